@@ -1,0 +1,91 @@
+#include "isa/base.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 1 << 20 };
+
+struct ArenaChunk {
+    struct ArenaChunk *previous;
+    size_t size;
+    char bytes[];
+};
+
+static void *reserve(Arena *arena, size_t size, size_t alignment)
+{
+    struct ArenaChunk *chunk = arena->chunk;
+
+    if (!chunk || arena->used + size + alignment > chunk->size) {
+        const size_t usual = chunk ? MIN(chunk->size * 2, LARGEST_CHUNK) : FIRST_CHUNK;
+        const size_t wanted = MAX(usual, size + alignment);
+
+        chunk = malloc(sizeof *chunk + wanted);
+        if (!chunk) {
+            fputs("mirsim: out of memory\n", stderr);
+            _Exit(2);
+        }
+        *chunk = (struct ArenaChunk){arena->chunk, wanted};
+        *arena = (Arena){chunk, 0};
+    }
+    const size_t start = arena->used + (-(uintptr_t)(chunk->bytes + arena->used) & (alignment - 1));
+    arena->used = start + size;
+    return chunk->bytes + start;
+}
+
+void *arena_alloc_aligned(Arena *arena, size_t size, size_t alignment)
+{
+    return memset(reserve(arena, size, alignment), 0, size);
+}
+
+void *arena_alloc(Arena *arena, size_t size) { return arena_alloc_aligned(arena, size, sizeof(u64)); }
+
+void *arena_copy(Arena *arena, const void *from, size_t size)
+{
+    void *copy = reserve(arena, size, sizeof(u64));
+    return size ? memcpy(copy, from, size) : copy;
+}
+
+char *arena_text(Arena *arena, const char *from, size_t length)
+{
+    char *text = reserve(arena, length + 1, 1);
+    text[length] = '\0';
+    return memcpy(text, from, length);
+}
+
+char *arena_vprintf(Arena *arena, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    va_end(again);
+
+    char *text = reserve(arena, size, 1);
+    vsnprintf(text, size, format, arguments);
+    return text;
+}
+
+char *arena_printf(Arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *arena_grow(Arena *arena, const void *items, u32 *capacity, size_t item_size)
+{
+    const u32 old = *capacity;
+    *capacity = old ? old * 2 : 4;
+    void *grown = reserve(arena, *capacity * item_size, sizeof(u64));
+    return old ? memcpy(grown, items, old * item_size) : grown;
+}
+
+void arena_free(Arena *arena)
+{
+    for (struct ArenaChunk *chunk = arena->chunk, *previous; chunk; chunk = previous) {
+        previous = chunk->previous;
+        free(chunk);
+    }
+    *arena = (Arena){0};
+}

@@ -1,0 +1,403 @@
+/* Derives an opcode's explicit operands from its row and form, in LLVM's order. */
+#include "isa/opcode.h"
+
+#include <stdlib.h>
+
+static OperandSpec *add(Opcode *opcode, Role role, u8 files, u32 bits, Takes takes)
+{
+    OperandSpec *spec = &opcode->operands[opcode->count];
+
+    *spec = (OperandSpec){{(u16)bits, files, 0}, (u8)role, bits == 64 ? T_I64 : T_I32, (u8)takes, false};
+    opcode->place[role] = (i8)opcode->count++;
+    return spec;
+}
+
+static OperandSpec *add_register(Opcode *opcode, Role role, u8 files, u32 bits) { return add(opcode, role, files, bits, TAKES_REGISTER); }
+
+static void add_field(Opcode *opcode, Role role) { add(opcode, role, 0, 0, TAKES_IMMEDIATE); }
+
+static void add_fields(Opcode *opcode, Role first, u32 count)
+{
+    for (u32 i = 0; i < count; i++)
+        add_field(opcode, first == ROLE_OTHER ? first : first + i);
+}
+
+static OperandSpec *add_mask(Opcode *opcode, Role role)
+{
+    OperandSpec *spec = add_register(opcode, role, FILE_SGPR, 0);
+    spec->type = T_MASK;
+    return spec;
+}
+
+static void end_results(Opcode *opcode) { opcode->results = opcode->count; }
+
+static bool has_float_source(const Operation *row) { return type_is_float(row->sources[0]) || row->traits & SELECTS; }
+
+static OperandSpec *add_value(Opcode *opcode, Role role, u8 files, ValueType type, Takes takes)
+{
+    const bool is_source = role >= ROLE_SRC0 && role <= ROLE_SRC2;
+    const bool true16 = opcode->form & FORM_TRUE16 && !(opcode->form & FORM_SDWA) && !(is_source && opcode->traits & MIXED);
+    const bool half = type_bits(type) == 16;
+    OperandSpec *spec = add(opcode, role, files, half && !true16 ? 32 : type_bits(type), takes);
+
+    spec->type = (u8)type;
+    if (half && opcode->form & (FORM_TRUE16 | FORM_FAKE16) && !opcode_is_vop3(opcode))
+        spec->class.limits = CLASS_LO128;
+    return spec;
+}
+
+/* Some 32-bit sources shrink to a half in the 16-bit forms. */
+static ValueType source_type(const Opcode *opcode, u32 source)
+{
+    const bool shift = source == 2 && (opcode->id == OP_V_ALIGNBIT_B32 || opcode->id == OP_V_ALIGNBYTE_B32);
+    const bool classes = source == 1 && opcode->id == OP_V_CMP_CLASS_F16;
+    return (shift || classes) && opcode->form & (FORM_TRUE16 | FORM_FAKE16 | FORM_OP_SEL) ? T_I16 : opcode->row->sources[source];
+}
+
+static bool has_op_sel(const Opcode *opcode)
+{
+    const bool alignment = opcode->id == OP_V_ALIGNBIT_B32 || opcode->id == OP_V_ALIGNBYTE_B32;
+    return opcode->traits & OP_SEL || opcode->form & (FORM_OP_SEL | FORM_TRUE16) || (alignment && opcode->form & FORM_FAKE16);
+}
+
+static bool has_modifiers(const Opcode *opcode, u32 source)
+{
+    const Operation *row = opcode->row;
+    const u32 form = opcode->form;
+
+    if (form & FORM_SDWA)
+        return source < 2;
+    if (!opcode_is_vop3(opcode) && (!(form & (FORM_DPP | FORM_DPP8)) || source == 2))
+        return false;
+    if (row->traits & VOPC && row->sources[1] != row->sources[0] && source == 1)
+        return form & (FORM_TRUE16 | FORM_FAKE16 | FORM_NO_SDST);
+    if (form & (FORM_DPP | FORM_DPP8) && !(form & (FORM_TRUE16 | FORM_FAKE16)) && !(row->traits & ACCUMULATES))
+        return has_float_source(row);
+    return has_float_source(row) || row->traits & (VOP3P | ACCUMULATES) || has_op_sel(opcode);
+}
+
+static void add_valu_source(Opcode *opcode, u32 source)
+{
+    const u32 form = opcode->form, traits = opcode->traits;
+    const ValueType type = source_type(opcode, source);
+    const bool vop3 = opcode_is_vop3(opcode), dpp = form & (FORM_DPP | FORM_DPP8);
+    const bool tied = source == 2 && traits & ACCUMULATES;
+    const Role role = ROLE_SRC0 + source;
+
+    if (type == T_MASK) {
+        if (vop3)
+            add_mask(opcode, role)->class.limits = CLASS_NO_EXEC | CLASS_NO_M0;
+        return;
+    }
+    if (has_modifiers(opcode, source))
+        add_field(opcode, ROLE_MODS0 + source);
+    if ((source == 1 && traits & LITERAL_FACTOR) || (source == 2 && traits & LITERAL_ADDEND))
+        add_value(opcode, role, 0, type, TAKES_KIMM);
+    else if (tied || (dpp && !source) || (source && !vop3 && !(form & FORM_SDWA)))
+        add_value(opcode, role, FILE_VGPR, type, TAKES_REGISTER)->tied = tied;
+    else
+        add_value(opcode, role, FILE_VGPR | FILE_SGPR, type, dpp || form & FORM_SDWA || traits & MIXED ? TAKES_INLINE : TAKES_LITERAL);
+}
+
+static void add_vop3_fields(Opcode *opcode)
+{
+    const Operation *row = opcode->row;
+    const u32 traits = row->traits;
+    const bool floats = type_is_float(row->result) || type_is_float(row->sources[0]);
+    const bool alignment = has_op_sel(opcode) && (opcode->id == OP_V_ALIGNBIT_B32 || opcode->id == OP_V_ALIGNBYTE_B32);
+
+    if (!(traits & NO_CLAMP) && (floats || alignment || traits & (INT_CLAMP | CARRY_OUT | OP_SEL | VOP3P) || opcode->form & FORM_OP_SEL))
+        add_field(opcode, ROLE_CLAMP);
+    if (floats && !(traits & (NO_OMOD | VOPC | VOP3P)))
+        add_field(opcode, ROLE_OMOD);
+    if (opcode->id == OP_V_BITOP3_B32 || opcode->id == OP_V_BITOP3_B16)
+        add_field(opcode, ROLE_TRUTH_TABLE);
+    if (traits & KEEPS_REST)
+        add_register(opcode, ROLE_DST_IN, FILE_VGPR, 32)->tied = true;
+    /* These repeat what the source modifiers say, and the encoder ignores them. */
+    if (traits & VOP3P)
+        add_fields(opcode, ROLE_OTHER, traits & MIXED || row->sources[0] == T_I32 ? 2 : 4);
+    else if (has_op_sel(opcode) || opcode->id == OP_V_PK_FMAC_F16)
+        add_field(opcode, ROLE_OP_SEL);
+}
+
+static void add_sdwa_fields(Opcode *opcode)
+{
+    const Operation *row = opcode->row;
+    const bool from_fp8 = opcode->id >= OP_V_CVT_F32_FP8 && opcode->id <= OP_V_CVT_PK_F32_BF8;
+
+    if (!(opcode->form & FORM_NO_SDST))
+        add_field(opcode, ROLE_CLAMP);
+    if (type_is_float(row->result))
+        add_field(opcode, ROLE_OMOD);
+    if (!(row->traits & VOPC) && !from_fp8)
+        add_fields(opcode, ROLE_DST_SEL, 2);
+    add_fields(opcode, ROLE_SEL0, row->sources[1] ? 2 : 1);
+}
+
+static bool lay_out_valu(Opcode *opcode)
+{
+    const Operation *row = opcode->row;
+    const u32 form = opcode->form, traits = row->traits;
+    const bool vop3 = opcode_is_vop3(opcode), dpp = form & (FORM_DPP | FORM_DPP8);
+    const bool bare = traits & (VOP3P | LITERAL_ADDEND | LITERAL_FACTOR);
+    const u32 encodings = form & (FORM_E32 | FORM_E64 | FORM_SDWA);
+
+    if (bare ? encodings : (!encodings && !dpp) || (!vop3 && !(traits & (VOP1 | VOP2 | VOPC))))
+        return false;
+    if (!(traits & VOPC))
+        add_value(opcode, ROLE_DST, FILE_VGPR, traits & KEEPS_REST ? T_I32 : row->result, TAKES_REGISTER);
+    if (traits & VOPC ? (vop3 || form & FORM_SDWA) && !(form & FORM_NO_SDST) : traits & CARRY_OUT && vop3)
+        add_mask(opcode, ROLE_SDST);
+    end_results(opcode);
+    if (dpp && !(traits & VOPC) && (vop3 || !(traits & ACCUMULATES)))
+        add_value(opcode, ROLE_OLD, FILE_VGPR, row->result, TAKES_REGISTER)->tied = !(traits & (ACCUMULATES | MIXED));
+    for (u32 source = 0; source < 3 && row->sources[source]; source++)
+        add_valu_source(opcode, source);
+    if (vop3)
+        add_vop3_fields(opcode);
+    if (form & FORM_SDWA)
+        add_sdwa_fields(opcode);
+    if (dpp)
+        add_fields(opcode, ROLE_DPP_CTRL, form & FORM_DPP ? 4 : 1);
+    if (form & FORM_DPP8)
+        add_field(opcode, ROLE_FETCH_INACTIVE);
+    return true;
+}
+
+static void lay_out_salu(Opcode *opcode)
+{
+    const Operation *row = opcode->row;
+    const u32 count = row->sources[1] ? 2 : 1;
+
+    if (row->result)
+        add_register(opcode, ROLE_DST, FILE_SGPR, type_bits(row->result));
+    end_results(opcode);
+    for (u32 source = 0; source < count; source++) {
+        const bool last = source + 1 == count, simm16 = row->traits & SIMM16;
+        const bool tied = row->traits & ACCUMULATES && last != simm16;
+        if (simm16 && last)
+            add_field(opcode, ROLE_SRC0 + source);
+        else
+            add(opcode, ROLE_SRC0 + source, FILE_SGPR, type_bits(row->sources[source]), tied || simm16 ? TAKES_REGISTER : TAKES_LITERAL)->tied = tied;
+    }
+}
+
+/* Whether AGPRs may hold the data depends on the target, so the legality checker narrows this. */
+static OperandSpec *add_data(Opcode *opcode, Role role, u32 bytes)
+{
+    return add_register(opcode, role, FILE_VECTOR, opcode->form & FORM_TRUE16 ? 16 : words_for(bytes * 8) * 32);
+}
+
+static bool keeps_other_half(const Opcode *opcode)
+{
+    const u16 access = opcode->row->access;
+    return access & (D16 | D16_HI) && access & LOADS && !(access & FORMATTED) && !(opcode->form & FORM_TRUE16);
+}
+
+static void add_flat_operands(Opcode *opcode, u32 data_bytes)
+{
+    const bool scratch = opcode->segment == SEGMENT_SCRATCH, stores = opcode->row->access & STORES;
+    const bool scalar = opcode->form & (FORM_SADDR | FORM_SVS);
+    const bool vector = !scratch || !(opcode->form & (FORM_SADDR | FORM_NO_VADDR));
+    const bool scalar_first = scalar && !scratch && !stores;
+
+    if (scratch && stores)
+        add_data(opcode, ROLE_DATA0, data_bytes);
+    if (scalar_first)
+        add_register(opcode, ROLE_SADDR, FILE_SGPR, 64)->class.limits = CLASS_NO_EXEC;
+    if (vector)
+        add_register(opcode, ROLE_VADDR, FILE_VGPR, scratch || scalar ? 32 : 64);
+    if (!scratch && stores)
+        add_data(opcode, ROLE_DATA0, data_bytes);
+    if (scalar && !scalar_first)
+        add_register(opcode, ROLE_SADDR, FILE_SGPR, scratch ? 32 : 64)->class.limits = scratch ? CLASS_NO_EXEC_HI : CLASS_NO_EXEC;
+    add_field(opcode, ROLE_OFFSET0);
+    add_field(opcode, ROLE_OTHER);
+}
+
+static void add_buffer_operands(Opcode *opcode, u32 data_bytes)
+{
+    const u32 form = opcode->form;
+
+    if (opcode->row->access & STORES)
+        add_data(opcode, ROLE_DATA0, data_bytes)->tied = form & FORM_RETURNS;
+    if (!(form & FORM_NO_VADDR))
+        add_register(opcode, ROLE_VADDR, FILE_VGPR, form & FORM_ADDR64 || (form & FORM_OFFEN && form & FORM_IDXEN) ? 64 : 32);
+    add_register(opcode, ROLE_RSRC, FILE_SGPR, 128);
+    add(opcode, ROLE_SOFFSET, FILE_SGPR, 32, TAKES_INLINE);
+    add_field(opcode, ROLE_OFFSET0);
+    if (opcode->segment == SEGMENT_TBUFFER)
+        add_field(opcode, ROLE_FORMAT);
+    add_fields(opcode, ROLE_OTHER, (opcode->row->access & ATOMIC) == ATOMIC ? 1 : 2);
+}
+
+static bool lay_out_vmem(Opcode *opcode)
+{
+    const Operation *row = opcode->row;
+    const bool buffer = opcode->segment >= SEGMENT_BUFFER;
+    const u32 data_bytes = row->access & TWO_VALUES ? row->bytes * 2U : row->bytes;
+
+    if (!(row->access & STORES) || opcode->form & FORM_RETURNS)
+        add_data(opcode, ROLE_DST, buffer ? data_bytes : row->bytes);
+    end_results(opcode);
+    if (buffer)
+        add_buffer_operands(opcode, data_bytes);
+    else
+        add_flat_operands(opcode, data_bytes);
+    if (keeps_other_half(opcode))
+        add_data(opcode, ROLE_DST_IN, 4)->tied = true;
+    return buffer || !(row->access & FORMATTED);
+}
+
+static void lay_out_ds(Opcode *opcode)
+{
+    const Operation *row = opcode->row;
+    const bool two = row->access & TWO_ADDRESSES;
+
+    if (!(row->access & STORES) || opcode->form & FORM_RETURNS)
+        add_data(opcode, ROLE_DST, two ? row->bytes * 2U : row->bytes);
+    end_results(opcode);
+    if (!(row->access & BY_LANE))
+        add_register(opcode, ROLE_VADDR, FILE_VGPR, 32);
+    if (row->access & STORES)
+        add_data(opcode, ROLE_DATA0, row->bytes);
+    if (row->access & STORES && (two || row->access & TWO_VALUES))
+        add_data(opcode, ROLE_DATA1, row->bytes);
+    add_fields(opcode, ROLE_OFFSET0, two ? 2 : 1);
+    add_field(opcode, ROLE_GDS);
+    if (keeps_other_half(opcode))
+        add_data(opcode, ROLE_DST_IN, 4)->tied = true;
+}
+
+static bool lay_out_smem(Opcode *opcode)
+{
+    const Operation *row = opcode->row;
+    const bool loads = row->access & LOADS;
+
+    add_register(opcode, loads ? ROLE_DST : ROLE_DATA0, FILE_SGPR, row->bytes * 8U)->class.limits =
+        row->bytes == 4 ? CLASS_NO_M0 | CLASS_NO_EXEC : row->bytes == 8 ? CLASS_NO_EXEC : 0;
+    opcode->results = loads;
+    if (row->access & THROUGH_DESCRIPTOR)
+        add_register(opcode, ROLE_RSRC, FILE_SGPR, 128);
+    else
+        add_register(opcode, ROLE_SADDR, FILE_SGPR, 64);
+    if (opcode->form & FORM_SGPR)
+        add_register(opcode, ROLE_SOFFSET, FILE_SGPR, 32);
+    if (opcode->form & FORM_IMM)
+        add_field(opcode, ROLE_OFFSET0);
+    add_field(opcode, ROLE_OTHER);
+    return opcode->form & (FORM_SGPR | FORM_IMM);
+}
+
+static void lay_out_wmma(Opcode *opcode)
+{
+    const Operation *row = opcode->row;
+    const u32 sum_bits = opcode->form & FORM_WAVE64 ? 128 : 256;
+
+    add_register(opcode, ROLE_DST, FILE_VGPR, sum_bits);
+    end_results(opcode);
+    for (u32 source = 0; source < 2; source++) {
+        add_field(opcode, ROLE_MODS0 + source);
+        add_register(opcode, ROLE_SRC0 + source, FILE_VGPR, 16 * type_bits(row->sources[source]));
+    }
+    add_field(opcode, ROLE_MODS2);
+    add(opcode, ROLE_SRC2, FILE_VGPR, sum_bits, TAKES_INLINE)->tied = opcode->form & FORM_TIED;
+    if (row->result == T_I32)
+        add_field(opcode, ROLE_CLAMP);
+    add_fields(opcode, ROLE_OTHER, type_bits(row->result) == 16 ? 4 : 2);
+}
+
+static void lay_out_mfma(Opcode *opcode)
+{
+    const Operation *row = opcode->row;
+    const bool sparse = starts_with(row->name, "V_SMFMAC");
+    const u8 files = sparse ? FILE_VECTOR : opcode->form & FORM_VGPR_RESULT ? FILE_VGPR : FILE_AGPR;
+    const u32 sum_bits = (u32)row->size * row->size * row->blocks * type_bits(row->result) / 64;
+    const u32 factor_bits = (u32)row->size * row->depth * row->blocks * type_bits(row->sources[0]) / 64;
+
+    add_register(opcode, ROLE_DST, files, sum_bits);
+    end_results(opcode);
+    add_register(opcode, ROLE_SRC0, FILE_VECTOR, sparse ? factor_bits / 2 : factor_bits);
+    add_register(opcode, ROLE_SRC1, FILE_VECTOR, factor_bits);
+    if (sparse) {
+        add_register(opcode, ROLE_SPARSE_INDEX, FILE_VGPR, 32);
+        add_fields(opcode, ROLE_CBSZ, 2);
+    }
+    OperandSpec *sum = add(opcode, ROLE_SRC2, files, sum_bits, sparse ? TAKES_REGISTER : TAKES_INLINE);
+    sum->tied = sparse || opcode->form & FORM_TIED;
+    sum->type = row->result;
+    if (!sparse)
+        add_fields(opcode, ROLE_CBSZ, 3);
+}
+
+static const char *add_spelled(Opcode *opcode, const char *at, Role role)
+{
+    u8 files = 0;
+    char *end;
+
+    if (*at == 'm') {
+        add_mask(opcode, role);
+        return at + 1;
+    }
+    if (*at == '*' || *at == 'i' || *at == 'b') {
+        add(opcode, ROLE_OTHER, 0, 0, *at == '*' ? TAKES_ANYTHING : TAKES_IMMEDIATE);
+        return at + 1;
+    }
+    for (; *at && strchr("svad", *at); at++)
+        files |= *at == 's' ? FILE_SGPR : *at == 'v' ? FILE_VGPR : *at == 'a' ? FILE_AGPR : FILE_VECTOR;
+    const u32 bits = *at == ' ' ? 0 : (u32)strtoul(at, &end, 10);
+    at = *at == ' ' ? at : end;
+    OperandSpec *spec = add(opcode, role, files, bits, *at == 'k' ? TAKES_INLINE : *at == 'l' ? TAKES_LITERAL : TAKES_REGISTER);
+    spec->tied = *at == '=';
+    return at + (*at == 'k' || *at == 'l' || *at == '=');
+}
+
+static void lay_out_special(Opcode *opcode)
+{
+    Role role = ROLE_DST;
+
+    for (const char *at = opcode->row->shape; *at;) {
+        if (*at == ';') {
+            end_results(opcode);
+            role = ROLE_SRC0;
+        }
+        opcode->variadic |= *at == '+';
+        if (strchr("; +", *at)) {
+            at++;
+            continue;
+        }
+        at = add_spelled(opcode, at, role <= ROLE_SRC2 ? role : ROLE_OTHER);
+        role += opcode->operands[opcode->count - 1].role == role;
+    }
+}
+
+bool opcode_lay_out(Opcode *opcode)
+{
+    switch (opcode->row->family) {
+    case FAMILY_VALU:
+        return lay_out_valu(opcode);
+    case FAMILY_VMEM:
+        return lay_out_vmem(opcode);
+    case FAMILY_SMEM:
+        return lay_out_smem(opcode);
+    case FAMILY_SALU:
+        lay_out_salu(opcode);
+        return true;
+    case FAMILY_DS:
+        lay_out_ds(opcode);
+        return true;
+    case FAMILY_MATRIX:
+        if (opcode->row->feature == HAS_GFX11)
+            lay_out_wmma(opcode);
+        else
+            lay_out_mfma(opcode);
+        return !strstr(opcode->name, "_w32_") && !strstr(opcode->name, "_w64_"); /* gfx12's, with other layouts */
+    case FAMILY_SPECIAL:
+        lay_out_special(opcode);
+        return !(opcode->form & FORM_SDWA) || opcode->id == OP_V_NOP;
+    default:
+        opcode->variadic = true;
+        return true;
+    }
+}

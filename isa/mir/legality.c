@@ -1,0 +1,285 @@
+#include "isa/mir/legality.h"
+
+#define BROKEN(rule, operand, why) ((Finding){RULE_##rule, why, inst, operand})
+#define KEPT ((Finding){RULE_NONE, NULL, inst, NULL})
+
+const char *rule_name(Rule rule)
+{
+    static const char *const names[RULE_COUNT] = {"", "opcode", "operand-count", "operand-kind", "register-class", "alignment",
+                                                  "tied-operand", "sgpr-high-half", "constant-bus", "literal", "field"};
+    return names[rule];
+}
+
+const char *finding_message(Arena *arena, const Function *function, Finding finding)
+{
+    const char *operand = finding.operand ? arena_printf(arena, " (%s)", operand_text(arena, function, finding.operand)) : "";
+    return arena_printf(arena, "%s on %s: %s%s", finding.inst->opcode->name, function->target.processor->name, finding.why, operand);
+}
+
+u8 operand_allowed_files(Target target, const Inst *inst, u32 index)
+{
+    const Opcode *opcode = inst->opcode;
+    const u8 files = opcode->operands[index].class.files;
+
+    if (files != FILE_VECTOR || !(opcode_is_memory(opcode) || opcode->row->cost == COST_LDS))
+        return opcode->id == OP_V_ACCVGPR_WRITE_B32_e64 && index && !target_has(target, HAS_GFX90A) ? FILE_VGPR : files;
+    if (opcode->form & FORM_AGPR)
+        return FILE_AGPR;
+    /* Where data and result, or two data operands, share one bit of the encoding, AGPRs take an opcode of their own. */
+    const bool shares_bit = opcode->place[ROLE_DATA1] >= 0 || (opcode->form & FORM_RETURNS && opcode->segment < SEGMENT_BUFFER) ||
+                            opcode->id == OP_DS_BPERMUTE_B32 || opcode->id == OP_DS_PERMUTE_B32;
+    return target_has(target, HAS_GFX90A) && !shares_bit ? FILE_VECTOR : FILE_VGPR;
+}
+
+static u8 physical_limits(PhysReg reg)
+{
+    const u8 exec = reg.unit == UNIT_EXEC ? CLASS_NO_EXEC : reg.unit == UNIT_EXEC + 1 ? CLASS_NO_EXEC | CLASS_NO_EXEC_HI : 0;
+    const u8 others = (reg.unit == UNIT_M0 ? CLASS_NO_M0 : 0) | (reg.unit >= UNIT_VGPR + 128 ? CLASS_LO128 : 0);
+    return (u8) ~(exec | others);
+}
+
+static bool keeps_limits(const Function *function, const Inst *inst, const OperandSpec *spec, const Operand *operand)
+{
+    const u32 bits = operand_bits(function, operand);
+    const bool is_scalar = operand_files(function, operand) == FILE_SGPR;
+    const bool lane_result = spec->role == ROLE_DST && is_scalar && opcode_is_vector_alu(inst->opcode) && !inst_is(inst, OP_SI_RESTORE_S32_FROM_VGPR);
+    u8 wanted = spec->class.limits | (lane_result ? CLASS_NO_M0 : 0);
+
+    wanted &= is_scalar ? (bits == 32 ? CLASS_NO_M0 | CLASS_NO_EXEC | CLASS_NO_EXEC_HI : CLASS_NO_EXEC) : CLASS_LO128;
+    if (operand->kind == OPERAND_PHYSICAL)
+        return !(wanted & ~physical_limits(operand->phys));
+    return operand->sub.bits || !(wanted & ~function->vregs.at[operand->index].class.limits);
+}
+
+static Finding check_class(const Function *function, const Inst *inst, u32 index)
+{
+    const Operand *operand = &inst->operands[index];
+    const OperandSpec *spec = &inst->opcode->operands[index];
+    const u32 wanted_bits = spec->type == T_MASK ? function->target.lanes : spec->class.bits;
+
+    if (operand->kind == OPERAND_VIRTUAL) {
+        const RegClass class = function->vregs.at[operand->index].class;
+        if (!class.files || class.limits & CLASS_LANE_BOOL)
+            return KEPT;
+    } else if (operand->phys.unit >= UNIT_UNMODELLED && operand->phys.unit < UNIT_VGPR) {
+        return KEPT;
+    } else if (operand->phys.unit == UNIT_SCC || operand->phys.unit == UNIT_MODE) {
+        return BROKEN(REGISTER_CLASS, operand, "this register cannot be an explicit operand");
+    }
+    if (operand_files(function, operand) & ~operand_allowed_files(function->target, inst, index))
+        return BROKEN(REGISTER_CLASS, operand, "the operand is in the wrong register file");
+    const bool low_half = wanted_bits == 16 && operand_files(function, operand) == FILE_SGPR && operand_bits(function, operand) == 32;
+    if (wanted_bits && operand_bits(function, operand) != wanted_bits && !low_half)
+        return BROKEN(REGISTER_CLASS, operand, "the register has the wrong size");
+    if (!keeps_limits(function, inst, spec, operand))
+        return BROKEN(REGISTER_CLASS, operand, "the operand's class leaves this register out");
+    return KEPT;
+}
+
+static Finding check_register(const Function *function, const Inst *inst, const Operand *operand)
+{
+    const u8 files = operand_files(function, operand);
+    const u32 bits = operand_bits(function, operand);
+    const bool is_physical = operand->kind == OPERAND_PHYSICAL;
+    const VirtualReg *vreg = is_physical ? NULL : &function->vregs.at[operand->index];
+    const u32 offset = is_physical ? operand->phys.unit * 32U + operand->phys.offset : operand->sub.offset;
+
+    if (files == FILE_SGPR && bits == 16 && offset % 32)
+        return BROKEN(SGPR_HIGH_HALF, operand, "an SGPR has no addressable high half");
+    if (vreg && vreg->class.files && operand->sub.offset + operand->sub.bits > vreg->class.bits)
+        return BROKEN(REGISTER_CLASS, operand, "the sub-register lies outside the register");
+    if (is_physical && files == FILE_VGPR && offset + bits > (UNIT_VGPR + 256) * 32)
+        return BROKEN(REGISTER_CLASS, operand, "the target has 256 VGPRs");
+    if (bits <= 32 || operand->flags & IS_IMPLICIT || !inst->opcode->operands[0].class.files || inst->opcode->row->cost == COST_FREE)
+        return KEPT;
+    if (files == FILE_SGPR && offset % (bits == 64 ? 64 : 128) && (vreg || operand->phys.unit < SGPR_COUNT))
+        return BROKEN(ALIGNMENT, operand, "the SGPR tuple is misaligned");
+    if (files & FILE_VECTOR && target_has(function->target, HAS_GFX90A) && !starts_with(inst->opcode->name, "SI_SPILL") &&
+        !inst_is(inst, OP_AV_MOV_B64_IMM_PSEUDO) && (offset % 64 || (vreg && vreg->class.files && !(vreg->class.limits & CLASS_ALIGN2))))
+        return BROKEN(ALIGNMENT, operand, "vector tuples start at an even register");
+    return KEPT;
+}
+
+static Finding check_explicit(const Function *function, const Inst *inst, u32 index)
+{
+    const Operand *operand = &inst->operands[index], *result = &inst->operands[0];
+    const OperandSpec *spec = &inst->opcode->operands[index];
+
+    if (spec->takes == TAKES_IMMEDIATE || spec->takes == TAKES_KIMM)
+        return operand->kind <= OPERAND_NO_REGISTER ? BROKEN(OPERAND_KIND, operand, "the operand must be an immediate") : KEPT;
+    if (operand->kind == OPERAND_NO_REGISTER || (operand->kind == OPERAND_FRAME && spec->takes != TAKES_ANYTHING))
+        return KEPT;
+    if (!operand_is_register(operand)) {
+        if (spec->takes == TAKES_REGISTER || spec->takes == TAKES_ANYTHING)
+            return BROKEN(OPERAND_KIND, operand, "the operand must be a register");
+        if (spec->takes == TAKES_INLINE && !(operand->kind == OPERAND_IMMEDIATE && is_inline_constant(operand->value, spec->type)))
+            return BROKEN(LITERAL, operand, "the operand takes only inline constants");
+        return KEPT;
+    }
+    if (spec->tied && operand->kind == OPERAND_PHYSICAL && result->kind == OPERAND_PHYSICAL && !operand_same(operand, result))
+        return BROKEN(TIED, operand, "the operand must be the result's register");
+    return spec->class.files ? check_class(function, inst, index) : KEPT;
+}
+
+static bool is_source(const OperandSpec *spec) { return spec->role >= ROLE_SRC0 && spec->role <= ROLE_SRC2 && spec->takes != TAKES_IMMEDIATE; }
+
+static bool is_literal(const OperandSpec *spec, const Operand *operand)
+{
+    if (operand->kind <= OPERAND_NO_REGISTER || operand->kind == OPERAND_FRAME)
+        return false;
+    return spec->takes == TAKES_KIMM || operand->kind != OPERAND_IMMEDIATE || !is_inline_constant(operand->value, spec->type);
+}
+
+static bool same_literal(const Operand *a, const Operand *b)
+{
+    return operand_same(a, b) || (a->kind == OPERAND_IMMEDIATE && b->kind == OPERAND_IMMEDIATE && (i32)a->value == b->value && (u32)a->value == a->value) ||
+           (a->kind == OPERAND_IMMEDIATE && b->kind == OPERAND_IMMEDIATE && (i32)b->value == a->value && (u32)b->value == b->value);
+}
+
+static u32 bus_limit(Target target, OperationId id)
+{
+    const bool shifts_64 = id == OP_V_LSHLREV_B64 || id == OP_V_LSHRREV_B64 || id == OP_V_ASHRREV_I64;
+    return target_has(target, HAS_GFX10) && !shifts_64 ? 2 : 1;
+}
+
+static u32 scalars_on_bus(const Function *function, const Inst *inst)
+{
+    const Opcode *opcode = inst->opcode;
+    const Operand *seen[MAX_EXPLICIT];
+    const bool reads_m0 = opcode->id == OP_V_MOVRELS_B32 || opcode->id == OP_V_MOVRELD_B32;
+    const u32 implicit_unit = reads_m0 ? UNIT_M0 : UNIT_VCC;
+    bool implicit_counts = reads_m0 || opcode_reads_vcc(opcode);
+    u32 count = 0;
+
+    for (u32 i = opcode->results; i < MIN(opcode->count, inst->explicit_count); i++) {
+        const Operand *operand = &inst->operands[i];
+        bool counts = is_source(&opcode->operands[i]) && operand_files(function, operand) == FILE_SGPR && !operand_covers(operand, UNIT_NULL);
+        for (u32 earlier = 0; earlier < count; earlier++)
+            counts &= !operand_same(seen[earlier], operand);
+        if (!counts || (opcode->id == OP_V_WRITELANE_B32 && operand_covers(operand, UNIT_M0)))
+            continue;
+        implicit_counts &= !operand_covers(operand, implicit_unit);
+        seen[count++] = operand;
+    }
+    return count + implicit_counts;
+}
+
+Finding legality_of_sources(const Function *function, const Inst *inst)
+{
+    const Opcode *opcode = inst->opcode;
+    const Target target = function->target;
+    const Operand *literal = NULL;
+
+    if (!opcode_is_vector_alu(opcode) && opcode->row->family != FAMILY_SALU)
+        return KEPT;
+    for (u32 i = opcode->results; i < MIN(opcode->count, inst->explicit_count); i++) {
+        const OperandSpec *spec = &opcode->operands[i];
+        const Operand *operand = &inst->operands[i];
+        if (is_source(spec) && opcode->form & FORM_SDWA && !target_has(target, HAS_GFX9) && operand_files(function, operand) != FILE_VGPR)
+            return BROKEN(OPERAND_KIND, operand, "SDWA takes only VGPRs before gfx9");
+        if (is_source(spec) && opcode->form & (FORM_DPP | FORM_DPP8) && spec->role == ROLE_SRC1 && operand_files(function, operand) != FILE_VGPR)
+            return BROKEN(OPERAND_KIND, operand, "the second source of a DPP instruction is a VGPR");
+        if (!is_source(spec) || !is_literal(spec, operand))
+            continue;
+        if (literal && !same_literal(literal, operand))
+            return BROKEN(LITERAL, operand, "an instruction has one literal slot");
+        if (opcode_is_vop3(opcode) && !target_has(target, HAS_GFX10))
+            return BROKEN(LITERAL, operand, "VOP3 takes no literal before gfx10");
+        if (operand->kind == OPERAND_IMMEDIATE && opcode->row->family != FAMILY_SPECIAL && (spec->type == T_I64 || spec->type == T_F64) &&
+            constant_as_encoded(operand->value, spec->type) != (u64)operand->value)
+            return BROKEN(LITERAL, operand, "a literal holds 32 bits");
+        literal = operand;
+    }
+    if (opcode_is_vector_alu(opcode) && scalars_on_bus(function, inst) + (literal != NULL) > bus_limit(target, opcode->id))
+        return BROKEN(CONSTANT_BUS, NULL, bus_limit(target, opcode->id) == 1 ? "the constant bus carries one value" : "the constant bus carries two values");
+    return KEPT;
+}
+
+static bool is_dpp_control(Target target, u32 control)
+{
+    if (control < 0x130)
+        return control < 0x100 || control % 16;
+    if (control >= 0x150)
+        return control < 0x160 ? target_has(target, HAS_GFX10) || target_has(target, HAS_GFX90A) : control < 0x170 && target_has(target, HAS_GFX10);
+    return control == 0x140 || control == 0x141 || (target_has(target, HAS_GCN) && (control < 0x140 ? control % 4 == 0 : control < 0x144));
+}
+
+static Finding check_fields(const Function *function, const Inst *inst)
+{
+    const Opcode *opcode = inst->opcode;
+    const Operand *last = &inst->operands[opcode->count - 1];
+
+    if (opcode->form & FORM_DPP && !is_dpp_control(function->target, inst_field(inst, ROLE_DPP_CTRL)))
+        return BROKEN(FIELD, inst_operand(inst, ROLE_DPP_CTRL), "the target lacks this DPP control");
+    if (opcode->form & FORM_SDWA && MAX(inst_field(inst, ROLE_DST_SEL), MAX(inst_field(inst, ROLE_SEL0), inst_field(inst, ROLE_SEL1))) > 6)
+        return BROKEN(FIELD, NULL, "no such SDWA selection");
+    if (opcode->row->family == FAMILY_SALU && opcode->traits & SIMM16 && last->kind == OPERAND_IMMEDIATE &&
+        last->value != (ends_with(opcode->row->name, "U32") ? (i64)(u16)last->value : (i64)(i16)last->value))
+        return BROKEN(FIELD, last, "the immediate holds 16 bits");
+    if (opcode->id != OP_V_DIV_SCALE_F32 && opcode->id != OP_V_DIV_SCALE_F64)
+        return KEPT;
+
+    const Operand *scaled = inst_operand(inst, ROLE_SRC0), *divisor = inst_operand(inst, ROLE_SRC1), *dividend = inst_operand(inst, ROLE_SRC2);
+    if (operand_reads(scaled) && operand_reads(divisor) && operand_reads(dividend) && !operand_same(scaled, divisor) && !operand_same(scaled, dividend))
+        return BROKEN(TIED, scaled, "the first source must repeat one of the others");
+    if ((inst_field(inst, ROLE_MODS0) | inst_field(inst, ROLE_MODS1) | inst_field(inst, ROLE_MODS2)) & MOD_ABS)
+        return BROKEN(FIELD, NULL, "an instruction with a scalar result has no abs modifier");
+    return KEPT;
+}
+
+Finding legality_of(const Function *function, const Inst *inst)
+{
+    const Opcode *opcode = inst->opcode;
+    Finding finding = KEPT;
+
+    if (opcode->traits & META || opcode->id == OP_UNKNOWN)
+        return finding;
+    if (!opcode->variadic && (inst->explicit_count != opcode->count || inst->results != opcode->results))
+        return BROKEN(OPERAND_COUNT, NULL, "the wrong number of operands");
+    for (u32 i = 0; !finding.rule && i < inst->count; i++)
+        if (operand_is_register(&inst->operands[i]))
+            finding = check_register(function, inst, &inst->operands[i]);
+    for (u32 i = 0; !finding.rule && i < MIN(opcode->count, inst->explicit_count); i++)
+        finding = check_explicit(function, inst, i);
+    if (!finding.rule)
+        finding = legality_of_sources(function, inst);
+    if (!finding.rule && opcode->count && !opcode->variadic)
+        finding = check_fields(function, inst);
+    if (!finding.rule && !opcode_exists_on(opcode, function->target))
+        return BROKEN(OPCODE, NULL, "the target lacks this opcode");
+    return finding;
+}
+
+Findings legality_check(Arena *arena, const Function *function)
+{
+    Findings findings = {0};
+
+    EACH_INST(inst, function) {
+        const Finding finding = legality_of(function, inst);
+        if (finding.rule)
+            PUSH(arena, findings, finding);
+    }
+    return findings;
+}
+
+Finding legality_regression(const Function *original, const Function *changed)
+{
+    Arena arena = {0};
+    const Findings findings = legality_check(&arena, changed);
+    bool already_broken[RULE_COUNT] = {false};
+    Finding regression = {0};
+
+    /* An instruction shows only its first fault, which a pass may mend and so uncover the next. */
+    for (u32 i = 0; findings.count && i < original->blocks.count; i++) {
+        for (const Inst *inst = original->blocks.at[i]->first; inst; inst = inst->next) {
+            already_broken[legality_of(original, inst).rule] = true;
+            already_broken[legality_of_sources(original, inst).rule] = true;
+            already_broken[RULE_OPCODE] |= inst->opcode->id != OP_UNKNOWN && !opcode_exists_on(inst->opcode, original->target);
+        }
+    }
+    EACH(finding, findings)
+        if (!regression.rule && !already_broken[finding->rule])
+            regression = *finding;
+    arena_free(&arena);
+    return regression;
+}

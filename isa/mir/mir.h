@@ -1,0 +1,293 @@
+/* Machine functions in memory. Everything in a module lives in its arena, and a function's edits in its own. */
+#pragma once
+
+#include "isa/mir/ir.h"
+#include "isa/opcode.h"
+
+enum {
+    MIR_MAX_BYTES = 512 << 20,
+    MIR_MAX_NESTING = 64,
+    MIR_MAX_TYPE_BITS = 1 << 16,
+};
+
+/* A generic type. `count` is 0 for a scalar, and `bits` is one element's. */
+typedef struct {
+    u32 bits, count, space;
+    bool is_pointer;
+} Llt;
+
+static inline u32 llt_elements(Llt type) { return MAX(type.count, 1U); }
+static inline u32 llt_bits(Llt type) { return type.bits * llt_elements(type); }
+
+typedef enum { BANK_NONE, BANK_SGPR, BANK_VGPR, BANK_AGPR, BANK_VCC } Bank;
+
+typedef struct {
+    const char *name;       /* without its % */
+    const char *class_name; /* a class, a bank or "_"; NULL until one is seen */
+    RegClass class;         /* no files unless it has a real class */
+    u8 bank;
+    Llt type;
+    u32 declared_at, declared_length; /* of the class in the `registers` list */
+} VirtualReg;
+
+typedef enum {
+    OPERAND_VIRTUAL,
+    OPERAND_PHYSICAL,
+    OPERAND_NO_REGISTER,
+    OPERAND_IMMEDIATE,
+    OPERAND_TYPED_CONSTANT, /* "i32 5" or "float 1.0"; `value` has the low 64 bits */
+    OPERAND_FRAME,          /* `index` is into the function's stack */
+    OPERAND_BLOCK,          /* `index` is the block's place in the layout */
+    OPERAND_SUBREG_INDEX,
+    OPERAND_SYMBOL, /* `symbol` plus `value` */
+    OPERAND_INTRINSIC,
+    OPERAND_PREDICATE, /* `value` has a bit for less, equal, greater and unordered, then one for signed */
+    OPERAND_OTHER,
+} OperandKind;
+
+enum { PREDICATE_SIGNED = 16 };
+
+enum {
+    IS_DEF = 1 << 0,
+    IS_IMPLICIT = 1 << 1,
+    IS_INTERNAL = 1 << 2,
+    IS_DEAD = 1 << 3,
+    IS_KILLED = 1 << 4,
+    IS_UNDEF = 1 << 5,
+    IS_EARLY_CLOBBER = 1 << 6,
+    IS_RENAMABLE = 1 << 7,
+    IS_DEBUG_USE = 1 << 8,
+    SHOWS_TYPE = 1 << 9,
+};
+
+typedef struct {
+    u8 kind;
+    u8 tied_to; /* from "(tied-def N)", plus one */
+    u16 flags;
+    SubReg sub;
+    union {
+        u32 index;
+        PhysReg phys;
+        const char *symbol;
+    };
+    i64 value;
+    const char *text; /* as written, for all but registers and new operands */
+} Operand;
+
+enum {
+    FLAG_NNAN = 1 << 0,
+    FLAG_NINF = 1 << 1,
+    FLAG_NSZ = 1 << 2,
+    FLAG_ARCP = 1 << 3,
+    FLAG_CONTRACT = 1 << 4,
+    FLAG_AFN = 1 << 5,
+    FLAG_REASSOC = 1 << 6,
+    FLAG_NUW = 1 << 7,
+    FLAG_NSW = 1 << 8,
+    FLAG_EXACT = 1 << 9,
+    FLAG_DISJOINT = 1 << 10,
+    FLAG_NNEG = 1 << 11,
+    FLAG_SAMESIGN = 1 << 12,
+    FLAG_NUSW = 1 << 13,
+};
+
+typedef struct {
+    u32 bits, align; /* `bits` is 0 where the size is unknown */
+    u32 element_bits;
+    u32 alias_tag;   /* accesses whose nonzero tags differ never overlap */
+    u8 space;
+    bool is_invariant, is_atomic, has_range;
+} MemoryOperand;
+
+typedef struct Inst {
+    struct Inst *prev, *next;
+    struct Block *block;
+    const Opcode *opcode;
+    Operand *operands; /* results, other explicit operands, then implicit ones */
+    u32 results, explicit_count, count;
+    u32 line;
+    u16 flags;
+    bool in_bundle; /* with the instruction before */
+    const char *flag_text, *trailer; /* as written; "" for none */
+    const MemoryOperand *memory;     /* the first */
+} Inst;
+
+typedef struct Block {
+    Inst *first, *last;
+    u32 index, number, line;
+    const char *header;    /* without its colon */
+    Strings prologue;      /* the successors and liveins lines */
+    bool lists_successors; /* else they follow from the branches */
+    Indexes listed_successors;
+    VEC(PhysReg) live_ins;
+} Block;
+
+typedef struct {
+    const char *name;
+    u32 id, size, align;
+    i64 offset, local_offset;
+    bool is_fixed, is_spill, is_variable, has_local_offset, in_registers;
+} StackObject;
+
+/* What a launch or a caller hands over in registers. */
+typedef enum {
+    ARG_PRIVATE_BUFFER,
+    ARG_DISPATCH_PTR,
+    ARG_QUEUE_PTR,
+    ARG_KERNARG_PTR,
+    ARG_DISPATCH_ID,
+    ARG_FLAT_SCRATCH_INIT,
+    ARG_PRIVATE_SIZE,
+    ARG_GROUP_X,
+    ARG_GROUP_Y,
+    ARG_GROUP_Z,
+    ARG_LDS_KERNEL_ID,
+    ARG_WAVE_OFFSET,
+    ARG_IMPLICIT_PTR,
+    ARG_ITEM_X,
+    ARG_ITEM_Y,
+    ARG_ITEM_Z,
+    ARG_PRELOAD, /* the first register of preloaded kernel arguments */
+    ARG_COUNT,
+} Argument;
+
+typedef struct {
+    PhysReg reg; /* no bits where the argument is absent */
+    u32 mask;
+} ArgumentPlace;
+
+/* The MODE register's fields. */
+enum {
+    MODE_ROUND_F32 = 0,
+    MODE_ROUND_F64 = 2,
+    MODE_DENORM_F32 = 4, /* two bits: keep inputs, keep outputs */
+    MODE_DENORM_F64 = 6,
+    MODE_DX10_CLAMP = 8,
+    MODE_IEEE = 9,
+};
+
+typedef struct Function {
+    struct Module *module;
+    Arena arena;
+    Names opcodes;
+    const char *name;
+    const IrSymbol *ir; /* may be NULL */
+    Target target;
+    u32 line;
+
+    VEC(Block *) blocks;
+    VEC(VirtualReg) vregs;
+    u32 next_vreg_number;
+    VEC(StackObject) stack;
+
+    bool legalized, banks_selected, selected, failed_isel, is_entry;
+    bool has_call_frame_size;
+    u32 stack_size, lds_size, explicit_kernarg_size, preloaded_sgprs, mode, high_address_bits;
+    ArgumentPlace arguments[ARG_COUNT];
+    PhysReg scratch_rsrc, stack_pointer, frame_pointer;
+
+    u32 start, end;           /* of its document in the module's text */
+    u32 body_start, body_end;
+} Function;
+
+typedef struct Module {
+    Arena arena;
+    const char *path, *text;
+    u32 length;
+    u32 ir_start, ir_end;
+    IrModule ir;
+    VEC(Function *) functions;
+    Names by_name;
+    const char *error; /* "path:line:column: error: ...", the line and a caret */
+} Module;
+
+/* Reading. Each returns a module to free, whose `error` is set if it could not be read. "-" is standard input. */
+Module *module_read(const char *path);
+Module *module_parse(const char *path, const char *text, size_t length);
+void module_free(Module *module);
+/* Gives each function its target: `cpu`, else its own attribute, else the file's first RUN line. Sets `error`. */
+bool module_set_targets(Module *module, const char *cpu, const char *attributes);
+static inline Function *module_find(const Module *module, const char *name) { return names_get(&module->by_name, name); }
+
+/* Printing. */
+void module_print(FILE *out, const Module *module);
+/* As a file of its own, with the module's IR or without. */
+void function_print(FILE *out, const Function *function, bool with_ir);
+void inst_print(FILE *out, const Function *function, const Inst *inst);
+void operand_print_name(FILE *out, const Function *function, const Operand *operand);
+const char *inst_text(Arena *arena, const Function *function, const Inst *inst);
+const char *operand_text(Arena *arena, const Function *function, const Operand *operand);
+const char *phys_text(Arena *arena, PhysReg reg);
+const char *body_text(Arena *arena, const Function *function);
+const char *function_text(Arena *arena, const Function *function, bool with_ir);
+/* Closes a stream from open_memstream and moves its text to the arena. */
+const char *arena_adopt_stream(Arena *arena, FILE *stream, char **buffer);
+
+/* Queries. */
+#define EACH_INST(inst, function) \
+    EACH(block_, (function)->blocks) for (Inst *inst = (*block_)->first; inst; inst = inst->next)
+#define EACH_OPERAND(operand, inst) for (Operand *operand = (inst)->operands; operand < (inst)->operands + (inst)->count; operand++)
+
+static inline bool operand_is_register(const Operand *operand) { return operand->kind <= OPERAND_PHYSICAL; }
+static inline bool operand_defines(const Operand *operand) { return operand_is_register(operand) && operand->flags & IS_DEF; }
+static inline bool operand_reads(const Operand *operand) { return operand_is_register(operand) && !(operand->flags & (IS_DEF | IS_UNDEF)); }
+static inline bool operand_covers(const Operand *operand, u32 unit) { return operand->kind == OPERAND_PHYSICAL && phys_covers(operand->phys, unit); }
+static inline bool inst_is(const Inst *inst, OperationId id) { return inst->opcode->id == id; }
+static inline bool inst_is_phi(const Inst *inst) { return inst_is(inst, OP_PHI) || inst_is(inst, OP_G_PHI); }
+static inline bool inst_is_generic(const Inst *inst) { return inst->opcode->row->family == FAMILY_GENERIC; }
+static inline bool inst_is_bundled(const Inst *inst) { return inst->in_bundle || (inst->next && inst->next->in_bundle); }
+
+/* The operand with this role, or NULL. */
+static inline Operand *inst_operand(const Inst *inst, Role role)
+{
+    const i8 place = inst->opcode->place[role];
+    return place >= 0 && (u32)place < inst->explicit_count ? &inst->operands[place] : NULL;
+}
+
+static inline u32 inst_field(const Inst *inst, Role role)
+{
+    const Operand *operand = inst_operand(inst, role);
+    return operand && operand->kind == OPERAND_IMMEDIATE ? (u32)operand->value : 0;
+}
+
+u32 vreg_bits(const Function *function, const VirtualReg *vreg);
+u8 vreg_files(const VirtualReg *vreg); /* 0 where no class or bank says */
+u32 operand_bits(const Function *function, const Operand *operand);
+u8 operand_files(const Function *function, const Operand *operand);
+bool operand_same(const Operand *a, const Operand *b);
+bool operand_subreg_index(const Operand *operand, SubReg *sub);
+/* The name after "llvm.", or NULL. */
+const char *inst_intrinsic(const Inst *inst);
+bool inst_writes_exec(const Inst *inst);
+bool inst_is_exit(const Inst *inst);
+/* Whether control can pass from the block's end to the next one in the layout. */
+bool block_falls_through(const Function *function, const Block *block);
+Indexes block_successors(Arena *arena, const Function *function, const Block *block);
+u32 function_instruction_count(const Function *function);
+bool function_is_kernel(const Function *function);
+/* Whether prologue insertion has given the stack objects their offsets. */
+bool function_frame_is_lowered(const Function *function);
+/* The smallest and largest workgroup that it may be launched with. */
+void function_block_sizes(const Function *function, u32 *least, u32 *most);
+
+/* Editing. */
+Function *function_clone(const Function *function);
+void function_free(Function *function);
+const Opcode *function_opcode(Function *function, const char *name);
+u32 function_new_vreg(Function *function, const char *class_name, Llt type);
+bool vreg_set_class(VirtualReg *vreg, const char *class_name);
+/* Inserts before `before`, or at the block's end if that is NULL. */
+void inst_insert(Block *block, Inst *before, Inst *inst);
+void inst_erase(Inst *inst);
+/* Moves implicit operands behind explicit ones, as LLVM does, and counts each kind. */
+void inst_order_operands(Inst *inst);
+void inst_set(Function *function, Inst *inst, const Opcode *opcode, const Operand *operands, u32 count);
+/* A new instruction ahead of `place`, whose source line it takes. */
+Inst *inst_build(Function *function, Inst *place, const char *opcode, const Operand *operands, u32 count);
+#define OPERANDS(...) (const Operand[]){__VA_ARGS__}, COUNT(((const Operand[]){__VA_ARGS__}))
+
+static inline Operand use_of(u32 vreg) { return (Operand){OPERAND_VIRTUAL, .index = vreg}; }
+static inline Operand def_of(u32 vreg) { return (Operand){OPERAND_VIRTUAL, .flags = IS_DEF, .index = vreg}; }
+static inline Operand immediate(i64 value) { return (Operand){OPERAND_IMMEDIATE, .value = value}; }
+static inline Operand physical(PhysReg reg, u16 flags) { return (Operand){OPERAND_PHYSICAL, .flags = flags, .phys = reg}; }
+static inline Operand implicit_exec(void) { return physical(phys_reg(UNIT_EXEC, 64), IS_IMPLICIT); }

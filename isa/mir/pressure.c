@@ -1,0 +1,147 @@
+#include "isa/mir/pressure.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const Liveness *liveness;
+    u8 *file; /* of each word; 0 for those that do not count */
+    u64 *live;
+    Pressure now;
+} Walk;
+
+static u32 *counter(Pressure *pressure, u8 files)
+{
+    return files == FILE_SGPR ? &pressure->sgprs : files == FILE_AGPR ? &pressure->agprs : &pressure->vgprs;
+}
+
+static void set_live(Walk *walk, WordRange range, bool live)
+{
+    for (u32 word = range.first; word < range.first + range.count; word++) {
+        if (!walk->file[word] || bit_test(walk->live, word) == live)
+            continue;
+        (live ? bit_set : bit_clear)(walk->live, word);
+        *counter(&walk->now, walk->file[word]) += live ? 1 : ~0U;
+    }
+}
+
+static Pressure larger(Pressure a, Pressure b) { return (Pressure){MAX(a.sgprs, b.sgprs), MAX(a.vgprs, b.vgprs), MAX(a.agprs, b.agprs)}; }
+
+static void mark_defined_words(Walk *walk)
+{
+    const Function *function = walk->liveness->function;
+
+    EACH_INST(inst, function) {
+        EACH_OPERAND(operand, inst) {
+            if (operand->kind != OPERAND_VIRTUAL || !(operand->flags & IS_DEF))
+                continue;
+            const WordRange words = words_named(walk->liveness, operand);
+            const u8 files = operand_files(function, operand);
+            memset(walk->file + words.first, files ? files : FILE_VGPR, words.count);
+        }
+    }
+}
+
+static Pressure step_back(Walk *walk, const Inst *inst, PressureVisitor *visit, void *context)
+{
+    /* A result needs its registers even if nothing reads it. */
+    EACH_OPERAND(operand, inst)
+        if (operand_defines(operand))
+            set_live(walk, words_named(walk->liveness, operand), true);
+    const Pressure here = walk->now;
+    if (visit)
+        visit(context, inst, here, walk->live);
+    EACH_OPERAND(operand, inst)
+        set_live(walk, words_killed(walk->liveness, operand), false);
+    EACH_OPERAND(operand, inst)
+        if (!inst_is_phi(inst))
+            set_live(walk, words_read(walk->liveness, inst, operand), true);
+    return larger(here, walk->now);
+}
+
+Pressure pressure_walk(const Liveness *liveness, PressureVisitor *visit, void *context)
+{
+    Arena arena = {0};
+    Walk walk = {liveness, NEW(&arena, u8, liveness->word_count), NEW(&arena, u64, liveness->word_count / 64 + 1), {0}};
+    Pressure peak = {0};
+
+    mark_defined_words(&walk);
+    for (u32 index = liveness->function->blocks.count; index--;) {
+        const Block *block = liveness->function->blocks.at[index];
+        EACH(word, liveness->live_out[index])
+            set_live(&walk, (WordRange){*word, 1}, true);
+        for (const Inst *inst = block->last; inst; inst = inst->prev)
+            if (!inst_is(inst, OP_BUNDLE))
+                peak = larger(peak, step_back(&walk, inst, visit, context));
+        EACH(word, liveness->live_in[index])
+            set_live(&walk, (WordRange){*word, 1}, false);
+        /* A half that is written and never read leaves its word marked. */
+        if (walk.now.sgprs || walk.now.vgprs || walk.now.agprs)
+            set_live(&walk, (WordRange){0, liveness->word_count}, false);
+    }
+    arena_free(&arena);
+    return peak;
+}
+
+static bool is_spill(const Function *function, const Inst *inst)
+{
+    const char *slot = strstr(inst->trailer, "into %stack.");
+
+    if (starts_with(inst->opcode->name, "SI_SPILL_"))
+        return !inst->results || inst_is(inst, OP_SI_SPILL_S32_TO_VGPR);
+    const u32 id = slot ? (u32)strtoul(slot + strlen("into %stack."), NULL, 10) : 0;
+    for (u32 i = MIN(id + 1, function->stack.count); slot && i; i--)
+        if (function->stack.at[i - 1].id <= id && !function->stack.at[i - 1].is_fixed)
+            return function->stack.at[i - 1].id == id && function->stack.at[i - 1].is_spill;
+    return false;
+}
+
+static u32 scratch_bytes(const Function *function)
+{
+    u32 bytes = 0;
+
+    EACH(object, function->stack)
+        if (!object->is_fixed && !object->in_registers)
+            bytes = round_up(bytes, object->align) + object->size;
+    return function_frame_is_lowered(function) ? function->stack_size : bytes;
+}
+
+static void count_physical(Pressure *used, const Operand *operand)
+{
+    const u32 unit = operand->phys.unit, end = unit + words_for(operand->phys.bits);
+    u32 *count = counter(used, unit_file(unit));
+
+    if (unit < SGPR_COUNT || unit >= UNIT_VGPR)
+        *count = MAX(*count, end - (unit >= UNIT_AGPR ? UNIT_AGPR : unit >= UNIT_VGPR ? UNIT_VGPR : 0));
+}
+
+Resources function_resources(const Function *function)
+{
+    Resources resources = {.instructions = function_instruction_count(function), .scratch_bytes = scratch_bytes(function)};
+    Pressure virtual = {0};
+    char buffer[64];
+
+    EACH_INST(inst, function) {
+        resources.spills += is_spill(function, inst);
+        EACH_OPERAND(operand, inst) {
+            if (operand->kind == OPERAND_PHYSICAL && !(inst->opcode->traits & META))
+                count_physical(&resources.registers, operand);
+            else if (operand->kind == OPERAND_VIRTUAL)
+                ++*counter(&virtual, operand_files(function, operand));
+        }
+    }
+    if (virtual.sgprs || virtual.vgprs || virtual.agprs) {
+        Arena arena = {0};
+        const Liveness liveness = liveness_compute(&arena, function);
+        const Pressure peak = pressure_walk(&liveness, NULL, NULL), used = resources.registers;
+        resources.registers = (Pressure){virtual.sgprs ? peak.sgprs : used.sgprs, virtual.vgprs ? peak.vgprs : used.vgprs,
+                                         virtual.agprs ? peak.agprs : used.agprs};
+        arena_free(&arena);
+    }
+
+    const char *waves = ir_attribute(function->ir, "amdgpu-waves-per-eu", buffer, sizeof buffer), *most = waves ? strchr(waves, ',') : NULL;
+    Demand demand = {resources.registers.sgprs, resources.registers.vgprs, resources.registers.agprs, function->lds_size,
+                     .wave_cap = most ? (u32)strtoul(most + 1, NULL, 10) : 0};
+    function_block_sizes(function, &demand.least_block, &demand.most_block);
+    resources.occupancy = occupancy_of(function->target, demand);
+    return resources;
+}

@@ -1,0 +1,156 @@
+/* Small questions about operands, instructions, blocks and functions. */
+#include "isa/mir/mir.h"
+
+#include <stdlib.h>
+
+u32 vreg_bits(const Function *function, const VirtualReg *vreg)
+{
+    if (vreg->class.files)
+        return vreg->class.bits;
+    return vreg->bank == BANK_VCC ? function->target.lanes : vreg->type.bits ? llt_bits(vreg->type) : 32;
+}
+
+u8 vreg_files(const VirtualReg *vreg)
+{
+    static const u8 of_bank[] = {[BANK_SGPR] = FILE_SGPR, [BANK_VGPR] = FILE_VGPR, [BANK_AGPR] = FILE_AGPR, [BANK_VCC] = FILE_SGPR};
+    return vreg->class.files ? vreg->class.files : of_bank[vreg->bank];
+}
+
+u32 operand_bits(const Function *function, const Operand *operand)
+{
+    if (operand->kind == OPERAND_VIRTUAL)
+        return operand->sub.bits ? operand->sub.bits : vreg_bits(function, &function->vregs.at[operand->index]);
+    return operand->kind == OPERAND_PHYSICAL ? operand->phys.bits : 0;
+}
+
+u8 operand_files(const Function *function, const Operand *operand)
+{
+    if (operand->kind == OPERAND_VIRTUAL)
+        return vreg_files(&function->vregs.at[operand->index]);
+    return operand->kind == OPERAND_PHYSICAL ? unit_file(operand->phys.unit) : 0;
+}
+
+bool operand_same(const Operand *a, const Operand *b)
+{
+    if (a->kind != b->kind)
+        return false;
+    switch (a->kind) {
+    case OPERAND_PHYSICAL:
+        return phys_equal(a->phys, b->phys);
+    case OPERAND_VIRTUAL:
+    case OPERAND_FRAME:
+    case OPERAND_BLOCK:
+    case OPERAND_SUBREG_INDEX:
+        return a->index == b->index && a->sub.offset == b->sub.offset && a->sub.bits == b->sub.bits;
+    case OPERAND_IMMEDIATE:
+    case OPERAND_NO_REGISTER:
+        return a->value == b->value;
+    default:
+        return equals(a->text, b->text);
+    }
+}
+
+bool operand_subreg_index(const Operand *operand, SubReg *sub)
+{
+    *sub = operand->sub;
+    return operand->kind == OPERAND_SUBREG_INDEX || (operand->kind == OPERAND_IMMEDIATE && subreg_from_number(operand->value, sub));
+}
+
+const char *inst_intrinsic(const Inst *inst)
+{
+    const char *name = inst->results < inst->count && inst->operands[inst->results].kind == OPERAND_INTRINSIC ? inst->operands[inst->results].symbol : "";
+    return skip_prefix(&name, "llvm.") ? name : NULL;
+}
+
+bool inst_writes_exec(const Inst *inst)
+{
+    static const char *const intrinsics[] = {"amdgcn.if", "amdgcn.else", "amdgcn.loop", "amdgcn.end.cf", "amdgcn.init.exec", "amdgcn.kill"};
+    const char *intrinsic = inst_intrinsic(inst);
+
+    for (u32 i = 0; intrinsic && i < COUNT(intrinsics); i++) {
+        const char *rest = intrinsic;
+        if (skip_prefix(&rest, intrinsics[i]) && (!*rest || starts_with(rest, ".i")))
+            return true;
+    }
+    EACH_OPERAND(operand, inst)
+        if (operand->flags & IS_DEF && (operand_covers(operand, UNIT_EXEC) || operand_covers(operand, UNIT_EXEC + 1)))
+            return true;
+    return inst->opcode->traits & WRITES_EXEC;
+}
+
+bool inst_is_exit(const Inst *inst)
+{
+    const OperationId id = inst->opcode->id;
+    return id == OP_S_ENDPGM || id == OP_SI_RETURN || id == OP_SI_RETURN_TO_EPILOG || id == OP_S_SETPC_B64_return ||
+           id == OP_S_SETPC_B64 || id == OP_SI_TCRETURN || id == OP_SI_TCRETURN_GFX;
+}
+
+bool block_falls_through(const Function *function, const Block *block)
+{
+    bool is_listed = !block->lists_successors;
+
+    for (const Inst *inst = block->last; inst && inst->opcode->traits & (TERMINATOR | META); inst = inst->prev)
+        if (inst_is(inst, OP_S_BRANCH) || inst_is(inst, OP_G_BR) || inst_is_exit(inst))
+            return false;
+    EACH(successor, block->listed_successors)
+        is_listed |= *successor == block->index + 1;
+    return is_listed && block->index + 1 < function->blocks.count;
+}
+
+Indexes block_successors(Arena *arena, const Function *function, const Block *block)
+{
+    Indexes successors = {0};
+
+    EACH(successor, block->listed_successors)
+        PUSH(arena, successors, *successor);
+    for (const Inst *inst = block->first; inst; inst = inst->next)
+        for (u32 i = 0; !inst_is_phi(inst) && i < inst->explicit_count; i++)
+            if (inst->operands[i].kind == OPERAND_BLOCK)
+                PUSH(arena, successors, inst->operands[i].index);
+    if (block_falls_through(function, block))
+        PUSH(arena, successors, block->index + 1);
+    return successors;
+}
+
+u32 function_instruction_count(const Function *function)
+{
+    u32 count = 0;
+
+    EACH_INST(inst, function)
+        count += !(inst->opcode->traits & META);
+    return count;
+}
+
+bool function_is_kernel(const Function *function)
+{
+    const char *convention = function->ir ? function->ir->convention : "";
+    return *convention ? equals(convention, "amdgpu_kernel") : function->is_entry;
+}
+
+bool function_frame_is_lowered(const Function *function)
+{
+    EACH_INST(inst, function)
+        EACH_OPERAND(operand, inst)
+            if ((operand->kind == OPERAND_FRAME && !(inst->opcode->traits & META)) || inst_is(inst, OP_ADJCALLSTACKUP))
+                return false;
+    return function->stack_size || function->has_call_frame_size;
+}
+
+void function_block_sizes(const Function *function, u32 *least, u32 *most)
+{
+    enum { LARGEST_BLOCK = 1024 };
+    char buffer[64], *end;
+    const IrSymbol *ir = function->ir;
+    const char *sizes = ir_attribute(ir, "amdgpu-flat-work-group-size", buffer, sizeof buffer);
+    const bool is_graphics = ir && strlen(ir->convention) == strlen("amdgpu_ps") && !equals(ir->convention, "amdgpu_cs");
+    u64 low = 1, high = is_graphics ? function->target.lanes : LARGEST_BLOCK;
+
+    if (ir && ir->required_block[0]) {
+        low = high = (u64)ir->required_block[0] * ir->required_block[1] * ir->required_block[2];
+    } else if (sizes) {
+        low = strtoull(sizes, &end, 10);
+        high = *end ? strtoull(end + 1, NULL, 10) : low;
+    }
+    *most = (u32)MIN(MAX(high, 1U), LARGEST_BLOCK);
+    *least = (u32)MIN(MAX(low, 1U), *most);
+}

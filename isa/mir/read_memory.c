@@ -1,0 +1,86 @@
+/* Reads generic types and memory operands. */
+#include "isa/mir/reader.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+static u32 read_count(const char **text)
+{
+    char *end;
+    const unsigned long long count = strtoull(*text, &end, 10);
+    *text = end;
+    return (u32)MIN(count, UINT32_MAX);
+}
+
+const char *read_llt(const char *text, Llt *type)
+{
+    static const u16 pointer_bits[] = {64, 64, 32, 32, 64, 32, 32, 160, 128, 192};
+    const bool is_vector = skip_prefix(&text, "<");
+
+    *type = (Llt){0};
+    if (is_vector) {
+        type->count = read_count(&text);
+        text += strspn(text, " x");
+    }
+    if ((*text != 's' && *text != 'p') || !isdigit((u8)text[1]))
+        return NULL;
+    type->is_pointer = *text++ == 'p';
+    const u32 number = read_count(&text);
+    type->space = type->is_pointer ? number : 0;
+    type->bits = !type->is_pointer ? number : number < COUNT(pointer_bits) ? pointer_bits[number] : 64;
+    if (is_vector && !skip_prefix(&text, ">"))
+        return NULL;
+    return (u64)type->bits * llt_elements(*type) <= MIR_MAX_TYPE_BITS ? text : NULL;
+}
+
+/* Passes one word, keeping quoted names and bracketed groups whole. */
+static const char *after_word(const char *at)
+{
+    for (u32 depth = 0; *at && (depth || !strchr(" ,)", *at)); at++) {
+        const char *close = *at == '"' || *at == '`' ? strchr(at + 1, *at) : NULL;
+        at = close ? close : at;
+        depth += (u32)(*at == '(') - (u32)(*at == ')');
+    }
+    return at;
+}
+
+MemoryOperand read_memory_operand(const char *text)
+{
+    MemoryOperand memory = {0};
+    u32 offset = 0, base_align = 0;
+    Llt type;
+
+    for (const char *at = text + strspn(text, " ("), *end; *at && *at != ')'; at = end + strspn(end, " ,")) {
+        const char *word = at;
+        end = after_word(at);
+        if (*at == '(' && read_llt(at + 1, &type)) {
+            memory.bits = llt_bits(type);
+            memory.element_bits = type.bits;
+        } else if (isdigit((u8)*at) && !memory.bits) {
+            const u32 size = read_count(&at);
+            memory.bits = memory.element_bits = MIN(size, MIR_MAX_TYPE_BITS / 8U) * 8;
+        } else if (skip_prefix(&at, "+ ") || skip_prefix(&at, "- ")) {
+            offset = read_count(&at);
+        } else if (skip_prefix(&at, "align ")) {
+            memory.align = read_count(&at);
+        } else if (skip_prefix(&at, "basealign ")) {
+            base_align = read_count(&at);
+        } else if (skip_prefix(&at, "addrspace ")) {
+            memory.space = (u8)read_count(&at);
+        } else if (skip_prefix(&at, "!tbaa ") || skip_prefix(&at, "!alias.scope ") || skip_prefix(&at, "!noalias ")) {
+            at = after_word(at);
+            memory.alias_tag = (u32)XXH3_64bits_withSeed(word, (size_t)(at - word), memory.alias_tag) | 1;
+        }
+        memory.is_invariant |= starts_with(word, "invariant");
+        memory.has_range |= starts_with(word, "!range");
+        memory.is_atomic |= starts_with(word, "monotonic") || starts_with(word, "acq") || starts_with(word, "release") || starts_with(word, "seq_cst");
+        end = MAX(end, at);
+    }
+    const u32 bytes = (memory.bits + 7) / 8;
+    if (!memory.align)
+        memory.align = base_align ? base_align : bytes > 1 ? 1U << (32 - __builtin_clz(bytes - 1)) : 1;
+    memory.align |= offset;
+    memory.align &= -memory.align;
+    return memory;
+}

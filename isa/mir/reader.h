@@ -1,0 +1,28 @@
+/* State shared by the two halves of the reader: the YAML envelope and the function bodies. */
+#pragma once
+
+#include "isa/mir/mir.h"
+
+#include <setjmp.h>
+
+typedef struct {
+    Module *module;
+    Arena scratch;
+    Names opcodes;
+    jmp_buf failed;
+
+    Function *function;
+    Names vregs, stack_objects, blocks; /* each to its index, plus one */
+} MirReader;
+
+/* `at` is an offset into the module's text. */
+void module_error(Module *module, size_t at, const char *message);
+_Noreturn void reader_fail(MirReader *reader, size_t at, const char *format, ...) PRINTF_LIKE(3);
+
+u32 reader_vreg(MirReader *reader, const char *name, size_t length);
+void reader_add_stack_object(MirReader *reader, StackObject object);
+void read_body(MirReader *reader, u32 first_line);
+/* Reads the first of the operands after "::". */
+MemoryOperand read_memory_operand(const char *text);
+/* Returns the text after the type, or NULL if there is none. */
+const char *read_llt(const char *text, Llt *type);

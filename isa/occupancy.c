@@ -1,0 +1,67 @@
+#include "isa/occupancy.h"
+
+enum { LDS_GRANULE = 512, IMPLICIT_SGPRS = 6 };
+
+static u32 vector_registers(Target target, Demand demand)
+{
+    return target_has(target, HAS_GFX90A) && demand.agprs ? round_up(demand.vgprs, 4) + demand.agprs : MAX(demand.vgprs, demand.agprs);
+}
+
+static u32 waves_for_vgprs(Target target, Demand demand, u32 vgprs)
+{
+    const u32 scale = 64U / target.lanes;
+    (void)demand;
+    return target.processor->vgpr_file * scale / round_up(MAX(vgprs, 1U), target.processor->vgpr_granule * scale);
+}
+
+static u32 waves_for_sgprs(Target target, Demand demand, u32 sgprs)
+{
+    const u32 total = sgprs + IMPLICIT_SGPRS;
+    (void)demand;
+    return target_has(target, HAS_GFX10) ? ~0U : total <= 80 ? 10 : total <= 88 ? 9 : total <= 100 ? 8 : 7;
+}
+
+static u32 waves_for_lds(Target target, Demand demand, u32 bytes)
+{
+    const bool is_half = target_has(target, HAS_GFX10) && target.cu_mode;
+    const u32 simds = is_half ? 2 : 4, slots = target.processor->max_waves * simds;
+    const u32 barriers = target_has(target, HAS_GFX10) && !is_half ? 32 : 16;
+    const u32 fitting = bytes ? (target.processor->lds_bytes >> is_half) / round_up(MIN(bytes, 1U << 30), LDS_GRANULE) : slots;
+    u32 best = 0;
+
+    for (u32 waves = (demand.least_block - 1) / target.lanes + 1; waves <= (demand.most_block - 1) / target.lanes + 1; waves++) {
+        const u32 groups = MIN(fitting, waves == 1 ? slots : MIN(slots / waves, barriers));
+        best = MAX(best, (groups * waves + simds - 1) / simds);
+    }
+    return best;
+}
+
+Occupancy occupancy_of(Target target, Demand demand)
+{
+    const struct {
+        const char *name;
+        u32 (*waves)(Target, Demand, u32);
+        u32 used, step;
+    } resources[] = {
+        {"workgroup size", waves_for_lds, 0, 1},
+        {"lds", waves_for_lds, demand.lds_bytes, LDS_GRANULE},
+        {"vgprs", waves_for_vgprs, vector_registers(target, demand), 1},
+        {"sgprs", waves_for_sgprs, demand.sgprs, 1},
+    };
+    Occupancy occupancy = {target.processor->max_waves, "hardware", 0};
+
+    if (demand.wave_cap && demand.wave_cap < occupancy.waves)
+        occupancy = (Occupancy){demand.wave_cap, "attribute", 0};
+    for (u32 i = 0; i < COUNT(resources); i++) {
+        const u32 used = resources[i].used, step = resources[i].step, fitting = resources[i].waves(target, demand, used), waves = MAX(fitting, 1U);
+        if (waves == occupancy.waves)
+            occupancy.excess = 0;
+        if (waves >= occupancy.waves)
+            continue;
+        u32 allowed = MIN(used, 1U << 20) / step * step;
+        while (allowed && resources[i].waves(target, demand, allowed) <= waves)
+            allowed -= step;
+        occupancy = (Occupancy){waves, resources[i].name, used - allowed};
+    }
+    return occupancy;
+}

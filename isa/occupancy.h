@@ -1,0 +1,18 @@
+/* How many waves of a function fit one SIMD. */
+#pragma once
+
+#include "isa/target.h"
+
+typedef struct {
+    u32 sgprs, vgprs, agprs, lds_bytes;
+    u32 least_block, most_block; /* workgroup sizes allowed; the best of them counts */
+    u32 wave_cap;                /* from amdgpu-waves-per-eu; 0 for none */
+} Demand;
+
+typedef struct {
+    u32 waves;
+    const char *limit; /* "hardware", "vgprs", "sgprs", "lds", "workgroup size" or "attribute" */
+    u32 excess;        /* registers or bytes of it that must go to gain a wave; 0 where that is not enough */
+} Occupancy;
+
+Occupancy occupancy_of(Target target, Demand demand);

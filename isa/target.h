@@ -1,0 +1,55 @@
+/* Processors, as rows of a feature table. */
+#pragma once
+
+#include "isa/base.h"
+
+typedef enum {
+    HAS_BASE,
+    HAS_GFX9,  /* and later */
+    HAS_GFX10, /* and later */
+    HAS_GFX11,
+    HAS_GCN, /* before gfx10 */
+    HAS_GFX9_ONLY,
+    HAS_SDWA,
+    HAS_MAD_MAC,
+    HAS_MAD_MIX,
+    HAS_FMAC, /* with V_XNOR_B32, V_FMA_MIX and the first dot products */
+    HAS_FMAAK,
+    HAS_SIGNED_DOT,
+    HAS_MOVREL,
+    HAS_MAI,
+    HAS_GFX90A, /* and later CDNA: one vector file, aligned tuples, packed f32 */
+    HAS_OLD_MAI,
+    HAS_GFX940, /* and later CDNA */
+    HAS_XF32,
+    HAS_GFX950,
+    HAS_PACKED_IDS,
+    HAS_SCRATCH_SVS,
+    HAS_OTHER, /* generations that mirsim has no row for */
+} Feature;
+
+typedef struct {
+    const char *name;
+    const char *siblings; /* each between spaces */
+    u32 features;
+    u8 default_lanes, max_waves;
+    u16 vgpr_file, vgpr_granule; /* in wave64; wave32 doubles both */
+    u32 lds_bytes;               /* shared by four SIMDs */
+} Processor;
+
+typedef struct {
+    const Processor *processor; /* NULL until a target is known */
+    u8 lanes;
+    bool cu_mode;
+    bool flat_scratch; /* else the stack pointer counts bytes for the whole wave */
+} Target;
+
+const Processor *processor_find(const char *name);
+const Processor *processor_at(u32 index); /* NULL past the last */
+
+Target target_default(const Processor *processor);
+/* Applies a list such as "+wavefrontsize64,-xnack". */
+void target_apply_attributes(Target *target, const char *attributes);
+
+static inline bool target_has(Target target, Feature feature) { return target.processor->features >> feature & 1; }
+static inline u64 target_all_lanes(Target target) { return low_bits(target.lanes); }

@@ -1,0 +1,103 @@
+/* Loads, stores and atomics over any kind of memory. */
+#include "sim/exec/wave.h"
+
+enum { LONGEST_BLOCK_MOVE = 1 << 16 };
+
+static u64 space_mask(MemorySpace space) { return space <= MEMORY_FLAT ? ~0ULL : UINT32_MAX; }
+
+void access_addresses(const Wave *wave, const Op *op, u64 *addresses)
+{
+    const Access *access = op->data;
+    const u32 *low = wave->file + access->address[0], *high = wave->file + access->address[1];
+    const u64 base = (wave->file[access->base[0]] | (u64)wave->file[access->base[1]] << 32) + (u64)access->offset;
+    const u64 mask = space_mask(access->space) & (access->drops_low_bits ? ~3ULL : ~0ULL);
+    const size_t count = op->is_scalar ? 1 : wave->lanes;
+
+    for (size_t lane = 0; lane < count; lane++)
+        addresses[lane] = (base + (low[lane] | (u64)high[lane] << 32)) & mask;
+}
+
+/* One lane after another, so that each sees what the lanes below it left. */
+static bool apply_atomic(Wave *wave, const Op *op, u64 lanes, const u64 *addresses)
+{
+    const Access *access = op->data;
+    const u32 words = words_for(access->bytes * 8), *file = wave->file;
+    u32 low[MAX_LANES], high[MAX_LANES], *const held[] = {low, high};
+
+    EACH_BIT(lane, lanes) {
+        u64 operands[2] = {0};
+        for (u32 i = 0; i < 2 * words; i++)
+            operands[i / words] |= (u64)file[access->data[i] + lane] << i % words * 32;
+        high[lane] = 0;
+        if (!wave->memory->load(wave, op, 1ULL << lane, addresses, held))
+            return false;
+        for (u32 i = 0; i < words; i++)
+            wave->file[access->result[i] + lane] = held[i][lane];
+
+        const u64 result = lane_of(access->atomic)->compute(low[lane] | (u64)high[lane] << 32, operands[0], operands[1], 0);
+        low[lane] = (u32)result;
+        high[lane] = (u32)(result >> 32);
+        if (!wave->memory->store(wave, op, 1ULL << lane, addresses, held))
+            return false;
+    }
+    return true;
+}
+
+const Op *run_access_lanes(Wave *wave, const Op *op, u64 lanes)
+{
+    const Access *access = op->data;
+    u64 addresses[MAX_LANES];
+    u32 *words[MAX_ACCESS_WORDS];
+
+    if (!lanes)
+        return op + 1;
+    access_addresses(wave, op, addresses);
+    if (access->atomic)
+        return apply_atomic(wave, op, lanes, addresses) ? op + 1 : NULL;
+    for (u32 i = 0; i < (access->bytes + 3) / 4; i++)
+        words[i] = wave->file + (access->stores ? access->data : access->result)[i];
+    return (access->stores ? wave->memory->store : wave->memory->load)(wave, op, lanes, addresses, words) ? op + 1 : NULL;
+}
+
+const Op *run_access(Wave *wave, const Op *op) { return run_access_lanes(wave, op, wave_mask(wave, op)); }
+
+static u64 operand(const Wave *wave, const Op *op, u32 source, u64 lane)
+{
+    return wave->file[op->src[source][0] + lane] | (u64)wave->file[op->src[source][1] + lane] << 32;
+}
+
+/* The byte that each lane moves in this round. A lane whose target lies above its source goes backwards. */
+static u64 block_move_round(const Wave *wave, const Op *op, u64 round, u64 *from, u64 *to)
+{
+    const BlockMove *move = op->data;
+    u64 lanes = 0;
+
+    EACH_BIT(lane, wave_mask(wave, op)) {
+        const u64 target = operand(wave, op, 0, lane), source = operand(wave, op, 1, lane), length = operand(wave, op, 2, lane);
+        const u64 at = !move->is_fill && target > source ? length - 1 - round : round;
+        from[lane] = (source + at) & space_mask(move->from.space);
+        to[lane] = (target + at) & space_mask(move->to.space);
+        lanes |= (u64)(round < length) << lane;
+    }
+    return lanes;
+}
+
+const Op *run_block_move(Wave *wave, const Op *op)
+{
+    const BlockMove *move = op->data;
+    Op load = *op, store = *op;
+    u64 from[MAX_LANES], to[MAX_LANES];
+    u32 bytes[MAX_LANES], *const words[] = {move->is_fill ? wave->file + op->src[1][0] : bytes};
+
+    load.data = &move->from;
+    store.data = &move->to;
+    for (u64 round = 0, lanes; (lanes = block_move_round(wave, op, round, from, to)); round++) {
+        if (++wave->steps > wave->step_limit || (wave->mix && round > LONGEST_BLOCK_MOVE))
+            return wave_stop(wave, op, WAVE_OUT_OF_STEPS, "the step limit is reached", lanes);
+        if ((!move->is_fill && !wave->memory->load(wave, &load, lanes, from, words)) || !wave->memory->store(wave, &store, lanes, to, words)) {
+            wave->at = op;
+            return NULL;
+        }
+    }
+    return op + 1;
+}

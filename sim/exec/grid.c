@@ -1,0 +1,200 @@
+#include "sim/exec/grid.h"
+
+#include <inttypes.h>
+
+enum { CALL_STACK_BYTES = 16 << 10, GROUPS_AT_A_TIME = 16, LARGEST_LDS = 160 << 10, LARGEST_SCRATCH = 1 << 20 };
+
+static u8 *locate(const Wave *wave, MemorySpace space, u64 address, u32 bytes, u64 lane)
+{
+    const u32 index = (u32)(address >> 32) - REGION_FIRST;
+    Region region = {0};
+
+    space = resolve_space(space, &address);
+    if (space == MEMORY_PRIVATE)
+        region = (Region){wave->scratch.bytes + lane * wave->scratch.size, wave->scratch.size};
+    else if (space == MEMORY_LDS)
+        region = wave->lds;
+    else if (space == MEMORY_GLOBAL && index < wave->region_count)
+        region = wave->regions[index];
+    return (u64)(u32)address + bytes <= region.size ? region.bytes + (u32)address : NULL;
+}
+
+static bool transfer(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words, bool stores)
+{
+    const Access *access = op->data;
+    const size_t bytes = access->bytes;
+
+    EACH_BIT(lane, lanes) {
+        u8 *at = locate(wave, access->space, addresses[lane], access->bytes, lane);
+        if (!at) {
+            wave->faulty_address = addresses[lane];
+            return wave_stop(wave, op, WAVE_UNDEFINED, NULL, 1ULL << lane);
+        }
+        for (size_t word = 0; word < bytes / 4; word++)
+            memcpy(stores ? (void *)(at + word * 4) : words[word] + lane, stores ? (void *)(words[word] + lane) : at + word * 4, 4);
+        if (bytes % 4 && stores)
+            memcpy(at + bytes / 4 * 4, words[bytes / 4] + lane, bytes % 4);
+        else if (bytes % 4)
+            memcpy(memset(words[bytes / 4] + lane, 0, 4), at + bytes / 4 * 4, bytes % 4);
+    }
+    return true;
+}
+
+static bool load(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words) { return transfer(wave, op, lanes, addresses, words, false); }
+static bool store(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words) { return transfer(wave, op, lanes, addresses, words, true); }
+
+typedef struct {
+    const Program *program;
+    const Grid *grid;
+    Memory memory;
+    Region *regions;
+    u32 region_count, waves_per_group, groups_at_once;
+    KernargLayout layout;
+    Bindings bindings;
+    u32 (*item_ids)[3][MAX_LANES];
+    u64 *execs;
+    u64 failed_group; /* the lowest so far, so that the error is the same for any number of threads */
+    GridResult result;
+    Arena *arena;
+} Dispatch;
+
+static Region new_region(Arena *arena, u64 size) { return (Region){arena_alloc_aligned(arena, size + REGION_PADDING, 64), size}; }
+
+static void map_memory(Dispatch *dispatch)
+{
+    const Function *function = dispatch->program->function;
+    const Module *module = function->module;
+    const Grid *grid = dispatch->grid;
+    Arena *arena = dispatch->arena;
+
+    dispatch->layout = kernarg_layout(function, grid->argument_bytes);
+    dispatch->region_count = REGION_SYMBOLS - REGION_FIRST + module->ir.symbols.count;
+    Region *regions = dispatch->regions = NEW(arena, Region, dispatch->region_count), *table = &regions[REGION_GOT - REGION_FIRST];
+    regions[0] = new_region(arena, dispatch->layout.size);
+    regions[REGION_DISPATCH - REGION_FIRST] = new_region(arena, DISPATCH_BYTES);
+    regions[REGION_QUEUE - REGION_FIRST] = new_region(arena, QUEUE_BYTES);
+    *table = new_region(arena, module->ir.symbols.count * sizeof(u64));
+    if (grid->argument_bytes)
+        memcpy(regions[0].bytes + dispatch->layout.explicit_start, grid->arguments, grid->argument_bytes);
+    describe_dispatch(function, &grid->geometry, dispatch->layout, regions);
+    for (u32 i = 0; i < grid->buffers.count; i++)
+        regions[REGION_BUFFERS - REGION_FIRST + i] = grid->buffers.at[i];
+    EACH(each, module->ir.symbols) {
+        const IrSymbol *symbol = *each;
+        const u64 address = symbol_address(symbol->index);
+        u8 *contents = symbol_contents(arena, module, module, symbol);
+        memcpy(table->bytes + symbol->index * sizeof address, &address, sizeof address);
+        if (symbol->space != SPACE_LDS)
+            regions[REGION_SYMBOLS - REGION_FIRST + symbol->index] = contents ? (Region){contents, symbol->size} : new_region(arena, symbol->size);
+    }
+}
+
+static Wave **new_waves(Arena *arena, Dispatch *dispatch)
+{
+    const Program *program = dispatch->program;
+    const u32 count = dispatch->waves_per_group * dispatch->groups_at_once;
+    const u32 scratch = MIN(program->frame_size + (program->has_calls ? CALL_STACK_BYTES : 0), LARGEST_SCRATCH);
+    Wave **waves = NEW(arena, Wave *, count);
+
+    for (u32 i = 0; i < count; i++) {
+        Wave *wave = waves[i] = wave_new(program);
+        wave->memory = &dispatch->memory;
+        wave->regions = dispatch->regions;
+        wave->region_count = dispatch->region_count;
+        wave->lds = i % dispatch->waves_per_group ? waves[i - 1]->lds : new_region(arena, MIN((u64)program->lds_size + dispatch->grid->dynamic_lds, LARGEST_LDS));
+        wave->scratch = (Region){new_region(arena, (u64)scratch * program->lanes).bytes, scratch};
+        wave->step_limit = dispatch->grid->step_limit;
+        wave->hooks = dispatch->grid->hooks;
+    }
+    return waves;
+}
+
+static void start_group(const Dispatch *dispatch, Wave *const *waves, u64 group)
+{
+    const Grid *grid = dispatch->grid;
+    const u32 *size = grid->geometry.grid;
+    WaveStart start = {{(u32)(group % size[0]), (u32)(group / size[0] % size[1]), (u32)(group / size[0] / size[1])},
+                       .layout = dispatch->layout, .kernargs = dispatch->regions[0].bytes};
+
+    for (u32 i = 0; i < dispatch->waves_per_group; i++) {
+        Wave *wave = waves[i];
+        for (u32 axis = 0; axis < 3; axis++)
+            start.items[axis] = dispatch->item_ids[i][axis];
+        start.exec = dispatch->execs[i];
+        start_wave(wave, &dispatch->bindings, &start);
+        wave->index = (u32)(group * dispatch->waves_per_group + i);
+        wave->hooks.event = group || i ? NULL : grid->hooks.event;
+        EACH(setting, grid->settings) {
+            const Place place = dispatch->program->units[setting->unit];
+            if (place.slot)
+                memcpy(wave->file + place.slot, setting->values, (place.is_row ? wave->lanes : 1) * sizeof(u32));
+        }
+    }
+}
+
+static void report(Dispatch *dispatch, const Wave *wave, u64 first_group)
+{
+    const Source source = program_source(dispatch->program, wave->at);
+    const u32 waves = dispatch->waves_per_group;
+    Arena *arena = dispatch->arena;
+
+#pragma omp critical(grid_failure)
+    if (first_group < dispatch->failed_group) {
+        const char *why = wave->why ? wave->why : arena_printf(arena, "address %#" PRIx64 " is outside every buffer", wave->faulty_address);
+        __atomic_store_n(&dispatch->failed_group, first_group, __ATOMIC_RELAXED);
+        dispatch->result.is_unsupported = wave->status == WAVE_UNSUPPORTED;
+        dispatch->result.error = arena_printf(arena, "%s:%u: error: %s%s\n  %s\n  in workgroup %u, wave %u, lane %d", source.function->module->path,
+                                              source.inst ? source.inst->line : source.function->line, dispatch->result.is_unsupported ? "unsupported: " : "", why,
+                                              source.inst ? inst_text(arena, source.function, source.inst) : "", wave->index / waves, wave->index % waves,
+                                              wave->faulty_lanes ? __builtin_ctzll(wave->faulty_lanes) : 0);
+    }
+}
+
+static u64 run_groups(Dispatch *dispatch, Wave *const *waves, u64 first, u32 count)
+{
+    const Grid *grid = dispatch->grid;
+    const u32 per_group = dispatch->waves_per_group;
+    u64 instructions = 0;
+
+    for (u32 i = 0; i < count; i++)
+        start_group(dispatch, waves + (size_t)i * per_group, first + i);
+    const Wave *failed = grid->runner ? grid->runner(grid->hooks.context, waves, per_group, count) : workgroup_run(waves, per_group);
+    if (failed)
+        report(dispatch, failed, first);
+    for (u32 i = 0; i < count * per_group; i++)
+        instructions += waves[i]->steps;
+    return instructions;
+}
+
+GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
+{
+    const Geometry *geometry = &grid->geometry;
+    const u64 groups = (u64)geometry->grid[0] * geometry->grid[1] * geometry->grid[2];
+    const u32 waves_per_group = (block_items(geometry) + program->lanes - 1) / program->lanes, at_once = grid->runner ? grid->resident_groups : 1;
+    /* Atomics on global memory apply in the order of workgroups, which only one thread can give. */
+    const bool is_serial = program->has_global_atomics || grid->runner || grid->hooks.watch || grid->hooks.step;
+    Dispatch dispatch = {program, grid, {load, store}, .waves_per_group = waves_per_group, .groups_at_once = at_once, .failed_group = UINT64_MAX, .arena = arena};
+    u64 instructions = 0;
+
+    map_memory(&dispatch);
+    dispatch.bindings = bind_arguments(arena, program, NULL, ~0U);
+    dispatch.item_ids = arena_alloc(arena, waves_per_group * sizeof *dispatch.item_ids);
+    dispatch.execs = NEW(arena, u64, waves_per_group);
+    for (u32 i = 0; i < waves_per_group; i++)
+        dispatch.execs[i] = wave_item_ids(geometry, i, program->lanes, dispatch.item_ids[i]);
+
+#pragma omp parallel num_threads(is_serial ? 1 : (int)MIN(grid->threads, groups / GROUPS_AT_A_TIME + 1)) reduction(+ : instructions)
+    {
+        Arena own = {0};
+        Wave **waves = new_waves(&own, &dispatch);
+#pragma omp for schedule(dynamic, GROUPS_AT_A_TIME)
+        for (u64 first = 0; first < groups; first += at_once)
+            if (first < __atomic_load_n(&dispatch.failed_group, __ATOMIC_RELAXED))
+                instructions += run_groups(&dispatch, waves, first, (u32)MIN(at_once, groups - first));
+        for (u32 i = 0; i < waves_per_group * at_once; i++)
+            wave_free(waves[i]);
+        arena_free(&own);
+    }
+    dispatch.result.instructions = instructions;
+    return dispatch.result;
+}

@@ -1,0 +1,36 @@
+/* Runs a grid of workgroups on real buffers. */
+#pragma once
+
+#include "sim/exec/launch.h"
+
+typedef struct {
+    u32 unit;
+    u32 values[MAX_LANES];
+} Setting;
+
+/* Stands in for workgroup_run, for a timing model that interleaves several workgroups. */
+typedef Wave *GroupRunner(void *context, Wave *const *waves, u32 waves_per_group, u32 groups);
+
+typedef struct {
+    Geometry geometry;
+    const u8 *arguments; /* the explicit ones */
+    u32 argument_bytes;
+    VEC(Region) buffers; /* each with REGION_PADDING readable bytes after it, at buffer_address(index) */
+    VEC(Setting) settings;
+    u32 dynamic_lds, threads;
+    u64 step_limit; /* for each wave */
+    Hooks hooks;    /* a hook other than `event` makes the launch run on one thread */
+    GroupRunner *runner;
+    u32 resident_groups; /* how many workgroups `runner` takes at once */
+} Grid;
+
+typedef struct {
+    u64 instructions;
+    const char *error; /* names the instruction, wave and lane */
+    bool is_unsupported;
+} GridResult;
+
+static inline u64 buffer_address(u32 index) { return (u64)(REGION_BUFFERS + index) << 32; }
+
+/* The `event` hook sees only the first wave. */
+GridResult grid_run(Arena *arena, const Program *program, const Grid *grid);

@@ -1,0 +1,48 @@
+/* What a dispatch gives a wave: ids, kernel arguments, the dispatch packet and the module's globals. */
+#pragma once
+
+#include "sim/exec/wave.h"
+
+enum { HIDDEN_ARGUMENT_BYTES = 256, DISPATCH_BYTES = 64, QUEUE_BYTES = 256, REGION_PADDING = 256 };
+
+typedef struct {
+    u32 grid[3], block[3]; /* workgroups, and work-items in each */
+} Geometry;
+
+static inline u32 block_items(const Geometry *geometry) { return geometry->block[0] * geometry->block[1] * geometry->block[2]; }
+
+/* Where a kernel's arguments lie in their segment. */
+typedef struct {
+    u32 explicit_start, hidden_start, size;
+} KernargLayout;
+
+KernargLayout kernarg_layout(const Function *function, u32 explicit_bytes);
+/* Writes the hidden arguments, the dispatch packet and the queue, which are regions[0] to [2]. */
+void describe_dispatch(const Function *function, const Geometry *geometry, KernargLayout layout, const Region *regions);
+/* A variable's initial bytes, with the addresses of other symbols filled in; NULL if the module does not say. */
+u8 *symbol_contents(Arena *arena, const Module *module, const Module *first, const IrSymbol *symbol);
+
+/* One register word, or the slot of a meaning, that a launch sets. */
+typedef struct {
+    Place place;
+    u8 argument, word, shift;
+    bool shares_word; /* with the binding before */
+} Binding;
+
+typedef VEC(Binding) Bindings;
+
+/* Binds the arguments with a bit in `wanted`, where the function or else its peer places them, and every meaning. */
+Bindings bind_arguments(Arena *arena, const Program *program, const Function *peer, u32 wanted);
+
+typedef struct {
+    u32 group[3];
+    const u32 *items[3]; /* rows of work-item ids */
+    u64 exec;
+    KernargLayout layout;
+    const u8 *kernargs;
+    u32 frame_base;
+} WaveStart;
+
+/* Fills rows with the ids of a wave's lanes, and returns the lanes that exist. */
+u64 wave_item_ids(const Geometry *geometry, u32 wave, u32 lanes, u32 ids[3][MAX_LANES]);
+void start_wave(Wave *wave, const Bindings *bindings, const WaveStart *start);

@@ -1,0 +1,61 @@
+/* A table of 16-byte lines of memory, which is emptied in constant time and lists its lines in order of arrival. */
+#pragma once
+
+#include "sim/exec/wave.h"
+
+enum { LINE_BYTES = 16, LINE_SPACE_SHIFT = 60 };
+
+/* Each line starts with its key. Set `line_size` and zero the rest to start a table. */
+typedef struct {
+    size_t line_size;
+    u8 *lines;
+    u32 count, capacity;
+    u32 *buckets; /* a line's index plus `floor` plus one; anything lower is empty */
+    u32 floor;
+    Arena arena;
+} LineTable;
+
+/* A private address is also told apart by its wave and lane. */
+static inline u64 line_address(u32 wave, MemorySpace space, u64 address, u64 lane)
+{
+    return space == MEMORY_PRIVATE ? (u32)address | (lane | (u64)wave << 6) << 32 : address;
+}
+
+static inline u64 line_key(MemorySpace space, u64 address) { return address / LINE_BYTES | (u64)space << LINE_SPACE_SHIFT; }
+static inline MemorySpace key_space(u64 key) { return (MemorySpace)(key >> LINE_SPACE_SHIFT); }
+static inline u64 key_address(u64 key) { return key * LINE_BYTES; }
+static inline void *line_at(const LineTable *table, u32 index) { return table->lines + index * table->line_size; }
+
+static inline u32 *line_bucket(const LineTable *table, u64 key)
+{
+    const u32 mask = table->capacity * 4 - 1;
+    u32 at = (u32)((key ^ key >> 29) * 0x9e3779b97f4a7c15ULL >> 36) & mask;
+
+    while (table->buckets[at] > table->floor && *(const u64 *)line_at(table, table->buckets[at] - table->floor - 1) != key)
+        at = (at + 1) & mask;
+    return &table->buckets[at];
+}
+
+static inline void *line_find(const LineTable *table, u64 key)
+{
+    const u32 found = table->count ? *line_bucket(table, key) : 0;
+    return found > table->floor ? line_at(table, found - table->floor - 1) : NULL;
+}
+
+void lines_grow(LineTable *table);
+void lines_clear(LineTable *table);
+
+/* Finds the line or adds it, zeroed. `line_size` is the table's, repeated so that it is a constant here. */
+static inline void *line_get(LineTable *table, u64 key, size_t line_size)
+{
+    if (table->count == table->capacity)
+        lines_grow(table);
+    u32 *bucket = line_bucket(table, key);
+    if (*bucket > table->floor)
+        return line_at(table, *bucket - table->floor - 1);
+
+    u64 *line = memset(line_at(table, table->count), 0, line_size);
+    *line = key;
+    *bucket = table->floor + ++table->count;
+    return line;
+}

@@ -1,0 +1,177 @@
+/* Accesses through a buffer descriptor, with their bounds and data formats.
+ *
+ * A trial's descriptors are random bits, of which only base, stride and size count: that makes every one of them valid.
+ * On real buffers, one that asks for swizzling or for a format of its own is unsupported. */
+#include "sim/exec/lower/lower.h"
+
+enum { UNORM, SNORM, USCALED, SSCALED, UINT, SINT, FLOAT = 7 };
+
+typedef struct {
+    u8 components, bits, number;
+} DataFormat;
+
+static Val base_of(Lower *l, Wide descriptor) { return pair(word_of(descriptor, 0), OP1(zext16, word_of(descriptor, 1))); }
+static Val stride_of(Lower *l, Wide descriptor) { return bit_field(l, word_of(descriptor, 1), 16, 14, false); }
+
+static Val fits(Lower *l, Val offset, u32 bytes, Val size) { return COMPARE(u64, OP2(add_u64, low(offset), constant(bytes)), LESS | EQUAL, size); }
+
+/* Each word is checked by itself, so a wide access may lie partly inside. */
+static Address piece_of(Lower *l, Buffer buffer, u32 at, u32 bytes, Val *inside)
+{
+    const Val offset = OP2(add, buffer.offset, constant(at));
+
+    *inside = constant(1);
+    if (buffer.is_private) {
+        const u32 wave_shift = l->target.flat_scratch ? 0 : (u32)__builtin_ctz(l->target.lanes);
+        return (Address){MEMORY_PRIVATE, OP2(lshr, buffer.scalar_offset, constant(wave_shift)), buffer.offset, at, buffer.align, 0, false};
+    }
+    if (l->options.is_launch) {
+        const Val swizzles = OP2(or, bit_field(l, word_of(buffer.descriptor, 1), 31, 1, false), bit_field(l, word_of(buffer.descriptor, 3), 23, 1, false));
+        stop_if(l, swizzles, WAVE_UNSUPPORTED, "a swizzled buffer");
+    }
+    const Val size = word_of(buffer.descriptor, 2);
+    if (!buffer.is_unchecked)
+        *inside = buffer.is_indexed ? COMPARE(u32, buffer.index, LESS, size) : fits(l, offset, bytes, size);
+
+    const Val within = buffer.is_indexed ? OP3(mad_u64, buffer.index, stride_of(l, buffer.descriptor), offset) : OP2(add_u64, offset, buffer.address64);
+    const Val base = OP2(add_u64, base_of(l, buffer.descriptor), buffer.scalar_offset);
+    return (Address){MEMORY_GLOBAL, base, within, .align = 1, .mask = mask_slot(l, mask_of_lanes(l, *inside))};
+}
+
+static u32 piece_size(Buffer buffer, u32 left) { return buffer.is_private ? left : MIN(left, 4U); }
+
+Wide buffer_load(Lower *l, Buffer buffer, u32 bytes)
+{
+    const Wide value = wide_zero(l, bytes * 8);
+
+    for (u32 at = 0, size; at < bytes; at += size) {
+        Val inside;
+        size = piece_size(buffer, bytes - at);
+        const Wide piece = load_from(l, piece_of(l, buffer, at, size, &inside), size);
+        wide_place(l, value, wide_select(l, inside, piece, wide_zero(l, piece.bits)), at * 8);
+    }
+    return value;
+}
+
+void buffer_store(Lower *l, Buffer buffer, Wide data, u32 bytes)
+{
+    for (u32 at = 0, size; at < bytes; at += size) {
+        Val inside;
+        size = piece_size(buffer, bytes - at);
+        const Address address = piece_of(l, buffer, at, size, &inside);
+        store_to(l, address, wide_slice(l, data, at * 8, size * 8), size);
+    }
+}
+
+Val buffer_atomic(Lower *l, Buffer buffer, LaneId lane, u32 bytes, Val data, Val second)
+{
+    Val inside;
+    const Val old = atomic_at(l, piece_of(l, buffer, 0, bytes, &inside), lane, bytes, data, second);
+    return choose(l, inside, old, NOTHING);
+}
+
+Wide scalar_buffer_load(Lower *l, Wide descriptor, Val offset, u32 bytes)
+{
+    const Wide value = wide_zero(l, round_up(bytes, 4) * 8);
+    const Val base = pair(OP2(and, word_of(descriptor, 0), constant(~3U)), high(base_of(l, descriptor)));
+
+    /* Selection may turn the generic load into a vector one, which draws its bounds and alignment differently. */
+    if (inst_is_generic(l->inst)) {
+        undefined_if(l, OP2(xor, fits(l, offset, bytes, word_of(descriptor, 2)), constant(1)), "a scalar buffer load lies outside its buffer");
+        undefined_if(l, OP2(and, OP2(or, offset, word_of(descriptor, 0)), constant(3)), "a scalar buffer load is misaligned");
+    }
+    for (u32 i = 0; i < words_for(value.bits); i++) {
+        const Val at = OP2(and, OP2(add, offset, constant(i * 4ULL)), constant(~3U)), inside = fits(l, at, 4, word_of(descriptor, 2));
+        const Address address = {MEMORY_GLOBAL, OP2(add_u64, base, choose(l, inside, at, NOTHING)), .is_scalar = true};
+        value.words[i] = low(choose(l, inside, word_of(load_from(l, address, 4), 0), NOTHING));
+    }
+    return value;
+}
+
+/* Formats whose components differ in size have no entry. */
+static DataFormat decode_format(Lower *l, u32 format)
+{
+    static const DataFormat separate[16] = {[1] = {1, 8}, [2] = {1, 16}, [3] = {2, 8}, [4] = {1, 32}, [5] = {2, 16},
+                                            [10] = {4, 8}, [11] = {2, 32}, [12] = {4, 16}, [13] = {3, 32}, [14] = {4, 32}};
+    u32 first = 1;
+
+    if (format == FORMAT_OF_DESCRIPTOR) {
+        if (l->options.is_launch)
+            unsupported(l, "%s with the descriptor's format", l->inst->opcode->name);
+        return (DataFormat){4, 32, FLOAT};
+    }
+    if (!target_has(l->target, HAS_GFX10) && separate[format % 16].components)
+        return (DataFormat){separate[format % 16].components, separate[format % 16].bits, (u8)(format >> 4 & 7)};
+
+    /* From gfx10 on, one number counts through the same formats, each with the number kinds that it has. */
+    for (u32 i = 1; target_has(l->target, HAS_GFX10) && i < 15; i++) {
+        const DataFormat found = separate[i];
+        const u32 kinds = found.bits == 8 ? 6 : found.bits == 16 ? 7 : found.bits == 32 ? 3 : i != 6 ? 0 : target_has(l->target, HAS_GFX11) ? 12 : 26;
+        const u32 kind = format - first + (found.bits == 32 ? UINT : 0);
+        if (format - first < kinds && found.components)
+            return (DataFormat){found.components, found.bits, (u8)(kind == 6 ? FLOAT : kind)};
+        first += kinds;
+    }
+    unsupported(l, "buffer format %u", format);
+    return (DataFormat){1, 32, UINT};
+}
+
+static bool is_integer(DataFormat format) { return format.number == UINT || format.number == SINT; }
+
+static Val converted_from_memory(Lower *l, Val raw, DataFormat format)
+{
+    const bool is_signed = format.number == SNORM || format.number == SSCALED || format.number == SINT;
+    const Val whole = bit_field(l, raw, 0, format.bits, is_signed);
+
+    if (format.bits == 32 || is_integer(format))
+        return whole;
+    if (format.number == FLOAT)
+        return OP1(f32_from_f16, raw);
+    const Val scaled = OP1(f32_from_i32, whole), largest = constant(f32_bits((float)low_bits(format.bits - (u32)is_signed)));
+    return format.number >= USCALED ? scaled : OP2(max_f32, OP2(div_f32, scaled, largest), constant(f32_bits(-1)));
+}
+
+static Val converted_for_memory(Lower *l, Val value, DataFormat format)
+{
+    const Val largest = constant(low_bits(format.bits - (u32)(format.number == SINT)));
+
+    if (format.bits == 32)
+        return value;
+    if (is_integer(format))
+        return format.number == UINT ? OP2(min_u32, value, largest) : OP3(med3_i32, value, largest, OP1(not, largest));
+    if (format.number != FLOAT)
+        unsupported(l, "a store that normalises or scales");
+    return OP1(f16_from_f32, value);
+}
+
+static Buffer component_of(Lower *l, Buffer buffer, DataFormat format, u32 component)
+{
+    buffer.offset = OP2(add, buffer.offset, constant(component * format.bits / 8));
+    return buffer;
+}
+
+Wide formatted_load(Lower *l, Buffer buffer, u32 format, u32 components, u32 bits)
+{
+    const DataFormat data = decode_format(l, format);
+    const Wide value = wide_zero(l, components * bits);
+
+    for (u32 i = 0; i < components; i++) {
+        Val component = constant(i != 3 ? 0 : is_integer(data) ? 1 : f32_bits(1));
+        if (i < data.components)
+            component = converted_from_memory(l, word_of(buffer_load(l, component_of(l, buffer, data, i), data.bits / 8U), 0), data);
+        wide_place(l, value, wide(l, bits == 16 && !is_integer(data) ? OP1(f16_from_f32, component) : component, bits), i * bits);
+    }
+    return value;
+}
+
+void formatted_store(Lower *l, Buffer buffer, u32 format, Wide value, u32 components, u32 bits)
+{
+    const DataFormat data = decode_format(l, format);
+
+    for (u32 i = 0; i < MIN(components, data.components); i++) {
+        Val component = word_of(wide_slice(l, value, i * bits, bits), 0);
+        if (bits == 16)
+            component = is_integer(data) ? bit_field(l, component, 0, 16, data.number == SINT) : OP1(f32_from_f16, component);
+        buffer_store(l, component_of(l, buffer, data, i), wide(l, converted_for_memory(l, component, data), data.bits), data.bits / 8U);
+    }
+}

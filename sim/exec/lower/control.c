@@ -1,0 +1,595 @@
+/* Branches, the structured control-flow pseudos and intrinsics, exits and calls. */
+#include "isa/mir/liveness.h"
+#include "sim/exec/lower/lower.h"
+
+enum { RETURN_REGISTERS = 32, MOST_INDIRECT_TARGETS = 64, UNIT_ITEM_IDS = UNIT_VGPR + 31 };
+
+void jump(Lower *l, StepKind kind, Val condition, const Label *target)
+{
+    const u32 slots[] = {scalar_slot(l, low(condition)), scalar_slot(l, high(condition))};
+
+    Op *op = emit_step(l, kind);
+    memcpy(op->src[0], slots, sizeof slots);
+    op->data = target;
+    l->in_prefix = false;
+}
+
+static Val lasting_mask(Lower *l)
+{
+    const u32 slot = new_slots(l, SCALAR, 2);
+
+    PUSH(&l->scratch, l->routine->places, {slot, false});
+    PUSH(&l->scratch, l->routine->places, {slot + 1, false});
+    return mask_at(l, slot);
+}
+
+static void assign(Lower *l, Val to, Val from)
+{
+    queue_write(l, low(to), low(from));
+    if (to.shape[1])
+        queue_write(l, high(to), high(from));
+}
+
+static u32 stack_shift(const Lower *l) { return l->target.flat_scratch ? 0 : (u32)__builtin_ctz(l->target.lanes); }
+
+void enter_routine(Lower *l)
+{
+    Routine *routine = l->routine;
+    const bool has_frame = !routine->frame_is_lowered && (routine->function->stack.count || routine->moves_stack_pointer);
+
+    routine->else_lanes = lasting_mask(l);
+    routine->next_exec = lasting_mask(l);
+    if (has_frame && !routine->function->is_entry) {
+        routine->frame = low(lasting_mask(l));
+        assign(l, routine->frame, OP2(lshr, read_unit(l, UNIT_SP), constant(stack_shift(l))));
+        commit_writes(l);
+    }
+    routine->moves_stack_pointer &= has_frame;
+    if (routine->moves_stack_pointer)
+        write_unit(l, UNIT_SP, OP2(shl, OP2(add, routine->frame, constant(round_up(routine->frame_size, l->program->frame_align))), constant(stack_shift(l))));
+    if (routine->diverges)
+        assign(l, routine->entry_exec = lasting_mask(l), exec_mask(l));
+    EACH(waiting, routine->schedule) {
+        PUSH(&l->scratch, routine->places, {waiting->mask, false});
+        PUSH(&l->scratch, routine->places, {waiting->mask + 1, false});
+        assign(l, mask_at(l, waiting->mask), NOTHING);
+    }
+    commit_writes(l);
+}
+
+static void release_frame(Lower *l)
+{
+    if (l->routine->moves_stack_pointer)
+        write_unit(l, UNIT_SP, OP2(shl, l->routine->frame, constant(stack_shift(l))));
+    commit_writes(l);
+}
+
+void lower_wave_address(Lower *l, const Inst *inst)
+{
+    (void)inst;
+    set_result(l, 0, OP2(lshr, narrow(source_at(l, 1)), constant(stack_shift(l))));
+}
+
+void lower_stack_allocation(Lower *l, const Inst *inst)
+{
+    const Val shift = constant(stack_shift(l)), top = OP2(lshr, read_unit(l, UNIT_SP), shift);
+
+    l->program->has_calls = true;
+    if (inst_is(inst, OP_G_STACKRESTORE)) {
+        write_unit(l, UNIT_SP, OP2(shl, narrow(source_at(l, 0)), shift));
+    } else if (inst_is(inst, OP_G_STACKSAVE)) {
+        set_result(l, 0, top);
+    } else {
+        const u32 align = immediate_at(l, 2), slack = align > 16 ? align - 1 : 0;
+        const Val start = OP2(and, OP2(add, top, constant(slack)), constant(~slack));
+        write_unit(l, UNIT_SP, OP2(shl, OP2(add, start, wave_reduce(l, LANE_max_u32, low(narrow(source_at(l, 1))), NOTHING)), shift));
+        set_result(l, 0, start);
+    }
+}
+
+/* Sets lanes aside for a block of a function that diverges. */
+static void send_lanes(Lower *l, Val lanes, u32 block)
+{
+    const Routine *routine = l->routine;
+    const bool goes_back = routine->block_turn[block] <= routine->block_turn[l->block->index];
+    const u32 turn = goes_back ? routine->latch_turn[block] : routine->block_turn[block];
+    const Val waiting = mask_at(l, routine->schedule.at[turn].mask);
+
+    l->earliest_turn = MIN(l->earliest_turn, turn);
+    assign(l, waiting, mask_op(l, LANE_or, waiting, lanes));
+}
+
+static void leave(Lower *l, StepKind kind)
+{
+    commit_writes(l);
+    if (l->routine->diverges) {
+        Op *op = emit_step(l, STEP_RECONVERGE);
+        op->data = &l->routine->schedule;
+        op->k = l->earliest_turn;
+        write_exec(l, l->routine->entry_exec);
+    }
+    release_frame(l);
+    emit_step(l, kind);
+}
+
+static void go_to_block(Lower *l, u32 block)
+{
+    if (!l->routine->diverges) {
+        jump(l, STEP_JUMP, NOTHING, &l->routine->labels[block]);
+        return;
+    }
+    send_lanes(l, exec_mask(l), block);
+    leave(l, STEP_RETURN);
+}
+
+static u32 block_at(Lower *l, u32 index)
+{
+    const Operand *operand = operand_at(l, index);
+
+    if (operand->kind != OPERAND_BLOCK)
+        unsupported(l, "%s with no block to go to", l->inst->opcode->name);
+    return operand->kind == OPERAND_BLOCK ? operand->index : 0;
+}
+
+static void branch_lanes(Lower *l, Val condition, u32 block)
+{
+    const Val taken = mask_of_lanes(l, condition);
+
+    send_lanes(l, taken, block);
+    write_exec(l, mask_op(l, LANE_andn2, exec_mask(l), taken));
+}
+
+static void branch(Lower *l, StepKind kind, Val condition, u32 block)
+{
+    if (l->routine->diverges)
+        branch_lanes(l, OP2(xor, any_set(l, condition), constant(kind == STEP_JUMP_IF_ZERO)), block);
+    else
+        jump(l, kind, condition, &l->routine->labels[block]);
+}
+
+void lower_branch(Lower *l, const Inst *inst)
+{
+    const OperationId id = inst->opcode->id;
+    const Operand vcc = vcc_operand(l);
+    const bool if_zero = id == OP_S_CBRANCH_SCC0 || id == OP_S_CBRANCH_VCCZ || id == OP_S_CBRANCH_EXECZ;
+
+    feed_phis(l, true);
+    if (id == OP_S_BRANCH || id == OP_G_BR) {
+        go_to_block(l, block_at(l, 0));
+        return;
+    }
+    const Val condition = inst->opcode->traits & READS_SCC ? read_unit(l, UNIT_SCC) : inst->opcode->traits & READS_VCC ? read_mask(l, &vcc) : exec_mask(l);
+    branch(l, if_zero ? STEP_JUMP_IF_ZERO : STEP_JUMP_UNLESS_ZERO, condition, block_at(l, 0));
+}
+
+void lower_generic_branch(Lower *l, const Inst *inst)
+{
+    const Val condition = word_of(source_at(l, 0), 0);
+
+    (void)inst;
+    if (l->routine->diverges)
+        branch_lanes(l, condition, block_at(l, 1));
+    else
+        branch(l, STEP_JUMP_UNLESS_ZERO, condition, block_at(l, 1));
+}
+
+void lower_unreachable(Lower *l, const Inst *inst)
+{
+    (void)inst;
+    emit_step(l, STEP_CHECK)->src[0][0] = SLOT_ALL;
+    LAST(l->program->ops).k = WAVE_UNDEFINED;
+    LAST(l->program->ops).data = "control reaches a place that is marked unreachable";
+}
+
+void lower_unreachable_lanes(Lower *l, const Inst *inst)
+{
+    (void)inst;
+    undefined_if(l, constant(1), "lanes reach a place that is marked unreachable");
+}
+
+void lower_trap(Lower *l, const Inst *inst)
+{
+    enum { DEBUG_TRAP = 3 };
+
+    if (!inst_is(inst, OP_S_TRAP) || immediate_at(l, 0) != DEBUG_TRAP)
+        stop_if(l, constant(1), WAVE_UNDEFINED, "the code traps");
+}
+
+void lower_barrier(Lower *l, const Inst *inst)
+{
+    (void)inst;
+    l->program->has_barriers = true;
+    if (l->routine->diverges)
+        stop_if(l, any_set(l, mask_op(l, LANE_xor, exec_mask(l), l->routine->entry_exec)), WAVE_UNDEFINED, "the barrier cannot complete, for only some of the wave's lanes reach it");
+    emit_step(l, STEP_BARRIER);
+}
+
+void lower_fence(Lower *l, const Inst *inst)
+{
+    (void)inst;
+    if (l->options.has_freedoms)
+        emit_step(l, STEP_FENCE);
+}
+
+/* LLVM brings lanes back at the top of the block, wherever the pseudo stands, unless the mask is made in between. */
+static bool restores_early(const Lower *l, const Inst *inst)
+{
+    const Operand *mask = restored_mask(inst);
+
+    for (const Inst *earlier = inst->prev; earlier; earlier = earlier->prev)
+        EACH_OPERAND(operand, earlier)
+            if (!inst_is_phi(earlier) && operand_defines(operand) && operand->kind == mask->kind &&
+                (mask->kind == OPERAND_VIRTUAL ? operand->index == mask->index : phys_overlap(operand->phys, mask->phys)))
+                return false;
+    return !l->unsupported;
+}
+
+static void restore_exec(Lower *l, const Inst *inst)
+{
+    if (inst->results)
+        assign(l, l->routine->else_lanes, exec_mask(l));
+    write_exec(l, mask_op(l, LANE_or, exec_mask(l), read_mask(l, restored_mask(inst))));
+    commit_writes(l);
+}
+
+void restore_exec_early(Lower *l, const Block *block)
+{
+    for (const Inst *inst = block->first; inst && l->routine->lanes_vary; inst = inst->next) {
+        l->inst = inst;
+        l->exec = SLOT_EXEC;
+        if (restored_mask(inst) && restores_early(l, inst))
+            restore_exec(l, inst);
+    }
+}
+
+void lower_end_cf(Lower *l, const Inst *inst)
+{
+    if (!restored_mask(inst))
+        operand_at(l, inst->explicit_count);
+    else if (!restores_early(l, inst))
+        restore_exec(l, inst);
+}
+
+/* Runs only `taken`, keeps the other active lanes in the result, and skips ahead if none is taken. */
+static void split_lanes(Lower *l, Val taken)
+{
+    write_mask(l, operand_at(l, 0), mask_op(l, LANE_andn2, exec_mask(l), taken));
+    write_exec(l, taken);
+    feed_phis(l, true);
+    jump(l, STEP_JUMP_IF_ZERO, exec_mask(l), &l->routine->labels[block_at(l, 2)]);
+}
+
+static Val active_in(Lower *l, u32 operand) { return mask_op(l, LANE_and, exec_mask(l), read_mask(l, operand_at(l, operand))); }
+static Val active_outside(Lower *l, Val mask) { return mask_op(l, LANE_andn2, exec_mask(l), mask); }
+
+void lower_if(Lower *l, const Inst *inst)
+{
+    (void)inst;
+    split_lanes(l, active_in(l, 1));
+}
+
+void lower_else(Lower *l, const Inst *inst)
+{
+    lower_end_cf(l, inst);
+    split_lanes(l, active_outside(l, l->routine->else_lanes));
+}
+
+void lower_if_break(Lower *l, const Inst *inst)
+{
+    const u32 first = inst_is_generic(inst) ? 2 : 1;
+    write_mask(l, operand_at(l, 0), mask_op(l, LANE_or, active_in(l, first), read_mask(l, operand_at(l, first + 1))));
+}
+
+void lower_loop(Lower *l, const Inst *inst)
+{
+    (void)inst;
+    write_exec(l, active_outside(l, read_mask(l, operand_at(l, 0))));
+    feed_phis(l, true);
+    jump(l, STEP_JUMP_UNLESS_ZERO, exec_mask(l), &l->routine->labels[block_at(l, 1)]);
+}
+
+static void write_truth(Lower *l, const Operand *result, Val truth)
+{
+    if (register_of(l, result) && register_of(l, result)->is_mask)
+        write_mask(l, result, choose(l, truth, constant(~0ULL), NOTHING));
+    else
+        write_value(l, result, truth);
+}
+
+/* The intrinsics are not terminators, so the EXEC that they choose waits for the end of the block. */
+bool lower_control_intrinsic(Lower *l, const Inst *inst, const char *name)
+{
+    const bool is_loop = equals(name, "loop"), is_else = equals(name, "else");
+
+    if (equals(name, "if.break")) {
+        lower_if_break(l, inst);
+        return true;
+    }
+    if (is_else || equals(name, "end.cf"))
+        lower_end_cf(l, inst);
+    if (!is_loop && !is_else && !equals(name, "if"))
+        return equals(name, "end.cf");
+
+    const Val taken = is_loop ? active_outside(l, read_mask(l, operand_at(l, 2))) : is_else ? active_outside(l, l->routine->else_lanes) : active_in(l, 3);
+    write_truth(l, operand_at(l, 0), OP2(xor, any_set(l, taken), constant(is_loop)));
+    if (!is_loop)
+        write_mask(l, operand_at(l, 1), active_outside(l, taken));
+    assign(l, l->routine->next_exec, taken);
+    l->defers_exec = true;
+    return true;
+}
+
+Event *new_event(Lower *l, EventKind kind) { return arena_copy(l->arena, &(Event){.kind = kind}, sizeof(Event)); }
+
+void observe_operand(Lower *l, Event *event, const Operand *operand, u32 position)
+{
+    const Register *reg = register_of(l, operand);
+    const bool is_lane_bit = reg && (reg->is_mask || reg->is_lane_bool);
+    Operand narrowed = *operand;
+
+    if (operand->kind == OPERAND_PHYSICAL && operand->flags & IS_IMPLICIT && (operand->phys.unit == UNIT_VCC || operand->phys.unit == UNIT_EXEC))
+        narrowed.phys.bits = MIN(operand->phys.bits, l->target.lanes);
+    const Wide value = is_lane_bit ? wide(l, read_lane_bits(l, operand), 1) : reg ? read_generic(l, operand) : read_bits(l, &narrowed);
+    for (u32 i = 0; i < words_for(value.bits); i++) {
+        const u32 valid = !reg && operand->flags & IS_UNDEF && !l->options.is_launch && l->options.is_original ? 0 : (u32)low_bits(value.bits - i * 32);
+        const Place place = place_of(l, value.words[i]);
+        PUSH(l->arena, event->words, {place, valid, (u16)position, (u16)i, reg ? 0 : (u16)(operand->phys.unit + i + 1), is_lane_bit, operand});
+    }
+}
+
+static void observe_unit(Lower *l, Event *event, u32 unit)
+{
+    const Operand operand = physical(phys_reg(unit, 32), 0);
+    observe_operand(l, event, arena_copy(l->arena, &operand, sizeof operand), event->words.count);
+}
+
+static Event *observe_uses(Lower *l, EventKind kind, u32 first)
+{
+    Event *event = new_event(l, kind);
+
+    for (u32 i = first, position = 0; i < l->inst->count; i++)
+        if (operand_is_register(&l->inst->operands[i]) && !(l->inst->operands[i].flags & IS_DEF))
+            observe_operand(l, event, &l->inst->operands[i], position++);
+    return event;
+}
+
+static void emit_event(Lower *l, const Event *event) { emit_step(l, STEP_OBSERVE)->data = event; }
+
+static void emit_exit(Lower *l, Event *event, ExitKind exit)
+{
+    event->exit = exit;
+    event->only_outermost = exit != EXIT_END;
+    emit_event(l, event);
+    leave(l, exit == EXIT_END ? STEP_END : STEP_RETURN);
+}
+
+void lower_end(Lower *l, const Inst *inst)
+{
+    (void)inst;
+    emit_exit(l, observe_uses(l, EVENT_EXIT, 0), EXIT_END);
+}
+
+void lower_return(Lower *l, const Inst *inst) { emit_exit(l, observe_uses(l, EVENT_EXIT, inst->opcode->count), EXIT_RETURN); }
+
+void lower_set_pc(Lower *l, const Inst *inst)
+{
+    if (inst->block->listed_successors.count == 1)
+        go_to_block(l, inst->block->listed_successors.at[0]);
+    else
+        lower_return(l, inst);
+}
+
+static void run_off_the_end(Lower *l)
+{
+    const Function *original = l->options.peer && !l->options.is_original ? l->options.peer : l->program->function;
+    u64 units[UNIT_COUNT / 64] = {0};
+    bool is_expected = function_runs_off_end(original);
+    Event *event = new_event(l, EVENT_EXIT);
+
+    if (is_expected)
+        function_leftover_units(original, units);
+    EACH_INST(inst, original) {
+        is_expected |= inst_is(inst, OP_SI_RETURN_TO_EPILOG);
+        for (u32 i = 0; inst_is(inst, OP_SI_RETURN_TO_EPILOG) && i < inst->count; i++)
+            for (u32 word = 0; inst->operands[i].kind == OPERAND_PHYSICAL && word < words_for(inst->operands[i].phys.bits); word++)
+                bit_set(units, inst->operands[i].phys.unit + word);
+    }
+    for (u32 unit = 0; unit < UNIT_COUNT; unit++)
+        if (bit_test(units, unit) && (unit < UNIT_XNACK_MASK || unit == UNIT_SCC || unit >= UNIT_VGPR) && l->function == l->program->function)
+            observe_unit(l, event, unit);
+    if (is_expected || l->function != l->program->function)
+        emit_exit(l, event, EXIT_OFF_THE_END);
+    else
+        lower_unreachable(l, NULL);
+}
+
+void leave_block(Lower *l, const Block *block)
+{
+    const u8 last = l->program->ops.count > l->routine->labels[block->index].index ? LAST(l->program->ops).kind : STEP_LANES;
+
+    if (last == STEP_JUMP || last == STEP_RETURN || last == STEP_END)
+        return;
+    if (block_falls_through(l->function, block)) {
+        feed_phis(l, true);
+        if (l->routine->diverges)
+            go_to_block(l, block->index + 1);
+    } else if (block->index + 1 == l->function->blocks.count) {
+        run_off_the_end(l);
+    } else {
+        lower_unreachable(l, NULL);
+    }
+}
+
+static void write_inputs(Lower *l, const Operand *result, StepKind kind, u32 key)
+{
+    const Register *reg = register_of(l, result);
+    const bool is_vector = reg ? reg->is_row || reg->is_mask : result->phys.unit >= UNIT_VGPR;
+    const u32 bits = reg && (reg->is_mask || reg->is_lane_bool) ? 1 : llt_bits(type_of(l, result));
+    const Wide value = wide_zero(l, round_up(bits, 32));
+
+    for (u32 i = 0; i < words_for(bits); i++) {
+        value.words[i] = new_temp(l, is_vector ? ROW : SCALAR);
+        Op *op = emit_step(l, kind);
+        op->dst[0] = value.words[i].at[0];
+        op->k = (kind == STEP_INPUT ? 1U << 30 : 1U << 16) + key * 64 + i;
+        op->is_scalar = !is_vector;
+    }
+    write_generic(l, result, wide_slice(l, value, 0, operand_covers(result, UNIT_SCC) ? 1 : bits));
+}
+
+void lower_implicit_def(Lower *l, const Inst *inst)
+{
+    const u32 key = inst->count ? l->routine->placeholder_keys[l->routine->next_placeholder++] : 0;
+
+    if (!l->options.is_launch && !inst_writes_exec(inst))
+        write_inputs(l, operand_at(l, 0), STEP_PLACEHOLDER, key);
+}
+
+void lower_nop(Lower *l, const Inst *inst)
+{
+    const Event *event = observe_uses(l, EVENT_NOP, 0);
+
+    if (event->words.count)
+        emit_event(l, event);
+    for (u32 i = inst->explicit_count; i < inst->count; i++)
+        if (operand_defines(&inst->operands[i]) && !l->options.is_launch && !operand_covers(&inst->operands[i], UNIT_EXEC) && !operand_covers(&inst->operands[i], UNIT_MODE))
+            write_inputs(l, &inst->operands[i], STEP_INPUT, l->routine->next_nop_input++);
+}
+
+void lower_kill(Lower *l, const Inst *inst)
+{
+    if (!inst->results)
+        emit_event(l, observe_uses(l, EVENT_KILL, 0));
+    else if (inst->operands[0].kind == OPERAND_VIRTUAL && inst->explicit_count > 1)
+        copy_register(l, &inst->operands[0], &inst->operands[1]);
+}
+
+/* The others are the ABI's own, which a compilation passes or not as it finds them needed. */
+static bool is_call_argument(const Operand *operand, const char *mask)
+{
+    const u32 unit = operand->phys.unit;
+
+    if (operand->kind != OPERAND_PHYSICAL || (operand->flags & (IS_IMPLICIT | IS_DEF | IS_UNDEF)) != IS_IMPLICIT)
+        return false;
+    return unit >= UNIT_VGPR ? unit != UNIT_ITEM_IDS : unit < 30 && unit >= (strstr(mask, "si_gfx") ? 4U : 16U);
+}
+
+static const char *call_mask(const Inst *inst)
+{
+    EACH_OPERAND(operand, inst)
+        if (operand->kind == OPERAND_OTHER && starts_with(operand->text, "csr_"))
+            return operand->text;
+    return "csr_amdgpu";
+}
+
+static void clobber_registers(Lower *l, const char *mask)
+{
+    u64 named[UNIT_COUNT / 64] = {0};
+
+    if (!l->routine->named_units) {
+        EACH_INST(inst, l->function)
+            EACH_OPERAND(operand, inst)
+                for (u32 i = 0; operand->kind == OPERAND_PHYSICAL && i < words_for(operand->phys.bits); i++)
+                    bit_set(named, operand->phys.unit + i);
+        l->routine->named_units = arena_copy(&l->scratch, named, sizeof named);
+    }
+    /* The scratch descriptor is reserved, so no callee touches it. */
+    for (u32 unit = l->target.flat_scratch ? 0 : 4; unit < UNIT_COUNT; unit++)
+        if (bit_test(l->routine->named_units, unit) && !mask_preserves(mask, unit))
+            write_unit(l, unit, junk());
+}
+
+static void call_outside(Lower *l, const Inst *inst, const char *name, Val pointer)
+{
+    const char *mask = call_mask(inst);
+    Event *event = new_event(l, EVENT_CALL);
+    u32 name_hash = 0;
+    Val sum = name ? NOTHING : OP2(hash, low(pointer), high(pointer));
+
+    if (l->options.is_launch) {
+        stop_if(l, constant(1), WAVE_UNSUPPORTED, arena_printf(l->arena, "a call to %s, which is outside the file", name ? name : "a function"));
+        return;
+    }
+    event->callee = name ? name : "a pointer";
+    for (const char *at = name; at && *at; at++)
+        name_hash = hash_words(name_hash, (u8)*at);
+    EACH_OPERAND(operand, inst)
+        if (is_call_argument(operand, mask))
+            observe_operand(l, event, operand, event->words.count);
+    EACH(word, event->words)
+        sum = OP2(add, sum, emit(l, LANE_hash, value_at(word->place), NOTHING, NOTHING, word->unit));
+    emit_event(l, event);
+    commit_writes(l);
+
+    const Val kept = emit(l, LANE_hash, sum, constant(name_hash), NOTHING, 0);
+    clobber_registers(l, mask);
+    commit_writes(l);
+    for (u32 i = 0; i < (inst->opcode->traits & TERMINATOR ? RETURN_REGISTERS : inst->count); i++) {
+        const Operand result = inst->opcode->traits & TERMINATOR ? physical(phys_reg(UNIT_VGPR + i, 32), IS_DEF | IS_IMPLICIT) : inst->operands[i];
+        for (u32 word = 0; result.kind == OPERAND_PHYSICAL && (result.flags & (IS_DEF | IS_IMPLICIT)) == (IS_DEF | IS_IMPLICIT) && word < words_for(result.phys.bits); word++) {
+            const u32 unit = result.phys.unit + word;
+            if (unit < SGPR_COUNT || unit >= UNIT_VGPR)
+                write_unit(l, unit, emit(l, LANE_hash, unit >= UNIT_VGPR ? kept : first_lane(l, kept), NOTHING, NOTHING, unit));
+        }
+    }
+    commit_writes(l);
+}
+
+static void call_inside(Lower *l, const Function *callee, bool is_tail)
+{
+    const Routine *routine = routine_for(l, callee);
+
+    l->routine->has_internal_calls = true;
+    if (is_tail)
+        release_frame(l);
+    emit_step(l, STEP_CALL)->data = &routine->callee;
+}
+
+static bool is_callable(const Function *function) { return function && function->blocks.count && !function->is_entry && !function->failed_isel; }
+
+static void call_through_pointer(Lower *l, const Inst *inst, Val pointer)
+{
+    const Module *module = l->function->module, *first = l->options.peer && !l->options.is_original ? l->options.peer->module : module;
+    const Val target = pair(first_lane(l, low(pointer)), first_lane(l, high(pointer)));
+    Label *done = new_label(l);
+
+    for (u32 i = 0; module->functions.count <= MOST_INDIRECT_TARGETS && i < module->functions.count; i++) {
+        const Function *callee = module->functions.at[i];
+        if (!is_callable(callee) || !callee->ir || callee->target.lanes != l->target.lanes)
+            continue;
+        Label *next = new_label(l);
+        jump(l, STEP_JUMP_UNLESS_ZERO, OP2(xor_b64, target, constant(symbol_address(symbol_number(module, first, callee->name)))), next);
+        stop_if(l, COMPARE(u64, pointer, LESS | GREATER, target), WAVE_UNSUPPORTED, "a generic call whose lanes go to different functions");
+        call_inside(l, callee, inst->opcode->traits & TERMINATOR);
+        jump(l, STEP_JUMP, NOTHING, done);
+        place_label(l, next);
+    }
+    call_outside(l, inst, NULL, pointer);
+    place_label(l, done);
+}
+
+void lower_call(Lower *l, const Inst *inst)
+{
+    const Operand *named = inst->results + 1 < inst->explicit_count ? &inst->operands[inst->results + 1] : NULL;
+    const char *name = named && named->kind == OPERAND_SYMBOL ? named->symbol : NULL;
+    const IrSymbol *symbol = name ? ir_find(&l->function->module->ir, name) : NULL;
+    const Function *callee = name ? module_find(l->function->module, symbol ? symbol->name : name) : NULL;
+    const bool is_tail = inst->opcode->traits & TERMINATOR;
+
+    l->program->has_calls = true;
+    l->in_prefix = false;
+    if (!name)
+        call_through_pointer(l, inst, narrow(read_bits(l, operand_at(l, inst->results))));
+    else if (is_callable(callee) && callee->target.lanes == l->target.lanes)
+        call_inside(l, callee, is_tail);
+    else
+        call_outside(l, inst, symbol ? symbol->name : name, NOTHING);
+    if (inst->results)
+        write_value(l, inst->operands, constant((u64)REGION_CODE << 32));
+    if (!is_tail)
+        return;
+    Event *event = new_event(l, EVENT_EXIT);
+    for (u32 i = 0; i < RETURN_REGISTERS; i++)
+        observe_unit(l, event, UNIT_VGPR + i);
+    emit_exit(l, event, EXIT_TAIL_CALL);
+}

@@ -1,0 +1,211 @@
+/* What both sides of a comparison must agree on: where stack objects and symbols lie, and which placeholders pair. */
+#include "sim/exec/lower/lower.h"
+
+#include <stdlib.h>
+
+enum { LARGEST_FRAME = 1 << 28, LARGEST_ALIGN = 1 << 16 };
+
+static bool is_main(const Lower *l, const Routine *routine) { return routine->function == l->program->function; }
+
+static const Function *peer_of(const Lower *l, const Routine *routine) { return is_main(l, routine) ? l->options.peer : NULL; }
+
+/* How much a function has already settled about its frame. */
+static u32 layout_rank(const Function *function)
+{
+    EACH(object, function->stack)
+        if (object->has_local_offset)
+            return function_frame_is_lowered(function) ? 2 : 1;
+    return function_frame_is_lowered(function) ? 2 : 0;
+}
+
+static u32 append_object(u32 *size, const StackObject *object)
+{
+    const u32 offset = round_up(*size, MIN(object->align, LARGEST_ALIGN));
+    *size = MIN(offset + MIN(object->size, LARGEST_FRAME), LARGEST_FRAME);
+    return offset;
+}
+
+static u32 own_layout(const Function *function, i64 *offsets)
+{
+    const bool is_lowered = function_frame_is_lowered(function);
+    u32 size = is_lowered ? MIN(function->stack_size, LARGEST_FRAME) : 0;
+
+    for (u32 i = 0; i < function->stack.count; i++) {
+        const StackObject *object = &function->stack.at[i];
+        offsets[i] = object->is_fixed || is_lowered ? object->offset : object->has_local_offset ? object->local_offset : INT64_MIN;
+        if (offsets[i] >= 0 && !object->in_registers)
+            size = (u32)MIN(MAX(size, offsets[i] + object->size), LARGEST_FRAME);
+    }
+    for (u32 i = 0; i < function->stack.count; i++)
+        if (offsets[i] == INT64_MIN)
+            offsets[i] = function->stack.at[i].in_registers ? 0 : append_object(&size, &function->stack.at[i]);
+    return size;
+}
+
+static const char *object_key(Arena *arena, const StackObject *object)
+{
+    return arena_printf(arena, "%s %u %u", object->name, *object->name ? 0 : object->id, object->size);
+}
+
+static u32 borrowed_layout(Lower *l, const Function *function, const Function *leader, i64 *offsets)
+{
+    i64 *led = NEW(&l->scratch, i64, leader->stack.count);
+    u32 size = own_layout(leader, led);
+    Names by_key = {0};
+
+    for (u32 i = 0; i < leader->stack.count; i++) {
+        const char *key = object_key(&l->scratch, &leader->stack.at[i]);
+        if (!leader->stack.at[i].is_fixed && !leader->stack.at[i].in_registers)
+            names_add(&l->scratch, &by_key, key, strlen(key), &led[i]);
+    }
+    EACH(object, function->stack)
+        if (object->is_fixed && object->offset >= 0)
+            size = (u32)MIN(MAX(size, object->offset + object->size), LARGEST_FRAME);
+    for (u32 i = 0; i < function->stack.count; i++) {
+        const StackObject *object = &function->stack.at[i];
+        const i64 *twin = names_get(&by_key, object_key(&l->scratch, object));
+        offsets[i] = object->is_fixed ? object->offset : twin ? *twin : append_object(&size, object);
+    }
+    return size;
+}
+
+void lay_out_frame(Lower *l, Routine *routine)
+{
+    const Function *function = routine->function, *peer = peer_of(l, routine);
+    const u32 rank = layout_rank(function), peer_rank = peer ? layout_rank(peer) : 0;
+    const bool follows = peer && rank < 2 && (peer_rank > rank || (!rank && !peer_rank && !l->options.is_original));
+    Program *program = l->program;
+    u32 align = 16;
+
+    routine->object_offsets = NEW(&l->scratch, i64, function->stack.count);
+    routine->spill_slots = NEW(&l->scratch, u32 *, function->stack.count);
+    routine->frame_size = follows ? borrowed_layout(l, function, peer, routine->object_offsets) : own_layout(function, routine->object_offsets);
+    for (u32 i = 0; i < function->stack.count; i++) {
+        const StackObject *object = &function->stack.at[i];
+        align = MAX(align, MIN(object->align, LARGEST_ALIGN));
+        if (is_main(l, routine) && !object->in_registers)
+            PUSH(l->arena, program->objects, {(u32)routine->object_offsets[i], (u32)routine->object_offsets[i] + object->size});
+    }
+    program->frame_size = is_main(l, routine) ? routine->frame_size : program->frame_size;
+    program->frame_align = MAX(program->frame_align, 1U << (31 - __builtin_clz(align)));
+}
+
+Val frame_address(Lower *l, u32 object)
+{
+    /* The step is there even for a constant, so that trace_origins can see where the address came from. */
+    return OP2(frame_address, l->routine->frame, constant((u32)l->routine->object_offsets[object]));
+}
+
+typedef struct {
+    const Operand *result;
+    u32 key;
+    bool is_paired;
+} Placeholder;
+
+typedef VEC(Placeholder) Placeholders;
+
+static Placeholders placeholders_of(Lower *l, const Function *function)
+{
+    Placeholders found = {0};
+
+    EACH_INST(inst, function)
+        if (inst->count && (inst_is(inst, OP_IMPLICIT_DEF) || inst_is(inst, OP_G_IMPLICIT_DEF) || inst_is(inst, OP_INIT_UNDEF)))
+            PUSH(&l->scratch, found, {inst->operands, found.count, false});
+    return found;
+}
+
+/* llc numbers registers afresh, in the order in which it met them, and always lists them. */
+static const char *register_key(Lower *l, const Function *function, const Operand *result, bool by_order)
+{
+    if (result->kind != OPERAND_VIRTUAL)
+        return arena_printf(&l->scratch, "$%u", result->phys.unit);
+    if (by_order)
+        return arena_printf(&l->scratch, "%u.%u", result->index, result->sub.offset);
+    return arena_printf(&l->scratch, "%s.%u", function->vregs.at[result->index].name, result->sub.offset);
+}
+
+void pair_placeholders(Lower *l, Routine *routine)
+{
+    const Function *function = routine->function, *original = l->options.is_original ? NULL : peer_of(l, routine);
+    const Placeholders own = placeholders_of(l, function), theirs = original ? placeholders_of(l, original) : (Placeholders){0};
+    const bool renumbered = original && original->module != function->module && function->vregs.count && function->vregs.at[0].declared_at;
+    Names by_register = {0};
+
+    EACH(placeholder, theirs) {
+        const char *key = register_key(l, original, placeholder->result, renumbered);
+        if (!names_get(&by_register, key))
+            names_add(&l->scratch, &by_register, key, strlen(key), placeholder);
+    }
+    for (u32 i = 0; original && i < own.count; i++) {
+        Placeholder *twin = names_get(&by_register, register_key(l, function, own.at[i].result, false));
+        if (twin && !twin->is_paired) {
+            own.at[i].key = twin->key;
+            own.at[i].is_paired = twin->is_paired = true;
+        }
+    }
+    routine->placeholder_keys = NEW(&l->scratch, u32, own.count);
+    for (u32 i = 0, next = 0; i < own.count; i++) {
+        while (next < theirs.count && theirs.at[next].is_paired)
+            next++;
+        routine->placeholder_keys[i] = !original || own.at[i].is_paired ? own.at[i].key : next++;
+    }
+}
+
+u32 symbol_number(const Module *module, const Module *first, const char *name)
+{
+    const IrSymbol *symbol = ir_find(&first->ir, name), *own = ir_find(&module->ir, name);
+    u32 unknown = 0;
+
+    if (symbol || own)
+        return symbol ? symbol->index : first->ir.symbols.count + own->index;
+    while (*name)
+        unknown = hash_words(unknown, (u8)*name++);
+    return 0x1000000 + unknown % 0x1000000;
+}
+
+const IrSymbol *symbol_by_number(const Module *module, const Module *first, u32 number)
+{
+    if (number < first->ir.symbols.count) {
+        const IrSymbol *own = ir_find(&module->ir, first->ir.symbols.at[number]->name);
+        return own ? own : first->ir.symbols.at[number];
+    }
+    number -= first->ir.symbols.count;
+    return number < module->ir.symbols.count ? module->ir.symbols.at[number] : NULL;
+}
+
+/* LDS variables that no pass has placed go after the function's own, in order of first use. */
+static u32 lds_address(Lower *l, const IrSymbol *symbol)
+{
+    Program *program = l->program;
+    u32 *address = names_get(&l->lds_addresses, symbol->name);
+
+    if (symbol->absolute_address >= 0) {
+        program->lds_size = MAX(program->lds_size, (u32)symbol->absolute_address + symbol->size);
+        return (u32)symbol->absolute_address;
+    }
+    if (!address) {
+        address = arena_copy(&l->scratch, &(u32){round_up(program->lds_size, MIN(symbol->align, LARGEST_ALIGN))}, sizeof *address);
+        program->lds_size = MIN(*address + symbol->size, LARGEST_FRAME);
+        names_add(&l->scratch, &l->lds_addresses, symbol->name, strlen(symbol->name), address);
+    }
+    return *address;
+}
+
+Val symbol_value(Lower *l, const Operand *operand)
+{
+    const Module *module = l->function->module, *first = l->options.peer && !l->options.is_original ? l->options.peer->module : module;
+    const IrSymbol *symbol = ir_find(&module->ir, operand->symbol);
+    const u32 number = symbol_number(module, first, operand->symbol);
+    const char *flags = operand->text, *end = strchr(flags, ')');
+    const bool is_high = skip_prefix(&flags, "target-flags(amdgpu-") && end && !memcmp(end - 3, "-hi", 3);
+    const bool is_got = starts_with(flags, "gotp"), is_relative = is_got || starts_with(flags, "rel");
+    u64 address = (is_got ? (u64)REGION_GOT << 32 | number * 8ULL : symbol_address(number)) + (u64)operand->value;
+
+    if (symbol && (symbol->space == SPACE_LDS || symbol->space == SPACE_REGION) && !is_relative)
+        return constant((u32)(lds_address(l, symbol) + (u64)operand->value));
+    PUSH(l->arena, l->program->symbols, number);
+    /* Code has one address here, and the addends 4 and 12 only make up for the distance from S_GETPC_B64. */
+    if (is_relative)
+        address -= ((u64)REGION_CODE << 32) + (inst_is(l->inst, OP_SI_PC_ADD_REL_OFFSET) ? 0 : is_high ? 12 : 4);
+    return constant(is_high ? address >> 32 : address);
+}

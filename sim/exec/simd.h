@@ -1,0 +1,80 @@
+/* The few row operations that the compiler cannot vectorise well by itself. Each works on 32 lanes. */
+#pragma once
+
+#include "sim/exec/float_bits.h"
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+enum { CHUNK = 32 };
+
+#define EACH_LANE(lane) for (size_t lane = 0; lane < CHUNK; lane++)
+
+LANE_INLINE void store_masked(u32 *to, const u32 *from, u32 mask)
+{
+#ifdef __AVX512F__
+    __m512i low = _mm512_loadu_si512(from), high = _mm512_loadu_si512(from + 16);
+    if (mask != ~0U) {
+        low = _mm512_mask_mov_epi32(_mm512_loadu_si512(to), (__mmask16)mask, low);
+        high = _mm512_mask_mov_epi32(_mm512_loadu_si512(to + 16), (__mmask16)(mask >> 16), high);
+    }
+    _mm512_storeu_si512(to, low);
+    _mm512_storeu_si512(to + 16, high);
+#elif defined __AVX2__
+    for (u32 at = 0; at < CHUNK; at += 8) {
+        __m256i value = _mm256_loadu_si256((const void *)(from + at));
+        if (mask != ~0U) {
+            const __m256i signs = _mm256_sllv_epi32(_mm256_set1_epi32((int)(mask >> at)), _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24));
+            value = (__m256i)_mm256_blendv_ps(_mm256_loadu_ps((const void *)(to + at)), (__m256)value, (__m256)signs);
+        }
+        _mm256_storeu_si256((void *)(to + at), value);
+    }
+#else
+    if (mask == ~0U)
+        memcpy(to, from, CHUNK * sizeof *to);
+    else
+        EACH_BIT(lane, mask)
+            to[lane] = from[lane];
+#endif
+}
+
+LANE_INLINE u32 nonzero_lanes(const u32 *row)
+{
+    u32 mask = 0;
+#ifdef __AVX512F__
+    for (u32 at = 0; at < CHUNK; at += 16)
+        mask |= (u32)_mm512_test_epi32_mask(_mm512_loadu_si512(row + at), _mm512_set1_epi32(-1)) << at;
+#elif defined __AVX2__
+    for (u32 at = 0; at < CHUNK; at += 8)
+        mask |= ((u32)_mm256_movemask_ps((__m256)_mm256_cmpeq_epi32(_mm256_loadu_si256((const void *)(row + at)), _mm256_setzero_si256())) ^ 0xff) << at;
+#else
+    EACH_LANE(lane)
+        mask |= (u32)(row[lane] != 0) << lane;
+#endif
+    return mask;
+}
+
+LANE_INLINE void lanes_of_mask(u32 *row, u32 mask)
+{
+#ifdef __AVX512F__
+    for (u32 at = 0; at < CHUNK; at += 16)
+        _mm512_storeu_si512(row + at, _mm512_maskz_set1_epi32((__mmask16)(mask >> at), 1));
+#else
+    for (u32 lane = 0; lane < CHUNK; lane++)
+        row[lane] = mask >> lane & 1;
+#endif
+}
+
+/* to[lane] = table[index[lane] % 32] */
+LANE_INLINE void look_up(u32 *to, const u32 *table, const u32 *index)
+{
+#ifdef __AVX512F__
+    const __m512i low = _mm512_loadu_si512(table), high = _mm512_loadu_si512(table + 16);
+    for (u32 at = 0; at < CHUNK; at += 16)
+        _mm512_storeu_si512(to + at, _mm512_permutex2var_epi32(low, _mm512_loadu_si512(index + at), high));
+#else
+    EACH_LANE(lane)
+        to[lane] = table[index[lane] % CHUNK];
+#endif
+}

@@ -1,0 +1,239 @@
+#include "sim/exec/sparse.h"
+
+#include "sim/exec/kernels.h"
+
+enum { MOST_LINES = 1 << 20, LONGEST_LOG = 1 << 13 };
+
+static bool is_mapped(const SparseMemory *memory, MemorySpace space, u64 address)
+{
+    return space == MEMORY_GLOBAL && (u32)(address >> 32) - REGION_FIRST < memory->region_count;
+}
+
+u32 sparse_initial_word(const SparseMemory *memory, MemorySpace space, u64 address)
+{
+    if (is_mapped(memory, space, address)) {
+        const Region *region = &memory->regions[(address >> 32) - REGION_FIRST];
+        u32 word;
+        if (address >> 32 == REGION_GOT)
+            return address & 4 ? (u32)(symbol_address((u32)address / 8) >> 32) : 0;
+        if ((u32)address < region->size)
+            return *(u32 *)memcpy(&word, region->bytes + (u32)address, sizeof word);
+    }
+    return mix_memory(memory->mix, (u32)address, memory_high(space, (u32)(address >> 32)));
+}
+
+static u32 with_stored_bytes(const SparseMemory *memory, MemorySpace space, u64 address, u32 word)
+{
+    const Line *line = line_find(&memory->lines, line_key(space, address));
+    u32 stored;
+
+    if (!line)
+        return word;
+    const u32 mask = ((u32)line->written >> address % LINE_BYTES & 15) * 0x00204081 & 0x01010101;
+    memcpy(&stored, line->bytes + address % LINE_BYTES, sizeof stored);
+    return (word & ~(mask * 0xff)) | stored;
+}
+
+u32 sparse_word(const SparseMemory *memory, MemorySpace space, u64 address)
+{
+    return with_stored_bytes(memory, space, address, sparse_initial_word(memory, space, address));
+}
+
+static void store_bytes(SparseMemory *memory, MemorySpace space, u64 address, const u8 *bytes, u32 count)
+{
+    for (u32 piece; count; address += piece, bytes += piece, count -= piece) {
+        Line *line = line_get(&memory->lines, line_key(space, address), sizeof *line);
+        const u32 offset = address % LINE_BYTES;
+        piece = MIN(count, LINE_BYTES - offset);
+        if (piece == 4)
+            memcpy(line->bytes + offset, bytes, 4);
+        else
+            memcpy(line->bytes + offset, bytes, piece);
+        line->written |= (u16)(((1U << piece) - 1) << offset);
+    }
+}
+
+static size_t store_size(u32 word_count) { return (sizeof(Store) + (size_t)word_count * MAX_LANES * sizeof(u32)) / sizeof(u64); }
+
+#define EACH_STORE(store, memory) \
+    for (const Store *store = (const Store *)(memory)->log.at; store && (const u64 *)store < (memory)->log.at + (memory)->log.count; \
+         store = (const Store *)((const u64 *)store + store_size(store->word_count)))
+
+void sparse_settle(SparseMemory *memory)
+{
+    EACH_STORE(store, memory) {
+        EACH_BIT(lane, store->lanes) {
+            u64 address = store->addresses[lane];
+            const MemorySpace space = resolve_space(store->space, &address);
+            u32 words[MAX_ACCESS_WORDS];
+            for (u32 i = 0; i < store->word_count; i++)
+                words[i] = store->words[i][lane];
+            store_bytes(memory, space, line_address(store->wave, space, address, lane), (const u8 *)words, store->bytes);
+        }
+    }
+    memory->log.count = 0;
+}
+
+static bool same_store(const Store *a, const Store *b)
+{
+    u64 difference = 0;
+
+    if (memcmp(a, b, offsetof(Store, addresses)) != 0)
+        return false;
+    const size_t first = (size_t)__builtin_ctzll(a->lanes), count = 64 - (size_t)__builtin_clzll(a->lanes) - first;
+    bool same = !memcmp(a->addresses + first, b->addresses + first, count * sizeof(u64));
+    for (u32 i = 0; same && i < a->word_count; i++)
+        same = !memcmp(a->words[i] + first, b->words[i] + first, count * sizeof(u32));
+    if (same)
+        return true;
+    EACH_BIT(lane, a->lanes) {
+        difference |= a->addresses[lane] ^ b->addresses[lane];
+        for (u32 i = 0; i < a->word_count; i++)
+            difference |= (a->words[i][lane] ^ b->words[i][lane]) & low_bits((a->bytes - i * 4) * 8);
+    }
+    return !difference;
+}
+
+bool sparse_same_stores(const SparseMemory *a, const SparseMemory *b)
+{
+    if (a->log.count != b->log.count || a->lines.count != b->lines.count ||
+        (a->lines.count && memcmp(a->lines.lines, b->lines.lines, a->lines.count * sizeof(Line)) != 0))
+        return false;
+    EACH_STORE(store, a)
+        if (!same_store(store, (const Store *)(b->log.at + ((const u64 *)store - a->log.at))))
+            return false;
+    return true;
+}
+
+static bool overlaps(Extent extent, u64 address, u32 bytes) { return address < extent.end && address + bytes > extent.start && extent.end > extent.start; }
+
+static bool is_in_an_object(const SparseMemory *memory, u64 offset)
+{
+    for (u32 i = 0; i < memory->object_count; i++)
+        if (offset >= memory->objects[i].start && offset < memory->objects[i].end)
+            return true;
+    return false;
+}
+
+static const char *trespass(const SparseMemory *memory, const Access *access, u64 address)
+{
+    const MemorySpace space = resolve_space(access->space, &address);
+    const u64 last = address + access->bytes - 1, start = memory->frame.start;
+
+    if (last < address || (space != MEMORY_GLOBAL && last > UINT32_MAX))
+        return "an access wraps its address space";
+    if (space == MEMORY_LDS && overlaps(memory->foreign_lds, address, access->bytes))
+        return "an access lies outside the function's LDS";
+    if (space != MEMORY_PRIVATE || !memory->objects || !(access->within_frame || overlaps(memory->frame, address, access->bytes)))
+        return NULL;
+    if (!access->outside_frame && is_in_an_object(memory, address - start) && is_in_an_object(memory, last - start))
+        return NULL;
+    return "an access lies outside its stack object";
+}
+
+static bool is_defined(Wave *wave, const Op *op, u64 lanes, const u64 *addresses)
+{
+    const SparseMemory *memory = (const SparseMemory *)wave->memory;
+    const Access *access = op->data;
+    const bool is_plain = access->space == MEMORY_GLOBAL || (access->space == MEMORY_LDS && !memory->foreign_lds.end);
+    const u64 misalignment = access->align - 1, last_start = (access->space == MEMORY_GLOBAL ? ~0ULL : UINT32_MAX) - (access->bytes - 1);
+    const size_t count = op->is_scalar ? 1 : wave->lanes;
+    const char *why = NULL;
+    u64 suspicion = !is_plain, faulty = 0;
+
+    for (size_t lane = 0; is_plain && lane < count; lane++)
+        suspicion |= (addresses[lane] & misalignment) | (access->align >= access->bytes ? 0 : addresses[lane] > last_start);
+    EACH_BIT(lane, suspicion ? lanes : 0) {
+        const char *fault = addresses[lane] & misalignment ? "an access breaks its declared alignment" : trespass(memory, access, addresses[lane]);
+        faulty |= (u64)(fault != NULL) << lane;
+        why = fault ? fault : why;
+    }
+    return !faulty || wave_stop(wave, op, WAVE_UNDEFINED, why, op->is_scalar ? wave->all_lanes : faulty);
+}
+
+static u8 spaces_of(MemorySpace space) { return space == MEMORY_FLAT ? 1 << MEMORY_GLOBAL | 1 << MEMORY_LDS | 1 << MEMORY_PRIVATE : (u8)(1 << space); }
+
+static bool store(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)
+{
+    SparseMemory *memory = (SparseMemory *)wave->memory;
+    const Access *access = op->data;
+    const u32 word_count = words_for(access->bytes * 8), size = (u32)store_size(word_count);
+    const size_t first = (size_t)__builtin_ctzll(lanes), count = 64 - (size_t)__builtin_clzll(lanes) - first;
+
+    if (memory->checks_accesses && !access->atomic && !is_defined(wave, op, lanes, addresses))
+        return false;
+    if (memory->log.count > LONGEST_LOG)
+        sparse_settle(memory);
+    if (memory->lines.count > MOST_LINES)
+        return wave_stop(wave, op, WAVE_OUT_OF_STEPS, "the limit on stored bytes is reached", lanes);
+    while (memory->log.count + size > memory->log.capacity)
+        memory->log.at = arena_grow(&memory->arena, memory->log.at, &memory->log.capacity, sizeof(u64));
+
+    Store *entry = (Store *)(memory->log.at + memory->log.count);
+    entry->lanes = lanes;
+    entry->bytes = access->bytes;
+    entry->space = access->space;
+    entry->wave = wave->index;
+    entry->word_count = word_count;
+    memcpy(entry->addresses + first, addresses + first, count * sizeof(u64));
+    for (u32 i = 0; i < word_count; i++)
+        memcpy(entry->words[i] + first, words[i] + first, count * sizeof(u32));
+    memory->log.count += size;
+    memory->stored_spaces |= spaces_of(access->space);
+    return true;
+}
+
+static void load_lane(const Wave *wave, const Access *access, u64 address, u64 lane, u32 *const *words)
+{
+    const SparseMemory *memory = (const SparseMemory *)wave->memory;
+    const MemorySpace space = resolve_space(access->space, &address);
+    const u64 start = line_address(wave->index, space, address, lane) & ~3ULL, shift = address % 4 * 8;
+    u64 window = sparse_word(memory, space, start);
+
+    for (u32 i = 0; i * 4 < access->bytes; i++, window >>= 32) {
+        if ((i + 1) * 4 < address % 4 + access->bytes)
+            window |= (u64)sparse_word(memory, space, start + (i + 1) * 4ULL) << 32;
+        words[i][lane] = (u32)(window >> shift & low_bits((access->bytes - i * 4) * 8));
+    }
+}
+
+static bool load(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)
+{
+    SparseMemory *memory = (SparseMemory *)wave->memory;
+    const Access *access = op->data;
+    const bool meets_stores = memory->stored_spaces & spaces_of(access->space);
+
+    if (memory->checks_accesses && !is_defined(wave, op, lanes, addresses))
+        return false;
+    if (meets_stores)
+        sparse_settle(memory);
+    /* The whole row comes from the mix at once; lanes that a region, an aperture or a store affects are then redone. */
+    const u64 special = __builtin_popcountll(lanes) <= 2 ? lanes : wave->program->kernels->mix_memory(memory->mix, wave, access, lanes, addresses, words) & lanes;
+    EACH_BIT(lane, meets_stores ? lanes & ~special : 0) {
+        const MemorySpace space = access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space;
+        const u64 address = line_address(wave->index, space, addresses[lane], lane);
+        if (address % 4 || access->bytes % 4)
+            load_lane(wave, access, addresses[lane], lane, words);
+        else
+            for (u32 i = 0; i * 4 < access->bytes; i++)
+                words[i][lane] = with_stored_bytes(memory, space, address + i * 4ULL, words[i][lane]);
+    }
+    EACH_BIT(lane, special)
+        load_lane(wave, access, addresses[lane], lane, words);
+    return true;
+}
+
+void sparse_init(SparseMemory *memory) { *memory = (SparseMemory){{load, store}, .lines.line_size = sizeof(Line)}; }
+
+void sparse_free(SparseMemory *memory)
+{
+    arena_free(&memory->arena);
+    arena_free(&memory->lines.arena);
+}
+
+void sparse_reset(SparseMemory *memory)
+{
+    memory->log.count = 0;
+    memory->stored_spaces = 0;
+    lines_clear(&memory->lines);
+}

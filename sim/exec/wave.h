@@ -1,0 +1,146 @@
+/* One wave's state, and running it. */
+#pragma once
+
+#include "sim/exec/mix.h"
+#include "sim/exec/program.h"
+
+typedef enum {
+    WAVE_RUNNING,
+    WAVE_ENDED,
+    WAVE_AT_BARRIER,
+    WAVE_OUT_OF_STEPS,
+    WAVE_UNDEFINED, /* undefined behaviour, or on real buffers a fault */
+    WAVE_UNSUPPORTED,
+} WaveStatus;
+
+typedef struct {
+    void (*event)(void *context, Wave *wave, const Op *op);
+    void (*watch)(void *context, Wave *wave, const Op *op);
+    /* Where set, runs each step in the wave's stead. */
+    const Op *(*step)(void *context, Wave *wave, const Op *op);
+    void *context;
+} Hooks;
+
+/* The memory that a wave sees: either real buffers or a trial's sparse store. */
+typedef struct Memory {
+    /* Each lane's bytes, for the lanes in the mask. `words[i][lane]` is word i. False stops the wave. */
+    bool (*load)(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words);
+    bool (*store)(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words);
+} Memory;
+
+typedef struct {
+    u8 *bytes;
+    u64 size;
+} Region;
+
+typedef struct {
+    const Op *resume;
+    u32 saved_from; /* in the wave's `saved` */
+} Activation;
+
+struct Wave {
+    const Program *program;
+    Memory *memory;
+    const Mix *mix; /* NULL on real buffers, where undefined values are whatever was there */
+    Hooks hooks;
+    u32 lanes, index;
+    u64 all_lanes;
+
+    /* Real buffers, for the kernels' fast paths. */
+    const Region *regions;
+    u32 region_count;
+    Region lds, scratch; /* each lane has `scratch.size` bytes */
+
+    WaveStatus status;
+    const Op *at; /* where it stopped, or goes on */
+    const char *why;
+    u64 faulty_lanes, faulty_address;
+
+    u64 steps, step_limit; /* in instructions */
+    u32 entered;           /* the serial at which the present straight run began */
+    u32 *reached;          /* where set, the end of the longest run from each serial */
+    VEC(Activation) calls;
+    Indexes saved;
+    Arena arena;
+    _Alignas(64) u32 file[];
+};
+
+Wave *wave_new(const Program *program);
+void wave_free(Wave *wave);
+/* Readies it for another run. Registers keep their values. */
+void wave_restart(Wave *wave);
+WaveStatus wave_run(Wave *wave);
+/* Runs waves in turn until all have ended, and returns one that stopped otherwise, or NULL. */
+Wave *workgroup_run(Wave *const *waves, u32 count);
+const Op *wave_stop(Wave *wave, const Op *op, WaveStatus status, const char *why, u64 lanes);
+
+static inline u64 wave_pair(const Wave *wave, u32 slot) { return wave->file[slot] | (u64)wave->file[slot + 1] << 32; }
+static inline u64 wave_exec(const Wave *wave) { return wave_pair(wave, SLOT_EXEC) & wave->all_lanes; }
+static inline u64 wave_mask(const Wave *wave, const Op *op) { return op->is_scalar ? 1 : wave_pair(wave, op->mask) & wave->all_lanes; }
+static inline u32 wave_word(const Wave *wave, Place place, u64 lane) { return wave->file[place.slot + (place.is_row ? lane : 0)]; }
+
+static inline void wave_set_exec(Wave *wave, u64 lanes)
+{
+    wave->file[SLOT_EXEC] = (u32)lanes;
+    wave->file[SLOT_EXEC + 1] = (u32)(lanes >> 32);
+}
+
+static inline void wave_fill(Wave *wave, Place place, u32 value)
+{
+    const size_t count = !place.slot ? 0 : place.is_row ? wave->lanes : 1;
+
+    for (size_t lane = 0; lane < count; lane++)
+        wave->file[place.slot + lane] = value;
+}
+
+/* Where a jump lands. */
+typedef struct {
+    const Op *op;
+    u32 index, serial;
+} Label;
+
+typedef struct {
+    const Label *entry;
+    Indexes saved_scalars, saved_rows; /* slots that the caller finds unchanged */
+} Callee;
+
+/* For generic branches that lanes may take apart: where each waiting group goes on, earliest first. */
+typedef VEC(struct Waiting { u32 mask; const Label *label; }) Schedule;
+
+/* G_MEMCPY, G_MEMMOVE and G_MEMSET: src0 is where to, src1 from where or what, and src2 how many bytes. */
+typedef struct {
+    Access from, to;
+    bool is_fill;
+} BlockMove;
+
+/* The handler for a kind of step that has no vector kernel, or NULL. */
+Handler *plain_handler(StepKind kind);
+const Op *run_access(Wave *wave, const Op *op);
+const Op *run_access_lanes(Wave *wave, const Op *op, u64 lanes);
+const Op *run_block_move(Wave *wave, const Op *op);
+const Op *run_matrix(Wave *wave, const Op *op);
+void access_addresses(const Wave *wave, const Op *op, u64 *addresses);
+
+/* Resolves a flat address to the space that its aperture selects. */
+static inline MemorySpace resolve_space(MemorySpace space, u64 *address)
+{
+    const u32 high = (u32)(*address >> 32);
+
+    if (space != MEMORY_FLAT)
+        return space;
+    if (high != APERTURE_SHARED && high != APERTURE_PRIVATE)
+        return MEMORY_GLOBAL;
+    *address = (u32)*address;
+    return high == APERTURE_SHARED ? MEMORY_LDS : MEMORY_PRIVATE;
+}
+
+/* A matrix product: result = a * b + c, over rows laid out as the hardware has them. */
+typedef struct {
+    const Operation *row;
+    u32 a[8], b[8], c[32], result[32], index;
+    u32 sum_words;
+    u32 cbsz, abid, blgp;
+    u32 a_mods, b_mods, c_mods;
+    u32 byte_format; /* K_OCP or 0 */
+    bool is_sparse, clamps;
+} MatrixProduct;

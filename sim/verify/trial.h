@@ -1,0 +1,43 @@
+/* The inputs of one trial, as plain data from which both sides are set up. */
+#pragma once
+
+#include "sim/exec/launch.h"
+
+enum { MOST_OVERRIDES = 96, NAME_KERNARG = 2 * UNIT_COUNT };
+
+typedef struct {
+    Mix mix;
+    u32 junk;
+    u64 exec; /* narrows the lanes that the geometry gives */
+    Geometry geometry;
+    u32 group[3], wave; /* which workgroup runs, and which wave of it unless all do */
+    u32 frame_step;     /* the frame's base, in multiples of its alignment */
+    u32 register_mask;  /* clears bits of every input, as a last resort against misalignment */
+
+    /* Inputs that shrinking has fixed in all lanes: a unit, or NAME_KERNARG plus a word. */
+    u32 override_count;
+    struct {
+        u32 name, value;
+    } overrides[MOST_OVERRIDES];
+} Trial;
+
+/* What trials are drawn from. */
+typedef struct {
+    u64 seed;
+    u32 lanes;
+    VEC(u64) constants; /* from the code */
+    bool is_kernel, runs_whole_group;
+    u32 least_block, most_block;
+    const u32 *required_block; /* NULL unless the shape is fixed */
+} TrialSource;
+
+void trial_source_init(Arena *arena, TrialSource *source, const Function *original, const Function *changed, u64 seed);
+void trial_generate(Trial *trial, const TrialSource *source, u32 index);
+/* Leaves only small values, which end most loops soon. */
+void trial_make_small(Trial *trial);
+/* `level` 1 aligns what memory holds, and 2 registers too. */
+void trial_align(Trial *trial, u32 align, u32 level);
+/* Narrows it to one lane, this one where that is allowed. False if it cannot be. */
+bool trial_keep_one_lane(Trial *trial, const TrialSource *source, u32 lane);
+bool trial_override(Trial *trial, u32 name, u32 value);
+const u32 *trial_overridden(const Trial *trial, u32 name);

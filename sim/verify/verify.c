@@ -1,0 +1,333 @@
+/* The trial loop: finds inputs on which the original is defined and ends, and judges the new code on them. */
+#include "isa/mir/legality.h"
+#include "sim/verify/comparison.h"
+
+enum {
+    ATTEMPTS_PER_TRIAL = 4,
+    REPAIRS = 4,
+    HOPELESS_AFTER = 64,     /* attempts, with none usable or nothing to see */
+    LARGEST_STEP_LIMIT = 1 << 20,
+    DRAWS = 24,
+    DEFINEDNESS_PROBES = 8,
+};
+
+const char *verdict_name(Verdict verdict)
+{
+    static const char *const names[VERDICT_COUNT] = {"match", "mismatch", "illegal", "unsupported", "inconclusive"};
+    return names[verdict];
+}
+
+static Side *new_side(Comparison *c, bool is_original, DecodeOptions options)
+{
+    options.peer = is_original ? c->stage.changed : c->stage.original;
+    options.is_original = is_original;
+    options.kernels = c->options.kernels;
+    return side_new(&c->stage, program_decode(is_original ? c->stage.original : c->stage.changed, options), is_original);
+}
+
+Comparison *comparison_new(const Function *original, const Function *changed, VerifyOptions options)
+{
+    Arena arena = {0};
+    Comparison *c = NEW(&arena, Comparison, 1);
+    Program *reference = program_decode(original, (DecodeOptions){changed, true, .kernels = options.kernels});
+    Program *program = changed ? program_decode(changed, (DecodeOptions){original, .kernels = options.kernels}) : NULL;
+
+    c->arena = arena;
+    c->options = options;
+    c->stage.original = original;
+    c->stage.changed = changed;
+    c->stage.reference = reference;
+    trial_source_init(&c->arena, &c->stage.source, original, changed, options.seed);
+    stage_init(&c->arena, &c->stage, program ? program : reference);
+    c->original = side_new(&c->stage, reference, true);
+    if (changed) {
+        c->changed = side_new(&c->stage, program, false);
+        c->changed->reached = NEW(&c->arena, u32, program->sources.count + 2);
+    }
+    return c;
+}
+
+void comparison_free(Comparison *c)
+{
+    side_free(c->watched[0]);
+    side_free(c->watched[1]);
+    side_free(c->leaning);
+    shadow_free(c->shadow);
+    side_free(c->changed);
+    side_free(c->original);
+    Arena arena = c->arena;
+    arena_free(&arena);
+}
+
+static Shadow *run_shadow(Comparison *c)
+{
+    if (!c->shadow)
+        c->shadow = shadow_new(new_side(c, true, (DecodeOptions){.has_freedoms = true}), c->options.placeholders_are_inputs);
+    c->shadow->side->step_limit = c->original->step_limit;
+    shadow_run(c->shadow);
+    return c->shadow;
+}
+
+static TrialResult judge_approximations(Comparison *c)
+{
+    c->leaning = c->leaning ? c->leaning : new_side(c, true, (DecodeOptions){.has_freedoms = true});
+    c->leaning->step_limit = c->original->step_limit;
+    for (u32 draw = 1; draw <= DRAWS; draw++) {
+        side_start(c->leaning);
+        for (u32 i = 0; i < c->stage.wave_count; i++)
+            c->leaning->waves[i]->file[SLOT_DRAW] = draw;
+        side_finish(c->leaning);
+        if (!widen_spreads(c->shadow, c->leaning))
+            return TRIAL_VOID;
+        if (draw % 2 == 0 && !(c->difference = find_difference(c->shadow->side, c->changed, c->shadow)).kind)
+            return TRIAL_EXCUSED;
+    }
+    return TRIAL_FAILS;
+}
+
+/* The original has just ended on the stage's trial. */
+static TrialResult judge_changed(Comparison *c)
+{
+    /* Waterfall and compare-and-swap loops run once for each lane, and expansions are long. */
+    c->changed->step_limit = c->original->steps * 200 + 100000;
+    side_run(c->changed);
+    if (side_status(c->changed) == WAVE_UNSUPPORTED)
+        return TRIAL_UNSUPPORTED;
+    if (!find_difference(c->original, c->changed, NULL).kind)
+        return TRIAL_SAME;
+    if (run_shadow(c)->voided)
+        return TRIAL_VOID;
+    c->difference = find_difference(c->shadow->side, c->changed, c->shadow);
+    if (!c->difference.kind)
+        return TRIAL_EXCUSED;
+    return c->shadow->side->program->is_approximate ? judge_approximations(c) : TRIAL_FAILS;
+}
+
+static WaveStatus run_original(Comparison *c, const Trial *trial)
+{
+    stage_set_trial(&c->stage, trial);
+    side_run(c->original);
+    return side_status(c->original);
+}
+
+TrialResult run_trial(Comparison *c, const Trial *trial) { return run_original(c, trial) == WAVE_ENDED ? judge_changed(c) : TRIAL_UNUSABLE; }
+
+/* What the loop has learnt so far. */
+typedef struct {
+    u32 attempts, counted, excused, voided, probes;
+    u32 timeouts, misalignments[2], usable;
+    u64 step_limit;
+    bool has_seen_something, has_seen_defined;
+    const char *obstacle;
+} Progress;
+
+static bool mostly(u32 failures, const Progress *progress, u32 index) { return failures >= 4 && failures * 3 > MIN(progress->attempts, 48U) && index % 16; }
+
+/* Gives the lanes at fault the inputs of a lane that was not, or failing that switches them off. */
+static bool replace_lanes(Trial *trial, const Stage *stage, u64 faulty, bool has_tried)
+{
+    const u64 healthy = stage->lanes[0] & ~faulty;
+
+    if (stage->source.is_kernel)
+        return trial_keep_one_lane(trial, &stage->source, 0);
+    if (has_tried)
+        trial->exec &= ~faulty;
+    u64 donors = healthy;
+    EACH_BIT(lane, healthy ? faulty : 0) {
+        trial->mix.lane_keys[lane] = trial->mix.lane_keys[__builtin_ctzll(donors)];
+        donors = donors & (donors - 1) ? donors & (donors - 1) : healthy;
+    }
+    return healthy;
+}
+
+/* Runs the original, bending the trial a few times if it does not end well. */
+static WaveStatus find_usable(Comparison *c, Trial *trial, Progress *progress, u32 index)
+{
+    const u32 align = c->stage.reference->largest_align;
+    u32 level = mostly(progress->misalignments[1], progress, index) ? 2 : mostly(progress->misalignments[0], progress, index);
+    bool is_small = mostly(progress->timeouts, progress, index), has_replaced = false;
+
+    for (u32 repair = 0;; repair++) {
+        if (is_small)
+            trial_make_small(trial);
+        if (level)
+            trial_align(trial, align, level);
+        const WaveStatus status = run_original(c, trial);
+        if (status == WAVE_ENDED || status == WAVE_UNSUPPORTED)
+            return status;
+        const Wave *stopped = c->original->stopped;
+        progress->obstacle = status == WAVE_OUT_OF_STEPS ? "the original never ended" : stopped->why;
+        if (repair == REPAIRS || (status == WAVE_OUT_OF_STEPS && is_small))
+            return status;
+        if (status == WAVE_OUT_OF_STEPS) {
+            progress->timeouts++;
+            is_small = true;
+        } else if (stopped->at->kind == STEP_MEMORY && strstr(stopped->why, "align") && level < 2) {
+            level += level || c->stage.reference->loads_pointers ? 1 : 2;
+            progress->misalignments[level - 1]++;
+        } else if (replace_lanes(trial, &c->stage, stopped->faulty_lanes, has_replaced)) {
+            has_replaced = true;
+        } else if (!is_small) {
+            is_small = true;
+        } else {
+            return status;
+        }
+    }
+}
+
+static void note_counted(Comparison *c, const Trial *trial, Progress *progress, TrialResult result)
+{
+    progress->counted++;
+    progress->excused += result == TRIAL_EXCUSED;
+    progress->has_seen_something = progress->has_seen_something || shows_something(c->original, NULL);
+    if (c->sample_count < MOST_SAMPLES)
+        c->samples[c->sample_count++] = *trial;
+    if (progress->has_seen_defined || !(progress->excused + progress->voided) || (result == TRIAL_SAME && progress->probes++ >= DEFINEDNESS_PROBES))
+        return;
+    const Shadow *shadow = result == TRIAL_SAME ? run_shadow(c) : c->shadow;
+    progress->has_seen_defined = !shadow->voided && shows_something(shadow->side, shadow);
+}
+
+static u32 count_executed(const Side *side)
+{
+    u32 executed = 0;
+
+    for (u32 serial = 1, end = 0; serial < side->program->own_sources; serial++) {
+        end = MAX(end, side->reached[serial]);
+        executed += serial < end;
+    }
+    return executed;
+}
+
+static bool is_hopeless(const Comparison *c, const Progress *progress)
+{
+    if (!progress->usable)
+        return progress->attempts >= HOPELESS_AFTER || progress->step_limit > LARGEST_STEP_LIMIT;
+    if (progress->attempts != HOPELESS_AFTER)
+        return false;
+    const bool has_run_everything = c->changed && count_executed(c->changed) + 1 == c->changed->program->own_sources;
+    return !progress->counted || (!progress->has_seen_something && has_run_everything && !c->changed->program->has_stores);
+}
+
+static Judgement unsupported_by(Arena *arena, const Side *side)
+{
+    const Source source = program_source(side->program, side->stopped->at);
+    const char *intrinsic = source.inst ? inst_intrinsic(source.inst) : NULL;
+
+    return (Judgement){VERDICT_UNSUPPORTED, arena_printf(arena, "%s has no semantics", side->stopped->why),
+                       arena_printf(arena, "%s%s", intrinsic ? "llvm." : "", intrinsic ? intrinsic : source.inst ? source.inst->opcode->name : "")};
+}
+
+static Judgement conclude(Arena *arena, const Progress *progress)
+{
+    const char *why = NULL;
+
+    if (!progress->counted)
+        why = progress->voided ? "the sides differ, but only where the original is undefined"
+                               : arena_printf(arena, "no trial was usable: %s", progress->obstacle ? progress->obstacle : "none was asked for");
+    else if (!progress->has_seen_something)
+        why = "nothing is observed: no store, and no register at an exit";
+    else if (progress->excused + progress->voided && !progress->has_seen_defined)
+        why = "the sides differ, but only where the original is undefined";
+    else if (progress->voided > 2 * progress->counted)
+        why = "the sides differ in most trials, but the original is undefined in those";
+    return (Judgement){why ? VERDICT_INCONCLUSIVE : VERDICT_MATCH, why};
+}
+
+/* Until some trial has ended, the code may just be long. */
+static void raise_step_limit(Progress *progress, WaveStatus status)
+{
+    const u32 patience = progress->step_limit < 20000 ? 12 : 2;
+
+    if (!progress->usable && status == WAVE_OUT_OF_STEPS && progress->attempts % patience == 0)
+        progress->step_limit *= 8;
+}
+
+static Judgement run_trials(Comparison *c, Arena *arena, Progress *progress)
+{
+    Trial *trial = &c->samples[THE_COUNTEREXAMPLE];
+    const u32 wanted = c->changed ? c->options.trials : MOST_SAMPLES;
+
+    progress->step_limit = c->stage.reference->has_loops ? MIN(1000 + 40ULL * c->stage.reference->sources.count, LARGEST_STEP_LIMIT) : UINT32_MAX;
+    while (progress->counted < wanted && progress->attempts < (u64)wanted * ATTEMPTS_PER_TRIAL + HOPELESS_AFTER) {
+        const u32 index = progress->attempts++;
+        trial_generate(trial, &c->stage.source, index);
+        c->original->step_limit = progress->step_limit * (progress->usable && index % 32 == 16 ? 8 : 1);
+        const WaveStatus status = find_usable(c, trial, progress, index);
+        if (status == WAVE_UNSUPPORTED)
+            return unsupported_by(arena, c->original);
+        raise_step_limit(progress, status);
+        progress->usable += status == WAVE_ENDED;
+
+        TrialResult result = status != WAVE_ENDED ? TRIAL_UNUSABLE : c->changed ? judge_changed(c) : TRIAL_SAME;
+        if (result == TRIAL_VOID && c->shadow->has_race && trial_keep_one_lane(trial, &c->stage.source, (u32)__builtin_ctzll(c->stage.lanes[0])))
+            result = run_trial(c, trial);
+        if (result == TRIAL_UNSUPPORTED)
+            return unsupported_by(arena, c->changed);
+        if (result == TRIAL_FAILS) {
+            progress->counted++;
+            return (Judgement){VERDICT_MISMATCH};
+        }
+        progress->voided += result == TRIAL_VOID;
+        if (result <= TRIAL_EXCUSED)
+            note_counted(c, trial, progress, result);
+        if ((c->stage.reference->has_loops || progress->usable || progress->attempts >= HOPELESS_AFTER) && is_hopeless(c, progress))
+            break;
+    }
+    return conclude(arena, progress);
+}
+
+/* So that a function that fails at once still has its cycles measured. */
+static void keep_sample(Comparison *c)
+{
+    if (!c->sample_count)
+        c->samples[c->sample_count++] = c->samples[THE_COUNTEREXAMPLE];
+}
+
+Judgement comparison_judge(Comparison *c, Arena *arena)
+{
+    const Function *original = c->stage.original, *changed = c->stage.changed;
+    Progress progress = {0};
+
+    if (original->failed_isel || (changed && changed->failed_isel))
+        return (Judgement){VERDICT_INCONCLUSIVE, "instruction selection failed"};
+    if (changed && changed->target.lanes != original->target.lanes)
+        return (Judgement){VERDICT_INCONCLUSIVE, "the two sides have different wave sizes"};
+
+    const Finding finding = changed ? legality_regression(original, changed) : (Finding){0};
+    if (finding.rule)
+        return (Judgement){VERDICT_ILLEGAL, arena_printf(arena, "%s: %s", rule_name(finding.rule), finding_message(arena, changed, finding)), .line = finding.inst->line};
+    Judgement judgement = run_trials(c, arena, &progress);
+    judgement.trials = progress.counted;
+    if (changed) {
+        judgement.executed = count_executed(c->changed);
+        judgement.instructions = c->changed->program->own_sources - 1;
+    }
+    if (judgement.verdict == VERDICT_MISMATCH) {
+        keep_sample(c);
+        explain_failure(c, arena, &judgement);
+    }
+    return judgement;
+}
+
+u32 comparison_samples(const Comparison *c) { return c->sample_count; }
+
+bool comparison_watch(Comparison *c, bool changed, u32 sample, Hooks hooks)
+{
+    Side *side = c->watched[changed] = c->watched[changed] ? c->watched[changed] : new_side(c, !changed, (DecodeOptions){.is_watched = true});
+
+    side->hooks = hooks;
+    side->step_limit = c->original->step_limit * (changed ? 64 : 8);
+    stage_set_trial(&c->stage, &c->samples[sample]);
+    side_run(side);
+    return !side->stopped;
+}
+
+Judgement verify(Arena *arena, const Function *original, const Function *changed, VerifyOptions options)
+{
+    Comparison *comparison = comparison_new(original, changed, options);
+    const Judgement judgement = comparison_judge(comparison, arena);
+
+    comparison_free(comparison);
+    return judgement;
+}

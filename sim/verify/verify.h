@@ -1,0 +1,63 @@
+/* Decides whether one function refines another, by running both on the same generated inputs. */
+#pragma once
+
+#include "sim/exec/wave.h"
+
+typedef enum { VERDICT_MATCH, VERDICT_MISMATCH, VERDICT_ILLEGAL, VERDICT_UNSUPPORTED, VERDICT_INCONCLUSIVE, VERDICT_COUNT } Verdict;
+
+enum { DEFAULT_TRIALS = 256 };
+
+typedef struct {
+    u64 seed;
+    u32 trials;
+    bool placeholders_are_inputs; /* for passes that keep IMPLICIT_DEF as it is */
+    bool skips_explanation;       /* only the verdict is wanted */
+    const struct Kernels *kernels;
+} VerifyOptions;
+
+typedef struct {
+    const char *name, *value;
+} NamedValue;
+
+/* What one side gave, and the instruction that it came from. */
+typedef struct {
+    const char *value, *instruction;
+    u32 line;
+} Witness;
+
+typedef struct {
+    const char *kind;     /* "register", "memory", "exec", "events", "preserved" or "termination" */
+    const char *location; /* a register or an address */
+    i32 lane;             /* -1 where no lane is to blame */
+    Witness before, after;
+    VEC(NamedValue) inputs;
+} Counterexample;
+
+typedef struct {
+    Verdict verdict;
+    const char *reason;   /* NULL for a match */
+    const char *blocker;  /* the opcode that had no semantics */
+    u32 trials;           /* that were compared */
+    u32 executed, instructions; /* of the changed function: how many ran in some trial, out of how many */
+    u32 line;             /* in the changed function, of what is illegal or wrong; else 0 */
+    const Counterexample *counterexample;
+} Judgement;
+
+typedef struct Comparison Comparison;
+
+/* With no `changed`, it only finds inputs on which the original ends. */
+Comparison *comparison_new(const Function *original, const Function *changed, VerifyOptions options);
+void comparison_free(Comparison *comparison);
+/* The judgement's text goes to `arena`. */
+Judgement comparison_judge(Comparison *comparison, Arena *arena);
+
+enum { MOST_SAMPLES = 4, THE_COUNTEREXAMPLE = MOST_SAMPLES };
+
+/* After judging: how many of the first trials were kept. */
+u32 comparison_samples(const Comparison *comparison);
+/* Runs one side again with a STEP_WATCH after each instruction. Returns whether it ended. */
+bool comparison_watch(Comparison *comparison, bool changed, u32 sample, Hooks hooks);
+
+Judgement verify(Arena *arena, const Function *original, const Function *changed, VerifyOptions options);
+const char *verdict_name(Verdict verdict);
+static inline bool verdict_is_alarm(Verdict verdict) { return verdict == VERDICT_MISMATCH || verdict == VERDICT_ILLEGAL; }
