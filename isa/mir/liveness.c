@@ -147,9 +147,9 @@ bool unit_live_after(const Liveness *liveness, const Inst *inst, u32 unit)
     for (const Inst *later = inst->next; later; later = later->next) {
         bool killed = false;
         EACH_OPERAND(operand, later) {
-            if (range_has(words_read(liveness, later, operand), unit))
+            if (operand->kind == OPERAND_PHYSICAL && range_has(words_read(liveness, later, operand), unit))
                 return true;
-            killed |= !inst_is(later, OP_BUNDLE) && range_has(words_killed(liveness, operand), unit);
+            killed |= operand->kind == OPERAND_PHYSICAL && !inst_is(later, OP_BUNDLE) && range_has(words_killed(liveness, operand), unit);
         }
         if (killed)
             return false;

@@ -26,6 +26,7 @@ typedef struct {
     const char *class_name; /* a class, a bank or "_"; NULL until one is seen */
     RegClass class;         /* no files unless it has a real class */
     u8 bank;
+    bool is_argument; /* the function's `liveins` list names it */
     Llt type;
     u32 declared_at, declared_length; /* of the class in the `registers` list */
 } VirtualReg;
@@ -211,15 +212,16 @@ static inline Function *module_find(const Module *module, const char *name) { re
 
 /* Printing. */
 void module_print(FILE *out, const Module *module);
-/* As a file of its own, with the module's IR or without. */
-void function_print(FILE *out, const Function *function, bool with_ir);
+void function_print(FILE *out, const Function *function);
 void inst_print(FILE *out, const Function *function, const Inst *inst);
 void operand_print_name(FILE *out, const Function *function, const Operand *operand);
 const char *inst_text(Arena *arena, const Function *function, const Inst *inst);
 const char *operand_text(Arena *arena, const Function *function, const Operand *operand);
 const char *phys_text(Arena *arena, PhysReg reg);
 const char *body_text(Arena *arena, const Function *function);
+/* With the functions of the file that it names, so that it still runs. */
 const char *function_text(Arena *arena, const Function *function, bool with_ir);
+const char *module_ir_text(Arena *arena, const Module *module);
 /* Closes a stream from open_memstream and moves its text to the arena. */
 const char *arena_adopt_stream(Arena *arena, FILE *stream, char **buffer);
 

@@ -149,7 +149,7 @@ static void print_ir(FILE *out, const Module *module)
                 module->text[module->ir_end - 1] == '\n' ? "" : "\n");
 }
 
-void function_print(FILE *out, const Function *function, bool with_ir)
+void function_print(FILE *out, const Function *function)
 {
     const char *text = function->module->text;
     const char *key_end = function->body_start > function->start ? text + function->body_start - 1 : NULL;
@@ -157,8 +157,6 @@ void function_print(FILE *out, const Function *function, bool with_ir)
     const u32 indent = (u32)strspn(text + function->start, " ");
     u32 next_vreg = 0;
 
-    if (with_ir)
-        print_ir(out, function->module);
     put(out, "---\n");
     copy_document(out, function, function->start, key_end ? (key ? (u32)(key - text) + 1 : 0) : function->start, &next_vreg);
     if (key_end) {
@@ -173,7 +171,7 @@ void module_print(FILE *out, const Module *module)
 {
     print_ir(out, module);
     EACH(function, module->functions)
-        function_print(out, *function, false);
+        function_print(out, *function);
 }
 
 const char *arena_adopt_stream(Arena *arena, FILE *stream, char **buffer)
@@ -206,7 +204,34 @@ const char *phys_text(Arena *arena, PhysReg reg)
 
 const char *body_text(Arena *arena, const Function *function) { RETURN_PRINTED(arena, print_body(out, function, 0)); }
 
-const char *function_text(Arena *arena, const Function *function, bool with_ir)
+static void print_with_callees(FILE *out, const Function *function, bool with_ir)
 {
-    RETURN_PRINTED(arena, function_print(out, function, with_ir));
+    const Module *module = function->module;
+    Arena arena = {0};
+    Names seen = {0};
+    VEC(const Function *) pending = {0};
+
+    if (with_ir)
+        print_ir(out, module);
+    PUSH(&arena, pending, function);
+    names_add(&arena, &seen, function->name, strlen(function->name), &seen);
+    for (u32 i = 0; i < pending.count; i++) {
+        const Function *caller = pending.at[i];
+        function_print(out, caller);
+        EACH_INST(inst, caller) {
+            EACH_OPERAND(operand, inst) {
+                const IrSymbol *symbol = operand->kind == OPERAND_SYMBOL ? ir_find(&module->ir, operand->symbol) : NULL;
+                const Function *callee = symbol ? module_find(module, symbol->name) : NULL;
+                if (callee && !names_get(&seen, callee->name)) {
+                    names_add(&arena, &seen, callee->name, strlen(callee->name), &seen);
+                    PUSH(&arena, pending, callee);
+                }
+            }
+        }
+    }
+    arena_free(&arena);
 }
+
+const char *function_text(Arena *arena, const Function *function, bool with_ir) { RETURN_PRINTED(arena, print_with_callees(out, function, with_ir)); }
+
+const char *module_ir_text(Arena *arena, const Module *module) { RETURN_PRINTED(arena, print_ir(out, module)); }

@@ -169,6 +169,13 @@ static void read_registers(MirReader *reader, const Node *document)
         vreg->declared_at = (u32)class->start;
         vreg->declared_length = (u32)(class->end - class->start);
     }
+    for (const Node *item = first_item(document, "liveins"); item; item = item->next) {
+        const char *name = text_field(item, "virtual-reg");
+        if (skip_prefix(&name, "%")) {
+            const u32 index = reader_vreg(reader, name, strlen(name));
+            reader->function->vregs.at[index].is_argument = true;
+        }
+    }
 }
 
 static void read_stack(MirReader *reader, const Node *document, bool is_fixed)

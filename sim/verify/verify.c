@@ -294,7 +294,7 @@ Judgement comparison_judge(Comparison *c, Arena *arena)
     if (changed && changed->target.lanes != original->target.lanes)
         return (Judgement){VERDICT_INCONCLUSIVE, "the two sides have different wave sizes"};
 
-    const Finding finding = changed ? legality_regression(original, changed) : (Finding){0};
+    const Finding finding = changed && !c->options.skips_legality ? legality_regression(original, changed) : (Finding){0};
     if (finding.rule)
         return (Judgement){VERDICT_ILLEGAL, arena_printf(arena, "%s: %s", rule_name(finding.rule), finding_message(arena, changed, finding)), .line = finding.inst->line};
     Judgement judgement = run_trials(c, arena, &progress);

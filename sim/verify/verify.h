@@ -11,6 +11,7 @@ typedef struct {
     u64 seed;
     u32 trials;
     bool placeholders_are_inputs; /* for passes that keep IMPLICIT_DEF as it is */
+    bool skips_legality;          /* for stages that llc has yet to make legal */
     bool skips_explanation;       /* only the verdict is wanted */
     const struct Kernels *kernels;
 } VerifyOptions;

@@ -1,0 +1,250 @@
+/* Puts constants and frame indexes into the instructions that use them, wherever the result is legal. */
+#include "opt/pass.h"
+
+/* What one 32-bit word of a register always holds. Lanes that its definition left out are undefined, and may hold it too. */
+typedef struct {
+    const Operand *frame;
+    u32 value;
+    bool is_constant;
+} Known;
+
+typedef struct {
+    Function *function;
+    PassContext *context;
+    Known **known; /* for each virtual register, its words; NULL if none is known */
+} Folder;
+
+static Known known_word(const Folder *folder, const Operand *operand, u32 word)
+{
+    if (operand->kind == OPERAND_IMMEDIATE && !operand->text)
+        return (Known){NULL, (u32)((u64)operand->value >> word * 32), true};
+    if (operand->kind == OPERAND_FRAME)
+        return (Known){word ? NULL : arena_copy(&folder->context->scratch, operand, sizeof *operand)};
+    if (!plain_class(folder->function, operand) || !folder->known[operand->index] || operand->flags & IS_UNDEF || (operand->sub.offset | operand->sub.bits) % 32)
+        return (Known){0};
+    word += operand->sub.offset / 32U;
+    return word < folder->function->vregs.at[operand->index].class.bits / 32U ? folder->known[operand->index][word] : (Known){0};
+}
+
+static bool moves_its_source(const Function *function, const Inst *inst)
+{
+    switch (inst->opcode->id) {
+    case OP_COPY:
+        return operand_bits(function, &inst->operands[0]) == operand_bits(function, &inst->operands[1]);
+    case OP_S_MOV_B32:
+    case OP_S_MOV_B64:
+    case OP_S_MOVK_I32:
+    case OP_S_MOV_B64_IMM_PSEUDO:
+    case OP_V_MOV_B32:
+    case OP_V_MOV_B64:
+    case OP_V_MOV_B64_PSEUDO:
+    case OP_AV_MOV_B32_IMM_PSEUDO:
+    case OP_AV_MOV_B64_IMM_PSEUDO:
+    case OP_V_ACCVGPR_WRITE_B32_e64:
+        return inst->explicit_count == 2 && !legality_of(function, inst).rule;
+    default:
+        return false;
+    }
+}
+
+static void learn(Folder *folder, const Inst *inst)
+{
+    const RegClass *class = plain_class(folder->function, inst->operands);
+    const bool is_sequence = inst_is(inst, OP_REG_SEQUENCE);
+
+    if (!class || class->bits % 32 || !(is_sequence || moves_its_source(folder->function, inst)))
+        return;
+    Known *words = NEW(&folder->context->scratch, Known, class->bits / 32);
+    for (u32 i = 1; i + is_sequence < inst->explicit_count; i += 2) {
+        SubReg piece = {0, class->bits};
+        if (is_sequence && (!operand_subreg_index(&inst->operands[i + 1], &piece) || piece.bits != operand_bits(folder->function, &inst->operands[i])))
+            continue;
+        for (u32 word = 0; word < piece.bits / 32U && piece.offset % 32 == 0 && piece.offset + piece.bits <= class->bits; word++)
+            words[piece.offset / 32 + word] = known_word(folder, &inst->operands[i], word);
+    }
+    folder->known[inst->operands[0].index] = words;
+}
+
+/* The operand that may stand for a register read as `type`; its kind is OPERAND_OTHER if there is none. */
+static Operand replacement(const Folder *folder, const Operand *operand, ValueType type)
+{
+    const Operand none = {.kind = OPERAND_OTHER};
+    const Known low = known_word(folder, operand, 0), high = known_word(folder, operand, 1);
+    const u32 bits = operand_bits(folder->function, operand);
+
+    if (operand->kind != OPERAND_VIRTUAL || bits != MAX(type_bits(type), 32U))
+        return none;
+    if (low.frame)
+        return type == T_I32 ? *low.frame : none;
+    if (!low.is_constant || (bits == 64 && !high.is_constant))
+        return none;
+    if (bits == 32 || type == T_V2F32)
+        return bits == 32 || low.value == high.value ? immediate(type_bits(type) == 16 ? (i64)(i16)low.value : (i64)(i32)low.value) : none;
+
+    /* How a 64-bit integer literal is extended depends on the instruction, so only those that extend alike are made. */
+    const i64 value = (i64)(low.value | (u64)high.value << 32);
+    return is_inline_constant(value, type) || (type == T_F64 ? !low.value : value >= 0 && value <= INT32_MAX) ? immediate(value) : none;
+}
+
+/* A copy of an instruction to try changes on. */
+typedef struct {
+    Inst inst;
+    Operand operands[2 * MAX_EXPLICIT];
+} Draft;
+
+static void start_draft(Draft *draft, const Inst *inst)
+{
+    draft->inst = *inst;
+    draft->inst.operands = memcpy(draft->operands, inst->operands, inst->count * sizeof(Operand));
+}
+
+static bool commit_if_legal(Folder *folder, Inst *inst, const Draft *draft, const char *remark)
+{
+    u32 frame_indexes = 0;
+
+    EACH_OPERAND(operand, &draft->inst)
+        frame_indexes += operand->kind == OPERAND_FRAME;
+    if (frame_indexes > 1 || draft->inst.opcode->id == OP_UNKNOWN || legality_of(folder->function, &draft->inst).rule)
+        return false;
+    pass_remark(folder->context, folder->function, inst, remark);
+    if (draft->inst.count == inst->count) {
+        memcpy(inst->operands, draft->operands, inst->count * sizeof(Operand));
+        inst->opcode = draft->inst.opcode;
+    } else {
+        inst_set(folder->function, inst, draft->inst.opcode, draft->operands, draft->inst.count);
+    }
+    return true;
+}
+
+static void swap_roles(Inst *inst, Role a, Role b)
+{
+    Operand *first = inst_operand(inst, a), *second = inst_operand(inst, b);
+
+    if (first && second) {
+        const Operand kept = *first;
+        *first = *second;
+        *second = kept;
+    }
+}
+
+/* Only the first source of a short encoding takes a constant. */
+static bool fold_by_commuting(Folder *folder, Inst *inst, Draft *draft)
+{
+    const Opcode *opcode = inst->opcode;
+    const OperationId mirrored = operation_commuted(opcode->id);
+
+    if (mirrored == OP_UNKNOWN || opcode_is_vop3(opcode) || opcode->form & FORM_CMPX)
+        return false;
+    const char *name = arena_printf(&folder->context->scratch, "%s%s", operation(mirrored)->name, opcode->name + strlen(opcode->row->name));
+    swap_roles(&draft->inst, ROLE_SRC0, ROLE_SRC1);
+    draft->inst.opcode = function_opcode(folder->function, name);
+    return commit_if_legal(folder, inst, draft, "commuted to take a constant");
+}
+
+/* The addend of FMAC is tied to its result, and that of FMA is not. */
+static bool fold_by_untying(Folder *folder, Inst *inst, Operand addend)
+{
+    const char *name = inst_is(inst, OP_V_FMAC_F32) ? "V_FMA_F32_e64" : inst_is(inst, OP_V_FMAC_F64) ? "V_FMA_F64_e64" : inst_is(inst, OP_V_MAC_F32) ? "V_MAD_F32_e64" : NULL;
+    const Opcode *opcode = name ? function_opcode(folder->function, name) : NULL;
+    Draft draft;
+
+    if (!opcode)
+        return false;
+    start_draft(&draft, inst);
+    for (u32 i = 0; i < opcode->count; i++) {
+        const Operand *old = inst_operand(inst, opcode->operands[i].role);
+        draft.operands[i] = opcode->operands[i].role == ROLE_SRC2 ? addend : old ? *old : immediate(0);
+    }
+    memcpy(draft.operands + opcode->count, inst->operands + inst->explicit_count, (inst->count - inst->explicit_count) * sizeof(Operand));
+    draft.inst.opcode = opcode;
+    draft.inst.explicit_count = opcode->count;
+    draft.inst.count = opcode->count + inst->count - inst->explicit_count;
+    return commit_if_legal(folder, inst, &draft, "untied to take a constant addend");
+}
+
+static bool fold_source(Folder *folder, Inst *inst, u32 index)
+{
+    const OperandSpec *spec = &inst->opcode->operands[index];
+    const bool is_source = spec->role >= ROLE_SRC0 && spec->role <= ROLE_SRC2, is_alu = inst->opcode->row->family <= FAMILY_SALU;
+    const Operand folded = replacement(folder, &inst->operands[index], spec->type);
+    Draft draft;
+
+    if (folded.kind == OPERAND_OTHER || spec->type == T_MASK || (folded.kind == OPERAND_FRAME && (!is_alu || spec->takes != TAKES_LITERAL)))
+        return false;
+    start_draft(&draft, inst);
+    Operand *modifiers = is_source ? inst_operand(&draft.inst, ROLE_MODS0 + (u32)(spec->role - ROLE_SRC0)) : NULL;
+    if (modifiers && type_bits(spec->type) == 16 && modifiers->value & MOD_OP_SEL)
+        return false;
+    /* The constant is 32 bits, so both results must read the low half. */
+    if (modifiers && spec->type == T_V2F32)
+        modifiers->value &= ~(i64)(MOD_OP_SEL | MOD_OP_SEL_HI);
+    draft.operands[index] = folded;
+    if (spec->tied)
+        return fold_by_untying(folder, inst, folded);
+    if (spec->takes == TAKES_REGISTER)
+        return spec->role == ROLE_SRC1 && is_alu && fold_by_commuting(folder, inst, &draft);
+    return spec->takes <= TAKES_LITERAL && commit_if_legal(folder, inst, &draft, folded.kind == OPERAND_FRAME ? "took a frame index" : "took a constant");
+}
+
+static const char *move_into(u8 files, u32 bits)
+{
+    if (bits == 64)
+        return files == FILE_SGPR ? "S_MOV_B64" : files == FILE_VGPR ? "V_MOV_B64_PSEUDO" : NULL;
+    return files == FILE_SGPR ? "S_MOV_B32" : files == FILE_VGPR ? "V_MOV_B32_e32" : files == FILE_AGPR ? "V_ACCVGPR_WRITE_B32_e64" : "AV_MOV_B32_IMM_PSEUDO";
+}
+
+static void fold_copy(Folder *folder, Inst *inst)
+{
+    const Operand *result = &inst->operands[0];
+    const u32 bits = operand_bits(folder->function, result);
+    const u8 files = operand_files(folder->function, result);
+    const bool is_ordinary = result->kind == OPERAND_PHYSICAL ? result->phys.unit < SGPR_COUNT || result->phys.unit >= UNIT_VGPR : plain_class(folder->function, result) != NULL;
+    const Operand folded = replacement(folder, &inst->operands[1], bits == 64 ? T_I64 : T_I32);
+    const char *name = move_into(files, bits);
+    Draft draft;
+
+    if (!is_ordinary || !name || folded.kind != OPERAND_IMMEDIATE)
+        return;
+    start_draft(&draft, inst);
+    draft.inst.opcode = function_opcode(folder->function, name);
+    draft.operands[1] = folded;
+    if (files != FILE_SGPR)
+        draft.operands[draft.inst.count++] = implicit_exec();
+    commit_if_legal(folder, inst, &draft, "became a move of its constant");
+}
+
+static bool takes_constants(const Function *function, const Inst *inst)
+{
+    const Opcode *opcode = inst->opcode;
+
+    if (opcode->variadic || opcode->dual[0] || opcode->row->family == FAMILY_MATRIX || opcode->traits & MIXED || opcode->form & (FORM_SDWA | FORM_DPP | FORM_DPP8))
+        return false;
+    return !inst_is_bundled(inst) && inst->count < MAX_EXPLICIT && !legality_of(function, inst).rule;
+}
+
+static void fold_operands(Function *function, PassContext *context)
+{
+    Folder folder = {function, context, NEW(&context->scratch, Known *, function->vregs.count)};
+    u32 *defs = NEW(&context->scratch, u32, function->vregs.count);
+
+    EACH_INST(inst, function)
+        EACH_OPERAND(operand, inst)
+            if (operand->kind == OPERAND_VIRTUAL && operand->flags & IS_DEF)
+                defs[operand->index] += operand->sub.bits ? 2 : 1;
+    /* The second round reaches values whose definition comes later in the layout. */
+    for (u32 round = 0; round < MIN(function->blocks.count, 2U); round++)
+        EACH_INST(inst, function)
+            if (inst->results == 1 && inst->operands[0].kind == OPERAND_VIRTUAL && defs[inst->operands[0].index] == 1)
+                learn(&folder, inst);
+    EACH_INST(inst, function) {
+        if (!takes_constants(function, inst))
+            continue;
+        if (inst_is(inst, OP_COPY))
+            fold_copy(&folder, inst);
+        else
+            for (u32 i = inst->results; i < inst->explicit_count; i++)
+                fold_source(&folder, inst, i);
+    }
+}
+
+const Pass pass_fold_operands = {"fold-operands", "puts constants and frame indexes into their users", has_virtual_registers, fold_operands};

@@ -1,0 +1,78 @@
+/* The pass list, and what the passes share. */
+#include "opt/pass.h"
+
+const Pass *pass_at(u32 index)
+{
+    static const Pass *const passes[] = {&pass_regbank_legalize, &pass_fold_operands, &pass_frame_index_to_valu, &pass_av_constants,
+                                         &pass_unpack_pk, &pass_dce, &pass_expand_pseudos};
+    return index < COUNT(passes) ? passes[index] : NULL;
+}
+
+const Pass *pass_find(const char *name, size_t length)
+{
+    for (u32 i = 0; pass_at(i); i++)
+        if (strlen(pass_at(i)->name) == length && !memcmp(pass_at(i)->name, name, length))
+            return pass_at(i);
+    return NULL;
+}
+
+void pass_run(const Pass *pass, Function *function, PassContext *context)
+{
+    *context = (PassContext){context->vgpr_limit};
+    if (!function->failed_isel)
+        pass->run(function, context);
+    arena_free(&context->scratch);
+}
+
+void pass_remark(PassContext *context, Function *function, const Inst *inst, const char *text)
+{
+    if (context->changes++ < MOST_REMARKS)
+        PUSH(&function->arena, context->remarks, {inst->line, arena_printf(&function->arena, "%s: %s", inst->opcode->name, text)});
+}
+
+bool has_virtual_registers(const Function *function)
+{
+    EACH_INST(inst, function)
+        EACH_OPERAND(operand, inst)
+            if (operand->kind == OPERAND_VIRTUAL)
+                return true;
+    return false;
+}
+
+Mentions *find_mentions(Arena *arena, const Function *function)
+{
+    Mentions *all = NEW(arena, Mentions, function->vregs.count);
+
+    EACH_INST(inst, function) {
+        EACH_OPERAND(operand, inst) {
+            if (operand->kind != OPERAND_VIRTUAL)
+                continue;
+            Mentions *own = &all[operand->index];
+            PUSH(arena, own->mentions, {inst, operand});
+            if (starts_with(inst->opcode->name, "DBG_"))
+                continue;
+            if (operand->flags & IS_DEF)
+                own->def = own->defs++ || operand->sub.bits ? NULL : inst;
+            else
+                own->uses++;
+        }
+    }
+    return all;
+}
+
+void clear_kills(const Mentions *mentions)
+{
+    EACH(mention, mentions->mentions)
+        mention->operand->flags &= (u16)~IS_KILLED;
+}
+
+const RegClass *plain_class(const Function *function, const Operand *operand)
+{
+    const VirtualReg *vreg = operand->kind == OPERAND_VIRTUAL ? &function->vregs.at[operand->index] : NULL;
+    return vreg && vreg->class.files && !(vreg->class.limits & CLASS_LANE_BOOL) && !vreg->type.bits ? &vreg->class : NULL;
+}
+
+bool can_insert_before(const Inst *inst)
+{
+    return !inst_is_phi(inst) && !inst->in_bundle && !(inst->prev && inst->prev->opcode->traits & TERMINATOR);
+}

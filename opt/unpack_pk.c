@@ -1,0 +1,222 @@
+/* Where VGPR pressure is over the limit, splits packed f32 operations, whose aligned pairs are harder to allocate than
+ * two registers that live and die apart. */
+#include "opt/pass.h"
+
+typedef struct {
+    u32 whole, halves[2];
+    Inst *rebuild; /* the first of the instructions that put the pair together again */
+} Split;
+
+typedef struct {
+    Function *function;
+    PassContext *context;
+    VEC(Inst *) candidates;
+    u32 region_start; /* among the candidates */
+    bool region_is_over, is_ssa;
+    const Block *block;
+    VEC(Split) splits;
+} Unpacker;
+
+static const char *unpacked_name(const Inst *inst)
+{
+    return inst_is(inst, OP_V_PK_ADD_F32) ? "V_ADD_F32_e64" : inst_is(inst, OP_V_PK_MUL_F32) ? "V_MUL_F32_e64" : inst_is(inst, OP_V_PK_FMA_F32) ? "V_FMA_F32_e64" : NULL;
+}
+
+static bool bounds_region(const Inst *inst)
+{
+    const OperationId id = inst->opcode->id;
+    return (inst->opcode->traits & CALLS) || inst_writes_exec(inst) || (id >= OP_S_DENORM_MODE && id <= OP_S_SETREG_IMM32_B32) ||
+           (id == OP_SCHED_BARRIER && inst->count && !inst->operands[0].value);
+}
+
+static void close_region(Unpacker *unpacker)
+{
+    unpacker->candidates.count = unpacker->region_is_over ? unpacker->candidates.count : unpacker->region_start;
+    unpacker->region_start = unpacker->candidates.count;
+    unpacker->region_is_over = false;
+}
+
+static void find_candidate(void *context, const Inst *inst, Pressure pressure, const u64 *live)
+{
+    Unpacker *unpacker = context;
+
+    (void)live;
+    if (inst->block != unpacker->block || bounds_region(inst))
+        close_region(unpacker);
+    unpacker->block = inst->block;
+    unpacker->region_is_over |= pressure.vgprs > unpacker->context->vgpr_limit;
+    if (unpacked_name(inst) && !inst_is_bundled(inst) && inst->count < MAX_EXPLICIT && !legality_of(unpacker->function, inst).rule)
+        PUSH(&unpacker->context->scratch, unpacker->candidates, (Inst *)inst);
+}
+
+static Operand half_of(Operand operand, u32 half)
+{
+    operand.flags &= (u16)~IS_KILLED;
+    operand.text = NULL;
+    if (operand.kind == OPERAND_VIRTUAL)
+        operand.sub = subreg_compose(operand.sub, subreg_word(half));
+    else if (operand.kind == OPERAND_PHYSICAL)
+        operand.phys = phys_part(operand.phys, subreg_word(half));
+    else if (half)
+        operand.value = operand.value < 0 && operand.value >= -16 ? -1 : 0; /* a constant is only 32 bits */
+    return operand;
+}
+
+static Inst *build_half(Function *function, Inst *packed, u32 half, Operand result)
+{
+    Operand operands[2 * MAX_EXPLICIT] = {result};
+    u32 count = 1;
+
+    for (u32 source = 0; source < 3 && inst_operand(packed, ROLE_SRC0 + source); source++) {
+        const u32 modifiers = inst_field(packed, ROLE_MODS0 + source);
+        operands[count++] = immediate(modifiers & (half ? MOD_NEG_HI : MOD_NEG) ? MOD_NEG : 0);
+        operands[count++] = half_of(*inst_operand(packed, ROLE_SRC0 + source), (modifiers & (half ? MOD_OP_SEL_HI : MOD_OP_SEL)) != 0);
+    }
+    operands[count++] = immediate(inst_field(packed, ROLE_CLAMP));
+    operands[count++] = immediate(0);
+    for (u32 i = packed->explicit_count; i < packed->count; i++) {
+        operands[count] = packed->operands[i];
+        operands[count++].flags &= (u16)~IS_KILLED;
+    }
+    Inst *inst = inst_build(function, packed, unpacked_name(packed), operands, count);
+    inst->flags = packed->flags;
+    inst->flag_text = packed->flag_text;
+    inst->trailer = packed->trailer;
+    return inst;
+}
+
+static bool reads(const Inst *inst, const Operand *word)
+{
+    for (u32 i = inst->results; i < inst->explicit_count; i++)
+        if (operand_same(&inst->operands[i], word))
+            return true;
+    return false;
+}
+
+static Inst *rebuild_pair(const Unpacker *unpacker, Inst *place, u32 pair, const u32 *halves)
+{
+    Function *function = unpacker->function;
+    const Operand index[] = {{OPERAND_SUBREG_INDEX, .sub = subreg_word(0)}, {OPERAND_SUBREG_INDEX, .sub = subreg_word(1)}};
+    Operand low = half_of(def_of(pair), 0);
+
+    if (unpacker->is_ssa)
+        return inst_build(function, place, "REG_SEQUENCE", OPERANDS(def_of(pair), use_of(halves[0]), index[0], use_of(halves[1]), index[1]));
+    low.flags |= IS_UNDEF;
+    Inst *first = inst_build(function, place, "COPY", OPERANDS(low, use_of(halves[0])));
+    inst_build(function, place, "COPY", OPERANDS(half_of(def_of(pair), 1), use_of(halves[1])));
+    return first;
+}
+
+/* A whole virtual result gets two new registers and is put together again on the spot, which is always sound. */
+static void unpack(Unpacker *unpacker, Inst *packed)
+{
+    Function *function = unpacker->function;
+    const Operand *result = packed->operands;
+    const bool in_place = result->kind == OPERAND_PHYSICAL || result->sub.bits;
+    Split split = {result->index};
+    Inst *parts[2];
+
+    for (u32 half = 0; half < 2; half++) {
+        split.halves[half] = in_place ? 0 : function_new_vreg(function, "vgpr_32", (Llt){0});
+        Operand part = in_place ? half_of(*result, half) : def_of(split.halves[half]);
+        part.flags &= (u16) ~(half ? IS_UNDEF | IS_DEAD : IS_DEAD);
+        parts[half] = build_half(function, packed, half, part);
+    }
+    const bool loses_source = in_place && (reads(parts[1], parts[0]->operands) || (result->flags & IS_UNDEF && reads(parts[1], parts[1]->operands)));
+    if (loses_source || legality_of(function, parts[0]).rule || legality_of(function, parts[1]).rule) {
+        inst_erase(parts[0]);
+        inst_erase(parts[1]);
+        return;
+    }
+    if (!in_place) {
+        split.rebuild = rebuild_pair(unpacker, packed, split.whole, split.halves);
+        PUSH(&unpacker->context->scratch, unpacker->splits, split);
+    }
+    pass_remark(unpacker->context, function, packed, "split into two 32-bit operations");
+    inst_erase(packed);
+}
+
+static bool is_rebuild(const Unpacker *unpacker, const Split *split, const Inst *inst)
+{
+    return inst == split->rebuild || (!unpacker->is_ssa && inst == split->rebuild->next);
+}
+
+/* Whether every other mention can do with the halves. A pair rebuilt at its user has only that user's lanes. */
+static bool can_redirect(const Unpacker *unpacker, const Split *split, const Mentions *own)
+{
+    EACH(mention, own->mentions) {
+        const Operand *operand = mention->operand;
+        const bool is_half = operand->sub.bits == 32, rebuildable = !operand->sub.bits && !(operand->flags & IS_DEF) && !operand->tied_to;
+        if (is_rebuild(unpacker, split, mention->inst))
+            continue;
+        if (inst_is_bundled(mention->inst) || mention->inst->opcode->traits & META)
+            return false;
+        if (!is_half && !(rebuildable && can_insert_before(mention->inst) && !(mention->inst->opcode->traits & CROSS_LANE)))
+            return false;
+    }
+    return true;
+}
+
+static void redirect(Unpacker *unpacker, const Split *split, const Mentions *own)
+{
+    Function *function = unpacker->function;
+    const Inst *last_user = NULL;
+    u32 pair = 0;
+
+    EACH(mention, own->mentions) {
+        Operand *operand = mention->operand;
+        if (is_rebuild(unpacker, split, mention->inst))
+            continue;
+        if (operand->sub.bits) {
+            operand->index = split->halves[operand->sub.offset / 32 % 2];
+            operand->sub = (SubReg){0};
+            operand->flags &= (u16) ~(operand->flags & IS_DEF ? IS_UNDEF | IS_DEAD : IS_KILLED);
+            continue;
+        }
+        if (mention->inst != last_user) {
+            pair = function_new_vreg(function, function->vregs.at[split->whole].class_name, (Llt){0});
+            rebuild_pair(unpacker, mention->inst, pair, split->halves);
+        }
+        operand->index = pair;
+        last_user = mention->inst;
+    }
+    if (!unpacker->is_ssa)
+        inst_erase(split->rebuild->next);
+    inst_erase(split->rebuild);
+}
+
+/* With its halves renamed, the second operation would read what the first has just written. */
+static bool reads_own_result(const Split *split)
+{
+    const Operand low = half_of(use_of(split->whole), 0);
+    return reads(split->rebuild->prev, &low);
+}
+
+static void unpack_pk(Function *function, PassContext *context)
+{
+    const Liveness liveness = liveness_compute(&context->scratch, function);
+    Unpacker unpacker = {function, context, .is_ssa = true};
+
+    pressure_walk(&liveness, find_candidate, &unpacker);
+    close_region(&unpacker);
+    if (!unpacker.candidates.count)
+        return;
+    const Mentions *before = find_mentions(&context->scratch, function);
+    for (u32 i = 0; i < function->vregs.count; i++)
+        unpacker.is_ssa &= !before[i].defs || before[i].def;
+    for (u32 i = unpacker.candidates.count; i--;)
+        unpack(&unpacker, unpacker.candidates.at[i]);
+
+    const Mentions *after = find_mentions(&context->scratch, function);
+    EACH(split, unpacker.splits) {
+        u32 full_defs = 0;
+        EACH(mention, before[split->whole].mentions)
+            full_defs += mention->operand->flags & IS_DEF && !mention->operand->sub.bits;
+        if (full_defs == 1 && !reads_own_result(split) && plain_class(function, &(Operand){OPERAND_VIRTUAL, .index = split->whole}) && can_redirect(&unpacker, split, &after[split->whole]))
+            redirect(&unpacker, split, &after[split->whole]);
+    }
+}
+
+static bool has_packed_f32(const Function *function) { return target_has(function->target, HAS_GFX90A) && has_virtual_registers(function); }
+
+const Pass pass_unpack_pk = {"unpack-pk", "splits packed f32 operations where VGPR pressure is over the limit", has_packed_f32, unpack_pk};

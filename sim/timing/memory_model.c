@@ -1,0 +1,80 @@
+#include "sim/timing/memory_model.h"
+
+enum { BANKS = 32, MOST_LINES = MAX_LANES * MAX_ACCESS_WORDS, TAGS_KEPT = 1 << 12 };
+
+/* Each 32 lanes take as many turns as the most crowded bank has distinct words. */
+static u32 lds_turns(const Access *access, const u64 *addresses, u32 lanes)
+{
+    u32 words[BANKS][BANKS], counts[BANKS] = {0}, most = 0;
+
+    EACH_BIT(lane, lanes) {
+        const u32 word = (u32)addresses[lane] / 4, bank = word % BANKS;
+        u32 known = 0;
+        while (known < counts[bank] && words[bank][known] != word)
+            known++;
+        words[bank][known] = word;
+        counts[bank] = MAX(counts[bank], known + 1);
+        most = MAX(most, counts[bank]);
+    }
+    /* Consecutive wide accesses crowd their first banks just as much as they need turns anyway. */
+    return lanes ? MAX(most, words_for(access->bytes * 8)) : 0;
+}
+
+/* A large cache is modelled by a sample of its sets, which the lines that map elsewhere borrow. */
+static bool hits(Arena *arena, Caches *caches, u32 level, u64 line)
+{
+    const u32 size = level ? caches->parameters->l2_lines : caches->parameters->l1_lines;
+    const u32 tag = hash_words((u32)line, hash_words((u32)(line >> 32), caches->generation)) | 1;
+
+    caches->tags[level] = caches->tags[level] ? caches->tags[level] : NEW(arena, u32, MIN(size, caches->largest));
+    u32 *slot = &caches->tags[level][(line + (line >> 24) * 37) % MIN(size, caches->largest)];
+    const bool found = *slot == tag;
+    *slot = tag;
+    return found;
+}
+
+static void charge_lines(Arena *arena, Caches *caches, Traffic *traffic, const Wave *wave, const Op *op, const u64 *addresses)
+{
+    const Access *access = op->data;
+    const Parameters *parameters = caches->parameters;
+    const u32 hit = parameters->costs[traffic->cost_class].latency, shift = (u32)__builtin_ctz(parameters->line_bytes);
+    u64 seen[MOST_LINES];
+    u32 count = 0, slowest = hit;
+
+    EACH_BIT(lane, wave_mask(wave, op)) {
+        /* Scratch is interleaved, so that the lanes' words at one offset are neighbours. */
+        const bool is_private = access->space == MEMORY_PRIVATE;
+        for (u32 at = 0; at < access->bytes; at += is_private ? 4U : parameters->line_bytes) {
+            const u64 line = (is_private ? (u64)(wave->index + 1) << 48 | ((addresses[lane] + at) / 4 * wave->lanes + lane) * 4 : addresses[lane] + at) >> shift;
+            u32 known = count;
+            while (known && seen[known - 1] != line && count - known < 2 * MAX_ACCESS_WORDS)
+                known--;
+            if (known && seen[known - 1] == line)
+                continue;
+            seen[count++] = line;
+            if (!hits(arena, caches, 0, line))
+                slowest = MAX(slowest, hits(arena, caches, 1, line) ? parameters->l2_latency : parameters->memory_latency);
+        }
+    }
+    traffic->busy += op->is_scalar ? 0 : count * parameters->cycles_per_line;
+    traffic->latency = MAX(traffic->latency, slowest);
+}
+
+void charge_access(Arena *arena, Caches *caches, Traffic *traffic, const Wave *wave, const Op *op)
+{
+    const Access *access = op->data;
+    const u64 lanes = wave_mask(wave, op);
+    u64 addresses[MAX_LANES];
+
+    access_addresses(wave, op, addresses);
+    u64 first = addresses[lanes ? __builtin_ctzll(lanes) : 0];
+    const MemorySpace space = resolve_space(access->space, &first);
+    traffic->stores |= !access->loads;
+    traffic->cost_class = space == MEMORY_LDS || space == MEMORY_GDS ? COST_LDS : op->is_scalar ? COST_SMEM : COST_VMEM;
+    if (traffic->cost_class != COST_LDS) {
+        charge_lines(arena, caches, traffic, wave, op, addresses);
+        return;
+    }
+    traffic->busy += lds_turns(access, addresses, (u32)lanes) + lds_turns(access, addresses + 32, (u32)(lanes >> 32));
+    traffic->latency = caches->parameters->costs[COST_LDS].latency;
+}

@@ -1,0 +1,370 @@
+#include "sim/timing/timing.h"
+
+#include "sim/timing/memory_model.h"
+
+enum { SIMDS = 4, CLOCKS = 64, QUEUE_DEPTH = 64, LONE_CACHE_LINES = 1 << 10 };
+
+typedef enum { COUNTER_VM, COUNTER_LGKM, COUNTER_VS, COUNTERS } Counter;
+typedef enum { PIPE_VALU, PIPE_TRANS, PIPE_MATRIX, PIPE_SCALAR, PIPES } Pipe;
+
+typedef struct {
+    u64 cycle;
+    u8 cause;
+} Ready;
+
+typedef struct {
+    u32 serial;
+    Traffic traffic;
+} Executed;
+
+typedef struct {
+    u64 pipes[SIMDS][PIPES], memory_pipe, lds_pipe;
+} ComputeUnit;
+
+/* One wave's place in time. */
+typedef struct {
+    u64 now;
+    Cycles cycles;
+    Ready *registers; /* units, then virtual registers */
+    Ready outstanding[COUNTERS][QUEUE_DEPTH];
+    u32 issued[COUNTERS];
+    ComputeUnit alone;
+    Traffic traffic;        /* of the instruction that is executing */
+    VEC(Executed) executed; /* kept for interleaving */
+    u32 replayed;
+    bool is_used;
+} Clock;
+
+struct Timer {
+    Arena arena;
+    const Program *program;
+    Caches caches;
+    bool interleaves;
+    IssueListener *listener;
+    void *context;
+    u32 register_count, first_wave;
+    Clock *clocks[CLOCKS];
+    Cycles total;
+};
+
+const char *spent_name(Spent kind)
+{
+    static const char *const names[SPENT_KINDS] = {"valu", "matrix", "salu", "branch", "memory", "lds", "wait",
+                                                   "stall_dependency", "stall_memory", "stall_lds", "stall_unit_busy", "stall_barrier"};
+    return names[kind];
+}
+
+Timer *timer_new(bool interleaves, IssueListener *listener, void *context)
+{
+    Arena arena = {0};
+    Timer *timer = NEW(&arena, Timer, 1);
+
+    *timer = (Timer){arena, .caches.largest = interleaves ? UINT32_MAX : LONE_CACHE_LINES, .interleaves = interleaves, .listener = listener, .context = context};
+    return timer;
+}
+
+void timer_free(Timer *timer)
+{
+    Arena arena = timer->arena;
+    arena_free(&arena);
+}
+
+static void reset_clock(const Timer *timer, Clock *clock)
+{
+    *clock = (Clock){.registers = memset(clock->registers, 0, timer->register_count * sizeof(Ready)), .executed = {clock->executed.at, 0, clock->executed.capacity}};
+}
+
+static Clock *clock_of(Timer *timer, const Wave *wave)
+{
+    Clock **clock = &timer->clocks[(wave->index - timer->first_wave) % CLOCKS];
+
+    if (!timer->program) {
+        timer->program = wave->program;
+        timer->caches.parameters = parameters_for(wave->program->function->target);
+        EACH(source, wave->program->sources)
+            timer->register_count = MAX(timer->register_count, UNIT_COUNT + source->function->vregs.count);
+    }
+    if (!*clock) {
+        *clock = NEW(&timer->arena, Clock, 1);
+        (*clock)->registers = NEW(&timer->arena, Ready, timer->register_count);
+    }
+    (*clock)->is_used = true;
+    return *clock;
+}
+
+#define EACH_REGISTER(ready, clock, operand) \
+    for (Ready *ready = (clock)->registers + ((operand)->kind == OPERAND_VIRTUAL ? UNIT_COUNT + (operand)->index : (operand)->phys.unit), \
+               *end_ = ready + ((operand)->kind == OPERAND_VIRTUAL ? 1 : words_for((operand)->phys.bits)); ready < end_; ready++)
+
+static Ready later(Ready a, Ready b) { return b.cycle > a.cycle ? b : a; }
+
+/* When no more than `allowed` of a counter's operations are left. They complete in order. */
+static Ready drained(const Clock *clock, Counter counter, u32 allowed)
+{
+    return clock->issued[counter] > allowed && allowed < QUEUE_DEPTH ? clock->outstanding[counter][(clock->issued[counter] - allowed - 1) % QUEUE_DEPTH] : (Ready){0};
+}
+
+static Ready counters_allow(const Clock *clock, const Inst *inst, Target target)
+{
+    const OperationId id = inst->opcode->id;
+    const u32 value = inst->explicit_count ? (u32)inst->operands[inst->explicit_count - 1].value : 0;
+
+    if (id == OP_S_WAITCNT_VMCNT || id == OP_S_WAITCNT_LGKMCNT || id == OP_S_WAITCNT_VSCNT)
+        return drained(clock, id == OP_S_WAITCNT_VMCNT ? COUNTER_VM : id == OP_S_WAITCNT_VSCNT ? COUNTER_VS : COUNTER_LGKM, value);
+    if (id != OP_S_WAITCNT)
+        return (Ready){0};
+    if (target_has(target, HAS_GFX11))
+        return later(drained(clock, COUNTER_VM, value >> 10 & 63), drained(clock, COUNTER_LGKM, value >> 4 & 63));
+    return later(drained(clock, COUNTER_VM, (value & 15) | (value >> 14 & 3) << 4), drained(clock, COUNTER_LGKM, value >> 8 & (target_has(target, HAS_GFX10) ? 63 : 15)));
+}
+
+static Ready operands_ready(const Clock *clock, const Inst *inst, Target target)
+{
+    Ready ready = counters_allow(clock, inst, target);
+
+    EACH_OPERAND(operand, inst)
+        if (operand_reads(operand))
+            EACH_REGISTER(source, clock, operand)
+                ready = later(ready, *source);
+    return ready;
+}
+
+static CostClass class_of(const Source *source, Traffic traffic)
+{
+    const Inst *inst = source->inst;
+    const bool has_result = inst->results && operand_is_register(inst->operands);
+    const bool is_scalar = has_result && operand_files(source->function, inst->operands) == FILE_SGPR;
+
+    if (traffic.cost_class)
+        return traffic.cost_class;
+    /* A copy between physical registers is what allocation could not remove. */
+    if (inst_is(inst, OP_COPY) && inst->operands[0].kind == OPERAND_PHYSICAL && inst->operands[1].kind == OPERAND_PHYSICAL)
+        return is_scalar ? COST_SALU : COST_VALU;
+    if (inst_is_generic(inst))
+        return inst->opcode->id <= OP_G_UNMERGE_VALUES ? COST_FREE : inst->opcode->traits & TERMINATOR ? COST_BRANCH : is_scalar ? COST_SALU : COST_VALU;
+    return inst->opcode->row->cost;
+}
+
+/* How one instruction uses the machine. */
+typedef struct {
+    Cost cost;
+    u32 busy;
+    u64 *pipe, *side_pipe; /* either may be NULL */
+    u8 spent, cause;
+} Usage;
+
+static Usage usage_of(const Timer *timer, ComputeUnit *unit, u32 simd, Executed executed)
+{
+    const Source *source = &timer->program->sources.at[executed.serial];
+    const Target target = source->function->target;
+    const Parameters *parameters = timer->caches.parameters;
+    const CostClass class = class_of(source, executed.traffic);
+    u64 *pipes = unit->pipes[simd];
+    Usage usage = {parameters->costs[class], .pipe = &pipes[PIPE_VALU], .spent = SPENT_VALU, .cause = STALL_DEPENDENCY};
+
+    if (class >= COST_SMEM) {
+        const u32 latency = MAX(executed.traffic.latency, usage.cost.latency) + executed.traffic.busy;
+        usage = (Usage){{usage.cost.issue, (u16)MIN(latency, UINT16_MAX)}, executed.traffic.busy, NULL, class == COST_LDS ? &unit->lds_pipe : &unit->memory_pipe,
+                        class == COST_LDS ? SPENT_LDS : SPENT_MEMORY, class == COST_LDS ? STALL_LDS : STALL_MEMORY};
+    } else if (class >= COST_SALU) {
+        usage.pipe = class == COST_SALU ? &pipes[PIPE_SCALAR] : NULL;
+        usage.spent = class == COST_SALU ? SPENT_SALU : class == COST_BRANCH ? SPENT_BRANCH : SPENT_WAIT;
+        usage.cost.issue = (u16)(usage.cost.issue * (inst_is(source->inst, OP_S_NOP) && source->inst->count ? 1 + (source->inst->operands[0].value & 15) : !inst_is(source->inst, OP_S_DELAY_ALU)));
+    } else if (class == COST_MATRIX) {
+        usage.cost = matrix_cost(target, source->inst->opcode->row);
+        usage.busy = usage.cost.latency;
+        usage.side_pipe = &pipes[PIPE_MATRIX];
+        usage.spent = SPENT_MATRIX;
+    } else {
+        const u16 extra = (u16)(target.lanes > parameters->native_lanes ? usage.cost.issue : 0);
+        usage.cost = (Cost){(u16)(usage.cost.issue + extra), (u16)(usage.cost.latency + extra)};
+        usage.busy = class == COST_TRANS ? parameters->trans_busy * (extra ? 2U : 1U) : 0;
+        usage.side_pipe = usage.busy ? &pipes[PIPE_TRANS] : NULL;
+    }
+    return usage;
+}
+
+static void wait_until(Clock *clock, Ready ready)
+{
+    clock->cycles.spent[ready.cause] += ready.cycle > clock->now ? ready.cycle - clock->now : 0;
+    clock->now = MAX(clock->now, ready.cycle);
+}
+
+static void count_outstanding(Clock *clock, Target target, Traffic traffic, Ready done)
+{
+    const Counter counter = traffic.cost_class != COST_VMEM ? COUNTER_LGKM : traffic.stores && target_has(target, HAS_GFX10) ? COUNTER_VS : COUNTER_VM;
+
+    done = later(done, drained(clock, counter, 0));
+    clock->outstanding[counter][clock->issued[counter]++ % QUEUE_DEPTH] = done;
+}
+
+/* Returns how long the instruction held the wave, which is then past it. */
+static u32 issue(const Timer *timer, ComputeUnit *unit, u32 simd, Clock *clock, Executed executed)
+{
+    const Source *source = &timer->program->sources.at[executed.serial];
+    const Usage usage = usage_of(timer, unit, simd, executed);
+    Ready done = operands_ready(clock, source->inst, source->function->target);
+
+    /* What emits no code only passes its sources' readiness on. */
+    if (usage.cost.issue) {
+        wait_until(clock, done);
+        wait_until(clock, (Ready){MAX(usage.pipe ? *usage.pipe : 0, usage.side_pipe ? *usage.side_pipe : 0), STALL_UNIT_BUSY});
+        done = (Ready){clock->now + usage.cost.latency, usage.cause};
+        if (usage.side_pipe)
+            *usage.side_pipe = clock->now + usage.busy;
+        clock->now += usage.cost.issue;
+        clock->cycles.spent[usage.spent] += usage.cost.issue;
+        if (usage.pipe)
+            *usage.pipe = clock->now;
+    }
+    if (usage.cause != STALL_DEPENDENCY)
+        count_outstanding(clock, source->function->target, (Traffic){.cost_class = (u8)class_of(source, executed.traffic), .stores = executed.traffic.stores}, done);
+    EACH_OPERAND(operand, source->inst)
+        if (operand_defines(operand))
+            EACH_REGISTER(result, clock, operand)
+                *result = operand->sub.bits ? later(*result, done) : done;
+    return usage.cost.issue;
+}
+
+static void on_watch(void *context, Wave *wave, const Op *op)
+{
+    Timer *timer = context;
+    Clock *clock = clock_of(timer, wave);
+    const Executed executed = {op->serial, clock->traffic};
+
+    clock->traffic = (Traffic){0};
+    if (timer->interleaves)
+        PUSH(&timer->arena, clock->executed, executed);
+    if (timer->interleaves && !timer->listener)
+        return;
+    const u32 duration = issue(timer, &clock->alone, 0, clock, executed);
+    if (timer->listener)
+        timer->listener(timer->context, wave, op, clock->now - duration, duration);
+}
+
+static const Op *on_step(void *context, Wave *wave, const Op *op)
+{
+    Timer *timer = context;
+
+    /* Without interleaving, a clock passes to a later wave once its own has ended. */
+    if (op == wave->program->ops.at && !wave->steps && wave->index >= CLOCKS && !timer->interleaves)
+        reset_clock(timer, clock_of(timer, wave));
+    if (op->kind == STEP_MEMORY) {
+        Clock *clock = clock_of(timer, wave);
+        charge_access(&timer->arena, &timer->caches, &clock->traffic, wave, op);
+    }
+    return op->run(wave, op);
+}
+
+Hooks timer_hooks(Timer *timer) { return (Hooks){.watch = on_watch, .step = on_step, .context = timer}; }
+
+static bool is_at_barrier(const Timer *timer, const Clock *clock)
+{
+    const Inst *inst = clock->replayed < clock->executed.count ? timer->program->sources.at[clock->executed.at[clock->replayed].serial].inst : NULL;
+    return inst && (inst_is(inst, OP_S_BARRIER) || (inst_intrinsic(inst) && equals(inst_intrinsic(inst), "amdgcn.s.barrier")));
+}
+
+/* False if some wave of the group has yet to arrive, or all have ended. */
+static bool release_barrier(const Timer *timer, ComputeUnit *unit, u32 first, u32 count)
+{
+    Ready last = {0, STALL_BARRIER};
+    bool released = false;
+
+    for (u32 i = first; i < first + count; i++) {
+        const Clock *clock = timer->clocks[i];
+        if (clock->replayed < clock->executed.count && !is_at_barrier(timer, clock))
+            return false;
+        last.cycle = MAX(last.cycle, clock->now);
+    }
+    for (u32 i = first; i < first + count; i++) {
+        Clock *clock = timer->clocks[i];
+        if (!is_at_barrier(timer, clock))
+            continue;
+        wait_until(clock, last);
+        issue(timer, unit, i % SIMDS, clock, clock->executed.at[clock->replayed++]);
+        released = true;
+    }
+    return released;
+}
+
+/* When the wave could next issue; never, if it has ended or waits at a barrier. */
+static u64 next_issue(const Timer *timer, const Clock *clock)
+{
+    if (clock->replayed == clock->executed.count || is_at_barrier(timer, clock))
+        return UINT64_MAX;
+    const Source *next = &timer->program->sources.at[clock->executed.at[clock->replayed].serial];
+    const Ready operands = operands_ready(clock, next->inst, next->function->target);
+    return MAX(clock->now, operands.cycle);
+}
+
+/* Always issues for the wave that is ready first, so that pipes are claimed in order of time. */
+static void interleave(Timer *timer, u32 waves_per_group, u32 count)
+{
+    ComputeUnit unit = {0};
+    u64 ready[CLOCKS] = {0};
+
+    for (u32 i = 0; i < count; i++) {
+        const u32 length = timer->clocks[i]->executed.count;
+        reset_clock(timer, timer->clocks[i]);
+        timer->clocks[i]->executed.count = length;
+    }
+    for (u32 chosen = 0; ready[chosen] != UINT64_MAX;) {
+        const u32 first = chosen / waves_per_group * waves_per_group;
+        Clock *clock = timer->clocks[chosen];
+        if (next_issue(timer, clock) != UINT64_MAX)
+            issue(timer, &unit, chosen % SIMDS, clock, clock->executed.at[clock->replayed++]);
+        ready[chosen] = next_issue(timer, clock);
+        while (ready[chosen] == UINT64_MAX && release_barrier(timer, &unit, first, waves_per_group))
+            for (u32 i = first; i < first + waves_per_group; i++)
+                ready[i] = next_issue(timer, timer->clocks[i]);
+        for (u32 i = 0; i < count; i++)
+            chosen = ready[i] < ready[chosen] ? i : chosen;
+    }
+}
+
+Wave *timer_run_groups(void *context, Wave *const *waves, u32 waves_per_group, u32 groups)
+{
+    Timer *timer = context;
+    u64 end = 0;
+
+    timer->first_wave = waves[0]->index;
+    for (u32 i = 0; i < groups * waves_per_group; i++)
+        clock_of(timer, waves[i]);
+    for (size_t group = 0; group < groups; group++) {
+        Wave *failed = workgroup_run(waves + group * waves_per_group, waves_per_group);
+        if (failed)
+            return failed;
+    }
+    interleave(timer, waves_per_group, groups * waves_per_group);
+    for (u32 i = 0; i < groups * waves_per_group; i++) {
+        end = MAX(end, timer->clocks[i]->now);
+        for (u32 kind = 0; kind < SPENT_KINDS; kind++)
+            timer->total.spent[kind] += timer->clocks[i]->cycles.spent[kind];
+        reset_clock(timer, timer->clocks[i]);
+    }
+    timer->total.total += end;
+    return NULL;
+}
+
+Cycles timer_finish(Timer *timer)
+{
+    Cycles cycles = timer->total;
+
+    for (u32 i = 0; i < CLOCKS; i++) {
+        Clock *clock = timer->clocks[i];
+        if (!clock || !clock->is_used)
+            continue;
+        clock->cycles.total = clock->now;
+        cycles = clock->now > cycles.total ? clock->cycles : cycles;
+        reset_clock(timer, clock);
+    }
+    timer->total = (Cycles){0};
+    timer->caches.generation++;
+    return cycles;
+}
+
+u32 resident_groups(Target target, u32 occupancy, u32 block_items)
+{
+    const u32 waves_per_group = (block_items - 1) / target.lanes + 1;
+    return MAX(MIN(occupancy * SIMDS, CLOCKS) / waves_per_group, 1U);
+}

@@ -1,0 +1,43 @@
+/* Counts cycles from the stream of executed instructions. It only listens, so it costs nothing when it is off. */
+#pragma once
+
+#include "sim/exec/grid.h"
+
+/* Where a wave's cycles go: issuing to a unit, or stalled for a cause. They add up to the total. */
+typedef enum {
+    SPENT_VALU,
+    SPENT_MATRIX,
+    SPENT_SALU,
+    SPENT_BRANCH,
+    SPENT_MEMORY,
+    SPENT_LDS,
+    SPENT_WAIT, /* the wait and no-op instructions themselves */
+    STALL_DEPENDENCY,
+    STALL_MEMORY,
+    STALL_LDS,
+    STALL_UNIT_BUSY,
+    STALL_BARRIER,
+    SPENT_KINDS,
+} Spent;
+
+typedef struct {
+    u64 total, spent[SPENT_KINDS];
+} Cycles;
+
+const char *spent_name(Spent kind);
+
+typedef struct Timer Timer;
+
+/* Told of each instruction as it issues, with its STEP_WATCH. */
+typedef void IssueListener(void *context, const Wave *wave, const Op *watch, u64 cycle, u32 duration);
+
+/* With `interleaves`, waves share one compute unit and timer_run_groups must run them; else each has one to itself. */
+Timer *timer_new(bool interleaves, IssueListener *listener, void *context);
+void timer_free(Timer *timer);
+Hooks timer_hooks(Timer *timer);
+GroupRunner timer_run_groups;
+/* Ends the measurement, and readies the timer for another. Without interleaving, it is the slowest wave's; with it, the
+ * total is the compute unit's and the split is summed over its waves. */
+Cycles timer_finish(Timer *timer);
+/* How many workgroups fit one compute unit at this occupancy. */
+u32 resident_groups(Target target, u32 occupancy, u32 block_items);
