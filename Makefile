@@ -39,3 +39,6 @@ $(BUILD)/kernels_avx2.o $(BUILD)/kernels_avx512.o: $(BUILD)/kernels_%.o: sim/exe
 $(BUILD)/kernels_avx2.o $(BUILD)/kernels_avx512.o $(addprefix $(BUILD)/sim/exec/,kernels.o access.o launch.o sparse.o) $(BUILD)/sim/verify/shadow.o: COMPILE += $(VECTORISE)
 
 -include $(OBJECTS:.o=.d)
+
+$(BUILD)/traces/database.o: $(wildcard traces/*.sql)
+$(BUILD)/traces/report.o: traces/report.html

@@ -89,3 +89,12 @@ void arena_free(Arena *arena)
     }
     *arena = (Arena){0};
 }
+
+void arena_absorb(Arena *arena, Arena other)
+{
+    struct ArenaChunk *oldest = arena->chunk;
+
+    while (oldest->previous)
+        oldest = oldest->previous;
+    oldest->previous = other.chunk;
+}

@@ -35,6 +35,8 @@ char *arena_text(Arena *arena, const char *from, size_t length) __attribute__((r
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2) __attribute__((returns_nonnull));
 char *arena_vprintf(Arena *arena, const char *format, va_list arguments) __attribute__((returns_nonnull));
 void arena_free(Arena *arena);
+/* Makes `other`'s memory live and die with `arena`, which must not be empty. */
+void arena_absorb(Arena *arena, Arena other);
 void *arena_grow(Arena *arena, const void *items, u32 *capacity, size_t item_size) __attribute__((returns_nonnull));
 
 #define NEW(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (size_t)(count)))

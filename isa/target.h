@@ -51,5 +51,8 @@ Target target_default(const Processor *processor);
 /* Applies a list such as "+wavefrontsize64,-xnack". */
 void target_apply_attributes(Target *target, const char *attributes);
 
+/* The list that, applied to the processor's default, gives this target. */
+const char *target_attributes(Arena *arena, Target target);
+
 static inline bool target_has(Target target, Feature feature) { return target.processor->features >> feature & 1; }
 static inline u64 target_all_lanes(Target target) { return low_bits(target.lanes); }

@@ -206,6 +206,10 @@ typedef struct Module {
 Module *module_read(const char *path);
 Module *module_parse(const char *path, const char *text, size_t length);
 void module_free(Module *module);
+/* A file's bytes, to free; NULL with `failure` where it is unreadable or too large. */
+char *read_input_file(const char *path, size_t *length, const char **failure);
+/* The target of the first RUN line that names a supported one, or NULL. */
+const Processor *run_line_processor(Arena *arena, const char *text, const char **attributes);
 /* Gives each function its target: `cpu`, else its own attribute, else the file's first RUN line. Sets `error`. */
 bool module_set_targets(Module *module, const char *cpu, const char *attributes);
 static inline Function *module_find(const Module *module, const char *name) { return names_get(&module->by_name, name); }

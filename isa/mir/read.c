@@ -372,12 +372,12 @@ static Module *refuse(Module *module, const char *why)
     return module;
 }
 
-static Module *refuse_size(const char *path) { return refuse(module_new(path), "larger than the limit of 512 MiB"); }
+static const char *const TOO_LARGE = "larger than the limit of 512 MiB";
 
 Module *module_parse(const char *path, const char *text, size_t length)
 {
     if (length > MIR_MAX_BYTES)
-        return refuse_size(path);
+        return refuse(module_new(path), TOO_LARGE);
 
     /* Without the byte order mark and carriage returns, every later step sees one kind of file. */
     Module *module = module_new(path);
@@ -407,24 +407,37 @@ Module *module_parse(const char *path, const char *text, size_t length)
     return module;
 }
 
-Module *module_read(const char *path)
+char *read_input_file(const char *path, size_t *length, const char **failure)
 {
     FILE *file = equals(path, "-") ? stdin : fopen(path, "rbe");
     struct stat status;
     char *text = NULL, chunk[1 << 16];
-    size_t length = 0, total = 0;
 
-    if (!file)
-        return refuse(module_new(path), strerror(errno));
-    FILE *copy = open_memstream(&text, &length);
-    const bool too_large = !fstat(fileno(file), &status) && status.st_size > MIR_MAX_BYTES;
-    for (size_t got; !too_large && total <= MIR_MAX_BYTES && (got = fread(chunk, 1, sizeof chunk, file)); total += got)
+    if (!file) {
+        *failure = strerror(errno);
+        return NULL;
+    }
+    FILE *copy = open_memstream(&text, length);
+    size_t total = !fstat(fileno(file), &status) && status.st_size > MIR_MAX_BYTES ? (size_t)status.st_size : 0;
+    for (size_t got; total <= MIR_MAX_BYTES && (got = fread(chunk, 1, sizeof chunk, file)); total += got)
         fwrite(chunk, 1, got, copy);
-    const int failure = ferror(file) ? errno : 0;
+    *failure = ferror(file) ? strerror(errno) : total > MIR_MAX_BYTES ? TOO_LARGE : NULL;
     fclose(copy);
     if (file != stdin)
         fclose(file);
-    Module *module = failure ? refuse(module_new(path), strerror(failure)) : too_large ? refuse_size(path) : module_parse(path, text, length);
+    if (!*failure)
+        return text;
+    free(text);
+    return NULL;
+}
+
+Module *module_read(const char *path)
+{
+    const char *failure;
+    size_t length;
+    char *text = read_input_file(path, &length, &failure);
+    Module *module = text ? module_parse(path, text, length) : refuse(module_new(path), failure);
+
     free(text);
     return module;
 }
@@ -450,13 +463,13 @@ static const char *option_value(Arena *arena, const char *line, const char *opti
     return arena_text(arena, value, strcspn(value, " \t"));
 }
 
-static const Processor *run_line_processor(Module *module, const char **attributes)
+const Processor *run_line_processor(Arena *arena, const char *text, const char **attributes)
 {
-    for (const char *at = module->text; (at = strstr(at, "RUN:")); at++) {
-        const char *line = arena_text(&module->arena, at, MIN(strcspn(at, "\n"), 1000U));
-        const char *cpu = option_value(&module->arena, line, "-mcpu");
+    for (const char *at = text; (at = strstr(at, "RUN:")); at++) {
+        const char *line = arena_text(arena, at, MIN(strcspn(at, "\n"), 1000U));
+        const char *cpu = option_value(arena, line, "-mcpu");
         if (cpu && processor_find(cpu)) {
-            *attributes = option_value(&module->arena, line, "-mattr");
+            *attributes = option_value(arena, line, "-mattr");
             return processor_find(cpu);
         }
     }
@@ -466,7 +479,7 @@ static const Processor *run_line_processor(Module *module, const char **attribut
 bool module_set_targets(Module *module, const char *cpu, const char *attributes)
 {
     const char *run_attributes = NULL;
-    const Processor *run_processor = cpu ? NULL : run_line_processor(module, &run_attributes);
+    const Processor *run_processor = cpu ? NULL : run_line_processor(&module->arena, module->text, &run_attributes);
 
     EACH(each, module->functions) {
         Function *function = *each;

@@ -176,7 +176,7 @@ static const Op *run_observe(Wave *wave, const Op *op)
     const Event *event = op->data;
 
     if (wave->hooks.event && !(event->only_outermost && wave->calls.count))
-        wave->hooks.event(wave->hooks.context, wave, op);
+        wave->hooks.event(wave->hooks.event_context, wave, op);
     return wave->status == WAVE_RUNNING ? op + 1 : NULL;
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     /* Where set, runs each step in the wave's stead. */
     const Op *(*step)(void *context, Wave *wave, const Op *op);
     void *context;
+    void *event_context; /* for a launch, whose other hooks may be a timer's */
 } Hooks;
 
 /* The memory that a wave sees: either real buffers or a trial's sparse store. */

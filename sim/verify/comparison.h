@@ -14,6 +14,7 @@ struct Comparison {
     Side *watched[2];
     Trial samples[MOST_SAMPLES + 1];
     u32 sample_count;
+    u64 sample_steps; /* the most that the original took on one */
     Difference difference; /* of the last trial judged */
 };
 

@@ -238,7 +238,7 @@ static void start_one(Side *side, u32 index)
     wave->index = index;
     wave->memory = side->memory_override ? side->memory_override : &side->memory.memory;
     wave->mix = &trial->mix;
-    wave->hooks = (Hooks){record, side->hooks.watch ? forward_watch : NULL, side->hooks.step ? forward_step : NULL, side};
+    wave->hooks = (Hooks){record, side->hooks.watch ? forward_watch : NULL, side->hooks.step ? forward_step : NULL, side, side};
     wave->reached = side->reached;
     wave->step_limit = side->step_limit;
     wave->file[SLOT_JUNK] = trial->junk;

@@ -85,11 +85,13 @@ static TrialResult judge_approximations(Comparison *c)
     return TRIAL_FAILS;
 }
 
+/* Waterfall and compare-and-swap loops run once for each lane, and expansions are long. */
+static u64 patience_after(u64 original_steps) { return original_steps * 200 + 100000; }
+
 /* The original has just ended on the stage's trial. */
 static TrialResult judge_changed(Comparison *c)
 {
-    /* Waterfall and compare-and-swap loops run once for each lane, and expansions are long. */
-    c->changed->step_limit = c->original->steps * 200 + 100000;
+    c->changed->step_limit = patience_after(c->original->steps);
     side_run(c->changed);
     if (side_status(c->changed) == WAVE_UNSUPPORTED)
         return TRIAL_UNSUPPORTED;
@@ -175,13 +177,19 @@ static WaveStatus find_usable(Comparison *c, Trial *trial, Progress *progress, u
     }
 }
 
+static void keep_sample(Comparison *c, const Trial *trial)
+{
+    c->samples[c->sample_count++] = *trial;
+    c->sample_steps = MAX(c->sample_steps, c->original->steps);
+}
+
 static void note_counted(Comparison *c, const Trial *trial, Progress *progress, TrialResult result)
 {
     progress->counted++;
     progress->excused += result == TRIAL_EXCUSED;
     progress->has_seen_something = progress->has_seen_something || shows_something(c->original, NULL);
     if (c->sample_count < MOST_SAMPLES)
-        c->samples[c->sample_count++] = *trial;
+        keep_sample(c, trial);
     if (progress->has_seen_defined || !(progress->excused + progress->voided) || (result == TRIAL_SAME && progress->probes++ >= DEFINEDNESS_PROBES))
         return;
     const Shadow *shadow = result == TRIAL_SAME ? run_shadow(c) : c->shadow;
@@ -215,7 +223,8 @@ static Judgement unsupported_by(Arena *arena, const Side *side)
     const char *intrinsic = source.inst ? inst_intrinsic(source.inst) : NULL;
 
     return (Judgement){VERDICT_UNSUPPORTED, arena_printf(arena, "%s has no semantics", side->stopped->why),
-                       arena_printf(arena, "%s%s", intrinsic ? "llvm." : "", intrinsic ? intrinsic : source.inst ? source.inst->opcode->name : "")};
+                       arena_printf(arena, "%s%s", intrinsic ? "llvm." : "", intrinsic ? intrinsic : source.inst ? source.inst->opcode->name : ""),
+                       .original_is_blocked = side->program == side->stage->reference};
 }
 
 static Judgement conclude(Arena *arena, const Progress *progress)
@@ -277,12 +286,6 @@ static Judgement run_trials(Comparison *c, Arena *arena, Progress *progress)
     return conclude(arena, progress);
 }
 
-/* So that a function that fails at once still has its cycles measured. */
-static void keep_sample(Comparison *c)
-{
-    if (!c->sample_count)
-        c->samples[c->sample_count++] = c->samples[THE_COUNTEREXAMPLE];
-}
 
 Judgement comparison_judge(Comparison *c, Arena *arena)
 {
@@ -304,11 +307,15 @@ Judgement comparison_judge(Comparison *c, Arena *arena)
         judgement.instructions = c->changed->program->own_sources - 1;
     }
     if (judgement.verdict == VERDICT_MISMATCH) {
-        keep_sample(c);
+        /* So that a function that fails at once still has its cycles measured. */
+        if (!c->sample_count)
+            keep_sample(c, &c->samples[THE_COUNTEREXAMPLE]);
         explain_failure(c, arena, &judgement);
     }
     return judgement;
 }
+
+u32 comparison_lanes(const Comparison *c) { return c->stage.reference->lanes; }
 
 u32 comparison_samples(const Comparison *c) { return c->sample_count; }
 
@@ -317,8 +324,11 @@ bool comparison_watch(Comparison *c, bool changed, u32 sample, Hooks hooks)
     Side *side = c->watched[changed] = c->watched[changed] ? c->watched[changed] : new_side(c, !changed, (DecodeOptions){.is_watched = true});
 
     side->hooks = hooks;
-    side->step_limit = c->original->step_limit * (changed ? 64 : 8);
-    stage_set_trial(&c->stage, &c->samples[sample]);
+    if (sample == THE_COUNTEREXAMPLE)
+        run_original(c, &c->samples[sample]);
+    else
+        stage_set_trial(&c->stage, &c->samples[sample]);
+    side->step_limit = patience_after(sample == THE_COUNTEREXAMPLE ? c->original->steps : c->sample_steps);
     side_run(side);
     return !side->stopped;
 }

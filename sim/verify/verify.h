@@ -42,6 +42,7 @@ typedef struct {
     u32 executed, instructions; /* of the changed function: how many ran in some trial, out of how many */
     u32 line;             /* in the changed function, of what is illegal or wrong; else 0 */
     const Counterexample *counterexample;
+    bool original_is_blocked; /* what has no semantics is in the original */
 } Judgement;
 
 typedef struct Comparison Comparison;
@@ -54,6 +55,7 @@ Judgement comparison_judge(Comparison *comparison, Arena *arena);
 
 enum { MOST_SAMPLES = 4, THE_COUNTEREXAMPLE = MOST_SAMPLES };
 
+u32 comparison_lanes(const Comparison *comparison);
 /* After judging: how many of the first trials were kept. */
 u32 comparison_samples(const Comparison *comparison);
 /* Runs one side again with a STEP_WATCH after each instruction. Returns whether it ended. */

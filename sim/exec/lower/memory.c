@@ -176,7 +176,8 @@ void lower_vmem(Lower *l, const Inst *inst)
     const Opcode *opcode = inst->opcode;
     const u32 bytes = opcode->row->bytes;
     const bool is_buffer = opcode->segment >= SEGMENT_BUFFER;
-    Address address = {.align = declared_align(inst), .offset = (i32)inst_field(inst, ROLE_OFFSET0)};
+    const u32 offset_bits = target_has(l->target, HAS_GFX10) && !target_has(l->target, HAS_GFX11) ? 12 : 13;
+    Address address = {.align = declared_align(inst), .offset = sign_extend(inst_field(inst, ROLE_OFFSET0), offset_bits)};
 
     operand_for(l, ROLE_OFFSET0);
     if (opcode->row->access & FORMATTED) {

@@ -121,10 +121,10 @@ static Val with_output_modifiers(Lower *l, const Inst *inst, Val value, ValueTyp
     if (type != T_F16 && type != T_F32 && type != T_F64)
         return value;
     if (omod) {
-        /* Adding zero is what takes -0 to +0. */
+        /* Adding zero is what takes -0 to +0. The hardware ignores the modifier in IEEE mode, and where it keeps denormals. */
         const Val scaled = arithmetic(l, lane_for_size(LANE_fma_f16, bits), FLUSHES, value, constant(float_bits(factors[omod], format_of(bits))), NOTHING, 0);
         const Val keeps_denormals = bit_field(l, mode_bits(l), (bits == 32 ? MODE_DENORM_F32 : MODE_DENORM_F64) + 1U, 1, false);
-        value = choose(l, keeps_denormals, value, scaled);
+        value = choose(l, OP2(or, keeps_denormals, bit_field(l, mode_bits(l), MODE_IEEE, 1, false)), value, scaled);
     }
     if (inst_field(inst, ROLE_CLAMP))
         value = emit(l, lane_for_size(LANE_clamp_f16, bits), value, NOTHING, NOTHING, mode_bit(l, MODE_DX10_CLAMP));

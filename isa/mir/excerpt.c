@@ -1,0 +1,87 @@
+#include "isa/mir/excerpt.h"
+
+#include <stdlib.h>
+
+enum { CONTEXT_LINES = 6, LARGEST_TABLE = 1 << 22 };
+
+typedef struct {
+    char sign;
+    bool is_marked;
+    const char *text;
+} Line;
+
+typedef VEC(Line) Lines;
+
+static Lines lines_of(Arena *arena, const Function *function, char sign, u32 marked_line)
+{
+    Lines lines = {0};
+
+    EACH_INST(inst, function)
+        PUSH(arena, lines, {sign, marked_line && inst->line == marked_line, inst_text(arena, function, inst)});
+    return lines;
+}
+
+static Line kept(Line line) { return (Line){' ', line.is_marked, line.text}; }
+
+/* Interleaves two runs along their longest common subsequence; where they are too long for that, one after the other. */
+static void align(Arena *arena, Lines *merged, const Line *old, size_t old_count, const Line *new, size_t new_count)
+{
+    const size_t width = new_count + 1;
+    u16 *common = (old_count + 1) * width <= LARGEST_TABLE ? NEW(arena, u16, (old_count + 1) * width) : NULL;
+
+    for (size_t i = old_count; common && i--;)
+        for (size_t j = new_count; j--;)
+            common[i * width + j] = (u16)(equals(old[i].text, new[j].text) ? common[(i + 1) * width + j + 1] + 1 : MAX(common[(i + 1) * width + j], common[i * width + j + 1]));
+    for (size_t i = 0, j = 0; i < old_count || j < new_count;) {
+        if (i < old_count && j < new_count && equals(old[i].text, new[j].text)) {
+            PUSH(arena, *merged, kept(new[j++]));
+            i++;
+        } else if (i < old_count && (j == new_count || !common || common[(i + 1) * width + j] >= common[i * width + j + 1])) {
+            PUSH(arena, *merged, old[i++]);
+        } else {
+            PUSH(arena, *merged, new[j++]);
+        }
+    }
+}
+
+static Lines difference(Arena *arena, Lines old, Lines new)
+{
+    Lines merged = {0};
+    u32 head = 0, tail = 0;
+
+    for (; head < MIN(old.count, new.count) && equals(old.at[head].text, new.at[head].text); head++)
+        PUSH(arena, merged, kept(new.at[head]));
+    while (head + tail < MIN(old.count, new.count) && equals(old.at[old.count - 1 - tail].text, new.at[new.count - 1 - tail].text))
+        tail++;
+    align(arena, &merged, old.count ? old.at + head : NULL, old.count - head - tail, new.count ? new.at + head : NULL, new.count - head - tail);
+    for (; tail; tail--)
+        PUSH(arena, merged, kept(new.at[new.count - tail]));
+    return merged;
+}
+
+static u32 distance(u32 a, u32 b) { return a > b ? a - b : b - a; }
+
+const char *change_excerpt(Arena *arena, const Function *before, const Function *after, u32 line)
+{
+    Arena scratch = {0};
+    const Lines new = lines_of(&scratch, after, before ? '+' : ' ', line);
+    const Lines lines = before ? difference(&scratch, lines_of(&scratch, before, '-', 0), new) : new;
+    u32 fault = 0, change = UINT32_MAX;
+    char *buffer;
+    size_t size;
+    FILE *out = open_memstream(&buffer, &size);
+
+    for (u32 i = 0; i < lines.count; i++)
+        fault = lines.at[i].is_marked ? i : fault;
+    /* A cause comes before its effect, so an earlier change beats any later one. */
+    for (u32 i = 0; i < lines.count && (i <= fault || change == UINT32_MAX); i++)
+        change = lines.at[i].sign == ' ' ? change : i;
+    for (u32 i = 0, next = 0; i < lines.count; i++) {
+        if (distance(i, change) > CONTEXT_LINES && distance(i, fault) > (before ? 2U : CONTEXT_LINES))
+            continue;
+        fprintf(out, "%s%c%c %s\n", next && next != i ? "   ...\n" : "", lines.at[i].is_marked ? '>' : ' ', lines.at[i].sign, lines.at[i].text);
+        next = i + 1;
+    }
+    arena_free(&scratch);
+    return arena_adopt_stream(arena, out, &buffer);
+}

@@ -1,0 +1,52 @@
+/* Works through the functions of many files on several threads, and hands the outcomes over in input order. */
+#pragma once
+
+#include "sim/cli/cli.h"
+#include "traces/record.h"
+
+/* One function. */
+typedef struct {
+    Arena arena;
+    const char *name;
+    const char *error; /* with its place */
+    Result result;
+    const char *text; /* for commands that print no Result */
+    Status status;
+    bool is_done;
+} Task;
+
+/* One file. */
+typedef struct {
+    Arena arena;
+    u32 index;
+    const char *path;
+    const char *error;
+    Module *original, *changed; /* freed with the job */
+    Compilation *compilation;   /* likewise */
+    Content ir[2];
+    VEC(Task) tasks;
+    u32 started, delivered;
+    bool is_loaded, has_named_function;
+} Job;
+
+typedef struct {
+    /* On any thread. `load` adds the job's tasks or sets its error. */
+    void (*load)(const Options *options, Job *job);
+    void (*work)(const Options *options, const Job *job, Task *task);
+    /* On one thread at a time; `task` is NULL for a job's error. Returns whether to go on. */
+    bool (*deliver)(void *context, const Job *job, const Task *task);
+} Batch;
+
+/* Adds a task unless --function or --shard leaves it out. */
+void job_add_task(Job *job, const Options *options, const char *name);
+/* A `load` that reads the file into `original`. */
+void job_load_module(const Options *options, Job *job);
+/* A `deliver` that prints each task's text. */
+bool deliver_text(void *context, const Job *job, const Task *task);
+
+/* The operands, with each folder replaced by its files that end in .mir, or also in .ll. */
+Strings find_inputs(Arena *arena, Strings operands, bool with_ir, Status *status);
+/* Reports errors itself, and returns the worst status. Where `paths` is NULL, jobs are known by their index alone. */
+Status batch_run(const Options *options, const Batch *batch, const char *const *paths, u32 count, void *context);
+/* The same over the command's operands. */
+Status batch_run_operands(const Options *options, const Batch *batch);

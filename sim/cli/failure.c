@@ -1,0 +1,71 @@
+#include "sim/cli/failure.h"
+
+#include "sim/cli/judge.h"
+#include "sim/verify/reduce.h"
+
+static Failure compare(Arena *arena, const Function *original, const Function *changed, VerifyOptions how)
+{
+    how.skips_explanation = true;
+    const Judgement judgement = verify(arena, original, changed, how);
+
+    if (judgement.verdict == VERDICT_ILLEGAL)
+        return (Failure){VERDICT_ILLEGAL, arena_text(arena, judgement.reason, strcspn(judgement.reason, ":"))};
+    return (Failure){judgement.verdict, judgement.verdict == VERDICT_MISMATCH ? "different results" : NULL};
+}
+
+static Failure under_own_passes(Arena *arena, const Options *options, const Function *function)
+{
+    Function *changed = function_clone(function);
+    VerifyOptions how = verify_options(options);
+
+    how.placeholders_are_inputs = true;
+    const Failure failure = optimize(options, changed) ? (Failure){VERDICT_INCONCLUSIVE} : compare(arena, function, changed, how);
+    function_free(changed);
+    return failure;
+}
+
+static Failure under_llc(Arena *arena, const Options *options, const Function *function)
+{
+    const char *text = function_text(arena, function, true);
+    Llc llc = options->llc;
+
+    llc.cpu = function->target.processor->name;
+    llc.attributes = llc.attributes ?: target_attributes(arena, function->target);
+    Compilation *compilation = compilation_new(&llc, "reduced.mir", text, strlen(text));
+    const Snapshot compiled = compilation->error ? (Snapshot){0} : compilation_result(compilation);
+    const Function *changed = compiled.module ? module_find(compiled.module, function->name) : NULL;
+    Failure failure = {VERDICT_INCONCLUSIVE};
+    if (changed)
+        failure = compare(arena, module_find(compilation->source, function->name), changed, verify_options(options));
+    else if (compiled.failure && !compiled.is_unreadable && compilation_after(compilation, (PipelineStep){"none", "-run-pass=none"}).module)
+        failure.kind = arena_text(arena, compiled.failure, strcspn(compiled.failure, "@"));
+    compilation_free(compilation);
+    return failure;
+}
+
+Failure failure_of(Arena *arena, const Options *options, const Function *function) { return (options->uses_llc ? under_llc : under_own_passes)(arena, options, function); }
+
+typedef struct {
+    const Options *options;
+    Failure failure;
+} Goal;
+
+static bool still_fails(void *context, const Function *candidate)
+{
+    const Goal *goal = context;
+    Arena arena = {0};
+    const Failure failure = failure_of(&arena, goal->options, candidate);
+    const bool is_same = failure.kind && failure.verdict == goal->failure.verdict && equals(failure.kind, goal->failure.kind);
+
+    arena_free(&arena);
+    return is_same;
+}
+
+const char *reduce_failure(Arena *arena, const Options *options, const Function *function, Failure failure)
+{
+    Function *reduced = reduce_function(function, still_fails, &(Goal){options, failure});
+    const char *text = function_text(arena, reduced, true);
+
+    function_free(reduced);
+    return text;
+}

@@ -1,0 +1,14 @@
+/* How a function fails under the chosen optimizer, and shrinking it while it fails that way. */
+#pragma once
+
+#include "sim/cli/cli.h"
+
+typedef struct {
+    Verdict verdict;
+    const char *kind; /* the rule, what differs, or how llc died; NULL where nothing is wrong */
+} Failure;
+
+/* Judges the function as it would be printed. */
+Failure failure_of(Arena *arena, const Options *options, const Function *function);
+/* Returns the text of a whole file. */
+const char *reduce_failure(Arena *arena, const Options *options, const Function *function, Failure failure);

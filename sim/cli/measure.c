@@ -1,0 +1,139 @@
+#include "sim/cli/measure.h"
+
+#include "opt/pass.h"
+
+#include <stdlib.h>
+
+enum { CURVE_POINTS = 100 };
+
+Metrics metrics_of(Resources resources)
+{
+    return (Metrics){true, {[METRIC_SGPRS] = resources.registers.sgprs, [METRIC_VGPRS] = resources.registers.vgprs, [METRIC_AGPRS] = resources.registers.agprs,
+                            [METRIC_OCCUPANCY] = resources.occupancy.waves, [METRIC_INSTRUCTIONS] = resources.instructions, [METRIC_CYCLES] = UNMEASURED,
+                            [METRIC_SPILLS] = resources.spills, [METRIC_SCRATCH_BYTES] = resources.scratch_bytes}};
+}
+
+bool measure_cycles(Comparison *comparison, bool changed, Cycles *mean)
+{
+    Timer *timer = timer_new(false, NULL, NULL);
+    u32 ended = 0;
+
+    *mean = (Cycles){0};
+    for (u32 sample = 0; sample < comparison_samples(comparison); sample++) {
+        const bool ends = comparison_watch(comparison, changed, sample, timer_hooks(timer));
+        const Cycles cycles = timer_finish(timer);
+        ended += ends;
+        for (Spent kind = 0; ends && kind < SPENT_KINDS; kind++)
+            mean->spent[kind] += cycles.spent[kind];
+    }
+    for (Spent kind = 0; ended && kind < SPENT_KINDS; kind++) {
+        mean->spent[kind] = (mean->spent[kind] + ended / 2) / ended;
+        mean->total += mean->spent[kind];
+    }
+    timer_free(timer);
+    return ended;
+}
+
+typedef struct {
+    Pressure *next;
+    bool is_allocated;
+} Profiler;
+
+static u32 count_live(const u64 *live, u32 first, u32 count)
+{
+    u32 total = 0;
+
+    for (u32 done = 0; done < count; done += 64)
+        total += (u32)__builtin_popcountll(live[(first + done) / 64] & low_bits(count - done));
+    return total;
+}
+
+static void note_pressure(void *context, const Inst *inst, Pressure pressure, const u64 *live)
+{
+    Profiler *profiler = context;
+
+    (void)inst;
+    *--profiler->next = profiler->is_allocated ? (Pressure){count_live(live, UNIT_SGPR, SGPR_COUNT), count_live(live, UNIT_VGPR, VGPR_COUNT), count_live(live, UNIT_AGPR, AGPR_COUNT)} : pressure;
+}
+
+Pressure *pressure_profile(Arena *arena, const Function *function, u32 *count)
+{
+    Arena scratch = {0};
+    const Liveness liveness = liveness_compute(&scratch, function);
+
+    *count = 0;
+    EACH_INST(inst, function)
+        ++*count;
+    Pressure *profile = NEW(arena, Pressure, *count);
+    pressure_walk(&liveness, note_pressure, &(Profiler){profile + *count, !has_virtual_registers(function)});
+    arena_free(&scratch);
+    return profile;
+}
+
+const char *json_text(Arena *arena, json_t *value)
+{
+    char *dumped = json_dumps(value, 0);
+    const char *text = arena_printf(arena, "%s\n", dumped);
+
+    free(dumped);
+    json_decref(value);
+    return text;
+}
+
+const char *pressure_curve(Arena *arena, const Function *function)
+{
+    Arena scratch = {0};
+    u32 count;
+    const Pressure *profile = pressure_profile(&scratch, function, &count);
+    const u32 stride = count / CURVE_POINTS + 1;
+    char *buffer;
+    size_t size;
+    FILE *out = open_memstream(&buffer, &size);
+
+    fputc('[', out);
+    for (u32 first = 0; first < count; first += stride) {
+        Pressure peak = {0};
+        for (const Pressure *at = profile + first; at < profile + MIN(first + stride, count); at++)
+            peak = (Pressure){MAX(peak.sgprs, at->sgprs), MAX(peak.vgprs, at->vgprs), MAX(peak.agprs, at->agprs)};
+        fprintf(out, "%s[%u,%u,%u]", first ? "," : "", peak.sgprs, peak.vgprs, peak.agprs);
+    }
+    fputc(']', out);
+    arena_free(&scratch);
+    return arena_adopt_stream(arena, out, &buffer);
+}
+
+static json_t *witness_json(Witness witness)
+{
+    return json_pack("{so so so}", "value", text_json(witness.value), "line", witness.line ? json_integer(witness.line) : json_null(), "instruction", text_json(witness.instruction));
+}
+
+const char *counterexample_json(Arena *arena, const Counterexample *example)
+{
+    json_t *inputs = json_object();
+
+    EACH(input, example->inputs)
+        json_object_set_new(inputs, input->name, text_json(input->value));
+    return json_text(arena, json_pack("{ss so so so so so}", "kind", example->kind, "location", text_json(example->location), "lane",
+                                      example->lane < 0 ? json_null() : json_integer(example->lane), "before", witness_json(example->before), "after",
+                                      witness_json(example->after), "inputs", inputs));
+}
+
+const char *cycle_split_text(char buffer[SPLIT_TEXT_SIZE], const Cycles *cycles)
+{
+    size_t used = 0;
+
+    *buffer = '\0';
+    for (Spent kind = 0; kind < SPENT_KINDS; kind++)
+        if (cycles->spent[kind])
+            used += (size_t)snprintf(buffer + used, SPLIT_TEXT_SIZE - used, "%s%s %llu", used ? ", " : "", spent_name(kind), (unsigned long long)cycles->spent[kind]);
+    return buffer;
+}
+
+json_t *cycle_split_json(const Cycles *cycles)
+{
+    json_t *split = json_object();
+
+    for (Spent kind = 0; kind < SPENT_KINDS; kind++)
+        json_object_set_new(split, spent_name(kind), json_integer((json_int_t)cycles->spent[kind]));
+    return split;
+}

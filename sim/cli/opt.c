@@ -1,0 +1,31 @@
+#include "sim/cli/judge.h"
+
+static Status optimize_and_print(const Options *options, Module *module)
+{
+    const Function *only = options->function ? chosen_function(options, module) : NULL;
+    Output output;
+
+    if (options->function && !only)
+        return STATUS_ERROR;
+    EACH(function, module->functions) {
+        const char *error = !only || only == *function ? optimize(options, *function) : NULL;
+        if (error)
+            return report_error(error);
+    }
+    if (!begin_output(&output, options->output ?: "-", options, options->operands))
+        return STATUS_ERROR;
+    module_print(output.stream, module);
+    return end_output(&output) ? STATUS_OK : STATUS_ERROR;
+}
+
+static Status run(const Options *options)
+{
+    Module *module = load_module(options, options->operands.at[0]);
+    const Status status = module->error ? report_error(module->error) : optimize_and_print(options, module);
+
+    module_free(module);
+    return status;
+}
+
+const Command command_opt = {"opt", "FILE", "Print the optimized MIR, without checking it", "mirsim opt kernel.mir --passes fold-operands,dce -o out.mir",
+                             WITH_TARGET | WITH_FUNCTION | WITH_PASSES | WITH_OUTPUT, 1, 1, run};

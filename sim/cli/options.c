@@ -1,0 +1,234 @@
+/* The option table. Each row says which commands take the option and which field it sets. */
+#include "sim/cli/cli.h"
+
+#include <argp.h>
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <omp.h>
+#include <stdlib.h>
+
+typedef enum { SETS_FLAG, SETS_TEXT, ADDS_TEXT, SETS_NUMBER, SETS_PERCENT, SETS_PASSES, SETS_SHARD } Effect;
+
+typedef struct {
+    u32 group;
+    const char *name, *argument;
+    Effect effect;
+    size_t field;
+    const char *help;
+    u64 least, most;
+    char letter;
+} Row;
+
+#define FIELD(name) offsetof(Options, name)
+
+/* clang-format off */
+static const Row rows[] = {
+    {WITH_TARGET, "mcpu", "CPU", SETS_TEXT, FIELD(cpu), "The processor (default: the function's target-cpu, else the file's RUN line)"},
+    {WITH_TARGET, "mattr", "LIST", SETS_TEXT, FIELD(attributes), "Target features, such as +wavefrontsize64"},
+    {WITH_FUNCTION, "function", "NAME", SETS_TEXT, FIELD(function), "Only this function"},
+    {WITH_PASSES, "passes", "A,B", SETS_PASSES, 0, "These passes in this order, or none (default: those that suit the function)"},
+    {WITH_PASSES, "vgpr-limit", "N", SETS_NUMBER, FIELD(vgpr_limit), "The pressure above which unpack-pk acts (256)", 0, 1024},
+    {WITH_TRIALS, "trials", "N", SETS_NUMBER, FIELD(trials), "Inputs to compare each function on (256)", 1, 100000000},
+    {WITH_SEED, "seed", "N", SETS_NUMBER, FIELD(seed), "What generated inputs depend on (1)", 0, UINT64_MAX},
+    {WITH_THREADS, "jobs", "N", SETS_NUMBER, FIELD(threads), "Threads (default: one for each processor)", 1, 1024, 'j'},
+    {WITH_JSON, "json", NULL, SETS_FLAG, FIELD(json), "Print one JSON object on each line"},
+    {WITH_SHARD, "shard", "I/N", SETS_SHARD, 0, "Only the I-th of N parts of the functions, from 1"},
+    {WITH_DATABASE, "db", "PATH", SETS_TEXT, FIELD(database), "The database (default: $MIRSIM_DB, else mirsim.db)"},
+    {WITH_RECORDING, "no-db", NULL, SETS_FLAG, FIELD(no_database), "Record nothing"},
+    {WITH_RECORDING, "junit", "PATH", SETS_TEXT, FIELD(junit), "Also write the results as JUnit XML"},
+    {WITH_RECORDING, "quiet", NULL, SETS_FLAG, FIELD(quiet), "Do not print matches", .letter = 'q'},
+    {WITH_RECORDING, "verbose", NULL, SETS_FLAG, FIELD(verbose), "Print the first few edits of each pass", .letter = 'v'},
+    {WITH_LABEL, "label", "TEXT", SETS_TEXT, FIELD(label), "The name of the run"},
+    {WITH_OUTPUT, "output", "PATH", SETS_TEXT, FIELD(output), "Write to this file", .letter = 'o'},
+    {WITH_LLC, "llc", "PROG", SETS_TEXT, FIELD(llc.program), "The llc to run (default: $LLC, else llc)"},
+    {WITH_LLC, "timeout", "SECONDS", SETS_NUMBER, FIELD(llc_seconds), "How long one run of llc may take (300)", 1, 1000000},
+    {WITH_BUDGET, "count", "N", SETS_NUMBER, FIELD(count), "Stop after so many functions (1000, without --seconds)", 1, 1000000000},
+    {WITH_BUDGET, "seconds", "N", SETS_NUMBER, FIELD(seconds), "Stop after so long", 1, 100000000},
+    {WITH_EXPLAIN, "explain", NULL, SETS_FLAG, FIELD(explains), "Show the pressure at each instruction, and what is live at the peak"},
+    {WITH_LAUNCH, "grid", "X,Y,Z", SETS_TEXT, FIELD(grid), "Workgroups in each direction (1)"},
+    {WITH_LAUNCH, "block", "X,Y,Z", SETS_TEXT, FIELD(block), "Work-items in a workgroup (1; a full wave for a plain function)"},
+    {WITH_LAUNCH, "arg", "SPEC", ADDS_TEXT, FIELD(arguments), "The next argument: i8:, i16:, i32:, i64:, f32: or f64:VALUE, in:PATH, out:PATH:BYTES or inout:IN:OUT"},
+    {WITH_LAUNCH, "set", "REG=VALUE", ADDS_TEXT, FIELD(settings), "A register's value at entry: a number, one for each lane with commas, or a buffer as for --arg"},
+    {WITH_LAUNCH, "lds", "BYTES", SETS_NUMBER, FIELD(lds_bytes), "Dynamic LDS for each workgroup (0)", 0, 160 << 10},
+    {WITH_LAUNCH, "step-limit", "N", SETS_NUMBER, FIELD(step_limit), "Instructions that one wave may execute (1000000000)", 1, UINT64_MAX},
+    {WITH_LAUNCH, "timing", NULL, SETS_FLAG, FIELD(timing), "Count cycles on one compute unit"},
+    {WITH_TRACE, "trace", "TO", ADDS_TEXT, FIELD(traces), "Record each instruction: in a .json file for Perfetto, in the database for 'db', else in a text file or '-'"},
+    {WITH_TRACE, "trace-limit", "MIB", SETS_NUMBER, FIELD(trace_mebibytes), "Where a trace is cut short (256)", 1, 1 << 20},
+    {WITH_QUERY, "csv", NULL, SETS_FLAG, FIELD(csv), "Print CSV"},
+    {WITH_QUERY, "write", NULL, SETS_FLAG, FIELD(may_write), "Allow statements that change the database"},
+    {WITH_THRESHOLDS, "registers", "N", SETS_NUMBER, FIELD(register_threshold), "Further registers to let pass (0)", 0, 100000},
+    {WITH_THRESHOLDS, "waves", "N", SETS_NUMBER, FIELD(wave_threshold), "Lost waves of occupancy to let pass (0)", 0, 100},
+    {WITH_THRESHOLDS, "cycles", "PERCENT", SETS_PERCENT, FIELD(cycle_threshold), "Further cycles to let pass (2)"},
+};
+/* clang-format on */
+
+enum { FIRST_KEY = 256 };
+
+static int key_of(const Row *row) { return row->letter ? row->letter : FIRST_KEY + (int)(row - rows); }
+
+bool parse_unsigned(const char *text, u64 *value)
+{
+    char *end;
+
+    errno = 0;
+    *value = strtoull(text, &end, starts_with(text, "0x") || starts_with(text, "0X") ? 16 : 10);
+    return isdigit((u8)*text) && !*end && !errno;
+}
+
+static void set_passes(struct argp_state *state, Options *options, const char *list)
+{
+    options->has_pass_list = true;
+    options->passes.count = 0;
+    for (const char *name = equals(list, "none") ? NULL : list; name;) {
+        const size_t length = strcspn(name, ",");
+        const char *known = "none";
+        for (u32 i = 0; pass_at(i); i++)
+            known = arena_printf(&options->arena, "%s, %s", known, pass_at(i)->name);
+        if (!pass_find(name, length))
+            argp_error(state, "no pass is called '%.*s'; there are: %s", (int)length, name, known);
+        PUSH(&options->arena, options->passes, pass_find(name, length));
+        name = name[length] ? name + length + 1 : NULL;
+    }
+}
+
+static void set_shard(struct argp_state *state, Options *options, const char *text)
+{
+    const size_t slash = strcspn(text, "/");
+    u64 shard = 0, shards = 0;
+
+    if (!text[slash] || !parse_unsigned(arena_text(&options->arena, text, slash), &shard) || !parse_unsigned(text + slash + 1, &shards) || !shard || shard > shards || shards > UINT32_MAX)
+        argp_error(state, "--shard takes I/N with I from 1 to N, not '%s'", text);
+    options->shard = (u32)shard;
+    options->shards = (u32)shards;
+}
+
+static void apply(struct argp_state *state, Options *options, const Row *row, const char *text)
+{
+    void *field = (char *)options + row->field;
+    char *end;
+
+    switch (row->effect) {
+    case SETS_FLAG:
+        *(bool *)field = true;
+        break;
+    case SETS_TEXT:
+        *(const char **)field = text;
+        break;
+    case ADDS_TEXT:
+        PUSH(&options->arena, *(Strings *)field, text);
+        break;
+    case SETS_NUMBER:
+        if (!parse_unsigned(text, field) || *(u64 *)field < row->least || *(u64 *)field > row->most)
+            argp_error(state, "--%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", row->name, row->least, row->most, text);
+        break;
+    case SETS_PERCENT:
+        *(double *)field = strtod(text, &end);
+        if (end == text || end[*end == '%'] || !(*(double *)field >= 0 && *(double *)field < 1e9))
+            argp_error(state, "--%s takes a percentage, not '%s'", row->name, text);
+        break;
+    case SETS_PASSES:
+        set_passes(state, options, text);
+        break;
+    case SETS_SHARD:
+        set_shard(state, options, text);
+        break;
+    }
+}
+
+typedef struct {
+    Options *options;
+    const Command *command;
+} Parse;
+
+static void check_whole(struct argp_state *state, Options *options, const Command *command)
+{
+    const char *cpu = llc_flag(options->llc.flags, "mcpu") ?: options->cpu, *known = NULL;
+
+    if (options->operands.count < command->least_operands || options->operands.count > command->most_operands)
+        argp_error(state, "expected %s", *command->operands ? command->operands : "no operands");
+    for (u32 i = 0; processor_at(i); i++)
+        known = known ? arena_printf(&options->arena, "%s, %s", known, processor_at(i)->name) : processor_at(i)->name;
+    if (cpu && !processor_find(cpu))
+        argp_error(state, "there is no target '%s'; there are: %s", cpu, known);
+    options->uses_llc |= options->llc.program != NULL;
+    if (options->uses_llc && options->has_pass_list)
+        argp_error(state, "give --passes or llc's flags, not both");
+    options->cpu = cpu;
+    options->attributes = llc_flag(options->llc.flags, "mattr") ?: options->attributes;
+}
+
+static error_t parse_one(int key, char *text, struct argp_state *state) /* NOLINT(readability-non-const-parameter) */
+{
+    const Parse *parse = state->input;
+
+    for (const Row *row = rows; row < rows + COUNT(rows); row++) {
+        if (key == key_of(row)) {
+            apply(state, parse->options, row, text);
+            return 0;
+        }
+    }
+    if (key == ARGP_KEY_ARG)
+        PUSH(&parse->options->arena, parse->options->operands, text);
+    else if (key == ARGP_KEY_END)
+        check_whole(state, parse->options, parse->command);
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+/* As a shell would read it back. */
+static const char *quoted_command(Arena *arena, int argc, char *const *argv)
+{
+    char *buffer;
+    size_t size;
+    FILE *out = open_memstream(&buffer, &size);
+
+    fputs("mirsim", out);
+    for (int i = 0; i < argc; i++) {
+        const bool is_plain = *argv[i] && !strpbrk(argv[i], " \t\n'\"\\$`;&|<>()*?[]{}#~!");
+        fputs(is_plain ? " " : " '", out);
+        for (const char *at = argv[i]; *at; at++)
+            fprintf(out, *at == '\'' ? "'\\'%c" : "%c", *at);
+        fputs(is_plain ? "" : "'", out);
+    }
+    return arena_adopt_stream(arena, out, &buffer);
+}
+
+static const char *environment_or(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : otherwise;
+}
+
+void options_parse(Options *options, const Command *command, int argc, char **argv)
+{
+    struct argp_option offered[COUNT(rows) + 1] = {0};
+    u32 count = 0;
+    int own = argc;
+
+    *options = (Options){.vgpr_limit = DEFAULT_VGPR_LIMIT, .trials = DEFAULT_TRIALS, .seed = 1, .threads = (u64)omp_get_num_procs(), .shard = 1, .shards = 1,
+                         .database = environment_or("MIRSIM_DB", "mirsim.db"), .llc_seconds = DEFAULT_LLC_SECONDS, .step_limit = 1000000000,
+                         .trace_mebibytes = 256, .cycle_threshold = 2};
+    Arena *arena = &options->arena;
+    options->command_line = quoted_command(arena, argc, argv);
+    for (const Row *row = rows; row < rows + COUNT(rows); row++)
+        if (row->group & command->options)
+            offered[count++] = (struct argp_option){row->name, key_of(row), row->argument, 0, row->help};
+
+    argv[0] = arena_printf(arena, "mirsim %s", command->name);
+    for (int i = 1; i < argc; i++) {
+        if (options->uses_llc) {
+            PUSH(arena, options->llc.flags, argv[i]);
+        } else if (command->options & WITH_LLC && equals(argv[i], "--")) {
+            options->uses_llc = true;
+            own = i;
+        } else if (starts_with(argv[i], "-mcpu") || starts_with(argv[i], "-mattr")) {
+            argv[i] = arena_printf(arena, "-%s", argv[i]);
+        }
+    }
+    const struct argp parser = {offered, parse_one, command->operands, arena_printf(arena, "%s.\vExample:\n  %s", command->summary, command->example)};
+    argp_err_exit_status = STATUS_ERROR;
+    argp_parse(&parser, own, argv, 0, NULL, &(Parse){options, command});
+    options->llc = (Llc){options->llc.program ?: environment_or("LLC", "llc"), options->llc.flags, options->cpu, options->attributes, (u32)options->llc_seconds};
+}

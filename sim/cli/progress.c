@@ -1,0 +1,38 @@
+#include "sim/cli/progress.h"
+
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 30 };
+
+static const double FIRST_DELAY = 0.5, REDRAW_DELAY = 0.1;
+
+double seconds_now(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+Progress progress_begin(u64 steps, u64 seconds) { return (Progress){seconds_now(), 0, (double)steps, (double)seconds, isatty(STDERR_FILENO)}; }
+
+void progress_show(Progress *progress, double steps, u64 functions)
+{
+    const double elapsed = progress->is_wanted ? seconds_now() - progress->started : 0;
+    const double share = MIN(MAX(steps / progress->steps, progress->seconds > 0 ? elapsed / progress->seconds : 0), 1);
+
+    if (elapsed < FIRST_DELAY || (progress->is_visible && elapsed < progress->drawn + REDRAW_DELAY))
+        return;
+    fprintf(stderr, "\r[%-*.*s] %3.0f%%  %llu functions", BAR_WIDTH, (int)(share * BAR_WIDTH), "##############################", share * 100, (unsigned long long)functions);
+    progress->drawn = elapsed;
+    progress->is_visible = true;
+}
+
+void progress_hide(Progress *progress)
+{
+    if (progress->is_visible)
+        fputs("\r\033[K", stderr);
+    progress->is_visible = false;
+}

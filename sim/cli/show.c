@@ -1,0 +1,89 @@
+#include "sim/cli/show.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+bool wants_colour(FILE *out)
+{
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return isatty(fileno(out)) && !(refusal && *refusal) && !(terminal && equals(terminal, "dumb"));
+}
+
+static void show_indented(FILE *out, const char *text)
+{
+    for (size_t length; *text; text += length + (text[length] != '\0'))
+        fprintf(out, "    %.*s\n", (int)(length = strcspn(text, "\n")), text);
+}
+
+static void show_metrics(FILE *out, const Metrics *before, const Metrics *after)
+{
+    const char *separator = "  ";
+
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const i64 old = before->values[metric], new = after->values[metric];
+        if (old == UNMEASURED || new == UNMEASURED || (!old && !new))
+            continue;
+        fprintf(out, "%s%s %" PRId64, separator, metric_name(metric), old);
+        if (new != old)
+            fprintf(out, " -> %" PRId64, new);
+        separator = ", ";
+    }
+    fputc('\n', out);
+}
+
+static const char *member_text(const json_t *object, const char *key) { return json_string_value(json_object_get(object, key)); }
+
+static void show_counterexample(FILE *out, const char *json)
+{
+    static const char *const sides[] = {"before", "after"};
+    json_t *example = json_loads(json, 0, NULL), *inputs = json_object_get(example, "inputs"), *value;
+    const char *name;
+
+    for (u32 i = 0; i < COUNT(sides); i++) {
+        const json_t *witness = json_object_get(example, sides[i]);
+        fprintf(out, "  %-6s %s\n", sides[i], member_text(witness, "value") ?: "");
+        if (member_text(witness, "instruction"))
+            fprintf(out, "         from line %lld: %s\n", json_integer_value(json_object_get(witness, "line")), member_text(witness, "instruction"));
+    }
+    fputs(json_object_size(inputs) ? "  inputs:\n" : "  no input matters\n", out);
+    json_object_foreach(inputs, name, value)
+        fprintf(out, "    %s = %s\n", name, json_string_value(value));
+    json_decref(example);
+}
+
+static void show_heading(FILE *out, const Result *result, Style style)
+{
+    const bool matches = equals(result->verdict, "match"), alarms = equals(result->verdict, "mismatch") || equals(result->verdict, "illegal");
+    const char *colour = matches ? "\033[32m" : alarms ? "\033[1;31m" : "\033[33m";
+
+    fprintf(out, "%s: %s (%s): %s%s%s", result->file, result->function, result->mcpu, style.has_colour ? colour : "", result->verdict, style.has_colour ? "\033[0m" : "");
+    if (matches)
+        fprintf(out, " in %u trials, which ran %u of %u instructions", result->trials, result->executed, result->executable);
+    if (result->pass)
+        fprintf(out, " after %s", result->pass);
+    if (result->reason)
+        fprintf(out, ": %s", result->reason);
+    if (result->reference)
+        fprintf(out, " [reference: %s]", result->reference);
+    fputc('\n', out);
+}
+
+void show_result(FILE *out, const Result *result, Style style)
+{
+    show_heading(out, result, style);
+    if (result->counterexample)
+        show_counterexample(out, result->counterexample);
+    if (result->excerpt) {
+        fprintf(out, "  %s%s:\n", result->pass ? "the change made by " : "the change", result->pass ?: "");
+        show_indented(out, result->excerpt);
+    }
+    if (result->before.metrics.is_known && result->after.metrics.is_known)
+        show_metrics(out, &result->before.metrics, &result->after.metrics);
+    for (u32 i = 0; i < result->change_count; i++) {
+        const PassChange *change = &result->changes[i];
+        fprintf(out, "  %s: %u change%s\n", change->pass, change->changes, change->changes == 1 ? "" : "s");
+        if (style.has_remarks)
+            show_indented(out, change->remarks);
+    }
+}

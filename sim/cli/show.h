@@ -1,0 +1,13 @@
+/* Results as text for people. */
+#pragma once
+
+#include "isa/base.h"
+#include "traces/record.h"
+
+typedef struct {
+    bool has_colour, has_remarks;
+} Style;
+
+/* A terminal gets colour unless $NO_COLOR is set. */
+bool wants_colour(FILE *out);
+void show_result(FILE *out, const Result *result, Style style);

@@ -1,0 +1,126 @@
+#include "sim/cli/batch.h"
+#include "sim/cli/measure.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    const Inst *inst;
+    u32 registers;
+    u64 *live;
+} Peak;
+
+typedef struct {
+    const Liveness *liveness;
+    Peak peaks[3];
+} Peaks;
+
+static void note_peaks(void *context, const Inst *inst, Pressure pressure, const u64 *live)
+{
+    Peaks *found = context;
+    const u32 registers[] = {pressure.sgprs, pressure.vgprs, pressure.agprs};
+
+    for (u32 i = 0; i < COUNT(registers); i++) {
+        if (registers[i] <= found->peaks[i].registers)
+            continue;
+        found->peaks[i] = (Peak){inst, registers[i], found->peaks[i].live};
+        memcpy(found->peaks[i].live, live, (found->liveness->word_count + 63) / 64 * sizeof *live);
+    }
+}
+
+static u8 counted_file(const VirtualReg *vreg)
+{
+    const u8 files = vreg_files(vreg);
+    return files == FILE_SGPR || files == FILE_AGPR ? files : FILE_VGPR;
+}
+
+static void explain_peak(FILE *out, const Liveness *liveness, Peak peak, u8 file, const char *name)
+{
+    const Function *function = liveness->function;
+
+    EACH_OPERAND(operand, peak.inst) {
+        const WordRange written = operand_defines(operand) ? words_named(liveness, operand) : (WordRange){0};
+        for (u32 word = written.first; word < written.first + written.count; word++)
+            bit_set(peak.live, word);
+    }
+    fprintf(out, "  %s peak at %u on line %u, after which are live:", name, peak.registers, peak.inst->line);
+    for (u32 vreg = 0; vreg < function->vregs.count; vreg++) {
+        const u32 first = liveness->first_word[vreg], words = liveness->first_word[vreg + 1] - first;
+        u32 live = 0;
+        for (u32 word = 0; word < words; word++)
+            live += bit_test(peak.live, first + word);
+        if (live && counted_file(&function->vregs.at[vreg]) == file)
+            fprintf(out, words == 1 ? " %%%s" : " %%%s(%u of %u)", function->vregs.at[vreg].name, live, words);
+    }
+    fputc('\n', out);
+}
+
+static void explain_pressure(FILE *out, Arena *arena, const Function *function)
+{
+    static const char *const names[] = {"sgprs", "vgprs", "agprs"};
+    const Liveness liveness = liveness_compute(arena, function);
+    Peaks found = {&liveness};
+    u32 count;
+    const Pressure *at = pressure_profile(arena, function, &count);
+
+    for (u32 i = 0; i < COUNT(names); i++)
+        found.peaks[i].live = NEW(arena, u64, liveness.word_count / 64 + 1);
+    pressure_walk(&liveness, note_peaks, &found);
+    for (u32 i = 0; i < COUNT(names); i++)
+        if (found.peaks[i].inst)
+            explain_peak(out, &liveness, found.peaks[i], (u8)(FILE_SGPR << i), names[i]);
+    fputs("  sgprs vgprs agprs  line\n", out);
+    EACH_INST(inst, function) {
+        fprintf(out, "  %5u %5u %5u %5u  %s\n", at->sgprs, at->vgprs, at->agprs, inst->line, inst_text(arena, function, inst));
+        at++;
+    }
+}
+
+static void print_text(FILE *out, const Job *job, const Function *function, Resources resources, const Cycles *cycles, const char *obstacle)
+{
+    fprintf(out, "%s: %s (%s): %u instructions, %u sgprs, %u vgprs, %u agprs, %u spills, %u bytes of scratch\n", job->path, function->name, function->target.processor->name,
+            resources.instructions, resources.registers.sgprs, resources.registers.vgprs, resources.registers.agprs, resources.spills, resources.scratch_bytes);
+    fprintf(out, "  occupancy %u, limited by %s", resources.occupancy.waves, resources.occupancy.limit);
+    if (resources.occupancy.excess)
+        fprintf(out, ": %u %sfewer would gain a wave", resources.occupancy.excess, equals(resources.occupancy.limit, "lds") ? "bytes " : "");
+    if (cycles)
+        fprintf(out, "\n  cycles %" PRIu64 ": %s\n", cycles->total, cycle_split_text((char[SPLIT_TEXT_SIZE]){0}, cycles));
+    else
+        fprintf(out, "\n  cycles unknown: %s\n", obstacle ? obstacle : "it did not end");
+}
+
+static json_t *stats_json(const Job *job, const Function *function, Resources resources, const Cycles *cycles)
+{
+    Metrics metrics = metrics_of(resources);
+    json_t *object = json_pack("{so so ss}", "file", text_json(job->path), "function", text_json(function->name), "mcpu", function->target.processor->name);
+
+    metrics.values[METRIC_CYCLES] = cycles ? (i64)cycles->total : UNMEASURED;
+    json_object_update_new(object, metrics_json(&metrics));
+    json_object_update_new(object, json_pack("{ss sI so}", "limit", resources.occupancy.limit, "excess", (json_int_t)resources.occupancy.excess, "cycle_split", cycles ? cycle_split_json(cycles) : json_null()));
+    return object;
+}
+
+static void work(const Options *options, const Job *job, Task *task)
+{
+    const Function *function = module_find(job->original, task->name);
+    const Resources resources = function_resources(function);
+    Comparison *comparison = comparison_new(function, NULL, verify_options(options));
+    const Judgement judgement = comparison_judge(comparison, &task->arena);
+    Cycles cycles;
+    const bool ends = judgement.verdict != VERDICT_UNSUPPORTED && measure_cycles(comparison, false, &cycles);
+    char *buffer;
+    size_t size;
+    FILE *out = open_memstream(&buffer, &size);
+
+    if (options->json)
+        print_json_line(out, stats_json(job, function, resources, ends ? &cycles : NULL));
+    else
+        print_text(out, job, function, resources, ends ? &cycles : NULL, judgement.reason);
+    if (options->explains && !options->json)
+        explain_pressure(out, &task->arena, function);
+    task->text = arena_adopt_stream(&task->arena, out, &buffer);
+    comparison_free(comparison);
+}
+
+static Status run(const Options *options) { return batch_run_operands(options, &(Batch){job_load_module, work, deliver_text}); }
+
+const Command command_stats = {"stats", "PATH...", "Measure register pressure, occupancy and cycles", "mirsim stats kernel.mir --mcpu gfx942 --explain", FOR_FUNCTIONS | WITH_SEED | WITH_EXPLAIN, 1, UINT32_MAX, run};

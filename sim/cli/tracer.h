@@ -1,0 +1,22 @@
+/* Connects the cycle model's stream of instructions to the destinations of --trace. */
+#pragma once
+
+#include "sim/cli/cli.h"
+#include "sim/timing/timing.h"
+#include "traces/trace.h"
+
+typedef struct {
+    Trace trace;
+    Output text, timeline;
+    Database db;
+    const char *side;
+    u64 lanes; /* whose values are shown */
+} Tracer;
+
+/* Both report their own failures. */
+bool tracer_begin(Tracer *tracer, const Options *options, Strings destinations, Strings inputs);
+bool tracer_end(Tracer *tracer);
+IssueListener tracer_listen;
+
+/* Prints "name=value" for each of the event's registers, in the given lanes. */
+void print_registers(FILE *out, const Wave *wave, const Op *op, u64 lanes);

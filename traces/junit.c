@@ -1,0 +1,64 @@
+#include "traces/junit.h"
+
+#include <string.h>
+
+static void put_escaped(FILE *out, const char *before, const char *text)
+{
+    json_t *valid = text_json(text ? text : "");
+
+    fputs(before, out);
+    for (const char *at = json_string_value(valid); *at; at++) {
+        if (strchr("<>&\"", *at))
+            fprintf(out, "&#%d;", *at);
+        else /* XML has no way to write other control characters. */
+            fputc((unsigned char)*at < ' ' && *at != '\n' && *at != '\t' ? '?' : *at, out);
+    }
+    json_decref(valid);
+}
+
+void junit_begin(Junit *junit)
+{
+    *junit = (Junit){0};
+    junit->cases = open_memstream(&junit->text, &junit->size);
+}
+
+static void add_case(Junit *junit, const char *file, const char *name, const char *element, const char *message, const char *details)
+{
+    junit->tests++;
+    put_escaped(junit->cases, "    <testcase classname=\"", file);
+    put_escaped(junit->cases, "\" name=\"", name);
+    fputs("\">", junit->cases);
+    if (element) {
+        fprintf(junit->cases, "<%s", element);
+        put_escaped(junit->cases, " message=\"", message);
+        put_escaped(junit->cases, "\">", details);
+        fprintf(junit->cases, "</%s>", element);
+    }
+    fputs("</testcase>\n", junit->cases);
+}
+
+void junit_add_result(Junit *junit, const Result *result, const char *details)
+{
+    const bool fails = !strcmp(result->verdict, "mismatch") || !strcmp(result->verdict, "illegal"), passes = !strcmp(result->verdict, "match");
+
+    junit->failures += fails;
+    junit->skipped += !fails && !passes;
+    add_case(junit, result->file, result->function, passes ? NULL : fails ? "failure" : "skipped", result->reason, details);
+}
+
+void junit_add_error(Junit *junit, const char *file, const char *message)
+{
+    junit->errors++;
+    add_case(junit, file, "(file)", "error", "the file could not be processed", message);
+}
+
+void junit_end(Junit *junit, FILE *out)
+{
+    fclose(junit->cases);
+    if (out)
+    fprintf(out,
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+            "  <testsuite name=\"mirsim\" tests=\"%u\" failures=\"%u\" errors=\"%u\" skipped=\"%u\">\n%s  </testsuite>\n</testsuites>\n",
+            junit->tests, junit->failures, junit->errors, junit->skipped, junit->text);
+    free(junit->text);
+}

@@ -1,0 +1,68 @@
+/* The plain records that the rest of mirsim hands over to be stored and shown. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    METRIC_SGPRS,
+    METRIC_VGPRS,
+    METRIC_AGPRS,
+    METRIC_OCCUPANCY,
+    METRIC_INSTRUCTIONS,
+    METRIC_CYCLES,
+    METRIC_SPILLS,
+    METRIC_SCRATCH_BYTES,
+    METRIC_COUNT,
+} Metric;
+
+enum { UNMEASURED = -1, HASH_DIGITS = 32 };
+
+typedef struct {
+    bool is_known;
+    int64_t values[METRIC_COUNT];
+    const char *curve; /* JSON: [sgprs, vgprs, agprs] at points along the function */
+} Metrics;
+
+/* Text that is stored once, under its hash. */
+typedef struct {
+    const char *text;
+    size_t length;
+    char hash[HASH_DIGITS + 1];
+} Content;
+
+typedef struct {
+    Metrics metrics;
+    Content ir, program;
+} Version;
+
+typedef struct {
+    const char *pass, *remarks;
+    uint32_t changes;
+    Metrics before, after;
+} PassChange;
+
+/* Absent text is NULL. */
+typedef struct {
+    const char *file, *function, *mcpu, *mattr;
+    const char *verdict, *reason, *blocker, *pass;
+    const char *reference;      /* the stage that stood for an IR file */
+    const char *excerpt;        /* the faulty pass's change */
+    const char *counterexample; /* JSON */
+    uint64_t seed;
+    uint32_t trials, executed, executable;
+    bool is_own; /* made by mirsim's passes */
+    Version before, after;
+    const PassChange *changes;
+    uint32_t change_count;
+} Result;
+
+const char *metric_name(Metric metric);
+Content content_of(const char *text);
+/* A JSON string, or null. Bytes that are not UTF-8, as in some file names, become question marks. */
+json_t *text_json(const char *text);
+json_t *metrics_json(const Metrics *metrics);
+json_t *result_json(const Result *result);
+/* Prints one line, and releases the value. */
+void print_json_line(FILE *out, json_t *value);

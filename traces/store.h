@@ -1,0 +1,40 @@
+/* Recording runs and results, and reading one back. */
+#pragma once
+
+#include "traces/database.h"
+#include "traces/record.h"
+
+typedef struct {
+    const char *label, *command, *mirsim_version, *llc_version;
+    uint64_t seed;
+    uint32_t trials;
+} RunDescription;
+
+/* Each returns the new row's id. A result is committed before its call returns. */
+int64_t store_begin_run(Database *db, const RunDescription *run);
+int64_t store_result(Database *db, int64_t run, int64_t position, const Result *result);
+void store_finish_run(Database *db, int64_t run);
+
+/* Copies what `db` lacks from the file at `path`, and returns how many results that was. */
+int64_t store_merge(Database *db, const char *path);
+
+typedef struct {
+    int64_t id;
+    Result result; /* without metrics, changes and separate IR: each side's `program` is a whole file */
+    uint32_t trials_asked;
+    sqlite3_stmt *row; /* holds the text */
+} StoredResult;
+
+/* With an id of 0, the latest mismatch, of `function` and in runs with `label` where they are given. */
+bool store_load(Database *db, int64_t id, const char *function, const char *label, StoredResult *stored);
+void stored_result_free(StoredResult *stored);
+
+/* Checks that some run has this label or id. */
+bool store_knows_run(Database *db, const char *selector);
+
+/* SQL for the ids of the latest result for each function, among the runs that a parameter selects: those with that
+ * label, or else the one with that id. */
+#define LATEST_RESULTS(parameter) \
+    "SELECT id FROM (SELECT result.id, row_number() OVER (PARTITION BY file, function, mcpu ORDER BY started DESC, result.id DESC) AS age" \
+    " FROM result JOIN run ON run.id = run_id WHERE " parameter " IS NULL OR label = " parameter " OR (run.id = " parameter \
+    " AND NOT EXISTS (SELECT * FROM run WHERE label = " parameter "))) WHERE age = 1"
