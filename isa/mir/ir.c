@@ -321,6 +321,16 @@ static bool read_value(Reader *reader, IrSymbol *symbol, const Type *type, u8 *b
         unescape(&reader->at, (char *)bytes + offset, type->size);
         return true;
     }
+    if (take(reader, "ptrtoint")) {
+        reader->at += strcspn(reader->at, "@\n");
+        if (!take(reader, "@"))
+            return false;
+        PUSH(reader->arena, symbol->relocations, {offset, MIN(type->size, 8U), ir_read_name(reader->arena, &reader->at)});
+        if (!take(reader, "to"))
+            return false;
+        skip_token(reader);
+        return take(reader, ")");
+    }
     switch (type->kind) {
     case INTEGER:
         return type->size <= sizeof words && ir_read_integer(&reader->at, words, COUNT(words)) &&
@@ -439,12 +449,14 @@ static void read_argument(Reader *reader, IrSymbol *function)
 static IrSymbol *read_function(Reader *reader, bool is_defined)
 {
     const char *convention = "";
+    bool is_local = false;
 
     while (!take(reader, "@")) {
         if (at_line_end(reader))
             return NULL;
         const char *word = after_blanks(reader->at);
         skip_token(reader);
+        is_local |= starts_with(word, "internal ") || starts_with(word, "private ");
         if (starts_with(word, "amdgpu_") || starts_with(word, "spir_kernel"))
             convention = *word == 's' ? "amdgpu_kernel" : arena_text(reader->arena, word, (size_t)(reader->at - word));
     }
@@ -452,6 +464,7 @@ static IrSymbol *read_function(Reader *reader, bool is_defined)
     function->is_function = true;
     function->is_defined = is_defined;
     function->convention = convention;
+    function->is_local = is_local;
     for (bool more = take(reader, "("); more; more = take(reader, ",")) {
         reader->at += strspn(reader->at, " \t\n");
         read_argument(reader, function);

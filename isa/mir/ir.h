@@ -30,7 +30,7 @@ typedef struct IrSymbol {
     const char *name;
     u32 index;
     const char *aliasee;
-    bool is_function, is_defined;
+    bool is_function, is_defined, is_local;
 
     u8 space;
     bool is_constant;

@@ -214,6 +214,9 @@ const Processor *run_line_processor(Arena *arena, const char *text, const char *
 bool module_set_targets(Module *module, const char *cpu, const char *attributes);
 static inline Function *module_find(const Module *module, const char *name) { return names_get(&module->by_name, name); }
 
+/* Reads the first of the operands after "::". */
+MemoryOperand read_memory_operand(const char *text);
+
 /* Printing. */
 void module_print(FILE *out, const Module *module);
 void function_print(FILE *out, const Function *function);
@@ -273,6 +276,9 @@ u32 function_instruction_count(const Function *function);
 bool function_is_kernel(const Function *function);
 /* Whether prologue insertion has given the stack objects their offsets. */
 bool function_frame_is_lowered(const Function *function);
+/* Whether its own code keeps the registers that the calling convention preserves. That starts with prologue insertion.
+ * Interprocedural allocation exempts a local function that never recurses, and tells its callers only in a late pass. */
+bool function_saves_registers(const Function *function);
 /* The smallest and largest workgroup that it may be launched with. */
 void function_block_sizes(const Function *function, u32 *least, u32 *most);
 

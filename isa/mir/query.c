@@ -154,3 +154,8 @@ void function_block_sizes(const Function *function, u32 *least, u32 *most)
     *most = (u32)MIN(MAX(high, 1U), LARGEST_BLOCK);
     *least = (u32)MIN(MAX(low, 1U), *most);
 }
+
+bool function_saves_registers(const Function *function)
+{
+    return function_frame_is_lowered(function) && !(function->ir && function->ir->is_local && strstr(function->ir->attributes, "norecurse"));
+}

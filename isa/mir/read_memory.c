@@ -66,7 +66,7 @@ MemoryOperand read_memory_operand(const char *text)
             memory.align = read_count(&at);
         } else if (skip_prefix(&at, "basealign ")) {
             base_align = read_count(&at);
-        } else if (skip_prefix(&at, "addrspace ")) {
+        } else if (skip_prefix(&at, "addrspace ") || skip_prefix(&at, "`ptr addrspace(")) {
             memory.space = (u8)read_count(&at);
         } else if (skip_prefix(&at, "!tbaa ") || skip_prefix(&at, "!alias.scope ") || skip_prefix(&at, "!noalias ")) {
             at = after_word(at);

@@ -22,7 +22,6 @@ _Noreturn void reader_fail(MirReader *reader, size_t at, const char *format, ...
 u32 reader_vreg(MirReader *reader, const char *name, size_t length);
 void reader_add_stack_object(MirReader *reader, StackObject object);
 void read_body(MirReader *reader, u32 first_line);
-/* Reads the first of the operands after "::". */
-MemoryOperand read_memory_operand(const char *text);
+
 /* Returns the text after the type, or NULL if there is none. */
 const char *read_llt(const char *text, Llt *type);

@@ -125,6 +125,7 @@ void judge_own_passes(const Options *options, const Job *job, Task *task)
                                          changes.count ? LAST(changes).after : metrics_of(function_resources(original)), metrics_of(function_resources(function))});
     }
     how.placeholders_are_inputs = true;
+    how.inputs_as_for = function;
     if (context.error)
         task->error = arena_printf(&task->arena, "%s", context.error);
     else if (verdict_is_alarm(judge_pair(options, job, task, original, function, how).verdict))

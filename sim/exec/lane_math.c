@@ -206,7 +206,10 @@ u64 division_scale(u64 value, u64 divisor, u64 dividend, Format format, bool wan
 double division_fma(double a, double b, double c, Format format)
 {
     const double step = format.bits == 32 ? 0x1p64 : 0x1p128;
-    return (double)(((Quad)a * b + c) * (fabs(c) >= 2 ? step : 1 / step));
+    const double scale = fabs(c) >= 2 ? step : 1 / step, rounded = (format.bits == 32 ? fmaf((float)a, (float)b, (float)c) : fma(a, b, c)) * scale;
+
+    /* The result is rounded once: scaling is exact, unless it makes a denormal. */
+    return fabs(rounded) > (format.bits == 32 ? 0x1p-126 : 0x1p-1022) ? rounded : (double)(((Quad)a * b + c) * scale);
 }
 
 u64 division_fixup(u64 quotient, u64 divisor, u64 dividend, Format format)

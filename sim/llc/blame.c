@@ -23,6 +23,8 @@ Blame blame_pass(Arena *arena, Compilation *compilation, const Function *referen
     /* Code may be illegal for a while, until a later pass mends it. */
     options.skips_legality = verdict != VERDICT_ILLEGAL;
     options.skips_explanation = true;
+    /* Trials borrow constants from the new code, and a rare fault must show at every stage that has it. */
+    options.inputs_as_for = module_find(compilation_result(compilation).module, reference->name);
     while (good + 1 < open.count) {
         const u32 middle = (good + open.count - 1) / 2;
         const Function *function = function_after(compilation, pipeline.at[open.at[middle]], reference->name);

@@ -17,12 +17,13 @@ static bool loses_nan(u32 expected, u32 got, u32 undefined, u32 exponent, u32 ma
     return (expected & exponent) == exponent && (undefined & (exponent | mantissa)) == mantissa && expected & mantissa && !(got & mantissa);
 }
 
-/* A NaN's payload is free, but may not be cleared, which would make it an infinity. */
-static bool is_allowed(u32 expected, u32 got, u32 valid, u32 undefined, u32 spread)
+/* A NaN's payload is free, but may not be cleared, which would make it an infinity. A double's goes on in the
+ * word below. */
+static bool is_allowed(u32 expected, u32 got, u32 got_below, u32 valid, u32 undefined, u32 spread)
 {
     if ((expected ^ got) & valid & ~undefined)
         return spread && within_spread(expected & valid & ~undefined, got & valid & ~undefined, spread);
-    return !loses_nan(expected, got, undefined, 0x7f800000, 0x7fffff) && !loses_nan(expected, got, undefined, 0x7ff00000, 0xfffff) &&
+    return !loses_nan(expected, got, undefined, 0x7f800000, 0x7fffff) && (got_below || !loses_nan(expected, got, undefined, 0x7ff00000, 0xfffff)) &&
            !loses_nan(expected, got, undefined, 0x7c00, 0x3ff) && !loses_nan(expected, got, undefined, 0x7c000000, 0x3ff0000);
 }
 
@@ -73,7 +74,7 @@ static bool word_differs(Search *search, const Record *const *records, const Obs
     /* A scalar is seen even where no lane is on. */
     EACH_BIT(lane, !unexplained ? 0 : lanes ? lanes : !word->place.is_row && !word->is_lane_bit) {
         const u32 value = from_mask ? got[lane >= 32 && has_upper_half ? MAX_LANES : 0] >> lane % 32 & 1 : got[lane];
-        if (is_allowed(expected[lane], value, valid, shadow ? shadow->observed.at[at + lane] : 0, shadow && shadow->spreads.count ? shadow->spreads.at[at + lane] : 0))
+        if (is_allowed(expected[lane], value, other > theirs->words.at ? got[(i64)lane - MAX_LANES] : 0, valid, shadow ? shadow->observed.at[at + lane] : 0, shadow && shadow->spreads.count ? shadow->spreads.at[at + lane] : 0))
             continue;
         differ(search, DIFFERS_IN_VALUE, word->place.is_row || other->place.is_row || from_mask ? 1ULL << lane : 0, records[0], records[1]);
         search->difference.words[0] = word;
@@ -196,7 +197,7 @@ static bool memory_differs(Search *search, u32 writer)
         const u32 expected = sparse_word(&search->sides[0]->memory, space, address), got = sparse_word(&search->sides[1]->memory, space, address);
         ShadowLine *shadow = NULL;
         const u32 undefined = search->shadow ? shadow_memory_word(search->shadow, line->key, word, &shadow) : 0;
-        if (!is_allowed(expected, got, ~0U, undefined, shadow ? shadow->spreads[word] : 0)) {
+        if (!is_allowed(expected, got, undefined ? sparse_word(&search->sides[1]->memory, space, address - 4) : 0, ~0U, undefined, shadow ? shadow->spreads[word] : 0)) {
             search->difference = (Difference){DIFFERS_IN_MEMORY, .lane = -1, .values = {expected, got}, .space = space, .address = address,
                                               .bits = (expected ^ got) & ~undefined ? (expected ^ got) & ~undefined : expected ^ got};
             return true;

@@ -36,11 +36,13 @@ static void spread_everywhere(Step *step, u32 source, LaneType type)
     const u32 bits = lane_type_bits(type), *low = undefined_at(step, source, 0), *high = undefined_at(step, source, 1);
     const u32 *value_low = values_at(step, source, 0), *value_high = values_at(step, source, 1);
     const Format format = format_of(bits);
+    const bool is_class_test = step->op->lane == lane_for_size(LANE_class_f16, bits);
 
     for (size_t lane = 0; lane < step->count; lane++) {
         const u64 undefined = (low[lane] | (u64)high[lane] << 32) & low_bits(bits);
         const bool is_any_nan = lane_type_is_float(type) && !(undefined & infinity_bits(format)) && is_nan_bits(value_low[lane] | (u64)value_high[lane] << 32, format);
-        const u32 all = undefined && !is_any_nan ? ~0U : 0;
+        const bool tells_nans_apart = is_class_test && values_at(step, 1, 0)[lane] % 4 % 3;
+        const u32 all = undefined && (!is_any_nan || tells_nans_apart) ? ~0U : 0;
         step->undefined[0][lane] |= all;
         step->undefined[1][lane] |= all;
     }

@@ -117,7 +117,7 @@ static void list_preserved(Side *side)
     const char *convention = function->ir ? function->ir->convention : "";
     const char *mask = arena_printf(&side->arena, "csr_amdgpu%s%s", *convention ? "_si_gfx" : "", target_has(function->target, HAS_GFX90A) ? "_gfx90a" : "");
 
-    if (function->is_entry || (*convention && !equals(convention, "amdgpu_gfx")) || !function_frame_is_lowered(function))
+    if (function->is_entry || (*convention && !equals(convention, "amdgpu_gfx")) || !function_saves_registers(function))
         return;
     /* An earlier pass saves SGPRs, so the original may already have overwritten one for good. */
     EACH(input, program->inputs) {

@@ -37,7 +37,7 @@ Comparison *comparison_new(const Function *original, const Function *changed, Ve
     c->stage.original = original;
     c->stage.changed = changed;
     c->stage.reference = reference;
-    trial_source_init(&c->arena, &c->stage.source, original, changed, options.seed);
+    trial_source_init(&c->arena, &c->stage.source, original, options.inputs_as_for ? options.inputs_as_for : changed, options.seed);
     stage_init(&c->arena, &c->stage, program ? program : reference);
     c->original = side_new(&c->stage, reference, true);
     if (changed) {

@@ -13,6 +13,7 @@ typedef struct {
     bool placeholders_are_inputs; /* for passes that keep IMPLICIT_DEF as it is */
     bool skips_legality;          /* for stages that llc has yet to make legal */
     bool skips_explanation;       /* only the verdict is wanted */
+    const Function *inputs_as_for; /* where set, trials are those that this function would get as the new code */
     const struct Kernels *kernels;
 } VerifyOptions;
 

@@ -58,6 +58,7 @@ static void find_locals(Routine *routine)
                 *reg = (Register){.words = reg->words, .home = stretch, .is_row = reg->is_row, .is_mask = reg->is_mask,
                                   .is_lane_bool = reg->is_lane_bool, .is_local = is_result && !operand->sub.bits && !reg->is_mask};
             reg->is_local &= reg->home == stretch && !escapes && !(operand->flags & IS_DEF && reg->def_count) && !restored_mask(inst);
+            reg->is_local &= !inst_is(inst, OP_G_TRUNC) || is_result; /* a block move looks back through it */
             reg->last_use = serial;
             reg->def = operand->flags & IS_DEF ? inst : reg->def;
             reg->def_count += operand->flags & IS_DEF;

@@ -104,14 +104,15 @@ static Error allowed_error(const Lower *l, LaneId lane)
         return (Error){0, 1, 0};
     case LANE_sin_turns_f16:
     case LANE_cos_turns_f16:
-        return (Error){0, 2, 0};
+        return (Error){0, 2, 24};
     case LANE_sin_f16:
     case LANE_cos_f16:
         return (Error){2, 2, lane == family_of(lane) ? 10 : 21};
     case LANE_exp_f16:
     case LANE_exp10_f16:
-    case LANE_pow_f16:
         return (Error){2, 4, 0};
+    case LANE_pow_f16: /* the error of y log2 x, which reaches 128, becomes relative */
+        return (Error){2, lane == LANE_pow_f16 ? 4 : 160, 0};
     case LANE_log_f16:
     case LANE_log10_f16:
         return (Error){0, 3, 0};
@@ -158,7 +159,7 @@ static Val out_of_range(Lower *l, LaneId lane, const Val *values, u32 bits)
     const Val lost = is_class(l, step, bits, CLASS_INFINITE | CLASS_DENORMAL | CLASS_ZERO);
     const u32 exact = CLASS_INFINITE | CLASS_ZERO;
 
-    return divides ? lost : OP2(andn2, lost, OP2(or, is_class(l, values[0], bits, exact), is_class(l, values[1], bits, exact)));
+    return divides ? OP2(or, lost, is_class(l, values[3], bits, CLASS_INFINITE)) : OP2(andn2, lost, OP2(or, is_class(l, values[0], bits, exact), is_class(l, values[1], bits, exact)));
 }
 
 /* `values` are the three operands and the result, before any flushing. */
@@ -175,6 +176,11 @@ static Val float_freedoms(Lower *l, LaneId lane, u32 traits, const Val *values, 
     result = perturb(l, result, bits, error.output_ulps, error.absolute_log);
     if (approximates && (family == LANE_mul_f16 || family == LANE_fma_f16 || family == LANE_div_f16))
         result = undefined_bits_if(l, result, all, out_of_range(l, lane, values, bits));
+    /* Once the reduction's rounding error is a good part of a turn, nothing of the angle is left. */
+    if (family == LANE_sin_f16 || family == LANE_cos_f16) {
+        const Val size = with_sign_modifiers(l, values[0], bits, MOD_ABS), limit = constant(float_bits(bits == 16 ? 0x1p7 : 0x1p20, format_of(bits)));
+        result = undefined_bits_if(l, result, all, emit(l, lane_for_size(LANE_compare_f16, bits), size, limit, NOTHING, GREATER));
+    }
     /* LLVM may flush denormals where MODE does, but need not. */
     if ((is_generic || family == LANE_max_f16) && (may_flush(l, bits, traits, true) || may_flush(l, source_bits, traits, false) || (approximates && family != LANE_mul_f16)))
         result = undefined_bits_if(l, result, all, any_of_class(l, function, values, CLASS_DENORMAL));

@@ -66,8 +66,13 @@ void buffer_store(Lower *l, Buffer buffer, Wide data, u32 bytes)
 Val buffer_atomic(Lower *l, Buffer buffer, LaneId lane, u32 bytes, Val data, Val second)
 {
     Val inside;
-    const Val old = atomic_at(l, piece_of(l, buffer, 0, bytes, &inside), lane, bytes, data, second);
-    return choose(l, inside, old, NOTHING);
+    Address address = piece_of(l, buffer, 0, bytes, &inside);
+
+    /* Lanes with descriptors of their own take turns in a waterfall loop, which is not in lane order. */
+    address.is_unordered = is_row(address.base);
+    const Val old = choose(l, inside, atomic_at(l, address, lane, bytes, data, second), NOTHING);
+    /* LLVM combines the lanes' atomics on the assumption that they land. */
+    return inst_is_generic(l->inst) && l->options.has_freedoms ? poison_if(l, old, OP2(xor, inside, constant(1))) : old;
 }
 
 Wide scalar_buffer_load(Lower *l, Wide descriptor, Val offset, u32 bytes)

@@ -510,6 +510,8 @@ static void call_outside(Lower *l, const Inst *inst, const char *name, Val point
         stop_if(l, constant(1), WAVE_UNSUPPORTED, arena_printf(l->arena, "a call to %s, which is outside the file", name ? name : "a function"));
         return;
     }
+    if (name && equals(name, "printf") && !l->function->selected && l->function->ir && l->options.is_original && l->options.peer && ir_find(&l->options.peer->module->ir, "__printf_alloc"))
+        stop_if(l, constant(1), WAVE_UNSUPPORTED, "printf, once llc has turned it into the runtime's protocol,");
     event->callee = name ? name : "a pointer";
     for (const char *at = name; at && *at; at++)
         name_hash = hash_words(name_hash, (u8)*at);

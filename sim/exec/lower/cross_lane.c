@@ -236,7 +236,10 @@ void lower_set_inactive(Lower *l, const Inst *inst)
     /* Before LLVM 20 the pseudo had only its two values. */
     const bool has_modifiers = !inst_is_generic(inst) && inst->explicit_count > 3;
     const u32 first = inst_is_generic(inst) || has_modifiers ? 2 : 1;
-    const Val active = has_modifiers && l->routine->enters_whole_wave ? read_lane_bits(l, operand_at(l, 5)) : lanes_of_mask_value(l, mask_at(l, SLOT_EXEC));
+    /* si-wqm fills in the mask, and leaves the operand's undef flag as it was. */
+    Operand mask = has_modifiers ? *operand_at(l, 5) : (Operand){0};
+    mask.flags &= (u16)~IS_UNDEF;
+    const Val active = has_modifiers && l->routine->enters_whole_wave ? read_lane_bits(l, &mask) : lanes_of_mask_value(l, mask_at(l, SLOT_EXEC));
     const Wide kept = source_at(l, first), filler = source_at(l, first + 1 + has_modifiers);
 
     write_all_lanes(l, operand_at(l, 0), wide_select(l, active, kept, filler));

@@ -93,7 +93,7 @@ static void end_steps(Lower *l, u32 first_op)
 /* Of truth values, a generic PHI carries each lane's own, whatever the bank. */
 static bool carries_lane_bits(const Lower *l, const Inst *phi)
 {
-    return register_of(l, phi->operands)->is_lane_bool || (inst_is_generic(phi) && l->function->vregs.at[phi->operands[0].index].bank == BANK_VCC);
+    return register_of(l, phi->operands)->is_lane_bool || (inst_is_generic(phi) && register_of(l, phi->operands)->is_mask);
 }
 
 /* As after PHI elimination, each predecessor leaves the value in a register of the PHI's own. */
@@ -290,7 +290,7 @@ static void list_saved_slots(Lower *l, Routine *routine)
     const char *mask = routine->function->ir && equals(routine->function->ir->convention, "amdgpu_gfx") ? "csr_amdgpu_si_gfx_gfx90a" : "csr_amdgpu_gfx90a";
     Callee *callee = &routine->callee;
 
-    for (u32 unit = 0; !routine->frame_is_lowered && unit < UNIT_COUNT; unit++)
+    for (u32 unit = 0; !function_saves_registers(routine->function) && unit < UNIT_COUNT; unit++)
         if (bit_test(program->written_units, unit) && mask_preserves(mask, unit) && (unit < SGPR_COUNT || unit >= UNIT_VGPR))
             PUSH(l->arena, *(unit >= UNIT_VGPR ? &callee->saved_rows : &callee->saved_scalars), program->units[unit].slot);
     /* It may be running already, further up the stack. */

@@ -41,6 +41,9 @@ static Val float_result(Lower *l, OperationId id, const Wide *in, Wide *out)
     case LANE_class_f16:
         return is_class(l, a, bits, b.at[0]);
     case LANE_mad_f16:
+        /* The legalizer leaves this only where flushing is right. */
+        if (l->function->legalized)
+            return arithmetic(l, lane_for_size(lane, bits), FLUSHES, a, b, c, 0);
         return apply(l, LANE_add_f16, bits, apply(l, LANE_mul_f16, bits, a, b, NOTHING, 0), c, NOTHING, 0);
     case LANE_min_f16:
     case LANE_max_f16:
@@ -55,6 +58,9 @@ static Val float_result(Lower *l, OperationId id, const Wide *in, Wide *out)
     case LANE_frexp_mant_f16:
         out[1] = wide_resize(l, wide(l, apply(l, LANE_frexp_exp_f16, bits, a, NOTHING, NOTHING, 0), 32), out[1].bits, EXTEND_SIGN);
         return apply(l, lane, bits, a, NOTHING, NOTHING, 0);
+    case LANE_rem_f16:
+        /* An approximate quotient may be off by a whole divisor. */
+        return undefined_bits_if(l, apply(l, lane, bits, a, b, NOTHING, 0), low_bits(bits), constant((l->inst->flags & FLAG_AFN) != 0));
     case LANE_pow_f16:
         /* The target's pow is exp2(y log2 x), which is defined only for a positive, finite base and a finite power. */
         return undefined_bits_if(l, apply(l, lane, bits, a, b, NOTHING, 0), low_bits(bits),

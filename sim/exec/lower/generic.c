@@ -168,7 +168,10 @@ Wide cast_address(Lower *l, Wide pointer, u32 from, u32 to, bool may_be_null)
 static void cast_element(Lower *l, OperationId id, const Wide *in, Wide *out)
 {
     (void)id;
+    const Register *source = register_of(l, operand_at(l, 1));
     *out = cast_address(l, in[0], type_of(l, operand_at(l, 1)).space, type_of(l, operand_at(l, 0)).space, true);
+    /* The translator writes poison as an undefined value too, and its cast is poison in every bit. */
+    *out = wide_poison_if(l, *out, constant(source && source->def && inst_is(source->def, OP_G_IMPLICIT_DEF)));
 }
 
 void lower_address_cast(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, cast_element); }

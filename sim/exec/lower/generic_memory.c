@@ -47,10 +47,12 @@ void lower_generic_load(Lower *l, const Inst *inst)
     address.is_scalar = address.space == MEMORY_GLOBAL && !memory_operand(l)->is_atomic;
     const Wide bytes = load_from(l, address, (bits + 7) / 8);
     Wide value = wide_slice(l, bytes, 0, bits);
+    if (bits < llt_bits(type))
+        value = resized_elements(l, value, elements_in_memory(l, type), llt_bits(type), extension);
     /* Only a store of the same odd size may have written it, and that clears the padding. */
     if (bits % 8 && l->options.has_freedoms)
         value = wide_poison_if(l, value, word_of(wide_slice(l, bytes, bits, bytes.bits - bits), 0));
-    write_generic(l, inst->operands, bits >= llt_bits(type) ? value : resized_elements(l, value, elements_in_memory(l, type), llt_bits(type), extension));
+    write_generic(l, inst->operands, value);
 }
 
 void lower_generic_store(Lower *l, const Inst *inst)
@@ -96,6 +98,18 @@ void lower_generic_atomic(Lower *l, const Inst *inst)
         set_result(l, 1, COMPARE(u64, old, EQUAL, expected));
 }
 
+static u32 source_alignment(const Inst *inst)
+{
+    const char *second = strstr(inst->trailer, "), (");
+    return second ? MAX(read_memory_operand(second + 2).align, 1U) : 1;
+}
+
+static Val wraps(Lower *l, Address block, Val length)
+{
+    const Val end = OP2(add_u64, block.address, length);
+    return block.space <= MEMORY_FLAT ? COMPARE(u64, end, LESS, length) : OP1(nonzero, high(end));
+}
+
 void lower_block_move(Lower *l, const Inst *inst)
 {
     const bool is_fill = inst_is(inst, OP_G_MEMSET);
@@ -107,6 +121,12 @@ void lower_block_move(Lower *l, const Inst *inst)
     if (l->options.is_original) {
         const Val gap = OP2(sub_u64, to.address, from.address), apart = OP2(min_u64, gap, OP2(sub_u64, NOTHING, gap));
         undefined_if(l, OP2(and, to.address, constant(to.align - 1)), "a block's target is misaligned");
+        undefined_if(l, OP2(and, from.address, constant(is_fill ? 0 : source_alignment(inst) - 1)), "a block's source is misaligned");
+        /* The translator cuts a length down to the narrower pointer. */
+        const Register *length = register_of(l, operand_at(l, 2));
+        if (length && length->def_count == 1 && inst_is(length->def, OP_G_TRUNC) && length->def->count > 1)
+            undefined_if(l, word_of(read_generic(l, &length->def->operands[1]), 1), "a block is larger than its address space");
+        undefined_if(l, OP2(or, wraps(l, to, operands[2]), is_fill ? NOTHING : wraps(l, from, operands[2])), "a block wraps its address space");
         if (!is_fill && !inst_is(inst, OP_G_MEMMOVE) && MAX(to.space, MEMORY_FLAT) == MAX(from.space, MEMORY_FLAT))
             undefined_if(l, OP2(and, COMPARE(u64, apart, LESS, operands[2]), any_set(l, apart)), "a copy's blocks overlap");
     }

@@ -196,12 +196,25 @@ static Wide convert(Lower *l, OperationId id, const Wide *in, u32 bits)
 
     if (id == OP_G_SEXT_INREG)
         return extended(l, wide_slice(l, a, 0, MIN(word_of(in[1], 0).at[0], a.bits)), bits, true);
+    if (id == OP_G_TRUNC && l->inst->operands->kind == OPERAND_VIRTUAL && l->function->vregs.at[l->inst->operands->index].bank == BANK_VCC)
+        undefined_if(l, constant(1), "a truncation gives a lane mask, which no instruction does");
     const Wide result = wide_resize(l, a, bits, id == OP_G_SEXT ? EXTEND_SIGN : id == OP_G_ANYEXT ? EXTEND_ANY : EXTEND_ZERO);
     if (!l->options.has_freedoms)
         return result;
     if (id == OP_G_TRUNC && l->inst->flags & (FLAG_NUW | FLAG_NSW))
         return wide_poison_if(l, result, overflows(l, a, bits, !(l->inst->flags & FLAG_NUW)));
     return id == OP_G_ZEXT ? poison_where(l, FLAG_NNEG, inheriting_poison(l, result, a), sign_of(l, a)) : result;
+}
+
+/* A kernel's frame starts at 0, which is also the IR's null. Nothing promises that an object stays there. */
+static Val object_is_at_null(Lower *l, const Wide *in)
+{
+    const Llt type = type_of(l, operand_at(l, 2));
+    const Val a = narrow(in[1]), b = narrow(in[2]);
+
+    if (!l->options.has_freedoms || !type.is_pointer || type.space != SPACE_PRIVATE || !l->function->stack.count)
+        return NOTHING;
+    return COMPARE(u32, OP2(or, a, b), EQUAL, NOTHING);
 }
 
 static Wide one_result(Lower *l, OperationId id, const Wide *in, u32 bits)
@@ -240,7 +253,7 @@ static Wide one_result(Lower *l, OperationId id, const Wide *in, u32 bits)
     case OP_G_ROTR:
         return funnel_shift(l, a, a, b, id == OP_G_ROTL);
     case OP_G_ICMP:
-        return compare(l, in);
+        return wide_poison_if(l, compare(l, in), object_is_at_null(l, in));
     case OP_G_SELECT:
         return wide_select(l, word_of(a, 0), b, in[2]);
     case OP_G_UMIN:

@@ -296,8 +296,24 @@ static void lower_matrix_intrinsic(Lower *l, const Inst *inst)
         product.abid = field(l, 4U + is_sparse);
         product.blgp = is_sparse ? 0 : field(l, 5);
     }
+    undefined_if(l, any_set(l, mask_op(l, LANE_xor, exec_mask(l), constant(target_all_lanes(l->target)))), "a matrix product reads lanes that are off");
     const Wide a = argument(l, has_signs), b = argument(l, has_signs ? 3 : 1), c = argument(l, has_signs ? 4 : 2);
     write_generic(l, inst->operands, multiply_matrices(l, product, a, b, c, is_sparse ? value(l, 3) : NOTHING));
+}
+
+static Val launch_value(Lower *l, Argument argument)
+{
+    enum { UNIT_LDS_KERNEL_ID = UNIT_SGPR + 15 };
+    const IrSymbol *ir = l->function->ir;
+    const bool is_item = argument >= ARG_ITEM_X && argument <= ARG_ITEM_Z;
+    const bool is_shader = ir && *ir->convention && !function_is_kernel(l->function) && !equals(ir->convention, "amdgpu_gfx");
+
+    if (argument == ARG_KERNARG_PTR && !l->function->is_entry && ir)
+        return NOTHING;
+    if (argument == ARG_LDS_KERNEL_ID && l->function != l->program->function)
+        return read_unit(l, UNIT_LDS_KERNEL_ID);
+    const bool is_withheld = is_item && ir && (is_shader || strstr(ir->attributes, arena_printf(&l->scratch, "\"amdgpu-no-workitem-id-%c\"", 'x' + (int)(argument - ARG_ITEM_X))));
+    return poison_if(l, meaning(l, argument), constant(is_withheld));
 }
 
 /* A name that ends in a dot stands for all that start with it. */
@@ -345,8 +361,7 @@ static bool lower_named(Lower *l, const Inst *inst, const char *name)
     }
     for (u32 i = 0; i < COUNT(launch_intrinsics); i++) {
         if (equals(name, launch_intrinsics[i].name)) {
-            const bool is_absent = launch_intrinsics[i].argument == ARG_KERNARG_PTR && !l->function->is_entry && l->function->ir;
-            set_result(l, 0, is_absent ? NOTHING : meaning(l, launch_intrinsics[i].argument));
+            set_result(l, 0, launch_value(l, launch_intrinsics[i].argument));
             return true;
         }
     }

@@ -263,7 +263,7 @@ typedef struct {
     i64 offset;
     u32 align;
     u32 mask; /* 0 for EXEC */
-    bool is_scalar;
+    bool is_scalar, is_unordered;
 } Address;
 Wide load_from(Lower *l, Address address, u32 bytes);
 void store_to(Lower *l, Address address, Wide data, u32 bytes);

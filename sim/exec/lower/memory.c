@@ -89,7 +89,8 @@ Val atomic_at(Lower *l, Address address, LaneId lane, u32 bytes, Val data, Val s
     Access *access = new_access(l, address, bytes, 0);
     Val old[2] = {NOTHING, NOTHING};
 
-    access->loads = access->stores = access->is_synchronised = true;
+    access->loads = access->stores = true;
+    access->is_synchronised = !address.is_unordered;
     access->atomic = (u16)lane;
     for (u32 i = 0; i < words; i++) {
         access->data[i] = row_slot(l, i ? high(data) : low(data));
@@ -254,7 +255,7 @@ void lower_smem(Lower *l, const Inst *inst)
 {
     const Operation *row = inst->opcode->row;
     const i64 offset = (i32)inst_field(inst, ROLE_OFFSET0);
-    const Val scalar_offset = low(role_value(l, ROLE_SOFFSET));
+    const Val scalar_offset = uniform(l, low(role_value(l, ROLE_SOFFSET)));
 
     if (row->access & THROUGH_DESCRIPTOR) {
         if (row->access & STORES)

@@ -32,6 +32,8 @@ void copy_register(Lower *l, const Operand *to, const Operand *from)
     const Register *target = register_of(l, to), *source = register_of(l, from);
     const bool to_truth = target && (target->is_mask || target->is_lane_bool), from_truth = source && (source->is_mask || source->is_lane_bool);
 
+    if (source && source->is_mask && target && !to_truth && l->function->vregs.at[to->index].type.bits == 1 && operand_files(l->function, to))
+        undefined_if(l, constant(1), "a lane mask is copied to a register that cannot hold one, which no instruction does");
     if (operand_covers(to, UNIT_SCC))
         copy_to_scc(l, from);
     else if (operand_covers(from, UNIT_SCC) && is_dag_truth_value(l, to))
