@@ -36,7 +36,7 @@ $(BUILD)/kernels_avx2.o $(BUILD)/kernels_avx512.o: $(BUILD)/kernels_%.o: sim/exe
 	@mkdir -p $(@D)
 	$(COMPILE) $(SIMD_$*) -DSIMD_LEVEL=$* -c $< -o $@
 
-$(BUILD)/kernels_avx2.o $(BUILD)/kernels_avx512.o $(addprefix $(BUILD)/sim/exec/,kernels.o access.o launch.o sparse.o) $(BUILD)/sim/verify/shadow.o: COMPILE += $(VECTORISE)
+$(BUILD)/kernels_avx2.o $(BUILD)/kernels_avx512.o $(addprefix $(BUILD)/sim/exec/,kernels.o access.o matrix.o launch.o sparse.o) $(BUILD)/sim/verify/shadow.o: COMPILE += $(VECTORISE)
 
 -include $(OBJECTS:.o=.d)
 

@@ -2,8 +2,9 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
-enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 1 << 20 };
+enum { FIRST_CHUNK = 16 << 10, HUGE_PAGE = 2 << 20 };
 
 struct ArenaChunk {
     struct ArenaChunk *previous;
@@ -11,15 +12,29 @@ struct ArenaChunk {
     char bytes[];
 };
 
+/* Large chunks are whole huge pages, which spares most of the page faults that a long function costs. */
+static struct ArenaChunk *new_chunk(size_t *size)
+{
+    const size_t total = *size + sizeof(struct ArenaChunk), rounded = (total + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+
+    if (total < HUGE_PAGE)
+        return malloc(total);
+    struct ArenaChunk *chunk = aligned_alloc(HUGE_PAGE, rounded);
+    if (chunk)
+        madvise(chunk, rounded, MADV_HUGEPAGE);
+    *size = rounded - sizeof *chunk;
+    return chunk;
+}
+
 static void *reserve(Arena *arena, size_t size, size_t alignment)
 {
     struct ArenaChunk *chunk = arena->chunk;
 
     if (!chunk || arena->used + size + alignment > chunk->size) {
-        const size_t usual = chunk ? MIN(chunk->size * 2, LARGEST_CHUNK) : FIRST_CHUNK;
-        const size_t wanted = MAX(usual, size + alignment);
+        const size_t usual = chunk ? MIN(chunk->size * 2, HUGE_PAGE - sizeof *chunk) : FIRST_CHUNK;
+        size_t wanted = MAX(usual, size + alignment);
 
-        chunk = malloc(sizeof *chunk + wanted);
+        chunk = new_chunk(&wanted);
         if (!chunk) {
             fputs("mirsim: out of memory\n", stderr);
             _Exit(2);

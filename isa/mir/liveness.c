@@ -27,7 +27,29 @@ WordRange words_killed(const Liveness *liveness, const Operand *operand)
         return words_named(liveness, &whole);
     }
     const bool is_half = operand->kind == OPERAND_PHYSICAL ? operand->phys.bits == 16 : operand->sub.bits == 16;
-    return is_half ? (WordRange){0} : words_named(liveness, operand);
+    const WordRange words = words_named(liveness, operand);
+    return is_half && !(words.count && liveness->opening_halves[words.first] == operand) ? (WordRange){0} : words;
+}
+
+/* After an `undef` write starts a tuple, the first write of a half within the block starts that half's word. */
+static void find_opening_halves(Arena *scratch, Liveness *liveness)
+{
+    u32 *blank_in = NEW(scratch, u32, liveness->word_count); /* the block, plus one */
+
+    EACH_INST(inst, liveness->function) {
+        EACH_OPERAND(operand, inst) {
+            if (operand->kind != OPERAND_VIRTUAL || !operand_defines(operand) || !operand->sub.bits)
+                continue;
+            const WordRange started = operand->flags & IS_UNDEF ? words_killed(liveness, operand) : (WordRange){0}, written = words_named(liveness, operand);
+            for (u32 word = started.first; word < started.first + started.count; word++)
+                blank_in[word] = inst->block->index + 1;
+            for (u32 word = written.first; word < written.first + written.count; word++) {
+                if (blank_in[word] == inst->block->index + 1)
+                    liveness->opening_halves[word] = operand;
+                blank_in[word] = 0;
+            }
+        }
+    }
 }
 
 typedef struct {
@@ -116,7 +138,7 @@ static void propagate(Arena *arena, Arena *scratch, Liveness *liveness, const Su
 Liveness liveness_compute(Arena *arena, const Function *function)
 {
     const u32 blocks = function->blocks.count;
-    Liveness liveness = {function, UNIT_COUNT, NEW(arena, u32, function->vregs.count + 1), NEW(arena, Indexes, blocks),
+    Liveness liveness = {function, UNIT_COUNT, NEW(arena, u32, function->vregs.count + 1), NULL, NEW(arena, Indexes, blocks),
                          NEW(arena, Indexes, blocks), NEW(arena, Indexes, blocks)};
     Arena scratch = {0};
 
@@ -125,6 +147,8 @@ Liveness liveness_compute(Arena *arena, const Function *function)
         liveness.word_count += words_for(vreg_bits(function, &function->vregs.at[i]));
     }
     liveness.first_word[function->vregs.count] = liveness.word_count;
+    liveness.opening_halves = NEW(arena, const Operand *, liveness.word_count);
+    find_opening_halves(&scratch, &liveness);
     EACH(block, function->blocks) {
         const Indexes successors = block_successors(&scratch, function, *block);
         EACH(successor, successors)

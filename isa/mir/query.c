@@ -129,11 +129,13 @@ bool function_is_kernel(const Function *function)
 
 bool function_frame_is_lowered(const Function *function)
 {
+    if (!function->stack_size && !function->has_call_frame_size)
+        return false;
     EACH_INST(inst, function)
         EACH_OPERAND(operand, inst)
             if ((operand->kind == OPERAND_FRAME && !(inst->opcode->traits & META)) || inst_is(inst, OP_ADJCALLSTACKUP))
                 return false;
-    return function->stack_size || function->has_call_frame_size;
+    return true;
 }
 
 void function_block_sizes(const Function *function, u32 *least, u32 *most)

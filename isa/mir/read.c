@@ -295,6 +295,8 @@ static void read_function(Envelope *envelope, const Node *document)
     };
     PUSH(&module->arena, module->functions, function);
     names_add(&module->arena, &module->by_name, function->name, strlen(function->name), function);
+    reader->numbered_vregs = (Indexes){0};
+    reader->largest_tabled = body && body->end > body->key_at ? (u32)(body->end - body->key_at) : 0;
     reader->vregs = reader->stack_objects = reader->blocks = (Names){0};
     read_registers(reader, document);
     read_stack(reader, document, true);

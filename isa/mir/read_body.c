@@ -20,7 +20,7 @@ typedef struct {
 
 #define FAIL(body, at, ...) reader_fail((body)->reader, (body)->function->body_start + (size_t)((at) - (body)->text), __VA_ARGS__)
 
-static bool is_word_character(char c) { return isalnum((u8)c) || c == '_' || c == '-' || c == '$'; }
+static bool is_word_character(char c) { return (u8)(c - '0') <= 9 || (u8)((c | 0x20) - 'a') < 26 || c == '_' || c == '-' || c == '$'; }
 
 static size_t word_length(const char *at)
 {
@@ -48,17 +48,35 @@ static void add_index(MirReader *reader, Names *names, const char *key, size_t l
     names_add(&reader->scratch, names, key, length, (void *)(uintptr_t)(index + 1)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+/* NULL where the name is no number, or one so large that a table up to it would be out of proportion to the function. */
+static u32 *numbered_entry(MirReader *reader, const char *name, size_t length, u32 *number)
+{
+    u64 value = 0;
+
+    for (size_t i = 0; i < length && value <= INT32_MAX; i++)
+        value = (u8)(name[i] - '0') <= 9 ? value * 10 + (u8)(name[i] - '0') : UINT32_MAX;
+    *number = value <= INT32_MAX ? (u32)value : 0;
+    if (value > reader->largest_tabled)
+        return NULL;
+    while (reader->numbered_vregs.count <= value)
+        PUSH(&reader->scratch, reader->numbered_vregs, 0);
+    return &reader->numbered_vregs.at[value];
+}
+
 u32 reader_vreg(MirReader *reader, const char *name, size_t length)
 {
     Function *function = reader->function;
-    const u32 known = find_index(&reader->vregs, name, length);
+    u32 number, *entry = numbered_entry(reader, name, length, &number);
+    const u32 known = entry ? *entry : find_index(&reader->vregs, name, length);
 
     if (known)
         return known - 1;
     const char *kept = arena_text(&reader->module->arena, name, length);
-    const unsigned long long number = strtoull(kept, NULL, 10);
-    function->next_vreg_number = MAX(function->next_vreg_number, (u32)MIN(number, INT32_MAX) + 1);
-    add_index(reader, &reader->vregs, kept, length, function->vregs.count);
+    function->next_vreg_number = MAX(function->next_vreg_number, number + 1);
+    if (entry)
+        *entry = function->vregs.count + 1;
+    else
+        add_index(reader, &reader->vregs, kept, length, function->vregs.count);
     PUSH(&reader->module->arena, function->vregs, {.name = kept});
     return function->vregs.count - 1;
 }

@@ -13,6 +13,8 @@ typedef struct {
 
     Function *function;
     Names vregs, stack_objects, blocks; /* each to its index, plus one */
+    Indexes numbered_vregs;             /* the same by number, for the usual names */
+    u32 largest_tabled;
 } MirReader;
 
 /* `at` is an offset into the module's text. */

@@ -56,12 +56,13 @@ static bool read_float(const char *text, u32 bits, u64 *value)
 
 static Region *add_buffer(Launch *launch, const char *subject, u64 size, const char *output)
 {
-    void *bytes = size <= LARGEST_BUFFER ? mmap(NULL, size + REGION_PADDING, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) : MAP_FAILED;
+    void *bytes = size <= LARGEST_BUFFER ? mmap(NULL, size + REGION_PADDING, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : MAP_FAILED;
 
     if (bytes == MAP_FAILED) {
         refuse(subject, size > LARGEST_BUFFER ? "a buffer must be under 4 GiB" : strerror(errno));
         return NULL;
     }
+    madvise(bytes, size, MADV_HUGEPAGE);
     PUSH(&launch->arena, launch->grid.buffers, {bytes, size});
     PUSH(&launch->arena, launch->outputs, output);
     return &LAST(launch->grid.buffers);

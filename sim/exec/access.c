@@ -61,6 +61,22 @@ const Op *run_access_lanes(Wave *wave, const Op *op, u64 lanes)
 
 const Op *run_access(Wave *wave, const Op *op) { return run_access_lanes(wave, op, wave_mask(wave, op)); }
 
+const Op *run_mapped_scalar_load(Wave *wave, const Op *op)
+{
+    const Access *access = op->data;
+    u32 *file = wave->file;
+    const u64 base = file[access->base[0]] | (u64)file[access->base[1]] << 32, offset = file[access->address[0]] | (u64)file[access->address[1]] << 32;
+    const u64 address = base + offset + (u64)access->offset;
+    const u32 index = (u32)(address >> 32) - REGION_FIRST;
+
+    if (address % 4 || index >= wave->region_count || (u64)(u32)address + access->bytes > wave->regions[index].size)
+        return run_access(wave, op);
+    const u8 *bytes = wave->regions[index].bytes + (u32)address;
+    for (size_t word = 0, count = access->bytes / 4; word < count; word++)
+        memcpy(file + access->result[word], bytes + word * 4, 4);
+    return op + 1;
+}
+
 static u64 operand(const Wave *wave, const Op *op, u32 source, u64 lane)
 {
     return wave->file[op->src[source][0] + lane] | (u64)wave->file[op->src[source][1] + lane] << 32;

@@ -4,6 +4,8 @@
 #include "sim/exec/simd.h"
 #include "sim/exec/wave.h"
 
+enum { PREFETCH_DISTANCE = 2048 };
+
 /* Visits each 32 lanes, with `file` moved so that a row's slot finds them and `*mask` telling which to write. */
 #define EACH_CHUNK(file, mask, wave, op) \
     for (u32 *file = (wave)->file, *mask = file + (op)->mask, *end_ = file + (wave)->lanes; file < end_; file += CHUNK, mask++)
@@ -33,28 +35,43 @@ LANE_INLINE bool locate_chunk(const Wave *wave, const Access *access, const u32 
     return true;
 }
 
+LANE_INLINE bool is_contiguous(const u32 *low, const u32 *high)
+{
+    u32 gaps[CHUNK];
+
+    for (u32 lane = 0; lane < CHUNK; lane++)
+        gaps[lane] = (low[lane] ^ (low[0] + lane * 4)) | (high[lane] ^ high[0]);
+    return low[0] <= UINT32_MAX - CHUNK * 4 && !nonzero_lanes(gaps);
+}
+
 LANE_INLINE bool move_chunk(const Wave *wave, const Access *access, u32 *file, u32 mask)
 {
     const u32 first = (u32)__builtin_ctz(mask), *low = file + access->address[0], *high = file + access->address[1];
-    u32 start, offsets[CHUNK], outside[CHUNK], scattered[CHUNK], distant[CHUNK], values[CHUNK];
+    u32 start, offsets[CHUNK], outside[CHUNK], distant[CHUNK], values[CHUNK];
     Region region;
 
     if (!locate_chunk(wave, access, file, first, &region, &start) || region.size < access->bytes)
         return false;
     const u32 last = (u32)(region.size - access->bytes), origin = start + low[first], first_high = high[first];
     const u32 least = access->space == MEMORY_LDS ? 0 : start;
+    if (mask == ~0U && access->bytes == 4 && (u64)origin + sizeof values <= region.size && is_contiguous(low, high)) {
+        __builtin_prefetch(region.bytes + origin + PREFETCH_DISTANCE);
+        __builtin_prefetch(region.bytes + origin + PREFETCH_DISTANCE + sizeof values / 2);
+        if (access->stores)
+            memcpy(region.bytes + origin, file + access->data[0], sizeof values);
+        else
+            memcpy(file + access->result[0], region.bytes + origin, sizeof values);
+        return true;
+    }
     for (u32 lane = 0; lane < CHUNK; lane++) {
         offsets[lane] = start + low[lane];
         outside[lane] = (offsets[lane] > last) | (offsets[lane] < least) | (high[lane] != first_high);
-        scattered[lane] = offsets[lane] ^ (origin + lane * 4);
         distant[lane] = (offsets[lane] - origin) & ~(CHUNK * 4U - 4);
     }
     if (nonzero_lanes(outside) & mask)
         return false;
 
-    if (access->stores && mask == ~0U && access->bytes == 4 && !nonzero_lanes(scattered)) {
-        memcpy(region.bytes + origin, file + access->data[0], sizeof values);
-    } else if (access->stores) {
+    if (access->stores) {
         EACH_BIT(lane, mask)
             for (size_t word = 0; word < access->bytes / 4; word++)
                 memcpy(region.bytes + offsets[lane] + word * 4, file + access->data[word] + lane, 4);

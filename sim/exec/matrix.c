@@ -1,7 +1,7 @@
 /* MFMA, SMFMAC and WMMA. Sums are fused multiply-adds in order of depth; hardware may associate them otherwise. */
 #include "sim/exec/wave.h"
 
-enum { MOST_FACTORS = 32 * 64 };
+enum { MOST_FACTORS = 32 * 64, MOST_SUMS = 32 * 32 };
 
 typedef struct {
     u32 lane, element;
@@ -63,85 +63,156 @@ static double sparse_factor(const Wave *wave, const MatrixProduct *product, u32 
     return value;
 }
 
-static double factor(const Wave *wave, const MatrixProduct *product, u32 side, u32 block, u32 index, u32 k)
+static Spot dense_factor_spot(const MatrixProduct *product, u32 side, u32 block, u32 index, u32 k)
 {
     const Operation *row = product->row;
-    const ValueType type = row->sources[side];
-    const u32 *rows = side ? product->b : product->a, mods = side ? product->b_mods : product->a_mods;
+    const bool is_f64 = row->sources[side] == T_F64;
 
-    if (is_wmma(product)) {
-        const double value = element_value(product, element_bits(wave, rows, (Spot){index, k}, type_bits(type)), type, mods & MOD_NEG);
-        return type_is_float(type) && mods & (k % 2 ? MOD_NEG_HI : MOD_NEG) ? -value : value;
-    }
-    if (!side && product->is_sparse)
-        return sparse_factor(wave, product, index, k);
-    if (!side && type != T_F64)
+    if (is_wmma(product))
+        return (Spot){index, k};
+    if (!side && !is_f64)
         block = ((block >> product->cbsz % 8 << product->cbsz % 8) + product->abid % (1U << product->cbsz % 8)) % row->blocks;
 
     Spot spot = factor_spot(row, row->depth, block, index, k);
-    spot.lane = side && type != T_F64 ? broadcast_lane(spot.lane, product->blgp % 8) : spot.lane;
-    const double value = element_value(product, element_bits(wave, rows, spot, type_bits(type)), type, true);
-    return mods & MOD_NEG ? -value : value;
+    spot.lane = side && !is_f64 ? broadcast_lane(spot.lane, product->blgp % 8) : spot.lane;
+    return spot;
 }
 
-static Spot sum_spot(const Wave *wave, const MatrixProduct *product, u32 block, u32 i, u32 j)
+static Spot sum_spot(u32 lanes, const MatrixProduct *product, u32 block, u32 i, u32 j)
 {
     const Operation *row = product->row;
     const u32 size = row->size, height = row->result == T_F64 ? 1 : 4, stacked = 64 / size;
     const u32 side_by_side = (64 * height + size * size - 1) / (size * size);
 
     if (is_wmma(product)) {
-        const u32 word = i * 16 / wave->lanes;
-        return (Spot){(i * 16 + j) % wave->lanes, type_bits(row->result) == 16 ? word * 2 + !!(product->c_mods & MOD_OP_SEL) : word};
+        const u32 word = i * 16 / lanes;
+        return (Spot){(i * 16 + j) % lanes, type_bits(row->result) == 16 ? word * 2 + !!(product->c_mods & MOD_OP_SEL) : word};
     }
     return (Spot){(block % side_by_side + i / height % stacked * side_by_side) * size + j,
                   block * (size * size / 64) + i / (height * stacked) * height + i % height};
 }
 
-static u64 dot_product(const MatrixProduct *product, const double *a, const double *b, double sum)
+static PackedSpot packed(Spot spot, ValueType type)
 {
-    const Operation *row = product->row;
-
-    for (u32 k = 0; k < row->depth; k++) {
-        sum = row->result == T_F64 ? fma(a[k], b[k], sum) : a[k] * b[k] + sum;
-        sum = row->result == T_F64 || row->result == T_I32 ? sum : (float)sum;
-    }
-    if (row->result == T_I32)
-        return product->clamps ? sat_i32((i64)sum) : (u32)(i64)sum;
-    const Format format = format_of(type_bits(row->result));
-    return row->result == T_BF16 ? bf16_bits((float)sum) : isnan(sum) ? default_nan(format) : float_bits(sum, format);
+    const u32 bit = spot.element * type_bits(type);
+    return (PackedSpot){(u8)(bit / 32), (u8)spot.lane, (u8)(bit % 32)};
 }
 
-static void put_sum(Wave *wave, const MatrixProduct *product, Spot spot, u64 value)
+/* For each block: a's elements and b's, each by depth and then index, and then the sums by row. */
+const PackedSpot *matrix_spots(Arena *arena, const MatrixProduct *product, u32 lanes)
 {
-    const u32 bits = type_bits(product->row->result), word = spot.element * bits / 32, shift = spot.element * bits % 32;
-    const u32 kept = bits == 16 ? wave->file[product->c[word] + spot.lane] & ~(0xffffU << shift) : 0;
+    const Operation *row = product->row;
+    const u32 size = row->size, factors = size * row->depth;
+    PackedSpot *spots = NEW(arena, PackedSpot, row->blocks * (2 * factors + size * size)), *next = spots;
 
-    wave->file[product->result[word] + spot.lane] = kept | (u32)value << shift;
-    if (bits == 64)
-        wave->file[product->result[word + 1] + spot.lane] = (u32)(value >> 32);
+    for (u32 block = 0; block < row->blocks; block++) {
+        for (u32 side = 0; side < 2; side++)
+            for (u32 at = 0; at < factors; at++)
+                *next++ = packed(dense_factor_spot(product, side, block, at % size, at / size), row->sources[side]);
+        for (u32 at = 0; at < size * size; at++)
+            *next++ = packed(sum_spot(lanes, product, block, at / size, at % size), row->result);
+    }
+    return spots;
+}
+
+static void gather(const Wave *wave, const MatrixProduct *product, const u32 *rows, const PackedSpot *spots, size_t count, ValueType type, bool is_signed, double *values)
+{
+    const u32 mask = (u32)low_bits(type_bits(type)), *file = wave->file;
+
+    if (type == T_F32)
+        for (size_t i = 0; i < count; i++)
+            values[i] = f32_value(file[rows[spots[i].word] + spots[i].lane]);
+    else if (type == T_F64)
+        for (size_t i = 0; i < count; i++)
+            values[i] = f64_value(file[rows[spots[i].word] + spots[i].lane] | (u64)file[rows[spots[i].word + 1] + spots[i].lane] << 32);
+    else
+        for (size_t i = 0; i < count; i++)
+            values[i] = element_value(product, file[rows[spots[i].word] + spots[i].lane] >> spots[i].shift & mask, type, is_signed);
+}
+
+static void gather_factors(const Wave *wave, const MatrixProduct *product, u32 side, const PackedSpot *spots, double *values)
+{
+    const Operation *row = product->row;
+    const ValueType type = row->sources[side];
+    const u32 mods = side ? product->b_mods : product->a_mods, size = row->size, count = size * row->depth;
+
+    if (!side && product->is_sparse) {
+        for (u32 at = 0; at < count; at++)
+            values[at] = sparse_factor(wave, product, at % size, at / size);
+        return;
+    }
+    gather(wave, product, side ? product->b : product->a, spots, count, type, !is_wmma(product) || mods & MOD_NEG, values);
+    for (u32 at = 0; type_is_float(type) && mods & (MOD_NEG | MOD_NEG_HI) && at < count; at++)
+        values[at] = mods & (is_wmma(product) && at / size % 2 ? MOD_NEG_HI : MOD_NEG) ? -values[at] : values[at];
+}
+
+static void accumulate(const Operation *row, const double *a, const double *b, double *restrict sums)
+{
+    const size_t size = row->size;
+
+    for (size_t at = 0; at < size * row->depth; at++) {
+        const double factor = a[at], *others = b + at / size * size;
+        double *restrict line = sums + at % size * size;
+        if (row->result == T_F64)
+            for (size_t j = 0; j < size; j++)
+                line[j] = fma(factor, others[j], line[j]);
+        else if (row->result == T_I32)
+            for (size_t j = 0; j < size; j++)
+                line[j] += factor * others[j];
+        else
+            for (size_t j = 0; j < size; j++)
+                line[j] = (float)(factor * others[j] + line[j]);
+    }
+}
+
+static u64 sum_bits(const MatrixProduct *product, double sum)
+{
+    switch (product->row->result) {
+    case T_I32:
+        return product->clamps ? sat_i32((i64)sum) : (u32)(i64)sum;
+    case T_BF16:
+        return bf16_bits((float)sum);
+    case T_F16:
+        return isnan(sum) ? default_nan(format_of(16)) : float_bits(sum, format_of(16));
+    case T_F64:
+        return isnan(sum) ? default_nan(format_of(64)) : float_bits(sum, format_of(64));
+    default:
+        return isnan(sum) ? default_nan(format_of(32)) : float_bits(sum, format_of(32));
+    }
+}
+
+static void scatter(Wave *wave, const MatrixProduct *product, const PackedSpot *spots, size_t count, const double *sums)
+{
+    const u32 bits = type_bits(product->row->result);
+
+    for (size_t i = 0; i < count; i++) {
+        const PackedSpot spot = spots[i];
+        const u64 value = sum_bits(product, sums[i]);
+        const u32 kept = bits == 16 ? wave->file[product->c[spot.word] + spot.lane] & ~(0xffffU << spot.shift) : 0;
+        wave->file[product->result[spot.word] + spot.lane] = kept | (u32)value << spot.shift;
+        if (bits == 64)
+            wave->file[product->result[spot.word + 1] + spot.lane] = (u32)(value >> 32);
+    }
 }
 
 const Op *run_matrix(Wave *wave, const Op *op)
 {
     const MatrixProduct *product = op->data;
     const Operation *row = product->row;
-    const size_t depth = row->depth;
-    double factors[2][MOST_FACTORS];
+    const size_t factor_count = (size_t)row->size * row->depth, sum_count = (size_t)row->size * row->size;
+    const PackedSpot *spots = product->spots;
+    double factors[2][MOST_FACTORS], sums[MOST_SUMS];
 
-    for (u32 block = 0; block < row->blocks; block++) {
-        for (u32 at = 0; at < 2U * row->size * row->depth; at++)
-            factors[at % 2][at / 2] = factor(wave, product, at % 2, block, at / 2 / row->depth, at / 2 % row->depth);
-        for (u32 at = 0; at < (u32)row->size * row->size; at++) {
-            const u32 i = at / row->size, j = at % row->size;
-            const Spot spot = sum_spot(wave, product, block, i, j);
-            double sum = element_value(product, element_bits(wave, product->c, spot, type_bits(row->result)), row->result, true);
-            if (row->result != T_I32) {
-                sum = product->c_mods & MOD_ABS ? fabs(sum) : sum;
-                sum = product->c_mods & MOD_NEG ? -sum : sum;
-            }
-            put_sum(wave, product, spot, dot_product(product, factors[0] + i * depth, factors[1] + j * depth, sum));
+    for (u32 block = 0; block < row->blocks; block++, spots += sum_count) {
+        for (u32 side = 0; side < 2; side++, spots += factor_count)
+            gather_factors(wave, product, side, spots, factors[side]);
+        gather(wave, product, product->c, spots, sum_count, row->result, true, sums);
+        for (size_t i = 0; row->result != T_I32 && product->c_mods & (MOD_ABS | MOD_NEG) && i < sum_count; i++) {
+            const double size = product->c_mods & MOD_ABS ? fabs(sums[i]) : sums[i];
+            sums[i] = product->c_mods & MOD_NEG ? -size : size;
         }
+        accumulate(row, factors[0], factors[1], sums);
+        scatter(wave, product, spots, sum_count, sums);
     }
     return op + 1;
 }

@@ -88,9 +88,10 @@ static inline void wave_set_exec(Wave *wave, u64 lanes)
 
 static inline void wave_fill(Wave *wave, Place place, u32 value)
 {
-    const size_t count = !place.slot ? 0 : place.is_row ? wave->lanes : 1;
-
-    for (size_t lane = 0; lane < count; lane++)
+    if (!place.slot)
+        return;
+    wave->file[place.slot] = value;
+    for (size_t lane = 0, count = wave->lanes; place.is_row && lane < count; lane++)
         wave->file[place.slot + lane] = value;
 }
 
@@ -118,6 +119,8 @@ typedef struct {
 Handler *plain_handler(StepKind kind);
 const Op *run_access(Wave *wave, const Op *op);
 const Op *run_access_lanes(Wave *wave, const Op *op, u64 lanes);
+/* Whole words from real buffers. */
+const Op *run_mapped_scalar_load(Wave *wave, const Op *op);
 const Op *run_block_move(Wave *wave, const Op *op);
 const Op *run_matrix(Wave *wave, const Op *op);
 void access_addresses(const Wave *wave, const Op *op, u64 *addresses);
@@ -135,6 +138,11 @@ static inline MemorySpace resolve_space(MemorySpace space, u64 *address)
     return high == APERTURE_SHARED ? MEMORY_LDS : MEMORY_PRIVATE;
 }
 
+/* Where an element of a matrix lies in its registers. */
+typedef struct {
+    u8 word, lane, shift;
+} PackedSpot;
+
 /* A matrix product: result = a * b + c, over rows laid out as the hardware has them. */
 typedef struct {
     const Operation *row;
@@ -144,4 +152,8 @@ typedef struct {
     u32 a_mods, b_mods, c_mods;
     u32 byte_format; /* K_OCP or 0 */
     bool is_sparse, clamps;
+    const PackedSpot *spots;
 } MatrixProduct;
+
+/* They depend on the row, the broadcast fields and c_mods alone. */
+const PackedSpot *matrix_spots(Arena *arena, const MatrixProduct *product, u32 lanes);

@@ -17,6 +17,8 @@ void stage_init(Arena *arena, Stage *stage, const Program *changed)
     const Function *original = stage->original;
     const bool is_kernel = stage->source.is_kernel;
 
+    stage->arena = arena;
+    stage->input_rows = NEW(arena, InputRow *, UNIT_COUNT);
     stage->frame_size = MAX(reference->frame_size, changed->frame_size) + (reference->has_calls || changed->has_calls ? CALL_AREA : 0);
     stage->frame_align = MAX(reference->frame_align, changed->frame_align);
     stage->foreign_lds = changed->lds_size > reference->lds_size ? (Extent){reference->lds_size, changed->lds_size} : (Extent){0};
@@ -71,6 +73,7 @@ void stage_set_trial(Stage *stage, const Trial *trial)
     const u32 lanes = stage->source.lanes;
 
     stage->trial = trial;
+    stage->serial++;
     stage->wave_count = stage->source.runs_whole_group ? (block_items(&trial->geometry) - 1) / lanes + 1 : 1;
     for (u32 i = 0; i < stage->wave_count; i++) {
         const u64 existing = stage->bound_arguments ? wave_item_ids(&trial->geometry, trial->wave + i, lanes, stage->item_ids[i]) : 0;
@@ -149,6 +152,9 @@ Side *side_new(const Stage *stage, Program *program, bool is_original)
     }
     if (program != stage->reference)
         program_share_alignment(program, stage->reference);
+    EACH(input, program->inputs)
+        if (input->place.is_row && !stage->input_rows[input->unit])
+            stage->input_rows[input->unit] = arena_alloc_aligned(stage->arena, sizeof(InputRow), _Alignof(InputRow));
     map_symbols(side);
     list_preserved(side);
     return side;
@@ -207,6 +213,17 @@ static const Op *forward_step(void *context, Wave *wave, const Op *op)
     return side->hooks.step(side->hooks.context, wave, op);
 }
 
+/* Made once in a trial, for both sides. */
+static const u32 *first_wave_row(const Stage *stage, const Wave *wave, u32 unit, u32 keep)
+{
+    InputRow *row = stage->input_rows[unit];
+
+    if (row->serial != stage->serial)
+        wave->program->kernels->mix_row(&stage->trial->mix, unit, keep, wave->lanes, row->values);
+    row->serial = stage->serial;
+    return row->values;
+}
+
 static void set_input(const Stage *stage, Wave *wave, const Input *input)
 {
     const Trial *trial = stage->trial;
@@ -218,6 +235,8 @@ static void set_input(const Stage *stage, Wave *wave, const Input *input)
 
     if (fixed)
         wave_fill(wave, input->place, *fixed);
+    else if (input->place.is_row && !wave->index)
+        memcpy(slots, first_wave_row(stage, wave, input->unit, keep), wave->lanes * sizeof *slots);
     else if (input->place.is_row)
         wave->program->kernels->mix_row(&trial->mix, name, keep, wave->lanes, slots);
     else

@@ -18,6 +18,11 @@ typedef struct {
     Indexes values;
 } Outcome;
 
+typedef struct {
+    _Alignas(64) u32 values[MAX_LANES];
+    u64 serial;
+} InputRow;
+
 /* What both sides are given. */
 typedef struct {
     const Function *original, *changed;
@@ -32,6 +37,9 @@ typedef struct {
     u64 lanes[MOST_WAVES];
     u32 wave_count;
     const Trial *trial;
+    Arena *arena;
+    InputRow **input_rows; /* by unit */
+    u64 serial;            /* of the trial that is set */
 } Stage;
 
 typedef struct {

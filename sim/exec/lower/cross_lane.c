@@ -267,6 +267,10 @@ Wide multiply_matrices(Lower *l, MatrixProduct product, Wide a, Wide b, Wide c, 
         product.b_mods = product.blgp >> 1 & 1;
         product.c_mods = product.blgp >> 2 & 1;
     }
+    const char *layout = arena_printf(&l->scratch, "%s %u %u %u %u", row->name, product.cbsz, product.abid, product.blgp, product.c_mods);
+    product.spots = names_get(&l->constants, layout);
+    if (!product.spots)
+        names_add(&l->scratch, &l->constants, layout, strlen(layout), (void *)(product.spots = matrix_spots(l->arena, &product, l->target.lanes)));
     product.sum_words = words_for(sum_bits);
     product.index = row_slot(l, index);
     for (u32 i = 0; i < COUNT(product.a); i++) {

@@ -290,7 +290,8 @@ static void list_saved_slots(Lower *l, Routine *routine)
     const char *mask = routine->function->ir && equals(routine->function->ir->convention, "amdgpu_gfx") ? "csr_amdgpu_si_gfx_gfx90a" : "csr_amdgpu_gfx90a";
     Callee *callee = &routine->callee;
 
-    for (u32 unit = 0; !function_saves_registers(routine->function) && unit < UNIT_COUNT; unit++)
+    const bool saves_its_own = function_saves_registers(routine->function);
+    for (u32 unit = 0; !saves_its_own && unit < UNIT_COUNT; unit++)
         if (bit_test(program->written_units, unit) && mask_preserves(mask, unit) && (unit < SGPR_COUNT || unit >= UNIT_VGPR))
             PUSH(l->arena, *(unit >= UNIT_VGPR ? &callee->saved_rows : &callee->saved_scalars), program->units[unit].slot);
     /* It may be running already, further up the stack. */

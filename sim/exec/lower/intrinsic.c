@@ -313,7 +313,8 @@ static Val launch_value(Lower *l, Argument argument)
     if (argument == ARG_LDS_KERNEL_ID && l->function != l->program->function)
         return read_unit(l, UNIT_LDS_KERNEL_ID);
     const bool is_withheld = is_item && ir && (is_shader || strstr(ir->attributes, arena_printf(&l->scratch, "\"amdgpu-no-workitem-id-%c\"", 'x' + (int)(argument - ARG_ITEM_X))));
-    return poison_if(l, meaning(l, argument), constant(is_withheld));
+    const bool is_unlisted = is_item && !ir && !l->function->arguments[argument].reg.bits;
+    return poison_if(l, meaning(l, argument), constant(is_withheld || is_unlisted));
 }
 
 /* A name that ends in a dot stands for all that start with it. */

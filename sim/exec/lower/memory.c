@@ -53,6 +53,8 @@ static void emit_access(Lower *l, Address address, const Access *access)
     op->is_scalar = address.is_scalar;
     if (l->options.is_launch && is_plain && !address.is_scalar)
         op->run = l->program->kernels->mapped_access;
+    else if (l->options.is_launch && is_plain && access->space == MEMORY_GLOBAL && !access->stores)
+        op->run = run_mapped_scalar_load;
     l->program->has_stores |= access->stores;
     l->program->has_global_atomics |= access->atomic && access->space <= MEMORY_FLAT;
 }
