@@ -412,20 +412,21 @@ Module *module_parse(const char *path, const char *text, size_t length)
 char *read_input_file(const char *path, size_t *length, const char **failure)
 {
     FILE *file = equals(path, "-") ? stdin : fopen(path, "rbe");
-    struct stat status;
-    char *text = NULL, chunk[1 << 16];
+    struct stat status = {0};
+    char *text = NULL;
 
-    if (!file) {
-        *failure = strerror(errno);
-        return NULL;
+    *failure = !file || fstat(fileno(file), &status) ? strerror(errno) : status.st_size > MIR_MAX_BYTES ? TOO_LARGE : NULL;
+    *length = 0;
+    for (size_t room = (size_t)status.st_size + BUFSIZ; !*failure && !(text && feof(file)); room *= 2) {
+        char *grown = realloc(text, room + 1);
+        text = grown ? grown : text;
+        if (grown) {
+            *length += fread(text + *length, 1, room - *length, file);
+            text[*length] = '\0';
+        }
+        *failure = !grown || ferror(file) ? strerror(errno) : *length > MIR_MAX_BYTES ? TOO_LARGE : NULL;
     }
-    FILE *copy = open_memstream(&text, length);
-    size_t total = !fstat(fileno(file), &status) && status.st_size > MIR_MAX_BYTES ? (size_t)status.st_size : 0;
-    for (size_t got; total <= MIR_MAX_BYTES && (got = fread(chunk, 1, sizeof chunk, file)); total += got)
-        fwrite(chunk, 1, got, copy);
-    *failure = ferror(file) ? strerror(errno) : total > MIR_MAX_BYTES ? TOO_LARGE : NULL;
-    fclose(copy);
-    if (file != stdin)
+    if (file && file != stdin)
         fclose(file);
     if (!*failure)
         return text;

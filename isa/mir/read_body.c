@@ -176,6 +176,19 @@ static PhysReg read_physical(Body *body)
     return reg;
 }
 
+static const VirtualReg *class_example(Body *body, size_t length)
+{
+    VirtualReg *example = names_find(&body->reader->classes, body->at, length);
+
+    if (example)
+        return example;
+    example = NEW(body->arena, VirtualReg, 1);
+    if (!vreg_set_class(example, arena_text(body->arena, body->at, length)))
+        FAIL(body, body->at, "unknown register class '%.*s'", (int)MIN(length, 200U), body->at);
+    names_add(body->arena, &body->reader->classes, example->class_name, length, example);
+    return example;
+}
+
 static void read_class(Body *body, VirtualReg *vreg)
 {
     peek(body);
@@ -184,8 +197,10 @@ static void read_class(Body *body, VirtualReg *vreg)
     if ((!vreg->class_name || !is_word(body->at, length, vreg->class_name)) && !(vreg->class_name && is_word(body->at, length, "_"))) {
         if (vreg->class_name && !equals(vreg->class_name, "_"))
             FAIL(body, body->at, "%%%s is already of class '%s'", vreg->name, vreg->class_name);
-        if (!vreg_set_class(vreg, arena_text(body->arena, body->at, length)))
-            FAIL(body, body->at, "unknown register class '%.*s'", (int)MIN(length, 200U), body->at);
+        const VirtualReg *example = class_example(body, length);
+        vreg->class_name = example->class_name;
+        vreg->class = example->class;
+        vreg->bank = example->bank;
     }
     body->at += length;
 }

@@ -8,7 +8,7 @@
 typedef struct {
     Module *module;
     Arena scratch;
-    Names opcodes;
+    Names opcodes, classes;
     jmp_buf failed;
 
     Function *function;

@@ -1,6 +1,7 @@
 #include "sim/cli/cli.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 
 static const Command *const commands[] = {&command_check, &command_diff, &command_llc, &command_opt, &command_lint, &command_stats, &command_run, &command_replay,
@@ -47,6 +48,9 @@ int main(int argc, char **argv)
 {
     /* A file size limit then shows as a failed write, which is reported. */
     signal(SIGXFSZ, SIG_IGN);
+    /* Arenas come and go for each pass and function: keeping their memory saves faulting it in again. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
     const Status status = dispatch(argc, argv);
     return (int)(fflush(stdout) || ferror(stdout) ? fail("cannot write the output: %s", strerror(errno)) : status);
 }

@@ -166,6 +166,20 @@ static u64 run_groups(Dispatch *dispatch, Wave *const *waves, u64 first, u32 cou
     return instructions;
 }
 
+/* Without the ids that are always zero and share their register with another. */
+static Bindings needed_bindings(Arena *arena, const Program *program, const Geometry *geometry)
+{
+    const Bindings all = bind_arguments(arena, program, NULL, ~0U);
+    Bindings needed = {0};
+
+    EACH(binding, all) {
+        const u32 axis = binding->argument - (u32)ARG_ITEM_X;
+        if (binding->place.slot && !(binding->shares_word && axis < 3 && geometry->block[axis] == 1))
+            PUSH(arena, needed, *binding);
+    }
+    return needed;
+}
+
 GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
 {
     const Geometry *geometry = &grid->geometry;
@@ -177,7 +191,7 @@ GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
     u64 instructions = 0;
 
     map_memory(&dispatch);
-    dispatch.bindings = bind_arguments(arena, program, NULL, ~0U);
+    dispatch.bindings = needed_bindings(arena, program, geometry);
     dispatch.item_ids = arena_alloc(arena, waves_per_group * sizeof *dispatch.item_ids);
     dispatch.execs = NEW(arena, u64, waves_per_group);
     for (u32 i = 0; i < waves_per_group; i++)

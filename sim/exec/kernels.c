@@ -35,6 +35,41 @@
 #include "sim/exec/lanes.def"
 #undef LANE
 
+/* Launches spend much of their time on addresses and bounds. These spare them the steps that would spread a scalar first
+ * operand over a row, or pack a row of truth values. `first` is that operand. */
+#define SHORTCUT(handler, name, first, finish) \
+    static const Op *handler##_##name(Wave *wave, const Op *op) \
+    { \
+        const u32 k = op->k, scalar = wave->file[op->src[0][0]]; \
+        u32 packed[MAX_LANES / CHUNK] = {0}, *next = packed; \
+        EACH_CHUNK(file, mask, wave, op) { \
+            u32 row[CHUNK]; \
+            EACH_LANE(lane) \
+                row[lane] = lane_##name(first, file[op->src[1][0] + lane], file[op->src[2][0] + lane], k); \
+            store_masked(file + op->dst[0], row, *mask); \
+            *next++ = nonzero_lanes(row); \
+        } \
+        (void)scalar; \
+        return finish; \
+    }
+
+LANE_INLINE const Op *finish_pack(Wave *wave, const Op *pack, const u32 *packed)
+{
+    const u32 *lanes = wave->file + pack->src[1][0], low = packed[0] & lanes[0];
+
+    if (wave->lanes == 64)
+        wave->file[pack->dst[1]] = packed[1] & lanes[1];
+    wave->file[pack->dst[0]] = low;
+    return pack + 1;
+}
+
+#define SHORTCUTS(X) X(add) X(add3) X(add_carry) X(lshl_or) X(xor) X(and) X(mul_f32) X(fma_f32) X(compare_u32) X(compare_i32) X(compare_f32)
+#define DEFINE_SHORTCUTS(name) \
+    SHORTCUT(of_scalar, name, scalar, op + 1) \
+    SHORTCUT(packing, name, file[op->src[0][0] + lane], finish_pack(wave, op + 1, packed)) \
+    SHORTCUT(packing_of_scalar, name, scalar, finish_pack(wave, op + 1, packed))
+SHORTCUTS(DEFINE_SHORTCUTS)
+
 static const Op *run_broadcast(Wave *wave, const Op *op)
 {
     const u32 value = wave->file[op->src[0][0]];
@@ -50,13 +85,8 @@ static const Op *run_broadcast(Wave *wave, const Op *op)
 /* Its lanes are those of the mask src1, since a scalar result has no mask of its own. */
 static const Op *run_pack(Wave *wave, const Op *op)
 {
-    const u32 *row = wave->file + op->src[0][0], *lanes = wave->file + op->src[1][0];
-    const u32 low = nonzero_lanes(row) & lanes[0];
-
-    if (wave->lanes == 64)
-        wave->file[op->dst[1]] = nonzero_lanes(row + CHUNK) & lanes[1];
-    wave->file[op->dst[0]] = low;
-    return op + 1;
+    const u32 *row = wave->file + op->src[0][0];
+    return finish_pack(wave, op, (const u32[]){nonzero_lanes(row), wave->lanes == 64 ? nonzero_lanes(row + CHUNK) : 0});
 }
 
 static const Op *run_unpack(Wave *wave, const Op *op)
@@ -97,7 +127,7 @@ LANE_INLINE void mix_chunk(const Mix *restrict mix, const u32 *seeds, const u32 
         choices[lane] = mix_choice(mix, seeds[lane], halves[lane]);
         indexes[lane] = (choices[lane] >> 16 & mix->palette_mask) + halves[lane] * PALETTE_SIZE;
     }
-    look_up(specials, (const u32 *)mix->palette, indexes);
+    look_up(specials, mix->palette, indexes);
     EACH_LANE(lane)
         row[lane] = mix_pick(mix, seeds[lane], halves[lane], choices[lane], specials[lane]);
 }
@@ -203,6 +233,8 @@ TABLE(SIMD_LEVEL) = {
     },
     .steps = {[STEP_BROADCAST] = run_broadcast, [STEP_PACK] = run_pack, [STEP_UNPACK] = run_unpack, [STEP_PERMUTE] = run_permute,
               [STEP_INPUT] = run_input, [STEP_PLACEHOLDER] = run_input},
+#define LIST_SHORTCUTS(name) [LANE_##name] = {of_scalar_##name, packing_##name, packing_of_scalar_##name},
+    .shortcuts = {SHORTCUTS(LIST_SHORTCUTS)},
     .mapped_access = run_mapped_access,
     .mix_row = mix_row,
     .mix_memory = mix_memory_rows,

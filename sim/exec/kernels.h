@@ -7,6 +7,8 @@ typedef struct Kernels {
     const char *name;
     Handler *lanes[LANE_COUNT];
     Handler *steps[STEP_COUNT]; /* NULL where plain_handler serves */
+    /* For a few lane functions: with a scalar first operand, doing the STEP_PACK that follows too, and both. */
+    struct Shortcuts { Handler *of_scalar, *packing, *packing_of_scalar; } shortcuts[LANE_COUNT];
     Handler *mapped_access;     /* on real buffers */
     void (*mix_row)(const Mix *mix, u32 name, u32 keep, u32 lanes, u32 *row);
     /* Loads what the mix puts at the addresses. Returns the lanes that may lie in a region or an aperture instead. */

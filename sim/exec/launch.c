@@ -145,7 +145,9 @@ void start_wave(Wave *wave, const Bindings *bindings, const WaveStart *start)
             continue;
         }
         const u32 *restrict ids = start->items[binding->argument - ARG_ITEM_X], kept = binding->shares_word ? ~0U : 0, shift = binding->shift;
-        for (size_t lane = 0, count = wave->lanes; lane < count; lane++)
+        if (!kept && !shift)
+            memcpy(slots, ids, wave->lanes * sizeof *slots);
+        for (size_t lane = 0, count = kept || shift ? wave->lanes : 0; lane < count; lane++)
             slots[lane] = (slots[lane] & kept) | ids[lane] << shift;
     }
     if (!function->is_entry || program->stack_unit == UNIT_SP)

@@ -10,13 +10,6 @@ enum { PREFETCH_DISTANCE = 2048 };
 #define EACH_CHUNK(file, mask, wave, op) \
     for (u32 *file = (wave)->file, *mask = file + (op)->mask, *end_ = file + (wave)->lanes; file < end_; file += CHUNK, mask++)
 
-LANE_INLINE u32 word_at(const u8 *bytes)
-{
-    u32 word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
 /* The region in which a chunk's first lane falls, with the offset that its row's low words add to. */
 LANE_INLINE bool locate_chunk(const Wave *wave, const Access *access, const u32 *file, u32 first, Region *region, u32 *start)
 {
@@ -35,62 +28,71 @@ LANE_INLINE bool locate_chunk(const Wave *wave, const Access *access, const u32 
     return true;
 }
 
-LANE_INLINE bool is_contiguous(const u32 *low, const u32 *high)
+/* Lanes within a chunk's worth of words from the first, as neighbours mostly are, take one wide access. */
+LANE_INLINE bool move_nearby(const Access *access, u32 *file, u32 mask, u32 first, u8 *window)
 {
-    u32 gaps[CHUNK];
+    const u32 *low = file + access->address[0], *high = file + access->address[1];
+    const u32 first_low = low[first], first_high = high[first], words = access->bytes / 4;
+    u32 places[CHUNK], astray[CHUNK], values[CHUNK];
 
+    for (u32 lane = 0; lane < CHUNK; lane++) {
+        places[lane] = (low[lane] - first_low) / 4;
+        astray[lane] = ((low[lane] - first_low) & ~(CHUNK * 4U - 4)) | (high[lane] ^ first_high);
+    }
+    if (nonzero_lanes(astray) & mask || first_low > UINT32_MAX - sizeof values)
+        return false;
+    for (size_t word = 0; !access->stores && word < words; word++) {
+        look_up(values, window + word * 4, places);
+        store_masked(file + access->result[word], values, mask);
+    }
+    if (!access->stores)
+        return true;
     for (u32 lane = 0; lane < CHUNK; lane++)
-        gaps[lane] = (low[lane] ^ (low[0] + lane * 4)) | (high[lane] ^ high[0]);
-    return low[0] <= UINT32_MAX - CHUNK * 4 && !nonzero_lanes(gaps);
+        astray[lane] = places[lane] ^ lane;
+    return mask == ~0U && words == 1 && !nonzero_lanes(astray) && memcpy(window, file + access->data[0], sizeof values);
 }
 
-LANE_INLINE bool move_chunk(const Wave *wave, const Access *access, u32 *file, u32 mask)
+static __attribute__((noinline)) bool move_scattered(const Access *access, u32 *file, u32 mask, Region region, u32 start)
 {
-    const u32 first = (u32)__builtin_ctz(mask), *low = file + access->address[0], *high = file + access->address[1];
-    u32 start, offsets[CHUNK], outside[CHUNK], distant[CHUNK], values[CHUNK];
-    Region region;
+    const u32 *low = file + access->address[0], *high = file + access->address[1], first_high = high[__builtin_ctz(mask)];
+    const u32 last = (u32)(region.size - access->bytes), least = access->space == MEMORY_LDS ? 0 : start;
+    u32 offsets[CHUNK], outside[CHUNK];
 
-    if (!locate_chunk(wave, access, file, first, &region, &start) || region.size < access->bytes)
-        return false;
-    const u32 last = (u32)(region.size - access->bytes), origin = start + low[first], first_high = high[first];
-    const u32 least = access->space == MEMORY_LDS ? 0 : start;
-    if (mask == ~0U && access->bytes == 4 && (u64)origin + sizeof values <= region.size && is_contiguous(low, high)) {
-        __builtin_prefetch(region.bytes + origin + PREFETCH_DISTANCE);
-        __builtin_prefetch(region.bytes + origin + PREFETCH_DISTANCE + sizeof values / 2);
-        if (access->stores)
-            memcpy(region.bytes + origin, file + access->data[0], sizeof values);
-        else
-            memcpy(file + access->result[0], region.bytes + origin, sizeof values);
-        return true;
-    }
-    for (u32 lane = 0; lane < CHUNK; lane++) {
+    EACH_LANE(lane) {
         offsets[lane] = start + low[lane];
         outside[lane] = (offsets[lane] > last) | (offsets[lane] < least) | (high[lane] != first_high);
-        distant[lane] = (offsets[lane] - origin) & ~(CHUNK * 4U - 4);
     }
-    if (nonzero_lanes(outside) & mask)
+    if (region.size < access->bytes || nonzero_lanes(outside) & mask)
         return false;
-
     if (access->stores) {
         EACH_BIT(lane, mask)
             for (size_t word = 0; word < access->bytes / 4; word++)
                 memcpy(region.bytes + offsets[lane] + word * 4, file + access->data[word] + lane, 4);
-    } else if (!(nonzero_lanes(distant) & mask)) {
-        /* Every region has a chunk's worth of padding, so a window may hang over its end. */
-        EACH_LANE(lane)
-            distant[lane] = (offsets[lane] - origin) / 4;
-        for (size_t word = 0; word < access->bytes / 4; word++) {
-            u32 window[CHUNK];
-            memcpy(window, region.bytes + origin + word * 4, sizeof window);
-            look_up(values, window, distant);
-            store_masked(file + access->result[word], values, mask);
-        }
-    } else {
-        for (size_t word = 0; word < access->bytes / 4; word++)
-            EACH_BIT(lane, mask)
-                file[access->result[word] + lane] = word_at(region.bytes + offsets[lane] + word * 4);
+        return true;
+    }
+    for (size_t word = 0; word < access->bytes / 4; word++) {
+        u32 *result = file + access->result[word];
+        EACH_BIT(lane, mask)
+            result[lane] = word_at(region.bytes + offsets[lane] + word * 4);
     }
     return true;
+}
+
+LANE_INLINE bool move_chunk(const Wave *wave, const Access *access, u32 *file, u32 mask)
+{
+    const u32 first = mask & 1 ? 0 : (u32)__builtin_ctz(mask);
+    Region region;
+    u32 start;
+
+    if (!locate_chunk(wave, access, file, first, &region, &start))
+        return false;
+    const u32 origin = start + file[access->address[0] + first];
+    if ((u64)origin + (CHUNK - 1) * sizeof(u32) + access->bytes <= region.size && move_nearby(access, file, mask, first, region.bytes + origin)) {
+        __builtin_prefetch(region.bytes + origin + PREFETCH_DISTANCE);
+        __builtin_prefetch(region.bytes + origin + PREFETCH_DISTANCE + CHUNK * sizeof(u32) / 2);
+        return true;
+    }
+    return move_scattered(access, file, mask, region, start);
 }
 
 static const Op *run_mapped_access(Wave *wave, const Op *op)

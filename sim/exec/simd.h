@@ -66,15 +66,23 @@ LANE_INLINE void lanes_of_mask(u32 *row, u32 mask)
 #endif
 }
 
-/* to[lane] = table[index[lane] % 32] */
-LANE_INLINE void look_up(u32 *to, const u32 *table, const u32 *index)
+LANE_INLINE u32 word_at(const u8 *bytes)
 {
+    u32 word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+/* to[lane] = words[index[lane] % 32], where the words need not be aligned. */
+LANE_INLINE void look_up(u32 *to, const void *words, const u32 *index)
+{
+    const u8 *table = words;
 #ifdef __AVX512F__
-    const __m512i low = _mm512_loadu_si512(table), high = _mm512_loadu_si512(table + 16);
+    const __m512i low = _mm512_loadu_si512(table), high = _mm512_loadu_si512(table + 64);
     for (u32 at = 0; at < CHUNK; at += 16)
         _mm512_storeu_si512(to + at, _mm512_permutex2var_epi32(low, _mm512_loadu_si512(index + at), high));
 #else
     EACH_LANE(lane)
-        to[lane] = table[index[lane] % CHUNK];
+        to[lane] = word_at(table + index[lane] % CHUNK * sizeof(u32));
 #endif
 }

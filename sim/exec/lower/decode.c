@@ -299,10 +299,20 @@ static void list_saved_slots(Lower *l, Routine *routine)
         PUSH(l->arena, *(routine->places.at[i].is_row ? &callee->saved_rows : &callee->saved_scalars), routine->places.at[i].slot);
 }
 
+static void merge_with_pack(const Program *program, Op *op)
+{
+    const struct Shortcuts *shortcuts = &program->kernels->shortcuts[op->lane];
+
+    if (op->kind == STEP_LANES && !op->is_scalar && op->mask == SLOT_ALL && op[1].kind == STEP_PACK && op[1].src[0][0] == op->dst[0] && shortcuts->packing)
+        op->run = op->run == shortcuts->of_scalar ? shortcuts->packing_of_scalar : shortcuts->packing;
+}
+
 static void link_program(Lower *l)
 {
     Program *program = l->program;
 
+    for (u32 i = 0; takes_shortcuts(l) && i + 1 < program->ops.count; i++)
+        merge_with_pack(program, &program->ops.at[i]);
     EACH(label, l->labels)
         (*label)->op = program->ops.at + (*label)->index;
     EACH(op, program->ops) {

@@ -110,8 +110,11 @@ u32 row_slot(Lower *l, Val word)
         return word.at[0];
     if (word.shape[0] == CONSTANT && (!word.at[0] || l->constant_rows < MOST_CONSTANT_ROWS))
         return constant_slot(l, word.at[0], ROW);
+    if (word.shape[0] == SCALAR && word.at[0] == l->last_spread.scalar)
+        return l->last_spread.row;
     const Val row = new_temp(l, ROW);
     emit_move(l, row, word, SLOT_ALL);
+    l->last_spread = (struct Spread){word.shape[0] == SCALAR ? word.at[0] : 0, row.at[0]};
     return row.at[0];
 }
 
@@ -170,8 +173,9 @@ Val emit(Lower *l, LaneId lane, Val a, Val b, Val c, u32 k)
         return result;
 
     u32 (*const slot_of)(Lower *, Val) = shape == ROW ? row_slot : scalar_slot;
+    Handler *of_scalar = shape == ROW && sources[0].shape[0] == SCALAR && takes_shortcuts(l) ? l->program->kernels->shortcuts[lane].of_scalar : NULL;
     for (u32 i = 0; i < 3; i++) {
-        slots[i][0] = slot_of(l, low(sources[i]));
+        slots[i][0] = !i && of_scalar ? sources[i].at[0] : slot_of(l, low(sources[i]));
         slots[i][1] = slot_of(l, high(sources[i]));
     }
     result = new_temp(l, shape == ROW ? ROW : SCALAR);
@@ -184,7 +188,7 @@ Val emit(Lower *l, LaneId lane, Val a, Val b, Val c, u32 k)
     op->k = k;
     op->lane = (u16)lane;
     op->is_scalar = shape != ROW;
-    op->run = op->is_scalar ? scalar_handler(lane) : l->program->kernels->lanes[lane];
+    op->run = op->is_scalar ? scalar_handler(lane) : of_scalar ? of_scalar : l->program->kernels->lanes[lane];
     return result;
 }
 
@@ -343,6 +347,6 @@ void commit_writes(Lower *l)
         EACH(write, l->writes)
             if (write->to.shape[0] == shape)
                 emit_move(l, write->to, write->from, write->mask);
-    l->writes.count = 0;
+    l->writes.count = l->last_spread.scalar = 0;
     l->first_op = l->program->ops.count;
 }

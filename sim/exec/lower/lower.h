@@ -86,6 +86,7 @@ typedef struct {
     u32 exec;     /* the slot of the mask that vector results are written under */
     u32 first_op, temps_used[3];
     VEC(Write) writes;
+    struct Spread { u32 scalar, row; } last_spread; /* since the last commit: a sum and its carry share one */
     const char *unsupported;
 } Lower;
 
@@ -103,6 +104,9 @@ static inline bool is_constant(Val value) { return !value.shape[0] && !value.sha
 static inline bool is_row(Val value) { return value.shape[0] == ROW || value.shape[1] == ROW; }
 static inline u64 constant_value(Val value) { return value.at[0] | (u64)value.at[1] << 32; }
 #define NOTHING ((Val){{0}, {0}})
+
+/* Hooks and shadows follow a program step by step, so only a plain launch may merge steps. */
+static inline bool takes_shortcuts(const Lower *l) { return l->options.is_launch && !l->options.is_watched; }
 
 /* emit.c: steps and slots. */
 Op *emit_step(Lower *l, StepKind kind);
