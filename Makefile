@@ -1,4 +1,4 @@
-# `make` builds build/mirsim and installs nothing. See README.md for the other targets.
+# `make` builds build/mirsim and installs nothing. README.md and docs/architecture.md describe the other targets.
 VERSION := 0.1.0
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -6,39 +6,140 @@ CFLAGS ?= -O2 -g
 ifeq ($(origin CC),default)
 CC := gcc
 endif
+ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc 2>/dev/null || echo 2) --no-print-directory
+endif
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
 # Contraction would make results depend on the SIMD level.
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DMIRSIM_VERSION='"$(VERSION)"' -I. -fopenmp -ffp-contract=off
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
 LIBRARIES := -lsqlite3 -lfyaml -ljansson -lxxhash -lm
+SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+
+BUILD_PACKAGES := gcc libc6-dev libsqlite3-dev libfyaml-dev libjansson-dev libxxhash-dev uthash-dev
+TEST_PACKAGES := $(BUILD_PACKAGES) libcriterion-dev
 
 SOURCES := $(sort $(shell find isa opt sim traces -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 VECTORISE := -ftree-vectorize -fno-math-errno -fno-trapping-math $(if $(findstring -O2,$(CFLAGS)),-O3)
 SIMD_avx2 := -mavx2 -mfma -mbmi2
 SIMD_avx512 := $(SIMD_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
+SIMD_OBJECTS := $(BUILD)/kernels_avx2.o $(BUILD)/kernels_avx512.o
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
-OBJECTS := $(BUILD)/kernels_avx2.o $(BUILD)/kernels_avx512.o $(OBJECTS)
+OBJECTS := $(SIMD_OBJECTS) $(OBJECTS)
 endif
+PARTS := $(filter-out $(BUILD)/sim/cli/main.o,$(OBJECTS))
+TEST_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c))
+C_FILES := $(sort $(shell find isa opt sim traces tests -name '*.[ch]'))
 
+.PHONY: all demo test suite test-sanitized test-tools lint-agreement fuzz-reader bench format lint install uninstall dist deb clean
 all: $(BUILD)/mirsim
 
 $(BUILD)/mirsim: $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -fopenmp $^ $(LIBRARIES) -o $@
+	$(LINK) $^ $(LIBRARIES) -o $@
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
-$(BUILD)/kernels_avx2.o $(BUILD)/kernels_avx512.o: $(BUILD)/kernels_%.o: sim/exec/kernels.c
+$(SIMD_OBJECTS): $(BUILD)/kernels_%.o: sim/exec/kernels.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(SIMD_$*) -DSIMD_LEVEL=$* -c $< -o $@
 
-$(BUILD)/kernels_avx2.o $(BUILD)/kernels_avx512.o $(addprefix $(BUILD)/sim/exec/,kernels.o access.o matrix.o launch.o sparse.o) $(BUILD)/sim/verify/shadow.o: COMPILE += $(VECTORISE)
-
--include $(OBJECTS:.o=.d)
-
+$(SIMD_OBJECTS) $(addprefix $(BUILD)/sim/exec/,kernels.o access.o matrix.o launch.o sparse.o) $(BUILD)/sim/verify/shadow.o: COMPILE += $(VECTORISE)
 $(BUILD)/traces/database.o: $(wildcard traces/*.sql)
 $(BUILD)/traces/report.o: traces/report.html
+
+demo:
+	@sh .ci/packages $(BUILD_PACKAGES)
+	@$(MAKE) -s all
+	@echo; echo "== mirsim's own passes on a kernel: the same results, and what was gained"
+	$(BUILD)/mirsim check --db $(BUILD)/demo.db docs/examples/fold-operands.mir
+	@echo; echo "== A packed add, split in the wrong order: the miscompile is caught, so the status is 1"
+	$(BUILD)/mirsim diff --db $(BUILD)/demo.db docs/examples/swap.mir docs/examples/swap-wrong.mir; test $$? = 1
+	@echo; echo "== Both are on record"
+	$(BUILD)/mirsim sql --db $(BUILD)/demo.db "SELECT run_id, function, verdict, cycles_before, cycles_after FROM results ORDER BY run_id DESC LIMIT 2"
+
+test:
+	@sh .ci/packages $(TEST_PACKAGES)
+	@$(MAKE) -s suite
+
+test-sanitized:
+	@$(MAKE) -s suite BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+suite: $(BUILD)/mirsim $(BUILD)/suite
+	MIRSIM=$(abspath $(BUILD)/mirsim) $(BUILD)/suite $(TEST_FLAGS)
+
+$(BUILD)/suite: $(TEST_OBJECTS) $(PARTS)
+	$(LINK) $^ $(LIBRARIES) -lcriterion -o $@
+
+$(BUILD)/lint_agreement: $(BUILD)/tests/tools/lint_agreement.o $(PARTS)
+	$(LINK) $^ $(LIBRARIES) -o $@
+
+# These need other programs, which docs/architecture.md lists.
+LLC ?= llc-22
+test-tools: $(BUILD)/mirsim $(BUILD)/tool_suite
+	MIRSIM=$(abspath $(BUILD)/mirsim) $(BUILD)/tool_suite $(TEST_FLAGS)
+
+$(BUILD)/tool_suite: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/external/*.c)) $(BUILD)/tests/support.o $(PARTS)
+	$(LINK) $^ $(LIBRARIES) -lcriterion -o $@
+
+lint-agreement: $(BUILD)/lint_agreement
+	$< $(LLC)
+
+FUZZ_SECONDS ?= 1800
+$(BUILD)/reader_fuzzer: tests/tools/reader_fuzzer.c $(filter isa/%,$(SOURCES)) $(wildcard isa/*.h isa/*.def isa/mir/*.h)
+	@mkdir -p $(@D)
+	clang-22 $(filter-out -fopenmp,$(LANGUAGE)) $(SANITIZE) -fsanitize=fuzzer $(filter %.c,$^) -lfyaml -lxxhash -lm -o $@
+
+fuzz-reader: $(BUILD)/reader_fuzzer
+	@mkdir -p $(BUILD)/corpus
+	$< -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=10 -artifact_prefix=$(BUILD)/ $(BUILD)/corpus tests/fixtures docs/examples
+
+include tests/bench/bench.mk
+
+format:
+	clang-format -i $(C_FILES)
+
+lint: $(addprefix $(BUILD)/tidy/,$(filter %.c,$(C_FILES)))
+	clang-format --dry-run --Werror $(C_FILES)
+
+$(BUILD)/tidy/%.c: %.c .clang-tidy $(filter %.h,$(C_FILES))
+	@clang-tidy --quiet $< -- $(filter-out -fopenmp,$(LANGUAGE)) 2>/dev/null
+	@mkdir -p $(@D) && touch $@
+
+install: all
+	install -D -m 755 $(BUILD)/mirsim "$(DESTDIR)$(PREFIX)/bin/mirsim"
+	install -D -m 644 docs/mirsim.1 "$(DESTDIR)$(PREFIX)/share/man/man1/mirsim.1"
+	install -D -m 644 docs/mirsim.bash "$(DESTDIR)$(PREFIX)/share/bash-completion/completions/mirsim"
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/mirsim" README.md CHANGELOG.md
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/mirsim/docs" docs/*.md
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/mirsim/docs/examples" docs/examples/*
+
+uninstall:
+	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/mirsim share/man/man1/mirsim.1 share/bash-completion/completions/mirsim share/doc/mirsim
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/mirsim-$(VERSION).tar.gz --transform 's,^,mirsim-$(VERSION)/,' \
+	    Makefile README.md CHANGELOG.md .ci .clang-format .clang-tidy docs isa opt sim tests traces
+
+deb: STAGE := $(BUILD)/deb/debian/mirsim
+deb: all
+	rm -rf $(BUILD)/deb
+	$(MAKE) -s install DESTDIR=$(STAGE) PREFIX=/usr
+	strip $(STAGE)/usr/bin/mirsim
+	gzip -9n $(STAGE)/usr/share/man/man1/mirsim.1
+	mkdir $(STAGE)/DEBIAN && touch $(BUILD)/deb/debian/control
+	needs=$$(cd $(BUILD)/deb && dpkg-shlibdeps -O debian/mirsim/usr/bin/mirsim) && printf '%s\n' \
+	    "Package: mirsim" "Version: $(VERSION)" "Architecture: $$(dpkg --print-architecture)" "Section: devel" \
+	    "Priority: optional" "Maintainer: The mirsim project" "Depends: $${needs#*=}" "Suggests: llvm, sqlite3" \
+	    "Description: executes and compares AMDGPU Machine IR without a GPU" > $(STAGE)/DEBIAN/control
+	dpkg-deb --root-owner-group --build $(STAGE) $(BUILD)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d) $(wildcard $(BUILD)/tests/*.d $(BUILD)/tests/*/*.d)

@@ -54,6 +54,8 @@ void *arena_alloc_aligned(Arena *arena, size_t size, size_t alignment)
 
 void *arena_alloc(Arena *arena, size_t size) { return arena_alloc_aligned(arena, size, sizeof(u64)); }
 
+void *arena_reserve(Arena *arena, size_t size) { return reserve(arena, size, sizeof(u64)); }
+
 void *arena_copy(Arena *arena, const void *from, size_t size)
 {
     void *copy = reserve(arena, size, sizeof(u64));

@@ -194,7 +194,9 @@ static bool try_instruction(Generator *g)
         return false;
     for (; count < opcode->count; count++)
         operands[count] = random_operand(g, opcode, count);
-    if (opcode_writes_vcc(opcode) || opcode->traits & WRITES_SCC)
+    /* LLVM lists VCC as written by an SDWA compare, whichever register it names. */
+    const bool loses_vcc = opcode->form & FORM_SDWA && opcode->traits & VOPC && !opcode_writes_vcc(opcode);
+    if (opcode_writes_vcc(opcode) || loses_vcc || opcode->traits & WRITES_SCC)
         operands[count++] = physical(is_vector ? phys_reg(UNIT_VCC, 64) : phys_reg(UNIT_SCC, 32), IS_IMPLICIT | IS_DEF);
     if (is_vector && (type_is_float(opcode->row->result) || type_is_float(opcode->row->sources[0])))
         operands[count++] = physical(phys_reg(UNIT_MODE, 32), IS_IMPLICIT);
@@ -210,7 +212,7 @@ static bool try_instruction(Generator *g)
     line(g, "%s", inst_text(g->arena, g->function, &inst));
     for (u32 i = 0; i < opcode->results; i++)
         offer(g, operands[i].index);
-    g->has_vcc |= opcode_writes_vcc(opcode);
+    g->has_vcc = (g->has_vcc && !loses_vcc) || opcode_writes_vcc(opcode);
     g->has_scc |= (opcode->traits & WRITES_SCC) != 0;
     return true;
 }

@@ -177,6 +177,8 @@ Finding legality_of_sources(const Function *function, const Inst *inst)
         const Operand *operand = &inst->operands[i];
         if (is_source(spec) && opcode->form & FORM_SDWA && !target_has(target, HAS_GFX9) && operand_files(function, operand) != FILE_VGPR)
             return BROKEN(OPERAND_KIND, operand, "SDWA takes only VGPRs before gfx9");
+        if (is_source(spec) && opcode->form & FORM_SDWA && !operand_is_register(operand))
+            return BROKEN(OPERAND_KIND, operand, "LLVM allows SDWA only registers");
         if (is_source(spec) && opcode->form & (FORM_DPP | FORM_DPP8) && spec->role == ROLE_SRC1 && operand_files(function, operand) != FILE_VGPR)
             return BROKEN(OPERAND_KIND, operand, "the second source of a DPP instruction is a VGPR");
         if (!is_source(spec) || !is_literal(spec, operand))

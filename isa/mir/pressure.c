@@ -29,9 +29,11 @@ static Pressure larger(Pressure a, Pressure b) { return (Pressure){MAX(a.sgprs, 
 static void mark_defined_words(Walk *walk)
 {
     const Function *function = walk->liveness->function;
+    bool is_allocated = true;
 
     EACH_INST(inst, function) {
         EACH_OPERAND(operand, inst) {
+            is_allocated &= operand->kind != OPERAND_VIRTUAL;
             if (operand->kind != OPERAND_VIRTUAL || !(operand->flags & IS_DEF))
                 continue;
             const WordRange words = words_named(walk->liveness, operand);
@@ -39,6 +41,8 @@ static void mark_defined_words(Walk *walk)
             memset(walk->file + words.first, files ? files : FILE_VGPR, words.count);
         }
     }
+    for (u32 unit = 0; is_allocated && unit < UNIT_COUNT; unit++)
+        walk->file[unit] = unit < SGPR_COUNT || unit >= UNIT_VGPR ? unit_file(unit) : 0;
 }
 
 static Pressure step_back(Walk *walk, const Inst *inst, PressureVisitor *visit, void *context)

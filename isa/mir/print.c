@@ -130,7 +130,7 @@ static void copy_document(FILE *out, const Function *function, u32 from, u32 to,
             continue;
         for (; *next_vreg < function->vregs.count; ++*next_vreg) {
             const VirtualReg *vreg = &function->vregs.at[*next_vreg];
-            if (vreg->declared_at < from || vreg->declared_at >= end || vreg->declared_length > end - vreg->declared_at)
+            if (!vreg->declared_length || !vreg->class_name || vreg->declared_at < from || vreg->declared_at >= end || vreg->declared_length > end - vreg->declared_at)
                 break;
             fwrite_unlocked(text + from, 1, vreg->declared_at - from, out);
             put(out, vreg->class_name);

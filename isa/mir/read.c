@@ -336,6 +336,10 @@ static void read_documents(Envelope *envelope)
 
     if (strlen(module->text) != module->length)
         reader_fail(reader, strlen(module->text), "this is not MIR: it holds a zero byte (UTF-16 must be saved as UTF-8)");
+    /* YAML takes such a line for a directive, which MIR never has, and on some of which libfyaml never returns. */
+    const char *directive = *module->text == '%' ? module->text : strstr(module->text, "\n%");
+    if (directive)
+        reader_fail(reader, (size_t)(directive - module->text) + (*directive == '\n'), "an instruction must be indented under 'body: |'");
     while (next_event(envelope) != FYET_STREAM_END) {
         if (envelope->event->type != FYET_DOCUMENT_START)
             continue;

@@ -1,7 +1,5 @@
 #include "sim/cli/measure.h"
 
-#include "opt/pass.h"
-
 #include <stdlib.h>
 
 enum { CURVE_POINTS = 100 };
@@ -34,26 +32,12 @@ bool measure_cycles(Comparison *comparison, bool changed, Cycles *mean)
     return ended;
 }
 
-typedef struct {
-    Pressure *next;
-    bool is_allocated;
-} Profiler;
-
-static u32 count_live(const u64 *live, u32 first, u32 count)
-{
-    u32 total = 0;
-
-    for (u32 done = 0; done < count; done += 64)
-        total += (u32)__builtin_popcountll(live[(first + done) / 64] & low_bits(count - done));
-    return total;
-}
-
 static void note_pressure(void *context, const Inst *inst, Pressure pressure, const u64 *live)
 {
-    Profiler *profiler = context;
+    Pressure **next = context;
 
-    (void)inst;
-    *--profiler->next = profiler->is_allocated ? (Pressure){count_live(live, UNIT_SGPR, SGPR_COUNT), count_live(live, UNIT_VGPR, VGPR_COUNT), count_live(live, UNIT_AGPR, AGPR_COUNT)} : pressure;
+    (void)inst, (void)live;
+    *--*next = pressure;
 }
 
 Pressure *pressure_profile(Arena *arena, const Function *function, u32 *count)
@@ -65,7 +49,7 @@ Pressure *pressure_profile(Arena *arena, const Function *function, u32 *count)
     EACH_INST(inst, function)
         ++*count;
     Pressure *profile = NEW(arena, Pressure, *count);
-    pressure_walk(&liveness, note_pressure, &(Profiler){profile + *count, !has_virtual_registers(function)});
+    pressure_walk(&liveness, note_pressure, &(Pressure *){profile + *count});
     arena_free(&scratch);
     return profile;
 }

@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <omp.h>
+#include <sched.h>
 #include <stdlib.h>
 
 typedef enum { SETS_FLAG, SETS_TEXT, ADDS_TEXT, SETS_NUMBER, SETS_PERCENT, SETS_PASSES, SETS_SHARD } Effect;
@@ -201,13 +201,19 @@ static const char *environment_or(const char *name, const char *otherwise)
     return value && *value ? value : otherwise;
 }
 
+static u64 processor_count(void)
+{
+    cpu_set_t usable;
+    return sched_getaffinity(0, sizeof usable, &usable) ? 1 : (u64)CPU_COUNT(&usable);
+}
+
 void options_parse(Options *options, const Command *command, int argc, char **argv)
 {
     struct argp_option offered[COUNT(rows) + 1] = {0};
     u32 count = 0;
     int own = argc;
 
-    *options = (Options){.vgpr_limit = DEFAULT_VGPR_LIMIT, .trials = DEFAULT_TRIALS, .seed = 1, .threads = (u64)omp_get_num_procs(), .shard = 1, .shards = 1,
+    *options = (Options){.vgpr_limit = DEFAULT_VGPR_LIMIT, .trials = DEFAULT_TRIALS, .seed = 1, .threads = processor_count(), .shard = 1, .shards = 1,
                          .database = environment_or("MIRSIM_DB", "mirsim.db"), .llc_seconds = DEFAULT_LLC_SECONDS, .step_limit = 1000000000,
                          .trace_mebibytes = 256, .cycle_threshold = 2};
     Arena *arena = &options->arena;

@@ -75,7 +75,7 @@ void show_result(FILE *out, const Result *result, Style style)
     if (result->counterexample)
         show_counterexample(out, result->counterexample);
     if (result->excerpt) {
-        fprintf(out, "  %s%s:\n", result->pass ? "the change made by " : "the change", result->pass ?: "");
+        fprintf(out, "  %s%s:\n", result->pass ? "the change made by " : "the code", result->pass ?: "");
         show_indented(out, result->excerpt);
     }
     if (result->before.metrics.is_known && result->after.metrics.is_known)

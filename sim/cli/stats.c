@@ -33,16 +33,14 @@ static u8 counted_file(const VirtualReg *vreg)
     return files == FILE_SGPR || files == FILE_AGPR ? files : FILE_VGPR;
 }
 
-static void explain_peak(FILE *out, const Liveness *liveness, Peak peak, u8 file, const char *name)
+static void explain_peak(FILE *out, Arena *arena, const Liveness *liveness, Peak peak, u8 file, const char *name)
 {
     const Function *function = liveness->function;
 
-    EACH_OPERAND(operand, peak.inst) {
-        const WordRange written = operand_defines(operand) ? words_named(liveness, operand) : (WordRange){0};
-        for (u32 word = written.first; word < written.first + written.count; word++)
-            bit_set(peak.live, word);
-    }
     fprintf(out, "  %s peak at %u on line %u, after which are live:", name, peak.registers, peak.inst->line);
+    for (u32 unit = 0; unit < UNIT_COUNT; unit++)
+        if (bit_test(peak.live, unit) && unit_file(unit) == file && (unit < SGPR_COUNT || unit >= UNIT_VGPR))
+            fprintf(out, " %s", phys_text(arena, phys_reg(unit, 32)));
     for (u32 vreg = 0; vreg < function->vregs.count; vreg++) {
         const u32 first = liveness->first_word[vreg], words = liveness->first_word[vreg + 1] - first;
         u32 live = 0;
@@ -67,7 +65,7 @@ static void explain_pressure(FILE *out, Arena *arena, const Function *function)
     pressure_walk(&liveness, note_peaks, &found);
     for (u32 i = 0; i < COUNT(names); i++)
         if (found.peaks[i].inst)
-            explain_peak(out, &liveness, found.peaks[i], (u8)(FILE_SGPR << i), names[i]);
+            explain_peak(out, arena, &liveness, found.peaks[i], (u8)(FILE_SGPR << i), names[i]);
     fputs("  sgprs vgprs agprs  line\n", out);
     EACH_INST(inst, function) {
         fprintf(out, "  %5u %5u %5u %5u  %s\n", at->sgprs, at->vgprs, at->agprs, inst->line, inst_text(arena, function, inst));

@@ -64,14 +64,14 @@ const char *llc_version(Arena *arena, const Llc *llc, const char **failure)
     return process.never_started ? NULL : version ? arena_text(arena, version, strcspn(version, "\n")) : "unknown";
 }
 
-static const char *const OUTPUT_FLAGS = "o filetype x";
+static const char *const OUTPUT_FLAGS = "o filetype x disable-symbolication";
 static const char *const STOP_FLAGS = "stop-after stop-before run-pass";
 
 /* The user's flags less those named in `dropped`, and then `added`. */
 static Strings command_line(Arena *arena, const Compilation *c, const char *dropped, const char *added)
 {
     const Strings names = split(arena, arena_printf(arena, "%s %s", OUTPUT_FLAGS, dropped), " "), flags = c->llc.flags;
-    const Strings more = split(arena, arena_printf(arena, "%s -x %s -o -", added, c->source ? "mir" : "ir"), " ");
+    const Strings more = split(arena, arena_printf(arena, "%s -x %s -o - -disable-symbolication", added, c->source ? "mir" : "ir"), " ");
     Strings words = {0};
 
     PUSH(arena, words, c->llc.program);

@@ -140,6 +140,31 @@ static bool straighten(Function *function, Inst *first, u32 amount)
     return defines_before_use(function);
 }
 
+/* Ends the function after the instruction, and observes its results there. */
+static bool stop_after(Function *function, Inst *inst, u32 amount)
+{
+    Block *entry = function->blocks.at[0];
+    Operand operands[1 + MAX_EXPLICIT] = {immediate(0)};
+    u32 count = 1;
+
+    (void)amount;
+    if (!inst->results || inst->opcode->traits & TERMINATOR || inst_is_bundled(inst) || is_input(inst) || (function->blocks.count == 1 && (!inst->next || !inst->next->next)))
+        return false;
+    if (function->blocks.count > 1 && !straighten(function, entry->first, 0))
+        return false;
+    for (u32 i = 0; i < MIN(inst->results, (u32)MAX_EXPLICIT); i++) {
+        operands[count] = inst->operands[i];
+        operands[count++].flags = IS_IMPLICIT;
+        inst->operands[i].flags &= (u16)~IS_DEAD;
+    }
+    Inst *end = inst_build(function, inst, "S_ENDPGM", operands, count);
+    inst_erase(end);
+    while (inst->next)
+        inst_erase(inst->next);
+    inst_insert(entry, NULL, end);
+    return true;
+}
+
 typedef struct {
     Function *best;
     StillFails *still_fails;
@@ -197,6 +222,8 @@ Function *reduce_function(const Function *function, StillFails *still_fails, voi
         reduction.successes = 0;
         for (u32 choice = 0; choice < 2; choice++)
             attempt(&reduction, straighten, 0, choice);
+        for (u32 place = 0; place < instruction_total(reduction.best); place++)
+            attempt(&reduction, stop_after, place, 0);
         sweep_operands(&reduction, look_away);
         for (u32 amount = MAX(instruction_total(reduction.best) / 2, 1U); amount; amount /= 2)
             for (u32 end = instruction_total(reduction.best); end; end -= MIN(end, amount))

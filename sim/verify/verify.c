@@ -321,6 +321,8 @@ u32 comparison_samples(const Comparison *c) { return c->sample_count; }
 
 bool comparison_watch(Comparison *c, bool changed, u32 sample, Hooks hooks)
 {
+    side_free(c->watched[!changed]);
+    c->watched[!changed] = NULL;
     Side *side = c->watched[changed] = c->watched[changed] ? c->watched[changed] : new_side(c, !changed, (DecodeOptions){.is_watched = true});
 
     side->hooks = hooks;

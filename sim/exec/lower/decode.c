@@ -358,6 +358,9 @@ Program *program_decode(const Function *function, DecodeOptions options)
     Lower lower = {program, options, &program->arena, .target = function->target, .in_prefix = true}, *l = &lower;
     bit_set(l->seen_units, UNIT_EXEC);
     bit_set(l->seen_units, UNIT_EXEC + 1);
+    /* Room for the usual number of steps, since growing the array would leave its copies behind. */
+    program->ops.capacity = (function_instruction_count(function) + 4) * (options.is_watched ? 3 : 2);
+    program->ops.at = arena_reserve(l->arena, program->ops.capacity * sizeof(Op));
     PUSH(l->arena, program->sources, {function, NULL});
     routine_for(l, function);
     for (u32 i = 0; i < l->routines.count; i++) {

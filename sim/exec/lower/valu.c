@@ -171,7 +171,9 @@ static Val placed_result(Lower *l, const Inst *inst, Val value)
         return value;
     if (clears_high_half(l, opcode))
         return lane_type_bits(lane_of(semantics[opcode->id].lane)->result) == 16 ? value : OP1(zext16, value);
-    return with_field(l, old_result(l, inst), value, modifiers_of(inst, 0) & MOD_DST_OP_SEL ? 16 : 0, 16);
+    /* An accumulator's other half survives, but LLVM may untie the instruction until registers are allocated. */
+    const bool is_high = modifiers_of(inst, 0) & MOD_DST_OP_SEL, may_untie = opcode->traits & ACCUMULATES && register_of(l, operand_at(l, 0));
+    return with_field(l, undefined_bits_if(l, old_result(l, inst), UINT32_MAX, constant(may_untie)), value, is_high ? 16 : 0, 16);
 }
 
 static Val half_of(Lower *l, Val value, ValueType type, bool is_high)

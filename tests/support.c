@@ -1,0 +1,204 @@
+#include "tests/support.h"
+
+#include <ftw.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct {
+    Arena arena;
+    VEC(Module *) modules;
+    const char *folder;
+} Belongings;
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+static void release(int status, void *context)
+{
+    Belongings *owned = context;
+
+    (void)status;
+    if (owned->folder)
+        nftw(owned->folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    EACH(module, owned->modules)
+        module_free(*module);
+    arena_free(&owned->arena);
+}
+
+static Belongings *belongings(void)
+{
+    static Belongings owned;
+
+    if (!owned.arena.chunk) {
+        arena_alloc(&owned.arena, 1);
+        on_exit(release, &owned);
+    }
+    return &owned;
+}
+
+Arena *test_arena(void) { return &belongings()->arena; }
+
+const char *repeated(const char *text, u32 times)
+{
+    const size_t length = strlen(text);
+    char *all = NEW(test_arena(), char, length * times + 1), *end = all;
+
+    while (times--)
+        end = mempcpy(end, text, length);
+    return all;
+}
+
+const char *replaced(const char *text, const char *old, const char *new)
+{
+    const char *at = strstr(text, old);
+
+    cr_assert(at, "no '%s' in:\n%s", old, text);
+    return TEXT("%.*s%s%s", (int)(at - text), text, new, at ? at + strlen(old) : "");
+}
+
+u32 occurrences(const char *text, const char *part)
+{
+    u32 count = 0;
+
+    for (const char *at = text; (at = strstr(at, part)); at++)
+        count++;
+    return count;
+}
+
+Module *parsed(const char *text)
+{
+    PUSH(test_arena(), belongings()->modules, module_parse("test.mir", text, strlen(text)));
+    return LAST(belongings()->modules);
+}
+
+Function *function_from(const char *cpu, const char *text)
+{
+    Module *module = parsed(text);
+
+    cr_assert(!module->error && module_set_targets(module, TEXT("%.*s", (int)strcspn(cpu, "+"), cpu), strchr(cpu, '+')), "%s", module->error);
+    return module->functions.at[0];
+}
+
+const char *document_of(const char *body)
+{
+    const char *first_block = strstr(body, "bb.0:"), *code = first_block ? first_block : body;
+    char *buffer;
+    size_t size;
+    FILE *out = open_memstream(&buffer, &size);
+
+    fprintf(out, "---\nname: f\n%.*sbody: |\n%s", (int)(code - body), body, first_block ? "" : "  bb.0:\n");
+    for (size_t length; *code; code += length + (code[length] != '\0'))
+        fprintf(out, "%s%.*s\n", starts_with(code, "bb.") ? "  " : "    ", (int)(length = strcspn(code, "\n")), code);
+    fputs("...\n", out);
+    return arena_adopt_stream(test_arena(), out, &buffer);
+}
+
+Judgement judge_bodies(const char *cpu, const char *before, const char *after)
+{
+    return verify(test_arena(), function_of(cpu, before), function_of(cpu, after), (VerifyOptions){1, DEFAULT_TRIALS});
+}
+
+static void keep_result(void *context, Wave *wave, const Op *op)
+{
+    Execution *execution = context;
+    const Event *event = op->data;
+
+    memset(execution->result, 0, sizeof execution->result);
+    for (u32 i = 0; i < MIN(event->words.count, 2U); i++)
+        for (u32 lane = 0; lane < wave->lanes; lane++)
+            execution->result[lane] |= (u64)(wave_word(wave, event->words.at[i].place, lane) & event->words.at[i].valid) << 32 * i;
+}
+
+static void set_pair(Arena *arena, Grid *grid, u32 unit, const u64 *values)
+{
+    for (u32 word = 0; word < 2; word++) {
+        Setting setting = {unit + word};
+        for (u32 lane = 0; lane < MAX_LANES; lane++)
+            setting.values[lane] = (u32)(values[lane] >> 32 * word);
+        PUSH(arena, grid->settings, setting);
+    }
+}
+
+void execute(Execution *execution)
+{
+    Arena *arena = test_arena();
+    const Function *function = function_of(execution->cpu, execution->body);
+    Program *program = program_decode(function, (DecodeOptions){.is_launch = true, .is_watched = execution->is_watched, .kernels = execution->kernels});
+    Grid grid = {{{MAX(execution->groups, 1U), 1, 1}, {execution->items ? execution->items : function->target.lanes, 1, 1}}, .dynamic_lds = 4096, .threads = 1,
+                 .step_limit = 100000, .hooks = {.event = keep_result, .event_context = execution}};
+    u64 numbers[MAX_LANES];
+
+    execution->buffer = NEW(arena, u32, BUFFER_WORDS + REGION_PADDING);
+    for (u32 i = 0; i < BUFFER_WORDS; i++)
+        execution->buffer[i] = i;
+    PUSH(arena, grid.buffers, {(u8 *)execution->buffer, BUFFER_WORDS * sizeof(u32)});
+    for (u32 i = 0; i < 3; i++) {
+        set_pair(arena, &grid, UNIT_VGPR + 2 * i, execution->inputs[i]);
+        set_pair(arena, &grid, UNIT_SGPR + 2 * i, execution->inputs[i]);
+    }
+    for (u32 lane = 0; lane < MAX_LANES; lane++)
+        numbers[lane] = lane;
+    set_pair(arena, &grid, UNIT_VGPR + 10, numbers);
+    set_pair(arena, &grid, UNIT_SGPR + 8, (const u64[MAX_LANES]){buffer_address(0)});
+    execution->outcome = grid_run(arena, program, &grid);
+    program_free(program);
+}
+
+u64 evaluate(const char *cpu, const char *code, const char *result, u64 a, u64 b, u64 c)
+{
+    Execution execution = {cpu, TEXT("%s\nS_ENDPGM 0, implicit %s", code, result)};
+
+    for (u32 lane = 0; lane < MAX_LANES; lane++) {
+        execution.inputs[0][lane] = a;
+        execution.inputs[1][lane] = b;
+        execution.inputs[2][lane] = c;
+    }
+    execute(&execution);
+    cr_expect_null(execution.outcome.error, "%s", execution.outcome.error);
+    return execution.result[0];
+}
+
+const char *file_text(const char *path)
+{
+    const char *failure;
+    size_t length;
+    char *bytes = read_input_file(path, &length, &failure);
+    const char *text = arena_text(test_arena(), bytes ? bytes : "", bytes ? length : 0);
+
+    free(bytes);
+    cr_assert_null(failure, "%s: %s", path, failure);
+    return text;
+}
+
+void write_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "we");
+    cr_assert(file && fputs(text, file) >= 0 && !fclose(file), "cannot write %s", path);
+}
+
+const char *scratch(const char *name)
+{
+    Belongings *owned = belongings();
+
+    if (!owned->folder)
+        owned->folder = mkdtemp(TEXT("%s/mirsim-test-XXXXXX", getenv("TMPDIR") ?: "/tmp"));
+    cr_assert(owned->folder);
+    return TEXT("%s/%s", owned->folder, name);
+}
+
+Ran run_words(const char *const *words, const char *input)
+{
+    Strings list = {0};
+
+    for (; *words; words++)
+        PUSH(test_arena(), list, *words);
+    const Process process = process_run(test_arena(), list, input, strlen(input), 600);
+    const char *status = process.failure;
+    cr_assert_not(process.never_started, "%s %s", list.at[0], process.failure);
+    return (Ran){!status ? 0 : skip_prefix(&status, "failed with status ") ? (int)strtol(status, NULL, 10) : -1, process.output, process.errors};
+}
+
+const char *mirsim_path(void) { return getenv("MIRSIM") ?: "build/mirsim"; }

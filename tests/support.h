@@ -1,0 +1,61 @@
+/* What the suites share. Each test is a process of its own, so its arena lasts as long as it does. */
+#pragma once
+
+#include "sim/exec/grid.h"
+#include "sim/llc/process.h"
+#include "sim/verify/verify.h"
+
+#include <criterion/criterion.h>
+
+/* Freed at the test's exit, like everything that the helpers below return. */
+Arena *test_arena(void);
+#define TEXT(...) arena_printf(test_arena(), __VA_ARGS__)
+const char *repeated(const char *text, u32 times);
+/* Replaces the first `old`, which must be there. */
+const char *replaced(const char *text, const char *old, const char *new);
+u32 occurrences(const char *text, const char *part);
+#define EXPECT_CONTAINS(text, part) cr_expect(strstr(text, part), "no '%s' in:\n%s", part, text)
+
+Module *parsed(const char *text);
+/* `cpu` may go on with attributes, as in "gfx1100+wavefrontsize64". */
+Function *function_from(const char *cpu, const char *text);
+/* `body` has a line for each instruction or block; lines before "bb.0:" are the document's other keys. */
+const char *document_of(const char *body);
+static inline Function *function_of(const char *cpu, const char *body) { return function_from(cpu, document_of(body)); }
+Judgement judge_bodies(const char *cpu, const char *before, const char *after);
+
+/* One workgroup on a buffer of BUFFER_WORDS, whose address starts in $sgpr8_sgpr9. $vgpr10 has each lane's number. */
+enum { BUFFER_WORDS = 4096 };
+
+typedef struct {
+    const char *cpu, *body;
+    u64 inputs[3][MAX_LANES]; /* in $vgpr0_vgpr1 and the next two pairs; lane 0's also in the SGPRs of those numbers */
+    u32 items, groups;        /* 0 for one full wave */
+    const struct Kernels *kernels;
+    bool is_watched;
+
+    u64 result[MAX_LANES]; /* the first two words that the last instruction names */
+    u32 *buffer;           /* starts as 0, 1, 2... */
+    GridResult outcome;
+} Execution;
+
+void execute(Execution *execution);
+/* Lane 0's result where all lanes have these inputs. The last instruction is added, and names `result`. */
+u64 evaluate(const char *cpu, const char *code, const char *result, u64 a, u64 b, u64 c);
+
+/* Files, and running programs. */
+const char *file_text(const char *path);
+void write_file(const char *path, const char *text);
+/* A path in a folder of the test's own. */
+const char *scratch(const char *name);
+
+typedef struct {
+    int status;
+    const char *output, *errors;
+} Ran;
+
+Ran run_words(const char *const *words, const char *input);
+const char *mirsim_path(void);
+#define RUN(...) run_words((const char *[]){__VA_ARGS__, NULL}, "")
+#define MIRSIM(...) RUN(mirsim_path(), __VA_ARGS__)
+#define EXPECT_STATUS(ran, wanted) cr_expect_eq((ran).status, wanted, "status %d, not %d:\n%s%s", (ran).status, wanted, (ran).output, (ran).errors)
