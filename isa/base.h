@@ -43,7 +43,11 @@ void *arena_grow(Arena *arena, const void *items, u32 *capacity, size_t item_siz
 
 #define NEW(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (size_t)(count)))
 
-#define VEC(type) struct { type *at; u32 count, capacity; }
+#define VEC(type) \
+    struct { \
+        type *at; \
+        u32 count, capacity; \
+    }
 #define PUSH(arena, vec, ...) \
     do { \
         __typeof__(*(vec).at) pushed_ = __VA_ARGS__; \
@@ -58,7 +62,10 @@ typedef VEC(u32) Indexes;
 typedef VEC(const char *) Strings;
 
 static inline bool equals(const char *a, const char *b) { return strcmp(a, b) == 0; }
-static inline bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 static inline bool ends_with(const char *text, const char *suffix)
 {

@@ -5,13 +5,15 @@
 static const u64 inline_f16[] = {0x3800, 0x3c00, 0x4000, 0x4400, 0x3118};
 static const u64 inline_bf16[] = {0x3f00, 0x3f80, 0x4000, 0x4080, 0x3e22};
 static const u64 inline_f32[] = {0x3f000000, 0x3f800000, 0x40000000, 0x40800000, 0x3e22f983};
-static const u64 inline_f64[] = {0x3fe0ULL << 48, 0x3ff0ULL << 48, 0x4000ULL << 48, 0x4010ULL << 48, 0x3fc45f306dc9c882};
+static const u64 inline_f64[] = {0x3fe0ULL << 48, 0x3ff0ULL << 48, 0x4000ULL << 48, 0x4010ULL << 48,
+                                 0x3fc45f306dc9c882};
 
 u32 type_bits(ValueType type)
 {
     static const u8 bits[] = {
-        [T_I16] = 16, [T_I32] = 32, [T_I64] = 64,   [T_V2I16] = 32,  [T_I4] = 4,     [T_I8] = 8,    [T_F16] = 16, [T_BF16] = 16,
-        [T_F32] = 32, [T_F64] = 64, [T_V2F16] = 32, [T_V2BF16] = 32, [T_V2F32] = 64, [T_XF32] = 32, [T_FP8] = 8,  [T_BF8] = 8,
+        [T_I16] = 16,   [T_I32] = 32,  [T_I64] = 64, [T_V2I16] = 32, [T_I4] = 4,     [T_I8] = 8,
+        [T_F16] = 16,   [T_BF16] = 16, [T_F32] = 32, [T_F64] = 64,   [T_V2F16] = 32, [T_V2BF16] = 32,
+        [T_V2F32] = 64, [T_XF32] = 32, [T_FP8] = 8,  [T_BF8] = 8,
     };
     return bits[type];
 }
@@ -21,7 +23,8 @@ static bool is_inline_integer(i64 value) { return value >= -16 && value <= 64; }
 static bool is_inline_float(u64 value, const u64 *table, u32 bits)
 {
     const u64 magnitude = value & ~(1ULL << (bits - 1));
-    return magnitude == table[0] || magnitude == table[1] || magnitude == table[2] || magnitude == table[3] || value == table[4];
+    return magnitude == table[0] || magnitude == table[1] || magnitude == table[2] || magnitude == table[3] ||
+           value == table[4];
 }
 
 bool is_inline_constant(i64 value, ValueType type)
@@ -33,7 +36,8 @@ bool is_inline_constant(i64 value, ValueType type)
         return is_inline_integer(value);
     case T_F16:
     case T_BF16:
-        return value >= INT16_MIN && value <= UINT16_MAX && (is_inline_integer((i16)value) || is_inline_float((u16)value, halves, 16));
+        return value >= INT16_MIN && value <= UINT16_MAX &&
+               (is_inline_integer((i16)value) || is_inline_float((u16)value, halves, 16));
     case T_V2F16:
     case T_V2BF16:
         return is_inline_integer((i32)value) || is_inline_float((u32)value, halves, 16);

@@ -12,7 +12,10 @@ static OperandSpec *add(Opcode *opcode, Role role, u8 files, u32 bits, Takes tak
     return spec;
 }
 
-static OperandSpec *add_register(Opcode *opcode, Role role, u8 files, u32 bits) { return add(opcode, role, files, bits, TAKES_REGISTER); }
+static OperandSpec *add_register(Opcode *opcode, Role role, u8 files, u32 bits)
+{
+    return add(opcode, role, files, bits, TAKES_REGISTER);
+}
 
 static void add_field(Opcode *opcode, Role role) { add(opcode, role, 0, 0, TAKES_IMMEDIATE); }
 
@@ -36,7 +39,8 @@ static bool has_float_source(const Operation *row) { return type_is_float(row->s
 static OperandSpec *add_value(Opcode *opcode, Role role, u8 files, ValueType type, Takes takes)
 {
     const bool is_source = role >= ROLE_SRC0 && role <= ROLE_SRC2;
-    const bool true16 = opcode->form & FORM_TRUE16 && !(opcode->form & FORM_SDWA) && !(is_source && opcode->traits & MIXED);
+    const bool true16 =
+        opcode->form & FORM_TRUE16 && !(opcode->form & FORM_SDWA) && !(is_source && opcode->traits & MIXED);
     const bool half = type_bits(type) == 16;
     OperandSpec *spec = add(opcode, role, files, half && !true16 ? 32 : type_bits(type), takes);
 
@@ -51,13 +55,16 @@ static ValueType source_type(const Opcode *opcode, u32 source)
 {
     const bool shift = source == 2 && (opcode->id == OP_V_ALIGNBIT_B32 || opcode->id == OP_V_ALIGNBYTE_B32);
     const bool classes = source == 1 && opcode->id == OP_V_CMP_CLASS_F16;
-    return (shift || classes) && opcode->form & (FORM_TRUE16 | FORM_FAKE16 | FORM_OP_SEL) ? T_I16 : opcode->row->sources[source];
+    return (shift || classes) && opcode->form & (FORM_TRUE16 | FORM_FAKE16 | FORM_OP_SEL)
+               ? T_I16
+               : opcode->row->sources[source];
 }
 
 static bool has_op_sel(const Opcode *opcode)
 {
     const bool alignment = opcode->id == OP_V_ALIGNBIT_B32 || opcode->id == OP_V_ALIGNBYTE_B32;
-    return opcode->traits & OP_SEL || opcode->form & (FORM_OP_SEL | FORM_TRUE16) || (alignment && opcode->form & FORM_FAKE16);
+    return opcode->traits & OP_SEL || opcode->form & (FORM_OP_SEL | FORM_TRUE16) ||
+           (alignment && opcode->form & FORM_FAKE16);
 }
 
 static bool has_modifiers(const Opcode *opcode, u32 source)
@@ -96,7 +103,8 @@ static void add_valu_source(Opcode *opcode, u32 source)
     else if (tied || (dpp && !source) || (source && !vop3 && !(form & FORM_SDWA)))
         add_value(opcode, role, FILE_VGPR, type, TAKES_REGISTER)->tied = tied;
     else
-        add_value(opcode, role, FILE_VGPR | FILE_SGPR, type, dpp || form & FORM_SDWA || traits & MIXED ? TAKES_INLINE : TAKES_LITERAL);
+        add_value(opcode, role, FILE_VGPR | FILE_SGPR, type,
+                  dpp || form & FORM_SDWA || traits & MIXED ? TAKES_INLINE : TAKES_LITERAL);
 }
 
 static void add_vop3_fields(Opcode *opcode)
@@ -106,7 +114,8 @@ static void add_vop3_fields(Opcode *opcode)
     const bool floats = type_is_float(row->result) || type_is_float(row->sources[0]);
     const bool alignment = has_op_sel(opcode) && (opcode->id == OP_V_ALIGNBIT_B32 || opcode->id == OP_V_ALIGNBYTE_B32);
 
-    if (!(traits & NO_CLAMP) && (floats || alignment || traits & (INT_CLAMP | CARRY_OUT | OP_SEL | VOP3P) || opcode->form & FORM_OP_SEL))
+    if (!(traits & NO_CLAMP) &&
+        (floats || alignment || traits & (INT_CLAMP | CARRY_OUT | OP_SEL | VOP3P) || opcode->form & FORM_OP_SEL))
         add_field(opcode, ROLE_CLAMP);
     if (floats && !(traits & (NO_OMOD | VOPC | VOP3P)))
         add_field(opcode, ROLE_OMOD);
@@ -179,7 +188,9 @@ static void lay_out_salu(Opcode *opcode)
         if (simm16 && last)
             add_field(opcode, ROLE_SRC0 + source);
         else
-            add(opcode, ROLE_SRC0 + source, FILE_SGPR, type_bits(row->sources[source]), tied || simm16 ? TAKES_REGISTER : TAKES_LITERAL)->tied = tied;
+            add(opcode, ROLE_SRC0 + source, FILE_SGPR, type_bits(row->sources[source]),
+                tied || simm16 ? TAKES_REGISTER : TAKES_LITERAL)
+                ->tied = tied;
     }
 }
 
@@ -211,7 +222,8 @@ static void add_flat_operands(Opcode *opcode, u32 data_bytes)
     if (!scratch && stores)
         add_data(opcode, ROLE_DATA0, data_bytes);
     if (scalar && !scalar_first)
-        add_register(opcode, ROLE_SADDR, FILE_SGPR, scratch ? 32 : 64)->class.limits = scratch ? CLASS_NO_EXEC_HI : CLASS_NO_EXEC;
+        add_register(opcode, ROLE_SADDR, FILE_SGPR, scratch ? 32 : 64)->class.limits =
+            scratch ? CLASS_NO_EXEC_HI : CLASS_NO_EXEC;
     add_field(opcode, ROLE_OFFSET0);
     add_field(opcode, ROLE_OTHER);
 }
@@ -223,7 +235,8 @@ static void add_buffer_operands(Opcode *opcode, u32 data_bytes)
     if (opcode->row->access & STORES)
         add_data(opcode, ROLE_DATA0, data_bytes)->tied = form & FORM_RETURNS;
     if (!(form & FORM_NO_VADDR))
-        add_register(opcode, ROLE_VADDR, FILE_VGPR, form & FORM_ADDR64 || (form & FORM_OFFEN && form & FORM_IDXEN) ? 64 : 32);
+        add_register(opcode, ROLE_VADDR, FILE_VGPR,
+                     form & FORM_ADDR64 || (form & FORM_OFFEN && form & FORM_IDXEN) ? 64 : 32);
     add_register(opcode, ROLE_RSRC, FILE_SGPR, 128);
     add(opcode, ROLE_SOFFSET, FILE_SGPR, 32, TAKES_INLINE);
     add_field(opcode, ROLE_OFFSET0);
@@ -276,7 +289,9 @@ static bool lay_out_smem(Opcode *opcode)
     const bool loads = row->access & LOADS;
 
     add_register(opcode, loads ? ROLE_DST : ROLE_DATA0, FILE_SGPR, row->bytes * 8U)->class.limits =
-        row->bytes == 4 ? CLASS_NO_M0 | CLASS_NO_EXEC : row->bytes == 8 ? CLASS_NO_EXEC : 0;
+        row->bytes == 4   ? CLASS_NO_M0 | CLASS_NO_EXEC
+        : row->bytes == 8 ? CLASS_NO_EXEC
+                          : 0;
     opcode->results = loads;
     if (row->access & THROUGH_DESCRIPTOR)
         add_register(opcode, ROLE_RSRC, FILE_SGPR, 128);
@@ -348,7 +363,10 @@ static const char *add_spelled(Opcode *opcode, const char *at, Role role)
         files |= *at == 's' ? FILE_SGPR : *at == 'v' ? FILE_VGPR : *at == 'a' ? FILE_AGPR : FILE_VECTOR;
     const u32 bits = *at == ' ' ? 0 : (u32)strtoul(at, &end, 10);
     at = *at == ' ' ? at : end;
-    OperandSpec *spec = add(opcode, role, files, bits, *at == 'k' ? TAKES_INLINE : *at == 'l' ? TAKES_LITERAL : TAKES_REGISTER);
+    OperandSpec *spec = add(opcode, role, files, bits,
+                            *at == 'k'   ? TAKES_INLINE
+                            : *at == 'l' ? TAKES_LITERAL
+                                         : TAKES_REGISTER);
     spec->tied = *at == '=';
     return at + (*at == 'k' || *at == 'l' || *at == '=');
 }

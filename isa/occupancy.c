@@ -4,7 +4,8 @@ enum { LDS_GRANULE = 512, IMPLICIT_SGPRS = 6 };
 
 static u32 vector_registers(Target target, Demand demand)
 {
-    return target_has(target, HAS_GFX90A) && demand.agprs ? round_up(demand.vgprs, 4) + demand.agprs : MAX(demand.vgprs, demand.agprs);
+    return target_has(target, HAS_GFX90A) && demand.agprs ? round_up(demand.vgprs, 4) + demand.agprs
+                                                          : MAX(demand.vgprs, demand.agprs);
 }
 
 static u32 waves_for_vgprs(Target target, Demand demand, u32 vgprs)
@@ -26,10 +27,12 @@ static u32 waves_for_lds(Target target, Demand demand, u32 bytes)
     const bool is_half = target_has(target, HAS_GFX10) && target.cu_mode;
     const u32 simds = is_half ? 2 : 4, slots = target.processor->max_waves * simds;
     const u32 barriers = target_has(target, HAS_GFX10) && !is_half ? 32 : 16;
-    const u32 fitting = bytes ? (target.processor->lds_bytes >> is_half) / round_up(MIN(bytes, 1U << 30), LDS_GRANULE) : slots;
+    const u32 fitting =
+        bytes ? (target.processor->lds_bytes >> is_half) / round_up(MIN(bytes, 1U << 30), LDS_GRANULE) : slots;
     u32 best = 0;
 
-    for (u32 waves = (demand.least_block - 1) / target.lanes + 1; waves <= (demand.most_block - 1) / target.lanes + 1; waves++) {
+    for (u32 waves = (demand.least_block - 1) / target.lanes + 1; waves <= (demand.most_block - 1) / target.lanes + 1;
+         waves++) {
         const u32 groups = MIN(fitting, waves == 1 ? slots : MIN(slots / waves, barriers));
         best = MAX(best, (groups * waves + simds - 1) / simds);
     }
@@ -53,7 +56,8 @@ Occupancy occupancy_of(Target target, Demand demand)
     if (demand.wave_cap && demand.wave_cap < occupancy.waves)
         occupancy = (Occupancy){demand.wave_cap, "attribute", 0};
     for (u32 i = 0; i < COUNT(resources); i++) {
-        const u32 used = resources[i].used, step = resources[i].step, fitting = resources[i].waves(target, demand, used), waves = MAX(fitting, 1U);
+        const u32 used = resources[i].used, step = resources[i].step,
+                  fitting = resources[i].waves(target, demand, used), waves = MAX(fitting, 1U);
         if (waves == occupancy.waves)
             occupancy.excess = 0;
         if (waves >= occupancy.waves)

@@ -6,13 +6,23 @@
 static const Operation operations[] = {
 #define VALU(id, d, a, b, c, needs, unit, flags, ...) \
     {#id, FAMILY_VALU, HAS_##needs, COST_##unit, T_##d, {T_##a, T_##b, T_##c}, .traits = (flags) | VECTOR_UNIT},
-#define SALU(id, d, a, b, needs, flags, ...) {#id, FAMILY_SALU, HAS_##needs, COST_SALU, T_##d, {T_##a, T_##b}, .traits = (flags)},
+#define SALU(id, d, a, b, needs, flags, ...) \
+    {#id, FAMILY_SALU, HAS_##needs, COST_SALU, T_##d, {T_##a, T_##b}, .traits = (flags)},
 #define VMEM(id, size, does, ...) {#id, FAMILY_VMEM, .cost = COST_VMEM, .access = (does), .bytes = (size)},
 #define DS(id, size, does, ...) {#id, FAMILY_DS, .cost = COST_LDS, .access = (does), .bytes = (size)},
 #define SMEM(id, size, does, ...) {#id, FAMILY_SMEM, .cost = COST_SMEM, .access = (does), .bytes = (size)},
 #define MATRIX(id, d, a, b, n, k, count, needs) \
-    {#id, FAMILY_MATRIX, HAS_##needs, COST_MATRIX, T_##d, {T_##a, T_##b, T_##d}, VECTOR_UNIT | CROSS_LANE, \
-     .size = (n), .depth = (k), .blocks = (count)},
+    { \
+        #id, \
+        FAMILY_MATRIX, \
+        HAS_##needs, \
+        COST_MATRIX, \
+        T_##d, \
+        {T_##a, T_##b, T_##d}, \
+        VECTOR_UNIT | CROSS_LANE, \
+        .size = (n), \
+        .depth = (k), \
+        .blocks = (count)},
 #define SPECIAL(id, operands, needs, unit, flags, ...) \
     {#id, FAMILY_SPECIAL, HAS_##needs, COST_##unit, .traits = (flags), .shape = (operands)},
 #define GENERIC(id, flags, ...) {#id, FAMILY_GENERIC, .cost = COST_VALU, .traits = (flags)},
@@ -176,9 +186,10 @@ static bool derive(Arena *arena, char *name, Opcode *opcode)
             return false;
     opcode->row = &operations[opcode->id];
     opcode->traits = opcode->row->traits | (opcode->form & FORM_TERMINATOR ? TERMINATOR : 0) |
-                     (opcode->form & FORM_CMPX ? WRITES_EXEC : 0) | (opcode->form & (FORM_DPP | FORM_DPP8) ? CROSS_LANE : 0);
-    return families >> opcode->row->family & 1 && (opcode->row->family == FAMILY_VMEM) == (opcode->segment != SEGMENT_NONE) &&
-           opcode_lay_out(opcode);
+                     (opcode->form & FORM_CMPX ? WRITES_EXEC : 0) |
+                     (opcode->form & (FORM_DPP | FORM_DPP8) ? CROSS_LANE : 0);
+    return families >> opcode->row->family & 1 &&
+           (opcode->row->family == FAMILY_VMEM) == (opcode->segment != SEGMENT_NONE) && opcode_lay_out(opcode);
 }
 
 const Opcode *opcode_derive(Arena *arena, const char *name)
@@ -205,7 +216,8 @@ static bool valu_form_exists_on(const Opcode *opcode, Target target)
         return false;
     if (form & FORM_SDWA && !target_has(target, HAS_SDWA))
         return false;
-    if (form & (FORM_DPP | FORM_DPP8) && (is_short ? wide && !target_has(target, HAS_GFX90A) : !target_has(target, HAS_GFX11)))
+    if (form & (FORM_DPP | FORM_DPP8) &&
+        (is_short ? wide && !target_has(target, HAS_GFX90A) : !target_has(target, HAS_GFX11)))
         return false;
     if (form & (FORM_NO_SDST | FORM_DPP8) && !gfx10)
         return false;
@@ -227,7 +239,8 @@ static bool memory_form_exists_on(const Opcode *opcode, Target target)
     if (scratch && opcode->form & FORM_NO_VADDR && !target_has(target, HAS_GFX10) && !target_has(target, HAS_GFX940))
         return false;
     const u16 access = opcode->row->access;
-    return gfx9 || !(scratch || opcode->segment == SEGMENT_GLOBAL || (access & (D16 | D16_HI) && !(access & FORMATTED)));
+    return gfx9 ||
+           !(scratch || opcode->segment == SEGMENT_GLOBAL || (access & (D16 | D16_HI) && !(access & FORMATTED)));
 }
 
 bool opcode_exists_on(const Opcode *opcode, Target target)
@@ -256,8 +269,8 @@ bool opcode_exists_on(const Opcode *opcode, Target target)
 OperationId operation_commuted(OperationId id)
 {
     static const OperationId mirrors[][2] = {
-        {OP_V_SUB_U32, OP_V_SUBREV_U32},     {OP_V_SUB_CO_U32, OP_V_SUBREV_CO_U32}, {OP_V_SUBB_U32, OP_V_SUBBREV_U32},
-        {OP_V_SUB_U16, OP_V_SUBREV_U16},     {OP_V_SUB_F32, OP_V_SUBREV_F32},       {OP_V_SUB_F16, OP_V_SUBREV_F16},
+        {OP_V_SUB_U32, OP_V_SUBREV_U32}, {OP_V_SUB_CO_U32, OP_V_SUBREV_CO_U32}, {OP_V_SUBB_U32, OP_V_SUBBREV_U32},
+        {OP_V_SUB_U16, OP_V_SUBREV_U16}, {OP_V_SUB_F32, OP_V_SUBREV_F32},       {OP_V_SUB_F16, OP_V_SUBREV_F16},
     };
     const Operation *row = &operations[id];
 

@@ -207,7 +207,8 @@ bool subreg_parse(const char *name, size_t length, SubReg *sub)
             offset += at[-4] == 'h' ? 16 : 0;
             bits = 16;
         }
-        if (!bits || offset + bits > 1024 || (sub->bits && offset != sub->offset + sub->bits) || (at < end && *at++ != '_'))
+        if (!bits || offset + bits > 1024 || (sub->bits && offset != sub->offset + sub->bits) ||
+            (at < end && *at++ != '_'))
             return false;
         *sub = (SubReg){sub->bits ? sub->offset : (u16)offset, (u16)(sub->bits + bits)};
     }

@@ -69,10 +69,19 @@ void phys_print(FILE *out, PhysReg reg);
 PhysReg phys_part(PhysReg reg, SubReg sub);
 
 static inline PhysReg phys_reg(u32 unit, u32 bits) { return (PhysReg){(u16)unit, (u16)bits, 0}; }
-static inline u8 unit_file(u32 unit) { return unit >= UNIT_AGPR ? FILE_AGPR : unit >= UNIT_VGPR ? FILE_VGPR : FILE_SGPR; }
-static inline bool phys_covers(PhysReg reg, u32 unit) { return unit >= reg.unit && unit < reg.unit + words_for(reg.bits); }
+static inline u8 unit_file(u32 unit)
+{
+    return unit >= UNIT_AGPR ? FILE_AGPR : unit >= UNIT_VGPR ? FILE_VGPR : FILE_SGPR;
+}
+static inline bool phys_covers(PhysReg reg, u32 unit)
+{
+    return unit >= reg.unit && unit < reg.unit + words_for(reg.bits);
+}
 static inline bool phys_overlap(PhysReg a, PhysReg b) { return phys_covers(a, b.unit) || phys_covers(b, a.unit); }
-static inline bool phys_equal(PhysReg a, PhysReg b) { return a.unit == b.unit && a.bits == b.bits && a.offset == b.offset; }
+static inline bool phys_equal(PhysReg a, PhysReg b)
+{
+    return a.unit == b.unit && a.bits == b.bits && a.offset == b.offset;
+}
 
 bool class_parse(const char *name, RegClass *class);
 

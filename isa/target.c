@@ -57,5 +57,6 @@ void target_apply_attributes(Target *target, const char *attributes)
 const char *target_attributes(Arena *arena, Target target)
 {
     const bool asks_flat_scratch = target.flat_scratch && !target_default(target.processor).flat_scratch;
-    return arena_printf(arena, "+wavefrontsize%u%s%s", target.lanes, target.cu_mode ? ",+cumode" : "", asks_flat_scratch ? ",+enable-flat-scratch" : "");
+    return arena_printf(arena, "+wavefrontsize%u%s%s", target.lanes, target.cu_mode ? ",+cumode" : "",
+                        asks_flat_scratch ? ",+enable-flat-scratch" : "");
 }

@@ -12,15 +12,18 @@ static bool is_vector_word(const Function *function, const Operand *operand)
 
 static bool moves_inline_constant(const Function *function, const Inst *inst)
 {
-    const bool moves = inst && (inst_is(inst, OP_V_MOV_B32) || inst_is(inst, OP_V_ACCVGPR_WRITE_B32_e64) || inst_is(inst, OP_AV_MOV_B32_IMM_PSEUDO));
+    const bool moves = inst && (inst_is(inst, OP_V_MOV_B32) || inst_is(inst, OP_V_ACCVGPR_WRITE_B32_e64) ||
+                                inst_is(inst, OP_AV_MOV_B32_IMM_PSEUDO));
 
-    return moves && inst->explicit_count == 2 && inst->count == 3 && !inst_is_bundled(inst) && is_vector_word(function, inst->operands) &&
-           inst->operands[1].kind == OPERAND_IMMEDIATE && is_inline_constant(inst->operands[1].value, T_I32);
+    return moves && inst->explicit_count == 2 && inst->count == 3 && !inst_is_bundled(inst) &&
+           is_vector_word(function, inst->operands) && inst->operands[1].kind == OPERAND_IMMEDIATE &&
+           is_inline_constant(inst->operands[1].value, T_I32);
 }
 
 static void become_pseudo(Function *function, Inst *inst, i64 value)
 {
-    inst_set(function, inst, function_opcode(function, pseudo_name), OPERANDS(inst->operands[0], immediate(value), implicit_exec()));
+    inst_set(function, inst, function_opcode(function, pseudo_name),
+             OPERANDS(inst->operands[0], immediate(value), implicit_exec()));
 }
 
 static void rewrite_moves_and_copies(Function *function, PassContext *context)
@@ -28,7 +31,8 @@ static void rewrite_moves_and_copies(Function *function, PassContext *context)
     const Mentions *all = find_mentions(&context->scratch, function);
 
     EACH_INST(inst, function) {
-        const bool is_copy = inst_is(inst, OP_COPY) && inst->count <= 3 && is_vector_word(function, inst->operands) && is_vector_word(function, &inst->operands[1]);
+        const bool is_copy = inst_is(inst, OP_COPY) && inst->count <= 3 && is_vector_word(function, inst->operands) &&
+                             is_vector_word(function, &inst->operands[1]);
         const Inst *move = is_copy && !(inst->operands[1].flags & IS_UNDEF) ? all[inst->operands[1].index].def : inst;
         if (!moves_inline_constant(function, move) || inst_is_bundled(inst) || inst_is(inst, OP_AV_MOV_B32_IMM_PSEUDO))
             continue;
@@ -44,8 +48,9 @@ static bool accepts_either_file(const Function *function, const Mention *mention
 
     if (inst_is(inst, OP_COPY))
         return operand_files(function, inst->operands) & FILE_VECTOR;
-    return inst->opcode->traits & META || (index < MIN(inst->opcode->count, inst->explicit_count) && !inst->opcode->operands[index].tied &&
-                                           operand_allowed_files(function->target, inst, index) == FILE_VECTOR);
+    return inst->opcode->traits & META ||
+           (index < MIN(inst->opcode->count, inst->explicit_count) && !inst->opcode->operands[index].tied &&
+            operand_allowed_files(function->target, inst, index) == FILE_VECTOR);
 }
 
 static void widen_class(Function *function, PassContext *context, u32 index, const Mentions *own)
@@ -79,7 +84,8 @@ static void count_crossings(void *context, const Inst *inst, Pressure pressure, 
     peaks->peaks[0] += is_peak[0];
     peaks->peaks[1] += is_peak[1];
     EACH(index, peaks->constants) {
-        bool crosses = is_peak[peaks->liveness->function->vregs.at[*index].class.files == FILE_AGPR] && bit_test(live, peaks->liveness->first_word[*index]);
+        bool crosses = is_peak[peaks->liveness->function->vregs.at[*index].class.files == FILE_AGPR] &&
+                       bit_test(live, peaks->liveness->first_word[*index]);
         for (u32 i = inst->results; crosses && i < inst->count; i++)
             crosses = inst->operands[i].kind != OPERAND_VIRTUAL || inst->operands[i].index != *index;
         peaks->crossings[*index] += crosses;
@@ -91,7 +97,8 @@ static bool can_rematerialise(const Mentions *own)
 {
     EACH(mention, own->mentions) {
         const Inst *inst = mention->inst;
-        if (inst != own->def && (inst->opcode->traits & (CROSS_LANE | META | CALLS) || !can_insert_before(inst) || inst_is_bundled(inst) || mention->operand->flags & IS_UNDEF))
+        if (inst != own->def && (inst->opcode->traits & (CROSS_LANE | META | CALLS) || !can_insert_before(inst) ||
+                                 inst_is_bundled(inst) || mention->operand->flags & IS_UNDEF))
             return false;
     }
     return own->uses;
@@ -107,7 +114,8 @@ static void rematerialise(Function *function, PassContext *context, u32 index, c
             continue;
         if (mention->inst != last_user) {
             copy = last_user ? function_new_vreg(function, function->vregs.at[index].class_name, (Llt){0}) : index;
-            inst_build(function, mention->inst, pseudo_name, OPERANDS(def_of(copy), own->def->operands[1], implicit_exec()));
+            inst_build(function, mention->inst, pseudo_name,
+                       OPERANDS(def_of(copy), own->def->operands[1], implicit_exec()));
         }
         mention->operand->index = copy;
         last_user = mention->inst;
@@ -126,10 +134,12 @@ static void av_constants(Function *function, PassContext *context)
 
     const Mentions *all = find_mentions(&context->scratch, function);
     const Liveness liveness = liveness_compute(&context->scratch, function);
-    Peaks peaks = {&liveness, pressure_walk(&liveness, NULL, NULL), .crossings = NEW(&context->scratch, u32, function->vregs.count)};
+    Peaks peaks = {&liveness, pressure_walk(&liveness, NULL, NULL),
+                   .crossings = NEW(&context->scratch, u32, function->vregs.count)};
     const u32 count = function->vregs.count;
     for (u32 index = 0; index < count; index++)
-        if (moves_inline_constant(function, all[index].def) && can_rematerialise(&all[index]) && peaks.constants.count < MOST_CONSTANTS_WEIGHED)
+        if (moves_inline_constant(function, all[index].def) && can_rematerialise(&all[index]) &&
+            peaks.constants.count < MOST_CONSTANTS_WEIGHED)
             PUSH(&context->scratch, peaks.constants, index);
     pressure_walk(&liveness, count_crossings, &peaks);
 
@@ -137,7 +147,9 @@ static void av_constants(Function *function, PassContext *context)
         const Mentions *own = &all[index];
         if (!moves_inline_constant(function, own->def))
             continue;
-        const bool lowers_peak = peaks.crossings[index] && peaks.crossings[index] == peaks.peaks[function->vregs.at[index].class.files == FILE_AGPR];
+        const bool lowers_peak =
+            peaks.crossings[index] &&
+            peaks.crossings[index] == peaks.peaks[function->vregs.at[index].class.files == FILE_AGPR];
         const Inst *user = LAST(own->mentions).inst;
         const bool only_sinks = own->uses == 1 && user->block == own->def->block;
         widen_class(function, context, index, own);
@@ -146,6 +158,10 @@ static void av_constants(Function *function, PassContext *context)
     }
 }
 
-static bool has_two_vector_files(const Function *function) { return target_has(function->target, HAS_MAI) && has_virtual_registers(function); }
+static bool has_two_vector_files(const Function *function)
+{
+    return target_has(function->target, HAS_MAI) && has_virtual_registers(function);
+}
 
-const Pass pass_av_constants = {"av-constants", "lets inline constants go to either vector file, close to their uses", has_two_vector_files, av_constants};
+const Pass pass_av_constants = {"av-constants", "lets inline constants go to either vector file, close to their uses",
+                                has_two_vector_files, av_constants};

@@ -16,12 +16,15 @@ static bool is_dead(const Sweep *sweep, const Inst *inst)
 {
     const Opcode *opcode = inst->opcode;
 
-    if (!inst->results || opcode->traits & (EFFECTS | TERMINATOR | WRITES_EXEC | CALLS) || opcode_is_memory(opcode) || inst_is_bundled(inst) || inst_writes_exec(inst))
+    if (!inst->results || opcode->traits & (EFFECTS | TERMINATOR | WRITES_EXEC | CALLS) || opcode_is_memory(opcode) ||
+        inst_is_bundled(inst) || inst_writes_exec(inst))
         return false;
     EACH_OPERAND(operand, inst) {
         if (!operand_defines(operand))
             continue;
-        if (operand->kind == OPERAND_VIRTUAL ? sweep->uses[operand->index] || sweep->function->vregs.at[operand->index].is_argument : !(operand->flags & IS_IMPLICIT))
+        if (operand->kind == OPERAND_VIRTUAL
+                ? sweep->uses[operand->index] || sweep->function->vregs.at[operand->index].is_argument
+                : !(operand->flags & IS_IMPLICIT))
             return false;
         for (u32 i = 0; operand->kind == OPERAND_PHYSICAL && i < words_for(operand->phys.bits); i++)
             if (bit_test(sweep->live_units, operand->phys.unit + i))
@@ -41,7 +44,9 @@ static void step_back(Sweep *sweep, const Inst *inst)
 {
     for (u32 reads = 0; reads < 2 && !inst_is(inst, OP_BUNDLE); reads++) {
         EACH_OPERAND(operand, inst) {
-            const WordRange units = operand->kind != OPERAND_PHYSICAL ? (WordRange){0} : reads ? words_read(&sweep->liveness, inst, operand) : words_killed(&sweep->liveness, operand);
+            const WordRange units = operand->kind != OPERAND_PHYSICAL ? (WordRange){0}
+                                    : reads                           ? words_read(&sweep->liveness, inst, operand)
+                                                                      : words_killed(&sweep->liveness, operand);
             for (u32 unit = units.first; unit < units.first + units.count; unit++)
                 (reads ? bit_set : bit_clear)(sweep->live_units, unit);
         }
@@ -69,7 +74,8 @@ static void sweep_block(Sweep *sweep, const Block *block, PassContext *context)
 
 static void remove_dead_code(Function *function, PassContext *context)
 {
-    Sweep sweep = {function, liveness_compute(&context->scratch, function), NEW(&context->scratch, u32, function->vregs.count)};
+    Sweep sweep = {function, liveness_compute(&context->scratch, function),
+                   NEW(&context->scratch, u32, function->vregs.count)};
     bool *is_defined = NEW(&context->scratch, bool, function->vregs.count);
 
     EACH_INST(inst, function)
@@ -91,4 +97,5 @@ static void remove_dead_code(Function *function, PassContext *context)
                 *operand = (Operand){.kind = OPERAND_NO_REGISTER};
 }
 
-const Pass pass_dce = {"dce", "removes instructions whose results are never read", has_virtual_registers, remove_dead_code};
+const Pass pass_dce = {"dce", "removes instructions whose results are never read", has_virtual_registers,
+                       remove_dead_code};

@@ -7,7 +7,9 @@ static void expand_pseudos(Function *function, PassContext *context)
         if (!inst_is(inst, OP_AV_MOV_B32_IMM_PSEUDO) || !inst->results || inst->operands[0].kind != OPERAND_PHYSICAL)
             continue;
         Inst expanded = *inst;
-        expanded.opcode = function_opcode(function, operand_files(function, inst->operands) == FILE_AGPR ? "V_ACCVGPR_WRITE_B32_e64" : "V_MOV_B32_e32");
+        expanded.opcode =
+            function_opcode(function, operand_files(function, inst->operands) == FILE_AGPR ? "V_ACCVGPR_WRITE_B32_e64"
+                                                                                           : "V_MOV_B32_e32");
         if (legality_of(function, &expanded).rule)
             continue;
         pass_remark(context, function, inst, arena_printf(&context->scratch, "became %s", expanded.opcode->name));
@@ -17,4 +19,5 @@ static void expand_pseudos(Function *function, PassContext *context)
 
 static bool is_allocated(const Function *function) { return !has_virtual_registers(function); }
 
-const Pass pass_expand_pseudos = {"expand-pseudos", "lowers AV_MOV_B32_IMM_PSEUDO after allocation", is_allocated, expand_pseudos};
+const Pass pass_expand_pseudos = {"expand-pseudos", "lowers AV_MOV_B32_IMM_PSEUDO after allocation", is_allocated,
+                                  expand_pseudos};

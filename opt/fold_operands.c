@@ -1,7 +1,8 @@
 /* Puts constants and frame indexes into the instructions that use them, wherever the result is legal. */
 #include "opt/pass.h"
 
-/* What one 32-bit word of a register always holds. Lanes that its definition left out are undefined, and may hold it too. */
+/* What one 32-bit word of a register always holds. Lanes that its definition left out are undefined, and may hold it
+ * too. */
 typedef struct {
     const Operand *frame;
     u32 value;
@@ -20,10 +21,12 @@ static Known known_word(const Folder *folder, const Operand *operand, u32 word)
         return (Known){NULL, (u32)((u64)operand->value >> word * 32), true};
     if (operand->kind == OPERAND_FRAME)
         return (Known){word ? NULL : arena_copy(&folder->context->scratch, operand, sizeof *operand)};
-    if (!plain_class(folder->function, operand) || !folder->known[operand->index] || operand->flags & IS_UNDEF || (operand->sub.offset | operand->sub.bits) % 32)
+    if (!plain_class(folder->function, operand) || !folder->known[operand->index] || operand->flags & IS_UNDEF ||
+        (operand->sub.offset | operand->sub.bits) % 32)
         return (Known){0};
     word += operand->sub.offset / 32U;
-    return word < folder->function->vregs.at[operand->index].class.bits / 32U ? folder->known[operand->index][word] : (Known){0};
+    return word < folder->function->vregs.at[operand->index].class.bits / 32U ? folder->known[operand->index][word]
+                                                                              : (Known){0};
 }
 
 static bool moves_its_source(const Function *function, const Inst *inst)
@@ -57,9 +60,11 @@ static void learn(Folder *folder, const Inst *inst)
     Known *words = NEW(&folder->context->scratch, Known, class->bits / 32);
     for (u32 i = 1; i + is_sequence < inst->explicit_count; i += 2) {
         SubReg piece = {0, class->bits};
-        if (is_sequence && (!operand_subreg_index(&inst->operands[i + 1], &piece) || piece.bits != operand_bits(folder->function, &inst->operands[i])))
+        if (is_sequence && (!operand_subreg_index(&inst->operands[i + 1], &piece) ||
+                            piece.bits != operand_bits(folder->function, &inst->operands[i])))
             continue;
-        for (u32 word = 0; word < piece.bits / 32U && piece.offset % 32 == 0 && piece.offset + piece.bits <= class->bits; word++)
+        for (u32 word = 0;
+             word < piece.bits / 32U && piece.offset % 32 == 0 && piece.offset + piece.bits <= class->bits; word++)
             words[piece.offset / 32 + word] = known_word(folder, &inst->operands[i], word);
     }
     folder->known[inst->operands[0].index] = words;
@@ -79,11 +84,15 @@ static Operand replacement(const Folder *folder, const Operand *operand, ValueTy
     if (!low.is_constant || (bits == 64 && !high.is_constant))
         return none;
     if (bits == 32 || type == T_V2F32)
-        return bits == 32 || low.value == high.value ? immediate(type_bits(type) == 16 ? (i64)(i16)low.value : (i64)(i32)low.value) : none;
+        return bits == 32 || low.value == high.value
+                   ? immediate(type_bits(type) == 16 ? (i64)(i16)low.value : (i64)(i32)low.value)
+                   : none;
 
     /* How a 64-bit integer literal is extended depends on the instruction, so only those that extend alike are made. */
     const i64 value = (i64)(low.value | (u64)high.value << 32);
-    return is_inline_constant(value, type) || (type == T_F64 ? !low.value : value >= 0 && value <= INT32_MAX) ? immediate(value) : none;
+    return is_inline_constant(value, type) || (type == T_F64 ? !low.value : value >= 0 && value <= INT32_MAX)
+               ? immediate(value)
+               : none;
 }
 
 /* A copy of an instruction to try changes on. */
@@ -135,7 +144,8 @@ static bool fold_by_commuting(Folder *folder, Inst *inst, Draft *draft)
 
     if (mirrored == OP_UNKNOWN || opcode_is_vop3(opcode) || opcode->form & FORM_CMPX)
         return false;
-    const char *name = arena_printf(&folder->context->scratch, "%s%s", operation(mirrored)->name, opcode->name + strlen(opcode->row->name));
+    const char *name = arena_printf(&folder->context->scratch, "%s%s", operation(mirrored)->name,
+                                    opcode->name + strlen(opcode->row->name));
     swap_roles(&draft->inst, ROLE_SRC0, ROLE_SRC1);
     draft->inst.opcode = function_opcode(folder->function, name);
     return commit_if_legal(folder, inst, draft, "commuted to take a constant");
@@ -144,7 +154,10 @@ static bool fold_by_commuting(Folder *folder, Inst *inst, Draft *draft)
 /* The addend of FMAC is tied to its result, and that of FMA is not. */
 static bool fold_by_untying(Folder *folder, Inst *inst, Operand addend)
 {
-    const char *name = inst_is(inst, OP_V_FMAC_F32) ? "V_FMA_F32_e64" : inst_is(inst, OP_V_FMAC_F64) ? "V_FMA_F64_e64" : inst_is(inst, OP_V_MAC_F32) ? "V_MAD_F32_e64" : NULL;
+    const char *name = inst_is(inst, OP_V_FMAC_F32)   ? "V_FMA_F32_e64"
+                       : inst_is(inst, OP_V_FMAC_F64) ? "V_FMA_F64_e64"
+                       : inst_is(inst, OP_V_MAC_F32)  ? "V_MAD_F32_e64"
+                                                      : NULL;
     const Opcode *opcode = name ? function_opcode(folder->function, name) : NULL;
     Draft draft;
 
@@ -155,7 +168,8 @@ static bool fold_by_untying(Folder *folder, Inst *inst, Operand addend)
         const Operand *old = inst_operand(inst, opcode->operands[i].role);
         draft.operands[i] = opcode->operands[i].role == ROLE_SRC2 ? addend : old ? *old : immediate(0);
     }
-    memcpy(draft.operands + opcode->count, inst->operands + inst->explicit_count, (inst->count - inst->explicit_count) * sizeof(Operand));
+    memcpy(draft.operands + opcode->count, inst->operands + inst->explicit_count,
+           (inst->count - inst->explicit_count) * sizeof(Operand));
     draft.inst.opcode = opcode;
     draft.inst.explicit_count = opcode->count;
     draft.inst.count = opcode->count + inst->count - inst->explicit_count;
@@ -165,11 +179,13 @@ static bool fold_by_untying(Folder *folder, Inst *inst, Operand addend)
 static bool fold_source(Folder *folder, Inst *inst, u32 index)
 {
     const OperandSpec *spec = &inst->opcode->operands[index];
-    const bool is_source = spec->role >= ROLE_SRC0 && spec->role <= ROLE_SRC2, is_alu = inst->opcode->row->family <= FAMILY_SALU;
+    const bool is_source = spec->role >= ROLE_SRC0 && spec->role <= ROLE_SRC2,
+               is_alu = inst->opcode->row->family <= FAMILY_SALU;
     const Operand folded = replacement(folder, &inst->operands[index], spec->type);
     Draft draft;
 
-    if (folded.kind == OPERAND_OTHER || spec->type == T_MASK || (folded.kind == OPERAND_FRAME && (!is_alu || spec->takes != TAKES_LITERAL)))
+    if (folded.kind == OPERAND_OTHER || spec->type == T_MASK ||
+        (folded.kind == OPERAND_FRAME && (!is_alu || spec->takes != TAKES_LITERAL)))
         return false;
     start_draft(&draft, inst);
     Operand *modifiers = is_source ? inst_operand(&draft.inst, ROLE_MODS0 + (u32)(spec->role - ROLE_SRC0)) : NULL;
@@ -183,14 +199,19 @@ static bool fold_source(Folder *folder, Inst *inst, u32 index)
         return fold_by_untying(folder, inst, folded);
     if (spec->takes == TAKES_REGISTER)
         return spec->role == ROLE_SRC1 && is_alu && fold_by_commuting(folder, inst, &draft);
-    return spec->takes <= TAKES_LITERAL && commit_if_legal(folder, inst, &draft, folded.kind == OPERAND_FRAME ? "took a frame index" : "took a constant");
+    return spec->takes <= TAKES_LITERAL &&
+           commit_if_legal(folder, inst, &draft,
+                           folded.kind == OPERAND_FRAME ? "took a frame index" : "took a constant");
 }
 
 static const char *move_into(u8 files, u32 bits)
 {
     if (bits == 64)
         return files == FILE_SGPR ? "S_MOV_B64" : files == FILE_VGPR ? "V_MOV_B64_PSEUDO" : NULL;
-    return files == FILE_SGPR ? "S_MOV_B32" : files == FILE_VGPR ? "V_MOV_B32_e32" : files == FILE_AGPR ? "V_ACCVGPR_WRITE_B32_e64" : "AV_MOV_B32_IMM_PSEUDO";
+    return files == FILE_SGPR   ? "S_MOV_B32"
+           : files == FILE_VGPR ? "V_MOV_B32_e32"
+           : files == FILE_AGPR ? "V_ACCVGPR_WRITE_B32_e64"
+                                : "AV_MOV_B32_IMM_PSEUDO";
 }
 
 static void fold_copy(Folder *folder, Inst *inst)
@@ -198,7 +219,9 @@ static void fold_copy(Folder *folder, Inst *inst)
     const Operand *result = &inst->operands[0];
     const u32 bits = operand_bits(folder->function, result);
     const u8 files = operand_files(folder->function, result);
-    const bool is_ordinary = result->kind == OPERAND_PHYSICAL ? result->phys.unit < SGPR_COUNT || result->phys.unit >= UNIT_VGPR : plain_class(folder->function, result) != NULL;
+    const bool is_ordinary = result->kind == OPERAND_PHYSICAL
+                                 ? result->phys.unit < SGPR_COUNT || result->phys.unit >= UNIT_VGPR
+                                 : plain_class(folder->function, result) != NULL;
     const Operand folded = replacement(folder, &inst->operands[1], bits == 64 ? T_I64 : T_I32);
     const char *name = move_into(files, bits);
     Draft draft;
@@ -217,7 +240,8 @@ static bool takes_constants(const Function *function, const Inst *inst)
 {
     const Opcode *opcode = inst->opcode;
 
-    if (opcode->variadic || opcode->dual[0] || opcode->row->family == FAMILY_MATRIX || opcode->traits & MIXED || opcode->form & (FORM_SDWA | FORM_DPP | FORM_DPP8))
+    if (opcode->variadic || opcode->dual[0] || opcode->row->family == FAMILY_MATRIX || opcode->traits & MIXED ||
+        opcode->form & (FORM_SDWA | FORM_DPP | FORM_DPP8))
         return false;
     return !inst_is_bundled(inst) && inst->count < MAX_EXPLICIT && !legality_of(function, inst).rule;
 }
@@ -247,4 +271,5 @@ static void fold_operands(Function *function, PassContext *context)
     }
 }
 
-const Pass pass_fold_operands = {"fold-operands", "puts constants and frame indexes into their users", has_virtual_registers, fold_operands};
+const Pass pass_fold_operands = {"fold-operands", "puts constants and frame indexes into their users",
+                                 has_virtual_registers, fold_operands};

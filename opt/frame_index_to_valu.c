@@ -5,8 +5,11 @@ static const struct {
     OperationId scalar;
     const char *vector, *with_carry; /* the second serves where the first does not exist */
 } conversions[] = {
-    {OP_S_ADD_I32, "V_ADD_U32", "V_ADD_CO_U32"}, {OP_S_ADD_U32, "V_ADD_U32", "V_ADD_CO_U32"}, {OP_S_OR_B32, "V_OR_B32", NULL},
-    {OP_S_AND_B32, "V_AND_B32", NULL}, {OP_S_MUL_I32, "V_MUL_LO_U32", NULL},
+    {OP_S_ADD_I32, "V_ADD_U32", "V_ADD_CO_U32"},
+    {OP_S_ADD_U32, "V_ADD_U32", "V_ADD_CO_U32"},
+    {OP_S_OR_B32, "V_OR_B32", NULL},
+    {OP_S_AND_B32, "V_AND_B32", NULL},
+    {OP_S_MUL_I32, "V_MUL_LO_U32", NULL},
 };
 
 typedef struct {
@@ -18,7 +21,9 @@ typedef struct {
 
 static const Operand *frame_index_in(const Converter *converter, const Operand *operand)
 {
-    const Inst *def = operand->kind == OPERAND_VIRTUAL && !(operand->flags & IS_UNDEF) ? converter->mentions[operand->index].def : NULL;
+    const Inst *def = operand->kind == OPERAND_VIRTUAL && !(operand->flags & IS_UNDEF)
+                          ? converter->mentions[operand->index].def
+                          : NULL;
 
     operand = def && inst_is(def, OP_S_MOV_B32) ? &def->operands[1] : operand;
     return operand->kind == OPERAND_FRAME ? operand : NULL;
@@ -26,11 +31,13 @@ static const Operand *frame_index_in(const Converter *converter, const Operand *
 
 static bool vcc_is_live(const Converter *converter, const Inst *copy)
 {
-    return unit_live_after(&converter->liveness, copy, UNIT_VCC) || unit_live_after(&converter->liveness, copy, UNIT_VCC + 1);
+    return unit_live_after(&converter->liveness, copy, UNIT_VCC) ||
+           unit_live_after(&converter->liveness, copy, UNIT_VCC + 1);
 }
 
 /* Rewrites the copy in place: its EXEC is the one that counts. */
-static bool rewrite(Converter *converter, Inst *copy, const char *row, const char *form, Operand other, const Operand *frame)
+static bool rewrite(Converter *converter, Inst *copy, const char *row, const char *form, Operand other,
+                    const Operand *frame)
 {
     Function *function = converter->function;
     const Opcode *opcode = function_opcode(function, arena_printf(&converter->context->scratch, "%s_%s", row, form));
@@ -39,11 +46,13 @@ static bool rewrite(Converter *converter, Inst *copy, const char *row, const cha
     Inst draft = *copy;
     u32 count = 0;
 
-    if (opcode->id == OP_UNKNOWN || !opcode_exists_on(opcode, function->target) || (opcode_writes_vcc(opcode) && vcc_is_live(converter, copy)))
+    if (opcode->id == OP_UNKNOWN || !opcode_exists_on(opcode, function->target) ||
+        (opcode_writes_vcc(opcode) && vcc_is_live(converter, copy)))
         return false;
     operands[count++] = copy->operands[0];
     if (has_carry_operand)
-        operands[count++] = (Operand){OPERAND_VIRTUAL, .flags = IS_DEF | IS_DEAD, .index = function_new_vreg(function, "sreg_64_xexec", (Llt){0})};
+        operands[count++] = (Operand){OPERAND_VIRTUAL, .flags = IS_DEF | IS_DEAD,
+                                      .index = function_new_vreg(function, "sreg_64_xexec", (Llt){0})};
     operands[count++] = other;
     operands[count++] = *frame;
     while (count < opcode->count)
@@ -64,7 +73,8 @@ static bool convert(Converter *converter, Inst *copy, Inst *scalar, u32 conversi
     const Operand *frame = frame_index_in(converter, &scalar->operands[1 + side]);
     Operand other = scalar->operands[2 - side];
     /* Only a value that cannot change on the way to the copy may be read there. */
-    const bool is_register = other.kind == OPERAND_VIRTUAL && converter->mentions[other.index].def && converter->mentions[other.index].def != scalar;
+    const bool is_register = other.kind == OPERAND_VIRTUAL && converter->mentions[other.index].def &&
+                             converter->mentions[other.index].def != scalar;
 
     if (!frame || !(is_register || other.kind == OPERAND_IMMEDIATE))
         return false;
@@ -75,7 +85,8 @@ static bool convert(Converter *converter, Inst *copy, Inst *scalar, u32 conversi
     const bool needs_carry = conversions[conversion].with_carry && !target_has(converter->function->target, HAS_GFX9);
     const bool is_literal = !is_register && !is_inline_constant(other.value, T_I32);
     const char *row = needs_carry ? conversions[conversion].with_carry : conversions[conversion].vector;
-    if (!(is_literal && rewrite(converter, copy, row, "e32", other, frame)) && !rewrite(converter, copy, row, "e64", other, frame))
+    if (!(is_literal && rewrite(converter, copy, row, "e32", other, frame)) &&
+        !rewrite(converter, copy, row, "e64", other, frame))
         return false;
     if (is_register)
         clear_kills(&converter->mentions[other.index]);
@@ -86,19 +97,24 @@ static void frame_index_to_valu(Function *function, PassContext *context)
 {
     if (!function->stack.count)
         return;
-    Converter converter = {function, context, find_mentions(&context->scratch, function), liveness_compute(&context->scratch, function)};
+    Converter converter = {function, context, find_mentions(&context->scratch, function),
+                           liveness_compute(&context->scratch, function)};
     const u32 known_registers = function->vregs.count;
 
     for (u32 index = 0; index < known_registers; index++) {
         const Mentions *own = &converter.mentions[index];
-        Inst *scalar = own->def, *copy = own->mentions.count == 2 ? own->mentions.at[own->mentions.at[0].inst == scalar].inst : NULL;
-        if (!scalar || !copy || !inst_is(copy, OP_COPY) || inst_is_bundled(copy) || inst_is_bundled(scalar) || copy->operands[1].sub.bits ||
-            operand_files(function, copy->operands) != FILE_VGPR || legality_of(function, scalar).rule)
+        Inst *scalar = own->def,
+             *copy = own->mentions.count == 2 ? own->mentions.at[own->mentions.at[0].inst == scalar].inst : NULL;
+        if (!scalar || !copy || !inst_is(copy, OP_COPY) || inst_is_bundled(copy) || inst_is_bundled(scalar) ||
+            copy->operands[1].sub.bits || operand_files(function, copy->operands) != FILE_VGPR ||
+            legality_of(function, scalar).rule)
             continue;
         for (u32 i = 0; i < COUNT(conversions); i++) {
-            if (!inst_is(scalar, conversions[i].scalar) || scalar->opcode->traits & TERMINATOR || !convert(&converter, copy, scalar, i))
+            if (!inst_is(scalar, conversions[i].scalar) || scalar->opcode->traits & TERMINATOR ||
+                !convert(&converter, copy, scalar, i))
                 continue;
-            pass_remark(context, function, scalar, arena_printf(&context->scratch, "became %s at its copy", copy->opcode->name));
+            pass_remark(context, function, scalar,
+                        arena_printf(&context->scratch, "became %s at its copy", copy->opcode->name));
             copy->flags = scalar->flags;
             copy->flag_text = scalar->flag_text;
             inst_erase(scalar);
@@ -106,6 +122,11 @@ static void frame_index_to_valu(Function *function, PassContext *context)
     }
 }
 
-static bool has_frame_indexes(const Function *function) { return function->stack.count && has_virtual_registers(function); }
+static bool has_frame_indexes(const Function *function)
+{
+    return function->stack.count && has_virtual_registers(function);
+}
 
-const Pass pass_frame_index_to_valu = {"frame-index-to-valu", "does a frame index's arithmetic where its result is wanted", has_frame_indexes, frame_index_to_valu};
+const Pass pass_frame_index_to_valu = {"frame-index-to-valu",
+                                       "does a frame index's arithmetic where its result is wanted", has_frame_indexes,
+                                       frame_index_to_valu};

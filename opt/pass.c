@@ -3,8 +3,9 @@
 
 const Pass *pass_at(u32 index)
 {
-    static const Pass *const passes[] = {&pass_regbank_legalize, &pass_fold_operands, &pass_frame_index_to_valu, &pass_av_constants,
-                                         &pass_unpack_pk, &pass_dce, &pass_expand_pseudos};
+    static const Pass *const passes[] = {&pass_regbank_legalize, &pass_fold_operands, &pass_frame_index_to_valu,
+                                         &pass_av_constants,     &pass_unpack_pk,     &pass_dce,
+                                         &pass_expand_pseudos};
     return index < COUNT(passes) ? passes[index] : NULL;
 }
 
@@ -27,7 +28,8 @@ void pass_run(const Pass *pass, Function *function, PassContext *context)
 void pass_remark(PassContext *context, Function *function, const Inst *inst, const char *text)
 {
     if (context->changes++ < MOST_REMARKS)
-        PUSH(&function->arena, context->remarks, {inst->line, arena_printf(&function->arena, "%s: %s", inst->opcode->name, text)});
+        PUSH(&function->arena, context->remarks,
+             {inst->line, arena_printf(&function->arena, "%s: %s", inst->opcode->name, text)});
 }
 
 bool has_virtual_registers(const Function *function)
@@ -69,7 +71,8 @@ void clear_kills(const Mentions *mentions)
 const RegClass *plain_class(const Function *function, const Operand *operand)
 {
     const VirtualReg *vreg = operand->kind == OPERAND_VIRTUAL ? &function->vregs.at[operand->index] : NULL;
-    return vreg && vreg->class.files && !(vreg->class.limits & CLASS_LANE_BOOL) && !vreg->type.bits ? &vreg->class : NULL;
+    return vreg && vreg->class.files && !(vreg->class.limits & CLASS_LANE_BOOL) && !vreg->type.bits ? &vreg->class
+                                                                                                    : NULL;
 }
 
 bool can_insert_before(const Inst *inst)

@@ -27,7 +27,8 @@ typedef struct {
     void (*run)(Function *function, PassContext *context);
 } Pass;
 
-extern const Pass pass_regbank_legalize, pass_fold_operands, pass_frame_index_to_valu, pass_av_constants, pass_unpack_pk, pass_dce, pass_expand_pseudos;
+extern const Pass pass_regbank_legalize, pass_fold_operands, pass_frame_index_to_valu, pass_av_constants,
+    pass_unpack_pk, pass_dce, pass_expand_pseudos;
 
 /* In the default order; NULL past the last. */
 const Pass *pass_at(u32 index);

@@ -46,9 +46,12 @@ static bool split_through_words(Function *function, Inst *inst)
         pieces[words] = source;
         inst_build(function, inst, "G_UNMERGE_VALUES", pieces, words + 1);
     } else {
-        pieces[0].index = type.count || type.is_pointer ? emit_into(function, inst, type.count ? "G_BITCAST" : "G_PTRTOINT", "sgpr", s32, source) : source.index;
+        pieces[0].index = type.count || type.is_pointer
+                              ? emit_into(function, inst, type.count ? "G_BITCAST" : "G_PTRTOINT", "sgpr", s32, source)
+                              : source.index;
     }
-    inst_build(function, inst, "G_CONSTANT", OPERANDS(def_of(sixteen), {OPERAND_TYPED_CONSTANT, .value = 16, .text = "i32 16"}));
+    inst_build(function, inst, "G_CONSTANT",
+               OPERANDS(def_of(sixteen), {OPERAND_TYPED_CONSTANT, .value = 16, .text = "i32 16"}));
     for (size_t i = 0; i < words; i++) {
         const u32 upper = function_new_vreg(function, "sgpr", s32);
         inst_build(function, inst, "G_LSHR", OPERANDS(def_of(upper), use_of(pieces[i].index), use_of(sixteen)));
@@ -80,7 +83,8 @@ static const struct {
     {false, is_any, false, keep_in_vgprs, "its operands are now all VGPRs"},
 };
 
-/* The pieces' banks say whether they are uniform, or if they have none, the source's. 0 where nothing says, or they disagree. */
+/* The pieces' banks say whether they are uniform, or if they have none, the source's. 0 where nothing says, or they
+ * disagree. */
 static u8 piece_files(const Function *function, const Inst *inst)
 {
     u8 files = 0;
@@ -96,14 +100,16 @@ static u8 piece_files(const Function *function, const Inst *inst)
 
 static void legalize(Function *function, PassContext *context, Inst *inst)
 {
-    const u8 files = inst->results && inst->count == inst->results + 1 && !inst_is_bundled(inst) ? piece_files(function, inst) : 0;
+    const u8 files =
+        inst->results && inst->count == inst->results + 1 && !inst_is_bundled(inst) ? piece_files(function, inst) : 0;
 
     for (u32 i = 0; files && i < COUNT(rules); i++) {
         if (rules[i].is_uniform != (files == FILE_SGPR) || !rules[i].covers(type_of(function, inst->operands)))
             continue;
         if (rules[i].needs_whole_words && (llt_bits(type_of(function, source_of(inst))) % 32 || inst->results % 2))
-            context->error = arena_printf(&function->arena, "%s:%u: error: regbank-legalize: the source is no multiple of 32 bits\n  %s", function->module->path,
-                                          inst->line, inst_text(&function->arena, function, inst));
+            context->error = arena_printf(
+                &function->arena, "%s:%u: error: regbank-legalize: the source is no multiple of 32 bits\n  %s",
+                function->module->path, inst->line, inst_text(&function->arena, function, inst));
         else if (rules[i].apply(function, inst))
             pass_remark(context, function, inst, rules[i].remark);
         return;
@@ -120,4 +126,5 @@ static void regbank_legalize(Function *function, PassContext *context)
 
 static bool has_banks(const Function *function) { return function->banks_selected && !function->selected; }
 
-const Pass pass_regbank_legalize = {"regbank-legalize", "makes G_UNMERGE_VALUES selectable for its banks", has_banks, regbank_legalize};
+const Pass pass_regbank_legalize = {"regbank-legalize", "makes G_UNMERGE_VALUES selectable for its banks", has_banks,
+                                    regbank_legalize};

@@ -19,13 +19,17 @@ typedef struct {
 
 static const char *unpacked_name(const Inst *inst)
 {
-    return inst_is(inst, OP_V_PK_ADD_F32) ? "V_ADD_F32_e64" : inst_is(inst, OP_V_PK_MUL_F32) ? "V_MUL_F32_e64" : inst_is(inst, OP_V_PK_FMA_F32) ? "V_FMA_F32_e64" : NULL;
+    return inst_is(inst, OP_V_PK_ADD_F32)   ? "V_ADD_F32_e64"
+           : inst_is(inst, OP_V_PK_MUL_F32) ? "V_MUL_F32_e64"
+           : inst_is(inst, OP_V_PK_FMA_F32) ? "V_FMA_F32_e64"
+                                            : NULL;
 }
 
 static bool bounds_region(const Inst *inst)
 {
     const OperationId id = inst->opcode->id;
-    return (inst->opcode->traits & CALLS) || inst_writes_exec(inst) || (id >= OP_S_DENORM_MODE && id <= OP_S_SETREG_IMM32_B32) ||
+    return (inst->opcode->traits & CALLS) || inst_writes_exec(inst) ||
+           (id >= OP_S_DENORM_MODE && id <= OP_S_SETREG_IMM32_B32) ||
            (id == OP_SCHED_BARRIER && inst->count && !inst->operands[0].value);
 }
 
@@ -45,7 +49,8 @@ static void find_candidate(void *context, const Inst *inst, Pressure pressure, c
         close_region(unpacker);
     unpacker->block = inst->block;
     unpacker->region_is_over |= pressure.vgprs > unpacker->context->vgpr_limit;
-    if (unpacked_name(inst) && !inst_is_bundled(inst) && inst->count < MAX_EXPLICIT && !legality_of(unpacker->function, inst).rule)
+    if (unpacked_name(inst) && !inst_is_bundled(inst) && inst->count < MAX_EXPLICIT &&
+        !legality_of(unpacker->function, inst).rule)
         PUSH(&unpacker->context->scratch, unpacker->candidates, (Inst *)inst);
 }
 
@@ -70,7 +75,8 @@ static Inst *build_half(Function *function, Inst *packed, u32 half, Operand resu
     for (u32 source = 0; source < 3 && inst_operand(packed, ROLE_SRC0 + source); source++) {
         const u32 modifiers = inst_field(packed, ROLE_MODS0 + source);
         operands[count++] = immediate(modifiers & (half ? MOD_NEG_HI : MOD_NEG) ? MOD_NEG : 0);
-        operands[count++] = half_of(*inst_operand(packed, ROLE_SRC0 + source), (modifiers & (half ? MOD_OP_SEL_HI : MOD_OP_SEL)) != 0);
+        operands[count++] =
+            half_of(*inst_operand(packed, ROLE_SRC0 + source), (modifiers & (half ? MOD_OP_SEL_HI : MOD_OP_SEL)) != 0);
     }
     operands[count++] = immediate(inst_field(packed, ROLE_CLAMP));
     operands[count++] = immediate(0);
@@ -96,11 +102,13 @@ static bool reads(const Inst *inst, const Operand *word)
 static Inst *rebuild_pair(const Unpacker *unpacker, Inst *place, u32 pair, const u32 *halves)
 {
     Function *function = unpacker->function;
-    const Operand index[] = {{OPERAND_SUBREG_INDEX, .sub = subreg_word(0)}, {OPERAND_SUBREG_INDEX, .sub = subreg_word(1)}};
+    const Operand index[] = {{OPERAND_SUBREG_INDEX, .sub = subreg_word(0)},
+                             {OPERAND_SUBREG_INDEX, .sub = subreg_word(1)}};
     Operand low = half_of(def_of(pair), 0);
 
     if (unpacker->is_ssa)
-        return inst_build(function, place, "REG_SEQUENCE", OPERANDS(def_of(pair), use_of(halves[0]), index[0], use_of(halves[1]), index[1]));
+        return inst_build(function, place, "REG_SEQUENCE",
+                          OPERANDS(def_of(pair), use_of(halves[0]), index[0], use_of(halves[1]), index[1]));
     low.flags |= IS_UNDEF;
     Inst *first = inst_build(function, place, "COPY", OPERANDS(low, use_of(halves[0])));
     inst_build(function, place, "COPY", OPERANDS(half_of(def_of(pair), 1), use_of(halves[1])));
@@ -122,7 +130,8 @@ static void unpack(Unpacker *unpacker, Inst *packed)
         part.flags &= (u16) ~(half ? IS_UNDEF | IS_DEAD : IS_DEAD);
         parts[half] = build_half(function, packed, half, part);
     }
-    const bool loses_source = in_place && (reads(parts[1], parts[0]->operands) || (result->flags & IS_UNDEF && reads(parts[1], parts[1]->operands)));
+    const bool loses_source = in_place && (reads(parts[1], parts[0]->operands) ||
+                                           (result->flags & IS_UNDEF && reads(parts[1], parts[1]->operands)));
     if (loses_source || legality_of(function, parts[0]).rule || legality_of(function, parts[1]).rule) {
         inst_erase(parts[0]);
         inst_erase(parts[1]);
@@ -146,12 +155,14 @@ static bool can_redirect(const Unpacker *unpacker, const Split *split, const Men
 {
     EACH(mention, own->mentions) {
         const Operand *operand = mention->operand;
-        const bool is_half = operand->sub.bits == 32, rebuildable = !operand->sub.bits && !(operand->flags & IS_DEF) && !operand->tied_to;
+        const bool is_half = operand->sub.bits == 32,
+                   rebuildable = !operand->sub.bits && !(operand->flags & IS_DEF) && !operand->tied_to;
         if (is_rebuild(unpacker, split, mention->inst))
             continue;
         if (inst_is_bundled(mention->inst) || mention->inst->opcode->traits & META)
             return false;
-        if (!is_half && !(rebuildable && can_insert_before(mention->inst) && !(mention->inst->opcode->traits & CROSS_LANE)))
+        if (!is_half &&
+            !(rebuildable && can_insert_before(mention->inst) && !(mention->inst->opcode->traits & CROSS_LANE)))
             return false;
     }
     return true;
@@ -212,11 +223,17 @@ static void unpack_pk(Function *function, PassContext *context)
         u32 full_defs = 0;
         EACH(mention, before[split->whole].mentions)
             full_defs += mention->operand->flags & IS_DEF && !mention->operand->sub.bits;
-        if (full_defs == 1 && !reads_own_result(split) && plain_class(function, &(Operand){OPERAND_VIRTUAL, .index = split->whole}) && can_redirect(&unpacker, split, &after[split->whole]))
+        if (full_defs == 1 && !reads_own_result(split) &&
+            plain_class(function, &(Operand){OPERAND_VIRTUAL, .index = split->whole}) &&
+            can_redirect(&unpacker, split, &after[split->whole]))
             redirect(&unpacker, split, &after[split->whole]);
     }
 }
 
-static bool has_packed_f32(const Function *function) { return target_has(function->target, HAS_GFX90A) && has_virtual_registers(function); }
+static bool has_packed_f32(const Function *function)
+{
+    return target_has(function->target, HAS_GFX90A) && has_virtual_registers(function);
+}
 
-const Pass pass_unpack_pk = {"unpack-pk", "splits packed f32 operations where VGPR pressure is over the limit", has_packed_f32, unpack_pk};
+const Pass pass_unpack_pk = {"unpack-pk", "splits packed f32 operations where VGPR pressure is over the limit",
+                             has_packed_f32, unpack_pk};

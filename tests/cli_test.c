@@ -18,7 +18,8 @@ Test(cli, the_worst_outcome_decides_the_status_and_other_files_go_on)
 {
     const char *open = body_file("open.mir", "S_ENDPGM 0"), *broken = body_file("broken.mir", "S_BRANCH %bb.4");
     const Ran matches = MIRSIM("check", "--no-db", GOOD), undecided = MIRSIM("check", "--no-db", GOOD, open);
-    const Ran unreadable = MIRSIM("check", "--no-db", broken, scratch("none.mir"), GOOD), alarm = MIRSIM("diff", "--no-db", SWAP);
+    const Ran unreadable = MIRSIM("check", "--no-db", broken, scratch("none.mir"), GOOD),
+              alarm = MIRSIM("diff", "--no-db", SWAP);
 
     EXPECT_STATUS(matches, 0);
     EXPECT_CONTAINS(matches.output, "instructions 14 -> 10");
@@ -33,8 +34,9 @@ Test(cli, the_worst_outcome_decides_the_status_and_other_files_go_on)
 
 Test(cli, wrong_usage_is_status_2_with_a_reason)
 {
-    static const char *const cases[][3] = {{"--mcpu", "gfx9000", "no target"}, {"--passes", "dce,nope", "'nope'"}, {"--trials", "0", "from 1"},
-                                           {"--shard", "4/3", "I/N"}, {"--function", "absent", "'absent'"}, {"-j", "two", "number"}};
+    static const char *const cases[][3] = {{"--mcpu", "gfx9000", "no target"},   {"--passes", "dce,nope", "'nope'"},
+                                           {"--trials", "0", "from 1"},          {"--shard", "4/3", "I/N"},
+                                           {"--function", "absent", "'absent'"}, {"-j", "two", "number"}};
 
     for (u32 i = 0; i < COUNT(cases); i++) {
         const Ran ran = MIRSIM("check", "--no-db", GOOD, cases[i][0], cases[i][1]);
@@ -49,7 +51,9 @@ Test(cli, results_do_not_depend_on_threads)
     for (u32 file = 0; file < 6; file++) {
         const char *text = "";
         for (u32 i = 0; i < 5; i++)
-            text = TEXT("%s%s", text, generate_function(test_arena(), TEXT("f%u", i), target_default(processor_find("gfx942")), file * 5 + i));
+            text = TEXT("%s%s", text,
+                        generate_function(test_arena(), TEXT("f%u", i), target_default(processor_find("gfx942")),
+                                          file * 5 + i));
         write_file(scratch(TEXT("folder/%u.mir", file)), text);
     }
     const Ran one = MIRSIM("check", "--no-db", "--json", "-mcpu=gfx942", "-j1", scratch("folder"));
@@ -106,8 +110,10 @@ Test(cli, run_launches_a_kernel_on_files)
 {
     /* Each "AAAA" is a float, whose exponent the factor 4 raises by two. */
     write_file(scratch("in"), repeated("AAAA", 128 * 64));
-    const Ran ran = MIRSIM("run", "docs/examples/scale.mir", "--grid", "128", "--block", "64", "-j2", "--arg", TEXT("inout:%s:%s", scratch("in"), scratch("out")), "--arg", "f32:4");
-    const Ran fault = MIRSIM("run", "docs/examples/scale.mir", "--grid", "129", "--block", "64", "--arg", TEXT("inout:%s:%s", scratch("in"), scratch("no")), "--arg", "f32:4");
+    const Ran ran = MIRSIM("run", "docs/examples/scale.mir", "--grid", "128", "--block", "64", "-j2", "--arg",
+                           TEXT("inout:%s:%s", scratch("in"), scratch("out")), "--arg", "f32:4");
+    const Ran fault = MIRSIM("run", "docs/examples/scale.mir", "--grid", "129", "--block", "64", "--arg",
+                             TEXT("inout:%s:%s", scratch("in"), scratch("no")), "--arg", "f32:4");
 
     EXPECT_STATUS(ran, 0);
     cr_expect_str_eq(file_text(scratch("out")), repeated("AAAB", 128 * 64));
@@ -119,19 +125,24 @@ Test(cli, run_launches_a_kernel_on_files)
 
 Test(cli, run_sets_registers_and_traces)
 {
-    const char *path = body_file("f.mir", "$vgpr1 = V_ADD_U32_e32 $sgpr3, $vgpr0\nS_ENDPGM 0, implicit $vgpr1, implicit $sgpr3");
-    const Ran ran = MIRSIM("run", path, "--json", "--set", "$vgpr0=1,2", "--set", "sgpr3=-1", "--db", scratch("t.db"), "--trace", scratch("t.txt"), "--trace", scratch("t.json"), "--trace", "db");
+    const char *path =
+        body_file("f.mir", "$vgpr1 = V_ADD_U32_e32 $sgpr3, $vgpr0\nS_ENDPGM 0, implicit $vgpr1, implicit $sgpr3");
+    const Ran ran = MIRSIM("run", path, "--json", "--set", "$vgpr0=1,2", "--set", "sgpr3=-1", "--db", scratch("t.db"),
+                           "--trace", scratch("t.txt"), "--trace", scratch("t.json"), "--trace", "db");
 
     EXPECT_CONTAINS(ran.output, "\"$vgpr1\": [0, 1, 0, 1,");
     EXPECT_CONTAINS(ran.output, "\"$sgpr3\": 4294967295}, \"instructions\": 2");
     EXPECT_CONTAINS(file_text(scratch("t.txt")), "-> $vgpr1=[0:0x0 1:0x1 ");
-    const char *events = TEXT("SELECT json_array_length('%s', '$.traceEvents') AS events, count(*) AS steps FROM traces", file_text(scratch("t.json")));
+    const char *events =
+        TEXT("SELECT json_array_length('%s', '$.traceEvents') AS events, count(*) AS steps FROM traces",
+             file_text(scratch("t.json")));
     cr_expect_str_eq(MIRSIM("sql", "--db", scratch("t.db"), "--csv", events).output, "events,steps\n2,2\n");
 }
 
 Test(cli, a_trace_stops_at_its_limit)
 {
-    const Ran ran = MIRSIM("run", body_file("loop.mir", "bb.0:\nS_BRANCH %bb.0"), "--step-limit", "50000", "--trace", scratch("t.txt"), "--trace-limit", "1");
+    const Ran ran = MIRSIM("run", body_file("loop.mir", "bb.0:\nS_BRANCH %bb.0"), "--step-limit", "50000", "--trace",
+                           scratch("t.txt"), "--trace-limit", "1");
 
     EXPECT_CONTAINS(ran.errors, "cut short");
     cr_expect_lt(strlen(file_text(scratch("t.txt"))), 1 << 20);
@@ -157,10 +168,15 @@ Test(cli, the_help_the_man_page_and_the_manual_cover_every_command_and_option)
         EXPECT_CONTAINS(help, TEXT("Example:\n  mirsim %s", name));
         cr_expect(strstr(page, TEXT("\n.B %s", name)) && strstr(manual, TEXT("mirsim %s", name)), "%s", name);
         for (const char *at = help; (at = strstr(at + 1, "      --"));) {
-            const char *option = TEXT("%.*s", (int)strcspn(at + 6, " ="), at + 6);
+            const char *option = TEXT("%.*s", (int)strspn(at + 6, "-abcdefghijklmnopqrstuvwxyz"), at + 6);
             cr_expect(equals(option, "--usage") || strstr(manual, option), "the manual lacks %s", option);
         }
     }
     EXPECT_CONTAINS(page, MIRSIM_VERSION);
-    EXPECT_CONTAINS(RUN("bash", "-c", "source docs/mirsim.bash; COMP_WORDS=(\"$0\" check --tri); COMP_CWORD=2; _mirsim; echo $COMPREPLY", mirsim_path()).output, "--trials");
+    EXPECT_CONTAINS(
+        RUN("bash", "-c",
+            "source docs/mirsim.bash; COMP_WORDS=(\"$0\" check --tri); COMP_CWORD=2; _mirsim; echo $COMPREPLY",
+            mirsim_path())
+            .output,
+        "--trials");
 }

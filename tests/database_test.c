@@ -43,7 +43,8 @@ Test(database, views_and_compare_tell_what_got_worse)
     MIRSIM("diff", "--db", db, "--label", "old", RIGHT, RIGHT);
     MIRSIM("diff", "--db", db, "--label", label, RIGHT, WRONG);
     MIRSIM("check", "--db", db, "docs/examples/dce.mir");
-    cr_expect_str_eq(ask(db, "SELECT label, alarms, finished FROM runs"), "old,0,1\n\"it's \"\"new\"\"; --\",1,1\n,0,1\n");
+    cr_expect_str_eq(ask(db, "SELECT label, alarms, finished FROM runs"),
+                     "old,0,1\n\"it's \"\"new\"\"; --\",1,1\n,0,1\n");
     cr_expect_str_eq(ask(db, "SELECT kind, previous_run_id, run_id FROM regressions"), "new alarm,1,2\n");
     cr_expect_str_eq(ask(db, "SELECT pass, instructions_saved FROM pass_gains"), "dce,1\n");
     cr_expect_str_eq(ask(db, "SELECT count(*) FROM content WHERE text LIKE '%swap_and_scale%'"), "2\n");
@@ -80,7 +81,8 @@ Test(database, replay_needs_no_source_file)
     const Ran ran = MIRSIM("replay", "--db", scratch("a.db"));
 
     EXPECT_STATUS(ran, 1);
-    cr_expect(occurrences(ran.output, "-> $vgpr4_vgpr5=") == 1 && occurrences(ran.output, "-> $vgpr5=") == 1, "%s", ran.output);
+    cr_expect(occurrences(ran.output, "-> $vgpr4_vgpr5=") == 1 && occurrences(ran.output, "-> $vgpr5=") == 1, "%s",
+              ran.output);
 }
 
 Test(database, foreign_and_newer_files_are_refused_untouched)
@@ -104,7 +106,8 @@ Test(database, each_released_format_opens_whole)
     for (u32 version = 1; version <= FORMAT_VERSION; version++) {
         const char *db = scratch(TEXT("%u.db", version));
         RUN("cp", TEXT("tests/fixtures/format_%u.db", version), db);
-        cr_expect_str_eq(ask(db, "SELECT label, function, verdict, instructions_after FROM results"), "first,unused_square,match,4\nsecond,swap_and_scale,mismatch,3\n");
+        cr_expect_str_eq(ask(db, "SELECT label, function, verdict, instructions_after FROM results"),
+                         "first,unused_square,match,4\nsecond,swap_and_scale,mismatch,3\n");
         cr_expect_eq(MIRSIM("replay", "--db", db).status, 1);
         cr_expect_eq(MIRSIM("check", "--db", db, "docs/examples/dce.mir").status, 0);
         cr_expect_str_eq(ask(db, "SELECT count(*) FROM pass_changes"), "2\n");
@@ -127,13 +130,18 @@ Test(database, a_migration_happens_whole_or_not_at_all)
 
 Test(database, shards_merge_to_the_whole_however_often)
 {
-    const char *input = many_functions(30), *query = "SELECT count(*), count(DISTINCT function), (SELECT count(*) FROM pass_changes) FROM results JOIN programs USING (result_id) WHERE after LIKE '%V_ADD%'";
+    const char *input = many_functions(30),
+               *query = "SELECT count(*), count(DISTINCT function), (SELECT count(*) FROM pass_changes) FROM results "
+                        "JOIN programs USING (result_id) WHERE after LIKE '%V_ADD%'";
 
     for (u32 shard = 1; shard <= 3; shard++)
         MIRSIM("check", input, "--shard", TEXT("%u/3", shard), "--db", scratch(TEXT("%u.db", shard)));
     cr_expect_str_neq(ask(scratch("1.db"), query), "30,30,30\n");
     for (u32 round = 0; round < 2; round++) {
-        cr_expect_eq(MIRSIM("merge", scratch("all.db"), scratch("1.db"), scratch("2.db"), scratch("3.db"), scratch("all.db")).status, 0);
+        cr_expect_eq(
+            MIRSIM("merge", scratch("all.db"), scratch("1.db"), scratch("2.db"), scratch("3.db"), scratch("all.db"))
+                .status,
+            0);
         cr_expect_str_eq(ask(scratch("all.db"), query), "30,30,30\n");
     }
 }
@@ -181,15 +189,21 @@ Test(database, a_kill_keeps_what_was_printed)
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);
     fclose(output);
-    cr_expect_str_eq(ask(scratch("a.db"), "SELECT matches >= 5, finished, (SELECT * FROM pragma_integrity_check) FROM runs"), "1,0,ok\n");
+    cr_expect_str_eq(
+        ask(scratch("a.db"), "SELECT matches >= 5, finished, (SELECT * FROM pragma_integrity_check) FROM runs"),
+        "1,0,ok\n");
 }
 
 Test(database, a_full_disk_is_an_error_that_keeps_earlier_results)
 {
-    const Ran ran = RUN("prlimit", "--fsize=400000", mirsim_path(), "check", "--db", scratch("a.db"), many_functions(200));
+    const Ran ran =
+        RUN("prlimit", "--fsize=400000", mirsim_path(), "check", "--db", scratch("a.db"), many_functions(200));
 
     EXPECT_STATUS(ran, 2);
-    cr_expect_str_eq(ask(scratch("a.db"), "SELECT matches BETWEEN 1 AND 199, finished, (SELECT * FROM pragma_integrity_check) FROM runs"), "1,0,ok\n");
+    cr_expect_str_eq(
+        ask(scratch("a.db"),
+            "SELECT matches BETWEEN 1 AND 199, finished, (SELECT * FROM pragma_integrity_check) FROM runs"),
+        "1,0,ok\n");
 }
 
 Test(database, no_name_can_end_the_reports_scripts)

@@ -3,7 +3,10 @@
 
 Test(legality, each_rule_tells_good_from_bad)
 {
-    static const struct { const char *cpu, *line; Rule rule; } cases[] = {
+    static const struct {
+        const char *cpu, *line;
+        Rule rule;
+    } cases[] = {
         {"gfx90a", "$vgpr0 = V_ADD3_U32_e64 $sgpr0, $sgpr0, 64", RULE_NONE},
         {"gfx90a", "$vgpr0 = V_ADD3_U32_e64 $sgpr0, $sgpr1, 64", RULE_CONSTANT_BUS},
         {"gfx1100", "$vgpr0 = V_ADD3_U32_e64 $sgpr0, $sgpr1, 64", RULE_NONE},
@@ -31,13 +34,15 @@ Test(legality, each_rule_tells_good_from_bad)
     for (u32 i = 0; i < COUNT(cases); i++) {
         const Function *function = function_of(cases[i].cpu, cases[i].line);
         const Rule rule = legality_of(function, function->blocks.at[0]->first).rule;
-        cr_expect_eq(rule, cases[i].rule, "%s on %s: '%s', not '%s'", cases[i].line, cases[i].cpu, rule_name(rule), rule_name(cases[i].rule));
+        cr_expect_eq(rule, cases[i].rule, "%s on %s: '%s', not '%s'", cases[i].line, cases[i].cpu, rule_name(rule),
+                     rule_name(cases[i].rule));
     }
 }
 
 Test(legality, only_a_rule_that_the_original_kept_makes_code_illegal)
 {
-    const char *good = "$vgpr0 = V_ADD_U32_e32 $sgpr0, $vgpr0\nS_ENDPGM 0, implicit $vgpr0", *bad = replaced(good, "$sgpr0, $vgpr0", "$vgpr0, $sgpr0");
+    const char *good = "$vgpr0 = V_ADD_U32_e32 $sgpr0, $vgpr0\nS_ENDPGM 0, implicit $vgpr0",
+               *bad = replaced(good, "$sgpr0, $vgpr0", "$vgpr0, $sgpr0");
 
     cr_expect_eq(judge_bodies("gfx90a", good, bad).verdict, VERDICT_ILLEGAL);
     cr_expect_eq(judge_bodies("gfx90a", bad, bad).verdict, VERDICT_MATCH);

@@ -16,7 +16,9 @@ static const char *after_pass(const Pass *pass, const Function *original)
 
 Test(passes, each_rewrites_its_example_and_a_broken_rewrite_is_caught)
 {
-    static const struct { const char *pass, *cpu, *right, *wrong; } cases[] = {
+    static const struct {
+        const char *pass, *cpu, *right, *wrong;
+    } cases[] = {
         {"fold-operands", "gfx942", "V_XOR_B32_e32 23130,", "V_XOR_B32_e32 90,"},
         {"dce", "gfx942", "%1:vgpr_32 = COPY $vgpr1", "%1:vgpr_32 = IMPLICIT_DEF"},
         {"av-constants", "gfx90a", "AV_MOV_B32_IMM_PSEUDO 1082130432", "AV_MOV_B32_IMM_PSEUDO 1082130433"},
@@ -30,8 +32,13 @@ Test(passes, each_rewrites_its_example_and_a_broken_rewrite_is_caught)
     for (u32 i = 0; i < COUNT(cases); i++) {
         const Function *original = function_from(cases[i].cpu, file_text(TEXT("docs/examples/%s.mir", cases[i].pass)));
         const char *text = after_pass(pass_find(cases[i].pass, strlen(cases[i].pass)), original);
-        cr_expect_eq(verify(test_arena(), original, function_from(cases[i].cpu, text), OWN).verdict, VERDICT_MATCH, "%s", text);
-        cr_expect(verdict_is_alarm(verify(test_arena(), original, function_from(cases[i].cpu, replaced(text, cases[i].right, cases[i].wrong)), OWN).verdict), "%s", cases[i].pass);
+        cr_expect_eq(verify(test_arena(), original, function_from(cases[i].cpu, text), OWN).verdict, VERDICT_MATCH,
+                     "%s", text);
+        cr_expect(
+            verdict_is_alarm(verify(test_arena(), original,
+                                    function_from(cases[i].cpu, replaced(text, cases[i].right, cases[i].wrong)), OWN)
+                                 .verdict),
+            "%s", cases[i].pass);
     }
 }
 
@@ -40,17 +47,36 @@ Test(passes, each_rewrites_its_example_and_a_broken_rewrite_is_caught)
 
 Test(passes, rewrite_only_where_it_is_legal_and_sound)
 {
-    static const struct { const Pass *pass; const char *cpu, *code, *expected; } cases[] = {
-        {&pass_fold_operands, "gfx1100", LITERALS "%r:vgpr_32 = V_ADD3_U32_e64 %0, %v, %0", "V_ADD3_U32_e64 999, %v, 999"},
-        {&pass_fold_operands, "gfx1100", LITERALS "%r:vgpr_32 = V_ADD3_U32_e64 %0, %v, %1", "V_ADD3_U32_e64 999, %v, %1"},
+    static const struct {
+        const Pass *pass;
+        const char *cpu, *code, *expected;
+    } cases[] = {
+        {&pass_fold_operands, "gfx1100", LITERALS "%r:vgpr_32 = V_ADD3_U32_e64 %0, %v, %0",
+         "V_ADD3_U32_e64 999, %v, 999"},
+        {&pass_fold_operands, "gfx1100", LITERALS "%r:vgpr_32 = V_ADD3_U32_e64 %0, %v, %1",
+         "V_ADD3_U32_e64 999, %v, %1"},
         {&pass_fold_operands, "gfx90a", LITERALS "%r:vgpr_32 = V_ADD3_U32_e64 %0, %v, %0", "V_ADD3_U32_e64 %0, %v, %0"},
-        {&pass_fold_operands, "gfx90a", LITERALS "%2:vgpr_32 = COPY %0\n%r:vgpr_32 = V_SUB_U32_e32 %v, %2", "V_SUBREV_U32_e32 999, %v"},
-        {&pass_fold_operands, "gfx90a", LITERALS "%2:vgpr_32 = V_MOV_B32_e32 1065353216\n%r:vgpr_32 = V_FMAC_F32_e64 0, %v, 0, %v, 0, %2, 0, 0", "V_FMA_F32_e64 0, %v, 0, %v, 0, 1065353216"},
-        {&pass_fold_operands, "gfx90a", FRAME "%0:sreg_32 = S_MOV_B32 %stack.0\n%1:sreg_32 = S_MOV_B32 %stack.1\n%r:sreg_32 = S_ADD_I32 %0, %1", "S_ADD_I32 %stack.0, %1"},
-        {&pass_dce, "gfx90a", "%0:sreg_32 = S_ADD_U32 $sgpr0, 1, implicit-def $scc\n%r:sreg_32 = S_CSELECT_B32 1, 2, implicit $scc", "S_ADD_U32"},
-        {&pass_frame_index_to_valu, "gfx90a", FRAME "%0:sreg_32 = S_ADD_I32 %stack.0, 999, implicit-def dead $scc\n%r:vgpr_32 = COPY %0", "V_ADD_U32_e32 999, %stack.0"},
-        {&pass_frame_index_to_valu, "gfx90a", FRAME "%0:sreg_32 = S_ADD_I32 %stack.0, 8, implicit-def $scc\n%r:vgpr_32 = COPY %0\nS_NOP 0, implicit $scc", "S_ADD_I32"},
-        {&pass_frame_index_to_valu, "gfx803", FRAME "%0:sreg_32 = S_ADD_I32 %stack.0, 999, implicit-def dead $scc\n%r:vgpr_32 = COPY %0\nS_NOP 0, implicit $vcc", "S_ADD_I32"},
+        {&pass_fold_operands, "gfx90a", LITERALS "%2:vgpr_32 = COPY %0\n%r:vgpr_32 = V_SUB_U32_e32 %v, %2",
+         "V_SUBREV_U32_e32 999, %v"},
+        {&pass_fold_operands, "gfx90a",
+         LITERALS "%2:vgpr_32 = V_MOV_B32_e32 1065353216\n%r:vgpr_32 = V_FMAC_F32_e64 0, %v, 0, %v, 0, %2, 0, 0",
+         "V_FMA_F32_e64 0, %v, 0, %v, 0, 1065353216"},
+        {&pass_fold_operands, "gfx90a",
+         FRAME "%0:sreg_32 = S_MOV_B32 %stack.0\n%1:sreg_32 = S_MOV_B32 %stack.1\n%r:sreg_32 = S_ADD_I32 %0, %1",
+         "S_ADD_I32 %stack.0, %1"},
+        {&pass_dce, "gfx90a",
+         "%0:sreg_32 = S_ADD_U32 $sgpr0, 1, implicit-def $scc\n%r:sreg_32 = S_CSELECT_B32 1, 2, implicit $scc",
+         "S_ADD_U32"},
+        {&pass_frame_index_to_valu, "gfx90a",
+         FRAME "%0:sreg_32 = S_ADD_I32 %stack.0, 999, implicit-def dead $scc\n%r:vgpr_32 = COPY %0",
+         "V_ADD_U32_e32 999, %stack.0"},
+        {&pass_frame_index_to_valu, "gfx90a",
+         FRAME "%0:sreg_32 = S_ADD_I32 %stack.0, 8, implicit-def $scc\n%r:vgpr_32 = COPY %0\nS_NOP 0, implicit $scc",
+         "S_ADD_I32"},
+        {&pass_frame_index_to_valu, "gfx803",
+         FRAME
+         "%0:sreg_32 = S_ADD_I32 %stack.0, 999, implicit-def dead $scc\n%r:vgpr_32 = COPY %0\nS_NOP 0, implicit $vcc",
+         "S_ADD_I32"},
         {&pass_av_constants, "gfx90a", "%r:vgpr_32 = V_MOV_B32_e32 999", "V_MOV_B32_e32 999"},
     };
 
@@ -58,13 +84,15 @@ Test(passes, rewrite_only_where_it_is_legal_and_sound)
         const Function *original = function_of(cases[i].cpu, TEXT("%s\nS_ENDPGM 0, implicit %%r", cases[i].code));
         const char *text = after_pass(cases[i].pass, original);
         EXPECT_CONTAINS(text, cases[i].expected);
-        cr_expect_eq(verify(test_arena(), original, function_from(cases[i].cpu, text), OWN).verdict, VERDICT_MATCH, "%s", text);
+        cr_expect_eq(verify(test_arena(), original, function_from(cases[i].cpu, text), OWN).verdict, VERDICT_MATCH,
+                     "%s", text);
     }
 }
 
 Test(passes, an_unmerge_of_an_odd_size_is_an_error_that_names_it)
 {
-    Function *function = function_of("gfx1100", "%0:sgpr(s48) = G_IMPLICIT_DEF\n%1:sgpr(s16), %2:sgpr(s16), %3:sgpr(s16) = G_UNMERGE_VALUES %0");
+    Function *function = function_of(
+        "gfx1100", "%0:sgpr(s48) = G_IMPLICIT_DEF\n%1:sgpr(s16), %2:sgpr(s16), %3:sgpr(s16) = G_UNMERGE_VALUES %0");
     PassContext context = {0};
 
     pass_run(&pass_regbank_legalize, function, &context);
@@ -88,7 +116,8 @@ Test(passes, keep_generated_functions_legal_and_equal)
             pass_run(pass_at(i), function, &context);
             changes += context.changes;
             if (context.changes)
-                cr_assert_eq(verify(test_arena(), original, function, (VerifyOptions){seed, 32, true}).verdict, VERDICT_MATCH, "%s breaks\n%s", pass_at(i)->name, text);
+                cr_assert_eq(verify(test_arena(), original, function, (VerifyOptions){seed, 32, true}).verdict,
+                             VERDICT_MATCH, "%s breaks\n%s", pass_at(i)->name, text);
         }
         function_free(function);
     }

@@ -51,8 +51,9 @@ Test(reader, understands_the_embedded_ir_and_function_info)
 Test(reader, takes_files_as_people_save_them)
 {
     const char *clean = file_text("tests/fixtures/syntax.mir");
-    const char *variants[] = {each_replaced(clean, "\n", "\r\n"), TEXT("\xef\xbb\xbf%s", clean), TEXT("%.*s", (int)strlen(clean) - 5, clean),
-                              each_replaced(clean, "\n...\n", "\n"), each_replaced(clean, "$exec\n", "$exec  ; r\xc3\xa9sum\xc3\xa9\n")};
+    const char *variants[] = {each_replaced(clean, "\n", "\r\n"), TEXT("\xef\xbb\xbf%s", clean),
+                              TEXT("%.*s", (int)strlen(clean) - 5, clean), each_replaced(clean, "\n...\n", "\n"),
+                              each_replaced(clean, "$exec\n", "$exec  ; r\xc3\xa9sum\xc3\xa9\n")};
 
     EXPECT_CONTAINS(printed(parsed("name: f\nbody: |\n  bb.0:\n    %0:vgpr_32 = COPY $vgpr0")), "---\nname: f\nbody");
     for (u32 i = 0; i < COUNT(variants); i++)
@@ -61,15 +62,19 @@ Test(reader, takes_files_as_people_save_them)
 
 Test(reader, errors_give_the_place_the_line_and_a_caret)
 {
-    static const struct { const char *line, *place; } cases[] = {
-        {"%0:vgpr_33 = COPY $vgpr0", "test.mir:5:8:"}, {"%0:vgpr_32 = COPY $vgpr9999", "test.mir:5:"}, {"S_BRANCH %bb.7", "test.mir:5:14:"},
-        {"$sgpr0 = S_MOV_B32 %stack.3", "test.mir:5:24:"}, {"$sgpr0 = S_ADD_I32 1", "test.mir:5:"}, {"%0:_(s99999999) = G_IMPLICIT_DEF", "test.mir:5:"},
+    static const struct {
+        const char *line, *place;
+    } cases[] = {
+        {"%0:vgpr_33 = COPY $vgpr0", "test.mir:5:8:"}, {"%0:vgpr_32 = COPY $vgpr9999", "test.mir:5:"},
+        {"S_BRANCH %bb.7", "test.mir:5:14:"},          {"$sgpr0 = S_MOV_B32 %stack.3", "test.mir:5:24:"},
+        {"$sgpr0 = S_ADD_I32 1", "test.mir:5:"},       {"%0:_(s99999999) = G_IMPLICIT_DEF", "test.mir:5:"},
     };
 
     for (u32 i = 0; i < COUNT(cases); i++) {
         const char *error = parsed(document_of(cases[i].line))->error;
         cr_assert(error, "%s", cases[i].line);
-        cr_expect(starts_with(error, cases[i].place) && strstr(error, cases[i].line) && strchr(error, '^'), "%s", error);
+        cr_expect(starts_with(error, cases[i].place) && strstr(error, cases[i].line) && strchr(error, '^'), "%s",
+                  error);
     }
     EXPECT_CONTAINS(parsed("name: f\nbody: |\n  bb.0:\n%0\xff = COPY\n")->error, "test.mir:4:1:");
     EXPECT_CONTAINS(parsed("\t.text\nf:\n\ts_endpgm\n")->error, "test.mir:");
@@ -87,9 +92,14 @@ Test(reader, refuses_input_past_its_limits)
 
 Test(reader, a_target_comes_from_the_option_then_the_function_then_the_run_line)
 {
-    const char *text = TEXT("# RUN: llc -mcpu=tahiti\n# RUN: llc -mcpu=gfx1101 -mattr=+wavefrontsize64\n%s", document_of("S_ENDPGM 0"));
-    const char *with_attribute = replaced(text, "---", "--- |\n  define void @f() #0 { ret void }\n  attributes #0 = { \"target-cpu\"=\"gfx942\" }\n...\n---");
-    const struct { const char *text, *option, *cpu; } cases[] = {{text, NULL, "gfx1100"}, {with_attribute, NULL, "gfx942"}, {with_attribute, "fiji", "gfx803"}};
+    const char *text = TEXT("# RUN: llc -mcpu=tahiti\n# RUN: llc -mcpu=gfx1101 -mattr=+wavefrontsize64\n%s",
+                            document_of("S_ENDPGM 0"));
+    const char *with_attribute = replaced(
+        text, "---",
+        "--- |\n  define void @f() #0 { ret void }\n  attributes #0 = { \"target-cpu\"=\"gfx942\" }\n...\n---");
+    const struct {
+        const char *text, *option, *cpu;
+    } cases[] = {{text, NULL, "gfx1100"}, {with_attribute, NULL, "gfx942"}, {with_attribute, "fiji", "gfx803"}};
 
     for (u32 i = 0; i < COUNT(cases); i++) {
         Module *module = parsed(cases[i].text);
@@ -103,7 +113,8 @@ Test(reader, a_target_comes_from_the_option_then_the_function_then_the_run_line)
 Test(reader, printing_generated_functions_is_a_fixed_point)
 {
     for (u32 seed = 0; seed < 64; seed++) {
-        const char *once = printed(parsed(generate_function(test_arena(), "f", target_default(processor_at(seed % 8)), seed)));
+        const char *once =
+            printed(parsed(generate_function(test_arena(), "f", target_default(processor_at(seed % 8)), seed)));
         cr_assert_str_eq(printed(parsed(once)), once);
     }
 }

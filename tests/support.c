@@ -44,7 +44,7 @@ Arena *test_arena(void) { return &belongings()->arena; }
 const char *repeated(const char *text, u32 times)
 {
     const size_t length = strlen(text);
-    char *all = NEW(test_arena(), char, length * times + 1), *end = all;
+    char *all = NEW(test_arena(), char, length *times + 1), *end = all;
 
     while (times--)
         end = mempcpy(end, text, length);
@@ -78,7 +78,8 @@ Function *function_from(const char *cpu, const char *text)
 {
     Module *module = parsed(text);
 
-    cr_assert(!module->error && module_set_targets(module, TEXT("%.*s", (int)strcspn(cpu, "+"), cpu), strchr(cpu, '+')), "%s", module->error);
+    cr_assert(!module->error && module_set_targets(module, TEXT("%.*s", (int)strcspn(cpu, "+"), cpu), strchr(cpu, '+')),
+              "%s", module->error);
     return module->functions.at[0];
 }
 
@@ -109,7 +110,8 @@ static void keep_result(void *context, Wave *wave, const Op *op)
     memset(execution->result, 0, sizeof execution->result);
     for (u32 i = 0; i < MIN(event->words.count, 2U); i++)
         for (u32 lane = 0; lane < wave->lanes; lane++)
-            execution->result[lane] |= (u64)(wave_word(wave, event->words.at[i].place, lane) & event->words.at[i].valid) << 32 * i;
+            execution->result[lane] |= (u64)(wave_word(wave, event->words.at[i].place, lane) & event->words.at[i].valid)
+                                       << 32 * i;
 }
 
 static void set_pair(Arena *arena, Grid *grid, u32 unit, const u64 *values)
@@ -126,9 +128,15 @@ void execute(Execution *execution)
 {
     Arena *arena = test_arena();
     const Function *function = function_of(execution->cpu, execution->body);
-    Program *program = program_decode(function, (DecodeOptions){.is_launch = true, .is_watched = execution->is_watched, .kernels = execution->kernels});
-    Grid grid = {{{MAX(execution->groups, 1U), 1, 1}, {execution->items ? execution->items : function->target.lanes, 1, 1}}, .dynamic_lds = 4096, .threads = 1,
-                 .step_limit = 100000, .hooks = {.event = keep_result, .event_context = execution}};
+    Program *program = program_decode(
+        function,
+        (DecodeOptions){.is_launch = true, .is_watched = execution->is_watched, .kernels = execution->kernels});
+    Grid grid = {
+        {{MAX(execution->groups, 1U), 1, 1}, {execution->items ? execution->items : function->target.lanes, 1, 1}},
+        .dynamic_lds = 4096,
+        .threads = 1,
+        .step_limit = 100000,
+        .hooks = {.event = keep_result, .event_context = execution}};
     u64 numbers[MAX_LANES];
 
     execution->buffer = NEW(arena, u32, BUFFER_WORDS + REGION_PADDING);
@@ -198,7 +206,10 @@ Ran run_words(const char *const *words, const char *input)
     const Process process = process_run(test_arena(), list, input, strlen(input), 600);
     const char *status = process.failure;
     cr_assert_not(process.never_started, "%s %s", list.at[0], process.failure);
-    return (Ran){!status ? 0 : skip_prefix(&status, "failed with status ") ? (int)strtol(status, NULL, 10) : -1, process.output, process.errors};
+    return (Ran){!status                                       ? 0
+                 : skip_prefix(&status, "failed with status ") ? (int)strtol(status, NULL, 10)
+                                                               : -1,
+                 process.output, process.errors};
 }
 
 const char *mirsim_path(void) { return getenv("MIRSIM") ?: "build/mirsim"; }

@@ -58,4 +58,5 @@ Ran run_words(const char *const *words, const char *input);
 const char *mirsim_path(void);
 #define RUN(...) run_words((const char *[]){__VA_ARGS__, NULL}, "")
 #define MIRSIM(...) RUN(mirsim_path(), __VA_ARGS__)
-#define EXPECT_STATUS(ran, wanted) cr_expect_eq((ran).status, wanted, "status %d, not %d:\n%s%s", (ran).status, wanted, (ran).output, (ran).errors)
+#define EXPECT_STATUS(ran, wanted) \
+    cr_expect_eq((ran).status, wanted, "status %d, not %d:\n%s%s", (ran).status, wanted, (ran).output, (ran).errors)

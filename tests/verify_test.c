@@ -14,7 +14,8 @@ static void check(const Case *cases, u32 count)
     for (const Case *c = cases; c < cases + count; c++) {
         const char *after = replaced(c->code, c->old, c->new);
         const Judgement judgement = judge_bodies("gfx90a", c->code, after);
-        cr_expect_eq(judgement.verdict, c->verdict, "%s (%s), not %s, for\n%s\nagainst\n%s", verdict_name(judgement.verdict), judgement.reason, verdict_name(c->verdict), after, c->code);
+        cr_expect_eq(judgement.verdict, c->verdict, "%s (%s), not %s, for\n%s\nagainst\n%s",
+                     verdict_name(judgement.verdict), judgement.reason, verdict_name(c->verdict), after, c->code);
         cr_expect_eq(judgement.counterexample != NULL, judgement.verdict == VERDICT_MISMATCH);
     }
 }
@@ -25,15 +26,21 @@ static void check(const Case *cases, u32 count)
 Test(verify, inputs_find_what_random_bits_miss)
 {
     static const Case cases[] = {
-        {VERDICT_MISMATCH, "%c:sreg_64 = V_CMP_LT_U32_e64 $vgpr0, $vgpr1\n%r:vgpr_32 = V_CNDMASK_B32_e64 0, 0, 0, 1, %c" END, "_LT_", "_LE_"},
-        {VERDICT_MISMATCH, "S_CMP_EQ_U32 $sgpr0, 305419896\n%r:sreg_32 = S_CSELECT_B32 1, 0" END, "S_CSELECT_B32 1", "S_CSELECT_B32 0"},
+        {VERDICT_MISMATCH,
+         "%c:sreg_64 = V_CMP_LT_U32_e64 $vgpr0, $vgpr1\n%r:vgpr_32 = V_CNDMASK_B32_e64 0, 0, 0, 1, %c" END, "_LT_",
+         "_LE_"},
+        {VERDICT_MISMATCH, "S_CMP_EQ_U32 $sgpr0, 305419896\n%r:sreg_32 = S_CSELECT_B32 1, 0" END, "S_CSELECT_B32 1",
+         "S_CSELECT_B32 0"},
         {VERDICT_MISMATCH, "%r:vgpr_32 = V_ADD_F32_e32 0, $vgpr0" END, "V_ADD_F32_e32 0", "V_MUL_F32_e32 1065353216"},
         {VERDICT_MISMATCH, "$vgpr0 = V_ADD_U32_e32 4, $vgpr0\n%r:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0" END,
-         "$vgpr0 = V_ADD_U32_e32 4, $vgpr0\n%r:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0", "%r:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 4"},
-        {VERDICT_MISMATCH, "GLOBAL_STORE_DWORD $vgpr0_vgpr1, $vgpr4, 0, 0\n%r:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr2_vgpr3, 0, 0" END,
+         "$vgpr0 = V_ADD_U32_e32 4, $vgpr0\n%r:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0",
+         "%r:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 4"},
+        {VERDICT_MISMATCH,
+         "GLOBAL_STORE_DWORD $vgpr0_vgpr1, $vgpr4, 0, 0\n%r:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr2_vgpr3, 0, 0" END,
          "GLOBAL_STORE_DWORD $vgpr0_vgpr1, $vgpr4, 0, 0\n%r:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr2_vgpr3, 0, 0",
          "%r:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr2_vgpr3, 0, 0\nGLOBAL_STORE_DWORD $vgpr0_vgpr1, $vgpr4, 0, 0"},
-        {VERDICT_MISMATCH, "%r:sreg_32 = V_READFIRSTLANE_B32 $vgpr0" END, "V_READFIRSTLANE_B32 $vgpr0", "V_READLANE_B32 $vgpr0, 0"},
+        {VERDICT_MISMATCH, "%r:sreg_32 = V_READFIRSTLANE_B32 $vgpr0" END, "V_READFIRSTLANE_B32 $vgpr0",
+         "V_READLANE_B32 $vgpr0, 0"},
     };
     check(cases, COUNT(cases));
 }
@@ -44,9 +51,12 @@ Test(verify, what_is_observed)
         {VERDICT_MISMATCH, "S_NOP 0\nSI_RETURN implicit $vgpr0", "S_NOP 0", "$exec = S_MOV_B64 -1"},
         {VERDICT_MISMATCH, "S_NOP 0\nS_ENDPGM 0, implicit $vgpr0", "S_NOP 0", "DS_WRITE_B32_gfx9 $vgpr0, $vgpr1, 0, 0"},
         {VERDICT_MISMATCH, "bb.0:\nS_BRANCH %bb.1\nbb.1:\nS_ENDPGM 0, implicit $vgpr0", "%bb.1", "%bb.0"},
-        {VERDICT_MISMATCH, "frameInfo: { maxCallFrameSize: 0 }\nbb.0:\nS_NOP 0\nSI_RETURN implicit $vgpr0", "S_NOP 0", "$vgpr40 = V_MOV_B32_e32 0"},
-        {VERDICT_MATCH, "frameInfo: { maxCallFrameSize: 0 }\nbb.0:\nS_NOP 0\nSI_RETURN implicit $vgpr0", "S_NOP 0", "$vgpr39 = V_MOV_B32_e32 0"},
-        {VERDICT_MATCH, "stack: [{ id: 0, size: 4, alignment: 4 }]\nbb.0:\nS_NOP 0\nSI_RETURN implicit $vgpr0", "S_NOP 0", "SI_SPILL_V32_SAVE $vgpr0, %stack.0, $sgpr32, 0"},
+        {VERDICT_MISMATCH, "frameInfo: { maxCallFrameSize: 0 }\nbb.0:\nS_NOP 0\nSI_RETURN implicit $vgpr0", "S_NOP 0",
+         "$vgpr40 = V_MOV_B32_e32 0"},
+        {VERDICT_MATCH, "frameInfo: { maxCallFrameSize: 0 }\nbb.0:\nS_NOP 0\nSI_RETURN implicit $vgpr0", "S_NOP 0",
+         "$vgpr39 = V_MOV_B32_e32 0"},
+        {VERDICT_MATCH, "stack: [{ id: 0, size: 4, alignment: 4 }]\nbb.0:\nS_NOP 0\nSI_RETURN implicit $vgpr0",
+         "S_NOP 0", "SI_SPILL_V32_SAVE $vgpr0, %stack.0, $sgpr32, 0"},
         {VERDICT_MISMATCH, "$vgpr3 = V_MOV_B32_e32 1", "e32 1", "e32 2"},
         {VERDICT_INCONCLUSIVE, "%0:vgpr_32 = V_MOV_B32_e32 1\nS_ENDPGM 0", "e32 1", "e32 2"},
         {VERDICT_INCONCLUSIVE, "bb.0:\nS_NOP 0, implicit $vgpr0\nS_BRANCH %bb.0", "$vgpr0", "$vgpr1"},
@@ -62,11 +72,15 @@ Test(verify, the_new_code_may_refine_and_no_more)
         {VERDICT_MISMATCH, X "%h:_(s16) = G_TRUNC %x\n%r:_(s32) = G_SEXT %h" END, "G_SEXT", "G_ANYEXT"},
         {VERDICT_MATCH, X "%r:_(s32) = nsw G_ADD %x, %y" END, "nsw G_ADD", "G_SADDSAT"},
         {VERDICT_MISMATCH, X "%r:_(s32) = nuw G_ADD %x, %y" END, "nuw G_ADD", "G_SADDSAT"},
-        {VERDICT_MATCH, X "%p:_(s32) = contract G_FMUL %x, %y\n%r:_(s32) = contract G_FADD %p, %x" END, "G_FADD %p", "G_FMA %x, %y"},
+        {VERDICT_MATCH, X "%p:_(s32) = contract G_FMUL %x, %y\n%r:_(s32) = contract G_FADD %p, %x" END, "G_FADD %p",
+         "G_FMA %x, %y"},
         {VERDICT_MISMATCH, X "%p:_(s32) = G_FMUL %x, %y\n%r:_(s32) = G_FADD %p, %x" END, "G_FADD %p", "G_FMA %x, %y"},
         {VERDICT_MATCH, X "%z:_(s32) = G_FCONSTANT float -0.0\n%r:_(s32) = G_FSUB %z, %x" END, "G_FSUB %z,", "G_FNEG"},
-        {VERDICT_MATCH, "%x:_(s64) = COPY $vgpr0_vgpr1\n%z:_(s64) = G_FCONSTANT double -0.0\n%r:_(s64) = G_FSUB %z, %x" END, "G_FSUB %z,", "G_FNEG"},
-        {VERDICT_MATCH, X "%q:_(s32) = G_UDIV %x, %y\n%p:_(s32) = G_MUL %q, %y\n%r:_(s32) = G_SUB %x, %p" END, "G_SUB %x, %p", "G_UREM %x, %y"},
+        {VERDICT_MATCH,
+         "%x:_(s64) = COPY $vgpr0_vgpr1\n%z:_(s64) = G_FCONSTANT double -0.0\n%r:_(s64) = G_FSUB %z, %x" END,
+         "G_FSUB %z,", "G_FNEG"},
+        {VERDICT_MATCH, X "%q:_(s32) = G_UDIV %x, %y\n%p:_(s32) = G_MUL %q, %y\n%r:_(s32) = G_SUB %x, %p" END,
+         "G_SUB %x, %p", "G_UREM %x, %y"},
         {VERDICT_MATCH, "%r:vgpr_32 = V_MAC_F16_e64 0, $vgpr0, 0, $vgpr1, 0, $vgpr2, 0, 0" END, "V_MAC", "V_MAD"},
         {VERDICT_INCONCLUSIVE, "%r:vgpr_32 = V_MOV_B32_e32 undef %u:vgpr_32" END, "undef %u:vgpr_32", "5"},
         {VERDICT_INCONCLUSIVE, "%r:sreg_64 = S_MOV_B64 81985529216486895" END, "81985529216486895", "1"},
@@ -76,7 +90,8 @@ Test(verify, the_new_code_may_refine_and_no_more)
 
 Test(verify, a_scalar_phi_cannot_hold_what_a_divergent_branch_chose)
 {
-    const char *code = "bb.0:\n%x:vgpr(s32) = COPY $vgpr0\n%a:sgpr(s32) = G_CONSTANT i32 7\n%c:sreg_64_xexec(s1) = G_ICMP intpred(ult), %x, %a\n"
+    const char *code = "bb.0:\n%x:vgpr(s32) = COPY $vgpr0\n%a:sgpr(s32) = G_CONSTANT i32 7\n%c:sreg_64_xexec(s1) = "
+                       "G_ICMP intpred(ult), %x, %a\n"
                        "%m:sreg_64_xexec(s64) = SI_IF %c, %bb.2\nG_BR %bb.1\nbb.1:\n%b:sgpr(s32) = G_CONSTANT i32 9\n"
                        "bb.2:\n%p:vgpr(s32) = G_PHI %a, %bb.0, %b, %bb.1\nSI_END_CF %m\n%r:vgpr(s32) = COPY %p" END;
     check(&(Case){VERDICT_MISMATCH, code, "%p:vgpr", "%p:sgpr"}, 1);
@@ -84,14 +99,24 @@ Test(verify, a_scalar_phi_cannot_hold_what_a_divergent_branch_chose)
 
 Test(verify, a_local_callee_need_not_save_registers_itself)
 {
-    const char *ir = "--- |\n  define void @f() { ret void }\n  define internal void @g() norecurse { ret void }\n...\n";
-    const char *caller = document_of("$vgpr40 = COPY $vgpr0\n$sgpr30_sgpr31 = SI_CALL $sgpr4_sgpr5, @g, csr_amdgpu\nS_ENDPGM 0, implicit $vgpr40");
-    const char *callee = replaced(document_of("frameInfo: { maxCallFrameSize: 0 }\nbb.0:\n$vgpr39 = V_MOV_B32_e32 0\nSI_RETURN"), "name: f", "name: g");
+    const char *ir =
+        "--- |\n  define void @f() { ret void }\n  define internal void @g() norecurse { ret void }\n...\n";
+    const char *caller = document_of(
+        "$vgpr40 = COPY $vgpr0\n$sgpr30_sgpr31 = SI_CALL $sgpr4_sgpr5, @g, csr_amdgpu\nS_ENDPGM 0, implicit $vgpr40");
+    const char *callee =
+        replaced(document_of("frameInfo: { maxCallFrameSize: 0 }\nbb.0:\n$vgpr39 = V_MOV_B32_e32 0\nSI_RETURN"),
+                 "name: f", "name: g");
     const char *local = TEXT("%s%s%s", ir, caller, callee), *external = replaced(local, "internal ", "");
     const VerifyOptions options = {1, DEFAULT_TRIALS};
 
-    cr_expect_eq(verify(test_arena(), function_from("gfx90a", local), function_from("gfx90a", replaced(local, "$vgpr39", "$vgpr40")), options).verdict, VERDICT_MATCH);
-    cr_expect_eq(verify(test_arena(), function_from("gfx90a", external), function_from("gfx90a", replaced(external, "$vgpr39", "$vgpr40")), options).verdict, VERDICT_MISMATCH);
+    cr_expect_eq(verify(test_arena(), function_from("gfx90a", local),
+                        function_from("gfx90a", replaced(local, "$vgpr39", "$vgpr40")), options)
+                     .verdict,
+                 VERDICT_MATCH);
+    cr_expect_eq(verify(test_arena(), function_from("gfx90a", external),
+                        function_from("gfx90a", replaced(external, "$vgpr39", "$vgpr40")), options)
+                     .verdict,
+                 VERDICT_MISMATCH);
 }
 
 Test(verify, a_counterexample_is_small_and_names_both_sources)
@@ -100,7 +125,8 @@ Test(verify, a_counterexample_is_small_and_names_both_sources)
     const Counterexample *example = judge_bodies("gfx90a", code, replaced(code, "I32", "U32")).counterexample;
 
     cr_assert(example);
-    cr_expect(equals(example->location, "%r") && example->before.line == 6 && strstr(example->after.instruction, "V_MIN_U32"));
+    cr_expect(equals(example->location, "%r") && example->before.line == 6 &&
+              strstr(example->after.instruction, "V_MIN_U32"));
     cr_expect_str_eq(example->inputs.at[0].value, TEXT("%#llx", 1ULL << example->lane));
     EACH(input, example->inputs)
         cr_expect_str_neq(input->name, "$vgpr7");
@@ -113,12 +139,18 @@ Test(verify, generated_functions_match_themselves_and_fail_alike_at_every_simd_l
     for (u32 seed = 0; seed < 24; seed++) {
         const Processor *processor = processor_at(seed % 8);
         const char *text = generate_function(test_arena(), "f", target_default(processor), seed);
-        const Function *function = function_from(processor->name, text), *broken = function_from(processor->name, replaced(text, "COPY $vgpr0", "COPY $vgpr1"));
-        const Judgement first = verify(test_arena(), function, broken, (VerifyOptions){seed, 32, .kernels = kernels_at(0)});
-        cr_assert_eq(verify(test_arena(), function, function, (VerifyOptions){seed, 32}).verdict, VERDICT_MATCH, "%s", text);
+        const Function *function = function_from(processor->name, text),
+                       *broken = function_from(processor->name, replaced(text, "COPY $vgpr0", "COPY $vgpr1"));
+        const Judgement first =
+            verify(test_arena(), function, broken, (VerifyOptions){seed, 32, .kernels = kernels_at(0)});
+        cr_assert_eq(verify(test_arena(), function, function, (VerifyOptions){seed, 32}).verdict, VERDICT_MATCH, "%s",
+                     text);
         failures += first.verdict == VERDICT_MISMATCH;
         for (u32 level = 1; kernels_at(level); level++)
-            cr_assert_str_eq(verify(test_arena(), function, broken, (VerifyOptions){seed, 32, .kernels = kernels_at(level)}).reason ?: "", first.reason ?: "");
+            cr_assert_str_eq(
+                verify(test_arena(), function, broken, (VerifyOptions){seed, 32, .kernels = kernels_at(level)}).reason
+                    ?: "",
+                first.reason ?: "");
     }
     cr_expect_gt(failures, 0);
 }
@@ -128,16 +160,21 @@ static bool shifts_wrongly(void *context, const Function *candidate)
     const char *text = function_text(test_arena(), candidate, true);
 
     (void)context;
-    return strstr(text, "V_ASHRREV") && verify(test_arena(), candidate, function_from("gfx90a", replaced(text, "V_ASHRREV_I32", "V_LSHRREV_B32")),
-                                               (VerifyOptions){1, 64, .skips_explanation = true}).verdict == VERDICT_MISMATCH;
+    return strstr(text, "V_ASHRREV") &&
+           verify(test_arena(), candidate, function_from("gfx90a", replaced(text, "V_ASHRREV_I32", "V_LSHRREV_B32")),
+                  (VerifyOptions){1, 64, .skips_explanation = true})
+                   .verdict == VERDICT_MISMATCH;
 }
 
 Test(verify, reduction_leaves_the_instruction_at_fault)
 {
-    const Function *function = function_of("gfx90a", "bb.0:\n%0:vgpr_32 = V_NOT_B32_e32 $vgpr0\n%1:vgpr_32 = V_ADD_U32_e32 5, %0\n%2:sreg_32 = S_MOV_B32 1\nS_BRANCH %bb.1\n"
-                                                     "bb.1:\n%3:vgpr_32 = V_ASHRREV_I32_e32 3, %1\n%4:vgpr_32 = V_XOR_B32_e32 9, %3\nS_ENDPGM 0, implicit %4, implicit %2");
+    const Function *function = function_of("gfx90a", "bb.0:\n%0:vgpr_32 = V_NOT_B32_e32 $vgpr0\n%1:vgpr_32 = "
+                                                     "V_ADD_U32_e32 5, %0\n%2:sreg_32 = S_MOV_B32 1\nS_BRANCH %bb.1\n"
+                                                     "bb.1:\n%3:vgpr_32 = V_ASHRREV_I32_e32 3, %1\n%4:vgpr_32 = "
+                                                     "V_XOR_B32_e32 9, %3\nS_ENDPGM 0, implicit %4, implicit %2");
     Function *reduced = reduce_function(function, shifts_wrongly, NULL);
 
-    cr_expect_str_eq(body_text(test_arena(), reduced), "bb.0:\n  S_NOP 0, implicit-def %1:vgpr_32\n  %3:vgpr_32 = V_ASHRREV_I32_e32 3, %1\n  S_ENDPGM 0, implicit %3\n");
+    cr_expect_str_eq(body_text(test_arena(), reduced), "bb.0:\n  S_NOP 0, implicit-def %1:vgpr_32\n  %3:vgpr_32 = "
+                                                       "V_ASHRREV_I32_e32 3, %1\n  S_ENDPGM 0, implicit %3\n");
     function_free(reduced);
 }

@@ -23,7 +23,10 @@ bool database_fail(Database *db, const char *format, ...)
     return false;
 }
 
-static bool check(Database *db, int status) { return status == SQLITE_OK || database_fail(db, "%s", sqlite3_errmsg(db->handle)); }
+static bool check(Database *db, int status)
+{
+    return status == SQLITE_OK || database_fail(db, "%s", sqlite3_errmsg(db->handle));
+}
 
 sqlite3_stmt *database_prepare(Database *db, const char *sql, const Value *values, int count)
 {
@@ -32,8 +35,9 @@ sqlite3_stmt *database_prepare(Database *db, const char *sql, const Value *value
     if (!database_ok(db) || !check(db, sqlite3_prepare_v2(db->handle, sql, -1, &statement, NULL)))
         return NULL;
     for (int i = 0; i < count; i++)
-        check(db, values[i].is_number ? sqlite3_bind_int64(statement, i + 1, values[i].number)
-                                      : sqlite3_bind_text(statement, i + 1, values[i].text, (int)values[i].number, SQLITE_STATIC));
+        check(db, values[i].is_number
+                      ? sqlite3_bind_int64(statement, i + 1, values[i].number)
+                      : sqlite3_bind_text(statement, i + 1, values[i].text, (int)values[i].number, SQLITE_STATIC));
     return statement;
 }
 
@@ -58,7 +62,10 @@ int64_t database_run(Database *db, const char *sql, const Value *values, int cou
     return answer;
 }
 
-bool database_script(Database *db, const char *sql) { return database_ok(db) && check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL)); }
+bool database_script(Database *db, const char *sql)
+{
+    return database_ok(db) && check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
+}
 
 bool database_begin(Database *db) { return database_script(db, "BEGIN IMMEDIATE"); }
 
@@ -73,16 +80,19 @@ bool database_commit(Database *db)
 /* One statement, so that it sees one state of a file that others may be creating. 0 is an empty file. */
 static int format_version(Database *db, int newest)
 {
-    const int64_t version = database_run(db,
-                                         "SELECT CASE WHEN application_id = ?1 AND user_version > 0 THEN user_version"
-                                         " WHEN application_id OR user_version OR EXISTS (SELECT * FROM sqlite_schema) THEN -1 ELSE 0 END"
-                                         " FROM pragma_application_id, pragma_user_version",
-                                         VALUES(number_value(APPLICATION_ID)));
+    const int64_t version =
+        database_run(db,
+                     "SELECT CASE WHEN application_id = ?1 AND user_version > 0 THEN user_version"
+                     " WHEN application_id OR user_version OR EXISTS (SELECT * FROM sqlite_schema) THEN -1 ELSE 0 END"
+                     " FROM pragma_application_id, pragma_user_version",
+                     VALUES(number_value(APPLICATION_ID)));
 
     if (version < 0)
         database_fail(db, "this is another program's database; it was left as it is");
     if (version > newest)
-        database_fail(db, "a newer mirsim wrote this database (format %d; this one knows up to %d); it was left as it is", (int)version, newest);
+        database_fail(db,
+                      "a newer mirsim wrote this database (format %d; this one knows up to %d); it was left as it is",
+                      (int)version, newest);
     return (int)version;
 }
 
@@ -105,7 +115,9 @@ static void use_log(Database *db)
 {
     int status = SQLITE_BUSY;
 
-    for (int waited = 0; waited < PATIENCE_MS && (status = sqlite3_exec(db->handle, "PRAGMA journal_mode = WAL", NULL, NULL, NULL)) == SQLITE_BUSY; waited += RETRY_MS)
+    for (int waited = 0; waited < PATIENCE_MS && (status = sqlite3_exec(db->handle, "PRAGMA journal_mode = WAL", NULL,
+                                                                        NULL, NULL)) == SQLITE_BUSY;
+         waited += RETRY_MS)
         sqlite3_sleep(RETRY_MS);
     check(db, status);
     database_script(db, "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
@@ -118,7 +130,8 @@ bool database_open(Database *db, const char *path, DatabaseAccess access)
     char *file = sqlite3_mprintf("%s%s", *path == '/' ? "" : "./", path);
 
     *db = (Database){.path = path};
-    if (sqlite3_open_v2(file, &db->handle, SQLITE_OPEN_READWRITE | (access == DATABASE_CREATE ? SQLITE_OPEN_CREATE : 0), NULL) != SQLITE_OK)
+    if (sqlite3_open_v2(file, &db->handle, SQLITE_OPEN_READWRITE | (access == DATABASE_CREATE ? SQLITE_OPEN_CREATE : 0),
+                        NULL) != SQLITE_OK)
         database_fail(db, "cannot open the database: %s", strerror(sqlite3_system_errno(db->handle)));
     sqlite3_free(file);
     if (!database_ok(db))

@@ -47,4 +47,7 @@ bool database_begin(Database *db);
 /* Rolls back instead if anything has failed. */
 bool database_commit(Database *db);
 
-static inline const char *column_text(sqlite3_stmt *row, int column) { return (const char *)sqlite3_column_text(row, column); }
+static inline const char *column_text(sqlite3_stmt *row, int column)
+{
+    return (const char *)sqlite3_column_text(row, column);
+}

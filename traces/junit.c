@@ -22,7 +22,8 @@ void junit_begin(Junit *junit)
     junit->cases = open_memstream(&junit->text, &junit->size);
 }
 
-static void add_case(Junit *junit, const char *file, const char *name, const char *element, const char *message, const char *details)
+static void add_case(Junit *junit, const char *file, const char *name, const char *element, const char *message,
+                     const char *details)
 {
     junit->tests++;
     put_escaped(junit->cases, "    <testcase classname=\"", file);
@@ -39,11 +40,16 @@ static void add_case(Junit *junit, const char *file, const char *name, const cha
 
 void junit_add_result(Junit *junit, const Result *result, const char *details)
 {
-    const bool fails = !strcmp(result->verdict, "mismatch") || !strcmp(result->verdict, "illegal"), passes = !strcmp(result->verdict, "match");
+    const bool fails = !strcmp(result->verdict, "mismatch") || !strcmp(result->verdict, "illegal"),
+               passes = !strcmp(result->verdict, "match");
 
     junit->failures += fails;
     junit->skipped += !fails && !passes;
-    add_case(junit, result->file, result->function, passes ? NULL : fails ? "failure" : "skipped", result->reason, details);
+    add_case(junit, result->file, result->function,
+             passes  ? NULL
+             : fails ? "failure"
+                     : "skipped",
+             result->reason, details);
 }
 
 void junit_add_error(Junit *junit, const char *file, const char *message)
@@ -56,9 +62,10 @@ void junit_end(Junit *junit, FILE *out)
 {
     fclose(junit->cases);
     if (out)
-    fprintf(out,
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-            "  <testsuite name=\"mirsim\" tests=\"%u\" failures=\"%u\" errors=\"%u\" skipped=\"%u\">\n%s  </testsuite>\n</testsuites>\n",
-            junit->tests, junit->failures, junit->errors, junit->skipped, junit->text);
+        fprintf(out,
+                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+                "  <testsuite name=\"mirsim\" tests=\"%u\" failures=\"%u\" errors=\"%u\" skipped=\"%u\">\n%s  "
+                "</testsuite>\n</testsuites>\n",
+                junit->tests, junit->failures, junit->errors, junit->skipped, junit->text);
     free(junit->text);
 }

@@ -4,7 +4,8 @@
 #include <string.h>
 
 static const char *const copy_runs_and_content =
-    "INSERT INTO main.run SELECT NULL, uid, label, started, command, seed, trials, mirsim_version, llc_version, finished FROM other.run"
+    "INSERT INTO main.run SELECT NULL, uid, label, started, command, seed, trials, mirsim_version, llc_version, "
+    "finished FROM other.run"
     "  WHERE true ORDER BY id ON CONFLICT (uid) DO UPDATE SET finished = max(finished, excluded.finished);"
     "INSERT OR IGNORE INTO main.content SELECT * FROM other.content;"
     "CREATE TEMP TABLE same_run (theirs INTEGER PRIMARY KEY, ours INTEGER);"
@@ -12,11 +13,13 @@ static const char *const copy_runs_and_content =
 
 static const char *const write_result_copy =
     "SELECT 'INSERT OR IGNORE INTO main.result SELECT NULL, ours, ' || group_concat(name) ||"
-    "  ' FROM other.result JOIN same_run ON theirs = run_id ORDER BY id' FROM pragma_table_info('result', 'main') WHERE name NOT IN ('id', 'run_id')";
+    "  ' FROM other.result JOIN same_run ON theirs = run_id ORDER BY id' FROM pragma_table_info('result', 'main') "
+    "WHERE name NOT IN ('id', 'run_id')";
 
 static const char *const copy_details =
     "INSERT OR IGNORE INTO main.pass_change"
-    "  SELECT b.id, c.position, c.pass, changes, remarks, sgprs_saved, vgprs_saved, agprs_saved, instructions_saved, waves_gained"
+    "  SELECT b.id, c.position, c.pass, changes, remarks, sgprs_saved, vgprs_saved, agprs_saved, instructions_saved, "
+    "waves_gained"
     "  FROM other.pass_change c JOIN other.result a ON a.id = result_id JOIN same_run ON theirs = a.run_id"
     "  JOIN main.result b ON b.run_id = ours AND b.position = a.position;"
     "INSERT OR IGNORE INTO main.trace SELECT ours, step, side, wave, cycle, duration, line, instruction, exec, results"

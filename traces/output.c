@@ -9,7 +9,8 @@
 bool same_file(const char *a, const char *b)
 {
     struct stat first, second;
-    return !stat(a, &first) && !stat(b, &second) && S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    return !stat(a, &first) && !stat(b, &second) && S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 bool output_open(Output *output, const char *path)

@@ -32,7 +32,10 @@ static json_t *row_json(sqlite3_stmt *row)
     return object;
 }
 
-static const char *cell(sqlite3_stmt *row, int column, bool is_heading) { return (is_heading ? sqlite3_column_name(row, column) : column_text(row, column)) ?: ""; }
+static const char *cell(sqlite3_stmt *row, int column, bool is_heading)
+{
+    return (is_heading ? sqlite3_column_name(row, column) : column_text(row, column)) ?: "";
+}
 
 static void print_csv(FILE *out, sqlite3_stmt *row, bool is_heading)
 {
@@ -67,7 +70,8 @@ static void print_held(FILE *out, Table *table)
     for (size_t row = 0; row < json_array_size(table->held); row++) {
         const json_t *cells = json_array_get(table->held, row);
         for (size_t i = 0, count = json_array_size(cells); i < count; i++)
-            fprintf(out, "%-*s%s", i + 1 < count ? table->widths[i] : 0, json_string_value(json_array_get(cells, i)), i + 1 < count ? "  " : "\n");
+            fprintf(out, "%-*s%s", i + 1 < count ? table->widths[i] : 0, json_string_value(json_array_get(cells, i)),
+                    i + 1 < count ? "  " : "\n");
     }
     json_array_clear(table->held);
 }

@@ -6,7 +6,8 @@
 
 const char *metric_name(Metric metric)
 {
-    static const char *const names[METRIC_COUNT] = {"sgprs", "vgprs", "agprs", "occupancy", "instructions", "cycles", "spills", "scratch_bytes"};
+    static const char *const names[METRIC_COUNT] = {"sgprs",        "vgprs",  "agprs",  "occupancy",
+                                                    "instructions", "cycles", "spills", "scratch_bytes"};
     return names[metric];
 }
 
@@ -39,7 +40,9 @@ json_t *metrics_json(const Metrics *metrics)
     json_t *object = metrics->is_known ? json_object() : json_null();
 
     for (Metric metric = 0; metrics->is_known && metric < METRIC_COUNT; metric++)
-        json_object_set_new(object, metric_name(metric), metrics->values[metric] == UNMEASURED ? json_null() : json_integer(metrics->values[metric]));
+        json_object_set_new(object, metric_name(metric),
+                            metrics->values[metric] == UNMEASURED ? json_null()
+                                                                  : json_integer(metrics->values[metric]));
     return object;
 }
 
@@ -47,13 +50,17 @@ json_t *result_json(const Result *result)
 {
     json_t *changes = json_array();
 
-    for (const PassChange *change = result->changes; change && change < result->changes + result->change_count; change++)
-        json_array_append_new(changes, json_pack("{ss si so}", "pass", change->pass, "changes", (int)change->changes, "remarks", text_json(change->remarks)));
-    return json_pack("{so so so ss so sI so so so so? si si so so so}", "file", text_json(result->file), "function", text_json(result->function), "mcpu",
-                     text_json(result->mcpu), "verdict", result->verdict, "reason", text_json(result->reason), "trials", (json_int_t)result->trials, "pass",
-                     text_json(result->pass), "before", metrics_json(&result->before.metrics), "after", metrics_json(&result->after.metrics), "counterexample",
-                     result->counterexample ? json_loads(result->counterexample, 0, NULL) : NULL, "executed", (int)result->executed, "executable",
-                     (int)result->executable, "changes", changes, "reference", text_json(result->reference), "excerpt", text_json(result->excerpt));
+    for (const PassChange *change = result->changes; change && change < result->changes + result->change_count;
+         change++)
+        json_array_append_new(changes, json_pack("{ss si so}", "pass", change->pass, "changes", (int)change->changes,
+                                                 "remarks", text_json(change->remarks)));
+    return json_pack("{so so so ss so sI so so so so? si si so so so}", "file", text_json(result->file), "function",
+                     text_json(result->function), "mcpu", text_json(result->mcpu), "verdict", result->verdict, "reason",
+                     text_json(result->reason), "trials", (json_int_t)result->trials, "pass", text_json(result->pass),
+                     "before", metrics_json(&result->before.metrics), "after", metrics_json(&result->after.metrics),
+                     "counterexample", result->counterexample ? json_loads(result->counterexample, 0, NULL) : NULL,
+                     "executed", (int)result->executed, "executable", (int)result->executable, "changes", changes,
+                     "reference", text_json(result->reference), "excerpt", text_json(result->excerpt));
 }
 
 void print_json_line(FILE *out, json_t *value)

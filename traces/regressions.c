@@ -5,7 +5,8 @@
 #define ALARM " IN ('mismatch', 'illegal')"
 #define NO_VERDICT " IN ('unsupported', 'inconclusive')"
 #define WORSE(metric, test) \
-    " UNION ALL SELECT pair.file, pair.function, pair.mcpu, '" metric "', a." metric "_after AS was, b." metric "_after AS now" \
+    " UNION ALL SELECT pair.file, pair.function, pair.mcpu, '" metric "', a." metric "_after AS was, b." metric \
+    "_after AS now" \
     " FROM pair JOIN result a ON a.id = old_id JOIN result b ON b.id = new_id WHERE " test
 
 sqlite3_stmt *query_regressions(Database *db, const char *old, const char *new, Thresholds thresholds)
@@ -29,6 +30,6 @@ sqlite3_stmt *query_regressions(Database *db, const char *old, const char *new, 
     if (!store_knows_run(db, old) || !store_knows_run(db, new))
         return NULL;
     return database_prepare(db, sql,
-                            VALUES(text_value(old), text_value(new), number_value(thresholds.registers), number_value(thresholds.waves),
-                                   number_value((int64_t)(thresholds.cycles * 1e4))));
+                            VALUES(text_value(old), text_value(new), number_value(thresholds.registers),
+                                   number_value(thresholds.waves), number_value((int64_t)(thresholds.cycles * 1e4))));
 }

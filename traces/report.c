@@ -10,7 +10,8 @@ enum { CODE_BUDGET = 48 << 20 };
 
 EMBED_TEXT(page, "traces/report.html");
 
-#define BODY(side) "(SELECT substr(text, instr(text, 'body: |' || char(10)) + 8) FROM content WHERE hash = program_" side ")"
+#define BODY(side) \
+    "(SELECT substr(text, instr(text, 'body: |' || char(10)) + 8) FROM content WHERE hash = program_" side ")"
 
 // clang-format off
 static const char *const runs_sql =
@@ -66,7 +67,9 @@ static void put_details(FILE *out, Database *db, const char *selector)
     for (sqlite3_stmt *ids = database_prepare(db, ranking_sql, VALUES(text_value(selector))); database_next(db, ids);) {
         const int64_t id = sqlite3_column_int64(ids, 0);
         fprintf(out, "\n%lld ", (long long)id);
-        for (sqlite3_stmt *row = database_prepare(db, detail_sql, VALUES(number_value(id), number_value(written < CODE_BUDGET))); database_next(db, row);)
+        for (sqlite3_stmt *row =
+                 database_prepare(db, detail_sql, VALUES(number_value(id), number_value(written < CODE_BUDGET)));
+             database_next(db, row);)
             written += put_json(out, column_text(row, 0));
     }
     fputs("\n</script>\n", out);

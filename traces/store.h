@@ -35,6 +35,7 @@ bool store_knows_run(Database *db, const char *selector);
 /* SQL for the ids of the latest result for each function, among the runs that a parameter selects: those with that
  * label, or else the one with that id. */
 #define LATEST_RESULTS(parameter) \
-    "SELECT id FROM (SELECT result.id, row_number() OVER (PARTITION BY file, function, mcpu ORDER BY started DESC, result.id DESC) AS age" \
-    " FROM result JOIN run ON run.id = run_id WHERE " parameter " IS NULL OR label = " parameter " OR (run.id = " parameter \
-    " AND NOT EXISTS (SELECT * FROM run WHERE label = " parameter "))) WHERE age = 1"
+    "SELECT id FROM (SELECT result.id, row_number() OVER (PARTITION BY file, function, mcpu ORDER BY started DESC, " \
+    "result.id DESC) AS age" \
+    " FROM result JOIN run ON run.id = run_id WHERE " parameter " IS NULL OR label = " parameter \
+    " OR (run.id = " parameter " AND NOT EXISTS (SELECT * FROM run WHERE label = " parameter "))) WHERE age = 1"

@@ -20,9 +20,11 @@ void trace_begin(Trace *trace)
 /* The format counts microseconds, so one of those stands for a cycle. */
 static void add_to_timeline(const Trace *trace, const TraceStep *step, const char *exec)
 {
-    json_t *event = json_pack("{so ss ss sI sI si sI s{so sI ss so}}", "name", text_json(step->opcode), "cat", step->side, "ph", "X", "ts", (json_int_t)step->cycle, "dur",
-                              (json_int_t)step->duration, "pid", strcmp(step->side, "after") ? 1 : 2, "tid", (json_int_t)step->wave + 1, "args", "instruction",
-                              text_json(step->instruction), "line", (json_int_t)step->line, "exec", exec, "results", text_json(step->results));
+    json_t *event = json_pack("{so ss ss sI sI si sI s{so sI ss so}}", "name", text_json(step->opcode), "cat",
+                              step->side, "ph", "X", "ts", (json_int_t)step->cycle, "dur", (json_int_t)step->duration,
+                              "pid", strcmp(step->side, "after") ? 1 : 2, "tid", (json_int_t)step->wave + 1, "args",
+                              "instruction", text_json(step->instruction), "line", (json_int_t)step->line, "exec", exec,
+                              "results", text_json(step->results));
 
     fputs(trace->steps ? "," : "", trace->timeline);
     print_json_line(trace->timeline, event);
@@ -38,15 +40,16 @@ void trace_add(Trace *trace, const TraceStep *step)
         return;
     snprintf(exec, sizeof exec, "%016" PRIx64, step->exec);
     if (trace->text)
-        fprintf(trace->text, "%-6s %4u %8" PRIu64 " %s %5u  %s%s%s\n", step->side, step->wave, step->cycle, exec, step->line, step->instruction,
-                *step->results ? "  -> " : "", step->results);
+        fprintf(trace->text, "%-6s %4u %8" PRIu64 " %s %5u  %s%s%s\n", step->side, step->wave, step->cycle, exec,
+                step->line, step->instruction, *step->results ? "  -> " : "", step->results);
     if (trace->timeline)
         add_to_timeline(trace, step, exec);
     if (trace->db)
         database_run(trace->db, "INSERT INTO trace VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                     VALUES(number_value(trace->run), number_value((int64_t)trace->steps), text_value(step->side), number_value(step->wave),
-                            number_value((int64_t)step->cycle), number_value(step->duration), number_value(step->line), text_value(step->instruction),
-                            text_value(exec), text_value(step->results)));
+                     VALUES(number_value(trace->run), number_value((int64_t)trace->steps), text_value(step->side),
+                            number_value(step->wave), number_value((int64_t)step->cycle), number_value(step->duration),
+                            number_value(step->line), text_value(step->instruction), text_value(exec),
+                            text_value(step->results)));
     if (++trace->steps % STEPS_PER_COMMIT == 0 && trace->db && database_commit(trace->db))
         database_begin(trace->db);
 }

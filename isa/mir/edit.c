@@ -44,7 +44,8 @@ const Opcode *function_opcode(Function *function, const char *name)
 
 bool vreg_set_class(VirtualReg *vreg, const char *class_name)
 {
-    static const char *const banks[] = {[BANK_NONE] = "_", [BANK_SGPR] = "sgpr", [BANK_VGPR] = "vgpr", [BANK_AGPR] = "agpr", [BANK_VCC] = "vcc"};
+    static const char *const banks[] = {
+        [BANK_NONE] = "_", [BANK_SGPR] = "sgpr", [BANK_VGPR] = "vgpr", [BANK_AGPR] = "agpr", [BANK_VCC] = "vcc"};
 
     vreg->class_name = class_name;
     vreg->class = (RegClass){0};
@@ -91,7 +92,8 @@ void inst_order_operands(Inst *inst)
         const Operand operand = operands[i];
         if (operand.flags & IS_IMPLICIT && !inst_is(inst, OP_INLINEASM))
             continue;
-        memmove(&operands[inst->explicit_count + 1], &operands[inst->explicit_count], (i - inst->explicit_count) * sizeof operand);
+        memmove(&operands[inst->explicit_count + 1], &operands[inst->explicit_count],
+                (i - inst->explicit_count) * sizeof operand);
         inst->results += inst->results == inst->explicit_count && operand.flags & IS_DEF;
         operands[inst->explicit_count++] = operand;
     }

@@ -23,7 +23,8 @@ static Lines lines_of(Arena *arena, const Function *function, char sign, u32 mar
 
 static Line kept(Line line) { return (Line){' ', line.is_marked, line.text}; }
 
-/* Interleaves two runs along their longest common subsequence; where they are too long for that, one after the other. */
+/* Interleaves two runs along their longest common subsequence; where they are too long for that, one after the other.
+ */
 static void align(Arena *arena, Lines *merged, const Line *old, size_t old_count, const Line *new, size_t new_count)
 {
     const size_t width = new_count + 1;
@@ -31,12 +32,15 @@ static void align(Arena *arena, Lines *merged, const Line *old, size_t old_count
 
     for (size_t i = old_count; common && i--;)
         for (size_t j = new_count; j--;)
-            common[i * width + j] = (u16)(equals(old[i].text, new[j].text) ? common[(i + 1) * width + j + 1] + 1 : MAX(common[(i + 1) * width + j], common[i * width + j + 1]));
+            common[i * width + j] =
+                (u16)(equals(old[i].text, new[j].text) ? common[(i + 1) * width + j + 1] + 1
+                                                       : MAX(common[(i + 1) * width + j], common[i * width + j + 1]));
     for (size_t i = 0, j = 0; i < old_count || j < new_count;) {
         if (i < old_count && j < new_count && equals(old[i].text, new[j].text)) {
             PUSH(arena, *merged, kept(new[j++]));
             i++;
-        } else if (i < old_count && (j == new_count || !common || common[(i + 1) * width + j] >= common[i * width + j + 1])) {
+        } else if (i < old_count &&
+                   (j == new_count || !common || common[(i + 1) * width + j] >= common[i * width + j + 1])) {
             PUSH(arena, *merged, old[i++]);
         } else {
             PUSH(arena, *merged, new[j++]);
@@ -51,9 +55,11 @@ static Lines difference(Arena *arena, Lines old, Lines new)
 
     for (; head < MIN(old.count, new.count) && equals(old.at[head].text, new.at[head].text); head++)
         PUSH(arena, merged, kept(new.at[head]));
-    while (head + tail < MIN(old.count, new.count) && equals(old.at[old.count - 1 - tail].text, new.at[new.count - 1 - tail].text))
+    while (head + tail < MIN(old.count, new.count) &&
+           equals(old.at[old.count - 1 - tail].text, new.at[new.count - 1 - tail].text))
         tail++;
-    align(arena, &merged, old.count ? old.at + head : NULL, old.count - head - tail, new.count ? new.at + head : NULL, new.count - head - tail);
+    align(arena, &merged, old.count ? old.at + head : NULL, old.count - head - tail, new.count ? new.at + head : NULL,
+          new.count - head - tail);
     for (; tail; tail--)
         PUSH(arena, merged, kept(new.at[new.count - tail]));
     return merged;
@@ -79,7 +85,8 @@ const char *change_excerpt(Arena *arena, const Function *before, const Function 
     for (u32 i = 0, next = 0; i < lines.count; i++) {
         if (distance(i, change) > CONTEXT_LINES && distance(i, fault) > (before ? 2U : CONTEXT_LINES))
             continue;
-        fprintf(out, "%s%c%c %s\n", next && next != i ? "   ...\n" : "", lines.at[i].is_marked ? '>' : ' ', lines.at[i].sign, lines.at[i].text);
+        fprintf(out, "%s%c%c %s\n", next && next != i ? "   ...\n" : "", lines.at[i].is_marked ? '>' : ' ',
+                lines.at[i].sign, lines.at[i].text);
         next = i + 1;
     }
     arena_free(&scratch);

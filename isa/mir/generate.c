@@ -26,7 +26,10 @@ static const char *class_name(const Generator *g, u8 files, u32 bits)
     return target_has(g->function->target, HAS_GFX90A) ? "vreg_64_align2" : "vreg_64";
 }
 
-static u32 new_register(Generator *g, u8 files, u32 bits) { return function_new_vreg(g->function, class_name(g, files, bits), (Llt){0}); }
+static u32 new_register(Generator *g, u8 files, u32 bits)
+{
+    return function_new_vreg(g->function, class_name(g, files, bits), (Llt){0});
+}
 
 static u32 offer(Generator *g, u32 vreg)
 {
@@ -76,8 +79,11 @@ static const char *pick_text(Generator *g, u8 files, u32 bits)
 
 static i64 random_constant(Generator *g, ValueType type)
 {
-    static const i64 integers[] = {0, 0, 1, -1, 2, 7, 8, 8, 16, 16, 24, 31, 32, 64, 65, -16, -17, 255, 255, 65535, 65535, 0xff00, -65536, INT32_MIN, INT32_MAX, 4660};
-    static const i64 singles[] = {0, 0x3f800000, 0x40000000, 0x3f000000, (i32)0xc0800000, 0x41200000, INT32_MIN, 0x3e22f983};
+    static const i64 integers[] = {0,   0,     1,     -1,     2,      7,         8,         8,   16,
+                                   16,  24,    31,    32,     64,     65,        -16,       -17, 255,
+                                   255, 65535, 65535, 0xff00, -65536, INT32_MIN, INT32_MAX, 4660};
+    static const i64 singles[] = {0,          0x3f800000, 0x40000000, 0x3f000000, (i32)0xc0800000,
+                                  0x41200000, INT32_MIN,  0x3e22f983};
     static const i64 halves[] = {0, 0x3c00, 0x4000, 0x3800, 0x4400, 0x4900};
     static const i64 doubles[] = {0, 0x3ffLL << 52, 0x400LL << 52, 0x4024LL << 48};
 
@@ -96,7 +102,10 @@ static i64 random_modifiers(Generator *g, const Opcode *opcode, u32 source)
     const ValueType type = opcode->row->sources[source];
 
     if (opcode->traits & VOP3P)
-        return one_in(&g->random, 2) || type_bits(type) != type_bits(opcode->row->result) || type < T_V2I16 || type == T_F32 ? MOD_OP_SEL_HI : below(g, 16) & (type_is_float(type) ? 15 : 12);
+        return one_in(&g->random, 2) || type_bits(type) != type_bits(opcode->row->result) || type < T_V2I16 ||
+                       type == T_F32
+                   ? MOD_OP_SEL_HI
+                   : below(g, 16) & (type_is_float(type) ? 15 : 12);
     if (opcode->form & FORM_SDWA && !type_is_float(type))
         return opcode->traits & SELECTS || one_in(&g->random, 2) ? 0 : MOD_SEXT;
     return type_is_float(type) && type < T_V2F16 && one_in(&g->random, 3) ? below(g, 4) : 0;
@@ -138,7 +147,8 @@ static Operand random_operand(Generator *g, const Opcode *opcode, u32 index)
 {
     const OperandSpec *spec = &opcode->operands[index];
     const u32 bits = spec->type == T_MASK ? g->function->target.lanes : spec->class.bits;
-    const bool takes_constant = (spec->takes == TAKES_INLINE || spec->takes == TAKES_LITERAL) && !(opcode->form & FORM_SDWA);
+    const bool takes_constant =
+        (spec->takes == TAKES_INLINE || spec->takes == TAKES_LITERAL) && !(opcode->form & FORM_SDWA);
 
     if (index < opcode->results)
         return def_of(new_register(g, spec->class.files, bits));
@@ -162,25 +172,32 @@ static bool suits_target(const Generator *g, const Opcode *opcode)
     /* gfx11 wants other forms of these, and SDWA and DPP have none for 64-bit values or tied sources. */
     if (target_has(target, HAS_GFX11) && (has_halves || strstr(row->name, "ALIGN")))
         return false;
-    if (opcode->form & (FORM_SDWA | FORM_DPP) && (type_bits(row->result) == 64 || type_bits(row->sources[0]) == 64 || row->traits & (ACCUMULATES | VOP3) || row->result == T_V2F16))
+    if (opcode->form & (FORM_SDWA | FORM_DPP) && (type_bits(row->result) == 64 || type_bits(row->sources[0]) == 64 ||
+                                                  row->traits & (ACCUMULATES | VOP3) || row->result == T_V2F16))
         return false;
     /* S_CMOV reads its own result, which SSA cannot say. */
-    if (strstr(row->name, "CMOV") || strstr(row->name, "8_") || ends_with(row->name, "P8") || ends_with(row->name, "F8") || strstr(row->name, "QSAD") || strstr(row->name, "MAD_U64") || strstr(row->name, "MAD_I64"))
+    if (strstr(row->name, "CMOV") || strstr(row->name, "8_") || ends_with(row->name, "P8") ||
+        ends_with(row->name, "F8") || strstr(row->name, "QSAD") || strstr(row->name, "MAD_U64") ||
+        strstr(row->name, "MAD_I64"))
         return false;
-    return !(opcode->form & FORM_DPP && row->traits & VOPC) && (g->has_vcc || !opcode_reads_vcc(opcode)) && (g->has_scc || !(opcode->traits & READS_SCC));
+    return !(opcode->form & FORM_DPP && row->traits & VOPC) && (g->has_vcc || !opcode_reads_vcc(opcode)) &&
+           (g->has_scc || !(opcode->traits & READS_SCC));
 }
 
 static const Opcode *random_opcode(Generator *g)
 {
-    static const OperationId common[] = {OP_V_AND_B32, OP_V_OR_B32, OP_V_XOR_B32, OP_V_LSHLREV_B32, OP_V_LSHRREV_B32, OP_V_ASHRREV_I32, OP_V_BFE_U32,
-                                         OP_V_BFE_I32, OP_V_ADD_U32, OP_V_SUB_U32, OP_V_ADD_CO_U32, OP_V_ADDC_U32, OP_V_CNDMASK_B32, OP_V_ADD_F32,
-                                         OP_V_MUL_F32, OP_V_FMAC_F32, OP_V_FMA_F32, OP_V_MAX_F32, OP_V_ADD_F16, OP_V_ADD_U16, OP_V_LSHRREV_B16, OP_V_PK_ADD_F32,
-                                         OP_V_PK_MUL_F32, OP_V_PK_FMA_F32, OP_V_CMP_LT_U32, OP_S_ADD_I32, OP_S_AND_B32, OP_S_OR_B32, OP_S_CMP_LT_I32, OP_S_CSELECT_B32};
+    static const OperationId common[] = {
+        OP_V_AND_B32,     OP_V_OR_B32,  OP_V_XOR_B32,     OP_V_LSHLREV_B32, OP_V_LSHRREV_B32, OP_V_ASHRREV_I32,
+        OP_V_BFE_U32,     OP_V_BFE_I32, OP_V_ADD_U32,     OP_V_SUB_U32,     OP_V_ADD_CO_U32,  OP_V_ADDC_U32,
+        OP_V_CNDMASK_B32, OP_V_ADD_F32, OP_V_MUL_F32,     OP_V_FMAC_F32,    OP_V_FMA_F32,     OP_V_MAX_F32,
+        OP_V_ADD_F16,     OP_V_ADD_U16, OP_V_LSHRREV_B16, OP_V_PK_ADD_F32,  OP_V_PK_MUL_F32,  OP_V_PK_FMA_F32,
+        OP_V_CMP_LT_U32,  OP_S_ADD_I32, OP_S_AND_B32,     OP_S_OR_B32,      OP_S_CMP_LT_I32,  OP_S_CSELECT_B32};
     static const char *const forms[] = {"_e64", "_e64", "_e64", "_e64", "_e32", "_e32", "_e32", "_sdwa", "_dpp"};
     const Operation *row = operation(one_in(&g->random, 2) ? PICK(&g->random, common) : below(g, OP_LOAD_UBYTE));
     const bool is_bare = row->family == FAMILY_SALU || row->traits & (VOP3P | LITERAL_ADDEND | LITERAL_FACTOR);
 
-    return function_opcode(g->function, arena_printf(g->arena, "%s%s", row->name, is_bare ? "" : PICK(&g->random, forms)));
+    return function_opcode(g->function,
+                           arena_printf(g->arena, "%s%s", row->name, is_bare ? "" : PICK(&g->random, forms)));
 }
 
 static bool try_instruction(Generator *g)
@@ -222,12 +239,16 @@ static void frame_arithmetic(Generator *g)
     static const char *const opcodes[] = {"S_ADD_I32", "S_OR_B32", "S_AND_B32", "S_MUL_I32"};
     const u32 which = below(g, COUNT(opcodes));
     const char *address = arena_printf(g->arena, "%%stack.%u", below(g, 2));
-    const char *other = one_in(&g->random, 3) ? pick_text(g, FILE_SGPR, 32) : arena_printf(g->arena, "%d", (i32)random_constant(g, T_I32));
+    const char *other = one_in(&g->random, 3) ? pick_text(g, FILE_SGPR, 32)
+                                              : arena_printf(g->arena, "%d", (i32)random_constant(g, T_I32));
 
     if (one_in(&g->random, 2))
         address = arena_printf(g->arena, "%%%u", define(g, FILE_SGPR, 32, "S_MOV_B32 %s", address));
     g->has_scc = which == 3 ? g->has_scc : one_in(&g->random, 4);
-    const u32 sum = define(g, FILE_SGPR, 32, "%s %s, %s%s", opcodes[which], address, other, which == 3 ? "" : g->has_scc ? ", implicit-def $scc" : ", implicit-def dead $scc");
+    const u32 sum = define(g, FILE_SGPR, 32, "%s %s, %s%s", opcodes[which], address, other,
+                           which == 3   ? ""
+                           : g->has_scc ? ", implicit-def $scc"
+                                        : ", implicit-def dead $scc");
     offer(g, define(g, FILE_VGPR, 32, "COPY %%%u", sum));
 }
 
@@ -250,7 +271,8 @@ static void constant_or_copy(Generator *g)
         offer(g, define(g, files, 32, "COPY %s", pick_text(g, files | FILE_SGPR, 32)));
         break;
     default:
-        offer(g, files == FILE_SGPR ? define(g, files, 32, "S_MOV_B32 %d", value) : define(g, files, 32, "V_MOV_B32_e32 %d, implicit $exec", value));
+        offer(g, files == FILE_SGPR ? define(g, files, 32, "S_MOV_B32 %d", value)
+                                    : define(g, files, 32, "V_MOV_B32_e32 %d, implicit $exec", value));
     }
 }
 
@@ -263,7 +285,8 @@ static void start_block(Generator *g, u32 block)
 static u32 condition(Generator *g)
 {
     const char *first = pick_text(g, FILE_VGPR, 32);
-    return define(g, FILE_SGPR, g->function->target.lanes, "V_CMP_LT_I32_e64 %s, %s, implicit $exec", first, pick_text(g, FILE_VGPR, 32));
+    return define(g, FILE_SGPR, g->function->target.lanes, "V_CMP_LT_I32_e64 %s, %s, implicit $exec", first,
+                  pick_text(g, FILE_VGPR, 32));
 }
 
 static void sequence(Generator *g, u32 length);
@@ -275,7 +298,8 @@ static void divergent_branch(Generator *g)
 {
     const u32 outside = g->values.count, head = g->block, body = g->blocks++, join = g->blocks++;
     const char *otherwise = pick_text(g, FILE_VGPR, 32);
-    const u32 saved = define(g, FILE_SGPR, g->function->target.lanes, "SI_IF %%%u, %%bb.%u, %s", condition(g), join, clobbers);
+    const u32 saved =
+        define(g, FILE_SGPR, g->function->target.lanes, "SI_IF %%%u, %%bb.%u, %s", condition(g), join, clobbers);
 
     line(g, "S_BRANCH %%bb.%u", body);
     start_block(g, body);
@@ -293,7 +317,9 @@ static void divergent_branch(Generator *g)
 static void masked_stretch(Generator *g)
 {
     const u32 outside = g->values.count, lanes = g->function->target.lanes;
-    const u32 saved = define(g, FILE_SGPR, lanes, "S_AND_SAVEEXEC_B%u %%%u, implicit-def $exec, implicit-def $scc, implicit $exec", lanes, condition(g));
+    const u32 saved =
+        define(g, FILE_SGPR, lanes, "S_AND_SAVEEXEC_B%u %%%u, implicit-def $exec, implicit-def $scc, implicit $exec",
+               lanes, condition(g));
 
     g->depth += 2;
     sequence(g, 1 + below(g, 4));
@@ -306,16 +332,20 @@ static void masked_stretch(Generator *g)
 /* A loop that each lane leaves after its own number of rounds, at most eight. */
 static void divergent_loop(Generator *g)
 {
-    const u32 outside = g->values.count, lanes = g->function->target.lanes, head = g->block, body = g->blocks++, exit = g->blocks++;
+    const u32 outside = g->values.count, lanes = g->function->target.lanes, head = g->block, body = g->blocks++,
+              exit = g->blocks++;
     const char *start = pick_text(g, FILE_VGPR, 32);
     const u32 rounds = define(g, FILE_VGPR, 32, "V_AND_B32_e32 7, %s, implicit $exec", pick_text(g, FILE_VGPR, 32));
-    const u32 none_left = define(g, FILE_SGPR, lanes, "S_MOV_B%u 0", lanes), zero = define(g, FILE_SGPR, 32, "S_MOV_B32 0");
-    const u32 next_left = new_register(g, FILE_SGPR, lanes), next_count = new_register(g, FILE_SGPR, 32), next_value = new_register(g, FILE_VGPR, 32);
+    const u32 none_left = define(g, FILE_SGPR, lanes, "S_MOV_B%u 0", lanes),
+              zero = define(g, FILE_SGPR, 32, "S_MOV_B32 0");
+    const u32 next_left = new_register(g, FILE_SGPR, lanes), next_count = new_register(g, FILE_SGPR, 32),
+              next_value = new_register(g, FILE_VGPR, 32);
 
     line(g, "S_BRANCH %%bb.%u", body);
     start_block(g, body);
     const u32 left = define(g, FILE_SGPR, lanes, "PHI %%%u, %%bb.%u, %%%u, %%bb.%u", none_left, head, next_left, body);
-    const u32 count = offer(g, define(g, FILE_SGPR, 32, "PHI %%%u, %%bb.%u, %%%u, %%bb.%u", zero, head, next_count, body));
+    const u32 count =
+        offer(g, define(g, FILE_SGPR, 32, "PHI %%%u, %%bb.%u, %%%u, %%bb.%u", zero, head, next_count, body));
     offer(g, define(g, FILE_VGPR, 32, "PHI %s, %%bb.%u, %%%u, %%bb.%u", start, head, next_value, body));
     g->depth += 2;
     sequence(g, 2 + below(g, 4));
@@ -323,7 +353,8 @@ static void divergent_loop(Generator *g)
     line(g, "%%%u:vgpr_32 = COPY %s", next_value, pick_text(g, FILE_VGPR, 32));
     line(g, "%%%u:%s = S_ADD_I32 %%%u, 1, implicit-def dead $scc", next_count, class_name(g, FILE_SGPR, 32), count);
     const u32 done = define(g, FILE_SGPR, lanes, "V_CMP_GT_U32_e64 %%%u, %%%u, implicit $exec", next_count, rounds);
-    line(g, "%%%u:%s = SI_IF_BREAK %%%u, %%%u, implicit-def dead $scc", next_left, class_name(g, FILE_SGPR, lanes), done, left);
+    line(g, "%%%u:%s = SI_IF_BREAK %%%u, %%%u, implicit-def dead $scc", next_left, class_name(g, FILE_SGPR, lanes),
+         done, left);
     line(g, "SI_LOOP %%%u, %%bb.%u, %s", next_left, body, clobbers);
     line(g, "S_BRANCH %%bb.%u", exit);
     start_block(g, exit);
@@ -357,14 +388,20 @@ const char *generate_function(Arena *arena, const char *name, Target target, u64
     Module *module = module_parse("generated", skeleton, strlen(skeleton));
     char *buffer;
     size_t size;
-    Generator generator = {{seed}, module->functions.at[0], &module->arena, open_memstream(&buffer, &size), .blocks = 1}, *g = &generator;
+    Generator generator = {{seed},
+                           module->functions.at[0],
+                           &module->arena,
+                           open_memstream(&buffer, &size),
+                           .blocks = 1},
+              *g = &generator;
 
     g->function->target = target;
     fprintf(g->out, "---\nname: %s\ntracksRegLiveness: true\n%sbody: |\n  bb.0:\n", name, frame);
     line(g, "liveins: $vgpr0, $vgpr1, $vgpr2_vgpr3, $sgpr16, $sgpr17, $sgpr18_sgpr19");
     for (u32 i = 0; i < 6; i++) {
         const u32 bits = i % 3 == 2 ? 64 : 32;
-        offer(g, define(g, i < 3 ? FILE_SGPR : FILE_VGPR, bits, "COPY %s", phys_text(g->arena, phys_reg((i < 3 ? 16 : UNIT_VGPR) + i % 3, bits))));
+        offer(g, define(g, i < 3 ? FILE_SGPR : FILE_VGPR, bits, "COPY %s",
+                        phys_text(g->arena, phys_reg((i < 3 ? 16 : UNIT_VGPR) + i % 3, bits))));
     }
     sequence(g, 6 + below(g, 18));
     fputs("    S_ENDPGM 0", g->out);

@@ -128,7 +128,8 @@ bool ir_read_integer(const char **text, u32 *words, u32 count)
 static u64 narrowed(u64 wide, u32 exponent_bits, u32 mantissa_bits)
 {
     const i32 bias = (1 << (exponent_bits - 1)) - 1, exponent = (i32)(wide >> 52 & 0x7ff) - 1023 + bias;
-    const u64 sign = wide >> 63 << (exponent_bits + mantissa_bits), mantissa = (wide & low_bits(52)) >> (52 - mantissa_bits);
+    const u64 sign = wide >> 63 << (exponent_bits + mantissa_bits),
+              mantissa = (wide & low_bits(52)) >> (52 - mantissa_bits);
 
     if (exponent <= 0)
         return sign | (mantissa | 1ULL << mantissa_bits) >> MIN(1 - exponent, 63);
@@ -162,7 +163,8 @@ bool ir_read_float(const char **text, u64 *bits)
 {
     for (u32 i = 0; i < COUNT(float_types); i++) {
         const char *at = *text;
-        if (skip_prefix(&at, float_types[i].name) && *at == ' ' && read_float_value(&at, float_types[i].bits, i == 0, bits)) {
+        if (skip_prefix(&at, float_types[i].name) && *at == ' ' &&
+            read_float_value(&at, float_types[i].bits, i == 0, bits)) {
             *text = at;
             return true;
         }
@@ -191,7 +193,8 @@ static const Type *pointer_type(Reader *reader)
         space = take_number(reader);
         take(reader, ")");
     }
-    return scalar_type(reader, (Type){POINTER, .space = (u8)MIN(space, 255U)}, space < COUNT(bits) ? bits[space] : 64, 32);
+    return scalar_type(reader, (Type){POINTER, .space = (u8)MIN(space, 255U)}, space < COUNT(bits) ? bits[space] : 64,
+                       32);
 }
 
 static const Type *read_sequence(Reader *reader, bool is_vector)
@@ -297,7 +300,8 @@ static bool read_members(Reader *reader, IrSymbol *symbol, const Type *type, u8 
     bool known = (take(reader, "<{") || take(reader, "{") || take(reader, "[") || take(reader, "<")) && descend(reader);
     const bool entered = known;
 
-    for (u32 offset = 0; known && !(take(reader, "}>") || take(reader, "}") || take(reader, "]") || take(reader, ">"));) {
+    for (u32 offset = 0;
+         known && !(take(reader, "}>") || take(reader, "}") || take(reader, "]") || take(reader, ">"));) {
         const Type *member = read_type(reader);
         offset = member && !type->is_packed ? round_up(offset, member->align) : offset;
         known = member && member->bits % 8 == 0 && offset + member->size <= type->size &&
@@ -325,7 +329,8 @@ static bool read_value(Reader *reader, IrSymbol *symbol, const Type *type, u8 *b
         reader->at += strcspn(reader->at, "@\n");
         if (!take(reader, "@"))
             return false;
-        PUSH(reader->arena, symbol->relocations, {offset, MIN(type->size, 8U), ir_read_name(reader->arena, &reader->at)});
+        PUSH(reader->arena, symbol->relocations,
+             {offset, MIN(type->size, 8U), ir_read_name(reader->arena, &reader->at)});
         if (!take(reader, "to"))
             return false;
         skip_token(reader);
@@ -336,11 +341,13 @@ static bool read_value(Reader *reader, IrSymbol *symbol, const Type *type, u8 *b
         return type->size <= sizeof words && ir_read_integer(&reader->at, words, COUNT(words)) &&
                memcpy(bytes + offset, words, (type->bits + 7) / 8);
     case FLOAT:
-        return read_float_value(&reader->at, type->bits, type->is_packed, &bits) && memcpy(bytes + offset, &bits, type->size);
+        return read_float_value(&reader->at, type->bits, type->is_packed, &bits) &&
+               memcpy(bytes + offset, &bits, type->size);
     case POINTER:
         if (!take(reader, "@"))
             return false;
-        PUSH(reader->arena, symbol->relocations, {offset, MIN(type->size, 8U), ir_read_name(reader->arena, &reader->at)});
+        PUSH(reader->arena, symbol->relocations,
+             {offset, MIN(type->size, 8U), ir_read_name(reader->arena, &reader->at)});
         return true;
     default:
         return read_members(reader, symbol, type, bytes, offset);
@@ -351,8 +358,12 @@ static IrSymbol *add_symbol(Reader *reader)
 {
     IrSymbol *symbol = NEW(reader->arena, IrSymbol, 1);
 
-    *symbol = (IrSymbol){.name = ir_read_name(reader->arena, &reader->at), .index = reader->module->symbols.count,
-                         .align = 1, .absolute_address = -1, .convention = "", .attributes = ""};
+    *symbol = (IrSymbol){.name = ir_read_name(reader->arena, &reader->at),
+                         .index = reader->module->symbols.count,
+                         .align = 1,
+                         .absolute_address = -1,
+                         .convention = "",
+                         .attributes = ""};
     PUSH(reader->arena, reader->module->symbols, symbol);
     names_add(reader->arena, &reader->module->by_name, symbol->name, strlen(symbol->name), symbol);
     return symbol;
@@ -440,7 +451,9 @@ static void read_argument(Reader *reader, IrSymbol *function)
     if (!type || function->argument_bytes > LARGEST_OBJECT)
         return;
     argument.is_pointer &= !by_reference;
-    argument.offset = round_up(function->argument_bytes, by_reference && argument.pointee_align ? MIN(argument.pointee_align, 4096U) : type->align);
+    argument.offset =
+        round_up(function->argument_bytes,
+                 by_reference && argument.pointee_align ? MIN(argument.pointee_align, 4096U) : type->align);
     argument.size = type->size;
     function->argument_bytes = argument.offset + argument.size;
     PUSH(reader->arena, function->arguments, argument);

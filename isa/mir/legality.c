@@ -5,15 +5,19 @@
 
 const char *rule_name(Rule rule)
 {
-    static const char *const names[RULE_COUNT] = {"", "opcode", "operand-count", "operand-kind", "register-class", "alignment",
-                                                  "tied-operand", "sgpr-high-half", "constant-bus", "literal", "field"};
+    static const char *const names[RULE_COUNT] = {
+        "",          "opcode",       "operand-count",  "operand-kind", "register-class",
+        "alignment", "tied-operand", "sgpr-high-half", "constant-bus", "literal",
+        "field"};
     return names[rule];
 }
 
 const char *finding_message(Arena *arena, const Function *function, Finding finding)
 {
-    const char *operand = finding.operand ? arena_printf(arena, " (%s)", operand_text(arena, function, finding.operand)) : "";
-    return arena_printf(arena, "%s on %s: %s%s", finding.inst->opcode->name, function->target.processor->name, finding.why, operand);
+    const char *operand =
+        finding.operand ? arena_printf(arena, " (%s)", operand_text(arena, function, finding.operand)) : "";
+    return arena_printf(arena, "%s on %s: %s%s", finding.inst->opcode->name, function->target.processor->name,
+                        finding.why, operand);
 }
 
 u8 operand_allowed_files(Target target, const Inst *inst, u32 index)
@@ -26,14 +30,17 @@ u8 operand_allowed_files(Target target, const Inst *inst, u32 index)
     if (opcode->form & FORM_AGPR)
         return FILE_AGPR;
     /* Where data and result, or two data operands, share one bit of the encoding, AGPRs take an opcode of their own. */
-    const bool shares_bit = opcode->place[ROLE_DATA1] >= 0 || (opcode->form & FORM_RETURNS && opcode->segment < SEGMENT_BUFFER) ||
+    const bool shares_bit = opcode->place[ROLE_DATA1] >= 0 ||
+                            (opcode->form & FORM_RETURNS && opcode->segment < SEGMENT_BUFFER) ||
                             opcode->id == OP_DS_BPERMUTE_B32 || opcode->id == OP_DS_PERMUTE_B32;
     return target_has(target, HAS_GFX90A) && !shares_bit ? FILE_VECTOR : FILE_VGPR;
 }
 
 static u8 physical_limits(PhysReg reg)
 {
-    const u8 exec = reg.unit == UNIT_EXEC ? CLASS_NO_EXEC : reg.unit == UNIT_EXEC + 1 ? CLASS_NO_EXEC | CLASS_NO_EXEC_HI : 0;
+    const u8 exec = reg.unit == UNIT_EXEC       ? CLASS_NO_EXEC
+                    : reg.unit == UNIT_EXEC + 1 ? CLASS_NO_EXEC | CLASS_NO_EXEC_HI
+                                                : 0;
     const u8 others = (reg.unit == UNIT_M0 ? CLASS_NO_M0 : 0) | (reg.unit >= UNIT_VGPR + 128 ? CLASS_LO128 : 0);
     return (u8) ~(exec | others);
 }
@@ -42,7 +49,8 @@ static bool keeps_limits(const Function *function, const Inst *inst, const Opera
 {
     const u32 bits = operand_bits(function, operand);
     const bool is_scalar = operand_files(function, operand) == FILE_SGPR;
-    const bool lane_result = spec->role == ROLE_DST && is_scalar && opcode_is_vector_alu(inst->opcode) && !inst_is(inst, OP_SI_RESTORE_S32_FROM_VGPR);
+    const bool lane_result = spec->role == ROLE_DST && is_scalar && opcode_is_vector_alu(inst->opcode) &&
+                             !inst_is(inst, OP_SI_RESTORE_S32_FROM_VGPR);
     u8 wanted = spec->class.limits | (lane_result ? CLASS_NO_M0 : 0);
 
     wanted &= is_scalar ? (bits == 32 ? CLASS_NO_M0 | CLASS_NO_EXEC | CLASS_NO_EXEC_HI : CLASS_NO_EXEC) : CLASS_LO128;
@@ -68,7 +76,8 @@ static Finding check_class(const Function *function, const Inst *inst, u32 index
     }
     if (operand_files(function, operand) & ~operand_allowed_files(function->target, inst, index))
         return BROKEN(REGISTER_CLASS, operand, "the operand is in the wrong register file");
-    const bool low_half = wanted_bits == 16 && operand_files(function, operand) == FILE_SGPR && operand_bits(function, operand) == 32;
+    const bool low_half =
+        wanted_bits == 16 && operand_files(function, operand) == FILE_SGPR && operand_bits(function, operand) == 32;
     if (wanted_bits && operand_bits(function, operand) != wanted_bits && !low_half)
         return BROKEN(REGISTER_CLASS, operand, "the register has the wrong size");
     if (!keeps_limits(function, inst, spec, operand))
@@ -90,12 +99,14 @@ static Finding check_register(const Function *function, const Inst *inst, const 
         return BROKEN(REGISTER_CLASS, operand, "the sub-register lies outside the register");
     if (is_physical && files == FILE_VGPR && offset + bits > (UNIT_VGPR + 256) * 32)
         return BROKEN(REGISTER_CLASS, operand, "the target has 256 VGPRs");
-    if (bits <= 32 || operand->flags & IS_IMPLICIT || !inst->opcode->operands[0].class.files || inst->opcode->row->cost == COST_FREE)
+    if (bits <= 32 || operand->flags & IS_IMPLICIT || !inst->opcode->operands[0].class.files ||
+        inst->opcode->row->cost == COST_FREE)
         return KEPT;
     if (files == FILE_SGPR && offset % (bits == 64 ? 64 : 128) && (vreg || operand->phys.unit < SGPR_COUNT))
         return BROKEN(ALIGNMENT, operand, "the SGPR tuple is misaligned");
-    if (files & FILE_VECTOR && target_has(function->target, HAS_GFX90A) && !starts_with(inst->opcode->name, "SI_SPILL") &&
-        !inst_is(inst, OP_AV_MOV_B64_IMM_PSEUDO) && (offset % 64 || (vreg && vreg->class.files && !(vreg->class.limits & CLASS_ALIGN2))))
+    if (files & FILE_VECTOR && target_has(function->target, HAS_GFX90A) &&
+        !starts_with(inst->opcode->name, "SI_SPILL") && !inst_is(inst, OP_AV_MOV_B64_IMM_PSEUDO) &&
+        (offset % 64 || (vreg && vreg->class.files && !(vreg->class.limits & CLASS_ALIGN2))))
         return BROKEN(ALIGNMENT, operand, "vector tuples start at an even register");
     return KEPT;
 }
@@ -106,34 +117,44 @@ static Finding check_explicit(const Function *function, const Inst *inst, u32 in
     const OperandSpec *spec = &inst->opcode->operands[index];
 
     if (spec->takes == TAKES_IMMEDIATE || spec->takes == TAKES_KIMM)
-        return operand->kind <= OPERAND_NO_REGISTER ? BROKEN(OPERAND_KIND, operand, "the operand must be an immediate") : KEPT;
+        return operand->kind <= OPERAND_NO_REGISTER ? BROKEN(OPERAND_KIND, operand, "the operand must be an immediate")
+                                                    : KEPT;
     if (operand->kind == OPERAND_NO_REGISTER || (operand->kind == OPERAND_FRAME && spec->takes != TAKES_ANYTHING))
         return KEPT;
     if (!operand_is_register(operand)) {
         if (spec->takes == TAKES_REGISTER || spec->takes == TAKES_ANYTHING)
             return BROKEN(OPERAND_KIND, operand, "the operand must be a register");
-        if (spec->takes == TAKES_INLINE && !(operand->kind == OPERAND_IMMEDIATE && is_inline_constant(operand->value, spec->type)))
+        if (spec->takes == TAKES_INLINE &&
+            !(operand->kind == OPERAND_IMMEDIATE && is_inline_constant(operand->value, spec->type)))
             return BROKEN(LITERAL, operand, "the operand takes only inline constants");
         return KEPT;
     }
-    if (spec->tied && operand->kind == OPERAND_PHYSICAL && result->kind == OPERAND_PHYSICAL && !operand_same(operand, result))
+    if (spec->tied && operand->kind == OPERAND_PHYSICAL && result->kind == OPERAND_PHYSICAL &&
+        !operand_same(operand, result))
         return BROKEN(TIED, operand, "the operand must be the result's register");
     return spec->class.files ? check_class(function, inst, index) : KEPT;
 }
 
-static bool is_source(const OperandSpec *spec) { return spec->role >= ROLE_SRC0 && spec->role <= ROLE_SRC2 && spec->takes != TAKES_IMMEDIATE; }
+static bool is_source(const OperandSpec *spec)
+{
+    return spec->role >= ROLE_SRC0 && spec->role <= ROLE_SRC2 && spec->takes != TAKES_IMMEDIATE;
+}
 
 static bool is_literal(const OperandSpec *spec, const Operand *operand)
 {
     if (operand->kind <= OPERAND_NO_REGISTER || operand->kind == OPERAND_FRAME)
         return false;
-    return spec->takes == TAKES_KIMM || operand->kind != OPERAND_IMMEDIATE || !is_inline_constant(operand->value, spec->type);
+    return spec->takes == TAKES_KIMM || operand->kind != OPERAND_IMMEDIATE ||
+           !is_inline_constant(operand->value, spec->type);
 }
 
 static bool same_literal(const Operand *a, const Operand *b)
 {
-    return operand_same(a, b) || (a->kind == OPERAND_IMMEDIATE && b->kind == OPERAND_IMMEDIATE && (i32)a->value == b->value && (u32)a->value == a->value) ||
-           (a->kind == OPERAND_IMMEDIATE && b->kind == OPERAND_IMMEDIATE && (i32)b->value == a->value && (u32)b->value == b->value);
+    return operand_same(a, b) ||
+           (a->kind == OPERAND_IMMEDIATE && b->kind == OPERAND_IMMEDIATE && (i32)a->value == b->value &&
+            (u32)a->value == a->value) ||
+           (a->kind == OPERAND_IMMEDIATE && b->kind == OPERAND_IMMEDIATE && (i32)b->value == a->value &&
+            (u32)b->value == b->value);
 }
 
 static u32 bus_limit(Target target, OperationId id)
@@ -153,7 +174,8 @@ static u32 scalars_on_bus(const Function *function, const Inst *inst)
 
     for (u32 i = opcode->results; i < MIN(opcode->count, inst->explicit_count); i++) {
         const Operand *operand = &inst->operands[i];
-        bool counts = is_source(&opcode->operands[i]) && operand_files(function, operand) == FILE_SGPR && !operand_covers(operand, UNIT_NULL);
+        bool counts = is_source(&opcode->operands[i]) && operand_files(function, operand) == FILE_SGPR &&
+                      !operand_covers(operand, UNIT_NULL);
         for (u32 earlier = 0; earlier < count; earlier++)
             counts &= !operand_same(seen[earlier], operand);
         if (!counts || (opcode->id == OP_V_WRITELANE_B32 && operand_covers(operand, UNIT_M0)))
@@ -175,11 +197,13 @@ Finding legality_of_sources(const Function *function, const Inst *inst)
     for (u32 i = opcode->results; i < MIN(opcode->count, inst->explicit_count); i++) {
         const OperandSpec *spec = &opcode->operands[i];
         const Operand *operand = &inst->operands[i];
-        if (is_source(spec) && opcode->form & FORM_SDWA && !target_has(target, HAS_GFX9) && operand_files(function, operand) != FILE_VGPR)
+        if (is_source(spec) && opcode->form & FORM_SDWA && !target_has(target, HAS_GFX9) &&
+            operand_files(function, operand) != FILE_VGPR)
             return BROKEN(OPERAND_KIND, operand, "SDWA takes only VGPRs before gfx9");
         if (is_source(spec) && opcode->form & FORM_SDWA && !operand_is_register(operand))
             return BROKEN(OPERAND_KIND, operand, "LLVM allows SDWA only registers");
-        if (is_source(spec) && opcode->form & (FORM_DPP | FORM_DPP8) && spec->role == ROLE_SRC1 && operand_files(function, operand) != FILE_VGPR)
+        if (is_source(spec) && opcode->form & (FORM_DPP | FORM_DPP8) && spec->role == ROLE_SRC1 &&
+            operand_files(function, operand) != FILE_VGPR)
             return BROKEN(OPERAND_KIND, operand, "the second source of a DPP instruction is a VGPR");
         if (!is_source(spec) || !is_literal(spec, operand))
             continue;
@@ -187,13 +211,17 @@ Finding legality_of_sources(const Function *function, const Inst *inst)
             return BROKEN(LITERAL, operand, "an instruction has one literal slot");
         if (opcode_is_vop3(opcode) && !target_has(target, HAS_GFX10))
             return BROKEN(LITERAL, operand, "VOP3 takes no literal before gfx10");
-        if (operand->kind == OPERAND_IMMEDIATE && opcode->row->family != FAMILY_SPECIAL && (spec->type == T_I64 || spec->type == T_F64) &&
+        if (operand->kind == OPERAND_IMMEDIATE && opcode->row->family != FAMILY_SPECIAL &&
+            (spec->type == T_I64 || spec->type == T_F64) &&
             constant_as_encoded(operand->value, spec->type) != (u64)operand->value)
             return BROKEN(LITERAL, operand, "a literal holds 32 bits");
         literal = operand;
     }
-    if (opcode_is_vector_alu(opcode) && scalars_on_bus(function, inst) + (literal != NULL) > bus_limit(target, opcode->id))
-        return BROKEN(CONSTANT_BUS, NULL, bus_limit(target, opcode->id) == 1 ? "the constant bus carries one value" : "the constant bus carries two values");
+    if (opcode_is_vector_alu(opcode) &&
+        scalars_on_bus(function, inst) + (literal != NULL) > bus_limit(target, opcode->id))
+        return BROKEN(CONSTANT_BUS, NULL,
+                      bus_limit(target, opcode->id) == 1 ? "the constant bus carries one value"
+                                                         : "the constant bus carries two values");
     return KEPT;
 }
 
@@ -202,8 +230,10 @@ static bool is_dpp_control(Target target, u32 control)
     if (control < 0x130)
         return control < 0x100 || control % 16;
     if (control >= 0x150)
-        return control < 0x160 ? target_has(target, HAS_GFX10) || target_has(target, HAS_GFX90A) : control < 0x170 && target_has(target, HAS_GFX10);
-    return control == 0x140 || control == 0x141 || (target_has(target, HAS_GCN) && (control < 0x140 ? control % 4 == 0 : control < 0x144));
+        return control < 0x160 ? target_has(target, HAS_GFX10) || target_has(target, HAS_GFX90A)
+                               : control < 0x170 && target_has(target, HAS_GFX10);
+    return control == 0x140 || control == 0x141 ||
+           (target_has(target, HAS_GCN) && (control < 0x140 ? control % 4 == 0 : control < 0x144));
 }
 
 static Finding check_fields(const Function *function, const Inst *inst)
@@ -213,7 +243,8 @@ static Finding check_fields(const Function *function, const Inst *inst)
 
     if (opcode->form & FORM_DPP && !is_dpp_control(function->target, inst_field(inst, ROLE_DPP_CTRL)))
         return BROKEN(FIELD, inst_operand(inst, ROLE_DPP_CTRL), "the target lacks this DPP control");
-    if (opcode->form & FORM_SDWA && MAX(inst_field(inst, ROLE_DST_SEL), MAX(inst_field(inst, ROLE_SEL0), inst_field(inst, ROLE_SEL1))) > 6)
+    if (opcode->form & FORM_SDWA &&
+        MAX(inst_field(inst, ROLE_DST_SEL), MAX(inst_field(inst, ROLE_SEL0), inst_field(inst, ROLE_SEL1))) > 6)
         return BROKEN(FIELD, NULL, "no such SDWA selection");
     if (opcode->row->family == FAMILY_SALU && opcode->traits & SIMM16 && last->kind == OPERAND_IMMEDIATE &&
         last->value != (ends_with(opcode->row->name, "U32") ? (i64)(u16)last->value : (i64)(i16)last->value))
@@ -221,8 +252,10 @@ static Finding check_fields(const Function *function, const Inst *inst)
     if (opcode->id != OP_V_DIV_SCALE_F32 && opcode->id != OP_V_DIV_SCALE_F64)
         return KEPT;
 
-    const Operand *scaled = inst_operand(inst, ROLE_SRC0), *divisor = inst_operand(inst, ROLE_SRC1), *dividend = inst_operand(inst, ROLE_SRC2);
-    if (operand_reads(scaled) && operand_reads(divisor) && operand_reads(dividend) && !operand_same(scaled, divisor) && !operand_same(scaled, dividend))
+    const Operand *scaled = inst_operand(inst, ROLE_SRC0), *divisor = inst_operand(inst, ROLE_SRC1),
+                  *dividend = inst_operand(inst, ROLE_SRC2);
+    if (operand_reads(scaled) && operand_reads(divisor) && operand_reads(dividend) && !operand_same(scaled, divisor) &&
+        !operand_same(scaled, dividend))
         return BROKEN(TIED, scaled, "the first source must repeat one of the others");
     if ((inst_field(inst, ROLE_MODS0) | inst_field(inst, ROLE_MODS1) | inst_field(inst, ROLE_MODS2)) & MOD_ABS)
         return BROKEN(FIELD, NULL, "an instruction with a scalar result has no abs modifier");
@@ -276,7 +309,8 @@ Finding legality_regression(const Function *original, const Function *changed)
         for (const Inst *inst = original->blocks.at[i]->first; inst; inst = inst->next) {
             already_broken[legality_of(original, inst).rule] = true;
             already_broken[legality_of_sources(original, inst).rule] = true;
-            already_broken[RULE_OPCODE] |= inst->opcode->id != OP_UNKNOWN && !opcode_exists_on(inst->opcode, original->target);
+            already_broken[RULE_OPCODE] |=
+                inst->opcode->id != OP_UNKNOWN && !opcode_exists_on(inst->opcode, original->target);
         }
     }
     EACH(finding, findings)

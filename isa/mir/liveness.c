@@ -3,7 +3,8 @@
 WordRange words_named(const Liveness *liveness, const Operand *operand)
 {
     if (operand->kind == OPERAND_PHYSICAL) {
-        const bool narrowed = operand->flags & IS_IMPLICIT && operand->phys.unit == UNIT_VCC && liveness->function->target.lanes == 32;
+        const bool narrowed =
+            operand->flags & IS_IMPLICIT && operand->phys.unit == UNIT_VCC && liveness->function->target.lanes == 32;
         return (WordRange){operand->phys.unit, narrowed ? 1 : words_for(operand->phys.bits)};
     }
     if (operand->kind != OPERAND_VIRTUAL)
@@ -40,7 +41,8 @@ static void find_opening_halves(Arena *scratch, Liveness *liveness)
         EACH_OPERAND(operand, inst) {
             if (operand->kind != OPERAND_VIRTUAL || !operand_defines(operand) || !operand->sub.bits)
                 continue;
-            const WordRange started = operand->flags & IS_UNDEF ? words_killed(liveness, operand) : (WordRange){0}, written = words_named(liveness, operand);
+            const WordRange started = operand->flags & IS_UNDEF ? words_killed(liveness, operand) : (WordRange){0},
+                            written = words_named(liveness, operand);
             for (u32 word = started.first; word < started.first + started.count; word++)
                 blank_in[word] = inst->block->index + 1;
             for (u32 word = written.first; word < written.first + written.count; word++) {
@@ -76,7 +78,8 @@ static void add_to_list(Arena *arena, BlockLists *lists, u32 word, u32 block)
 }
 
 #define EACH_LISTED(each, lists, word) \
-    for (u32 link_ = (lists).head[word], each = 0; link_ && ((each = (lists).links.at[link_ - 1].block), true); link_ = (lists).links.at[link_ - 1].next)
+    for (u32 link_ = (lists).head[word], each = 0; link_ && ((each = (lists).links.at[link_ - 1].block), true); \
+         link_ = (lists).links.at[link_ - 1].next)
 
 typedef struct {
     BlockLists exposed, killed, leaving; /* `leaving`: a PHI reads it on an edge out of the block */
@@ -88,7 +91,8 @@ static void summarise(Arena *arena, const Liveness *liveness, Summary *summary, 
 
     EACH_OPERAND(operand, inst) {
         const WordRange read = words_read(liveness, inst, operand);
-        const bool on_edge = inst_is_phi(inst) && operand + 1 < inst->operands + inst->count && operand[1].kind == OPERAND_BLOCK;
+        const bool on_edge =
+            inst_is_phi(inst) && operand + 1 < inst->operands + inst->count && operand[1].kind == OPERAND_BLOCK;
         for (u32 word = read.first; word < read.first + read.count; word++) {
             if (on_edge)
                 add_to_list(arena, &summary->leaving, word, operand[1].index);
@@ -128,7 +132,8 @@ static void propagate(Arena *arena, Arena *scratch, Liveness *liveness, const Su
                     PUSH(scratch, leaving, *predecessor);
         while (leaving.count) {
             const u32 block = leaving.at[--leaving.count];
-            if (add_once(arena, &liveness->live_out[block], word) && kills[block] != word + 1 && add_once(arena, &liveness->live_in[block], word))
+            if (add_once(arena, &liveness->live_out[block], word) && kills[block] != word + 1 &&
+                add_once(arena, &liveness->live_in[block], word))
                 EACH(predecessor, liveness->predecessors[block])
                     PUSH(scratch, leaving, *predecessor);
         }
@@ -138,8 +143,13 @@ static void propagate(Arena *arena, Arena *scratch, Liveness *liveness, const Su
 Liveness liveness_compute(Arena *arena, const Function *function)
 {
     const u32 blocks = function->blocks.count;
-    Liveness liveness = {function, UNIT_COUNT, NEW(arena, u32, function->vregs.count + 1), NULL, NEW(arena, Indexes, blocks),
-                         NEW(arena, Indexes, blocks), NEW(arena, Indexes, blocks)};
+    Liveness liveness = {function,
+                         UNIT_COUNT,
+                         NEW(arena, u32, function->vregs.count + 1),
+                         NULL,
+                         NEW(arena, Indexes, blocks),
+                         NEW(arena, Indexes, blocks),
+                         NEW(arena, Indexes, blocks)};
     Arena scratch = {0};
 
     for (u32 i = 0; i < function->vregs.count; i++) {
@@ -155,7 +165,8 @@ Liveness liveness_compute(Arena *arena, const Function *function)
             add_once(arena, &liveness.predecessors[*successor], (*block)->index);
     }
 
-    Summary summary = {.exposed.head = NEW(&scratch, u32, liveness.word_count), .killed.head = NEW(&scratch, u32, liveness.word_count),
+    Summary summary = {.exposed.head = NEW(&scratch, u32, liveness.word_count),
+                       .killed.head = NEW(&scratch, u32, liveness.word_count),
                        .leaving.head = NEW(&scratch, u32, liveness.word_count)};
     EACH_INST(inst, function)
         summarise(&scratch, &liveness, &summary, inst);
@@ -173,7 +184,8 @@ bool unit_live_after(const Liveness *liveness, const Inst *inst, u32 unit)
         EACH_OPERAND(operand, later) {
             if (operand->kind == OPERAND_PHYSICAL && range_has(words_read(liveness, later, operand), unit))
                 return true;
-            killed |= operand->kind == OPERAND_PHYSICAL && !inst_is(later, OP_BUNDLE) && range_has(words_killed(liveness, operand), unit);
+            killed |= operand->kind == OPERAND_PHYSICAL && !inst_is(later, OP_BUNDLE) &&
+                      range_has(words_killed(liveness, operand), unit);
         }
         if (killed)
             return false;
@@ -202,7 +214,9 @@ void function_leftover_units(const Function *function, u64 units[UNIT_COUNT / 64
             for (u32 i = 0; operand->kind == OPERAND_PHYSICAL && i < words_for(operand->phys.bits); i++)
                 bit_clear(units, operand->phys.unit + i);
         for (const Operand *result = inst->operands; result < inst->operands + inst->results; result++)
-            for (u32 i = 0; result->kind == OPERAND_PHYSICAL && !(result->flags & IS_DEAD) && i < words_for(result->phys.bits); i++)
+            for (u32 i = 0;
+                 result->kind == OPERAND_PHYSICAL && !(result->flags & IS_DEAD) && i < words_for(result->phys.bits);
+                 i++)
                 bit_set(units, result->phys.unit + i);
     }
 }

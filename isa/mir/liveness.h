@@ -6,7 +6,7 @@
 typedef struct {
     const Function *function;
     u32 word_count;
-    u32 *first_word; /* of each virtual register, and one past the last */
+    u32 *first_word;                /* of each virtual register, and one past the last */
     const Operand **opening_halves; /* of each word: a write of half of it that nothing defined comes before */
     Indexes *predecessors, *live_in, *live_out;
 } Liveness;

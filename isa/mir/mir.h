@@ -95,7 +95,7 @@ enum {
 typedef struct {
     u32 bits, align; /* `bits` is 0 where the size is unknown */
     u32 element_bits;
-    u32 alias_tag;   /* accesses whose nonzero tags differ never overlap */
+    u32 alias_tag; /* accesses whose nonzero tags differ never overlap */
     u8 space;
     bool is_invariant, is_atomic, has_range;
 } MemoryOperand;
@@ -108,7 +108,7 @@ typedef struct Inst {
     u32 results, explicit_count, count;
     u32 line;
     u16 flags;
-    bool in_bundle; /* with the instruction before */
+    bool in_bundle;                  /* with the instruction before */
     const char *flag_text, *trailer; /* as written; "" for none */
     const MemoryOperand *memory;     /* the first */
 } Inst;
@@ -187,7 +187,7 @@ typedef struct Function {
     ArgumentPlace arguments[ARG_COUNT];
     PhysReg scratch_rsrc, stack_pointer, frame_pointer;
 
-    u32 start, end;           /* of its document in the module's text */
+    u32 start, end; /* of its document in the module's text */
     u32 body_start, body_end;
 } Function;
 
@@ -212,7 +212,10 @@ char *read_input_file(const char *path, size_t *length, const char **failure);
 const Processor *run_line_processor(Arena *arena, const char *text, const char **attributes);
 /* Gives each function its target: `cpu`, else its own attribute, else the file's first RUN line. Sets `error`. */
 bool module_set_targets(Module *module, const char *cpu, const char *attributes);
-static inline Function *module_find(const Module *module, const char *name) { return names_get(&module->by_name, name); }
+static inline Function *module_find(const Module *module, const char *name)
+{
+    return names_get(&module->by_name, name);
+}
 
 /* Reads the first of the operands after "::". */
 MemoryOperand read_memory_operand(const char *text);
@@ -234,17 +237,31 @@ const char *arena_adopt_stream(Arena *arena, FILE *stream, char **buffer);
 
 /* Queries. */
 #define EACH_INST(inst, function) \
-    EACH(block_, (function)->blocks) for (Inst *inst = (*block_)->first; inst; inst = inst->next)
-#define EACH_OPERAND(operand, inst) for (Operand *operand = (inst)->operands; operand < (inst)->operands + (inst)->count; operand++)
+    EACH(block_, (function)->blocks) \
+        for (Inst *inst = (*block_)->first; inst; inst = inst->next)
+#define EACH_OPERAND(operand, inst) \
+    for (Operand *operand = (inst)->operands; operand < (inst)->operands + (inst)->count; operand++)
 
 static inline bool operand_is_register(const Operand *operand) { return operand->kind <= OPERAND_PHYSICAL; }
-static inline bool operand_defines(const Operand *operand) { return operand_is_register(operand) && operand->flags & IS_DEF; }
-static inline bool operand_reads(const Operand *operand) { return operand_is_register(operand) && !(operand->flags & (IS_DEF | IS_UNDEF)); }
-static inline bool operand_covers(const Operand *operand, u32 unit) { return operand->kind == OPERAND_PHYSICAL && phys_covers(operand->phys, unit); }
+static inline bool operand_defines(const Operand *operand)
+{
+    return operand_is_register(operand) && operand->flags & IS_DEF;
+}
+static inline bool operand_reads(const Operand *operand)
+{
+    return operand_is_register(operand) && !(operand->flags & (IS_DEF | IS_UNDEF));
+}
+static inline bool operand_covers(const Operand *operand, u32 unit)
+{
+    return operand->kind == OPERAND_PHYSICAL && phys_covers(operand->phys, unit);
+}
 static inline bool inst_is(const Inst *inst, OperationId id) { return inst->opcode->id == id; }
 static inline bool inst_is_phi(const Inst *inst) { return inst_is(inst, OP_PHI) || inst_is(inst, OP_G_PHI); }
 static inline bool inst_is_generic(const Inst *inst) { return inst->opcode->row->family == FAMILY_GENERIC; }
-static inline bool inst_is_bundled(const Inst *inst) { return inst->in_bundle || (inst->next && inst->next->in_bundle); }
+static inline bool inst_is_bundled(const Inst *inst)
+{
+    return inst->in_bundle || (inst->next && inst->next->in_bundle);
+}
 
 /* The operand with this role, or NULL. */
 static inline Operand *inst_operand(const Inst *inst, Role role)
@@ -277,7 +294,8 @@ bool function_is_kernel(const Function *function);
 /* Whether prologue insertion has given the stack objects their offsets. */
 bool function_frame_is_lowered(const Function *function);
 /* Whether its own code keeps the registers that the calling convention preserves. That starts with prologue insertion.
- * Interprocedural allocation exempts a local function that never recurses, and tells its callers only in a late pass. */
+ * Interprocedural allocation exempts a local function that never recurses, and tells its callers only in a late pass.
+ */
 bool function_saves_registers(const Function *function);
 /* The smallest and largest workgroup that it may be launched with. */
 void function_block_sizes(const Function *function, u32 *least, u32 *most);
@@ -301,5 +319,8 @@ Inst *inst_build(Function *function, Inst *place, const char *opcode, const Oper
 static inline Operand use_of(u32 vreg) { return (Operand){OPERAND_VIRTUAL, .index = vreg}; }
 static inline Operand def_of(u32 vreg) { return (Operand){OPERAND_VIRTUAL, .flags = IS_DEF, .index = vreg}; }
 static inline Operand immediate(i64 value) { return (Operand){OPERAND_IMMEDIATE, .value = value}; }
-static inline Operand physical(PhysReg reg, u16 flags) { return (Operand){OPERAND_PHYSICAL, .flags = flags, .phys = reg}; }
+static inline Operand physical(PhysReg reg, u16 flags)
+{
+    return (Operand){OPERAND_PHYSICAL, .flags = flags, .phys = reg};
+}
 static inline Operand implicit_exec(void) { return physical(phys_reg(UNIT_EXEC, 64), IS_IMPLICIT); }

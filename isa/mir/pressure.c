@@ -24,7 +24,10 @@ static void set_live(Walk *walk, WordRange range, bool live)
     }
 }
 
-static Pressure larger(Pressure a, Pressure b) { return (Pressure){MAX(a.sgprs, b.sgprs), MAX(a.vgprs, b.vgprs), MAX(a.agprs, b.agprs)}; }
+static Pressure larger(Pressure a, Pressure b)
+{
+    return (Pressure){MAX(a.sgprs, b.sgprs), MAX(a.vgprs, b.vgprs), MAX(a.agprs, b.agprs)};
+}
 
 static void mark_defined_words(Walk *walk)
 {
@@ -120,7 +123,8 @@ static void count_physical(Pressure *used, const Operand *operand)
 
 Resources function_resources(const Function *function)
 {
-    Resources resources = {.instructions = function_instruction_count(function), .scratch_bytes = scratch_bytes(function)};
+    Resources resources = {.instructions = function_instruction_count(function),
+                           .scratch_bytes = scratch_bytes(function)};
     Pressure virtual = {0};
     char buffer[64];
 
@@ -137,14 +141,16 @@ Resources function_resources(const Function *function)
         Arena arena = {0};
         const Liveness liveness = liveness_compute(&arena, function);
         const Pressure peak = pressure_walk(&liveness, NULL, NULL), used = resources.registers;
-        resources.registers = (Pressure){virtual.sgprs ? peak.sgprs : used.sgprs, virtual.vgprs ? peak.vgprs : used.vgprs,
-                                         virtual.agprs ? peak.agprs : used.agprs};
+        resources.registers =
+            (Pressure){virtual.sgprs ? peak.sgprs : used.sgprs, virtual.vgprs ? peak.vgprs : used.vgprs,
+                       virtual.agprs ? peak.agprs : used.agprs};
         arena_free(&arena);
     }
 
-    const char *waves = ir_attribute(function->ir, "amdgpu-waves-per-eu", buffer, sizeof buffer), *most = waves ? strchr(waves, ',') : NULL;
-    Demand demand = {resources.registers.sgprs, resources.registers.vgprs, resources.registers.agprs, function->lds_size,
-                     .wave_cap = most ? (u32)strtoul(most + 1, NULL, 10) : 0};
+    const char *waves = ir_attribute(function->ir, "amdgpu-waves-per-eu", buffer, sizeof buffer),
+               *most = waves ? strchr(waves, ',') : NULL;
+    Demand demand = {resources.registers.sgprs, resources.registers.vgprs, resources.registers.agprs,
+                     function->lds_size, .wave_cap = most ? (u32)strtoul(most + 1, NULL, 10) : 0};
     function_block_sizes(function, &demand.least_block, &demand.most_block);
     resources.occupancy = occupancy_of(function->target, demand);
     return resources;

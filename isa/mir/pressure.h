@@ -11,7 +11,8 @@ typedef struct {
 /* Called for each instruction, last first, with the pressure there and the words live after it. */
 typedef void PressureVisitor(void *context, const Inst *inst, Pressure pressure, const u64 *live);
 
-/* Counts virtual registers while there are any, and then physical ones. One that may go to either vector file counts as a VGPR. */
+/* Counts virtual registers while there are any, and then physical ones. One that may go to either vector file counts as
+ * a VGPR. */
 Pressure pressure_walk(const Liveness *liveness, PressureVisitor *visit, void *context);
 
 typedef struct {

@@ -1,4 +1,5 @@
-/* Prints MIR that llc can continue from. Bodies come from memory; the rest is copied from the file, less its comments. */
+/* Prints MIR that llc can continue from. Bodies come from memory; the rest is copied from the file, less its comments.
+ */
 #include "isa/mir/mir.h"
 
 #include <inttypes.h>
@@ -11,7 +12,8 @@ static void print_type(FILE *out, Llt type)
     put(out, "(");
     if (type.count)
         fprintf(out, "<%u x ", type.count);
-    fprintf(out, "%c%u%s)", type.is_pointer ? 'p' : 's', type.is_pointer ? type.space : type.bits, type.count ? ">" : "");
+    fprintf(out, "%c%u%s)", type.is_pointer ? 'p' : 's', type.is_pointer ? type.space : type.bits,
+            type.count ? ">" : "");
 }
 
 void operand_print_name(FILE *out, const Function *function, const Operand *operand)
@@ -49,7 +51,8 @@ void operand_print_name(FILE *out, const Function *function, const Operand *oper
 /* `introduced` tells which virtual registers have shown their class; NULL shows it only at definitions. */
 static void print_operand(FILE *out, const Function *function, const Operand *operand, bool is_result, bool *introduced)
 {
-    static const char *const flag_words[] = {"internal ", "dead ", "killed ", "undef ", "early-clobber ", "renamable ", "debug-use "};
+    static const char *const flag_words[] = {"internal ",      "dead ",      "killed ",   "undef ",
+                                             "early-clobber ", "renamable ", "debug-use "};
 
     if (operand->flags & IS_IMPLICIT)
         put(out, operand->flags & IS_DEF ? "implicit-def " : "implicit ");
@@ -130,7 +133,8 @@ static void copy_document(FILE *out, const Function *function, u32 from, u32 to,
             continue;
         for (; *next_vreg < function->vregs.count; ++*next_vreg) {
             const VirtualReg *vreg = &function->vregs.at[*next_vreg];
-            if (!vreg->declared_length || !vreg->class_name || vreg->declared_at < from || vreg->declared_at >= end || vreg->declared_length > end - vreg->declared_at)
+            if (!vreg->declared_length || !vreg->class_name || vreg->declared_at < from || vreg->declared_at >= end ||
+                vreg->declared_length > end - vreg->declared_at)
                 break;
             fwrite_unlocked(text + from, 1, vreg->declared_at - from, out);
             put(out, vreg->class_name);
@@ -158,7 +162,8 @@ void function_print(FILE *out, const Function *function)
     u32 next_vreg = 0;
 
     put(out, "---\n");
-    copy_document(out, function, function->start, key_end ? (key ? (u32)(key - text) + 1 : 0) : function->start, &next_vreg);
+    copy_document(out, function, function->start, key_end ? (key ? (u32)(key - text) + 1 : 0) : function->start,
+                  &next_vreg);
     if (key_end) {
         fprintf(out, "%*sbody: |\n", (int)indent, "");
         print_body(out, function, indent + 2);
@@ -189,7 +194,10 @@ const char *arena_adopt_stream(Arena *arena, FILE *stream, char **buffer)
     printing; \
     return arena_adopt_stream(arena, out, &buffer)
 
-const char *inst_text(Arena *arena, const Function *function, const Inst *inst) { RETURN_PRINTED(arena, inst_print(out, function, inst)); }
+const char *inst_text(Arena *arena, const Function *function, const Inst *inst)
+{
+    RETURN_PRINTED(arena, inst_print(out, function, inst));
+}
 
 const char *operand_text(Arena *arena, const Function *function, const Operand *operand)
 {
@@ -232,6 +240,9 @@ static void print_with_callees(FILE *out, const Function *function, bool with_ir
     arena_free(&arena);
 }
 
-const char *function_text(Arena *arena, const Function *function, bool with_ir) { RETURN_PRINTED(arena, print_with_callees(out, function, with_ir)); }
+const char *function_text(Arena *arena, const Function *function, bool with_ir)
+{
+    RETURN_PRINTED(arena, print_with_callees(out, function, with_ir));
+}
 
 const char *module_ir_text(Arena *arena, const Module *module) { RETURN_PRINTED(arena, print_ir(out, module)); }

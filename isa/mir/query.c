@@ -12,7 +12,8 @@ u32 vreg_bits(const Function *function, const VirtualReg *vreg)
 
 u8 vreg_files(const VirtualReg *vreg)
 {
-    static const u8 of_bank[] = {[BANK_SGPR] = FILE_SGPR, [BANK_VGPR] = FILE_VGPR, [BANK_AGPR] = FILE_AGPR, [BANK_VCC] = FILE_SGPR};
+    static const u8 of_bank[] = {
+        [BANK_SGPR] = FILE_SGPR, [BANK_VGPR] = FILE_VGPR, [BANK_AGPR] = FILE_AGPR, [BANK_VCC] = FILE_SGPR};
     return vreg->class.files ? vreg->class.files : of_bank[vreg->bank];
 }
 
@@ -53,18 +54,22 @@ bool operand_same(const Operand *a, const Operand *b)
 bool operand_subreg_index(const Operand *operand, SubReg *sub)
 {
     *sub = operand->sub;
-    return operand->kind == OPERAND_SUBREG_INDEX || (operand->kind == OPERAND_IMMEDIATE && subreg_from_number(operand->value, sub));
+    return operand->kind == OPERAND_SUBREG_INDEX ||
+           (operand->kind == OPERAND_IMMEDIATE && subreg_from_number(operand->value, sub));
 }
 
 const char *inst_intrinsic(const Inst *inst)
 {
-    const char *name = inst->results < inst->count && inst->operands[inst->results].kind == OPERAND_INTRINSIC ? inst->operands[inst->results].symbol : "";
+    const char *name = inst->results < inst->count && inst->operands[inst->results].kind == OPERAND_INTRINSIC
+                           ? inst->operands[inst->results].symbol
+                           : "";
     return skip_prefix(&name, "llvm.") ? name : NULL;
 }
 
 bool inst_writes_exec(const Inst *inst)
 {
-    static const char *const intrinsics[] = {"amdgcn.if", "amdgcn.else", "amdgcn.loop", "amdgcn.end.cf", "amdgcn.init.exec", "amdgcn.kill"};
+    static const char *const intrinsics[] = {"amdgcn.if",     "amdgcn.else",      "amdgcn.loop",
+                                             "amdgcn.end.cf", "amdgcn.init.exec", "amdgcn.kill"};
     const char *intrinsic = inst_intrinsic(inst);
 
     for (u32 i = 0; intrinsic && i < COUNT(intrinsics); i++) {
@@ -144,7 +149,8 @@ void function_block_sizes(const Function *function, u32 *least, u32 *most)
     char buffer[64], *end;
     const IrSymbol *ir = function->ir;
     const char *sizes = ir_attribute(ir, "amdgpu-flat-work-group-size", buffer, sizeof buffer);
-    const bool is_graphics = ir && strlen(ir->convention) == strlen("amdgpu_ps") && !equals(ir->convention, "amdgpu_cs");
+    const bool is_graphics =
+        ir && strlen(ir->convention) == strlen("amdgpu_ps") && !equals(ir->convention, "amdgpu_cs");
     u64 low = 1, high = is_graphics ? function->target.lanes : LARGEST_BLOCK;
 
     if (ir && ir->required_block[0]) {
@@ -159,5 +165,6 @@ void function_block_sizes(const Function *function, u32 *least, u32 *most)
 
 bool function_saves_registers(const Function *function)
 {
-    return function_frame_is_lowered(function) && !(function->ir && function->ir->is_local && strstr(function->ir->attributes, "norecurse"));
+    return function_frame_is_lowered(function) &&
+           !(function->ir && function->ir->is_local && strstr(function->ir->attributes, "norecurse"));
 }

@@ -31,8 +31,9 @@ void module_error(Module *module, size_t at, const char *message)
     for (const char *newline; (newline = memchr(start, '\n', (size_t)(place - start))); line++)
         start = newline + 1;
     const char *shown = place - start > SHOWN ? place - SHOWN : start;
-    module->error = arena_printf(&module->arena, "%s:%u:%u: error: %s\n%.*s\n%*s^", module->path, line, (u32)(place - start) + 1,
-                                 message, (int)MIN(strcspn(shown, "\n"), 2U * SHOWN), shown, (int)(place - shown), "");
+    module->error =
+        arena_printf(&module->arena, "%s:%u:%u: error: %s\n%.*s\n%*s^", module->path, line, (u32)(place - start) + 1,
+                     message, (int)MIN(strcspn(shown, "\n"), 2U * SHOWN), shown, (int)(place - shown), "");
 }
 
 void reader_fail(MirReader *reader, size_t at, const char *format, ...)
@@ -54,8 +55,10 @@ static _Noreturn void fail_in_yaml(Envelope *envelope)
         line = strchr(line, '\n') + 1;
     const size_t tab = strspn(line, " "), column = error && error->column > 0 ? (size_t)error->column - 1 : 0;
     if (line[tab] == '\t')
-        reader_fail(&envelope->reader, (size_t)(line - text) + tab, "this is not MIR: YAML is indented with spaces, never tabs");
-    reader_fail(&envelope->reader, (size_t)(line - text) + MIN(column, strcspn(line, "\n")), "bad YAML: %s", error ? error->msg : "unreadable text");
+        reader_fail(&envelope->reader, (size_t)(line - text) + tab,
+                    "this is not MIR: YAML is indented with spaces, never tabs");
+    reader_fail(&envelope->reader, (size_t)(line - text) + MIN(column, strcspn(line, "\n")), "bad YAML: %s",
+                error ? error->msg : "unreadable text");
 }
 
 static enum fy_event_type next_event(Envelope *envelope)
@@ -164,9 +167,11 @@ static void read_registers(MirReader *reader, const Node *document)
         const u32 index = reader_vreg(reader, id, strlen(id));
         VirtualReg *vreg = &reader->function->vregs.at[index];
 
-        if (!class || !class->text || !vreg_set_class(vreg, arena_text(&reader->module->arena, class->text, strlen(class->text))))
-            reader_fail(reader, class ? class->start : item->start, "unknown register class '%s'", text_field(item, "class"));
-        vreg->declared_at = (u32)class->start;
+        if (!class || !class->text ||
+            !vreg_set_class(vreg, arena_text(&reader->module->arena, class->text, strlen(class->text))))
+            reader_fail(reader, class ? class->start : item->start, "unknown register class '%s'",
+                        text_field(item, "class"));
+        vreg->declared_at = (u32) class->start;
         vreg->declared_length = (u32)(class->end - class->start);
     }
     for (const Node *item = first_item(document, "liveins"); item; item = item->next) {
@@ -184,18 +189,18 @@ static void read_stack(MirReader *reader, const Node *document, bool is_fixed)
         const char *name = text_field(item, "name");
         const u32 align = size_field(reader, item, "alignment", 1);
         reader_add_stack_object(reader, (StackObject){
-            .name = arena_text(&reader->module->arena, name, strlen(name)),
-            .id = size_field(reader, item, "id", 0),
-            .size = size_field(reader, item, "size", 0),
-            .align = MAX(align, 1U),
-            .offset = (i32)number_field(reader, item, "offset", 0),
-            .local_offset = (i32)number_field(reader, item, "local-offset", 0),
-            .is_fixed = is_fixed,
-            .is_spill = equals(text_field(item, "type"), "spill-slot"),
-            .is_variable = equals(text_field(item, "type"), "variable-sized"),
-            .has_local_offset = field(item, "local-offset"),
-            .in_registers = equals(text_field(item, "stack-id"), "sgpr-spill"),
-        });
+                                            .name = arena_text(&reader->module->arena, name, strlen(name)),
+                                            .id = size_field(reader, item, "id", 0),
+                                            .size = size_field(reader, item, "size", 0),
+                                            .align = MAX(align, 1U),
+                                            .offset = (i32)number_field(reader, item, "offset", 0),
+                                            .local_offset = (i32)number_field(reader, item, "local-offset", 0),
+                                            .is_fixed = is_fixed,
+                                            .is_spill = equals(text_field(item, "type"), "spill-slot"),
+                                            .is_variable = equals(text_field(item, "type"), "variable-sized"),
+                                            .has_local_offset = field(item, "local-offset"),
+                                            .in_registers = equals(text_field(item, "stack-id"), "sgpr-spill"),
+                                        });
     }
 }
 
@@ -212,26 +217,50 @@ static u32 default_mode(const Function *function)
     char buffer[64];
     const char *convention = function->ir ? function->ir->convention : "", *value;
     const bool is_shader = *convention && !equals(convention, "amdgpu_kernel") && !equals(convention, "amdgpu_gfx");
-    const u32 wide = (value = ir_attribute(function->ir, "denormal-fp-math", buffer, sizeof buffer)) ? denormal_bits(value) : 3;
-    const u32 single = (value = ir_attribute(function->ir, "denormal-fp-math-f32", buffer, sizeof buffer)) ? denormal_bits(value) : wide;
-    const bool ieee = (value = ir_attribute(function->ir, "amdgpu-ieee", buffer, sizeof buffer)) ? *value == 't' : !is_shader;
-    const bool clamp = !(value = ir_attribute(function->ir, "amdgpu-dx10-clamp", buffer, sizeof buffer)) || *value == 't';
+    const u32 wide =
+        (value = ir_attribute(function->ir, "denormal-fp-math", buffer, sizeof buffer)) ? denormal_bits(value) : 3;
+    const u32 single = (value = ir_attribute(function->ir, "denormal-fp-math-f32", buffer, sizeof buffer))
+                           ? denormal_bits(value)
+                           : wide;
+    const bool ieee =
+        (value = ir_attribute(function->ir, "amdgpu-ieee", buffer, sizeof buffer)) ? *value == 't' : !is_shader;
+    const bool clamp =
+        !(value = ir_attribute(function->ir, "amdgpu-dx10-clamp", buffer, sizeof buffer)) || *value == 't';
 
     return single << MODE_DENORM_F32 | wide << MODE_DENORM_F64 | (u32)clamp << MODE_DX10_CLAMP | (u32)ieee << MODE_IEEE;
 }
 
 static void read_machine_info(MirReader *reader, const Node *info)
 {
-    static const char *const argument_keys[ARG_COUNT] = {
-        "privateSegmentBuffer", "dispatchPtr", "queuePtr", "kernargSegmentPtr", "dispatchID", "flatScratchInit",
-        "privateSegmentSize", "workGroupIDX", "workGroupIDY", "workGroupIDZ", "LDSKernelId", "privateSegmentWaveByteOffset",
-        "implicitArgPtr", "workItemIDX", "workItemIDY", "workItemIDZ", "firstKernArgPreloadReg"};
-    static const char *const mode_keys[] = {"fp32-input-denormals", "fp32-output-denormals", "fp64-fp16-input-denormals",
-                                            "fp64-fp16-output-denormals", "dx10-clamp", "ieee"};
+    static const char *const argument_keys[ARG_COUNT] = {"privateSegmentBuffer",
+                                                         "dispatchPtr",
+                                                         "queuePtr",
+                                                         "kernargSegmentPtr",
+                                                         "dispatchID",
+                                                         "flatScratchInit",
+                                                         "privateSegmentSize",
+                                                         "workGroupIDX",
+                                                         "workGroupIDY",
+                                                         "workGroupIDZ",
+                                                         "LDSKernelId",
+                                                         "privateSegmentWaveByteOffset",
+                                                         "implicitArgPtr",
+                                                         "workItemIDX",
+                                                         "workItemIDY",
+                                                         "workItemIDZ",
+                                                         "firstKernArgPreloadReg"};
+    static const char *const mode_keys[] = {"fp32-input-denormals",
+                                            "fp32-output-denormals",
+                                            "fp64-fp16-input-denormals",
+                                            "fp64-fp16-output-denormals",
+                                            "dx10-clamp",
+                                            "ieee"};
     Function *function = reader->function;
     const char *convention = function->ir ? function->ir->convention : "";
 
-    function->is_entry = flag_field(info, "isEntryFunction", !info && *convention && !starts_with(convention, "amdgpu_gfx") && !strstr(convention, "chain"));
+    function->is_entry =
+        flag_field(info, "isEntryFunction",
+                   !info && *convention && !starts_with(convention, "amdgpu_gfx") && !strstr(convention, "chain"));
     function->lds_size = size_field(reader, info, "ldsSize", 0);
     function->explicit_kernarg_size = size_field(reader, info, "explicitKernArgSize", 0);
     function->preloaded_sgprs = size_field(reader, info, "numKernargPreloadSGPRs", 0);
@@ -241,7 +270,8 @@ static void read_machine_info(MirReader *reader, const Node *info)
     function->frame_pointer = register_field(reader, info, "frameOffsetReg", phys_reg(UNIT_FP, 32));
     for (u32 i = 0; i < ARG_COUNT; i++) {
         const Node *argument = field(field(info, "argumentInfo"), argument_keys[i]);
-        function->arguments[i] = (ArgumentPlace){register_field(reader, argument, "reg", (PhysReg){0}), size_field(reader, argument, "mask", ~0U)};
+        function->arguments[i] = (ArgumentPlace){register_field(reader, argument, "reg", (PhysReg){0}),
+                                                 size_field(reader, argument, "mask", ~0U)};
     }
     /* As in llc, the section's own defaults replace the attributes' once it is there. */
     function->mode = info ? 0 : default_mode(function);
@@ -274,7 +304,8 @@ static void read_function(Envelope *envelope, const Node *document)
     const Node *name = field(document, "name"), *body = field(document, "body"), *frame = field(document, "frameInfo");
 
     if (!name || !name->text)
-        reader_fail(reader, document->first ? document->first->key_at : document->start, "this is not MIR: expected a function, with 'name' and 'body'");
+        reader_fail(reader, document->first ? document->first->key_at : document->start,
+                    "this is not MIR: expected a function, with 'name' and 'body'");
     if (module_find(module, name->text))
         reader_fail(reader, name->start, "function '%s' is defined twice", name->text);
 
@@ -326,7 +357,8 @@ static void read_embedded_ir(MirReader *reader, const Node *document)
     const char *text = arena_text(&reader->scratch, module->text + module->ir_start, module->ir_end - module->ir_start);
     const char *too_deep = ir_read(&module->arena, &module->ir, text);
     if (too_deep)
-        reader_fail(reader, module->ir_start + (size_t)(too_deep - text), "nested more than %d levels deep", MIR_MAX_NESTING);
+        reader_fail(reader, module->ir_start + (size_t)(too_deep - text), "nested more than %d levels deep",
+                    MIR_MAX_NESTING);
 }
 
 static void read_documents(Envelope *envelope)
@@ -335,11 +367,13 @@ static void read_documents(Envelope *envelope)
     Module *module = reader->module;
 
     if (strlen(module->text) != module->length)
-        reader_fail(reader, strlen(module->text), "this is not MIR: it holds a zero byte (UTF-16 must be saved as UTF-8)");
+        reader_fail(reader, strlen(module->text),
+                    "this is not MIR: it holds a zero byte (UTF-16 must be saved as UTF-8)");
     /* YAML takes such a line for a directive, which MIR never has, and on some of which libfyaml never returns. */
     const char *directive = *module->text == '%' ? module->text : strstr(module->text, "\n%");
     if (directive)
-        reader_fail(reader, (size_t)(directive - module->text) + (*directive == '\n'), "an instruction must be indented under 'body: |'");
+        reader_fail(reader, (size_t)(directive - module->text) + (*directive == '\n'),
+                    "an instruction must be indented under 'body: |'");
     while (next_event(envelope) != FYET_STREAM_END) {
         if (envelope->event->type != FYET_DOCUMENT_START)
             continue;
@@ -402,7 +436,8 @@ Module *module_parse(const char *path, const char *text, size_t length)
     quiet.fp = NULL;
     Envelope envelope = {.reader.module = module, .diag = fy_diag_create(&quiet), .line = 1};
     fy_diag_set_collect_errors(envelope.diag, true);
-    envelope.parser = fy_parser_create(&(struct fy_parse_cfg){.flags = FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION, .diag = envelope.diag});
+    envelope.parser = fy_parser_create(&(struct fy_parse_cfg){
+        .flags = FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION, .diag = envelope.diag});
     fy_parser_set_string(envelope.parser, clean, module->length);
     read_or_fail(&envelope);
     fy_parser_event_free(envelope.parser, envelope.event);
@@ -419,7 +454,9 @@ char *read_input_file(const char *path, size_t *length, const char **failure)
     struct stat status = {0};
     char *text = NULL;
 
-    *failure = !file || fstat(fileno(file), &status) ? strerror(errno) : status.st_size > MIR_MAX_BYTES ? TOO_LARGE : NULL;
+    *failure = !file || fstat(fileno(file), &status) ? strerror(errno)
+               : status.st_size > MIR_MAX_BYTES      ? TOO_LARGE
+                                                     : NULL;
     *length = 0;
     for (size_t room = (size_t)status.st_size + BUFSIZ; !*failure && !(text && feof(file)); room *= 2) {
         char *grown = realloc(text, room + 1);
@@ -495,13 +532,15 @@ bool module_set_targets(Module *module, const char *cpu, const char *attributes)
         const Processor *processor = wanted ? processor_find(wanted) : run_processor;
 
         if (!processor) {
-            module_error(module, function->start, wanted ? arena_printf(&module->arena, "mirsim has no target '%s'", wanted)
-                                                         : "nothing names this function's target: give --mcpu");
+            module_error(module, function->start,
+                         wanted ? arena_printf(&module->arena, "mirsim has no target '%s'", wanted)
+                                : "nothing names this function's target: give --mcpu");
             return false;
         }
         function->target = target_default(processor);
         target_apply_attributes(&function->target, wanted ? NULL : run_attributes);
-        target_apply_attributes(&function->target, ir_attribute(function->ir, "target-features", features, sizeof features));
+        target_apply_attributes(&function->target,
+                                ir_attribute(function->ir, "target-features", features, sizeof features));
         target_apply_attributes(&function->target, attributes);
     }
     return true;

@@ -18,9 +18,13 @@ typedef struct {
     VEC(const char *) first_mentions; /* of each virtual register that the body introduces */
 } Body;
 
-#define FAIL(body, at, ...) reader_fail((body)->reader, (body)->function->body_start + (size_t)((at) - (body)->text), __VA_ARGS__)
+#define FAIL(body, at, ...) \
+    reader_fail((body)->reader, (body)->function->body_start + (size_t)((at) - (body)->text), __VA_ARGS__)
 
-static bool is_word_character(char c) { return (u8)(c - '0') <= 9 || (u8)((c | 0x20) - 'a') < 26 || c == '_' || c == '-' || c == '$'; }
+static bool is_word_character(char c)
+{
+    return (u8)(c - '0') <= 9 || (u8)((c | 0x20) - 'a') < 26 || c == '_' || c == '-' || c == '$';
+}
 
 static size_t word_length(const char *at)
 {
@@ -30,7 +34,10 @@ static size_t word_length(const char *at)
     return length;
 }
 
-static bool is_word(const char *at, size_t length, const char *word) { return *at == *word && strlen(word) == length && !memcmp(at, word, length); }
+static bool is_word(const char *at, size_t length, const char *word)
+{
+    return *at == *word && strlen(word) == length && !memcmp(at, word, length);
+}
 
 static char peek(Body *body)
 {
@@ -41,14 +48,19 @@ static char peek(Body *body)
 
 static bool take(Body *body, const char *text) { return peek(body) == *text && skip_prefix(&body->at, text); }
 
-static u32 find_index(const Names *names, const char *key, size_t length) { return (u32)(uintptr_t)names_find(names, key, length); }
+static u32 find_index(const Names *names, const char *key, size_t length)
+{
+    return (u32)(uintptr_t)names_find(names, key, length);
+}
 
 static void add_index(MirReader *reader, Names *names, const char *key, size_t length, u32 index)
 {
-    names_add(&reader->scratch, names, key, length, (void *)(uintptr_t)(index + 1)); /* NOLINT(performance-no-int-to-ptr) */
+    names_add(&reader->scratch, names, key, length,
+              (void *)(uintptr_t)(index + 1)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* NULL where the name is no number, or one so large that a table up to it would be out of proportion to the function. */
+/* NULL where the name is no number, or one so large that a table up to it would be out of proportion to the function.
+ */
 static u32 *numbered_entry(MirReader *reader, const char *name, size_t length, u32 *number)
 {
     u64 value = 0;
@@ -92,7 +104,8 @@ void reader_add_stack_object(MirReader *reader, StackObject object)
 static char *split_lines(Body *body)
 {
     const Function *function = body->function;
-    char *text = arena_text(&body->reader->scratch, function->module->text + function->body_start, function->body_end - function->body_start);
+    char *text = arena_text(&body->reader->scratch, function->module->text + function->body_start,
+                            function->body_end - function->body_start);
 
     for (char *at = text; *(at += strcspn(at, "\"`;/\n"));) {
         char *end = at + 1;
@@ -121,10 +134,12 @@ static const char *opaque_end(Body *body)
 {
     const char *at = body->at;
 
-    for (u32 depth = 0; *at && (depth || (*at != ',' && !starts_with(at, "::") && !starts_with(at, " {") && *at != '}')); at++) {
+    for (u32 depth = 0;
+         *at && (depth || (*at != ',' && !starts_with(at, "::") && !starts_with(at, " {") && *at != '}')); at++) {
         const char *close = *at == '"' || *at == '`' ? strchr(at + 1, *at) : NULL;
         at = close ? close : at;
-        depth += (u32)(*at == '(' || *at == '<' || *at == '{') - (u32)(depth && (*at == ')' || *at == '>' || *at == '}'));
+        depth +=
+            (u32)(*at == '(' || *at == '<' || *at == '{') - (u32)(depth && (*at == ')' || *at == '>' || *at == '}'));
     }
     while (at > body->at && isspace((u8)at[-1]))
         at--;
@@ -136,9 +151,16 @@ static u16 read_register_flags(Body *body)
     static const struct {
         const char *word;
         u16 flags;
-    } words[] = {{"implicit", IS_IMPLICIT}, {"killed", IS_KILLED}, {"renamable", IS_RENAMABLE}, {"implicit-def", IS_IMPLICIT | IS_DEF},
-                 {"dead", IS_DEAD}, {"undef", IS_UNDEF}, {"internal", IS_INTERNAL}, {"early-clobber", IS_EARLY_CLOBBER},
-                 {"def", IS_DEF}, {"debug-use", IS_DEBUG_USE}};
+    } words[] = {{"implicit", IS_IMPLICIT},
+                 {"killed", IS_KILLED},
+                 {"renamable", IS_RENAMABLE},
+                 {"implicit-def", IS_IMPLICIT | IS_DEF},
+                 {"dead", IS_DEAD},
+                 {"undef", IS_UNDEF},
+                 {"internal", IS_INTERNAL},
+                 {"early-clobber", IS_EARLY_CLOBBER},
+                 {"def", IS_DEF},
+                 {"debug-use", IS_DEBUG_USE}};
     u16 flags = 0;
 
     while (islower((u8)peek(body))) {
@@ -194,7 +216,8 @@ static void read_class(Body *body, VirtualReg *vreg)
     peek(body);
     const size_t length = word_length(body->at);
 
-    if ((!vreg->class_name || !is_word(body->at, length, vreg->class_name)) && !(vreg->class_name && is_word(body->at, length, "_"))) {
+    if ((!vreg->class_name || !is_word(body->at, length, vreg->class_name)) &&
+        !(vreg->class_name && is_word(body->at, length, "_"))) {
         if (vreg->class_name && !equals(vreg->class_name, "_"))
             FAIL(body, body->at, "%%%s is already of class '%s'", vreg->name, vreg->class_name);
         const VirtualReg *example = class_example(body, length);
@@ -238,7 +261,8 @@ static bool at_register(Body *body)
         return first == '$' || (first == '_' && !is_word_character(body->at[1]));
     if (isdigit((u8)body->at[1]))
         return true;
-    static const char *const others[] = {"%bb.", "%stack.", "%fixed-stack.", "%subreg.", "%const.", "%jump-table.", "%ir-block.", "%ir."};
+    static const char *const others[] = {"%bb.",    "%stack.",      "%fixed-stack.", "%subreg.",
+                                         "%const.", "%jump-table.", "%ir-block.",    "%ir."};
     for (u32 i = 0; i < COUNT(others); i++)
         if (starts_with(body->at, others[i]))
             return false;
@@ -350,14 +374,16 @@ static Operand read_operand(Body *body)
     if (isdigit((u8)*body->at) || (*body->at == '-' && isdigit((u8)body->at[1]))) {
         char *end;
         errno = 0;
-        const i64 value = *body->at == '-' ? strtoll(body->at, &end, 10) : (i64)strtoull(body->at, &end, starts_with(body->at, "0x") ? 16 : 10);
+        const i64 value = *body->at == '-' ? strtoll(body->at, &end, 10)
+                                           : (i64)strtoull(body->at, &end, starts_with(body->at, "0x") ? 16 : 10);
         if (errno)
             FAIL(body, body->at, "this integer does not fit 64 bits");
         body->at = end;
         return immediate(value);
     }
     const char *end = opaque_end(body);
-    if (end == body->at || is_word(body->at, (size_t)(end - body->at), "%") || (isupper((u8)*body->at) && !starts_with(body->at, "CustomRegMask")))
+    if (end == body->at || is_word(body->at, (size_t)(end - body->at), "%") ||
+        (isupper((u8)*body->at) && !starts_with(body->at, "CustomRegMask")))
         FAIL(body, body->at, "expected an operand");
     Operand operand = {OPERAND_OTHER, .text = arena_text(body->arena, body->at, (size_t)(end - body->at))};
     interpret(body, &operand);
@@ -367,8 +393,10 @@ static Operand read_operand(Body *body)
 
 static bool at_trailer(Body *body)
 {
-    static const char *const words[] = {"debug-location", "debug-instr-number", "pre-instr-symbol", "post-instr-symbol",
-                                        "heap-alloc-marker", "pcsections", "cfi-type", "mmra", "deactivation-symbol"};
+    static const char *const words[] = {
+        "debug-location",     "debug-instr-number", "pre-instr-symbol", "post-instr-symbol",
+        "heap-alloc-marker",  "pcsections",         "cfi-type",         "mmra",
+        "deactivation-symbol"};
     const char first = peek(body);
 
     if (!first || first == '{' || first == '}' || starts_with(body->at, "::"))
@@ -382,8 +410,8 @@ static bool at_trailer(Body *body)
 static void read_instruction_flags(Body *body, Inst *inst)
 {
     /* The first have meaning here, in the order of their bits. */
-    static const char *const words[] = {"nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc", "nuw", "nsw", "exact", "disjoint",
-                                        "nneg", "samesign", "nusw"};
+    static const char *const words[] = {"nnan", "ninf", "nsz",   "arcp",     "contract", "afn",      "reassoc",
+                                        "nuw",  "nsw",  "exact", "disjoint", "nneg",     "samesign", "nusw"};
     peek(body);
     const char *start = body->at;
 
@@ -437,7 +465,8 @@ static void widen_implicit_vcc(Inst *inst, u16 direction)
     Operand *low = NULL;
 
     EACH_OPERAND(operand, inst) {
-        if ((operand->flags & (IS_IMPLICIT | IS_DEF)) != (IS_IMPLICIT | direction) || !operand_covers(operand, UNIT_VCC))
+        if ((operand->flags & (IS_IMPLICIT | IS_DEF)) != (IS_IMPLICIT | direction) ||
+            !operand_covers(operand, UNIT_VCC))
             continue;
         if (operand->phys.bits == 64)
             return;
@@ -452,7 +481,8 @@ static const Opcode *older_half_form(Body *body, const Inst *inst)
 {
     const Opcode *opcode = inst->opcode;
     const char *suffix = strstr(opcode->name, "_t16");
-    const char *name = arena_printf(&body->reader->scratch, "%.*s_fake16%s", (int)(suffix - opcode->name), opcode->name, suffix + 4);
+    const char *name =
+        arena_printf(&body->reader->scratch, "%.*s_fake16%s", (int)(suffix - opcode->name), opcode->name, suffix + 4);
     Opcode *older = arena_copy(body->arena, intern_opcode(body, name, strlen(name)), sizeof *older);
 
     older->name = opcode->name;
@@ -466,12 +496,15 @@ static void check_operands(Body *body, Inst *inst, const char *name)
 
     const Opcode *opcode = inst->opcode;
     const u8 family = opcode->row->family;
-    const bool unknown = opcode->id == OP_UNKNOWN && (starts_with(opcode->name, "V_") || starts_with(opcode->name, "SI_KILL"));
+    const bool unknown =
+        opcode->id == OP_UNKNOWN && (starts_with(opcode->name, "V_") || starts_with(opcode->name, "SI_KILL"));
 
     /* Trailing fields have come and gone between releases, but the sources of an ALU opcode never have. */
-    for (u32 i = inst->explicit_count; (family == FAMILY_SALU || family == FAMILY_VALU || opcode->id == OP_COPY) && i < opcode->count; i++)
+    for (u32 i = inst->explicit_count;
+         (family == FAMILY_SALU || family == FAMILY_VALU || opcode->id == OP_COPY) && i < opcode->count; i++)
         if (opcode->operands[i].takes != TAKES_IMMEDIATE && !(opcode->form & (FORM_TRUE16 | FORM_DPP)))
-            FAIL(body, name, "%s takes %u operands, counting its results, but has %u", opcode->name, opcode->count, inst->explicit_count);
+            FAIL(body, name, "%s takes %u operands, counting its results, but has %u", opcode->name, opcode->count,
+                 inst->explicit_count);
     if (unknown || opcode_reads_vcc(opcode))
         widen_implicit_vcc(inst, 0);
     if (unknown || opcode_writes_vcc(opcode))
@@ -547,7 +580,8 @@ static void read_line(Body *body)
             body->block->lists_successors = true;
             for (; *(body->at += strcspn(body->at, "%")); body->at++)
                 if (starts_with(body->at, "%bb."))
-                    PUSH(body->arena, body->block->listed_successors, read_reference(body, &body->reader->blocks, "block"));
+                    PUSH(body->arena, body->block->listed_successors,
+                         read_reference(body, &body->reader->blocks, "block"));
         } else if (take(body, "liveins:")) {
             keep_prologue_line(body, start);
             while (*(body->at += strcspn(body->at, "$")))

@@ -74,7 +74,8 @@ MemoryOperand read_memory_operand(const char *text)
         }
         memory.is_invariant |= starts_with(word, "invariant");
         memory.has_range |= starts_with(word, "!range");
-        memory.is_atomic |= starts_with(word, "monotonic") || starts_with(word, "acq") || starts_with(word, "release") || starts_with(word, "seq_cst");
+        memory.is_atomic |= starts_with(word, "monotonic") || starts_with(word, "acq") ||
+                            starts_with(word, "release") || starts_with(word, "seq_cst");
         end = MAX(end, at);
     }
     const u32 bytes = (memory.bits + 7) / 8;

@@ -29,7 +29,8 @@ static bool read_sizes(Arena *arena, const char *text, u32 sizes[3])
         sizes[axis] = (u32)size;
         rest = rest && rest[length] ? rest + length + 1 : NULL;
     }
-    return (!rest || refuse(text, "a size has at most three parts")) && ((double)sizes[0] * sizes[1] * sizes[2] <= UINT32_MAX || refuse(text, "too large"));
+    return (!rest || refuse(text, "a size has at most three parts")) &&
+           ((double)sizes[0] * sizes[1] * sizes[2] <= UINT32_MAX || refuse(text, "too large"));
 }
 
 /* Takes signed and unsigned numbers alike. */
@@ -56,7 +57,9 @@ static bool read_float(const char *text, u32 bits, u64 *value)
 
 static Region *add_buffer(Launch *launch, const char *subject, u64 size, const char *output)
 {
-    void *bytes = size <= LARGEST_BUFFER ? mmap(NULL, size + REGION_PADDING, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : MAP_FAILED;
+    void *bytes = size <= LARGEST_BUFFER
+                      ? mmap(NULL, size + REGION_PADDING, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                      : MAP_FAILED;
 
     if (bytes == MAP_FAILED) {
         refuse(subject, size > LARGEST_BUFFER ? "a buffer must be under 4 GiB" : strerror(errno));
@@ -75,9 +78,11 @@ static bool add_file(Launch *launch, const char *path, const char *output)
 
     if (!file)
         return refuse(path, strerror(errno));
-    const bool is_regular = (!fstat(fileno(file), &status) && S_ISREG(status.st_mode)) || refuse(path, "not a regular file");
+    const bool is_regular =
+        (!fstat(fileno(file), &status) && S_ISREG(status.st_mode)) || refuse(path, "not a regular file");
     const Region *buffer = is_regular ? add_buffer(launch, path, (u64)status.st_size, output) : NULL;
-    const bool is_read = buffer && (fread(buffer->bytes, 1, buffer->size, file) == buffer->size || refuse(path, "could not be read to its end"));
+    const bool is_read = buffer && (fread(buffer->bytes, 1, buffer->size, file) == buffer->size ||
+                                    refuse(path, "could not be read to its end"));
     fclose(file);
     /* Naming one file on both sides of inout is no accident. */
     if (!output || !same_file(path, output))
@@ -88,41 +93,54 @@ static bool add_file(Launch *launch, const char *path, const char *output)
 /* Gives the value's size in bytes, or 0 for an error, which it has reported. */
 static u32 read_argument(Launch *launch, const char *spec, u64 *value)
 {
-    static const struct { const char *prefix; u32 bits; } scalars[] = {{"i8:", 8}, {"i16:", 16}, {"i32:", 32}, {"i64:", 64}, {"f32:", 32}, {"f64:", 64}};
+    static const struct {
+        const char *prefix;
+        u32 bits;
+    } scalars[] = {{"i8:", 8}, {"i16:", 16}, {"i32:", 32}, {"i64:", 64}, {"f32:", 32}, {"f64:", 64}};
     const char *rest = spec, *last_colon = strrchr(spec, ':');
     u64 size;
 
     for (u32 i = 0; i < COUNT(scalars); i++)
         if (skip_prefix(&rest, scalars[i].prefix))
-            return (*spec == 'f' ? read_float : read_integer)(rest, scalars[i].bits, value) ? scalars[i].bits / 8 : refuse(spec, "not a value of that type");
+            return (*spec == 'f' ? read_float : read_integer)(rest, scalars[i].bits, value)
+                       ? scalars[i].bits / 8
+                       : refuse(spec, "not a value of that type");
     if (launch->grid.buffers.count == MAX_BUFFERS)
         return refuse(spec, "too many buffers");
     *value = buffer_address(launch->grid.buffers.count);
     if (skip_prefix(&rest, "in:"))
         return add_file(launch, rest, NULL) ? sizeof *value : 0;
     if (skip_prefix(&rest, "inout:") && last_colon > rest)
-        return add_file(launch, arena_text(&launch->arena, rest, (size_t)(last_colon - rest)), last_colon + 1) ? sizeof *value : 0;
+        return add_file(launch, arena_text(&launch->arena, rest, (size_t)(last_colon - rest)), last_colon + 1)
+                   ? sizeof *value
+                   : 0;
     if (skip_prefix(&rest, "out:") && last_colon > rest && parse_unsigned(last_colon + 1, &size))
-        return add_buffer(launch, spec, size, arena_text(&launch->arena, rest, (size_t)(last_colon - rest))) ? sizeof *value : 0;
+        return add_buffer(launch, spec, size, arena_text(&launch->arena, rest, (size_t)(last_colon - rest)))
+                   ? sizeof *value
+                   : 0;
     return refuse(spec, "expected i32:V, i64:V, f32:V, f64:V, in:PATH, out:PATH:BYTES or inout:IN:OUT");
 }
 
 static bool lay_out_arguments(Launch *launch, Strings specs, const Function *function)
 {
-    const IrSymbol *ir = function_is_kernel(function) && function->ir && function->ir->arguments.count ? function->ir : NULL;
+    const IrSymbol *ir =
+        function_is_kernel(function) && function->ir && function->ir->arguments.count ? function->ir : NULL;
     u8 *bytes = NEW(&launch->arena, u8, (ir ? ir->argument_bytes : 0) + (specs.count + 1) * sizeof(u64));
     u32 end = 0;
 
     if (ir && ir->arguments.count != specs.count)
-        return refuse(function->name, arena_printf(&launch->arena, "takes %u arguments, but --arg gives %u", ir->arguments.count, specs.count));
+        return refuse(function->name, arena_printf(&launch->arena, "takes %u arguments, but --arg gives %u",
+                                                   ir->arguments.count, specs.count));
     for (u32 i = 0; i < specs.count; i++) {
         u64 value;
-        const u32 size = read_argument(launch, specs.at[i], &value), offset = ir ? ir->arguments.at[i].offset : round_up(end, size);
+        const u32 size = read_argument(launch, specs.at[i], &value),
+                  offset = ir ? ir->arguments.at[i].offset : round_up(end, size);
         if (!size)
             return false;
         /* An i32 may stand for a narrower integer, as in a C call. */
         if (ir && ir->arguments.at[i].size != size && (size != 4 || ir->arguments.at[i].size > size))
-            return refuse(specs.at[i], arena_printf(&launch->arena, "argument %u of %s has %u bytes", i + 1, function->name, ir->arguments.at[i].size));
+            return refuse(specs.at[i], arena_printf(&launch->arena, "argument %u of %s has %u bytes", i + 1,
+                                                    function->name, ir->arguments.at[i].size));
         memcpy(bytes + offset, &value, ir ? ir->arguments.at[i].size : size);
         end = offset + size;
     }
@@ -136,12 +154,16 @@ static bool read_lanes(Launch *launch, const char *text, u32 bits, u32 lanes, u6
     u32 count = 0;
 
     if (strchr(text, ':'))
-        return (count = read_argument(launch, text, values)) && read_lanes(launch, arena_printf(&launch->arena, "%llu", (unsigned long long)*values), MAX(bits, 8 * count), lanes, values);
+        return (count = read_argument(launch, text, values)) &&
+               read_lanes(launch, arena_printf(&launch->arena, "%llu", (unsigned long long)*values),
+                          MAX(bits, 8 * count), lanes, values);
     for (const char *rest = text; rest; count++) {
         const size_t length = strcspn(rest, ",");
         const char *item = arena_text(&launch->arena, rest, length);
-        if (count == lanes || !(read_integer(item, bits, &values[count]) || (strchr(item, '.') && read_float(item, bits, &values[count]))))
-            return refuse(text, count == lanes ? "more values than the register has lanes" : "not a number that fits the register");
+        if (count == lanes || !(read_integer(item, bits, &values[count]) ||
+                                (strchr(item, '.') && read_float(item, bits, &values[count]))))
+            return refuse(text, count == lanes ? "more values than the register has lanes"
+                                               : "not a number that fits the register");
         rest = rest[length] ? rest + length + 1 : NULL;
     }
     for (u32 lane = count; lane < lanes; lane++)
@@ -172,9 +194,12 @@ bool launch_prepare(Launch *launch, const Options *options, const Function *func
 {
     Geometry *geometry = &launch->grid.geometry;
 
-    *launch = (Launch){.grid = {.dynamic_lds = (u32)options->lds_bytes, .threads = (u32)options->threads, .step_limit = options->step_limit}};
+    *launch = (Launch){.grid = {.dynamic_lds = (u32)options->lds_bytes,
+                                .threads = (u32)options->threads,
+                                .step_limit = options->step_limit}};
     PUSH(&launch->arena, launch->inputs, function->module->path);
-    if (!read_sizes(&launch->arena, options->grid, geometry->grid) || !read_sizes(&launch->arena, options->block, geometry->block))
+    if (!read_sizes(&launch->arena, options->grid, geometry->grid) ||
+        !read_sizes(&launch->arena, options->block, geometry->block))
         return false;
     if (!options->block && !function_is_kernel(function))
         geometry->block[0] = function->target.lanes;

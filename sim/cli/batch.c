@@ -19,7 +19,8 @@ void job_add_task(Job *job, const Options *options, const char *name)
     if (options->function && !equals(name, options->function))
         return;
     job->has_named_function = true;
-    if (XXH3_64bits_withSeed(name, strlen(name), XXH3_64bits(file, strlen(file))) % options->shards + 1 == options->shard)
+    if (XXH3_64bits_withSeed(name, strlen(name), XXH3_64bits(file, strlen(file))) % options->shards + 1 ==
+        options->shard)
         PUSH(&job->arena, job->tasks, {.name = name});
 }
 
@@ -114,8 +115,10 @@ static void deliver(Queue *queue, const Job *job, const Task *task)
 
 static void deliver_finished(Queue *queue)
 {
-    for (Job *job; !queue->is_stopped && queue->first < queue->next && (job = job_at(queue, queue->first))->is_loaded; queue->first++) {
-        for (; !queue->is_stopped && job->delivered < job->tasks.count && job->tasks.at[job->delivered].is_done; job->delivered++) {
+    for (Job *job; !queue->is_stopped && queue->first < queue->next && (job = job_at(queue, queue->first))->is_loaded;
+         queue->first++) {
+        for (; !queue->is_stopped && job->delivered < job->tasks.count && job->tasks.at[job->delivered].is_done;
+             job->delivered++) {
             deliver(queue, job, &job->tasks.at[job->delivered]);
             arena_free(&job->tasks.at[job->delivered].arena);
             queue->functions++;
@@ -173,7 +176,15 @@ Status batch_run(const Options *options, const Batch *batch, const char *const *
 {
     Arena arena = {0};
     const u32 window_size = MIN((u32)options->threads * WINDOW_PER_THREAD, count);
-    Queue queue = {options, batch, context, paths, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NEW(&arena, Job, window_size), window_size, count,
+    Queue queue = {options,
+                   batch,
+                   context,
+                   paths,
+                   PTHREAD_MUTEX_INITIALIZER,
+                   PTHREAD_COND_INITIALIZER,
+                   NEW(&arena, Job, window_size),
+                   window_size,
+                   count,
                    .progress = progress_begin(count, options->seconds)};
 
 #pragma omp parallel num_threads((int)options->threads)

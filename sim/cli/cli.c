@@ -68,7 +68,10 @@ Module *load_module(const Options *options, const char *path)
 
 Function *chosen_function(const Options *options, const Module *module)
 {
-    Function *function = module->error ? NULL : options->function ? module_find(module, options->function) : module->functions.count == 1 ? module->functions.at[0] : NULL;
+    Function *function = module->error                  ? NULL
+                         : options->function            ? module_find(module, options->function)
+                         : module->functions.count == 1 ? module->functions.at[0]
+                                                        : NULL;
 
     if (module->error)
         report_error(module->error);

@@ -68,8 +68,9 @@ typedef struct {
     Status (*run)(const Options *options);
 } Command;
 
-extern const Command command_check, command_diff, command_llc, command_opt, command_lint, command_stats, command_run, command_replay, command_reduce, command_fuzz,
-    command_sql, command_compare, command_report, command_merge, command_opcodes;
+extern const Command command_check, command_diff, command_llc, command_opt, command_lint, command_stats, command_run,
+    command_replay, command_reduce, command_fuzz, command_sql, command_compare, command_report, command_merge,
+    command_opcodes;
 
 /* Exits on wrong usage and after --help. argv[0] is the command's name. */
 void options_parse(Options *options, const Command *command, int argc, char **argv);
@@ -92,4 +93,7 @@ Module *load_module(const Options *options, const char *path);
 /* The function that --function names, or the only one. Reports why there is none. */
 Function *chosen_function(const Options *options, const Module *module);
 
-static inline VerifyOptions verify_options(const Options *options) { return (VerifyOptions){options->seed, (u32)options->trials}; }
+static inline VerifyOptions verify_options(const Options *options)
+{
+    return (VerifyOptions){options->seed, (u32)options->trials};
+}

@@ -4,14 +4,17 @@
 
 static void load(const Options *options, Job *job)
 {
-    Module *original = job->original = load_module(options, job->path), *changed = job->changed = module_read(options->operands.at[1]);
+    Module *original = job->original = load_module(options, job->path),
+           *changed = job->changed = module_read(options->operands.at[1]);
 
     job->error = original->error && changed->error ? arena_printf(&job->arena, "%s\n%s", original->error, changed->error) : original->error ?: changed->error;
     if (job->error)
         return;
     /* The new code is judged on the original's target: llc's output has lost the RUN line that named it. */
     EACH(each, changed->functions) {
-        const Function *peer = module_find(original, (*each)->name) ?: original->functions.count ? original->functions.at[0] : NULL;
+        const Function *peer = module_find(original, (*each)->name)
+                                   ?: original->functions.count ? original->functions.at[0]
+                                                                : NULL;
         if (peer)
             (*each)->target = peer->target;
         else if (!module_set_targets(changed, options->cpu, options->attributes))
@@ -42,7 +45,15 @@ static Status run(const Options *options)
 
     if (!recorder_begin(&recorder, options, options->operands, false))
         return STATUS_ERROR;
-    return recorder_end(&recorder, batch_run(options, &(Batch){load, work, recorder_deliver}, options->operands.at, 1, &recorder));
+    return recorder_end(&recorder,
+                        batch_run(options, &(Batch){load, work, recorder_deliver}, options->operands.at, 1, &recorder));
 }
 
-const Command command_diff = {"diff", "BEFORE AFTER", "Execute and compare two files, pairing their functions by name", "mirsim diff before.mir after.mir --mcpu gfx1100", FOR_VERDICTS, 2, 2, run};
+const Command command_diff = {"diff",
+                              "BEFORE AFTER",
+                              "Execute and compare two files, pairing their functions by name",
+                              "mirsim diff before.mir after.mir --mcpu gfx1100",
+                              FOR_VERDICTS,
+                              2,
+                              2,
+                              run};

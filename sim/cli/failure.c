@@ -19,7 +19,8 @@ static Failure under_own_passes(Arena *arena, const Options *options, const Func
     VerifyOptions how = verify_options(options);
 
     how.placeholders_are_inputs = true;
-    const Failure failure = optimize(options, changed) ? (Failure){VERDICT_INCONCLUSIVE} : compare(arena, function, changed, how);
+    const Failure failure =
+        optimize(options, changed) ? (Failure){VERDICT_INCONCLUSIVE} : compare(arena, function, changed, how);
     function_free(changed);
     return failure;
 }
@@ -37,13 +38,17 @@ static Failure under_llc(Arena *arena, const Options *options, const Function *f
     Failure failure = {VERDICT_INCONCLUSIVE};
     if (changed)
         failure = compare(arena, module_find(compilation->source, function->name), changed, verify_options(options));
-    else if (compiled.failure && !compiled.is_unreadable && compilation_after(compilation, (PipelineStep){"none", "-run-pass=none"}).module)
+    else if (compiled.failure && !compiled.is_unreadable &&
+             compilation_after(compilation, (PipelineStep){"none", "-run-pass=none"}).module)
         failure.kind = arena_text(arena, compiled.failure, strcspn(compiled.failure, "@"));
     compilation_free(compilation);
     return failure;
 }
 
-Failure failure_of(Arena *arena, const Options *options, const Function *function) { return (options->uses_llc ? under_llc : under_own_passes)(arena, options, function); }
+Failure failure_of(Arena *arena, const Options *options, const Function *function)
+{
+    return (options->uses_llc ? under_llc : under_own_passes)(arena, options, function);
+}
 
 typedef struct {
     const Options *options;
@@ -55,7 +60,8 @@ static bool still_fails(void *context, const Function *candidate)
     const Goal *goal = context;
     Arena arena = {0};
     const Failure failure = failure_of(&arena, goal->options, candidate);
-    const bool is_same = failure.kind && failure.verdict == goal->failure.verdict && equals(failure.kind, goal->failure.kind);
+    const bool is_same =
+        failure.kind && failure.verdict == goal->failure.verdict && equals(failure.kind, goal->failure.kind);
 
     arena_free(&arena);
     return is_same;

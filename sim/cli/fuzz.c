@@ -10,7 +10,10 @@
 
 enum { BATCH_SIZE = 32, DEFAULT_COUNT = 1000 };
 
-static u64 function_count(const Options *options) { return options->count ? options->count : options->seconds ? (u64)UINT32_MAX : DEFAULT_COUNT; }
+static u64 function_count(const Options *options)
+{
+    return options->count ? options->count : options->seconds ? (u64)UINT32_MAX : DEFAULT_COUNT;
+}
 
 static void load(const Options *options, Job *job)
 {
@@ -20,8 +23,12 @@ static void load(const Options *options, Job *job)
     FILE *out = open_memstream(&text, &length);
 
     target_apply_attributes(&target, options->attributes);
-    for (u64 number = (u64)job->index * BATCH_SIZE; number < MIN((job->index + 1ULL) * BATCH_SIZE, function_count(options)); number++)
-        fputs(generate_function(&job->arena, arena_printf(&job->arena, "fuzz_%" PRIu64 "_%" PRIu64, options->seed, number), target, scramble(options->seed) + number), out);
+    for (u64 number = (u64)job->index * BATCH_SIZE;
+         number < MIN((job->index + 1ULL) * BATCH_SIZE, function_count(options)); number++)
+        fputs(generate_function(&job->arena,
+                                arena_printf(&job->arena, "fuzz_%" PRIu64 "_%" PRIu64, options->seed, number), target,
+                                scramble(options->seed) + number),
+              out);
     fclose(out);
     job->path = "fuzz.mir";
     job_load_text(options, job, text, length, options->uses_llc);
@@ -58,7 +65,8 @@ static void keep_finding(const Options *options, const Function *function, Failu
         (options->uses_llc ? judge_llc : judge_own_passes)(options, &reduced, task);
         task->text = signature(&task->arena, module_find(module, task->name), failure);
         task->result.reason = task->result.reason ? arena_printf(&task->arena, "%s", task->result.reason) : NULL;
-        task->result.excerpt = arena_printf(&task->arena, "%sreduced to:\n%s", task->result.excerpt ?: "", body_text(&task->arena, module_find(module, task->name)));
+        task->result.excerpt = arena_printf(&task->arena, "%sreduced to:\n%s", task->result.excerpt ?: "",
+                                            body_text(&task->arena, module_find(module, task->name)));
         task->result.mcpu = function->target.processor->name;
         task->status = STATUS_ALARM;
     }
@@ -77,7 +85,8 @@ static void work(const Options *options, const Job *job, Task *task)
 
     how.skips_explanation = true;
     const Verdict in_batch = changed ? verify(&task->arena, function, changed, how).verdict : VERDICT_MISMATCH;
-    const Failure failure = verdict_is_alarm(in_batch) ? failure_of(&task->arena, options, function) : (Failure){in_batch};
+    const Failure failure =
+        verdict_is_alarm(in_batch) ? failure_of(&task->arena, options, function) : (Failure){in_batch};
     task->result.verdict = verdict_name(failure.verdict);
     if (failure.kind)
         keep_finding(options, function, failure, task);
@@ -98,7 +107,8 @@ static bool deliver(void *context, const Job *job, const Task *task)
     if (!task)
         return false;
     if (task->text && !names_get(&campaign->seen, task->text)) {
-        names_add(&campaign->arena, &campaign->seen, arena_printf(&campaign->arena, "%s", task->text), strlen(task->text), campaign);
+        names_add(&campaign->arena, &campaign->seen, arena_printf(&campaign->arena, "%s", task->text),
+                  strlen(task->text), campaign);
         campaign->findings++;
         if (!recorder_deliver(&campaign->recorder, job, task))
             return false;
@@ -116,12 +126,19 @@ static Status run(const Options *options)
         return fail("fuzz needs a target: give --mcpu");
     if (!recorder_begin(&campaign.recorder, options, (Strings){0}, options->uses_llc))
         return STATUS_ERROR;
-    const Status status = batch_run(options, &(Batch){load, work, deliver}, NULL, (u32)((function_count(options) + BATCH_SIZE - 1) / BATCH_SIZE), &campaign);
+    const Status status = batch_run(options, &(Batch){load, work, deliver}, NULL,
+                                    (u32)((function_count(options) + BATCH_SIZE - 1) / BATCH_SIZE), &campaign);
     if (!options->json)
         printf("%u distinct finding%s\n", campaign.findings, campaign.findings == 1 ? "" : "s");
     arena_free(&campaign.arena);
     return recorder_end(&campaign.recorder, status);
 }
 
-const Command command_fuzz = {"fuzz", "[-- FLAGS]", "Generate functions, and keep those that mirsim's passes or llc get wrong", "mirsim fuzz --seconds 60 -- -mcpu=gfx942 -run-pass=si-fold-operands",
-                              (FOR_VERDICTS & ~WITH_FUNCTION) | WITH_PASSES | WITH_LLC | WITH_BUDGET, 0, 0, run};
+const Command command_fuzz = {"fuzz",
+                              "[-- FLAGS]",
+                              "Generate functions, and keep those that mirsim's passes or llc get wrong",
+                              "mirsim fuzz --seconds 60 -- -mcpu=gfx942 -run-pass=si-fold-operands",
+                              (FOR_VERDICTS & ~WITH_FUNCTION) | WITH_PASSES | WITH_LLC | WITH_BUDGET,
+                              0,
+                              0,
+                              run};

@@ -13,7 +13,8 @@ void job_hash_ir(const Options *options, Job *job)
             job->ir[side] = content_of(module_ir_text(&job->arena, modules[side]));
 }
 
-static void describe_version(const Options *options, Arena *arena, Version *version, const Function *function, Content ir)
+static void describe_version(const Options *options, Arena *arena, Version *version, const Function *function,
+                             Content ir)
 {
     version->metrics = metrics_of(function_resources(function));
     if (options->no_database)
@@ -33,21 +34,31 @@ static void set_verdict(Task *task, Judgement judgement)
     result->trials = judgement.trials;
     result->executed = judgement.executed;
     result->executable = judgement.instructions;
-    result->counterexample = judgement.counterexample ? counterexample_json(&task->arena, judgement.counterexample) : NULL;
-    task->status = verdict_is_alarm(judgement.verdict) ? STATUS_ALARM : judgement.verdict == VERDICT_MATCH ? STATUS_OK : STATUS_UNDECIDED;
+    result->counterexample =
+        judgement.counterexample ? counterexample_json(&task->arena, judgement.counterexample) : NULL;
+    task->status = verdict_is_alarm(judgement.verdict)  ? STATUS_ALARM
+                   : judgement.verdict == VERDICT_MATCH ? STATUS_OK
+                                                        : STATUS_UNDECIDED;
 }
 
-Judgement judge_pair(const Options *options, const Job *job, Task *task, const Function *original, const Function *changed, VerifyOptions how)
+Judgement judge_pair(const Options *options, const Job *job, Task *task, const Function *original,
+                     const Function *changed, VerifyOptions how)
 {
     const Function *functions[2] = {original, changed}, *either = original ? original : changed;
     Result *result = &task->result;
     Version *versions[2] = {&result->before, &result->after};
     Comparison *comparison = original && changed ? comparison_new(original, changed, how) : NULL;
-    const Judgement judgement = comparison ? comparison_judge(comparison, &task->arena)
-                                           : (Judgement){VERDICT_INCONCLUSIVE, original ? "only the original has this function" : "only the new code has this function"};
+    const Judgement judgement =
+        comparison ? comparison_judge(comparison, &task->arena)
+                   : (Judgement){VERDICT_INCONCLUSIVE, original ? "only the original has this function"
+                                                                : "only the new code has this function"};
 
-    *result = (Result){job->path, task->name, either ? either->target.processor->name : job->compilation->llc.cpu, either ? target_attributes(&task->arena, either->target) : NULL,
-                       .seed = how.seed, .is_own = how.placeholders_are_inputs};
+    *result = (Result){job->path,
+                       task->name,
+                       either ? either->target.processor->name : job->compilation->llc.cpu,
+                       either ? target_attributes(&task->arena, either->target) : NULL,
+                       .seed = how.seed,
+                       .is_own = how.placeholders_are_inputs};
     set_verdict(task, judgement);
     for (u32 side = 0; side < 2; side++) {
         Cycles cycles;
@@ -90,7 +101,8 @@ static void blame_own_pass(const Options *options, Task *task, const Function *o
     for (const Pass *pass; !task->result.pass && (pass = next_pass(options, function, &next));) {
         Function *before = function_clone(function);
         pass_run(pass, function, &context);
-        const Judgement judgement = context.changes ? verify(&task->arena, original, function, how) : (Judgement){VERDICT_MATCH};
+        const Judgement judgement =
+            context.changes ? verify(&task->arena, original, function, how) : (Judgement){VERDICT_MATCH};
         if (verdict_is_alarm(judgement.verdict)) {
             task->result.pass = pass->name;
             task->result.excerpt = change_excerpt(&task->arena, before, function, judgement.line);
@@ -121,8 +133,10 @@ void judge_own_passes(const Options *options, const Job *job, Task *task)
     for (const Pass *pass; !context.error && (pass = next_pass(options, function, &next));) {
         pass_run(pass, function, &context);
         if (context.changes)
-            PUSH(&task->arena, changes, {pass->name, remarks_text(&task->arena, &context), context.changes,
-                                         changes.count ? LAST(changes).after : metrics_of(function_resources(original)), metrics_of(function_resources(function))});
+            PUSH(&task->arena, changes,
+                 {pass->name, remarks_text(&task->arena, &context), context.changes,
+                  changes.count ? LAST(changes).after : metrics_of(function_resources(original)),
+                  metrics_of(function_resources(function))});
     }
     how.placeholders_are_inputs = true;
     how.inputs_as_for = function;
@@ -136,7 +150,8 @@ void judge_own_passes(const Options *options, const Job *job, Task *task)
 }
 
 /* Judges against the earliest reference that exists and runs, and returns it. */
-static const Function *judge_against_reference(const Options *options, const Job *job, Task *task, const Function *changed, Judgement *judgement)
+static const Function *judge_against_reference(const Options *options, const Job *job, Task *task,
+                                               const Function *changed, Judgement *judgement)
 {
     Compilation *compilation = job->compilation;
     const Function *used = NULL;
@@ -155,7 +170,8 @@ static const Function *judge_against_reference(const Options *options, const Job
     }
     if (!used) {
         *judgement = judge_pair(options, job, task, NULL, changed, verify_options(options));
-        task->result.reason = arena_printf(&task->arena, "there is no reference: %s", failure ? failure : "llc did not translate the function");
+        task->result.reason = arena_printf(&task->arena, "there is no reference: %s",
+                                           failure ? failure : "llc did not translate the function");
     }
     return used;
 }
@@ -168,7 +184,8 @@ void judge_llc(const Options *options, const Job *job, Task *task)
     Judgement judgement;
 
     if (!changed) {
-        judge_pair(options, job, task, compilation->source ? module_find(compilation->source, task->name) : NULL, NULL, verify_options(options));
+        judge_pair(options, job, task, compilation->source ? module_find(compilation->source, task->name) : NULL, NULL,
+                   verify_options(options));
         task->result.reason = compiled.failure ? compiled.failure : "llc's output lacks this function";
         return;
     }
@@ -188,11 +205,15 @@ void job_load_text(const Options *options, Job *job, const char *text, size_t le
         for (u32 i = 0; !job->error && i < job->compilation->defined.count; i++)
             job_add_task(job, options, job->compilation->defined.at[i]);
         /* IR that defines nothing may still be no IR at all, which only llc can tell. */
-        const Snapshot compiled = !job->error && (job->tasks.count || !job->compilation->defined.count) ? compilation_result(job->compilation) : (Snapshot){0};
+        const Snapshot compiled = !job->error && (job->tasks.count || !job->compilation->defined.count)
+                                      ? compilation_result(job->compilation)
+                                      : (Snapshot){0};
         job->error = compiled.is_unreadable ? compiled.failure : job->error;
     } else {
         job->original = module_parse(job->path, text, length);
-        job->error = job->original->error || !module_set_targets(job->original, options->cpu, options->attributes) ? job->original->error : NULL;
+        job->error = job->original->error || !module_set_targets(job->original, options->cpu, options->attributes)
+                         ? job->original->error
+                         : NULL;
         for (u32 i = 0; !job->error && i < job->original->functions.count; i++)
             job_add_task(job, options, job->original->functions.at[i]->name);
     }

@@ -9,7 +9,8 @@ const char *optimize(const Options *options, Function *function);
 /* Hashes the job's IR, once for all its functions. */
 void job_hash_ir(const Options *options, Job *job);
 /* Either side may be NULL, where the file lacks the function. */
-Judgement judge_pair(const Options *options, const Job *job, Task *task, const Function *original, const Function *changed, VerifyOptions how);
+Judgement judge_pair(const Options *options, const Job *job, Task *task, const Function *original,
+                     const Function *changed, VerifyOptions how);
 
 /* Steps of a Batch. The first works on `original`, and the second on `compilation`. */
 void judge_own_passes(const Options *options, const Job *job, Task *task);

@@ -16,7 +16,16 @@ static void load(const Options *options, Job *job)
     free(text);
 }
 
-static Status run(const Options *options) { return record_batch(options, &(Batch){load, judge_llc, recorder_deliver}, true); }
+static Status run(const Options *options)
+{
+    return record_batch(options, &(Batch){load, judge_llc, recorder_deliver}, true);
+}
 
-const Command command_llc = {"llc", "PATH... -- FLAGS", "Check what llc does to .mir or .ll files, and name its faulty pass", "mirsim llc test.ll --llc llc-22 -- -mcpu=gfx942 -O2",
-                             FOR_VERDICTS | WITH_LLC, 1, UINT32_MAX, run};
+const Command command_llc = {"llc",
+                             "PATH... -- FLAGS",
+                             "Check what llc does to .mir or .ll files, and name its faulty pass",
+                             "mirsim llc test.ll --llc llc-22 -- -mcpu=gfx942 -O2",
+                             FOR_VERDICTS | WITH_LLC,
+                             1,
+                             UINT32_MAX,
+                             run};

@@ -4,12 +4,16 @@
 #include <malloc.h>
 #include <signal.h>
 
-static const Command *const commands[] = {&command_check, &command_diff, &command_llc, &command_opt, &command_lint, &command_stats, &command_run, &command_replay,
-                                          &command_reduce, &command_fuzz, &command_sql, &command_compare, &command_report, &command_merge, &command_opcodes};
+static const Command *const commands[] = {&command_check,  &command_diff,  &command_llc,    &command_opt,
+                                          &command_lint,   &command_stats, &command_run,    &command_replay,
+                                          &command_reduce, &command_fuzz,  &command_sql,    &command_compare,
+                                          &command_report, &command_merge, &command_opcodes};
 
 static void print_overview(FILE *out)
 {
-    fputs("Usage: mirsim COMMAND [OPTION...]\nExecutes AMDGPU Machine IR before and after optimization, and compares the two.\n\n", out);
+    fputs("Usage: mirsim COMMAND [OPTION...]\nExecutes AMDGPU Machine IR before and after optimization, and compares "
+          "the two.\n\n",
+          out);
     for (u32 i = 0; i < COUNT(commands); i++)
         fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExit status: 2 for wrong usage or an unreadable file; else 1 for any mismatch or illegal\n"

@@ -6,9 +6,15 @@ enum { CURVE_POINTS = 100 };
 
 Metrics metrics_of(Resources resources)
 {
-    return (Metrics){true, {[METRIC_SGPRS] = resources.registers.sgprs, [METRIC_VGPRS] = resources.registers.vgprs, [METRIC_AGPRS] = resources.registers.agprs,
-                            [METRIC_OCCUPANCY] = resources.occupancy.waves, [METRIC_INSTRUCTIONS] = resources.instructions, [METRIC_CYCLES] = UNMEASURED,
-                            [METRIC_SPILLS] = resources.spills, [METRIC_SCRATCH_BYTES] = resources.scratch_bytes}};
+    return (Metrics){true,
+                     {[METRIC_SGPRS] = resources.registers.sgprs,
+                      [METRIC_VGPRS] = resources.registers.vgprs,
+                      [METRIC_AGPRS] = resources.registers.agprs,
+                      [METRIC_OCCUPANCY] = resources.occupancy.waves,
+                      [METRIC_INSTRUCTIONS] = resources.instructions,
+                      [METRIC_CYCLES] = UNMEASURED,
+                      [METRIC_SPILLS] = resources.spills,
+                      [METRIC_SCRATCH_BYTES] = resources.scratch_bytes}};
 }
 
 bool measure_cycles(Comparison *comparison, bool changed, Cycles *mean)
@@ -88,7 +94,9 @@ const char *pressure_curve(Arena *arena, const Function *function)
 
 static json_t *witness_json(Witness witness)
 {
-    return json_pack("{so so so}", "value", text_json(witness.value), "line", witness.line ? json_integer(witness.line) : json_null(), "instruction", text_json(witness.instruction));
+    return json_pack("{so so so}", "value", text_json(witness.value), "line",
+                     witness.line ? json_integer(witness.line) : json_null(), "instruction",
+                     text_json(witness.instruction));
 }
 
 const char *counterexample_json(Arena *arena, const Counterexample *example)
@@ -97,9 +105,10 @@ const char *counterexample_json(Arena *arena, const Counterexample *example)
 
     EACH(input, example->inputs)
         json_object_set_new(inputs, input->name, text_json(input->value));
-    return json_text(arena, json_pack("{ss so so so so so}", "kind", example->kind, "location", text_json(example->location), "lane",
-                                      example->lane < 0 ? json_null() : json_integer(example->lane), "before", witness_json(example->before), "after",
-                                      witness_json(example->after), "inputs", inputs));
+    return json_text(arena,
+                     json_pack("{ss so so so so so}", "kind", example->kind, "location", text_json(example->location),
+                               "lane", example->lane < 0 ? json_null() : json_integer(example->lane), "before",
+                               witness_json(example->before), "after", witness_json(example->after), "inputs", inputs));
 }
 
 const char *cycle_split_text(char buffer[SPLIT_TEXT_SIZE], const Cycles *cycles)
@@ -109,7 +118,8 @@ const char *cycle_split_text(char buffer[SPLIT_TEXT_SIZE], const Cycles *cycles)
     *buffer = '\0';
     for (Spent kind = 0; kind < SPENT_KINDS; kind++)
         if (cycles->spent[kind])
-            used += (size_t)snprintf(buffer + used, SPLIT_TEXT_SIZE - used, "%s%s %llu", used ? ", " : "", spent_name(kind), (unsigned long long)cycles->spent[kind]);
+            used += (size_t)snprintf(buffer + used, SPLIT_TEXT_SIZE - used, "%s%s %llu", used ? ", " : "",
+                                     spent_name(kind), (unsigned long long)cycles->spent[kind]);
     return buffer;
 }
 

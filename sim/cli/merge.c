@@ -19,4 +19,11 @@ static Status run(const Options *options)
     return close_database(&db, status);
 }
 
-const Command command_merge = {"merge", "OUT IN...", "Add to one database what others hold and it lacks", "mirsim merge all.db shard-*.db", 0, 2, UINT32_MAX, run};
+const Command command_merge = {"merge",
+                               "OUT IN...",
+                               "Add to one database what others hold and it lacks",
+                               "mirsim merge all.db shard-*.db",
+                               0,
+                               2,
+                               UINT32_MAX,
+                               run};

@@ -3,15 +3,19 @@
 
 static void print_operation(const Options *options, const Operation *row)
 {
-    static const char *const families[] = {[FAMILY_VALU] = "vector", [FAMILY_DUAL] = "dual", [FAMILY_SALU] = "scalar", [FAMILY_VMEM] = "vector-memory", [FAMILY_DS] = "lds",
-                                           [FAMILY_SMEM] = "scalar-memory", [FAMILY_MATRIX] = "matrix", [FAMILY_SPECIAL] = "special", [FAMILY_GENERIC] = "generic"};
+    static const char *const families[] = {
+        [FAMILY_VALU] = "vector",        [FAMILY_DUAL] = "dual",       [FAMILY_SALU] = "scalar",
+        [FAMILY_VMEM] = "vector-memory", [FAMILY_DS] = "lds",          [FAMILY_SMEM] = "scalar-memory",
+        [FAMILY_MATRIX] = "matrix",      [FAMILY_SPECIAL] = "special", [FAMILY_GENERIC] = "generic"};
     json_t *targets = json_array();
 
     for (u32 i = 0; processor_at(i); i++)
-        if ((!options->cpu || processor_find(options->cpu) == processor_at(i)) && target_has(target_default(processor_at(i)), row->feature))
+        if ((!options->cpu || processor_find(options->cpu) == processor_at(i)) &&
+            target_has(target_default(processor_at(i)), row->feature))
             json_array_append_new(targets, json_string(processor_at(i)->name));
     if (json_array_size(targets) && options->json) {
-        print_json_line(stdout, json_pack("{ss ss sO}", "opcode", row->name, "family", families[row->family], "targets", targets));
+        print_json_line(
+            stdout, json_pack("{ss ss sO}", "opcode", row->name, "family", families[row->family], "targets", targets));
     } else if (json_array_size(targets)) {
         printf("%-44s %-13s", row->name, families[row->family]);
         for (size_t i = 0; i < json_array_size(targets); i++)
@@ -28,4 +32,11 @@ static Status run(const Options *options)
     return STATUS_OK;
 }
 
-const Command command_opcodes = {"opcodes", "", "List the operations that each target supports", "mirsim opcodes --mcpu gfx942", WITH_TARGET | WITH_JSON, 0, 0, run};
+const Command command_opcodes = {"opcodes",
+                                 "",
+                                 "List the operations that each target supports",
+                                 "mirsim opcodes --mcpu gfx942",
+                                 WITH_TARGET | WITH_JSON,
+                                 0,
+                                 0,
+                                 run};

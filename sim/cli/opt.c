@@ -27,5 +27,11 @@ static Status run(const Options *options)
     return status;
 }
 
-const Command command_opt = {"opt", "FILE", "Print the optimized MIR, without checking it", "mirsim opt kernel.mir --passes fold-operands,dce -o out.mir",
-                             WITH_TARGET | WITH_FUNCTION | WITH_PASSES | WITH_OUTPUT, 1, 1, run};
+const Command command_opt = {"opt",
+                             "FILE",
+                             "Print the optimized MIR, without checking it",
+                             "mirsim opt kernel.mir --passes fold-operands,dce -o out.mir",
+                             WITH_TARGET | WITH_FUNCTION | WITH_PASSES | WITH_OUTPUT,
+                             1,
+                             1,
+                             run};

@@ -97,7 +97,8 @@ static void set_shard(struct argp_state *state, Options *options, const char *te
     const size_t slash = strcspn(text, "/");
     u64 shard = 0, shards = 0;
 
-    if (!text[slash] || !parse_unsigned(arena_text(&options->arena, text, slash), &shard) || !parse_unsigned(text + slash + 1, &shards) || !shard || shard > shards || shards > UINT32_MAX)
+    if (!text[slash] || !parse_unsigned(arena_text(&options->arena, text, slash), &shard) ||
+        !parse_unsigned(text + slash + 1, &shards) || !shard || shard > shards || shards > UINT32_MAX)
         argp_error(state, "--shard takes I/N with I from 1 to N, not '%s'", text);
     options->shard = (u32)shard;
     options->shards = (u32)shards;
@@ -120,7 +121,8 @@ static void apply(struct argp_state *state, Options *options, const Row *row, co
         break;
     case SETS_NUMBER:
         if (!parse_unsigned(text, field) || *(u64 *)field < row->least || *(u64 *)field > row->most)
-            argp_error(state, "--%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", row->name, row->least, row->most, text);
+            argp_error(state, "--%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", row->name, row->least,
+                       row->most, text);
         break;
     case SETS_PERCENT:
         *(double *)field = strtod(text, &end);
@@ -213,9 +215,17 @@ void options_parse(Options *options, const Command *command, int argc, char **ar
     u32 count = 0;
     int own = argc;
 
-    *options = (Options){.vgpr_limit = DEFAULT_VGPR_LIMIT, .trials = DEFAULT_TRIALS, .seed = 1, .threads = processor_count(), .shard = 1, .shards = 1,
-                         .database = environment_or("MIRSIM_DB", "mirsim.db"), .llc_seconds = DEFAULT_LLC_SECONDS, .step_limit = 1000000000,
-                         .trace_mebibytes = 256, .cycle_threshold = 2};
+    *options = (Options){.vgpr_limit = DEFAULT_VGPR_LIMIT,
+                         .trials = DEFAULT_TRIALS,
+                         .seed = 1,
+                         .threads = processor_count(),
+                         .shard = 1,
+                         .shards = 1,
+                         .database = environment_or("MIRSIM_DB", "mirsim.db"),
+                         .llc_seconds = DEFAULT_LLC_SECONDS,
+                         .step_limit = 1000000000,
+                         .trace_mebibytes = 256,
+                         .cycle_threshold = 2};
     Arena *arena = &options->arena;
     options->command_line = quoted_command(arena, argc, argv);
     for (const Row *row = rows; row < rows + COUNT(rows); row++)
@@ -233,8 +243,10 @@ void options_parse(Options *options, const Command *command, int argc, char **ar
             argv[i] = arena_printf(arena, "-%s", argv[i]);
         }
     }
-    const struct argp parser = {offered, parse_one, command->operands, arena_printf(arena, "%s.\vExample:\n  %s", command->summary, command->example)};
+    const struct argp parser = {offered, parse_one, command->operands,
+                                arena_printf(arena, "%s.\vExample:\n  %s", command->summary, command->example)};
     argp_err_exit_status = STATUS_ERROR;
     argp_parse(&parser, own, argv, 0, NULL, &(Parse){options, command});
-    options->llc = (Llc){options->llc.program ?: environment_or("LLC", "llc"), options->llc.flags, options->cpu, options->attributes, (u32)options->llc_seconds};
+    options->llc = (Llc){options->llc.program ?: environment_or("LLC", "llc"), options->llc.flags, options->cpu,
+                         options->attributes, (u32)options->llc_seconds};
 }

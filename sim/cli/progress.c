@@ -16,7 +16,10 @@ double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-Progress progress_begin(u64 steps, u64 seconds) { return (Progress){seconds_now(), 0, (double)steps, (double)seconds, isatty(STDERR_FILENO)}; }
+Progress progress_begin(u64 steps, u64 seconds)
+{
+    return (Progress){seconds_now(), 0, (double)steps, (double)seconds, isatty(STDERR_FILENO)};
+}
 
 void progress_show(Progress *progress, double steps, u64 functions)
 {
@@ -25,7 +28,8 @@ void progress_show(Progress *progress, double steps, u64 functions)
 
     if (elapsed < FIRST_DELAY || (progress->is_visible && elapsed < progress->drawn + REDRAW_DELAY))
         return;
-    fprintf(stderr, "\r[%-*.*s] %3.0f%%  %llu functions", BAR_WIDTH, (int)(share * BAR_WIDTH), "##############################", share * 100, (unsigned long long)functions);
+    fprintf(stderr, "\r[%-*.*s] %3.0f%%  %llu functions", BAR_WIDTH, (int)(share * BAR_WIDTH),
+            "##############################", share * 100, (unsigned long long)functions);
     progress->drawn = elapsed;
     progress->is_visible = true;
 }

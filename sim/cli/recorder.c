@@ -16,7 +16,9 @@ static bool begin_run(Recorder *recorder, bool uses_llc)
     if (!has_optimizer)
         fail("%s %s; name your llc with --llc or $LLC", options->llc.program, failure);
     else if (!options->no_database && database_open(&recorder->db, options->database, DATABASE_CREATE))
-        recorder->run = store_begin_run(&recorder->db, &(RunDescription){options->label, options->command_line, MIRSIM_VERSION, version, options->seed, (u32)options->trials});
+        recorder->run =
+            store_begin_run(&recorder->db, &(RunDescription){options->label, options->command_line, MIRSIM_VERSION,
+                                                             version, options->seed, (u32)options->trials});
     arena_free(&arena);
     return has_optimizer && database_ok(&recorder->db);
 }
@@ -24,7 +26,8 @@ static bool begin_run(Recorder *recorder, bool uses_llc)
 bool recorder_begin(Recorder *recorder, const Options *options, Strings inputs, bool uses_llc)
 {
     *recorder = (Recorder){options, .started = seconds_now()};
-    if (!begin_run(recorder, uses_llc) || (options->junit && !begin_output(&recorder->junit_file, options->junit, options, inputs))) {
+    if (!begin_run(recorder, uses_llc) ||
+        (options->junit && !begin_output(&recorder->junit_file, options->junit, options, inputs))) {
         close_database(&recorder->db, STATUS_ERROR);
         return false;
     }
@@ -124,7 +127,8 @@ Status record_batch(const Options *options, const Batch *batch, bool uses_llc)
     Recorder recorder;
 
     if (recorder_begin(&recorder, options, paths, uses_llc))
-        status = recorder_end(&recorder, worse_status(status, batch_run(options, batch, paths.at, paths.count, &recorder)));
+        status =
+            recorder_end(&recorder, worse_status(status, batch_run(options, batch, paths.at, paths.count, &recorder)));
     else
         status = STATUS_ERROR;
     arena_free(&arena);

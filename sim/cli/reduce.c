@@ -18,9 +18,12 @@ static Status reduce(Arena *arena, const Options *options, const Module *module)
         const char *text = reduce_failure(arena, options, function, failure);
         if (!begin_output(&output, options->output ?: "-", options, options->operands))
             return STATUS_ERROR;
-        fprintf(output.stream, "# %s: %s\n# RUN: mirsim %s %%s%s -mcpu=%s -mattr=%s", verdict_name(failure.verdict), failure.kind, options->uses_llc ? "llc" : "check", options->uses_llc ? " --" : "", function->target.processor->name, target_attributes(arena, function->target));
+        fprintf(output.stream, "# %s: %s\n# RUN: mirsim %s %%s%s -mcpu=%s -mattr=%s", verdict_name(failure.verdict),
+                failure.kind, options->uses_llc ? "llc" : "check", options->uses_llc ? " --" : "",
+                function->target.processor->name, target_attributes(arena, function->target));
         EACH(flag, options->llc.flags)
-            if (!starts_with(*flag, "-mcpu=")) fprintf(output.stream, " %s", *flag);
+            if (!starts_with(*flag, "-mcpu="))
+                fprintf(output.stream, " %s", *flag);
         fprintf(output.stream, "\n%s", text);
         return end_output(&output) ? STATUS_OK : STATUS_ERROR;
     }
@@ -40,5 +43,12 @@ static Status run(const Options *options)
     return status;
 }
 
-const Command command_reduce = {"reduce", "FILE [-- FLAGS]", "Cut the first failing function down to a few instructions", "mirsim reduce bug.mir -o small.mir -- -mcpu=gfx942 -run-pass=si-fold-operands",
-                                WITH_TARGET | WITH_FUNCTION | WITH_PASSES | WITH_TRIALS | WITH_SEED | WITH_OUTPUT | WITH_LLC, 1, 1, run};
+const Command command_reduce = {"reduce",
+                                "FILE [-- FLAGS]",
+                                "Cut the first failing function down to a few instructions",
+                                "mirsim reduce bug.mir -o small.mir -- -mcpu=gfx942 -run-pass=si-fold-operands",
+                                WITH_TARGET | WITH_FUNCTION | WITH_PASSES | WITH_TRIALS | WITH_SEED | WITH_OUTPUT |
+                                    WITH_LLC,
+                                1,
+                                1,
+                                run};

@@ -11,7 +11,9 @@ static Status step_through(const Options *options, Comparison *comparison, i32 l
     const char *standard_output = "-";
     Tracer tracer;
 
-    if (!tracer_begin(&tracer, options, options->traces.count || options->json ? options->traces : (Strings){&standard_output, 1, 1}, (Strings){0}))
+    if (!tracer_begin(&tracer, options,
+                      options->traces.count || options->json ? options->traces : (Strings){&standard_output, 1, 1},
+                      (Strings){0}))
         return STATUS_ERROR;
     tracer.lanes = lane < 0 || options->traces.count ? ~0ULL : 1ULL << lane % (i32)comparison_lanes(comparison);
     Timer *timer = timer_new(false, tracer_listen, &tracer);
@@ -27,20 +29,27 @@ static Status step_through(const Options *options, Comparison *comparison, i32 l
 static Status replay(const Options *options, const StoredResult *stored, Module *const *modules)
 {
     const Result *result = &stored->result;
-    const Function *original = module_find(modules[0], result->function), *changed = module_find(modules[1], result->function);
+    const Function *original = module_find(modules[0], result->function),
+                   *changed = module_find(modules[1], result->function);
     Arena arena = {0};
     Status status = STATUS_UNDECIDED;
 
     if (!original || !changed)
         return fail("the stored programs lack %s", result->function);
-    Comparison *comparison = comparison_new(original, changed, (VerifyOptions){result->seed, stored->trials_asked, result->is_own, .skips_legality = true});
+    Comparison *comparison = comparison_new(
+        original, changed, (VerifyOptions){result->seed, stored->trials_asked, result->is_own, .skips_legality = true});
     const Judgement judgement = comparison_judge(comparison, &arena);
     if (judgement.counterexample) {
         if (!options->json && !options->traces.count)
-            printf("\nThe stored programs, step by step%s:\n", judgement.counterexample->lane < 0 ? "" : arena_printf(&arena, " in lane %d", judgement.counterexample->lane));
+            printf("\nThe stored programs, step by step%s:\n",
+                   judgement.counterexample->lane < 0
+                       ? ""
+                       : arena_printf(&arena, " in lane %d", judgement.counterexample->lane));
         status = step_through(options, comparison, judgement.counterexample->lane);
     } else {
-        fprintf(stderr, "mirsim: this version's verdict on the stored programs is %s, so there is nothing to step through\n", verdict_name(judgement.verdict));
+        fprintf(stderr,
+                "mirsim: this version's verdict on the stored programs is %s, so there is nothing to step through\n",
+                verdict_name(judgement.verdict));
     }
     comparison_free(comparison);
     arena_free(&arena);
@@ -61,7 +70,8 @@ static Status show_and_replay(const Options *options, const StoredResult *stored
     else
         show_result(stdout, result, (Style){wants_colour(stdout)});
     for (u32 side = 0; side < 2; side++) {
-        modules[side] = module_parse(side ? "(stored new code)" : "(stored original)", texts[side], strlen(texts[side]));
+        modules[side] =
+            module_parse(side ? "(stored new code)" : "(stored original)", texts[side], strlen(texts[side]));
         if (modules[side]->error || !module_set_targets(modules[side], result->mcpu, result->mattr))
             status = report_error(modules[side]->error);
     }
@@ -81,12 +91,19 @@ static Status run(const Options *options)
 
     if (options->operands.count && (!parse_unsigned(options->operands.at[0], &id) || !id))
         return fail("'%s' is no result id; to choose by name, give --function", options->operands.at[0]);
-    if (database_open(&db, options->database, DATABASE_READ) && store_load(&db, (i64)id, options->function, options->label, &stored)) {
+    if (database_open(&db, options->database, DATABASE_READ) &&
+        store_load(&db, (i64)id, options->function, options->label, &stored)) {
         status = show_and_replay(options, &stored);
         stored_result_free(&stored);
     }
     return close_database(&db, status);
 }
 
-const Command command_replay = {"replay", "[RESULT_ID]", "Step through a stored counterexample, by default the latest", "mirsim replay --function saxpy",
-                                WITH_FUNCTION | WITH_DATABASE | WITH_LABEL | WITH_JSON | WITH_TRACE, 0, 1, run};
+const Command command_replay = {"replay",
+                                "[RESULT_ID]",
+                                "Step through a stored counterexample, by default the latest",
+                                "mirsim replay --function saxpy",
+                                WITH_FUNCTION | WITH_DATABASE | WITH_LABEL | WITH_JSON | WITH_TRACE,
+                                0,
+                                1,
+                                run};

@@ -45,7 +45,9 @@ static void keep_registers(void *context, Wave *wave, const Op *op)
         json_t *value = words->place.is_row ? json_array() : value_json(wave, words, end - first, 0);
         for (u32 lane = 0; words->place.is_row && lane < wave->lanes; lane++)
             json_array_append_new(value, value_json(wave, words, end - first, lane));
-        json_object_set_new(registers->json, operand_text(registers->arena, program_source(wave->program, op).function, words->operand), value);
+        json_object_set_new(registers->json,
+                            operand_text(registers->arena, program_source(wave->program, op).function, words->operand),
+                            value);
     }
     FILE *out = open_memstream(&buffer, &size);
     print_registers(out, wave, op, wave_exec(wave));
@@ -57,7 +59,8 @@ static void print_outcome(const Options *options, const Registers *registers, u6
     if (options->json) {
         json_t *object = json_pack("{sO sI}", "registers", registers->json, "instructions", (json_int_t)instructions);
         if (options->timing)
-            json_object_update_new(object, json_pack("{sI so}", "cycles", (json_int_t)cycles->total, "cycle_split", cycle_split_json(cycles)));
+            json_object_update_new(object, json_pack("{sI so}", "cycles", (json_int_t)cycles->total, "cycle_split",
+                                                     cycle_split_json(cycles)));
         print_json_line(stdout, object);
         return;
     }
@@ -65,12 +68,15 @@ static void print_outcome(const Options *options, const Registers *registers, u6
         puts(registers->text);
     printf("%" PRIu64 " instructions executed\n", instructions);
     if (options->timing)
-        printf("%" PRIu64 " cycles on one compute unit; summed over its waves: %s\n", cycles->total, cycle_split_text((char[SPLIT_TEXT_SIZE]){0}, cycles));
+        printf("%" PRIu64 " cycles on one compute unit; summed over its waves: %s\n", cycles->total,
+               cycle_split_text((char[SPLIT_TEXT_SIZE]){0}, cycles));
 }
 
 static Status execute(const Options *options, const Function *function, Launch *launch, Tracer *tracer)
 {
-    Timer *timer = options->timing || options->traces.count ? timer_new(options->timing, options->traces.count ? tracer_listen : NULL, tracer) : NULL;
+    Timer *timer = options->timing || options->traces.count
+                       ? timer_new(options->timing, options->traces.count ? tracer_listen : NULL, tracer)
+                       : NULL;
     Program *program = program_decode(function, (DecodeOptions){.is_watched = timer, .is_launch = true});
     Arena text = {0};
     Registers registers = {&text, "", json_object()};
@@ -81,7 +87,8 @@ static Status execute(const Options *options, const Function *function, Launch *
         grid->hooks = timer_hooks(timer);
     if (options->timing) {
         grid->runner = timer_run_groups;
-        grid->resident_groups = resident_groups(function->target, function_resources(function).occupancy.waves, block_items(&grid->geometry));
+        grid->resident_groups = resident_groups(function->target, function_resources(function).occupancy.waves,
+                                                block_items(&grid->geometry));
     }
     grid->hooks.event = keep_registers;
     grid->hooks.event_context = &registers;
@@ -111,7 +118,8 @@ static Status run(const Options *options)
     const Function *function = chosen_function(options, module);
     Launch launch = {0};
     Tracer tracer;
-    const bool is_ready = function && launch_prepare(&launch, options, function) && tracer_begin(&tracer, options, options->traces, launch.inputs);
+    const bool is_ready = function && launch_prepare(&launch, options, function) &&
+                          tracer_begin(&tracer, options, options->traces, launch.inputs);
     const Status status = is_ready ? execute(options, function, &launch, &tracer) : STATUS_ERROR;
 
     launch_free(&launch);
@@ -119,5 +127,12 @@ static Status run(const Options *options)
     return status;
 }
 
-const Command command_run = {"run", "FILE", "Execute one function or kernel launch on given data", "mirsim run scale.mir --grid 4 --block 64 --arg inout:x.bin:y.bin --arg f32:2",
-                             WITH_TARGET | WITH_FUNCTION | WITH_THREADS | WITH_JSON | WITH_LAUNCH | WITH_TRACE | WITH_DATABASE | WITH_LABEL, 1, 1, run};
+const Command command_run = {"run",
+                             "FILE",
+                             "Execute one function or kernel launch on given data",
+                             "mirsim run scale.mir --grid 4 --block 64 --arg inout:x.bin:y.bin --arg f32:2",
+                             WITH_TARGET | WITH_FUNCTION | WITH_THREADS | WITH_JSON | WITH_LAUNCH | WITH_TRACE |
+                                 WITH_DATABASE | WITH_LABEL,
+                             1,
+                             1,
+                             run};

@@ -32,7 +32,10 @@ static void show_metrics(FILE *out, const Metrics *before, const Metrics *after)
     fputc('\n', out);
 }
 
-static const char *member_text(const json_t *object, const char *key) { return json_string_value(json_object_get(object, key)); }
+static const char *member_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
 
 static void show_counterexample(FILE *out, const char *json)
 {
@@ -44,7 +47,8 @@ static void show_counterexample(FILE *out, const char *json)
         const json_t *witness = json_object_get(example, sides[i]);
         fprintf(out, "  %-6s %s\n", sides[i], member_text(witness, "value") ?: "");
         if (member_text(witness, "instruction"))
-            fprintf(out, "         from line %lld: %s\n", json_integer_value(json_object_get(witness, "line")), member_text(witness, "instruction"));
+            fprintf(out, "         from line %lld: %s\n", json_integer_value(json_object_get(witness, "line")),
+                    member_text(witness, "instruction"));
     }
     fputs(json_object_size(inputs) ? "  inputs:\n" : "  no input matters\n", out);
     json_object_foreach(inputs, name, value)
@@ -54,12 +58,15 @@ static void show_counterexample(FILE *out, const char *json)
 
 static void show_heading(FILE *out, const Result *result, Style style)
 {
-    const bool matches = equals(result->verdict, "match"), alarms = equals(result->verdict, "mismatch") || equals(result->verdict, "illegal");
+    const bool matches = equals(result->verdict, "match"),
+               alarms = equals(result->verdict, "mismatch") || equals(result->verdict, "illegal");
     const char *colour = matches ? "\033[32m" : alarms ? "\033[1;31m" : "\033[33m";
 
-    fprintf(out, "%s: %s (%s): %s%s%s", result->file, result->function, result->mcpu, style.has_colour ? colour : "", result->verdict, style.has_colour ? "\033[0m" : "");
+    fprintf(out, "%s: %s (%s): %s%s%s", result->file, result->function, result->mcpu, style.has_colour ? colour : "",
+            result->verdict, style.has_colour ? "\033[0m" : "");
     if (matches)
-        fprintf(out, " in %u trials, which ran %u of %u instructions", result->trials, result->executed, result->executable);
+        fprintf(out, " in %u trials, which ran %u of %u instructions", result->trials, result->executed,
+                result->executable);
     if (result->pass)
         fprintf(out, " after %s", result->pass);
     if (result->reason)

@@ -12,9 +12,20 @@ static Status run(const Options *options)
     if (failure)
         return fail("cannot read the query: %s", failure);
     if (database_open(&db, options->database, options->may_write ? DATABASE_UPDATE : DATABASE_READ))
-        query_print(stdout, &db, piped ? piped : query, options->json ? ROWS_AS_JSON : options->csv ? ROWS_AS_CSV : ROWS_AS_TABLE, options->may_write);
+        query_print(stdout, &db, piped ? piped : query,
+                    options->json  ? ROWS_AS_JSON
+                    : options->csv ? ROWS_AS_CSV
+                                   : ROWS_AS_TABLE,
+                    options->may_write);
     free(piped);
     return close_database(&db, STATUS_OK);
 }
 
-const Command command_sql = {"sql", "QUERY", "Query the results database", "mirsim sql \"SELECT verdict, count(*) FROM results GROUP BY 1\"", WITH_DATABASE | WITH_JSON | WITH_QUERY, 1, 1, run};
+const Command command_sql = {"sql",
+                             "QUERY",
+                             "Query the results database",
+                             "mirsim sql \"SELECT verdict, count(*) FROM results GROUP BY 1\"",
+                             WITH_DATABASE | WITH_JSON | WITH_QUERY,
+                             1,
+                             1,
+                             run};

@@ -68,20 +68,26 @@ static void explain_pressure(FILE *out, Arena *arena, const Function *function)
             explain_peak(out, arena, &liveness, found.peaks[i], (u8)(FILE_SGPR << i), names[i]);
     fputs("  sgprs vgprs agprs  line\n", out);
     EACH_INST(inst, function) {
-        fprintf(out, "  %5u %5u %5u %5u  %s\n", at->sgprs, at->vgprs, at->agprs, inst->line, inst_text(arena, function, inst));
+        fprintf(out, "  %5u %5u %5u %5u  %s\n", at->sgprs, at->vgprs, at->agprs, inst->line,
+                inst_text(arena, function, inst));
         at++;
     }
 }
 
-static void print_text(FILE *out, const Job *job, const Function *function, Resources resources, const Cycles *cycles, const char *obstacle)
+static void print_text(FILE *out, const Job *job, const Function *function, Resources resources, const Cycles *cycles,
+                       const char *obstacle)
 {
-    fprintf(out, "%s: %s (%s): %u instructions, %u sgprs, %u vgprs, %u agprs, %u spills, %u bytes of scratch\n", job->path, function->name, function->target.processor->name,
-            resources.instructions, resources.registers.sgprs, resources.registers.vgprs, resources.registers.agprs, resources.spills, resources.scratch_bytes);
+    fprintf(out, "%s: %s (%s): %u instructions, %u sgprs, %u vgprs, %u agprs, %u spills, %u bytes of scratch\n",
+            job->path, function->name, function->target.processor->name, resources.instructions,
+            resources.registers.sgprs, resources.registers.vgprs, resources.registers.agprs, resources.spills,
+            resources.scratch_bytes);
     fprintf(out, "  occupancy %u, limited by %s", resources.occupancy.waves, resources.occupancy.limit);
     if (resources.occupancy.excess)
-        fprintf(out, ": %u %sfewer would gain a wave", resources.occupancy.excess, equals(resources.occupancy.limit, "lds") ? "bytes " : "");
+        fprintf(out, ": %u %sfewer would gain a wave", resources.occupancy.excess,
+                equals(resources.occupancy.limit, "lds") ? "bytes " : "");
     if (cycles)
-        fprintf(out, "\n  cycles %" PRIu64 ": %s\n", cycles->total, cycle_split_text((char[SPLIT_TEXT_SIZE]){0}, cycles));
+        fprintf(out, "\n  cycles %" PRIu64 ": %s\n", cycles->total,
+                cycle_split_text((char[SPLIT_TEXT_SIZE]){0}, cycles));
     else
         fprintf(out, "\n  cycles unknown: %s\n", obstacle ? obstacle : "it did not end");
 }
@@ -89,11 +95,14 @@ static void print_text(FILE *out, const Job *job, const Function *function, Reso
 static json_t *stats_json(const Job *job, const Function *function, Resources resources, const Cycles *cycles)
 {
     Metrics metrics = metrics_of(resources);
-    json_t *object = json_pack("{so so ss}", "file", text_json(job->path), "function", text_json(function->name), "mcpu", function->target.processor->name);
+    json_t *object = json_pack("{so so ss}", "file", text_json(job->path), "function", text_json(function->name),
+                               "mcpu", function->target.processor->name);
 
     metrics.values[METRIC_CYCLES] = cycles ? (i64)cycles->total : UNMEASURED;
     json_object_update_new(object, metrics_json(&metrics));
-    json_object_update_new(object, json_pack("{ss sI so}", "limit", resources.occupancy.limit, "excess", (json_int_t)resources.occupancy.excess, "cycle_split", cycles ? cycle_split_json(cycles) : json_null()));
+    json_object_update_new(object, json_pack("{ss sI so}", "limit", resources.occupancy.limit, "excess",
+                                             (json_int_t)resources.occupancy.excess, "cycle_split",
+                                             cycles ? cycle_split_json(cycles) : json_null()));
     return object;
 }
 
@@ -119,6 +128,16 @@ static void work(const Options *options, const Job *job, Task *task)
     comparison_free(comparison);
 }
 
-static Status run(const Options *options) { return batch_run_operands(options, &(Batch){job_load_module, work, deliver_text}); }
+static Status run(const Options *options)
+{
+    return batch_run_operands(options, &(Batch){job_load_module, work, deliver_text});
+}
 
-const Command command_stats = {"stats", "PATH...", "Measure register pressure, occupancy and cycles", "mirsim stats kernel.mir --mcpu gfx942 --explain", FOR_FUNCTIONS | WITH_SEED | WITH_EXPLAIN, 1, UINT32_MAX, run};
+const Command command_stats = {"stats",
+                               "PATH...",
+                               "Measure register pressure, occupancy and cycles",
+                               "mirsim stats kernel.mir --mcpu gfx942 --explain",
+                               FOR_FUNCTIONS | WITH_SEED | WITH_EXPLAIN,
+                               1,
+                               UINT32_MAX,
+                               run};

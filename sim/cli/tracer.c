@@ -11,7 +11,8 @@ static bool open_destination(Tracer *tracer, const Options *options, const char 
     if (!equals(destination, "db"))
         return begin_output(output, destination, options, inputs);
     if (database_open(&tracer->db, options->database, DATABASE_CREATE))
-        tracer->trace.run = store_begin_run(&tracer->db, &(RunDescription){options->label, options->command_line, MIRSIM_VERSION});
+        tracer->trace.run =
+            store_begin_run(&tracer->db, &(RunDescription){options->label, options->command_line, MIRSIM_VERSION});
     return database_ok(&tracer->db);
 }
 
@@ -26,7 +27,8 @@ bool tracer_begin(Tracer *tracer, const Options *options, Strings destinations, 
         close_database(&tracer->db, STATUS_ERROR);
         return false;
     }
-    tracer->trace = (Trace){tracer->text.stream, tracer->timeline.stream, tracer->db.handle ? &tracer->db : NULL, tracer->trace.run, options->trace_mebibytes << 20};
+    tracer->trace = (Trace){tracer->text.stream, tracer->timeline.stream, tracer->db.handle ? &tracer->db : NULL,
+                            tracer->trace.run, options->trace_mebibytes << 20};
     trace_begin(&tracer->trace);
     return true;
 }
@@ -35,14 +37,19 @@ bool tracer_end(Tracer *tracer)
 {
     trace_end(&tracer->trace);
     if (tracer->trace.is_cut)
-        fprintf(stderr, "mirsim: the trace was cut short after %llu instructions; --trace-limit allows more\n", (unsigned long long)tracer->trace.steps);
+        fprintf(stderr, "mirsim: the trace was cut short after %llu instructions; --trace-limit allows more\n",
+                (unsigned long long)tracer->trace.steps);
     if (tracer->trace.db)
         store_finish_run(&tracer->db, tracer->trace.run);
-    const bool has_text = !tracer->text.stream || end_output(&tracer->text), has_timeline = !tracer->timeline.stream || end_output(&tracer->timeline);
+    const bool has_text = !tracer->text.stream || end_output(&tracer->text),
+               has_timeline = !tracer->timeline.stream || end_output(&tracer->timeline);
     return close_database(&tracer->db, STATUS_OK) == STATUS_OK && has_text && has_timeline;
 }
 
-static u32 word_in_lane(const Wave *wave, const ObservedWord *word, u64 lane) { return wave_word(wave, word->place, lane) & word->valid; }
+static u32 word_in_lane(const Wave *wave, const ObservedWord *word, u64 lane)
+{
+    return wave_word(wave, word->place, lane) & word->valid;
+}
 
 static void print_value(FILE *out, const Wave *wave, const ObservedWord *words, u32 count, u64 lane)
 {
@@ -101,7 +108,9 @@ void tracer_listen(void *context, const Wave *wave, const Op *watch, u64 cycle, 
         return;
     FILE *out = open_memstream(&buffer, &size);
     print_registers(out, wave, watch, wave_exec(wave) & tracer->lanes);
-    trace_add(&tracer->trace, &(TraceStep){tracer->side, wave->index, source.inst->line, duration, cycle, wave_exec(wave), source.inst->opcode->name,
-                                           inst_text(&arena, source.function, source.inst), arena_adopt_stream(&arena, out, &buffer)});
+    trace_add(&tracer->trace,
+              &(TraceStep){tracer->side, wave->index, source.inst->line, duration, cycle, wave_exec(wave),
+                           source.inst->opcode->name, inst_text(&arena, source.function, source.inst),
+                           arena_adopt_stream(&arena, out, &buffer)});
     arena_free(&arena);
 }

@@ -34,7 +34,8 @@ static bool apply_atomic(Wave *wave, const Op *op, u64 lanes, const u64 *address
         for (u32 i = 0; i < words; i++)
             wave->file[access->result[i] + lane] = held[i][lane];
 
-        const u64 result = lane_of(access->atomic)->compute(low[lane] | (u64)high[lane] << 32, operands[0], operands[1], 0);
+        const u64 result =
+            lane_of(access->atomic)->compute(low[lane] | (u64)high[lane] << 32, operands[0], operands[1], 0);
         low[lane] = (u32)result;
         high[lane] = (u32)(result >> 32);
         if (!wave->memory->store(wave, op, 1ULL << lane, addresses, held))
@@ -56,7 +57,8 @@ const Op *run_access_lanes(Wave *wave, const Op *op, u64 lanes)
         return apply_atomic(wave, op, lanes, addresses) ? op + 1 : NULL;
     for (u32 i = 0; i < (access->bytes + 3) / 4; i++)
         words[i] = wave->file + (access->stores ? access->data : access->result)[i];
-    return (access->stores ? wave->memory->store : wave->memory->load)(wave, op, lanes, addresses, words) ? op + 1 : NULL;
+    return (access->stores ? wave->memory->store : wave->memory->load)(wave, op, lanes, addresses, words) ? op + 1
+                                                                                                          : NULL;
 }
 
 const Op *run_access(Wave *wave, const Op *op) { return run_access_lanes(wave, op, wave_mask(wave, op)); }
@@ -65,7 +67,8 @@ const Op *run_mapped_scalar_load(Wave *wave, const Op *op)
 {
     const Access *access = op->data;
     u32 *file = wave->file;
-    const u64 base = file[access->base[0]] | (u64)file[access->base[1]] << 32, offset = file[access->address[0]] | (u64)file[access->address[1]] << 32;
+    const u64 base = file[access->base[0]] | (u64)file[access->base[1]] << 32,
+              offset = file[access->address[0]] | (u64)file[access->address[1]] << 32;
     const u64 address = base + offset + (u64)access->offset;
     const u32 index = (u32)(address >> 32) - REGION_FIRST;
 
@@ -89,7 +92,8 @@ static u64 block_move_round(const Wave *wave, const Op *op, u64 round, u64 *from
     u64 lanes = 0;
 
     EACH_BIT(lane, wave_mask(wave, op)) {
-        const u64 target = operand(wave, op, 0, lane), source = operand(wave, op, 1, lane), length = operand(wave, op, 2, lane);
+        const u64 target = operand(wave, op, 0, lane), source = operand(wave, op, 1, lane),
+                  length = operand(wave, op, 2, lane);
         const u64 at = !move->is_fill && target > source ? length - 1 - round : round;
         from[lane] = (source + at) & space_mask(move->from.space);
         to[lane] = (target + at) & space_mask(move->to.space);
@@ -110,7 +114,8 @@ const Op *run_block_move(Wave *wave, const Op *op)
     for (u64 round = 0, lanes; (lanes = block_move_round(wave, op, round, from, to)); round++) {
         if (++wave->steps > wave->step_limit || (wave->mix && round > LONGEST_BLOCK_MOVE))
             return wave_stop(wave, op, WAVE_OUT_OF_STEPS, "the step limit is reached", lanes);
-        if ((!move->is_fill && !wave->memory->load(wave, &load, lanes, from, words)) || !wave->memory->store(wave, &store, lanes, to, words)) {
+        if ((!move->is_fill && !wave->memory->load(wave, &load, lanes, from, words)) ||
+            !wave->memory->store(wave, &store, lanes, to, words)) {
             wave->at = op;
             return NULL;
         }

@@ -9,7 +9,8 @@ const Kernels *kernels_at(u32 level)
     const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
     if (level == 1 && avx2)
         return &kernels_avx2;
-    if (level == 2 && avx2 && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
+    if (level == 2 && avx2 && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512vl"))
         return &kernels_avx512;
 #endif
     return level ? NULL : &kernels_baseline;

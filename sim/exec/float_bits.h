@@ -26,18 +26,50 @@ LANE_INLINE i32 exponent_field(u64 x, Format f) { return (i32)(magnitude(x, f) >
 LANE_INLINE bool is_nan_bits(u64 x, Format f) { return magnitude(x, f) > infinity_bits(f); }
 LANE_INLINE bool is_signalling(u64 x, Format f) { return is_nan_bits(x, f) & !(x & quiet_bit(f)); }
 /* An integer that orders as the floats do, with -0 below +0. */
-LANE_INLINE i64 order_key(u64 x, Format f) { return x & sign_bit(f) ? -1 - (i64)magnitude(x, f) : (i64)magnitude(x, f); }
+LANE_INLINE i64 order_key(u64 x, Format f)
+{
+    return x & sign_bit(f) ? -1 - (i64)magnitude(x, f) : (i64)magnitude(x, f);
+}
 
-LANE_INLINE float f32_value(u32 bits) { return (union { u32 bits; float value; }){bits}.value; }
-LANE_INLINE u32 f32_bits(float value) { return (union { float value; u32 bits; }){value}.bits; }
-LANE_INLINE double f64_value(u64 bits) { return (union { u64 bits; double value; }){bits}.value; }
-LANE_INLINE u64 f64_bits(double value) { return (union { double value; u64 bits; }){value}.bits; }
+LANE_INLINE float f32_value(u32 bits)
+{
+    return (union {
+               u32 bits;
+               float value;
+           }){bits}
+        .value;
+}
+LANE_INLINE u32 f32_bits(float value)
+{
+    return (union {
+               float value;
+               u32 bits;
+           }){value}
+        .bits;
+}
+LANE_INLINE double f64_value(u64 bits)
+{
+    return (union {
+               u64 bits;
+               double value;
+           }){bits}
+        .value;
+}
+LANE_INLINE u64 f64_bits(double value)
+{
+    return (union {
+               double value;
+               u64 bits;
+           }){value}
+        .bits;
+}
 LANE_INLINE float bf16_value(u32 bits) { return f32_value(bits << 16); }
 
 LANE_INLINE float f16_value(u32 bits)
 {
     const u32 size = bits & 0x7fff, bias = size >= 0x7c00 ? 224U << 23 : 112U << 23;
-    return f32_value((bits & 0x8000) << 16 | (size < 0x400 ? f32_bits((float)(i32)size * 0x1p-24F) : (size << 13) + bias));
+    return f32_value((bits & 0x8000) << 16 |
+                     (size < 0x400 ? f32_bits((float)(i32)size * 0x1p-24F) : (size << 13) + bias));
 }
 
 /* Rounds as the host is set to: an addition drops the extra bits, and a scaled conversion decides overflow. */
@@ -57,8 +89,14 @@ LANE_INLINE u32 bf16_bits(float value)
     return isnan(value) ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 
-LANE_INLINE double float_value(u64 bits, Format f) { return f.bits == 16 ? f16_value((u32)bits) : f.bits == 32 ? f32_value((u32)bits) : f64_value(bits); }
-LANE_INLINE u64 float_bits(double value, Format f) { return f.bits == 16 ? f16_bits(value) : f.bits == 32 ? f32_bits((float)value) : f64_bits(value); }
+LANE_INLINE double float_value(u64 bits, Format f)
+{
+    return f.bits == 16 ? f16_value((u32)bits) : f.bits == 32 ? f32_value((u32)bits) : f64_value(bits);
+}
+LANE_INLINE u64 float_bits(double value, Format f)
+{
+    return f.bits == 16 ? f16_bits(value) : f.bits == 32 ? f32_bits((float)value) : f64_bits(value);
+}
 
 /* `keep` is 1 to keep denormals. */
 LANE_INLINE u64 flushed(u64 x, u32 keep, Format f) { return (x & infinity_bits(f)) | keep ? x : x & sign_bit(f); }
@@ -82,13 +120,15 @@ LANE_INLINE u64 median(u64 a, u64 b, u64 c, bool ieee, Format f)
 
     if (is_nan_bits(a, f) || is_nan_bits(b, f) || is_nan_bits(c, f))
         return extreme3(a, b, c, false, false, ieee, f);
-    return largest == float_value(a, f) ? extreme(b, c, true, ieee, f) : extreme(a, largest == float_value(b, f) ? c : b, true, ieee, f);
+    return largest == float_value(a, f) ? extreme(b, c, true, ieee, f)
+                                        : extreme(a, largest == float_value(b, f) ? c : b, true, ieee, f);
 }
 
 /* IEEE 754-2019's minimum and maximum, where any NaN wins. */
 LANE_INLINE u64 strict_extreme3(u64 a, u64 b, u64 c, bool larger, Format f)
 {
-    return is_nan_bits(a, f) || is_nan_bits(b, f) || is_nan_bits(c, f) ? default_nan(f) : extreme3(a, b, c, larger, larger, false, f);
+    return is_nan_bits(a, f) || is_nan_bits(b, f) || is_nan_bits(c, f) ? default_nan(f)
+                                                                       : extreme3(a, b, c, larger, larger, false, f);
 }
 
 LANE_INLINE u64 clamped_to_unit(u64 x, bool nan_to_zero, Format f)

@@ -31,7 +31,8 @@ static bool transfer(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, 
             return wave_stop(wave, op, WAVE_UNDEFINED, NULL, 1ULL << lane);
         }
         for (size_t word = 0; word < bytes / 4; word++)
-            memcpy(stores ? (void *)(at + word * 4) : words[word] + lane, stores ? (void *)(words[word] + lane) : at + word * 4, 4);
+            memcpy(stores ? (void *)(at + word * 4) : words[word] + lane,
+                   stores ? (void *)(words[word] + lane) : at + word * 4, 4);
         if (bytes % 4 && stores)
             memcpy(at + bytes / 4 * 4, words[bytes / 4] + lane, bytes % 4);
         else if (bytes % 4)
@@ -40,8 +41,14 @@ static bool transfer(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, 
     return true;
 }
 
-static bool load(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words) { return transfer(wave, op, lanes, addresses, words, false); }
-static bool store(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words) { return transfer(wave, op, lanes, addresses, words, true); }
+static bool load(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)
+{
+    return transfer(wave, op, lanes, addresses, words, false);
+}
+static bool store(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)
+{
+    return transfer(wave, op, lanes, addresses, words, true);
+}
 
 typedef struct {
     const Program *program;
@@ -58,7 +65,10 @@ typedef struct {
     Arena *arena;
 } Dispatch;
 
-static Region new_region(Arena *arena, u64 size) { return (Region){arena_alloc_aligned(arena, size + REGION_PADDING, 64), size}; }
+static Region new_region(Arena *arena, u64 size)
+{
+    return (Region){arena_alloc_aligned(arena, size + REGION_PADDING, 64), size};
+}
 
 static void map_memory(Dispatch *dispatch)
 {
@@ -69,7 +79,8 @@ static void map_memory(Dispatch *dispatch)
 
     dispatch->layout = kernarg_layout(function, grid->argument_bytes);
     dispatch->region_count = REGION_SYMBOLS - REGION_FIRST + module->ir.symbols.count;
-    Region *regions = dispatch->regions = NEW(arena, Region, dispatch->region_count), *table = &regions[REGION_GOT - REGION_FIRST];
+    Region *regions = dispatch->regions = NEW(arena, Region, dispatch->region_count),
+           *table = &regions[REGION_GOT - REGION_FIRST];
     regions[0] = new_region(arena, dispatch->layout.size);
     regions[REGION_DISPATCH - REGION_FIRST] = new_region(arena, DISPATCH_BYTES);
     regions[REGION_QUEUE - REGION_FIRST] = new_region(arena, QUEUE_BYTES);
@@ -85,7 +96,8 @@ static void map_memory(Dispatch *dispatch)
         u8 *contents = symbol_contents(arena, module, module, symbol);
         memcpy(table->bytes + symbol->index * sizeof address, &address, sizeof address);
         if (symbol->space != SPACE_LDS)
-            regions[REGION_SYMBOLS - REGION_FIRST + symbol->index] = contents ? (Region){contents, symbol->size} : new_region(arena, symbol->size);
+            regions[REGION_SYMBOLS - REGION_FIRST + symbol->index] =
+                contents ? (Region){contents, symbol->size} : new_region(arena, symbol->size);
     }
 }
 
@@ -101,7 +113,9 @@ static Wave **new_waves(Arena *arena, Dispatch *dispatch)
         wave->memory = &dispatch->memory;
         wave->regions = dispatch->regions;
         wave->region_count = dispatch->region_count;
-        wave->lds = i % dispatch->waves_per_group ? waves[i - 1]->lds : new_region(arena, MIN((u64)program->lds_size + dispatch->grid->dynamic_lds, LARGEST_LDS));
+        wave->lds = i % dispatch->waves_per_group
+                        ? waves[i - 1]->lds
+                        : new_region(arena, MIN((u64)program->lds_size + dispatch->grid->dynamic_lds, LARGEST_LDS));
         wave->scratch = (Region){new_region(arena, (u64)scratch * program->lanes).bytes, scratch};
         wave->step_limit = dispatch->grid->step_limit;
         wave->hooks = dispatch->grid->hooks;
@@ -114,7 +128,8 @@ static void start_group(const Dispatch *dispatch, Wave *const *waves, u64 group)
     const Grid *grid = dispatch->grid;
     const u32 *size = grid->geometry.grid;
     WaveStart start = {{(u32)(group % size[0]), (u32)(group / size[0] % size[1]), (u32)(group / size[0] / size[1])},
-                       .layout = dispatch->layout, .kernargs = dispatch->regions[0].bytes};
+                       .layout = dispatch->layout,
+                       .kernargs = dispatch->regions[0].bytes};
 
     for (u32 i = 0; i < dispatch->waves_per_group; i++) {
         Wave *wave = waves[i];
@@ -140,13 +155,17 @@ static void report(Dispatch *dispatch, const Wave *wave, u64 first_group)
 
 #pragma omp critical(grid_failure)
     if (first_group < dispatch->failed_group) {
-        const char *why = wave->why ? wave->why : arena_printf(arena, "address %#" PRIx64 " is outside every buffer", wave->faulty_address);
+        const char *why =
+            wave->why ? wave->why
+                      : arena_printf(arena, "address %#" PRIx64 " is outside every buffer", wave->faulty_address);
         __atomic_store_n(&dispatch->failed_group, first_group, __ATOMIC_RELAXED);
         dispatch->result.is_unsupported = wave->status == WAVE_UNSUPPORTED;
-        dispatch->result.error = arena_printf(arena, "%s:%u: error: %s%s\n  %s\n  in workgroup %u, wave %u, lane %d", source.function->module->path,
-                                              source.inst ? source.inst->line : source.function->line, dispatch->result.is_unsupported ? "unsupported: " : "", why,
-                                              source.inst ? inst_text(arena, source.function, source.inst) : "", wave->index / waves, wave->index % waves,
-                                              wave->faulty_lanes ? __builtin_ctzll(wave->faulty_lanes) : 0);
+        dispatch->result.error =
+            arena_printf(arena, "%s:%u: error: %s%s\n  %s\n  in workgroup %u, wave %u, lane %d",
+                         source.function->module->path, source.inst ? source.inst->line : source.function->line,
+                         dispatch->result.is_unsupported ? "unsupported: " : "", why,
+                         source.inst ? inst_text(arena, source.function, source.inst) : "", wave->index / waves,
+                         wave->index % waves, wave->faulty_lanes ? __builtin_ctzll(wave->faulty_lanes) : 0);
     }
 }
 
@@ -158,7 +177,8 @@ static u64 run_groups(Dispatch *dispatch, Wave *const *waves, u64 first, u32 cou
 
     for (u32 i = 0; i < count; i++)
         start_group(dispatch, waves + (size_t)i * per_group, first + i);
-    const Wave *failed = grid->runner ? grid->runner(grid->hooks.context, waves, per_group, count) : workgroup_run(waves, per_group);
+    const Wave *failed =
+        grid->runner ? grid->runner(grid->hooks.context, waves, per_group, count) : workgroup_run(waves, per_group);
     if (failed)
         report(dispatch, failed, first);
     for (u32 i = 0; i < count * per_group; i++)
@@ -184,10 +204,17 @@ GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
 {
     const Geometry *geometry = &grid->geometry;
     const u64 groups = (u64)geometry->grid[0] * geometry->grid[1] * geometry->grid[2];
-    const u32 waves_per_group = (block_items(geometry) + program->lanes - 1) / program->lanes, at_once = grid->runner ? grid->resident_groups : 1;
+    const u32 waves_per_group = (block_items(geometry) + program->lanes - 1) / program->lanes,
+              at_once = grid->runner ? grid->resident_groups : 1;
     /* Atomics on global memory apply in the order of workgroups, which only one thread can give. */
     const bool is_serial = program->has_global_atomics || grid->runner || grid->hooks.watch || grid->hooks.step;
-    Dispatch dispatch = {program, grid, {load, store}, .waves_per_group = waves_per_group, .groups_at_once = at_once, .failed_group = UINT64_MAX, .arena = arena};
+    Dispatch dispatch = {program,
+                         grid,
+                         {load, store},
+                         .waves_per_group = waves_per_group,
+                         .groups_at_once = at_once,
+                         .failed_group = UINT64_MAX,
+                         .arena = arena};
     u64 instructions = 0;
 
     map_memory(&dispatch);

@@ -10,7 +10,8 @@
 #endif
 
 #define ROW(type, slots) \
-    (sizeof(Bits##type) == 8 ? (Bits##type)(file[(slots)[0] + lane] | (u64)file[(slots)[1] + lane] << 32) : (Bits##type)file[(slots)[0] + lane])
+    (sizeof(Bits##type) == 8 ? (Bits##type)(file[(slots)[0] + lane] | (u64)file[(slots)[1] + lane] << 32) \
+                             : (Bits##type)file[(slots)[0] + lane])
 
 #define KERNEL_COLD(...)
 #define KERNEL_HOT(name, R, A, B, C) \
@@ -35,8 +36,8 @@
 #include "sim/exec/lanes.def"
 #undef LANE
 
-/* Launches spend much of their time on addresses and bounds. These spare them the steps that would spread a scalar first
- * operand over a row, or pack a row of truth values. `first` is that operand. */
+/* Launches spend much of their time on addresses and bounds. These spare them the steps that would spread a scalar
+ * first operand over a row, or pack a row of truth values. `first` is that operand. */
 #define SHORTCUT(handler, name, first, finish) \
     static const Op *handler##_##name(Wave *wave, const Op *op) \
     { \
@@ -63,7 +64,9 @@ LANE_INLINE const Op *finish_pack(Wave *wave, const Op *pack, const u32 *packed)
     return pack + 1;
 }
 
-#define SHORTCUTS(X) X(add) X(add3) X(add_carry) X(lshl_or) X(xor) X(and) X(mul_f32) X(fma_f32) X(compare_u32) X(compare_i32) X(compare_f32)
+#define SHORTCUTS(X) \
+    X(add) \
+    X(add3) X(add_carry) X(lshl_or) X(xor) X(and) X(mul_f32) X(fma_f32) X(compare_u32) X(compare_i32) X(compare_f32)
 #define DEFINE_SHORTCUTS(name) \
     SHORTCUT(of_scalar, name, scalar, op + 1) \
     SHORTCUT(packing, name, file[op->src[0][0] + lane], finish_pack(wave, op + 1, packed)) \
@@ -164,7 +167,8 @@ LANE_INLINE void mix_memory_chunk(const Mix *mix, const u32 *low, const u32 *hig
         values[lane] &= halves[lane] ? odd_mask : even_mask;
 }
 
-static u64 mix_memory_rows(const Mix *mix, const Wave *wave, const Access *access, u64 lanes, const u64 *addresses, u32 *const *words)
+static u64 mix_memory_rows(const Mix *mix, const Wave *wave, const Access *access, u64 lanes, const u64 *addresses,
+                           u32 *const *words)
 {
     const u32 space = access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space, bytes = access->bytes;
     const u32 by_lane = space == MEMORY_PRIVATE ? ~0U : 0, first_lane = wave->index << 6;
@@ -177,7 +181,8 @@ static u64 mix_memory_rows(const Mix *mix, const Wave *wave, const Access *acces
             const u32 top = (u32)(addresses[at + lane] >> 32);
             low[lane] = (u32)addresses[at + lane];
             high[lane] = memory_high(space, top | ((first_lane + at + lane) & by_lane));
-            unusual[lane] = (top - (REGION_FIRST - 1) < 1U << 16) | (top - APERTURE_SHARED <= APERTURE_PRIVATE - APERTURE_SHARED);
+            unusual[lane] =
+                (top - (REGION_FIRST - 1) < 1U << 16) | (top - APERTURE_SHARED <= APERTURE_PRIVATE - APERTURE_SHARED);
             spills[lane] = low[lane] % 4 + (bytes - 1) % 4 > 3;
         }
         special |= (u64)nonzero_lanes(unusual) << at;
@@ -226,13 +231,18 @@ static const Op *run_input(Wave *wave, const Op *op)
 
 TABLE(SIMD_LEVEL) = {
     .name = LEVEL_NAME(SIMD_LEVEL),
-    .lanes = {
+    .lanes =
+        {
 #define LANE(name, R, A, B, C, speed, ...) HANDLER_##speed(name),
 #include "sim/exec/lanes.def"
 #undef LANE
-    },
-    .steps = {[STEP_BROADCAST] = run_broadcast, [STEP_PACK] = run_pack, [STEP_UNPACK] = run_unpack, [STEP_PERMUTE] = run_permute,
-              [STEP_INPUT] = run_input, [STEP_PLACEHOLDER] = run_input},
+        },
+    .steps = {[STEP_BROADCAST] = run_broadcast,
+              [STEP_PACK] = run_pack,
+              [STEP_UNPACK] = run_unpack,
+              [STEP_PERMUTE] = run_permute,
+              [STEP_INPUT] = run_input,
+              [STEP_PLACEHOLDER] = run_input},
 #define LIST_SHORTCUTS(name) [LANE_##name] = {of_scalar_##name, packing_##name, packing_of_scalar_##name},
     .shortcuts = {SHORTCUTS(LIST_SHORTCUTS)},
     .mapped_access = run_mapped_access,

@@ -8,11 +8,14 @@ typedef struct Kernels {
     Handler *lanes[LANE_COUNT];
     Handler *steps[STEP_COUNT]; /* NULL where plain_handler serves */
     /* For a few lane functions: with a scalar first operand, doing the STEP_PACK that follows too, and both. */
-    struct Shortcuts { Handler *of_scalar, *packing, *packing_of_scalar; } shortcuts[LANE_COUNT];
-    Handler *mapped_access;     /* on real buffers */
+    struct Shortcuts {
+        Handler *of_scalar, *packing, *packing_of_scalar;
+    } shortcuts[LANE_COUNT];
+    Handler *mapped_access; /* on real buffers */
     void (*mix_row)(const Mix *mix, u32 name, u32 keep, u32 lanes, u32 *row);
     /* Loads what the mix puts at the addresses. Returns the lanes that may lie in a region or an aperture instead. */
-    u64 (*mix_memory)(const Mix *mix, const Wave *wave, const Access *access, u64 lanes, const u64 *addresses, u32 *const *words);
+    u64 (*mix_memory)(const Mix *mix, const Wave *wave, const Access *access, u64 lanes, const u64 *addresses,
+                      u32 *const *words);
 } Kernels;
 
 extern const Kernels kernels_baseline, kernels_avx2, kernels_avx512;

@@ -11,7 +11,8 @@ typedef __float128 Quad;
 u64 scalar_field(u64 value, u32 control, u32 bits, bool is_signed)
 {
     const u32 offset = control & (bits - 1), width = MIN(control >> 16 & 0x7f, bits);
-    return is_signed ? (u64)sign_extend((u64)(sign_extend(value, bits) >> offset), width) : value >> offset & low_bits(width);
+    return is_signed ? (u64)sign_extend((u64)(sign_extend(value, bits) >> offset), width)
+                     : value >> offset & low_bits(width);
 }
 
 u64 whole_quads(u64 mask) { return ((mask | mask >> 1 | mask >> 2 | mask >> 3) & 0x1111111111111111) * 15; }
@@ -124,7 +125,9 @@ typedef struct {
 
 static ByteFormat byte_format(u32 k)
 {
-    static const ByteFormat formats[] = {[0] = {3, 8, 0x7f, 0x80}, [K_BF8] = {2, 16, 0x7f, 0x80}, [K_OCP] = {3, 7, 0x7e, 0x7f},
+    static const ByteFormat formats[] = {[0] = {3, 8, 0x7f, 0x80},
+                                         [K_BF8] = {2, 16, 0x7f, 0x80},
+                                         [K_OCP] = {3, 7, 0x7e, 0x7f},
                                          [K_OCP | K_BF8] = {2, 15, 0x7b, 0x7e}};
     return formats[k & (K_OCP | K_BF8)];
 }
@@ -137,7 +140,8 @@ float fp8_value(u32 byte, u32 k)
 
     if ((u8)byte == format.nan || (u32)size > format.largest)
         return k & K_BF8 && size == 0x7c ? sign * INFINITY : NAN;
-    return sign * ldexpf((float)(exponent ? size % unit + unit : size), MAX(exponent, 1) - format.bias - format.mantissa);
+    return sign *
+           ldexpf((float)(exponent ? size % unit + unit : size), MAX(exponent, 1) - format.bias - format.mantissa);
 }
 
 static u32 fp8_rounded(float value, u32 k, double (*round_to_integer)(double))
@@ -148,7 +152,8 @@ static u32 fp8_rounded(float value, u32 k, double (*round_to_integer)(double))
     if (!isfinite(value))
         return isnan(value) ? format.nan : overflow;
     const i32 exponent = MAX(value == 0 ? -200 : ilogbf(value), 1 - format.bias);
-    const u32 size = (u32)((exponent + format.bias - 1) << format.mantissa) + (u32)round_to_integer(ldexp(fabsf(value), format.mantissa - exponent));
+    const u32 size = (u32)((exponent + format.bias - 1) << format.mantissa) +
+                     (u32)round_to_integer(ldexp(fabsf(value), format.mantissa - exponent));
     return size > format.largest ? overflow : size || k & K_OCP ? sign | size : 0;
 }
 
@@ -206,7 +211,8 @@ u64 division_scale(u64 value, u64 divisor, u64 dividend, Format format, bool wan
 double division_fma(double a, double b, double c, Format format)
 {
     const double step = format.bits == 32 ? 0x1p64 : 0x1p128;
-    const double scale = fabs(c) >= 2 ? step : 1 / step, rounded = (format.bits == 32 ? fmaf((float)a, (float)b, (float)c) : fma(a, b, c)) * scale;
+    const double scale = fabs(c) >= 2 ? step : 1 / step,
+                 rounded = (format.bits == 32 ? fmaf((float)a, (float)b, (float)c) : fma(a, b, c)) * scale;
 
     /* The result is rounded once: scaling is exact, unless it makes a denormal. */
     return fabs(rounded) > (format.bits == 32 ? 0x1p-126 : 0x1p-1022) ? rounded : (double)(((Quad)a * b + c) * scale);
@@ -224,7 +230,8 @@ u64 division_fixup(u64 quotient, u64 divisor, u64 dividend, Format format)
         return sign_bit(format) | default_nan(format);
     if (denominator == 0 || numerator == infinity)
         return sign | infinity;
-    if (denominator == infinity || numerator == 0 || exponent_field(dividend, format) - exponent_field(divisor, format) < underflow)
+    if (denominator == infinity || numerator == 0 ||
+        exponent_field(dividend, format) - exponent_field(divisor, format) < underflow)
         return sign;
     /* A NaN from finite operands means that the steps before overflowed. */
     return sign | MIN(magnitude(quotient, format), infinity);
@@ -232,8 +239,13 @@ u64 division_fixup(u64 quotient, u64 divisor, u64 dividend, Format format)
 
 double two_over_pi_bits(double value, u32 segment)
 {
-    static const u64 digits[] = {0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
-    const i32 exponent = exponent_field(f64_bits(value), FORMAT_f64), shift = (i32)(segment & 31) * 53 + MAX(exponent - 1077, 0);
+    static const u64 digits[] = {0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
+                                 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484,
+                                 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,
+                                 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,
+                                 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
+    const i32 exponent = exponent_field(f64_bits(value), FORMAT_f64),
+              shift = (i32)(segment & 31) * 53 + MAX(exponent - 1077, 0);
     u64 bits = 0;
 
     for (i32 at = shift; at < shift + 53; at++)
@@ -251,5 +263,8 @@ u64 perturbed(u64 bits, u32 draw, u32 k, Format format)
         return bits;
     size = up ? MIN(size + (size ? ulps : 0), infinity_bits(format)) : size - MIN(size, ulps);
     bits = (bits & sign_bit(format)) | size;
-    return absolute_log ? float_bits(float_value(bits, format) + copysign(ldexp(1, -(int)absolute_log), up == !(bits & sign_bit(format)) ? 1 : -1), format) : bits;
+    return absolute_log ? float_bits(float_value(bits, format) + copysign(ldexp(1, -(int)absolute_log),
+                                                                          up == !(bits & sign_bit(format)) ? 1 : -1),
+                                     format)
+                        : bits;
 }

@@ -18,7 +18,10 @@ LANE_INLINE u32 mask32(u32 bits) { return (1U << (bits & 31)) - 1; }
 LANE_INLINE u32 distance(u32 a, u32 b) { return a > b ? a - b : b - a; }
 
 /* Conversions saturate, and take NaN to zero. */
-LANE_INLINE i32 truncated(double value, double low, double high) { return isnan(value) ? 0 : (i32)MIN(MAX(value, low), high); }
+LANE_INLINE i32 truncated(double value, double low, double high)
+{
+    return isnan(value) ? 0 : (i32)MIN(MAX(value, low), high);
+}
 LANE_INLINE u32 truncated_u32(double value) { return isnan(value) ? 0 : (u32)(i64)MIN(MAX(value, 0.0), 4294967295.0); }
 
 LANE_INLINE u32 leading_zeros(u64 value, u32 bits) { return value ? (u32)__builtin_clzll(value) - (64 - bits) : ~0U; }
@@ -48,7 +51,8 @@ LANE_INLINE u32 truth_table(u32 a, u32 b, u32 c, u32 table)
 
 LANE_INLINE u32 permuted_byte(u32 high, u32 low, u32 selector)
 {
-    const u32 byte = (selector & 4 ? high : low) >> (selector & 3) * 8, sign = (selector & 2 ? high : low) >> (selector & 1 ? 31 : 15) & 1;
+    const u32 byte = (selector & 4 ? high : low) >> (selector & 3) * 8,
+              sign = (selector & 2 ? high : low) >> (selector & 1 ? 31 : 15) & 1;
     return (selector < 8 ? byte : selector < 12 ? 0 - sign : selector == 12 ? 0 : 0xff) & 0xff;
 }
 

@@ -30,10 +30,10 @@ typedef enum {
 
 /* Which bits of the result an undefined bit of an operand reaches. */
 typedef enum {
-    FLOW_ANY,    /* all of them */
-    FLOW_CARRY,  /* those at and above it */
-    FLOW_BITS,   /* those that change when it does */
-    FLOW_BY_B,   /* as FLOW_BITS, but b steers the others, and so reaches all */
+    FLOW_ANY,   /* all of them */
+    FLOW_CARRY, /* those at and above it */
+    FLOW_BITS,  /* those that change when it does */
+    FLOW_BY_B,  /* as FLOW_BITS, but b steers the others, and so reaches all */
     FLOW_BY_C,
     FLOW_BY_BC,
     FLOW_SELECT, /* as FLOW_BY_C, and poison comes only from the side taken */

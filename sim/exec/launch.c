@@ -10,12 +10,16 @@ KernargLayout kernarg_layout(const Function *function, u32 explicit_bytes)
     return (KernargLayout){start, hidden, hidden + HIDDEN_ARGUMENT_BYTES};
 }
 
-static void put(const Region *region, u32 offset, u64 value, u32 bytes) { memcpy(region->bytes + offset, &value, bytes); }
+static void put(const Region *region, u32 offset, u64 value, u32 bytes)
+{
+    memcpy(region->bytes + offset, &value, bytes);
+}
 
 /* The offsets are those of code object version 5 and of the HSA packet and queue. */
 void describe_dispatch(const Function *function, const Geometry *geometry, KernargLayout layout, const Region *regions)
 {
-    const Region *kernargs = &regions[0], *packet = &regions[REGION_DISPATCH - REGION_FIRST], *queue = &regions[REGION_QUEUE - REGION_FIRST];
+    const Region *kernargs = &regions[0], *packet = &regions[REGION_DISPATCH - REGION_FIRST],
+                 *queue = &regions[REGION_QUEUE - REGION_FIRST];
     const u32 hidden = layout.hidden_start;
     u32 dimensions = 1;
 
@@ -53,7 +57,10 @@ u8 *symbol_contents(Arena *arena, const Module *module, const Module *first, con
         memcpy(region.bytes, symbol->bytes, symbol->size);
     EACH(relocation, symbol->relocations) {
         const IrSymbol *target = ir_find(&module->ir, relocation->symbol);
-        put(&region, relocation->offset, target && target->absolute_address >= 0 ? (u64)target->absolute_address : symbol_address(symbol_number(module, first, relocation->symbol)), relocation->size);
+        put(&region, relocation->offset,
+            target && target->absolute_address >= 0 ? (u64)target->absolute_address
+                                                    : symbol_address(symbol_number(module, first, relocation->symbol)),
+            relocation->size);
     }
     return region.bytes;
 }
@@ -61,7 +68,8 @@ u8 *symbol_contents(Arena *arena, const Module *module, const Module *first, con
 static bool is_taken(const Function *function, PhysReg reg)
 {
     for (u32 i = 0; i < ARG_COUNT; i++)
-        if (function->arguments[i].reg.bits && phys_overlap(function->arguments[i].reg, reg) && function->arguments[i].mask == ~0U)
+        if (function->arguments[i].reg.bits && phys_overlap(function->arguments[i].reg, reg) &&
+            function->arguments[i].mask == ~0U)
             return true;
     return false;
 }
@@ -78,13 +86,15 @@ Bindings bind_arguments(Arena *arena, const Program *program, const Function *pe
         if (!place.reg.bits && peer && !is_taken(function, peer->arguments[argument].reg))
             place = peer->arguments[argument];
         const u32 words = argument == ARG_PRELOAD ? MIN(function->preloaded_sgprs, 16U) : words_for(place.reg.bits);
-        for (u8 word = 0; wanted >> argument & 1 && place.reg.bits && word < words && place.reg.unit + word < UNIT_COUNT; word++) {
+        for (u8 word = 0;
+             wanted >> argument & 1 && place.reg.bits && word < words && place.reg.unit + word < UNIT_COUNT; word++) {
             const Place slot = program->units[place.reg.unit + word];
             bool shares_word = false;
             EACH(earlier, bindings)
                 shares_word |= earlier->place.slot == slot.slot;
             if (slot.slot)
-                PUSH(arena, bindings, {slot, argument, word, (u8)(place.mask ? __builtin_ctz(place.mask) : 0), shares_word});
+                PUSH(arena, bindings,
+                     {slot, argument, word, (u8)(place.mask ? __builtin_ctz(place.mask) : 0), shares_word});
         }
     }
     return bindings;
@@ -144,14 +154,16 @@ void start_wave(Wave *wave, const Bindings *bindings, const WaveStart *start)
             wave_fill(wave, binding->place, scalar_argument(binding, start));
             continue;
         }
-        const u32 *restrict ids = start->items[binding->argument - ARG_ITEM_X], kept = binding->shares_word ? ~0U : 0, shift = binding->shift;
+        const u32 *restrict ids = start->items[binding->argument - ARG_ITEM_X], kept = binding->shares_word ? ~0U : 0,
+                            shift = binding->shift;
         if (!kept && !shift)
             memcpy(slots, ids, wave->lanes * sizeof *slots);
         for (size_t lane = 0, count = kept || shift ? wave->lanes : 0; lane < count; lane++)
             slots[lane] = (slots[lane] & kept) | ids[lane] << shift;
     }
     if (!function->is_entry || program->stack_unit == UNIT_SP)
-        wave_fill(wave, program->units[program->stack_unit], start->frame_base * (function->target.flat_scratch ? 1 : wave->lanes));
+        wave_fill(wave, program->units[program->stack_unit],
+                  start->frame_base * (function->target.flat_scratch ? 1 : wave->lanes));
     wave_fill(wave, program->units[UNIT_MODE], function->mode);
     wave_set_exec(wave, start->exec);
     wave_restart(wave);

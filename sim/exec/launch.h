@@ -9,7 +9,10 @@ typedef struct {
     u32 grid[3], block[3]; /* workgroups, and work-items in each */
 } Geometry;
 
-static inline u32 block_items(const Geometry *geometry) { return geometry->block[0] * geometry->block[1] * geometry->block[2]; }
+static inline u32 block_items(const Geometry *geometry)
+{
+    return geometry->block[0] * geometry->block[1] * geometry->block[2];
+}
 
 /* Where a kernel's arguments lie in their segment. */
 typedef struct {

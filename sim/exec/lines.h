@@ -21,7 +21,10 @@ static inline u64 line_address(u32 wave, MemorySpace space, u64 address, u64 lan
     return space == MEMORY_PRIVATE ? (u32)address | (lane | (u64)wave << 6) << 32 : address;
 }
 
-static inline u64 line_key(MemorySpace space, u64 address) { return address / LINE_BYTES | (u64)space << LINE_SPACE_SHIFT; }
+static inline u64 line_key(MemorySpace space, u64 address)
+{
+    return address / LINE_BYTES | (u64)space << LINE_SPACE_SHIFT;
+}
 static inline MemorySpace key_space(u64 key) { return (MemorySpace)(key >> LINE_SPACE_SHIFT); }
 static inline u64 key_address(u64 key) { return key * LINE_BYTES; }
 static inline void *line_at(const LineTable *table, u32 index) { return table->lines + index * table->line_size; }
@@ -31,7 +34,8 @@ static inline u32 *line_bucket(const LineTable *table, u64 key)
     const u32 mask = table->capacity * 4 - 1;
     u32 at = (u32)((key ^ key >> 29) * 0x9e3779b97f4a7c15ULL >> 36) & mask;
 
-    while (table->buckets[at] > table->floor && *(const u64 *)line_at(table, table->buckets[at] - table->floor - 1) != key)
+    while (table->buckets[at] > table->floor &&
+           *(const u64 *)line_at(table, table->buckets[at] - table->floor - 1) != key)
         at = (at + 1) & mask;
     return &table->buckets[at];
 }

@@ -8,10 +8,12 @@ enum { PREFETCH_DISTANCE = 2048 };
 
 /* Visits each 32 lanes, with `file` moved so that a row's slot finds them and `*mask` telling which to write. */
 #define EACH_CHUNK(file, mask, wave, op) \
-    for (u32 *file = (wave)->file, *mask = file + (op)->mask, *end_ = file + (wave)->lanes; file < end_; file += CHUNK, mask++)
+    for (u32 *file = (wave)->file, *mask = file + (op)->mask, *end_ = file + (wave)->lanes; file < end_; \
+         file += CHUNK, mask++)
 
 /* The region in which a chunk's first lane falls, with the offset that its row's low words add to. */
-LANE_INLINE bool locate_chunk(const Wave *wave, const Access *access, const u32 *file, u32 first, Region *region, u32 *start)
+LANE_INLINE bool locate_chunk(const Wave *wave, const Access *access, const u32 *file, u32 first, Region *region,
+                              u32 *start)
 {
     const u64 base = (wave->file[access->base[0]] | (u64)wave->file[access->base[1]] << 32) + (u64)access->offset;
 
@@ -52,9 +54,11 @@ LANE_INLINE bool move_nearby(const Access *access, u32 *file, u32 mask, u32 firs
     return mask == ~0U && words == 1 && !nonzero_lanes(astray) && memcpy(window, file + access->data[0], sizeof values);
 }
 
-static __attribute__((noinline)) bool move_scattered(const Access *access, u32 *file, u32 mask, Region region, u32 start)
+static __attribute__((noinline)) bool move_scattered(const Access *access, u32 *file, u32 mask, Region region,
+                                                     u32 start)
 {
-    const u32 *low = file + access->address[0], *high = file + access->address[1], first_high = high[__builtin_ctz(mask)];
+    const u32 *low = file + access->address[0], *high = file + access->address[1],
+              first_high = high[__builtin_ctz(mask)];
     const u32 last = (u32)(region.size - access->bytes), least = access->space == MEMORY_LDS ? 0 : start;
     u32 offsets[CHUNK], outside[CHUNK];
 
@@ -87,7 +91,8 @@ LANE_INLINE bool move_chunk(const Wave *wave, const Access *access, u32 *file, u
     if (!locate_chunk(wave, access, file, first, &region, &start))
         return false;
     const u32 origin = start + file[access->address[0] + first];
-    if ((u64)origin + (CHUNK - 1) * sizeof(u32) + access->bytes <= region.size && move_nearby(access, file, mask, first, region.bytes + origin)) {
+    if ((u64)origin + (CHUNK - 1) * sizeof(u32) + access->bytes <= region.size &&
+        move_nearby(access, file, mask, first, region.bytes + origin)) {
         __builtin_prefetch(region.bytes + origin + PREFETCH_DISTANCE);
         __builtin_prefetch(region.bytes + origin + PREFETCH_DISTANCE + CHUNK * sizeof(u32) / 2);
         return true;
@@ -99,7 +104,8 @@ static const Op *run_mapped_access(Wave *wave, const Op *op)
 {
     EACH_CHUNK(file, mask, wave, op) {
         if (*mask && !move_chunk(wave, op->data, file, *mask)) {
-            /* The general path takes the lanes that are left, since a load may have overwritten the others' addresses. */
+            /* The general path takes the lanes that are left, since a load may have overwritten the others' addresses.
+             */
             const u64 left = wave_mask(wave, op) & ~low_bits((u32)(file - wave->file));
             return run_access_lanes(wave, op, left);
         }

@@ -10,7 +10,8 @@ typedef struct {
 static u64 element_bits(const Wave *wave, const u32 *rows, Spot spot, u32 bits)
 {
     const u32 word = spot.element * bits / 32, low = wave->file[rows[word] + spot.lane];
-    return bits == 64 ? low | (u64)wave->file[rows[word + 1] + spot.lane] << 32 : low >> spot.element * bits % 32 & low_bits(bits);
+    return bits == 64 ? low | (u64)wave->file[rows[word + 1] + spot.lane] << 32
+                      : low >> spot.element * bits % 32 & low_bits(bits);
 }
 
 static double element_value(const MatrixProduct *product, u64 bits, ValueType type, bool is_signed)
@@ -71,7 +72,8 @@ static Spot dense_factor_spot(const MatrixProduct *product, u32 side, u32 block,
     if (is_wmma(product))
         return (Spot){index, k};
     if (!side && !is_f64)
-        block = ((block >> product->cbsz % 8 << product->cbsz % 8) + product->abid % (1U << product->cbsz % 8)) % row->blocks;
+        block = ((block >> product->cbsz % 8 << product->cbsz % 8) + product->abid % (1U << product->cbsz % 8)) %
+                row->blocks;
 
     Spot spot = factor_spot(row, row->depth, block, index, k);
     spot.lane = side && !is_f64 ? broadcast_lane(spot.lane, product->blgp % 8) : spot.lane;
@@ -86,7 +88,8 @@ static Spot sum_spot(u32 lanes, const MatrixProduct *product, u32 block, u32 i, 
 
     if (is_wmma(product)) {
         const u32 word = i * 16 / lanes;
-        return (Spot){(i * 16 + j) % lanes, type_bits(row->result) == 16 ? word * 2 + !!(product->c_mods & MOD_OP_SEL) : word};
+        return (Spot){(i * 16 + j) % lanes,
+                      type_bits(row->result) == 16 ? word * 2 + !!(product->c_mods & MOD_OP_SEL) : word};
     }
     return (Spot){(block % side_by_side + i / height % stacked * side_by_side) * size + j,
                   block * (size * size / 64) + i / (height * stacked) * height + i % height};
@@ -115,7 +118,8 @@ const PackedSpot *matrix_spots(Arena *arena, const MatrixProduct *product, u32 l
     return spots;
 }
 
-static void gather(const Wave *wave, const MatrixProduct *product, const u32 *rows, const PackedSpot *spots, size_t count, ValueType type, bool is_signed, double *values)
+static void gather(const Wave *wave, const MatrixProduct *product, const u32 *rows, const PackedSpot *spots,
+                   size_t count, ValueType type, bool is_signed, double *values)
 {
     const u32 mask = (u32)low_bits(type_bits(type)), *file = wave->file;
 
@@ -124,13 +128,16 @@ static void gather(const Wave *wave, const MatrixProduct *product, const u32 *ro
             values[i] = f32_value(file[rows[spots[i].word] + spots[i].lane]);
     else if (type == T_F64)
         for (size_t i = 0; i < count; i++)
-            values[i] = f64_value(file[rows[spots[i].word] + spots[i].lane] | (u64)file[rows[spots[i].word + 1] + spots[i].lane] << 32);
+            values[i] = f64_value(file[rows[spots[i].word] + spots[i].lane] |
+                                  (u64)file[rows[spots[i].word + 1] + spots[i].lane] << 32);
     else
         for (size_t i = 0; i < count; i++)
-            values[i] = element_value(product, file[rows[spots[i].word] + spots[i].lane] >> spots[i].shift & mask, type, is_signed);
+            values[i] = element_value(product, file[rows[spots[i].word] + spots[i].lane] >> spots[i].shift & mask, type,
+                                      is_signed);
 }
 
-static void gather_factors(const Wave *wave, const MatrixProduct *product, u32 side, const PackedSpot *spots, double *values)
+static void gather_factors(const Wave *wave, const MatrixProduct *product, u32 side, const PackedSpot *spots,
+                           double *values)
 {
     const Operation *row = product->row;
     const ValueType type = row->sources[side];
@@ -141,7 +148,8 @@ static void gather_factors(const Wave *wave, const MatrixProduct *product, u32 s
             values[at] = sparse_factor(wave, product, at % size, at / size);
         return;
     }
-    gather(wave, product, side ? product->b : product->a, spots, count, type, !is_wmma(product) || mods & MOD_NEG, values);
+    gather(wave, product, side ? product->b : product->a, spots, count, type, !is_wmma(product) || mods & MOD_NEG,
+           values);
     for (u32 at = 0; type_is_float(type) && mods & (MOD_NEG | MOD_NEG_HI) && at < count; at++)
         values[at] = mods & (is_wmma(product) && at / size % 2 ? MOD_NEG_HI : MOD_NEG) ? -values[at] : values[at];
 }

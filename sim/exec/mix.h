@@ -16,11 +16,15 @@ typedef struct {
     u32 memory_masks[2];    /* clear bits of memory words, so that pointers loaded from them are aligned */
 } Mix;
 
-LANE_INLINE u32 mix_choice(const Mix *mix, u32 seed, u32 half) { return hash_words(seed, (half & mix->independent_halves) + 1); }
+LANE_INLINE u32 mix_choice(const Mix *mix, u32 seed, u32 half)
+{
+    return hash_words(seed, (half & mix->independent_halves) + 1);
+}
 
 LANE_INLINE u32 mix_pick(const Mix *mix, u32 seed, u32 half, u32 choice, u32 special)
 {
-    const u32 bits = hash_words(seed, half + 3), small = half & ~mix->independent_halves ? 0 : bits >> (choice >> 8 & 3) & mix->small_mask;
+    const u32 bits = hash_words(seed, half + 3),
+              small = half & ~mix->independent_halves ? 0 : bits >> (choice >> 8 & 3) & mix->small_mask;
     return choice >> 24 < mix->random_below ? bits : choice >> 24 < mix->small_below ? small : special;
 }
 
@@ -33,12 +37,18 @@ LANE_INLINE u32 mix_word(const Mix *mix, u32 seed, u32 half)
 
 LANE_INLINE u32 register_seed(const Mix *mix, u32 name) { return hash_words((name + mix->pair_parity) / 2, mix->key); }
 LANE_INLINE u32 register_half(const Mix *mix, u32 name) { return (name + mix->pair_parity) & 1; }
-LANE_INLINE u32 mix_scalar(const Mix *mix, u32 name) { return mix_word(mix, register_seed(mix, name), register_half(mix, name)); }
+LANE_INLINE u32 mix_scalar(const Mix *mix, u32 name)
+{
+    return mix_word(mix, register_seed(mix, name), register_half(mix, name));
+}
 
 LANE_INLINE u32 memory_high(u32 space, u32 high) { return high + space * 0x3c6ef372; }
 
 /* `high` comes from memory_high. */
-LANE_INLINE u32 memory_seed(const Mix *mix, u32 low, u32 high) { return hash_words(hash_words(high, mix->key), low >> 3); }
+LANE_INLINE u32 memory_seed(const Mix *mix, u32 low, u32 high)
+{
+    return hash_words(hash_words(high, mix->key), low >> 3);
+}
 
 LANE_INLINE u32 mix_memory(const Mix *mix, u32 low, u32 high)
 {

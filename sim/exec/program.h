@@ -20,7 +20,7 @@ enum {
     SLOT_EXEC = MAX_LANES,
     SLOT_ALL = SLOT_EXEC + 2,
     SLOT_DRAW = SLOT_ALL + 2, /* which way approximate results lean; 0 for not at all */
-    SLOT_JUNK, /* what every undefined value reads as in this trial */
+    SLOT_JUNK,                /* what every undefined value reads as in this trial */
     SLOT_FIRST_FREE,
 };
 
@@ -89,7 +89,7 @@ typedef struct {
     u8 space;
     bool loads, stores;
     bool is_invariant, is_synchronised;
-    bool drops_low_bits; /* a scalar access ignores the last two bits of its address */
+    bool drops_low_bits;              /* a scalar access ignores the last two bits of its address */
     bool within_frame, outside_frame; /* what the address was made from says where it must land */
 } Access;
 
@@ -98,9 +98,9 @@ typedef enum { EXIT_END, EXIT_RETURN, EXIT_TAIL_CALL, EXIT_OFF_THE_END } ExitKin
 
 typedef struct {
     Place place;
-    u32 valid;   /* the bits that the operand has here */
+    u32 valid; /* the bits that the operand has here */
     u16 position, word;
-    u16 unit;    /* plus one; 0 for a virtual register */
+    u16 unit; /* plus one; 0 for a virtual register */
     bool is_lane_bit;
     const Operand *operand; /* may be NULL */
 } ObservedWord;
@@ -150,16 +150,19 @@ typedef struct Program {
     u32 own_sources;     /* the first so many are the function's own, the rest its callees' */
 
     u32 slot_count;
-    VEC(struct Preset { u32 slot; u32 value; }) presets;
+    VEC(struct Preset {
+        u32 slot;
+        u32 value;
+    }) presets;
     Place units[UNIT_COUNT]; /* slot 0 where a unit is never named */
     u64 written_units[UNIT_COUNT / 64];
     VEC(Input) inputs;
-    VEC(Place) junk;         /* virtual registers that can be read where nothing wrote them */
+    VEC(Place) junk; /* virtual registers that can be read where nothing wrote them */
     Meaning meanings[ARG_COUNT];
     u32 stack_unit;
-    u32 spare_rows;          /* eight, for whoever steps through the program */
+    u32 spare_rows; /* eight, for whoever steps through the program */
 
-    VEC(Extent) objects;     /* of the frame, from its base */
+    VEC(Extent) objects; /* of the frame, from its base */
     u32 frame_size, frame_align;
     u32 lds_size;
     Indexes symbols; /* the numbers of those that it names */
@@ -172,10 +175,10 @@ typedef struct Program {
 typedef struct {
     /* The other side of a comparison, with which placeholders, stack objects and symbols must agree. */
     const Function *peer;
-    bool is_original;  /* its undefined behaviour voids a trial */
-    bool has_freedoms; /* adds the steps that mark poison and approximation */
-    bool is_watched;   /* adds a STEP_WATCH after each instruction */
-    bool is_launch;    /* runs on real buffers, and names every register of its last instruction */
+    bool is_original;              /* its undefined behaviour voids a trial */
+    bool has_freedoms;             /* adds the steps that mark poison and approximation */
+    bool is_watched;               /* adds a STEP_WATCH after each instruction */
+    bool is_launch;                /* runs on real buffers, and names every register of its last instruction */
     const struct Kernels *kernels; /* NULL for the best that the host has */
 } DecodeOptions;
 

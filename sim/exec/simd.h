@@ -25,7 +25,8 @@ LANE_INLINE void store_masked(u32 *to, const u32 *from, u32 mask)
     for (u32 at = 0; at < CHUNK; at += 8) {
         __m256i value = _mm256_loadu_si256((const void *)(from + at));
         if (mask != ~0U) {
-            const __m256i signs = _mm256_sllv_epi32(_mm256_set1_epi32((int)(mask >> at)), _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24));
+            const __m256i signs = _mm256_sllv_epi32(_mm256_set1_epi32((int)(mask >> at)),
+                                                    _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24));
             value = (__m256i)_mm256_blendv_ps(_mm256_loadu_ps((const void *)(to + at)), (__m256)value, (__m256)signs);
         }
         _mm256_storeu_si256((void *)(to + at), value);
@@ -47,7 +48,10 @@ LANE_INLINE u32 nonzero_lanes(const u32 *row)
         mask |= (u32)_mm512_test_epi32_mask(_mm512_loadu_si512(row + at), _mm512_set1_epi32(-1)) << at;
 #elif defined __AVX2__
     for (u32 at = 0; at < CHUNK; at += 8)
-        mask |= ((u32)_mm256_movemask_ps((__m256)_mm256_cmpeq_epi32(_mm256_loadu_si256((const void *)(row + at)), _mm256_setzero_si256())) ^ 0xff) << at;
+        mask |= ((u32)_mm256_movemask_ps(
+                     (__m256)_mm256_cmpeq_epi32(_mm256_loadu_si256((const void *)(row + at)), _mm256_setzero_si256())) ^
+                 0xff)
+                << at;
 #else
     EACH_LANE(lane)
         mask |= (u32)(row[lane] != 0) << lane;

@@ -53,10 +53,14 @@ static void store_bytes(SparseMemory *memory, MemorySpace space, u64 address, co
     }
 }
 
-static size_t store_size(u32 word_count) { return (sizeof(Store) + (size_t)word_count * MAX_LANES * sizeof(u32)) / sizeof(u64); }
+static size_t store_size(u32 word_count)
+{
+    return (sizeof(Store) + (size_t)word_count * MAX_LANES * sizeof(u32)) / sizeof(u64);
+}
 
 #define EACH_STORE(store, memory) \
-    for (const Store *store = (const Store *)(memory)->log.at; store && (const u64 *)store < (memory)->log.at + (memory)->log.count; \
+    for (const Store *store = (const Store *)(memory)->log.at; \
+         store && (const u64 *)store < (memory)->log.at + (memory)->log.count; \
          store = (const Store *)((const u64 *)store + store_size(store->word_count)))
 
 void sparse_settle(SparseMemory *memory)
@@ -68,7 +72,8 @@ void sparse_settle(SparseMemory *memory)
             u32 words[MAX_ACCESS_WORDS];
             for (u32 i = 0; i < store->word_count; i++)
                 words[i] = store->words[i][lane];
-            store_bytes(memory, space, line_address(store->wave, space, address, lane), (const u8 *)words, store->bytes);
+            store_bytes(memory, space, line_address(store->wave, space, address, lane), (const u8 *)words,
+                        store->bytes);
         }
     }
     memory->log.count = 0;
@@ -105,7 +110,10 @@ bool sparse_same_stores(const SparseMemory *a, const SparseMemory *b)
     return true;
 }
 
-static bool overlaps(Extent extent, u64 address, u32 bytes) { return address < extent.end && address + bytes > extent.start && extent.end > extent.start; }
+static bool overlaps(Extent extent, u64 address, u32 bytes)
+{
+    return address < extent.end && address + bytes > extent.start && extent.end > extent.start;
+}
 
 static bool is_in_an_object(const SparseMemory *memory, u64 offset)
 {
@@ -124,7 +132,8 @@ static const char *trespass(const SparseMemory *memory, const Access *access, u6
         return "an access wraps its address space";
     if (space == MEMORY_LDS && overlaps(memory->foreign_lds, address, access->bytes))
         return "an access lies outside the function's LDS";
-    if (space != MEMORY_PRIVATE || !memory->objects || !(access->within_frame || overlaps(memory->frame, address, access->bytes)))
+    if (space != MEMORY_PRIVATE || !memory->objects ||
+        !(access->within_frame || overlaps(memory->frame, address, access->bytes)))
         return NULL;
     if (!access->outside_frame && is_in_an_object(memory, address - start) && is_in_an_object(memory, last - start))
         return NULL;
@@ -136,22 +145,28 @@ static bool is_defined(Wave *wave, const Op *op, u64 lanes, const u64 *addresses
     const SparseMemory *memory = (const SparseMemory *)wave->memory;
     const Access *access = op->data;
     const bool is_plain = access->space == MEMORY_GLOBAL || (access->space == MEMORY_LDS && !memory->foreign_lds.end);
-    const u64 misalignment = access->align - 1, last_start = (access->space == MEMORY_GLOBAL ? ~0ULL : UINT32_MAX) - (access->bytes - 1);
+    const u64 misalignment = access->align - 1,
+              last_start = (access->space == MEMORY_GLOBAL ? ~0ULL : UINT32_MAX) - (access->bytes - 1);
     const size_t count = op->is_scalar ? 1 : wave->lanes;
     const char *why = NULL;
     u64 suspicion = !is_plain, faulty = 0;
 
     for (size_t lane = 0; is_plain && lane < count; lane++)
-        suspicion |= (addresses[lane] & misalignment) | (access->align >= access->bytes ? 0 : addresses[lane] > last_start);
+        suspicion |=
+            (addresses[lane] & misalignment) | (access->align >= access->bytes ? 0 : addresses[lane] > last_start);
     EACH_BIT(lane, suspicion ? lanes : 0) {
-        const char *fault = addresses[lane] & misalignment ? "an access breaks its declared alignment" : trespass(memory, access, addresses[lane]);
+        const char *fault = addresses[lane] & misalignment ? "an access breaks its declared alignment"
+                                                           : trespass(memory, access, addresses[lane]);
         faulty |= (u64)(fault != NULL) << lane;
         why = fault ? fault : why;
     }
     return !faulty || wave_stop(wave, op, WAVE_UNDEFINED, why, op->is_scalar ? wave->all_lanes : faulty);
 }
 
-static u8 spaces_of(MemorySpace space) { return space == MEMORY_FLAT ? 1 << MEMORY_GLOBAL | 1 << MEMORY_LDS | 1 << MEMORY_PRIVATE : (u8)(1 << space); }
+static u8 spaces_of(MemorySpace space)
+{
+    return space == MEMORY_FLAT ? 1 << MEMORY_GLOBAL | 1 << MEMORY_LDS | 1 << MEMORY_PRIVATE : (u8)(1 << space);
+}
 
 static bool store(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)
 {
@@ -208,7 +223,10 @@ static bool load(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 
     if (meets_stores)
         sparse_settle(memory);
     /* The whole row comes from the mix at once; lanes that a region, an aperture or a store affects are then redone. */
-    const u64 special = __builtin_popcountll(lanes) <= 2 ? lanes : wave->program->kernels->mix_memory(memory->mix, wave, access, lanes, addresses, words) & lanes;
+    const u64 special =
+        __builtin_popcountll(lanes) <= 2
+            ? lanes
+            : wave->program->kernels->mix_memory(memory->mix, wave, access, lanes, addresses, words) & lanes;
     EACH_BIT(lane, meets_stores ? lanes & ~special : 0) {
         const MemorySpace space = access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space;
         const u64 address = line_address(wave->index, space, addresses[lane], lane);

@@ -8,7 +8,8 @@ enum { DEEPEST_CALL = 256 };
 Wave *wave_new(const Program *program)
 {
     Arena arena = {0};
-    Wave *wave = arena_alloc_aligned(&arena, sizeof *wave + (program->slot_count + MAX_LANES) * sizeof(u32), _Alignof(Wave));
+    Wave *wave =
+        arena_alloc_aligned(&arena, sizeof *wave + (program->slot_count + MAX_LANES) * sizeof(u32), _Alignof(Wave));
 
     wave->arena = arena;
     wave->program = program;
@@ -93,11 +94,20 @@ static inline const Op *go_to(Wave *wave, const Op *op, const Op *target, u32 se
     return target;
 }
 
-static inline bool condition_is_zero(const Wave *wave, const Op *op) { return !(wave->file[op->src[0][0]] | wave->file[op->src[0][1]]); }
+static inline bool condition_is_zero(const Wave *wave, const Op *op)
+{
+    return !(wave->file[op->src[0][0]] | wave->file[op->src[0][1]]);
+}
 
 static const Op *run_jump(Wave *wave, const Op *op) { return go_to(wave, op, op->data, op->k); }
-static const Op *run_jump_if_zero(Wave *wave, const Op *op) { return condition_is_zero(wave, op) ? run_jump(wave, op) : op + 1; }
-static const Op *run_jump_unless_zero(Wave *wave, const Op *op) { return condition_is_zero(wave, op) ? op + 1 : run_jump(wave, op); }
+static const Op *run_jump_if_zero(Wave *wave, const Op *op)
+{
+    return condition_is_zero(wave, op) ? run_jump(wave, op) : op + 1;
+}
+static const Op *run_jump_unless_zero(Wave *wave, const Op *op)
+{
+    return condition_is_zero(wave, op) ? op + 1 : run_jump(wave, op);
+}
 
 /* Goes on with the earliest waiting lanes from entry k on, or with the next step once none are left. */
 static const Op *run_reconverge(Wave *wave, const Op *op)
@@ -161,7 +171,10 @@ static const Op *run_fence(Wave *wave, const Op *op)
     return op + 1;
 }
 
-static const Op *run_unsupported(Wave *wave, const Op *op) { return wave_stop(wave, op, WAVE_UNSUPPORTED, op->data, wave_exec(wave)); }
+static const Op *run_unsupported(Wave *wave, const Op *op)
+{
+    return wave_stop(wave, op, WAVE_UNSUPPORTED, op->data, wave_exec(wave));
+}
 
 /* k is the status to stop with. */
 static const Op *run_check(Wave *wave, const Op *op)
@@ -221,12 +234,25 @@ static const Op *run_scatter(Wave *wave, const Op *op)
 Handler *plain_handler(StepKind kind)
 {
     static Handler *const handlers[STEP_COUNT] = {
-        [STEP_SCATTER] = run_scatter, [STEP_READ_LANE] = run_read_lane, [STEP_FIRST_LANE] = run_first_lane,
-        [STEP_MATRIX] = run_matrix, [STEP_OBSERVE] = run_observe, [STEP_CHECK] = run_check, [STEP_JUMP] = run_jump,
-        [STEP_JUMP_IF_ZERO] = run_jump_if_zero, [STEP_JUMP_UNLESS_ZERO] = run_jump_unless_zero,
-        [STEP_RECONVERGE] = run_reconverge, [STEP_CALL] = run_call, [STEP_RETURN] = run_return, [STEP_END] = run_end,
-        [STEP_BARRIER] = run_barrier, [STEP_FENCE] = run_fence, [STEP_ROUNDING] = run_rounding,
-        [STEP_BLOCK_MOVE] = run_block_move, [STEP_WATCH] = run_watch, [STEP_UNSUPPORTED] = run_unsupported,
+        [STEP_SCATTER] = run_scatter,
+        [STEP_READ_LANE] = run_read_lane,
+        [STEP_FIRST_LANE] = run_first_lane,
+        [STEP_MATRIX] = run_matrix,
+        [STEP_OBSERVE] = run_observe,
+        [STEP_CHECK] = run_check,
+        [STEP_JUMP] = run_jump,
+        [STEP_JUMP_IF_ZERO] = run_jump_if_zero,
+        [STEP_JUMP_UNLESS_ZERO] = run_jump_unless_zero,
+        [STEP_RECONVERGE] = run_reconverge,
+        [STEP_CALL] = run_call,
+        [STEP_RETURN] = run_return,
+        [STEP_END] = run_end,
+        [STEP_BARRIER] = run_barrier,
+        [STEP_FENCE] = run_fence,
+        [STEP_ROUNDING] = run_rounding,
+        [STEP_BLOCK_MOVE] = run_block_move,
+        [STEP_WATCH] = run_watch,
+        [STEP_UNSUPPORTED] = run_unsupported,
         [STEP_MEMORY] = run_access,
     };
     return handlers[kind];

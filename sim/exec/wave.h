@@ -77,8 +77,14 @@ const Op *wave_stop(Wave *wave, const Op *op, WaveStatus status, const char *why
 
 static inline u64 wave_pair(const Wave *wave, u32 slot) { return wave->file[slot] | (u64)wave->file[slot + 1] << 32; }
 static inline u64 wave_exec(const Wave *wave) { return wave_pair(wave, SLOT_EXEC) & wave->all_lanes; }
-static inline u64 wave_mask(const Wave *wave, const Op *op) { return op->is_scalar ? 1 : wave_pair(wave, op->mask) & wave->all_lanes; }
-static inline u32 wave_word(const Wave *wave, Place place, u64 lane) { return wave->file[place.slot + (place.is_row ? lane : 0)]; }
+static inline u64 wave_mask(const Wave *wave, const Op *op)
+{
+    return op->is_scalar ? 1 : wave_pair(wave, op->mask) & wave->all_lanes;
+}
+static inline u32 wave_word(const Wave *wave, Place place, u64 lane)
+{
+    return wave->file[place.slot + (place.is_row ? lane : 0)];
+}
 
 static inline void wave_set_exec(Wave *wave, u64 lanes)
 {
@@ -107,7 +113,10 @@ typedef struct {
 } Callee;
 
 /* For generic branches that lanes may take apart: where each waiting group goes on, earliest first. */
-typedef VEC(struct Waiting { u32 mask; const Label *label; }) Schedule;
+typedef VEC(struct Waiting {
+    u32 mask;
+    const Label *label;
+}) Schedule;
 
 /* G_MEMCPY, G_MEMMOVE and G_MEMSET: src0 is where to, src1 from where or what, and src2 how many bytes. */
 typedef struct {

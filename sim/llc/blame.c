@@ -10,7 +10,8 @@ static const Function *function_after(Compilation *compilation, PipelineStep ste
 
 static bool selects(PipelineStep step) { return equals(step.pass, "amdgpu-isel") || equals(step.pass, "irtranslator"); }
 
-Blame blame_pass(Arena *arena, Compilation *compilation, const Function *reference, Verdict verdict, VerifyOptions options)
+Blame blame_pass(Arena *arena, Compilation *compilation, const Function *reference, Verdict verdict,
+                 VerifyOptions options)
 {
     const Pipeline pipeline = compilation_pipeline(arena, compilation, reference->name);
     Indexes open = {0}; /* the steps that can still be judged, of which the last is wrong */
@@ -39,11 +40,16 @@ Blame blame_pass(Arena *arena, Compilation *compilation, const Function *referen
 
     const u32 faulty = LAST(open), first_suspect = good ? open.at[good - 1] + 1 : 0;
     const PipelineStep step = pipeline.at[faulty];
-    const Function *before = first_suspect ? function_after(compilation, pipeline.at[first_suspect - 1], reference->name) : reference;
+    const Function *before =
+        first_suspect ? function_after(compilation, pipeline.at[first_suspect - 1], reference->name) : reference;
     const Function *after = function_after(compilation, step, reference->name);
     options.skips_explanation = false;
-    const char *excerpt = after ? change_excerpt(arena, selects(step) ? NULL : before, after, verify(arena, reference, after, options).line) : NULL;
+    const char *excerpt = after ? change_excerpt(arena, selects(step) ? NULL : before, after,
+                                                 verify(arena, reference, after, options).line)
+                                : NULL;
     if (excerpt && first_suspect < faulty)
-        excerpt = arena_printf(arena, "(the code could not be judged from %s on, so an earlier pass may be at fault)\n%s", pipeline.at[first_suspect].pass, excerpt);
+        excerpt =
+            arena_printf(arena, "(the code could not be judged from %s on, so an earlier pass may be at fault)\n%s",
+                         pipeline.at[first_suspect].pass, excerpt);
     return (Blame){selects(step) ? "isel" : step.pass, excerpt};
 }

@@ -9,4 +9,5 @@ typedef struct {
 } Blame;
 
 /* `verdict` is the alarm that the compilation's result raises against `reference`. */
-Blame blame_pass(Arena *arena, Compilation *compilation, const Function *reference, Verdict verdict, VerifyOptions options);
+Blame blame_pass(Arena *arena, Compilation *compilation, const Function *reference, Verdict verdict,
+                 VerifyOptions options);

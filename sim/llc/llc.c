@@ -71,7 +71,8 @@ static const char *const STOP_FLAGS = "stop-after stop-before run-pass";
 static Strings command_line(Arena *arena, const Compilation *c, const char *dropped, const char *added)
 {
     const Strings names = split(arena, arena_printf(arena, "%s %s", OUTPUT_FLAGS, dropped), " "), flags = c->llc.flags;
-    const Strings more = split(arena, arena_printf(arena, "%s -x %s -o - -disable-symbolication", added, c->source ? "mir" : "ir"), " ");
+    const Strings more =
+        split(arena, arena_printf(arena, "%s -x %s -o - -disable-symbolication", added, c->source ? "mir" : "ir"), " ");
     Strings words = {0};
 
     PUSH(arena, words, c->llc.program);
@@ -113,15 +114,24 @@ static Snapshot compile(Compilation *c, Strings words, const char *stage)
     const char *place = strstr(process.errors, "<stdin>:");
     Snapshot snapshot = {0};
 
-    if (process.failure && place && (strstr(place, " error: ") || strstr(process.errors, "error: <stdin>:")) && !strstr(process.errors, "<unknown>")) {
-        snapshot = (Snapshot){.failure = arena_printf(&c->arena, "%s%.*s", c->path, (int)MAX(strlen(place), 8U) - 8, place + 7), .is_unreadable = true};
+    if (process.failure && place && (strstr(place, " error: ") || strstr(process.errors, "error: <stdin>:")) &&
+        !strstr(process.errors, "<unknown>")) {
+        snapshot = (Snapshot){
+            .failure = arena_printf(&c->arena, "%s%.*s", c->path, (int)MAX(strlen(place), 8U) - 8, place + 7),
+            .is_unreadable = true};
     } else if (process.failure) {
-        snapshot.failure = arena_printf(&c->arena, "llc %s%s%s", process.failure, *process.errors ? ": " : "", first_complaint(&scratch, process.errors));
-        snapshot.is_unreadable = strstr(process.errors, "Unknown command line argument") || strstr(process.errors, "is not registered");
+        snapshot.failure = arena_printf(&c->arena, "llc %s%s%s", process.failure, *process.errors ? ": " : "",
+                                        first_complaint(&scratch, process.errors));
+        snapshot.is_unreadable =
+            strstr(process.errors, "Unknown command line argument") || strstr(process.errors, "is not registered");
     } else {
-        Module *module = module_parse(arena_printf(&c->arena, "%s (%s)", c->path, stage), process.output, process.output_length);
+        Module *module =
+            module_parse(arena_printf(&c->arena, "%s (%s)", c->path, stage), process.output, process.output_length);
         PUSH(&c->arena, c->modules, module);
-        snapshot = !module->error && module_set_targets(module, c->has_own_targets ? NULL : c->llc.cpu, c->llc.attributes) ? (Snapshot){module} : (Snapshot){NULL, module->error, true};
+        snapshot =
+            !module->error && module_set_targets(module, c->has_own_targets ? NULL : c->llc.cpu, c->llc.attributes)
+                ? (Snapshot){module}
+                : (Snapshot){NULL, module->error, true};
     }
     arena_free(&scratch);
     return snapshot;
@@ -144,7 +154,9 @@ static Snapshot cached(Compilation *c, const char *dropped, const char *added, c
 static const char *default_stop(const Compilation *c)
 {
     const Strings flags = c->llc.flags;
-    return llc_flag(flags, "stop-after") || llc_flag(flags, "stop-before") || llc_flag(flags, "run-pass") ? "" : "-stop-after=branch-relaxation";
+    return llc_flag(flags, "stop-after") || llc_flag(flags, "stop-before") || llc_flag(flags, "run-pass")
+               ? ""
+               : "-stop-after=branch-relaxation";
 }
 
 Snapshot compilation_result(Compilation *c) { return cached(c, "", default_stop(c), "llc's output"); }
@@ -157,7 +169,8 @@ static Pipeline listed_passes(Arena *arena, const char *list)
     Pipeline pipeline = {0};
 
     for (u32 i = 0; i < names.count; i++)
-        PUSH(arena, pipeline, {names.at[i], arena_printf(arena, "-run-pass=%s", joined(arena, (Strings){names.at, i + 1}, ","))});
+        PUSH(arena, pipeline,
+             {names.at[i], arena_printf(arena, "-run-pass=%s", joined(arena, (Strings){names.at, i + 1}, ","))});
     return pipeline;
 }
 
@@ -261,10 +274,14 @@ static void read_ir(Compilation *c, IrModule *ir)
         c->llc.attributes = c->llc.attributes ? c->llc.attributes : attributes;
     }
     if (!c->llc.cpu)
-        c->error = arena_printf(&c->arena, "%s:1:1: error: nothing names the target: give -mcpu among llc's flags", c->path);
+        c->error =
+            arena_printf(&c->arena, "%s:1:1: error: nothing names the target: give -mcpu among llc's flags", c->path);
 }
 
-static bool is_mir(const char *path, const char *text) { return ends_with(path, ".mir") || (!ends_with(path, ".ll") && strstr(text, "\nbody:")); }
+static bool is_mir(const char *path, const char *text)
+{
+    return ends_with(path, ".mir") || (!ends_with(path, ".ll") && strstr(text, "\nbody:"));
+}
 
 Compilation *compilation_new(const Llc *llc, const char *path, const char *text, size_t length)
 {

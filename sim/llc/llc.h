@@ -32,8 +32,8 @@ typedef struct {
     Llc llc; /* with the target filled in */
     const char *path, *text;
     size_t length;
-    Module *source;  /* NULL for LLVM IR */
-    Strings defined; /* the input's functions */
+    Module *source;       /* NULL for LLVM IR */
+    Strings defined;      /* the input's functions */
     bool has_own_targets; /* each function names its processor, and no flag overrides it */
     Names snapshots;
     VEC(Module *) modules;

@@ -65,7 +65,8 @@ static void follow(Arena *arena, Process *process, pid_t child, const int *pipes
 {
     char *texts[2];
     size_t error_length;
-    FILE *const streams[2] = {open_memstream(&texts[0], &process->output_length), open_memstream(&texts[1], &error_length)};
+    FILE *const streams[2] = {open_memstream(&texts[0], &process->output_length),
+                              open_memstream(&texts[1], &error_length)};
     int status = 0;
 
     process->failure = collect(arena, pipes, streams, seconds);
@@ -88,7 +89,8 @@ Process process_run(Arena *arena, Strings words, const char *input, size_t input
     int output[2] = {-1, -1}, errors[2] = {-1, -1};
     pid_t child = 0;
 
-    const bool is_ready = source >= 0 && pwrite(source, input, input_length, 0) == (ssize_t)input_length && !pipe2(output, O_CLOEXEC) && !pipe2(errors, O_CLOEXEC);
+    const bool is_ready = source >= 0 && pwrite(source, input, input_length, 0) == (ssize_t)input_length &&
+                          !pipe2(output, O_CLOEXEC) && !pipe2(errors, O_CLOEXEC);
     const int failure = is_ready ? spawn(&child, arena, words, (const int[]){source, output[1], errors[1]}) : errno;
     close(source);
     close(output[1]);

@@ -33,7 +33,8 @@ static bool hits(Arena *arena, Caches *caches, u32 level, u64 line)
     return found;
 }
 
-static void charge_lines(Arena *arena, Caches *caches, Traffic *traffic, const Wave *wave, const Op *op, const u64 *addresses)
+static void charge_lines(Arena *arena, Caches *caches, Traffic *traffic, const Wave *wave, const Op *op,
+                         const u64 *addresses)
 {
     const Access *access = op->data;
     const Parameters *parameters = caches->parameters;
@@ -45,7 +46,10 @@ static void charge_lines(Arena *arena, Caches *caches, Traffic *traffic, const W
         /* Scratch is interleaved, so that the lanes' words at one offset are neighbours. */
         const bool is_private = access->space == MEMORY_PRIVATE;
         for (u32 at = 0; at < access->bytes; at += is_private ? 4U : parameters->line_bytes) {
-            const u64 line = (is_private ? (u64)(wave->index + 1) << 48 | ((addresses[lane] + at) / 4 * wave->lanes + lane) * 4 : addresses[lane] + at) >> shift;
+            const u64 line =
+                (is_private ? (u64)(wave->index + 1) << 48 | ((addresses[lane] + at) / 4 * wave->lanes + lane) * 4
+                            : addresses[lane] + at) >>
+                shift;
             u32 known = count;
             while (known && seen[known - 1] != line && count - known < 2 * MAX_ACCESS_WORDS)
                 known--;
@@ -53,7 +57,8 @@ static void charge_lines(Arena *arena, Caches *caches, Traffic *traffic, const W
                 continue;
             seen[count++] = line;
             if (!hits(arena, caches, 0, line))
-                slowest = MAX(slowest, hits(arena, caches, 1, line) ? parameters->l2_latency : parameters->memory_latency);
+                slowest =
+                    MAX(slowest, hits(arena, caches, 1, line) ? parameters->l2_latency : parameters->memory_latency);
         }
     }
     traffic->busy += op->is_scalar ? 0 : count * parameters->cycles_per_line;

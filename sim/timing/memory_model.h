@@ -14,7 +14,7 @@ typedef struct {
 
 /* What an instruction's accesses add up to. */
 typedef struct {
-    u32 busy;      /* cycles that they hold the memory or LDS pipe */
+    u32 busy; /* cycles that they hold the memory or LDS pipe */
     u32 latency;
     u8 cost_class; /* COST_FREE where there was no access */
     bool stores;

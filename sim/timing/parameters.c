@@ -19,7 +19,10 @@ static const Parameters rdna = {{
 
 const Parameters *parameters_for(Target target)
 {
-    return target_has(target, HAS_GFX10) ? &rdna : target_has(target, HAS_GFX940) ? &gfx942 : target_has(target, HAS_GFX90A) ? &gfx90a : &gcn;
+    return target_has(target, HAS_GFX10)    ? &rdna
+           : target_has(target, HAS_GFX940) ? &gfx942
+           : target_has(target, HAS_GFX90A) ? &gfx90a
+                                            : &gcn;
 }
 
 Cost matrix_cost(Target target, const Operation *row)
@@ -31,5 +34,8 @@ Cost matrix_cost(Target target, const Operation *row)
         return factor == T_I4 ? (Cost){16, 16} : (Cost){32, 32};
     const bool is_halved = is_cdna3 && row->blocks == 1 && factor != T_F32 && !is_double;
     const u16 cycles = (u16)(row->size == 4 ? (is_double ? 16 : 8) : row->size * 2 >> is_halved);
-    return (Cost){is_double || (is_cdna3 && factor == T_F32) ? cycles : starts_with(row->name, "V_SMFMAC") ? 8 : 4, cycles};
+    return (Cost){is_double || (is_cdna3 && factor == T_F32) ? cycles
+                  : starts_with(row->name, "V_SMFMAC")       ? 8
+                                                             : 4,
+                  cycles};
 }

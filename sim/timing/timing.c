@@ -49,8 +49,9 @@ struct Timer {
 
 const char *spent_name(Spent kind)
 {
-    static const char *const names[SPENT_KINDS] = {"valu", "matrix", "salu", "branch", "memory", "lds", "wait",
-                                                   "stall_dependency", "stall_memory", "stall_lds", "stall_unit_busy", "stall_barrier"};
+    static const char *const names[SPENT_KINDS] = {
+        "valu", "matrix",           "salu",         "branch",    "memory",          "lds",
+        "wait", "stall_dependency", "stall_memory", "stall_lds", "stall_unit_busy", "stall_barrier"};
     return names[kind];
 }
 
@@ -59,7 +60,8 @@ Timer *timer_new(bool interleaves, IssueListener *listener, void *context)
     Arena arena = {0};
     Timer *timer = NEW(&arena, Timer, 1);
 
-    *timer = (Timer){arena, .caches.largest = interleaves ? UINT32_MAX : LONE_CACHE_LINES, .interleaves = interleaves, .listener = listener, .context = context};
+    *timer = (Timer){arena, .caches.largest = interleaves ? UINT32_MAX : LONE_CACHE_LINES, .interleaves = interleaves,
+                     .listener = listener, .context = context};
     return timer;
 }
 
@@ -71,7 +73,8 @@ void timer_free(Timer *timer)
 
 static void reset_clock(const Timer *timer, Clock *clock)
 {
-    *clock = (Clock){.registers = memset(clock->registers, 0, timer->register_count * sizeof(Ready)), .executed = {clock->executed.at, 0, clock->executed.capacity}};
+    *clock = (Clock){.registers = memset(clock->registers, 0, timer->register_count * sizeof(Ready)),
+                     .executed = {clock->executed.at, 0, clock->executed.capacity}};
 }
 
 static Clock *clock_of(Timer *timer, const Wave *wave)
@@ -93,15 +96,19 @@ static Clock *clock_of(Timer *timer, const Wave *wave)
 }
 
 #define EACH_REGISTER(ready, clock, operand) \
-    for (Ready *ready = (clock)->registers + ((operand)->kind == OPERAND_VIRTUAL ? UNIT_COUNT + (operand)->index : (operand)->phys.unit), \
-               *end_ = ready + ((operand)->kind == OPERAND_VIRTUAL ? 1 : words_for((operand)->phys.bits)); ready < end_; ready++)
+    for (Ready *ready = (clock)->registers + \
+                        ((operand)->kind == OPERAND_VIRTUAL ? UNIT_COUNT + (operand)->index : (operand)->phys.unit), \
+               *end_ = ready + ((operand)->kind == OPERAND_VIRTUAL ? 1 : words_for((operand)->phys.bits)); \
+         ready < end_; ready++)
 
 static Ready later(Ready a, Ready b) { return b.cycle > a.cycle ? b : a; }
 
 /* When no more than `allowed` of a counter's operations are left. They complete in order. */
 static Ready drained(const Clock *clock, Counter counter, u32 allowed)
 {
-    return clock->issued[counter] > allowed && allowed < QUEUE_DEPTH ? clock->outstanding[counter][(clock->issued[counter] - allowed - 1) % QUEUE_DEPTH] : (Ready){0};
+    return clock->issued[counter] > allowed && allowed < QUEUE_DEPTH
+               ? clock->outstanding[counter][(clock->issued[counter] - allowed - 1) % QUEUE_DEPTH]
+               : (Ready){0};
 }
 
 static Ready counters_allow(const Clock *clock, const Inst *inst, Target target)
@@ -110,12 +117,17 @@ static Ready counters_allow(const Clock *clock, const Inst *inst, Target target)
     const u32 value = inst->explicit_count ? (u32)inst->operands[inst->explicit_count - 1].value : 0;
 
     if (id == OP_S_WAITCNT_VMCNT || id == OP_S_WAITCNT_LGKMCNT || id == OP_S_WAITCNT_VSCNT)
-        return drained(clock, id == OP_S_WAITCNT_VMCNT ? COUNTER_VM : id == OP_S_WAITCNT_VSCNT ? COUNTER_VS : COUNTER_LGKM, value);
+        return drained(clock,
+                       id == OP_S_WAITCNT_VMCNT   ? COUNTER_VM
+                       : id == OP_S_WAITCNT_VSCNT ? COUNTER_VS
+                                                  : COUNTER_LGKM,
+                       value);
     if (id != OP_S_WAITCNT)
         return (Ready){0};
     if (target_has(target, HAS_GFX11))
         return later(drained(clock, COUNTER_VM, value >> 10 & 63), drained(clock, COUNTER_LGKM, value >> 4 & 63));
-    return later(drained(clock, COUNTER_VM, (value & 15) | (value >> 14 & 3) << 4), drained(clock, COUNTER_LGKM, value >> 8 & (target_has(target, HAS_GFX10) ? 63 : 15)));
+    return later(drained(clock, COUNTER_VM, (value & 15) | (value >> 14 & 3) << 4),
+                 drained(clock, COUNTER_LGKM, value >> 8 & (target_has(target, HAS_GFX10) ? 63 : 15)));
 }
 
 static Ready operands_ready(const Clock *clock, const Inst *inst, Target target)
@@ -138,10 +150,14 @@ static CostClass class_of(const Source *source, Traffic traffic)
     if (traffic.cost_class)
         return traffic.cost_class;
     /* A copy between physical registers is what allocation could not remove. */
-    if (inst_is(inst, OP_COPY) && inst->operands[0].kind == OPERAND_PHYSICAL && inst->operands[1].kind == OPERAND_PHYSICAL)
+    if (inst_is(inst, OP_COPY) && inst->operands[0].kind == OPERAND_PHYSICAL &&
+        inst->operands[1].kind == OPERAND_PHYSICAL)
         return is_scalar ? COST_SALU : COST_VALU;
     if (inst_is_generic(inst))
-        return inst->opcode->id <= OP_G_UNMERGE_VALUES ? COST_FREE : inst->opcode->traits & TERMINATOR ? COST_BRANCH : is_scalar ? COST_SALU : COST_VALU;
+        return inst->opcode->id <= OP_G_UNMERGE_VALUES ? COST_FREE
+               : inst->opcode->traits & TERMINATOR     ? COST_BRANCH
+               : is_scalar                             ? COST_SALU
+                                                       : COST_VALU;
     return inst->opcode->row->cost;
 }
 
@@ -164,12 +180,18 @@ static Usage usage_of(const Timer *timer, ComputeUnit *unit, u32 simd, Executed 
 
     if (class >= COST_SMEM) {
         const u32 latency = MAX(executed.traffic.latency, usage.cost.latency) + executed.traffic.busy;
-        usage = (Usage){{usage.cost.issue, (u16)MIN(latency, UINT16_MAX)}, executed.traffic.busy, NULL, class == COST_LDS ? &unit->lds_pipe : &unit->memory_pipe,
-                        class == COST_LDS ? SPENT_LDS : SPENT_MEMORY, class == COST_LDS ? STALL_LDS : STALL_MEMORY};
+        usage = (Usage){{usage.cost.issue, (u16)MIN(latency, UINT16_MAX)},
+                        executed.traffic.busy,
+                        NULL,
+                        class == COST_LDS ? &unit->lds_pipe : &unit->memory_pipe,
+                        class == COST_LDS ? SPENT_LDS : SPENT_MEMORY,
+                        class == COST_LDS ? STALL_LDS : STALL_MEMORY};
     } else if (class >= COST_SALU) {
         usage.pipe = class == COST_SALU ? &pipes[PIPE_SCALAR] : NULL;
         usage.spent = class == COST_SALU ? SPENT_SALU : class == COST_BRANCH ? SPENT_BRANCH : SPENT_WAIT;
-        usage.cost.issue = (u16)(usage.cost.issue * (inst_is(source->inst, OP_S_NOP) && source->inst->count ? 1 + (source->inst->operands[0].value & 15) : !inst_is(source->inst, OP_S_DELAY_ALU)));
+        usage.cost.issue = (u16)(usage.cost.issue * (inst_is(source->inst, OP_S_NOP) && source->inst->count
+                                                         ? 1 + (source->inst->operands[0].value & 15)
+                                                         : !inst_is(source->inst, OP_S_DELAY_ALU)));
     } else if (class == COST_MATRIX) {
         usage.cost = matrix_cost(target, source->inst->opcode->row);
         usage.busy = usage.cost.latency;
@@ -192,7 +214,9 @@ static void wait_until(Clock *clock, Ready ready)
 
 static void count_outstanding(Clock *clock, Target target, Traffic traffic, Ready done)
 {
-    const Counter counter = traffic.cost_class != COST_VMEM ? COUNTER_LGKM : traffic.stores && target_has(target, HAS_GFX10) ? COUNTER_VS : COUNTER_VM;
+    const Counter counter = traffic.cost_class != COST_VMEM                   ? COUNTER_LGKM
+                            : traffic.stores && target_has(target, HAS_GFX10) ? COUNTER_VS
+                                                                              : COUNTER_VM;
 
     done = later(done, drained(clock, counter, 0));
     clock->outstanding[counter][clock->issued[counter]++ % QUEUE_DEPTH] = done;
@@ -208,7 +232,8 @@ static u32 issue(const Timer *timer, ComputeUnit *unit, u32 simd, Clock *clock, 
     /* What emits no code only passes its sources' readiness on. */
     if (usage.cost.issue) {
         wait_until(clock, done);
-        wait_until(clock, (Ready){MAX(usage.pipe ? *usage.pipe : 0, usage.side_pipe ? *usage.side_pipe : 0), STALL_UNIT_BUSY});
+        wait_until(clock,
+                   (Ready){MAX(usage.pipe ? *usage.pipe : 0, usage.side_pipe ? *usage.side_pipe : 0), STALL_UNIT_BUSY});
         done = (Ready){clock->now + usage.cost.latency, usage.cause};
         if (usage.side_pipe)
             *usage.side_pipe = clock->now + usage.busy;
@@ -218,7 +243,9 @@ static u32 issue(const Timer *timer, ComputeUnit *unit, u32 simd, Clock *clock, 
             *usage.pipe = clock->now;
     }
     if (usage.cause != STALL_DEPENDENCY)
-        count_outstanding(clock, source->function->target, (Traffic){.cost_class = (u8)class_of(source, executed.traffic), .stores = executed.traffic.stores}, done);
+        count_outstanding(
+            clock, source->function->target,
+            (Traffic){.cost_class = (u8)class_of(source, executed.traffic), .stores = executed.traffic.stores}, done);
     EACH_OPERAND(operand, source->inst)
         if (operand_defines(operand))
             EACH_REGISTER(result, clock, operand)
@@ -260,8 +287,11 @@ Hooks timer_hooks(Timer *timer) { return (Hooks){.watch = on_watch, .step = on_s
 
 static bool is_at_barrier(const Timer *timer, const Clock *clock)
 {
-    const Inst *inst = clock->replayed < clock->executed.count ? timer->program->sources.at[clock->executed.at[clock->replayed].serial].inst : NULL;
-    return inst && (inst_is(inst, OP_S_BARRIER) || (inst_intrinsic(inst) && equals(inst_intrinsic(inst), "amdgcn.s.barrier")));
+    const Inst *inst = clock->replayed < clock->executed.count
+                           ? timer->program->sources.at[clock->executed.at[clock->replayed].serial].inst
+                           : NULL;
+    return inst &&
+           (inst_is(inst, OP_S_BARRIER) || (inst_intrinsic(inst) && equals(inst_intrinsic(inst), "amdgcn.s.barrier")));
 }
 
 /* False if some wave of the group has yet to arrive, or all have ended. */

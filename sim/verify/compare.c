@@ -9,12 +9,14 @@ static bool within_spread(u32 expected, u32 got, u32 spread)
 {
     /* Errors need not all lean one way in any one draw, so what was seen is doubled. */
     const u32 slack = (u32)MIN(2ULL * spread, UINT32_MAX), upper_slack = (slack + 0x8000) >> 16;
-    return spread_between(expected, got) <= slack || (upper_slack && half_distance(expected >> 16, got >> 16) <= upper_slack + 1);
+    return spread_between(expected, got) <= slack ||
+           (upper_slack && half_distance(expected >> 16, got >> 16) <= upper_slack + 1);
 }
 
 static bool loses_nan(u32 expected, u32 got, u32 undefined, u32 exponent, u32 mantissa)
 {
-    return (expected & exponent) == exponent && (undefined & (exponent | mantissa)) == mantissa && expected & mantissa && !(got & mantissa);
+    return (expected & exponent) == exponent && (undefined & (exponent | mantissa)) == mantissa &&
+           expected & mantissa && !(got & mantissa);
 }
 
 /* A NaN's payload is free, but may not be cleared, which would make it an infinity. A double's goes on in the
@@ -23,8 +25,10 @@ static bool is_allowed(u32 expected, u32 got, u32 got_below, u32 valid, u32 unde
 {
     if ((expected ^ got) & valid & ~undefined)
         return spread && within_spread(expected & valid & ~undefined, got & valid & ~undefined, spread);
-    return !loses_nan(expected, got, undefined, 0x7f800000, 0x7fffff) && (got_below || !loses_nan(expected, got, undefined, 0x7ff00000, 0xfffff)) &&
-           !loses_nan(expected, got, undefined, 0x7c00, 0x3ff) && !loses_nan(expected, got, undefined, 0x7c000000, 0x3ff0000);
+    return !loses_nan(expected, got, undefined, 0x7f800000, 0x7fffff) &&
+           (got_below || !loses_nan(expected, got, undefined, 0x7ff00000, 0xfffff)) &&
+           !loses_nan(expected, got, undefined, 0x7c00, 0x3ff) &&
+           !loses_nan(expected, got, undefined, 0x7c000000, 0x3ff0000);
 }
 
 typedef struct {
@@ -36,11 +40,15 @@ typedef struct {
 
 static bool differ(Search *search, DifferenceKind kind, u64 lanes, const Record *original, const Record *changed)
 {
-    search->difference = (Difference){kind, search->wave, lanes ? __builtin_ctzll(lanes) : -1, .records = {original, changed}};
+    search->difference =
+        (Difference){kind, search->wave, lanes ? __builtin_ctzll(lanes) : -1, .records = {original, changed}};
     return true;
 }
 
-static bool pairs_by_register(const Event *a, const Event *b) { return a->kind == EVENT_CALL || a->exit >= EXIT_TAIL_CALL || b->exit >= EXIT_TAIL_CALL; }
+static bool pairs_by_register(const Event *a, const Event *b)
+{
+    return a->kind == EVENT_CALL || a->exit >= EXIT_TAIL_CALL || b->exit >= EXIT_TAIL_CALL;
+}
 
 static const ObservedWord *counterpart(const Event *ours, const Event *theirs, const ObservedWord *word)
 {
@@ -48,18 +56,22 @@ static const ObservedWord *counterpart(const Event *ours, const Event *theirs, c
 
     for (u32 step = 0; step < theirs->words.count; step++) {
         const ObservedWord *other = &theirs->words.at[(index + step) % theirs->words.count];
-        if (pairs_by_register(ours, theirs) ? other->unit == word->unit : other->position == word->position && other->word == word->word)
+        if (pairs_by_register(ours, theirs) ? other->unit == word->unit
+                                            : other->position == word->position && other->word == word->word)
             return other;
     }
     return NULL;
 }
 
-static bool word_differs(Search *search, const Record *const *records, const ObservedWord *word, const ObservedWord *other, u64 lanes)
+static bool word_differs(Search *search, const Record *const *records, const ObservedWord *word,
+                         const ObservedWord *other, u64 lanes)
 {
     const Event *theirs = record_event(records[1]);
-    const size_t at = records[0]->first + (size_t)(word - record_event(records[0])->words.at) * MAX_LANES, count = search->sides[0]->program->lanes;
+    const size_t at = records[0]->first + (size_t)(word - record_event(records[0])->words.at) * MAX_LANES,
+                 count = search->sides[0]->program->lanes;
     const u32 *expected = search->sides[0]->outcomes[search->wave].values.at + at;
-    const u32 *got = search->sides[1]->outcomes[search->wave].values.at + records[1]->first + (other - theirs->words.at) * MAX_LANES;
+    const u32 *got =
+        search->sides[1]->outcomes[search->wave].values.at + records[1]->first + (other - theirs->words.at) * MAX_LANES;
     const ShadowWave *shadow = search->shadow ? &search->shadow->waves[search->wave] : NULL;
     const bool from_mask = word->is_lane_bit && !other->is_lane_bit && !other->place.is_row;
     const bool has_upper_half = other + 1 < theirs->words.at + theirs->words.count;
@@ -70,13 +82,19 @@ static bool word_differs(Search *search, const Record *const *records, const Obs
         unexplained |= (expected[lane] ^ got[lane]) & valid;
     /* The second term is for a NaN that has become an infinity. */
     for (size_t lane = 0; shadow && lane < count; lane++)
-        unexplained |= (expected[lane] ^ got[lane]) & valid & ((got[lane] & 0x7fff) == 0x7c00 || (got[lane] & 0x7c0f0000) == 0x7c000000 ? ~0U : ~shadow->observed.at[at + lane]);
+        unexplained |= (expected[lane] ^ got[lane]) & valid &
+                       ((got[lane] & 0x7fff) == 0x7c00 || (got[lane] & 0x7c0f0000) == 0x7c000000
+                            ? ~0U
+                            : ~shadow->observed.at[at + lane]);
     /* A scalar is seen even where no lane is on. */
     EACH_BIT(lane, !unexplained ? 0 : lanes ? lanes : !word->place.is_row && !word->is_lane_bit) {
         const u32 value = from_mask ? got[lane >= 32 && has_upper_half ? MAX_LANES : 0] >> lane % 32 & 1 : got[lane];
-        if (is_allowed(expected[lane], value, other > theirs->words.at ? got[(i64)lane - MAX_LANES] : 0, valid, shadow ? shadow->observed.at[at + lane] : 0, shadow && shadow->spreads.count ? shadow->spreads.at[at + lane] : 0))
+        if (is_allowed(expected[lane], value, other > theirs->words.at ? got[(i64)lane - MAX_LANES] : 0, valid,
+                       shadow ? shadow->observed.at[at + lane] : 0,
+                       shadow && shadow->spreads.count ? shadow->spreads.at[at + lane] : 0))
             continue;
-        differ(search, DIFFERS_IN_VALUE, word->place.is_row || other->place.is_row || from_mask ? 1ULL << lane : 0, records[0], records[1]);
+        differ(search, DIFFERS_IN_VALUE, word->place.is_row || other->place.is_row || from_mask ? 1ULL << lane : 0,
+               records[0], records[1]);
         search->difference.words[0] = word;
         search->difference.words[1] = other;
         search->difference.values[0] = expected[lane] & valid;
@@ -105,7 +123,8 @@ static bool records_differ(Search *search, const Record *original, const Record 
 /* Each lane must meet the same events in the same order; which lanes meet them together may change. */
 static bool sequences_differ(Search *search, EventKind kind)
 {
-    const Outcome *ours = &search->sides[0]->outcomes[search->wave], *theirs = &search->sides[1]->outcomes[search->wave];
+    const Outcome *ours = &search->sides[0]->outcomes[search->wave],
+                  *theirs = &search->sides[1]->outcomes[search->wave];
     const u32 count = theirs->records[kind].count;
     Arena arena = {0};
     u64 on_stack[16] = {0}, *matched = count <= COUNT(on_stack) ? on_stack : NEW(&arena, u64, count);
@@ -123,21 +142,24 @@ static bool sequences_differ(Search *search, EventKind kind)
         }
         while (first_open < count && matched[first_open] == theirs->records[kind].at[first_open].lanes)
             first_open++;
-        /* EXEC is not seen where a program ends, so lanes that the new code has off there are compared as they stand. */
+        /* EXEC is not seen where a program ends, so lanes that the new code has off there are compared as they stand.
+         */
         if (!found && kind == EVENT_EXIT && count && (waiting || !record->lanes))
             found = records_differ(search, record, &LAST(theirs->records[kind]), waiting);
         else if (!found && waiting)
             found = differ(search, DIFFERS_IN_EVENTS, waiting, record, NULL);
     }
     if (!found && first_open < count && kind != EVENT_EXIT)
-        found = differ(search, DIFFERS_IN_EVENTS, theirs->records[kind].at[first_open].lanes & ~matched[first_open], NULL, &theirs->records[kind].at[first_open]);
+        found = differ(search, DIFFERS_IN_EVENTS, theirs->records[kind].at[first_open].lanes & ~matched[first_open],
+                       NULL, &theirs->records[kind].at[first_open]);
     arena_free(&arena);
     return found;
 }
 
 static bool returns(const Outcome *outcome)
 {
-    const ExitKind exit = outcome->records[EVENT_EXIT].count ? record_event(&LAST(outcome->records[EVENT_EXIT]))->exit : EXIT_END;
+    const ExitKind exit =
+        outcome->records[EVENT_EXIT].count ? record_event(&LAST(outcome->records[EVENT_EXIT]))->exit : EXIT_END;
     return exit == EXIT_RETURN || exit == EXIT_TAIL_CALL;
 }
 
@@ -154,7 +176,8 @@ static bool exec_differs(Search *search)
     }
     if (lanes[0] == lanes[1])
         return false;
-    differ(search, DIFFERS_IN_EXEC, lanes[0] ^ lanes[1], &LAST(search->sides[0]->outcomes[search->wave].records[EVENT_EXIT]),
+    differ(search, DIFFERS_IN_EXEC, lanes[0] ^ lanes[1],
+           &LAST(search->sides[0]->outcomes[search->wave].records[EVENT_EXIT]),
            &LAST(search->sides[1]->outcomes[search->wave].records[EVENT_EXIT]));
     memcpy(search->difference.values, lanes, sizeof lanes);
     return true;
@@ -174,14 +197,18 @@ static bool kills_line_up(const Outcome *ours, const Outcome *theirs)
 
 static bool is_hidden(const Side *side, MemorySpace space, u64 address)
 {
-    const Extent hidden = space == MEMORY_PRIVATE ? side->memory.frame : space == MEMORY_LDS ? side->memory.foreign_lds : (Extent){0};
+    const Extent hidden = space == MEMORY_PRIVATE ? side->memory.frame
+                          : space == MEMORY_LDS   ? side->memory.foreign_lds
+                                                  : (Extent){0};
     return (u32)address + 3 >= hidden.start && (u32)address < hidden.end;
 }
 
 #define EACH_WRITTEN_WORD(line, word, side) \
-    for (const Line *line = (const Line *)(side)->memory.lines.lines; line && line < (const Line *)line_at(&(side)->memory.lines, (side)->memory.lines.count); line++) \
+    for (const Line *line = (const Line *)(side)->memory.lines.lines; \
+         line && line < (const Line *)line_at(&(side)->memory.lines, (side)->memory.lines.count); line++) \
         for (u32 word = 0; word < LINE_BYTES / 4; word++) \
-            if (line->written >> word * 4 & 15 && !is_hidden(side, key_space(line->key), key_address(line->key) + word * 4ULL))
+            if (line->written >> word * 4 & 15 && \
+                !is_hidden(side, key_space(line->key), key_address(line->key) + word * 4ULL))
 
 static bool memory_differs(Search *search, u32 writer)
 {
@@ -190,16 +217,24 @@ static bool memory_differs(Search *search, u32 writer)
 
     EACH_WRITTEN_WORD(line, word, search->sides[writer]) {
         twin = twin && twin->key == line->key ? twin : line_find(&other->memory.lines, line->key);
-        if (twin && twin->written == line->written && !memcmp(twin->bytes + (size_t)word * 4, line->bytes + (size_t)word * 4, 4))
+        if (twin && twin->written == line->written &&
+            !memcmp(twin->bytes + (size_t)word * 4, line->bytes + (size_t)word * 4, 4))
             continue;
         const MemorySpace space = key_space(line->key);
         const u64 address = key_address(line->key) + word * 4ULL;
-        const u32 expected = sparse_word(&search->sides[0]->memory, space, address), got = sparse_word(&search->sides[1]->memory, space, address);
+        const u32 expected = sparse_word(&search->sides[0]->memory, space, address),
+                  got = sparse_word(&search->sides[1]->memory, space, address);
         ShadowLine *shadow = NULL;
         const u32 undefined = search->shadow ? shadow_memory_word(search->shadow, line->key, word, &shadow) : 0;
-        if (!is_allowed(expected, got, undefined ? sparse_word(&search->sides[1]->memory, space, address - 4) : 0, ~0U, undefined, shadow ? shadow->spreads[word] : 0)) {
-            search->difference = (Difference){DIFFERS_IN_MEMORY, .lane = -1, .values = {expected, got}, .space = space, .address = address,
-                                              .bits = (expected ^ got) & ~undefined ? (expected ^ got) & ~undefined : expected ^ got};
+        if (!is_allowed(expected, got, undefined ? sparse_word(&search->sides[1]->memory, space, address - 4) : 0, ~0U,
+                        undefined, shadow ? shadow->spreads[word] : 0)) {
+            search->difference =
+                (Difference){DIFFERS_IN_MEMORY,
+                             .lane = -1,
+                             .values = {expected, got},
+                             .space = space,
+                             .address = address,
+                             .bits = (expected ^ got) & ~undefined ? (expected ^ got) & ~undefined : expected ^ got};
             return true;
         }
     }
@@ -218,7 +253,8 @@ static u64 unrestored_lanes(const Side *side, u32 index)
         if (word->unit == side->preserved.at[index].unit + 1)
             return 0;
     for (u32 lane = 0; lane < (place.is_row ? side->program->lanes : 1); lane++)
-        lanes |= (u64)(wave_word(side->waves[0], place, lane) != side->entry_values.at[index * MAX_LANES + lane]) << lane;
+        lanes |= (u64)(wave_word(side->waves[0], place, lane) != side->entry_values.at[index * MAX_LANES + lane])
+                 << lane;
     return lanes & (place.is_row ? side->stage->lanes[0] : 1);
 }
 
@@ -234,8 +270,10 @@ static bool preserved_differs(Search *search)
         if (!lanes)
             continue;
         const u32 lane = (u32)__builtin_ctzll(lanes);
-        search->difference = (Difference){DIFFERS_IN_PRESERVED, .lane = input.place.is_row ? (i32)lane : -1, .unit = input.unit,
-                                          .values = {changed->entry_values.at[i * MAX_LANES + lane], wave_word(changed->waves[0], input.place, lane)}};
+        search->difference =
+            (Difference){DIFFERS_IN_PRESERVED, .lane = input.place.is_row ? (i32)lane : -1, .unit = input.unit,
+                         .values = {changed->entry_values.at[i * MAX_LANES + lane],
+                                    wave_word(changed->waves[0], input.place, lane)}};
         return true;
     }
     return false;
@@ -243,10 +281,12 @@ static bool preserved_differs(Search *search)
 
 static bool events_differ(Search *search)
 {
-    const Outcome *ours = &search->sides[0]->outcomes[search->wave], *theirs = &search->sides[1]->outcomes[search->wave];
+    const Outcome *ours = &search->sides[0]->outcomes[search->wave],
+                  *theirs = &search->sides[1]->outcomes[search->wave];
 
     for (u32 kind = EVENT_KINDS; kind--;)
-        if ((ours->records[kind].count || theirs->records[kind].count) && (kind != EVENT_KILL || kills_line_up(ours, theirs)) && sequences_differ(search, kind))
+        if ((ours->records[kind].count || theirs->records[kind].count) &&
+            (kind != EVENT_KILL || kills_line_up(ours, theirs)) && sequences_differ(search, kind))
             return true;
     return exec_differs(search);
 }
@@ -293,7 +333,7 @@ bool shows_something(Side *side, const Shadow *shadow)
         ShadowLine *unused;
         const u32 undefined = shadow ? shadow_memory_word(shadow, line->key, word, &unused) : 0;
         for (u32 i = 0; i < 4; i++)
-            if (line->written >> (word * 4 + i) & 1 && (u8)~(undefined >> i * 8))
+            if (line->written >> (word * 4 + i) & 1 && (u8) ~(undefined >> i * 8))
                 return true;
     }
     return false;
@@ -322,8 +362,9 @@ bool widen_spreads(Shadow *shadow, Side *leaning)
         ShadowLine *marks = line_find(&shadow->lines, line->key);
         if (!marks || !line_find(&leaning->memory.lines, line->key))
             return false;
-        marks->spreads[word] = MAX(marks->spreads[word], spread_between(sparse_word(&side->memory, key_space(line->key), address),
-                                                                       sparse_word(&leaning->memory, key_space(line->key), address)));
+        marks->spreads[word] =
+            MAX(marks->spreads[word], spread_between(sparse_word(&side->memory, key_space(line->key), address),
+                                                     sparse_word(&leaning->memory, key_space(line->key), address)));
     }
     return true;
 }

@@ -3,7 +3,15 @@
 
 #include "sim/verify/shadow.h"
 
-typedef enum { SAME, DIFFERS_IN_ENDING, DIFFERS_IN_EXEC, DIFFERS_IN_EVENTS, DIFFERS_IN_VALUE, DIFFERS_IN_MEMORY, DIFFERS_IN_PRESERVED } DifferenceKind;
+typedef enum {
+    SAME,
+    DIFFERS_IN_ENDING,
+    DIFFERS_IN_EXEC,
+    DIFFERS_IN_EVENTS,
+    DIFFERS_IN_VALUE,
+    DIFFERS_IN_MEMORY,
+    DIFFERS_IN_PRESERVED
+} DifferenceKind;
 
 typedef struct {
     DifferenceKind kind;
@@ -21,5 +29,6 @@ typedef struct {
 Difference find_difference(Side *original, Side *changed, const Shadow *shadow);
 /* Whether the run showed anything at all; with a shadow, anything that is defined. */
 bool shows_something(Side *side, const Shadow *shadow);
-/* Widens the shadow's tolerances to cover a run in which approximations leaned otherwise. False if it took another path. */
+/* Widens the shadow's tolerances to cover a run in which approximations leaned otherwise. False if it took another
+ * path. */
 bool widen_spreads(Shadow *shadow, Side *leaning);

@@ -9,12 +9,12 @@ struct Comparison {
     VerifyOptions options;
     Stage stage;
     Side *original, *changed;
-    Shadow *shadow;   /* made at the first difference */
-    Side *leaning;    /* the original again, for draws of its approximations */
+    Shadow *shadow; /* made at the first difference */
+    Side *leaning;  /* the original again, for draws of its approximations */
     Side *watched[2];
     Trial samples[MOST_SAMPLES + 1];
     u32 sample_count;
-    u64 sample_steps; /* the most that the original took on one */
+    u64 sample_steps;      /* the most that the original took on one */
     Difference difference; /* of the last trial judged */
 };
 

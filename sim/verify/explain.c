@@ -1,4 +1,5 @@
-/* Turns a failing trial into a counterexample that a person can follow: few lanes, simple values, and the source lines. */
+/* Turns a failing trial into a counterexample that a person can follow: few lanes, simple values, and the source lines.
+ */
 #include "sim/verify/comparison.h"
 
 #include <inttypes.h>
@@ -30,7 +31,9 @@ static void shrink_lanes(Shrinker *shrinker, i32 failing_lane)
     const Stage *stage = &shrinker->comparison->stage;
     Trial candidate = *shrinker->trial;
 
-    if (trial_keep_one_lane(&candidate, &stage->source, failing_lane < 0 ? (u32)__builtin_ctzll(stage->lanes[0]) : (u32)failing_lane) && accept_if_failing(shrinker, &candidate))
+    if (trial_keep_one_lane(&candidate, &stage->source,
+                            failing_lane < 0 ? (u32)__builtin_ctzll(stage->lanes[0]) : (u32)failing_lane) &&
+        accept_if_failing(shrinker, &candidate))
         return;
     for (u32 width = stage->source.lanes / 2; width && !stage->source.is_kernel; width /= 2) {
         for (u32 first = stage->source.lanes; first;) {
@@ -69,7 +72,8 @@ static bool is_bound(const Side *side, const Input *input)
 static u32 kernarg_word(const Stage *stage, u32 word)
 {
     u32 value;
-    return *(u32 *)memcpy(&value, stage->dispatch[0].bytes + stage->layout.explicit_start + (size_t)word * 4, sizeof value);
+    return *(u32 *)memcpy(&value, stage->dispatch[0].bytes + stage->layout.explicit_start + (size_t)word * 4,
+                          sizeof value);
 }
 
 static void restart(Comparison *c, const Trial *trial)
@@ -85,7 +89,8 @@ static void shrink_values(Shrinker *shrinker)
     EACH(input, c->stage.reference->inputs) {
         restart(c, shrinker->trial);
         if (!is_bound(c->original, input) && shrinker->steps <= STEP_BUDGET)
-            shrink_value(shrinker, input->unit, wave_word(c->original->waves[0], input->place, (u64)__builtin_ctzll(c->stage.lanes[0])),
+            shrink_value(shrinker, input->unit,
+                         wave_word(c->original->waves[0], input->place, (u64)__builtin_ctzll(c->stage.lanes[0])),
                          c->stage.reference->pointer_uses[input->unit].align);
     }
     for (u32 word = 0; word < MIN(words_for(c->stage.explicit_bytes * 8), MOST_OVERRIDES); word++) {
@@ -121,11 +126,14 @@ static void note_access(Tracer *tracer, const Wave *wave, const Op *op, u64 lane
     EACH_BIT(lane, access->stores && difference->kind == DIFFERS_IN_MEMORY ? lanes : 0) {
         u64 address = addresses[lane];
         const MemorySpace space = resolve_space(access->space, &address);
-        const u64 offset = difference->address + (u32)__builtin_ctz(difference->bits) / 8 - line_address(wave->index, space, address, lane);
+        const u64 offset = difference->address + (u32)__builtin_ctz(difference->bits) / 8 -
+                           line_address(wave->index, space, address, lane);
         if (space != difference->space || offset >= access->bytes)
             continue;
         tracer->lane = (i32)lane;
-        tracer->culprit = access->atomic || !tracer->writers[access->data[offset / 4]] ? op->serial : tracer->writers[access->data[offset / 4]];
+        tracer->culprit = access->atomic || !tracer->writers[access->data[offset / 4]]
+                              ? op->serial
+                              : tracer->writers[access->data[offset / 4]];
     }
     if (!access->loads || !lanes)
         return;
@@ -134,10 +142,13 @@ static void note_access(Tracer *tracer, const Wave *wave, const Op *op, u64 lane
         u64 address = addresses[lane] + i * 4ULL;
         const MemorySpace space = resolve_space(access->space, &address);
         tracer->writers[access->result[i]] = op->serial;
-        if (tracer->counterexample && !access->within_frame && address >> 32 != REGION_KERNARG && tracer->loads_shown++ < MOST_LOADS_SHOWN)
+        if (tracer->counterexample && !access->within_frame && address >> 32 != REGION_KERNARG &&
+            tracer->loads_shown++ < MOST_LOADS_SHOWN)
             PUSH(tracer->arena, tracer->counterexample->inputs,
                  {arena_printf(tracer->arena, "%s[%#" PRIx64 "]", space_name(space), address & ~(u64)3),
-                  arena_printf(tracer->arena, "%#x", sparse_initial_word(&tracer->owner->memory, space, line_address(wave->index, space, address & ~3ULL, lane)))});
+                  arena_printf(tracer->arena, "%#x",
+                               sparse_initial_word(&tracer->owner->memory, space,
+                                                   line_address(wave->index, space, address & ~3ULL, lane)))});
     }
 }
 
@@ -153,7 +164,9 @@ static const Op *trace_step(void *context, Wave *wave, const Op *op)
         note_access(tracer, wave, op, lanes, addresses);
     } else if (op->kind < STEP_MEMORY && (op->is_scalar || tracer->lane < 0 || lanes >> tracer->lane & 1)) {
         const bool moves = op->kind == STEP_BROADCAST || (op->kind == STEP_LANES && op->lane == LANE_mov);
-        const bool only_copies = moves && inst && (inst->opcode->row->cost == COST_FREE || inst_is_phi(inst) || op->serial == tracer->writers[op->src[0][0]]);
+        const bool only_copies =
+            moves && inst &&
+            (inst->opcode->row->cost == COST_FREE || inst_is_phi(inst) || op->serial == tracer->writers[op->src[0][0]]);
         const u32 writer = only_copies && tracer->writers[op->src[0][0]] ? tracer->writers[op->src[0][0]] : op->serial;
         for (u32 half = 0; half < 2 && op->dst[half]; half++)
             tracer->writers[op->dst[half]] = writer;
@@ -168,7 +181,8 @@ static void trace_event(void *context, Wave *wave, const Op *op)
     const Record *record = &LAST(tracer->owner->outcomes[wave->index].records[((const Event *)op->data)->kind]);
 
     if (wave->index == difference->wave && record == difference->records[tracer->side]) {
-        const u32 writer = difference->words[tracer->side] ? tracer->writers[difference->words[tracer->side]->place.slot] : 0;
+        const u32 writer =
+            difference->words[tracer->side] ? tracer->writers[difference->words[tracer->side]->place.slot] : 0;
         tracer->culprit = writer ? writer : op->serial;
     }
 }
@@ -187,7 +201,9 @@ static void find_culprit(Side *side, Tracer *tracer, Witness *witness)
     side_run(side);
     side->hooks = hooks;
     if (tracer->side && (difference->kind == DIFFERS_IN_PRESERVED || difference->kind == DIFFERS_IN_EXEC))
-        tracer->culprit = tracer->writers[difference->kind == DIFFERS_IN_EXEC ? SLOT_EXEC : side->program->units[difference->unit].slot];
+        tracer->culprit =
+            tracer->writers[difference->kind == DIFFERS_IN_EXEC ? SLOT_EXEC
+                                                                : side->program->units[difference->unit].slot];
     const Source source = side->program->sources.at[side->stopped ? side->stopped->at->serial : tracer->culprit];
     if (source.inst) {
         witness->line = source.inst->line;
@@ -207,8 +223,10 @@ static const char *lane_values(Arena *arena, const Wave *wave, Place place, u64 
         is_uniform &= wave_word(wave, place, lane) == first;
     EACH_BIT(lane, is_uniform ? 0 : lanes)
         if (shown++ < MOST_LANES_SHOWN)
-            text = arena_printf(arena, "%s%slane %u: %#x", text, *text ? ", " : "", (u32)lane, wave_word(wave, place, lane));
-    return is_uniform ? arena_printf(arena, "%#x", first) : arena_printf(arena, "[%s%s]", text, shown > MOST_LANES_SHOWN ? ", ..." : "");
+            text = arena_printf(arena, "%s%slane %u: %#x", text, *text ? ", " : "", (u32)lane,
+                                wave_word(wave, place, lane));
+    return is_uniform ? arena_printf(arena, "%#x", first)
+                      : arena_printf(arena, "[%s%s]", text, shown > MOST_LANES_SHOWN ? ", ..." : "");
 }
 
 /* Inputs that could be zero without mending the failure are left out, unless they are all there is. */
@@ -221,20 +239,24 @@ static void list_inputs(Comparison *c, Arena *arena, const Trial *trial, Counter
     restart(c, trial);
     PUSH(arena, counterexample->inputs, {"exec", arena_printf(arena, "%#" PRIx64, stage->lanes[0])});
     if (stage->source.is_kernel)
-        PUSH(arena, counterexample->inputs, {"launch", arena_printf(arena, "workgroup (%u, %u, %u) of %ux%ux%u work-items, wave %u", trial->group[0], trial->group[1],
-                                                                   trial->group[2], block[0], block[1], block[2], trial->wave)});
+        PUSH(arena, counterexample->inputs,
+             {"launch", arena_printf(arena, "workgroup (%u, %u, %u) of %ux%ux%u work-items, wave %u", trial->group[0],
+                                     trial->group[1], trial->group[2], block[0], block[1], block[2], trial->wave)});
     if (stage->frame_size && !stage->original->is_entry)
         PUSH(arena, counterexample->inputs, {"frame", arena_printf(arena, "%#x", stage_frame_base(stage))});
     EACH(input, stage->reference->inputs) {
         const u32 *fixed = trial_overridden(trial, input->unit);
         zeros += fixed && !*fixed;
         if (!is_bound(c->original, input) && !(fixed && !*fixed) && counterexample->inputs.count < MOST_OVERRIDES)
-            PUSH(arena, counterexample->inputs, {phys_text(arena, phys_reg(input->unit, 32)), lane_values(arena, c->original->waves[0], input->place, stage->lanes[0])});
+            PUSH(arena, counterexample->inputs,
+                 {phys_text(arena, phys_reg(input->unit, 32)),
+                  lane_values(arena, c->original->waves[0], input->place, stage->lanes[0])});
     }
     for (u32 word = 0; word < MIN(words_for(stage->explicit_bytes * 8), MOST_OVERRIDES); word++) {
         zeros += !kernarg_word(stage, word);
         if (kernarg_word(stage, word))
-            PUSH(arena, counterexample->inputs, {arena_printf(arena, "kernarg[%u]", word * 4), arena_printf(arena, "%#x", kernarg_word(stage, word))});
+            PUSH(arena, counterexample->inputs,
+                 {arena_printf(arena, "kernarg[%u]", word * 4), arena_printf(arena, "%#x", kernarg_word(stage, word))});
     }
     if (zeros)
         PUSH(arena, counterexample->inputs, {"other inputs", "0"});
@@ -248,7 +270,8 @@ static const char *event_text(Arena *arena, const Side *side, const Record *reco
         return "nothing";
     if (record_event(record)->callee)
         return arena_printf(arena, "a call to %s", record_event(record)->callee);
-    return arena_printf(arena, "%s with %u register words", inst ? inst->opcode->name : "the end", record_event(record)->words.count);
+    return arena_printf(arena, "%s with %u register words", inst ? inst->opcode->name : "the end",
+                        record_event(record)->words.count);
 }
 
 static const char *register_text(Arena *arena, const Side *side, const Difference *difference)
@@ -259,13 +282,16 @@ static const char *register_text(Arena *arena, const Side *side, const Differenc
         return phys_text(arena, word->operand->phys.bits == 16 ? word->operand->phys : phys_reg(word->unit - 1U, 32));
     const Function *function = program_source(side->program, difference->records[0]->op).function;
     const char *name = operand_text(arena, function, word->operand);
-    return operand_bits(function, word->operand) > 32 && !word->is_lane_bit ? arena_printf(arena, "word %u of %s", word->word, name) : name;
+    return operand_bits(function, word->operand) > 32 && !word->is_lane_bit
+               ? arena_printf(arena, "word %u of %s", word->word, name)
+               : name;
 }
 
 static void describe(const Comparison *c, Arena *arena, Counterexample *counterexample)
 {
-    static const char *const kinds[] = {[DIFFERS_IN_ENDING] = "termination", [DIFFERS_IN_EXEC] = "exec", [DIFFERS_IN_EVENTS] = "events",
-                                        [DIFFERS_IN_VALUE] = "register", [DIFFERS_IN_MEMORY] = "memory", [DIFFERS_IN_PRESERVED] = "preserved"};
+    static const char *const kinds[] = {
+        [DIFFERS_IN_ENDING] = "termination", [DIFFERS_IN_EXEC] = "exec",     [DIFFERS_IN_EVENTS] = "events",
+        [DIFFERS_IN_VALUE] = "register",     [DIFFERS_IN_MEMORY] = "memory", [DIFFERS_IN_PRESERVED] = "preserved"};
     const Difference *difference = &c->difference;
     const Side *original = c->shadow->side;
 
@@ -285,14 +311,17 @@ static void describe(const Comparison *c, Arena *arena, Counterexample *countere
         counterexample->after.value = event_text(arena, c->changed, difference->records[1]);
         break;
     case DIFFERS_IN_MEMORY:
-        counterexample->location = arena_printf(arena, "%s[%#" PRIx64 "]", space_name(difference->space),
-                                                difference->space == MEMORY_PRIVATE ? (u32)difference->address : difference->address);
+        counterexample->location =
+            arena_printf(arena, "%s[%#" PRIx64 "]", space_name(difference->space),
+                         difference->space == MEMORY_PRIVATE ? (u32)difference->address : difference->address);
         break;
     case DIFFERS_IN_PRESERVED:
-        counterexample->location = arena_printf(arena, "callee-saved %s", phys_text(arena, phys_reg(difference->unit, 32)));
+        counterexample->location =
+            arena_printf(arena, "callee-saved %s", phys_text(arena, phys_reg(difference->unit, 32)));
         break;
     default:
-        counterexample->location = difference->kind == DIFFERS_IN_EXEC ? "$exec at the return" : register_text(arena, original, difference);
+        counterexample->location =
+            difference->kind == DIFFERS_IN_EXEC ? "$exec at the return" : register_text(arena, original, difference);
     }
 }
 
@@ -324,5 +353,6 @@ void explain_failure(Comparison *c, Arena *arena, Judgement *judgement)
     judgement->counterexample = counterexample;
     judgement->line = counterexample->after.line;
     judgement->reason = arena_printf(arena, "%s%s is %s, and was %s", counterexample->location,
-                                     tracer.lane < 0 ? "" : arena_printf(arena, " in lane %d", tracer.lane), counterexample->after.value, counterexample->before.value);
+                                     tracer.lane < 0 ? "" : arena_printf(arena, " in lane %d", tracer.lane),
+                                     counterexample->after.value, counterexample->before.value);
 }

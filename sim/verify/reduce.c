@@ -5,7 +5,10 @@
 /* Edits the instructions from `first` on, and returns whether that changed anything. */
 typedef bool Edit(Function *function, Inst *first, u32 amount);
 
-static bool is_input(const Inst *inst) { return inst_is(inst, OP_S_NOP) && inst->count == 2 && operand_defines(&inst->operands[1]); }
+static bool is_input(const Inst *inst)
+{
+    return inst_is(inst, OP_S_NOP) && inst->count == 2 && operand_defines(&inst->operands[1]);
+}
 
 static u32 *count_mentions(Arena *arena, const Function *function, bool defs)
 {
@@ -64,16 +67,20 @@ static bool bypass(Function *function, Inst *inst, u32 amount)
     if (inst->results != 1 || amount >= inst->explicit_count || inst_is_phi(inst) || inst_is_bundled(inst))
         return false;
     const Operand result = inst->operands[0], source = inst->operands[amount];
-    if (result.kind != OPERAND_VIRTUAL || source.kind != OPERAND_VIRTUAL || result.sub.bits || source.sub.bits || result.index == source.index)
+    if (result.kind != OPERAND_VIRTUAL || source.kind != OPERAND_VIRTUAL || result.sub.bits || source.sub.bits ||
+        result.index == source.index)
         return false;
     const VirtualReg *from = &function->vregs.at[result.index], *to = &function->vregs.at[source.index];
-    if (!from->class_name || !to->class_name || !equals(from->class_name, to->class_name) || from->type.bits != to->type.bits || from->type.count != to->type.count ||
-        from->type.is_pointer != to->type.is_pointer || count_mentions(&function->arena, function, true)[result.index] != 1)
+    if (!from->class_name || !to->class_name || !equals(from->class_name, to->class_name) ||
+        from->type.bits != to->type.bits || from->type.count != to->type.count ||
+        from->type.is_pointer != to->type.is_pointer ||
+        count_mentions(&function->arena, function, true)[result.index] != 1)
         return false;
     inst_erase(inst);
     EACH_INST(user, function) {
         EACH_OPERAND(operand, user) {
-            if (operand->kind == OPERAND_VIRTUAL && (operand->index == result.index || operand->index == source.index)) {
+            if (operand->kind == OPERAND_VIRTUAL &&
+                (operand->index == result.index || operand->index == source.index)) {
                 operand->index = source.index;
                 operand->flags &= (u16)~IS_KILLED;
             }
@@ -86,7 +93,8 @@ static bool bypass(Function *function, Inst *inst, u32 amount)
 static bool look_away(Function *function, Inst *inst, u32 amount)
 {
     (void)function;
-    if (amount < inst->explicit_count || amount >= inst->count || !(inst_is_exit(inst) || inst_is(inst, OP_S_NOP)) || !operand_reads(&inst->operands[amount]))
+    if (amount < inst->explicit_count || amount >= inst->count || !(inst_is_exit(inst) || inst_is(inst, OP_S_NOP)) ||
+        !operand_reads(&inst->operands[amount]))
         return false;
     memmove(inst->operands + amount, inst->operands + amount + 1, (--inst->count - amount) * sizeof(Operand));
     return true;
@@ -130,11 +138,13 @@ static bool straighten(Function *function, Inst *first, u32 amount)
     entry->listed_successors.count = 0;
     EACH_INST(inst, function)
         if (inst_is_phi(inst) && inst->count >= 3)
-            inst_set(function, inst, function_opcode(function, "COPY"), OPERANDS(inst->operands[0], inst->operands[amount ? inst->count - 2 : 1]));
+            inst_set(function, inst, function_opcode(function, "COPY"),
+                     OPERANDS(inst->operands[0], inst->operands[amount ? inst->count - 2 : 1]));
     u32 *uses = count_mentions(&function->arena, function, false);
     for (Inst *inst = entry->last, *earlier; inst; inst = earlier) {
         earlier = inst->prev;
-        if ((inst->opcode->traits & TERMINATOR || inst_is(inst, OP_SI_END_CF)) && (inst->next || !inst_is_exit(inst)) && !cut(function, inst, uses))
+        if ((inst->opcode->traits & TERMINATOR || inst_is(inst, OP_SI_END_CF)) && (inst->next || !inst_is_exit(inst)) &&
+            !cut(function, inst, uses))
             return false;
     }
     return defines_before_use(function);
@@ -148,7 +158,8 @@ static bool stop_after(Function *function, Inst *inst, u32 amount)
     u32 count = 1;
 
     (void)amount;
-    if (!inst->results || inst->opcode->traits & TERMINATOR || inst_is_bundled(inst) || is_input(inst) || (function->blocks.count == 1 && (!inst->next || !inst->next->next)))
+    if (!inst->results || inst->opcode->traits & TERMINATOR || inst_is_bundled(inst) || is_input(inst) ||
+        (function->blocks.count == 1 && (!inst->next || !inst->next->next)))
         return false;
     if (function->blocks.count > 1 && !straighten(function, entry->first, 0))
         return false;
@@ -184,7 +195,8 @@ static bool attempt(Reduction *reduction, Edit *edit, u32 place, u32 amount)
 {
     Function *candidate = function_clone(reduction->best);
     Inst *inst = nth_instruction(candidate, place);
-    const bool works = inst && edit(candidate, inst, amount) && !legality_regression(reduction->best, candidate).rule && reduction->still_fails(reduction->context, candidate);
+    const bool works = inst && edit(candidate, inst, amount) && !legality_regression(reduction->best, candidate).rule &&
+                       reduction->still_fails(reduction->context, candidate);
 
     if (!works) {
         function_free(candidate);

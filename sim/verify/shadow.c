@@ -13,9 +13,18 @@ typedef struct {
     u64 poison;
 } Step;
 
-static const u32 *undefined_at(const Step *step, u32 source, u32 half) { return step->shadow->undefined + step->op->src[source][half]; }
-static const u32 *values_at(const Step *step, u32 source, u32 half) { return step->wave->file + step->op->src[source][half]; }
-static u64 poison_of(const Step *step, u32 source) { return step->shadow->poison[step->op->src[source][0]] | step->shadow->poison[step->op->src[source][1]]; }
+static const u32 *undefined_at(const Step *step, u32 source, u32 half)
+{
+    return step->shadow->undefined + step->op->src[source][half];
+}
+static const u32 *values_at(const Step *step, u32 source, u32 half)
+{
+    return step->wave->file + step->op->src[source][half];
+}
+static u64 poison_of(const Step *step, u32 source)
+{
+    return step->shadow->poison[step->op->src[source][0]] | step->shadow->poison[step->op->src[source][1]];
+}
 
 static bool is_tainted(const Step *step, u32 source)
 {
@@ -40,7 +49,8 @@ static void spread_everywhere(Step *step, u32 source, LaneType type)
 
     for (size_t lane = 0; lane < step->count; lane++) {
         const u64 undefined = (low[lane] | (u64)high[lane] << 32) & low_bits(bits);
-        const bool is_any_nan = lane_type_is_float(type) && !(undefined & infinity_bits(format)) && is_nan_bits(value_low[lane] | (u64)value_high[lane] << 32, format);
+        const bool is_any_nan = lane_type_is_float(type) && !(undefined & infinity_bits(format)) &&
+                                is_nan_bits(value_low[lane] | (u64)value_high[lane] << 32, format);
         const bool tells_nans_apart = is_class_test && values_at(step, 1, 0)[lane] % 4 % 3;
         const u32 all = undefined && (!is_any_nan || tells_nans_apart) ? ~0U : 0;
         step->undefined[0][lane] |= all;
@@ -58,7 +68,8 @@ static void spread_upwards(Step *step, u32 source)
     }
 }
 
-/* Runs the step on spare rows with each tainted operand's undefined bits all clear and all set: what changes is undefined. */
+/* Runs the step on spare rows with each tainted operand's undefined bits all clear and all set: what changes is
+ * undefined. */
 static void try_extremes(Step *step, u32 tainted)
 {
     Wave *wave = step->wave;
@@ -71,7 +82,8 @@ static void try_extremes(Step *step, u32 tainted)
     trial.dst[1] = spare + 7 * lanes;
     for (u32 set = 0; set <= tainted; set++) {
         for (u32 i = 0; i < 6 && !(set & ~tainted); i++) {
-            const u32 *values = values_at(step, i / 2, i % 2), *undefined = undefined_at(step, i / 2, i % 2), fill = set >> i / 2 & 1 ? ~0U : 0;
+            const u32 *values = values_at(step, i / 2, i % 2), *undefined = undefined_at(step, i / 2, i % 2),
+                      fill = set >> i / 2 & 1 ? ~0U : 0;
             if (!(tainted >> i / 2 & 1) || step->op->src[i / 2][i % 2] == SLOT_ZERO)
                 continue;
             u32 *restrict row = wave->file + (trial.src[i / 2][i % 2] = spare + i * lanes);
@@ -97,7 +109,8 @@ static void follow_marker(Step *step, Flow flow)
     memcpy(step->undefined[0], undefined_at(step, 0, 0), step->count * sizeof(u32));
     step->poison = flow == FLOW_FREEZE ? 0 : poison_of(step, 0) | poison_of(step, 1);
     for (size_t lane = 0; lane < step->count; lane++) {
-        const bool holds = flow == FLOW_FREEZE ? poison_of(step, 0) >> lane & 1 : flow != FLOW_INHERIT && (condition[lane] || doubt[lane]);
+        const bool holds = flow == FLOW_FREEZE ? poison_of(step, 0) >> lane & 1
+                                               : flow != FLOW_INHERIT && (condition[lane] || doubt[lane]);
         step->poison |= (u64)(holds && flow == FLOW_POISON_IF) << lane;
         step->undefined[0][lane] |= !holds ? 0 : flow == FLOW_UNDEFINE_IF ? step->op->k : ~0U;
     }
@@ -105,7 +118,8 @@ static void follow_marker(Step *step, Flow flow)
 
 static void follow_choice(Step *step)
 {
-    const u32 *condition = values_at(step, 2, 0), *doubt = undefined_at(step, 2, 0), if_true = step->op->lane == LANE_select;
+    const u32 *condition = values_at(step, 2, 0), *doubt = undefined_at(step, 2, 0),
+              if_true = step->op->lane == LANE_select;
 
     step->poison = poison_of(step, 2);
     for (size_t lane = 0; lane < step->count; lane++) {
@@ -113,8 +127,11 @@ static void follow_choice(Step *step)
         const bool either = is_uncertain(condition[lane], doubt[lane]);
         step->poison |= (poison_of(step, taken) | (either ? poison_of(step, !taken) : 0)) & 1ULL << lane;
         for (u32 half = 0; half < 2; half++)
-            step->undefined[half][lane] = undefined_at(step, taken, half)[lane] |
-                                          (either ? undefined_at(step, !taken, half)[lane] | (values_at(step, 0, half)[lane] ^ values_at(step, 1, half)[lane]) : 0);
+            step->undefined[half][lane] =
+                undefined_at(step, taken, half)[lane] |
+                (either ? undefined_at(step, !taken, half)[lane] |
+                              (values_at(step, 0, half)[lane] ^ values_at(step, 1, half)[lane])
+                        : 0);
     }
 }
 
@@ -155,7 +172,8 @@ static void free_nan_payloads(Step *step)
     const u32 *low = step->wave->file + step->op->dst[0], *high = step->wave->file + step->op->dst[1];
 
     for (size_t lane = 0; lane_type_is_float(type) && lane < step->count; lane++) {
-        const u64 free = is_nan_bits(low[lane] | (u64)high[lane] << 32, format) ? low_bits(format.bits) & ~infinity_bits(format) : 0;
+        const u64 free =
+            is_nan_bits(low[lane] | (u64)high[lane] << 32, format) ? low_bits(format.bits) & ~infinity_bits(format) : 0;
         step->undefined[0][lane] |= (u32)free;
         step->undefined[1][lane] |= (u32)(free >> 32);
     }
@@ -172,12 +190,18 @@ static void follow_movement(Step *step)
     const Wave *wave = step->wave;
     const Op *op = step->op;
     const u32 *index = values_at(step, 1, 0), *doubt = undefined_at(step, 1, 0);
-    const u64 active = wave_pair(wave, op->kind == STEP_PACK ? op->src[1][0] : op->kind == STEP_SCATTER ? op->src[2][0] : op->mask) & wave->all_lanes;
+    const u64 active = wave_pair(wave, op->kind == STEP_PACK      ? op->src[1][0]
+                                       : op->kind == STEP_SCATTER ? op->src[2][0]
+                                                                  : op->mask) &
+                       wave->all_lanes;
 
     switch (op->kind) {
     case STEP_PACK:
         EACH_BIT(lane, active)
-            step->undefined[lane / 32][0] |= (u32)(is_uncertain(values_at(step, 0, 0)[lane], undefined_at(step, 0, 0)[lane]) || poison_of(step, 0) >> lane & 1) << lane % 32;
+            step->undefined[lane / 32][0] |=
+                (u32)(is_uncertain(values_at(step, 0, 0)[lane], undefined_at(step, 0, 0)[lane]) ||
+                      poison_of(step, 0) >> lane & 1)
+                << lane % 32;
         break;
     case STEP_UNPACK:
         for (size_t lane = 0; lane < step->count; lane++)
@@ -199,7 +223,8 @@ static void follow_movement(Step *step)
         break;
     default:
         for (size_t lane = 0; lane < step->count; lane++)
-            take_from_lane(step, lane, index[lane] % wave->lanes, doubt[lane] % wave->lanes || poison_of(step, 1) >> lane & 1);
+            take_from_lane(step, lane, index[lane] % wave->lanes,
+                           doubt[lane] % wave->lanes || poison_of(step, 1) >> lane & 1);
     }
 }
 
@@ -232,12 +257,16 @@ static void follow_matrix(const Wave *wave, ShadowWave *shadow, const MatrixProd
     bool factors_doubtful = is_doubtful(shadow, product->index, wave->all_lanes);
 
     for (u32 i = 0; i < COUNT(product->a); i++)
-        factors_doubtful |= is_doubtful(shadow, product->a[i], wave->all_lanes) || is_doubtful(shadow, product->b[i], wave->all_lanes);
+        factors_doubtful |=
+            is_doubtful(shadow, product->a[i], wave->all_lanes) || is_doubtful(shadow, product->b[i], wave->all_lanes);
     for (u32 i = 0; i < product->sum_words; i++) {
         shadow->poison[product->result[i]] = shadow->poison[product->c[i]];
         for (u32 lane = 0; lane < wave->lanes; lane++)
             shadow->undefined[product->result[i] + lane] =
-                factors_doubtful || shadow->undefined[product->c[i] + lane] || (format.bits == 64 && shadow->undefined[product->c[i ^ 1] + lane]) ? ~0U : 0;
+                factors_doubtful || shadow->undefined[product->c[i] + lane] ||
+                        (format.bits == 64 && shadow->undefined[product->c[i ^ 1] + lane])
+                    ? ~0U
+                    : 0;
     }
 }
 
@@ -246,11 +275,13 @@ static void check_address(Shadow *shadow, const Wave *wave, const Op *op)
     const ShadowWave *own = &shadow->waves[wave->index];
     const Access *access = op->data;
     const u64 lanes = wave_mask(wave, op);
-    bool doubtful = !op->is_scalar && (is_doubtful(own, op->mask, 1) || (wave->lanes == 64 && is_doubtful(own, op->mask + 1, 1)));
+    bool doubtful =
+        !op->is_scalar && (is_doubtful(own, op->mask, 1) || (wave->lanes == 64 && is_doubtful(own, op->mask + 1, 1)));
 
     for (u32 half = 0; half < 2; half++) {
         if (op->kind == STEP_MEMORY)
-            doubtful |= is_doubtful(own, access->base[half], lanes != 0) || is_doubtful(own, access->address[half], lanes);
+            doubtful |=
+                is_doubtful(own, access->base[half], lanes != 0) || is_doubtful(own, access->address[half], lanes);
         else
             doubtful |= is_doubtful(own, op->src[0][half], lanes) || is_doubtful(own, op->src[2][half], lanes) ||
                         (!((const BlockMove *)op->data)->is_fill && is_doubtful(own, op->src[1][half], lanes));
@@ -263,9 +294,11 @@ static void check_condition(Shadow *shadow, const Wave *wave, const Op *op)
 {
     const ShadowWave *own = &shadow->waves[wave->index];
     const u32 *slots = op->src[0];
-    const bool is_settled = (wave->file[slots[0]] & ~own->undefined[slots[0]]) | (wave->file[slots[1]] & ~own->undefined[slots[1]]);
+    const bool is_settled =
+        (wave->file[slots[0]] & ~own->undefined[slots[0]]) | (wave->file[slots[1]] & ~own->undefined[slots[1]]);
 
-    if ((own->poison[slots[0]] | own->poison[slots[1]]) & 1 || (!is_settled && (own->undefined[slots[0]] | own->undefined[slots[1]])))
+    if ((own->poison[slots[0]] | own->poison[slots[1]]) & 1 ||
+        (!is_settled && (own->undefined[slots[0]] | own->undefined[slots[1]])))
         shadow_void(shadow, "control depends on an undefined value");
 }
 
@@ -298,7 +331,8 @@ static const Op *step_with_shadow(void *context, Wave *wave, const Op *op)
     step.count = op->is_scalar ? 1 : wave->lanes;
     step.lanes = wave_mask(wave, op);
     step.poison = 0;
-    memset(step.undefined[0], op->kind == STEP_PLACEHOLDER && !shadow->placeholders_are_inputs ? 0xff : 0, step.count * sizeof(u32));
+    memset(step.undefined[0], op->kind == STEP_PLACEHOLDER && !shadow->placeholders_are_inputs ? 0xff : 0,
+           step.count * sizeof(u32));
     memset(step.undefined[1], 0, step.count * sizeof(u32));
     if (op->kind == STEP_LANES)
         follow_lanes(&step);

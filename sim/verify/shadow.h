@@ -21,8 +21,8 @@ typedef struct {
 } ShadowLine;
 
 typedef struct {
-    u32 *undefined; /* bits, for each slot */
-    u64 *poison;    /* lanes, for each row or scalar */
+    u32 *undefined;            /* bits, for each slot */
+    u64 *poison;               /* lanes, for each row or scalar */
     Indexes observed, spreads; /* beside the outcome's values */
 } ShadowWave;
 
@@ -49,4 +49,7 @@ void shadow_memory_init(Shadow *shadow);
 /* The undefined bits of an aligned word after the run, and its line if it has one. */
 u32 shadow_memory_word(const Shadow *shadow, u64 key, u32 word, ShadowLine **line);
 
-static inline void shadow_void(Shadow *shadow, const char *why) { shadow->voided = shadow->voided ? shadow->voided : why; }
+static inline void shadow_void(Shadow *shadow, const char *why)
+{
+    shadow->voided = shadow->voided ? shadow->voided : why;
+}

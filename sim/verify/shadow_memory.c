@@ -29,7 +29,8 @@ static bool starts_undefined(const Cursor *cursor, u64 address)
     const Side *side = cursor->shadow->side;
     const Extent frame = side->memory.frame;
 
-    if (resolve_space(cursor->access->space, &address) != MEMORY_PRIVATE || address < frame.start || address >= frame.end || !side->memory.objects)
+    if (resolve_space(cursor->access->space, &address) != MEMORY_PRIVATE || address < frame.start ||
+        address >= frame.end || !side->memory.objects)
         return false;
     EACH(object, side->program->function->stack)
         if (object->is_fixed && address - frame.start - (u64)object->offset < object->size)
@@ -49,12 +50,16 @@ static void check_promises(Cursor *cursor, ShadowByte *byte, bool stores)
     const bool overlaps_store = stores || byte->is_written;
 
     byte->is_invariant |= access->is_invariant && !stores;
-    if (overlaps_store && (byte->is_invariant || (access->alias_tag && byte->alias_tag && access->alias_tag != byte->alias_tag)))
+    if (overlaps_store &&
+        (byte->is_invariant || (access->alias_tag && byte->alias_tag && access->alias_tag != byte->alias_tag)))
         shadow_void(cursor->shadow, "accesses overlap that were declared not to");
     byte->alias_tag = access->alias_tag ? access->alias_tag : byte->alias_tag;
 }
 
-static bool is_in_file(const Wave *wave, const u32 *words) { return (uintptr_t)words - (uintptr_t)wave->file < wave->program->slot_count * sizeof(u32); }
+static bool is_in_file(const Wave *wave, const u32 *words)
+{
+    return (uintptr_t)words - (uintptr_t)wave->file < wave->program->slot_count * sizeof(u32);
+}
 
 static void load_lane(Cursor *cursor, const Op *op, u64 lane, u64 address, u32 *const *words)
 {
@@ -67,9 +72,13 @@ static void load_lane(Cursor *cursor, const Op *op, u64 lane, u64 address, u32 *
     for (u32 word = 0; word * 4 < access->bytes; word++) {
         u32 undefined = 0;
         bool poison = false;
-        for (u32 at = word * 4; at < MIN(access->bytes, word * 4 + 4) && (wave->program->has_stores || access->space == MEMORY_PRIVATE); at++) {
+        for (u32 at = word * 4;
+             at < MIN(access->bytes, word * 4 + 4) && (wave->program->has_stores || access->space == MEMORY_PRIVATE);
+             at++) {
             ShadowByte *byte = byte_at(cursor, address, lane, at);
-            const u8 bits = byte->is_contested || (!byte->is_written && starts_undefined(cursor, address + at)) ? 0xff : byte->undefined;
+            const u8 bits = byte->is_contested || (!byte->is_written && starts_undefined(cursor, address + at))
+                                ? 0xff
+                                : byte->undefined;
             undefined |= (u32)bits << at % 4 * 8;
             poison |= byte->is_poison;
             check_promises(cursor, byte, false);
@@ -77,7 +86,9 @@ static void load_lane(Cursor *cursor, const Op *op, u64 lane, u64 address, u32 *
                 note_race(shadow);
             byte->readers |= access->is_synchronised ? 0 : readers;
         }
-        const u32 slot = access->atomic ? access->result[word] : is_in_file(wave, words[word]) ? (u32)(words[word] - wave->file) : 0;
+        const u32 slot = access->atomic                  ? access->result[word]
+                         : is_in_file(wave, words[word]) ? (u32)(words[word] - wave->file)
+                                                         : 0;
         shadow->in_transit[lane][word % 2] = poison ? ~0U : undefined;
         if (slot) {
             own->undefined[slot + lane] = undefined;
@@ -108,7 +119,8 @@ static bool is_loose_float_atomic(const Cursor *cursor, const ShadowByte *first,
 
     if (type != LANE_PAIR && !lane_type_is_float(type))
         return false;
-    return first->writers & ~(1ULL << lane) || (type != LANE_PAIR && (is_nan_bits(result, format) || !exponent_field(result, format)));
+    return first->writers & ~(1ULL << lane) ||
+           (type != LANE_PAIR && (is_nan_bits(result, format) || !exponent_field(result, format)));
 }
 
 static u32 stored_undefined(Cursor *cursor, u64 lane, u64 address, u32 word, u32 *const *words, bool *poison)
@@ -129,7 +141,8 @@ static u32 stored_undefined(Cursor *cursor, u64 lane, u64 address, u32 word, u32
     const bool is_loose = !word && is_loose_float_atomic(cursor, byte_at(cursor, address, lane, 0), lane, words);
     bool doubtful = is_loose;
     for (u32 i = 0; i < 2 * count; i++)
-        doubtful |= shadow->in_transit[lane][i % count] || own->undefined[access->data[i] + lane] || own->poison[access->data[i]] >> lane & 1;
+        doubtful |= shadow->in_transit[lane][i % count] || own->undefined[access->data[i] + lane] ||
+                    own->poison[access->data[i]] >> lane & 1;
     shadow->in_transit[lane][0] |= doubtful;
     for (u32 i = 0; i < count && is_loose && byte_at(cursor, address, lane, 0)->writers; i++)
         own->undefined[access->result[i] + lane] = ~0U;
@@ -158,11 +171,13 @@ static void store_byte(Cursor *cursor, ShadowByte *byte, u64 writers, u8 value, 
     byte->is_written = true;
 }
 
-/* Once every lane has stored: lanes that wrote or read the byte earlier, and not now, are not ordered with this store. */
+/* Once every lane has stored: lanes that wrote or read the byte earlier, and not now, are not ordered with this store.
+ */
 static void settle_byte(Cursor *cursor, ShadowByte *byte)
 {
     if (!cursor->access->is_synchronised) {
-        byte->is_contested |= byte->earlier_writers & ~byte->writers && (byte->earlier_value != byte->value || byte->was_contested);
+        byte->is_contested |=
+            byte->earlier_writers & ~byte->writers && (byte->earlier_value != byte->value || byte->was_contested);
         if (byte->readers & ~byte->writers)
             note_race(cursor->shadow);
     }

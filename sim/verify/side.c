@@ -3,7 +3,7 @@
 #include "sim/exec/kernels.h"
 
 enum {
-    CALL_AREA = 1 << 16,    /* above a frame, for outgoing arguments and callees */
+    CALL_AREA = 1 << 16,       /* above a frame, for outgoing arguments and callees */
     FOREIGN_PRIVATE = 1 << 20, /* where private pointers from outside point */
     MOST_OBSERVED_WORDS = 1 << 16,
     LARGEST_KERNARGS = 1 << 16,
@@ -19,15 +19,19 @@ void stage_init(Arena *arena, Stage *stage, const Program *changed)
 
     stage->arena = arena;
     stage->input_rows = NEW(arena, InputRow *, UNIT_COUNT);
-    stage->frame_size = MAX(reference->frame_size, changed->frame_size) + (reference->has_calls || changed->has_calls ? CALL_AREA : 0);
+    stage->frame_size =
+        MAX(reference->frame_size, changed->frame_size) + (reference->has_calls || changed->has_calls ? CALL_AREA : 0);
     stage->frame_align = MAX(reference->frame_align, changed->frame_align);
-    stage->foreign_lds = changed->lds_size > reference->lds_size ? (Extent){reference->lds_size, changed->lds_size} : (Extent){0};
+    stage->foreign_lds =
+        changed->lds_size > reference->lds_size ? (Extent){reference->lds_size, changed->lds_size} : (Extent){0};
     stage->source.runs_whole_group = is_kernel && (reference->has_barriers || changed->has_barriers);
     /* A callable function's registers stay plain inputs, unless the original asks for them by meaning. */
     for (u32 argument = 0; argument < ARG_COUNT; argument++)
         stage->bound_arguments |= (u32)(original->is_entry || reference->meanings[argument].is_used) << argument;
 
-    const u32 explicit_bytes = !is_kernel ? 0 : original->ir && original->ir->arguments.count ? original->ir->argument_bytes : original->explicit_kernarg_size;
+    const u32 explicit_bytes = !is_kernel                                      ? 0
+                               : original->ir && original->ir->arguments.count ? original->ir->argument_bytes
+                                                                               : original->explicit_kernarg_size;
     stage->explicit_bytes = MIN(explicit_bytes, LARGEST_KERNARGS);
     stage->layout = kernarg_layout(original, stage->explicit_bytes);
     if (stage->bound_arguments) {
@@ -45,7 +49,8 @@ static void shape_pointer(const Stage *stage, const IrArgument *argument, u32 in
     memcpy(&pointer, bytes, argument->size);
     pointer = (pointer + (argument->space == SPACE_PRIVATE ? FOREIGN_PRIVATE : 0)) & ~(u64)(align - 1);
     if (argument->noalias)
-        pointer = argument->size == 8 ? (pointer & low_bits(40)) | (u64)(index + 1) << 52 : (pointer & 0xffff) | (index + 1) << 24;
+        pointer = argument->size == 8 ? (pointer & low_bits(40)) | (u64)(index + 1) << 52
+                                      : (pointer & 0xffff) | (index + 1) << 24;
     memcpy(bytes, &pointer, argument->size);
 }
 
@@ -76,7 +81,8 @@ void stage_set_trial(Stage *stage, const Trial *trial)
     stage->serial++;
     stage->wave_count = stage->source.runs_whole_group ? (block_items(&trial->geometry) - 1) / lanes + 1 : 1;
     for (u32 i = 0; i < stage->wave_count; i++) {
-        const u64 existing = stage->bound_arguments ? wave_item_ids(&trial->geometry, trial->wave + i, lanes, stage->item_ids[i]) : 0;
+        const u64 existing =
+            stage->bound_arguments ? wave_item_ids(&trial->geometry, trial->wave + i, lanes, stage->item_ids[i]) : 0;
         stage->lanes[i] = trial->exec & (stage->source.is_kernel ? existing : low_bits(lanes));
     }
     if (stage->bound_arguments)
@@ -91,7 +97,8 @@ static void map_symbols(Side *side)
     VEC(Region) regions = {0};
 
     while (regions.count < REGION_BUFFERS - REGION_FIRST)
-        PUSH(&side->arena, regions, regions.count < COUNT(stage->dispatch) ? stage->dispatch[regions.count] : (Region){0});
+        PUSH(&side->arena, regions,
+             regions.count < COUNT(stage->dispatch) ? stage->dispatch[regions.count] : (Region){0});
     /* A test that declares no arguments may load them all the same, and should not get the hidden ones. */
     if (!stage->explicit_bytes && !stage->reference->meanings[ARG_IMPLICIT_PTR].is_used)
         regions.at[0].size = 0;
@@ -118,14 +125,17 @@ static void list_preserved(Side *side)
     const Program *program = side->program, *reference = side->stage->reference;
     const Function *function = program->function;
     const char *convention = function->ir ? function->ir->convention : "";
-    const char *mask = arena_printf(&side->arena, "csr_amdgpu%s%s", *convention ? "_si_gfx" : "", target_has(function->target, HAS_GFX90A) ? "_gfx90a" : "");
+    const char *mask = arena_printf(&side->arena, "csr_amdgpu%s%s", *convention ? "_si_gfx" : "",
+                                    target_has(function->target, HAS_GFX90A) ? "_gfx90a" : "");
 
     if (function->is_entry || (*convention && !equals(convention, "amdgpu_gfx")) || !function_saves_registers(function))
         return;
     /* An earlier pass saves SGPRs, so the original may already have overwritten one for good. */
     EACH(input, program->inputs) {
-        const bool is_scalar = input->unit < SGPR_COUNT, was_lost = is_scalar && bit_test(reference->written_units, input->unit) && program != reference;
-        if ((is_scalar || input->unit >= UNIT_VGPR) && !was_lost && mask_preserves(mask, input->unit) && bit_test(program->written_units, input->unit))
+        const bool is_scalar = input->unit < SGPR_COUNT,
+                   was_lost = is_scalar && bit_test(reference->written_units, input->unit) && program != reference;
+        if ((is_scalar || input->unit >= UNIT_VGPR) && !was_lost && mask_preserves(mask, input->unit) &&
+            bit_test(program->written_units, input->unit))
             PUSH(&side->arena, side->preserved, *input);
     }
     side->entry_values.at = NEW(&side->arena, u32, side->preserved.count * MAX_LANES);
@@ -139,7 +149,8 @@ Side *side_new(const Stage *stage, Program *program, bool is_original)
     side->arena = arena;
     side->stage = stage;
     side->program = program;
-    side->bindings = bind_arguments(&side->arena, program, is_original ? stage->changed : stage->original, stage->bound_arguments);
+    side->bindings =
+        bind_arguments(&side->arena, program, is_original ? stage->changed : stage->original, stage->bound_arguments);
     sparse_init(&side->memory);
     side->memory.checks_accesses = is_original;
     side->memory.foreign_lds = stage->foreign_lds;
@@ -228,7 +239,8 @@ static void set_input(const Stage *stage, Wave *wave, const Input *input)
 {
     const Trial *trial = stage->trial;
     const PointerUse use = stage->reference->pointer_uses[input->unit];
-    const u32 keep = trial->register_mask & ~(MAX(use.align, 1U) - 1), *fixed = trial->override_count ? trial_overridden(trial, input->unit) : NULL;
+    const u32 keep = trial->register_mask & ~(MAX(use.align, 1U) - 1),
+              *fixed = trial->override_count ? trial_overridden(trial, input->unit) : NULL;
     /* The waves of a workgroup get values of their own. */
     const u32 name = input->unit + wave->index * 4 * UNIT_COUNT;
     u32 *slots = wave->file + input->place.slot;
@@ -240,7 +252,8 @@ static void set_input(const Stage *stage, Wave *wave, const Input *input)
     else if (input->place.is_row)
         wave->program->kernels->mix_row(&trial->mix, name, keep, wave->lanes, slots);
     else
-        *slots = input->unit == UNIT_SCC ? hash_words(name, trial->mix.key) >> 31 : mix_scalar(&trial->mix, name) & keep;
+        *slots =
+            input->unit == UNIT_SCC ? hash_words(name, trial->mix.key) >> 31 : mix_scalar(&trial->mix, name) & keep;
     for (u32 lane = 0; use.is_private && stage->frame_size && lane < (input->place.is_row ? wave->lanes : 1); lane++)
         slots[lane] += slots[lane] < FOREIGN_PRIVATE ? FOREIGN_PRIVATE : 0;
 }
@@ -251,13 +264,18 @@ static void start_one(Side *side, u32 index)
     const Trial *trial = stage->trial;
     const Program *program = side->program;
     Wave *wave = side->waves[index] = side->waves[index] ? side->waves[index] : wave_new(program);
-    const WaveStart start = {{trial->group[0], trial->group[1], trial->group[2]}, {stage->item_ids[index][0], stage->item_ids[index][1], stage->item_ids[index][2]},
-                             stage->lanes[index], stage->layout, stage->dispatch[0].bytes, stage_frame_base(stage)};
+    const WaveStart start = {{trial->group[0], trial->group[1], trial->group[2]},
+                             {stage->item_ids[index][0], stage->item_ids[index][1], stage->item_ids[index][2]},
+                             stage->lanes[index],
+                             stage->layout,
+                             stage->dispatch[0].bytes,
+                             stage_frame_base(stage)};
 
     wave->index = index;
     wave->memory = side->memory_override ? side->memory_override : &side->memory.memory;
     wave->mix = &trial->mix;
-    wave->hooks = (Hooks){record, side->hooks.watch ? forward_watch : NULL, side->hooks.step ? forward_step : NULL, side, side};
+    wave->hooks =
+        (Hooks){record, side->hooks.watch ? forward_watch : NULL, side->hooks.step ? forward_step : NULL, side, side};
     wave->reached = side->reached;
     wave->step_limit = side->step_limit;
     wave->file[SLOT_JUNK] = trial->junk;
@@ -282,7 +300,8 @@ void side_start(Side *side)
         start_one(side, i);
     for (u32 i = 0; i < side->preserved.count; i++) {
         const Place place = side->preserved.at[i].place;
-        memcpy(side->entry_values.at + (size_t)i * MAX_LANES, side->waves[0]->file + place.slot, (place.is_row ? side->program->lanes : 1) * sizeof(u32));
+        memcpy(side->entry_values.at + (size_t)i * MAX_LANES, side->waves[0]->file + place.slot,
+               (place.is_row ? side->program->lanes : 1) * sizeof(u32));
     }
 }
 

@@ -63,7 +63,10 @@ typedef struct {
 /* The stage's functions, `reference` and `source` must be set. */
 void stage_init(Arena *arena, Stage *stage, const Program *changed);
 void stage_set_trial(Stage *stage, const Trial *trial);
-static inline u32 stage_frame_base(const Stage *stage) { return stage->original->is_entry ? 0 : stage->trial->frame_step * stage->frame_align; }
+static inline u32 stage_frame_base(const Stage *stage)
+{
+    return stage->original->is_entry ? 0 : stage->trial->frame_step * stage->frame_align;
+}
 
 /* Takes over the program. */
 Side *side_new(const Stage *stage, Program *program, bool is_original);

@@ -5,24 +5,37 @@
 
 enum { MOST_CONSTANTS = 4096, LARGEST_TRIAL_GROUP = 256 };
 
-static const u32 boundaries[] = {0, 0, 1, 1, 2, ~0U, ~0U, ~1U, 0x7f, 0x80, 0xff, 0x100, 0x7fff, 0x8000, 0xffff, 0x10000, 0x7fffff, 0x800000,
-                                 0xffffff, 0x1000000, 0x7fffffff, 0x7fffffff, 0x80000000, 0x80000000, 0x80000000, 0x80000001,
-                                 0xffffff80, 0xffff8000, 0xffff0000, 0xff800000, 15, 16, 31, 32, 33, 63, 64, 0x80808080, 0x7f7f7f7f};
-static const u32 singles[] = {0x80000000, 0x3f800000, 0xbf800000, 0x3f000000, 0x40000000, 0x7f800000, 0xff800000, 0x7fc00000, 0xffc00000,
-                              0x7fa00000, 0x00800000, 0x007fffff, 0x80000001, 0x7f7fffff, 0xff7fffff, 0x3f7fffff, 0x3f800001, 0x4b000000,
-                              0x4f000000, 0xcf000000, 0x4f800000, 0x477fe000, 0x477ff000, 0x33800000, 0x3fc00000, 0x40200000};
-static const u16 halves[] = {0, 0, 1, 0x7fff, 0x8000, 0xffff, 0x80, 0xff, 0x3c00, 0xbc00, 0x3800, 0x7c00, 0xfc00, 0x7e00, 0x7d00, 0x400, 0x3ff, 0x7bff, 0x4000};
-static const u64 doubles[] = {1ULL << 63, 0x3ffULL << 52, 0xbffULL << 52, 0x7ffULL << 52, 0xfffULL << 52, 0x7ff8ULL << 48, 0x7ff4ULL << 48, 1ULL << 52,
-                              (1ULL << 52) - 1, (0x7ffULL << 52) - 1, 0x433ULL << 52, 0x41eULL << 52, 0x43eULL << 52, INT64_MAX, ~0ULL, 1ULL << 32};
+static const u32 boundaries[] = {0,          0,          1,          1,          2,          ~0U,        ~0U,
+                                 ~1U,        0x7f,       0x80,       0xff,       0x100,      0x7fff,     0x8000,
+                                 0xffff,     0x10000,    0x7fffff,   0x800000,   0xffffff,   0x1000000,  0x7fffffff,
+                                 0x7fffffff, 0x80000000, 0x80000000, 0x80000000, 0x80000001, 0xffffff80, 0xffff8000,
+                                 0xffff0000, 0xff800000, 15,         16,         31,         32,         33,
+                                 63,         64,         0x80808080, 0x7f7f7f7f};
+static const u32 singles[] = {0x80000000, 0x3f800000, 0xbf800000, 0x3f000000, 0x40000000, 0x7f800000, 0xff800000,
+                              0x7fc00000, 0xffc00000, 0x7fa00000, 0x00800000, 0x007fffff, 0x80000001, 0x7f7fffff,
+                              0xff7fffff, 0x3f7fffff, 0x3f800001, 0x4b000000, 0x4f000000, 0xcf000000, 0x4f800000,
+                              0x477fe000, 0x477ff000, 0x33800000, 0x3fc00000, 0x40200000};
+static const u16 halves[] = {0,      0,      1,      0x7fff, 0x8000, 0xffff, 0x80,  0xff,   0x3c00, 0xbc00,
+                             0x3800, 0x7c00, 0xfc00, 0x7e00, 0x7d00, 0x400,  0x3ff, 0x7bff, 0x4000};
+static const u64 doubles[] = {1ULL << 63,      0x3ffULL << 52,  0xbffULL << 52, 0x7ffULL << 52,   0xfffULL << 52,
+                              0x7ff8ULL << 48, 0x7ff4ULL << 48, 1ULL << 52,     (1ULL << 52) - 1, (0x7ffULL << 52) - 1,
+                              0x433ULL << 52,  0x41eULL << 52,  0x43eULL << 52, INT64_MAX,        ~0ULL,
+                              1ULL << 32};
 
-static int compare_constants(const void *a, const void *b) { return (*(const u64 *)a > *(const u64 *)b) - (*(const u64 *)a < *(const u64 *)b); }
+static int compare_constants(const void *a, const void *b)
+{
+    return (*(const u64 *)a > *(const u64 *)b) - (*(const u64 *)a < *(const u64 *)b);
+}
 
 static void gather_constants(Arena *arena, TrialSource *source, const Function *function)
 {
     EACH_INST(inst, function) {
-        for (u32 i = 0; i < inst->explicit_count && source->constants.count < MOST_CONSTANTS && !(inst->opcode->traits & META); i++) {
+        for (u32 i = 0;
+             i < inst->explicit_count && source->constants.count < MOST_CONSTANTS && !(inst->opcode->traits & META);
+             i++) {
             const Operand *operand = &inst->operands[i];
-            if ((operand->kind == OPERAND_IMMEDIATE || operand->kind == OPERAND_TYPED_CONSTANT) && (u64)operand->value + 1 > 2)
+            if ((operand->kind == OPERAND_IMMEDIATE || operand->kind == OPERAND_TYPED_CONSTANT) &&
+                (u64)operand->value + 1 > 2)
                 PUSH(arena, source->constants, (u64)operand->value);
         }
     }
@@ -33,10 +46,12 @@ void trial_source_init(Arena *arena, TrialSource *source, const Function *origin
     u32 distinct = 0;
 
     /* The name keeps the functions of one file from all missing the same inputs. */
-    *source = (TrialSource){XXH3_64bits_withSeed(original->name, strlen(original->name), seed), original->target.lanes, .is_kernel = function_is_kernel(original)};
+    *source = (TrialSource){XXH3_64bits_withSeed(original->name, strlen(original->name), seed), original->target.lanes,
+                            .is_kernel = function_is_kernel(original)};
     function_block_sizes(original, &source->least_block, &source->most_block);
     const u32 *required = original->ir ? original->ir->required_block : NULL;
-    source->required_block = required && (u64)required[0] * required[1] * required[2] == source->most_block ? required : NULL;
+    source->required_block =
+        required && (u64)required[0] * required[1] * required[2] == source->most_block ? required : NULL;
     gather_constants(arena, source, original);
     if (changed)
         gather_constants(arena, source, changed);
@@ -71,18 +86,39 @@ static u64 in_pair(Draw *draw, u32 word)
 static u64 from_code(Draw *draw, const TrialSource *source)
 {
     const u64 constant = source->constants.at[decide(draw, source->constants.count)];
-    const u64 near[] = {constant, constant, constant, constant + 1, constant - 1, 0 - constant, ~constant, 1ULL << constant % 64,
-                        (1ULL << constant % 64) - 1, 0 - constant - draw->bits % 64, constant << 16 | (constant & 0xffff)};
+    const u64 near[] = {constant,
+                        constant,
+                        constant,
+                        constant + 1,
+                        constant - 1,
+                        0 - constant,
+                        ~constant,
+                        1ULL << constant % 64,
+                        (1ULL << constant % 64) - 1,
+                        0 - constant - draw->bits % 64,
+                        constant << 16 | (constant & 0xffff)};
     const u64 value = DECIDE_AMONG(draw, near);
 
     return decide(draw, 2) || value + (1ULL << 32) > 1ULL << 33 ? value : in_pair(draw, (u32)value);
 }
 
-typedef enum { BOUNDARY, SINGLE, ORDINARY_FLOAT, HALVES, DOUBLE, POWER, POINTER, SHARED_POINTER, FROM_CODE, KINDS } Kind;
+typedef enum {
+    BOUNDARY,
+    SINGLE,
+    ORDINARY_FLOAT,
+    HALVES,
+    DOUBLE,
+    POWER,
+    POINTER,
+    SHARED_POINTER,
+    FROM_CODE,
+    KINDS
+} Kind;
 
 static u64 special_value(Draw draw, const TrialSource *source, Kind favourite, u64 shared_pointer)
 {
-    static const Kind usual[] = {BOUNDARY, BOUNDARY, BOUNDARY, SINGLE, ORDINARY_FLOAT, HALVES, DOUBLE, POWER, POINTER, SHARED_POINTER, FROM_CODE, FROM_CODE};
+    static const Kind usual[] = {BOUNDARY, BOUNDARY, BOUNDARY, SINGLE,         ORDINARY_FLOAT, HALVES,
+                                 DOUBLE,   POWER,    POINTER,  SHARED_POINTER, FROM_CODE,      FROM_CODE};
     const Kind kind = favourite < KINDS && decide(&draw, 4) ? favourite : DECIDE_AMONG(&draw, usual);
     const u32 bits = draw.bits;
 
@@ -108,7 +144,8 @@ static u64 special_value(Draw draw, const TrialSource *source, Kind favourite, u
     case SHARED_POINTER:
         return shared_pointer + (bits % 8 * 4ULL << decide(&draw, 3));
     default:
-        return kind == FROM_CODE && source->constants.count ? from_code(&draw, source) : in_pair(&draw, DECIDE_AMONG(&draw, boundaries));
+        return kind == FROM_CODE && source->constants.count ? from_code(&draw, source)
+                                                            : in_pair(&draw, DECIDE_AMONG(&draw, boundaries));
     }
 }
 
@@ -116,7 +153,8 @@ static void choose_values(Mix *mix, Random *random, const TrialSource *source, u
 {
     static const struct {
         u16 random_below, small_below;
-    } styles[] = {{96, 160}, {256, 256}, {0, 0}, {0, 256}, {32, 64}, {0, 64}, {128, 128}, {16, 16}, {0, 128}, {192, 224}, {0, 0}};
+    } styles[] = {{96, 160},  {256, 256}, {0, 0},   {0, 256},   {32, 64}, {0, 64},
+                  {128, 128}, {16, 16},   {0, 128}, {192, 224}, {0, 0}};
     static const u32 small_masks[] = {1, 3, 7, 15, 31, 63, 63, 127, 255, 1023, 0xffff, 0xffffff};
     static const u32 palette_masks[] = {0, 1, 3, 3, 7, 15, 15, 15, 15, 15};
     const u64 bits = random_bits(random), shared_pointer = random_bits(random) >> 17 << 6;
@@ -134,7 +172,8 @@ static void choose_values(Mix *mix, Random *random, const TrialSource *source, u
     for (u32 i = 0; i < PALETTE_SIZE; i++) {
         const u64 entropy = random_bits(random);
         const bool is_used = i <= mix->palette_mask && mix->small_below < 256;
-        const u64 value = is_used ? special_value((Draw){(u32)entropy, (u32)(entropy >> 32)}, source, favourite, shared_pointer) : 0;
+        const u64 value =
+            is_used ? special_value((Draw){(u32)entropy, (u32)(entropy >> 32)}, source, favourite, shared_pointer) : 0;
         mix->palette[0][i] = (u32)value;
         mix->palette[1][i] = (u32)(value >> (mix->independent_halves && i % 2 ? 0 : 32));
     }
@@ -146,7 +185,8 @@ static void choose_values(Mix *mix, Random *random, const TrialSource *source, u
 static u64 choose_exec(Random *random, u32 lanes)
 {
     const u64 all = low_bits(lanes), bits = random_bits(random), one = 1ULL << random_below(random, lanes);
-    const u64 masks[] = {all, all, all, all, all, bits, bits & bits >> 7, one, one - 1, ~(one - 1), all << lanes / 2, all & ~1ULL};
+    const u64 masks[] = {
+        all, all, all, all, all, bits, bits & bits >> 7, one, one - 1, ~(one - 1), all << lanes / 2, all & ~1ULL};
     const u64 mask = PICK(random, masks) & all;
 
     return mask ? mask : one;
@@ -154,9 +194,12 @@ static u64 choose_exec(Random *random, u32 lanes)
 
 static void choose_geometry(Trial *trial, Random *random, const TrialSource *source, bool is_typical)
 {
-    const u32 most = source->runs_whole_group ? MAX(source->least_block, MIN(source->most_block, LARGEST_TRIAL_GROUP)) : source->most_block;
-    const u32 sizes[] = {source->lanes, source->lanes, most, most, 1, 2 * source->lanes, 1 + random_below(random, most)};
-    const u32 wanted = is_typical ? source->lanes : PICK(random, sizes), items = MIN(MAX(wanted, source->least_block), most);
+    const u32 most = source->runs_whole_group ? MAX(source->least_block, MIN(source->most_block, LARGEST_TRIAL_GROUP))
+                                              : source->most_block;
+    const u32 sizes[] = {
+        source->lanes, source->lanes, most, most, 1, 2 * source->lanes, 1 + random_below(random, most)};
+    const u32 wanted = is_typical ? source->lanes : PICK(random, sizes),
+              items = MIN(MAX(wanted, source->least_block), most);
     const u64 bits = random_bits(random);
     u32 *block = trial->geometry.block;
 

@@ -5,7 +5,7 @@
 enum {
     ATTEMPTS_PER_TRIAL = 4,
     REPAIRS = 4,
-    HOPELESS_AFTER = 64,     /* attempts, with none usable or nothing to see */
+    HOPELESS_AFTER = 64, /* attempts, with none usable or nothing to see */
     LARGEST_STEP_LIMIT = 1 << 20,
     DRAWS = 24,
     DEFINEDNESS_PROBES = 8,
@@ -22,7 +22,8 @@ static Side *new_side(Comparison *c, bool is_original, DecodeOptions options)
     options.peer = is_original ? c->stage.changed : c->stage.original;
     options.is_original = is_original;
     options.kernels = c->options.kernels;
-    return side_new(&c->stage, program_decode(is_original ? c->stage.original : c->stage.changed, options), is_original);
+    return side_new(&c->stage, program_decode(is_original ? c->stage.original : c->stage.changed, options),
+                    is_original);
 }
 
 Comparison *comparison_new(const Function *original, const Function *changed, VerifyOptions options)
@@ -37,7 +38,8 @@ Comparison *comparison_new(const Function *original, const Function *changed, Ve
     c->stage.original = original;
     c->stage.changed = changed;
     c->stage.reference = reference;
-    trial_source_init(&c->arena, &c->stage.source, original, options.inputs_as_for ? options.inputs_as_for : changed, options.seed);
+    trial_source_init(&c->arena, &c->stage.source, original, options.inputs_as_for ? options.inputs_as_for : changed,
+                      options.seed);
     stage_init(&c->arena, &c->stage, program ? program : reference);
     c->original = side_new(&c->stage, reference, true);
     if (changed) {
@@ -62,7 +64,8 @@ void comparison_free(Comparison *c)
 static Shadow *run_shadow(Comparison *c)
 {
     if (!c->shadow)
-        c->shadow = shadow_new(new_side(c, true, (DecodeOptions){.has_freedoms = true}), c->options.placeholders_are_inputs);
+        c->shadow =
+            shadow_new(new_side(c, true, (DecodeOptions){.has_freedoms = true}), c->options.placeholders_are_inputs);
     c->shadow->side->step_limit = c->original->step_limit;
     shadow_run(c->shadow);
     return c->shadow;
@@ -112,7 +115,10 @@ static WaveStatus run_original(Comparison *c, const Trial *trial)
     return side_status(c->original);
 }
 
-TrialResult run_trial(Comparison *c, const Trial *trial) { return run_original(c, trial) == WAVE_ENDED ? judge_changed(c) : TRIAL_UNUSABLE; }
+TrialResult run_trial(Comparison *c, const Trial *trial)
+{
+    return run_original(c, trial) == WAVE_ENDED ? judge_changed(c) : TRIAL_UNUSABLE;
+}
 
 /* What the loop has learnt so far. */
 typedef struct {
@@ -123,7 +129,10 @@ typedef struct {
     const char *obstacle;
 } Progress;
 
-static bool mostly(u32 failures, const Progress *progress, u32 index) { return failures >= 4 && failures * 3 > MIN(progress->attempts, 48U) && index % 16; }
+static bool mostly(u32 failures, const Progress *progress, u32 index)
+{
+    return failures >= 4 && failures * 3 > MIN(progress->attempts, 48U) && index % 16;
+}
 
 /* Gives the lanes at fault the inputs of a lane that was not, or failing that switches them off. */
 static bool replace_lanes(Trial *trial, const Stage *stage, u64 faulty, bool has_tried)
@@ -146,7 +155,8 @@ static bool replace_lanes(Trial *trial, const Stage *stage, u64 faulty, bool has
 static WaveStatus find_usable(Comparison *c, Trial *trial, Progress *progress, u32 index)
 {
     const u32 align = c->stage.reference->largest_align;
-    u32 level = mostly(progress->misalignments[1], progress, index) ? 2 : mostly(progress->misalignments[0], progress, index);
+    u32 level =
+        mostly(progress->misalignments[1], progress, index) ? 2 : mostly(progress->misalignments[0], progress, index);
     bool is_small = mostly(progress->timeouts, progress, index), has_replaced = false;
 
     for (u32 repair = 0;; repair++) {
@@ -190,7 +200,8 @@ static void note_counted(Comparison *c, const Trial *trial, Progress *progress, 
     progress->has_seen_something = progress->has_seen_something || shows_something(c->original, NULL);
     if (c->sample_count < MOST_SAMPLES)
         keep_sample(c, trial);
-    if (progress->has_seen_defined || !(progress->excused + progress->voided) || (result == TRIAL_SAME && progress->probes++ >= DEFINEDNESS_PROBES))
+    if (progress->has_seen_defined || !(progress->excused + progress->voided) ||
+        (result == TRIAL_SAME && progress->probes++ >= DEFINEDNESS_PROBES))
         return;
     const Shadow *shadow = result == TRIAL_SAME ? run_shadow(c) : c->shadow;
     progress->has_seen_defined = !shadow->voided && shows_something(shadow->side, shadow);
@@ -214,7 +225,8 @@ static bool is_hopeless(const Comparison *c, const Progress *progress)
     if (progress->attempts != HOPELESS_AFTER)
         return false;
     const bool has_run_everything = c->changed && count_executed(c->changed) + 1 == c->changed->program->own_sources;
-    return !progress->counted || (!progress->has_seen_something && has_run_everything && !c->changed->program->has_stores);
+    return !progress->counted ||
+           (!progress->has_seen_something && has_run_everything && !c->changed->program->has_stores);
 }
 
 static Judgement unsupported_by(Arena *arena, const Side *side)
@@ -223,7 +235,10 @@ static Judgement unsupported_by(Arena *arena, const Side *side)
     const char *intrinsic = source.inst ? inst_intrinsic(source.inst) : NULL;
 
     return (Judgement){VERDICT_UNSUPPORTED, arena_printf(arena, "%s has no semantics", side->stopped->why),
-                       arena_printf(arena, "%s%s", intrinsic ? "llvm." : "", intrinsic ? intrinsic : source.inst ? source.inst->opcode->name : ""),
+                       arena_printf(arena, "%s%s", intrinsic ? "llvm." : "",
+                                    intrinsic     ? intrinsic
+                                    : source.inst ? source.inst->opcode->name
+                                                  : ""),
                        .original_is_blocked = side->program == side->stage->reference};
 }
 
@@ -233,7 +248,8 @@ static Judgement conclude(Arena *arena, const Progress *progress)
 
     if (!progress->counted)
         why = progress->voided ? "the sides differ, but only where the original is undefined"
-                               : arena_printf(arena, "no trial was usable: %s", progress->obstacle ? progress->obstacle : "none was asked for");
+                               : arena_printf(arena, "no trial was usable: %s",
+                                              progress->obstacle ? progress->obstacle : "none was asked for");
     else if (!progress->has_seen_something)
         why = "nothing is observed: no store, and no register at an exit";
     else if (progress->excused + progress->voided && !progress->has_seen_defined)
@@ -257,7 +273,9 @@ static Judgement run_trials(Comparison *c, Arena *arena, Progress *progress)
     Trial *trial = &c->samples[THE_COUNTEREXAMPLE];
     const u32 wanted = c->changed ? c->options.trials : MOST_SAMPLES;
 
-    progress->step_limit = c->stage.reference->has_loops ? MIN(1000 + 40ULL * c->stage.reference->sources.count, LARGEST_STEP_LIMIT) : UINT32_MAX;
+    progress->step_limit = c->stage.reference->has_loops
+                               ? MIN(1000 + 40ULL * c->stage.reference->sources.count, LARGEST_STEP_LIMIT)
+                               : UINT32_MAX;
     while (progress->counted < wanted && progress->attempts < (u64)wanted * ATTEMPTS_PER_TRIAL + HOPELESS_AFTER) {
         const u32 index = progress->attempts++;
         trial_generate(trial, &c->stage.source, index);
@@ -269,7 +287,8 @@ static Judgement run_trials(Comparison *c, Arena *arena, Progress *progress)
         progress->usable += status == WAVE_ENDED;
 
         TrialResult result = status != WAVE_ENDED ? TRIAL_UNUSABLE : c->changed ? judge_changed(c) : TRIAL_SAME;
-        if (result == TRIAL_VOID && c->shadow->has_race && trial_keep_one_lane(trial, &c->stage.source, (u32)__builtin_ctzll(c->stage.lanes[0])))
+        if (result == TRIAL_VOID && c->shadow->has_race &&
+            trial_keep_one_lane(trial, &c->stage.source, (u32)__builtin_ctzll(c->stage.lanes[0])))
             result = run_trial(c, trial);
         if (result == TRIAL_UNSUPPORTED)
             return unsupported_by(arena, c->changed);
@@ -280,12 +299,12 @@ static Judgement run_trials(Comparison *c, Arena *arena, Progress *progress)
         progress->voided += result == TRIAL_VOID;
         if (result <= TRIAL_EXCUSED)
             note_counted(c, trial, progress, result);
-        if ((c->stage.reference->has_loops || progress->usable || progress->attempts >= HOPELESS_AFTER) && is_hopeless(c, progress))
+        if ((c->stage.reference->has_loops || progress->usable || progress->attempts >= HOPELESS_AFTER) &&
+            is_hopeless(c, progress))
             break;
     }
     return conclude(arena, progress);
 }
-
 
 Judgement comparison_judge(Comparison *c, Arena *arena)
 {
@@ -297,9 +316,13 @@ Judgement comparison_judge(Comparison *c, Arena *arena)
     if (changed && changed->target.lanes != original->target.lanes)
         return (Judgement){VERDICT_INCONCLUSIVE, "the two sides have different wave sizes"};
 
-    const Finding finding = changed && !c->options.skips_legality ? legality_regression(original, changed) : (Finding){0};
+    const Finding finding =
+        changed && !c->options.skips_legality ? legality_regression(original, changed) : (Finding){0};
     if (finding.rule)
-        return (Judgement){VERDICT_ILLEGAL, arena_printf(arena, "%s: %s", rule_name(finding.rule), finding_message(arena, changed, finding)), .line = finding.inst->line};
+        return (Judgement){
+            VERDICT_ILLEGAL,
+            arena_printf(arena, "%s: %s", rule_name(finding.rule), finding_message(arena, changed, finding)),
+            .line = finding.inst->line};
     Judgement judgement = run_trials(c, arena, &progress);
     judgement.trials = progress.counted;
     if (changed) {
@@ -323,7 +346,8 @@ bool comparison_watch(Comparison *c, bool changed, u32 sample, Hooks hooks)
 {
     side_free(c->watched[!changed]);
     c->watched[!changed] = NULL;
-    Side *side = c->watched[changed] = c->watched[changed] ? c->watched[changed] : new_side(c, !changed, (DecodeOptions){.is_watched = true});
+    Side *side = c->watched[changed] =
+        c->watched[changed] ? c->watched[changed] : new_side(c, !changed, (DecodeOptions){.is_watched = true});
 
     side->hooks = hooks;
     if (sample == THE_COUNTEREXAMPLE)

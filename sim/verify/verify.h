@@ -3,16 +3,23 @@
 
 #include "sim/exec/wave.h"
 
-typedef enum { VERDICT_MATCH, VERDICT_MISMATCH, VERDICT_ILLEGAL, VERDICT_UNSUPPORTED, VERDICT_INCONCLUSIVE, VERDICT_COUNT } Verdict;
+typedef enum {
+    VERDICT_MATCH,
+    VERDICT_MISMATCH,
+    VERDICT_ILLEGAL,
+    VERDICT_UNSUPPORTED,
+    VERDICT_INCONCLUSIVE,
+    VERDICT_COUNT
+} Verdict;
 
 enum { DEFAULT_TRIALS = 256 };
 
 typedef struct {
     u64 seed;
     u32 trials;
-    bool placeholders_are_inputs; /* for passes that keep IMPLICIT_DEF as it is */
-    bool skips_legality;          /* for stages that llc has yet to make legal */
-    bool skips_explanation;       /* only the verdict is wanted */
+    bool placeholders_are_inputs;  /* for passes that keep IMPLICIT_DEF as it is */
+    bool skips_legality;           /* for stages that llc has yet to make legal */
+    bool skips_explanation;        /* only the verdict is wanted */
     const Function *inputs_as_for; /* where set, trials are those that this function would get as the new code */
     const struct Kernels *kernels;
 } VerifyOptions;
@@ -37,11 +44,11 @@ typedef struct {
 
 typedef struct {
     Verdict verdict;
-    const char *reason;   /* NULL for a match */
-    const char *blocker;  /* the opcode that had no semantics */
-    u32 trials;           /* that were compared */
+    const char *reason;         /* NULL for a match */
+    const char *blocker;        /* the opcode that had no semantics */
+    u32 trials;                 /* that were compared */
     u32 executed, instructions; /* of the changed function: how many ran in some trial, out of how many */
-    u32 line;             /* in the changed function, of what is illegal or wrong; else 0 */
+    u32 line;                   /* in the changed function, of what is illegal or wrong; else 0 */
     const Counterexample *counterexample;
     bool original_is_blocked; /* what has no semantics is in the original */
 } Judgement;
@@ -64,4 +71,7 @@ bool comparison_watch(Comparison *comparison, bool changed, u32 sample, Hooks ho
 
 Judgement verify(Arena *arena, const Function *original, const Function *changed, VerifyOptions options);
 const char *verdict_name(Verdict verdict);
-static inline bool verdict_is_alarm(Verdict verdict) { return verdict == VERDICT_MISMATCH || verdict == VERDICT_ILLEGAL; }
+static inline bool verdict_is_alarm(Verdict verdict)
+{
+    return verdict == VERDICT_MISMATCH || verdict == VERDICT_ILLEGAL;
+}

@@ -19,7 +19,8 @@ static double children_seconds(void)
     struct rusage usage;
 
     getrusage(RUSAGE_CHILDREN, &usage);
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) + (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
 static Seconds time_words(const char **words, u32 count)
@@ -60,9 +61,11 @@ static const char *write_chain(Arena *arena, const char *folder, u32 length)
     const char *path = arena_printf(arena, "%s/bench-chain-%u.mir", folder, length);
     FILE *file = create(path);
 
-    fputs("name: chain\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    liveins: $vgpr0\n    %0:vgpr_32 = COPY $vgpr0\n", file);
+    fputs("name: chain\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    liveins: $vgpr0\n    %0:vgpr_32 = COPY $vgpr0\n",
+          file);
     for (u32 i = 0; i < length; i += 2)
-        fprintf(file, "    %%%u:sreg_32 = S_MOV_B32 %u\n    %%%u:vgpr_32 = V_XOR_B32_e64 %%%u, %%%u, implicit $exec\n", i + 1, i * 13 + 1, i + 2, i + 1, i);
+        fprintf(file, "    %%%u:sreg_32 = S_MOV_B32 %u\n    %%%u:vgpr_32 = V_XOR_B32_e64 %%%u, %%%u, implicit $exec\n",
+                i + 1, i * 13 + 1, i + 2, i + 1, i);
     fprintf(file, "    S_ENDPGM 0, implicit %%%u\n", length);
     fclose(file);
     return path;
@@ -74,7 +77,8 @@ static void bench_long_function(Arena *arena, const char *folder, const char *mi
     struct rusage usage;
 
     printf("check on 200,000 instructions takes %.1fx as long as on 20,000",
-           TIME(mirsim, "check", "--no-db", "-j1", "--mcpu=gfx1100", large).cpu / TIME(mirsim, "check", "--no-db", "-j1", "--mcpu=gfx1100", small).cpu);
+           TIME(mirsim, "check", "--no-db", "-j1", "--mcpu=gfx1100", large).cpu /
+               TIME(mirsim, "check", "--no-db", "-j1", "--mcpu=gfx1100", small).cpu);
     getrusage(RUSAGE_CHILDREN, &usage);
     printf(", and %ld MiB\nopt is %.1fx as fast as llc on it\n", usage.ru_maxrss >> 10,
            TIME(llc, TARGET, "-run-pass=si-fold-operands,dead-mi-elimination", large, "-o", "/dev/null").cpu /
@@ -83,7 +87,8 @@ static void bench_long_function(Arena *arena, const char *folder, const char *mi
 
 static void bench_folder(Arena *arena, const char *folder, const char *mirsim, const char *llc)
 {
-    const char *inputs = arena_printf(arena, "%s/bench-inputs", folder), *output = arena_printf(arena, "%s/bench-output.mir", folder);
+    const char *inputs = arena_printf(arena, "%s/bench-inputs", folder),
+               *output = arena_printf(arena, "%s/bench-output.mir", folder);
     double compiling = 0, verifying = 0;
 
     mkdir(inputs, 0777);
@@ -91,13 +96,18 @@ static void bench_folder(Arena *arena, const char *folder, const char *mirsim, c
         const char *path = arena_printf(arena, "%s/%u.mir", inputs, i);
         FILE *file = create(path);
         for (u32 j = 0; j < FUNCTIONS_PER_FILE; j++)
-            fputs(generate_function(arena, arena_printf(arena, "f%u", j), target_default(processor_find("gfx1100")), i * FUNCTIONS_PER_FILE + j), file);
+            fputs(generate_function(arena, arena_printf(arena, "f%u", j), target_default(processor_find("gfx1100")),
+                                    i * FUNCTIONS_PER_FILE + j),
+                  file);
         fclose(file);
         compiling += TIME(llc, TARGET, "-run-pass=si-shrink-instructions", path, "-o", output).cpu;
         verifying += TIME(mirsim, "diff", "--no-db", "-j1", "--mcpu=gfx1100", path, output).cpu;
     }
-    printf("verifying a pass takes %.2fx the time that llc takes to run it\ntwo threads check a folder %.2fx as fast as one\n", verifying / compiling,
-           TIME(mirsim, "check", "--no-db", "--trials=2048", "-j1", "--mcpu=gfx1100", inputs).wall / TIME(mirsim, "check", "--no-db", "--trials=2048", "-j2", "--mcpu=gfx1100", inputs).wall);
+    printf("verifying a pass takes %.2fx the time that llc takes to run it\ntwo threads check a folder %.2fx as fast "
+           "as one\n",
+           verifying / compiling,
+           TIME(mirsim, "check", "--no-db", "--trials=2048", "-j1", "--mcpu=gfx1100", inputs).wall /
+               TIME(mirsim, "check", "--no-db", "--trials=2048", "-j2", "--mcpu=gfx1100", inputs).wall);
 }
 
 int main(int argc, char **argv)

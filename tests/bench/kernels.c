@@ -1,6 +1,13 @@
 #include "tests/bench/kernels.h"
 
-static unsigned bits_of(float value) { return (union { float value; unsigned bits; }){value}.bits; }
+static unsigned bits_of(float value)
+{
+    return (union {
+               float value;
+               unsigned bits;
+           }){value}
+        .bits;
+}
 
 /* Integer arithmetic, with every lane on. */
 KERNEL(stir)

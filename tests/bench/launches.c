@@ -22,7 +22,12 @@ typedef struct {
 static Workload prepare(Arena *arena, const Kernel *kernel)
 {
     const size_t bytes = kernel->items * sizeof(u32) + REGION_PADDING;
-    Workload work = {kernel, arena_alloc_aligned(arena, bytes, 64), arena_alloc_aligned(arena, bytes, 64), arena_alloc_aligned(arena, bytes, 64), 1e9, true};
+    Workload work = {kernel,
+                     arena_alloc_aligned(arena, bytes, 64),
+                     arena_alloc_aligned(arena, bytes, 64),
+                     arena_alloc_aligned(arena, bytes, 64),
+                     1e9,
+                     true};
 
     for (u32 i = 0; i < kernel->items; i++)
         work.in[i] = (float)(scramble(i) % 1000) / 64;
@@ -36,11 +41,17 @@ static Workload prepare(Arena *arena, const Kernel *kernel)
     return work;
 }
 
-static double time_launch(Workload *work, const Function *function, const Kernels *level, u32 threads, u64 *instructions)
+static double time_launch(Workload *work, const Function *function, const Kernels *level, u32 threads,
+                          u64 *instructions)
 {
     const u64 pointers[] = {buffer_address(0), buffer_address(1)}, bytes = work->kernel->items * sizeof(u32);
     Region buffers[] = {{(u8 *)work->out, bytes}, {(u8 *)work->in, bytes}};
-    const Grid grid = {{{work->kernel->items / BENCH_BLOCK, 1, 1}, {BENCH_BLOCK, 1, 1}}, (const u8 *)pointers, sizeof pointers, {buffers, COUNT(buffers)}, .threads = threads, .step_limit = UINT64_MAX};
+    const Grid grid = {{{work->kernel->items / BENCH_BLOCK, 1, 1}, {BENCH_BLOCK, 1, 1}},
+                       (const u8 *)pointers,
+                       sizeof pointers,
+                       {buffers, COUNT(buffers)},
+                       .threads = threads,
+                       .step_limit = UINT64_MAX};
     double least = 1e9;
 
     for (u32 repeat = 0; repeat < REPEATS; repeat++) {
@@ -68,12 +79,16 @@ static void print_row(Workload *work, const Function *function)
         seconds = time_launch(work, function, kernels_at(level), 1, &instructions);
         printf(" %s %5.2fx,", kernels_at(level)->name, seconds / work->native_seconds);
     }
-    printf(" %4.0f M wave-instructions/s, two threads %.2fx%s\n", (double)instructions / seconds / 1e6, seconds / time_launch(work, function, NULL, 2, &instructions), work->is_right ? "" : ", WRONG RESULT");
+    printf(" %4.0f M wave-instructions/s, two threads %.2fx%s\n", (double)instructions / seconds / 1e6,
+           seconds / time_launch(work, function, NULL, 2, &instructions), work->is_right ? "" : ", WRONG RESULT");
 }
 
 bool bench_launches(const char *folder)
 {
-    static const Kernel kernels[] = {{"stir", stir, 1 << 18}, {"julia", julia, 1 << 18}, {"matmul", matmul, MATRIX_SIDE * MATRIX_SIDE}, {"triad", triad, 1 << 24}};
+    static const Kernel kernels[] = {{"stir", stir, 1 << 18},
+                                     {"julia", julia, 1 << 18},
+                                     {"matmul", matmul, MATRIX_SIDE * MATRIX_SIDE},
+                                     {"triad", triad, 1 << 24}};
     static const char *const cpus[] = {"gfx942", "gfx1100"};
     bool are_right = true;
 

@@ -25,13 +25,16 @@ static Operand random_operand(Random *random, const Function *function, const Op
 {
     static const i64 constants[] = {0, 64, -16, 65, 65, 4660, 0x3c00, 0x3f800000, 0x41200000};
     static const u8 any_file[] = {FILE_VGPR, FILE_SGPR, FILE_SGPR, FILE_AGPR};
-    const u32 own_bits = spec->type == T_MASK ? function->target.lanes : MAX(spec->class.bits, 32U), bits = one_in(random, 40) ? 96 - own_bits : own_bits;
+    const u32 own_bits = spec->type == T_MASK ? function->target.lanes : MAX(spec->class.bits, 32U),
+              bits = one_in(random, 40) ? 96 - own_bits : own_bits;
     const u8 own_file = spec->class.files & FILE_VGPR ? FILE_VGPR : FILE_SGPR;
     const bool is_flexible = spec->takes == TAKES_INLINE || spec->takes == TAKES_LITERAL;
 
     if (!is_result && one_in(random, is_flexible ? 3 : 20))
         return immediate(PICK(random, constants));
-    const u8 files = one_in(random, is_flexible ? 2 : 12) ? any_file[random_below(random, target_has(function->target, HAS_MAI) ? 4 : 3)] : own_file;
+    const u8 files = one_in(random, is_flexible ? 2 : 12)
+                         ? any_file[random_below(random, target_has(function->target, HAS_MAI) ? 4 : 3)]
+                         : own_file;
     return physical(phys_reg(random_unit(random, files, bits), bits), is_result ? IS_DEF : 0);
 }
 
@@ -73,8 +76,16 @@ static void fill_cases(Arena *arena, Random *random, Target target, Case *cases)
 /* Each case is a block of its own, since that is how the verifier's messages are told apart. */
 static Process run_verifier(Arena *arena, const char *llc, Target target, const Case *cases)
 {
-    const char *words[] = {llc, "-x", "mir", "-mtriple=amdgcn-amd-amdhsa", arena_printf(arena, "-mcpu=%s", target.processor->name), "-run-pass=none", "-verify-machineinstrs",
-                           "-disable-symbolication", "-o", "-"};
+    const char *words[] = {llc,
+                           "-x",
+                           "mir",
+                           "-mtriple=amdgcn-amd-amdhsa",
+                           arena_printf(arena, "-mcpu=%s", target.processor->name),
+                           "-run-pass=none",
+                           "-verify-machineinstrs",
+                           "-disable-symbolication",
+                           "-o",
+                           "-"};
     const char *text = "name: f\nbody: |\n";
 
     for (u32 i = 0; i < PER_FUNCTION; i++)
@@ -116,8 +127,9 @@ static void compare_batch(const char *llc, Random *random, Target target, Tally 
             while (complaint && !starts_with(complaint, "*** Bad"))
                 complaint--;
             tally->disagreements++;
-            printf("%s: only %s: %.*s\n    %s\n", target.processor->name, complaint ? "llc" : "lint", (int)strcspn(complaint ? complaint : finding.why, "\n"),
-                   complaint ? complaint : finding.why, cases[i].text);
+            printf("%s: only %s: %.*s\n    %s\n", target.processor->name, complaint ? "llc" : "lint",
+                   (int)strcspn(complaint ? complaint : finding.why, "\n"), complaint ? complaint : finding.why,
+                   cases[i].text);
         }
     }
     arena_free(&arena);
@@ -133,7 +145,8 @@ int main(int argc, char **argv)
         Tally tally = {0};
         for (u32 done = 0; done < COMBINATIONS; done += PER_FUNCTION)
             compare_batch(argc > 1 ? argv[1] : "llc", &random, target_default(processor_find(cpus[i])), &tally);
-        printf("%s: both accept %u, both refuse %u, llc is known to be too lax on %u, they disagree on %u\n", cpus[i], tally.legal, tally.illegal, tally.lax, tally.disagreements);
+        printf("%s: both accept %u, both refuse %u, llc is known to be too lax on %u, they disagree on %u\n", cpus[i],
+               tally.legal, tally.illegal, tally.lax, tally.disagreements);
         disagreements += tally.disagreements;
     }
     return disagreements != 0;

@@ -2,7 +2,9 @@
  * which are computed for the whole wave, and where SCC matters. */
 #include "sim/exec/lower/lower.h"
 
-#define EACH_VIRTUAL(operand, inst) EACH_OPERAND(operand, inst) if (operand->kind == OPERAND_VIRTUAL)
+#define EACH_VIRTUAL(operand, inst) \
+    EACH_OPERAND(operand, inst) \
+        if (operand->kind == OPERAND_VIRTUAL)
 
 static bool calls_intrinsic(const Inst *inst, const char *prefix)
 {
@@ -12,8 +14,9 @@ static bool calls_intrinsic(const Inst *inst, const char *prefix)
 
 const Operand *restored_mask(const Inst *inst)
 {
-    const u32 index = inst_is(inst, OP_SI_END_CF) || inst_is(inst, OP_SI_ELSE) ? inst->results
-                      : calls_intrinsic(inst, "end.cf") || calls_intrinsic(inst, "else") ? inst->results + 1 : ~0U;
+    const u32 index = inst_is(inst, OP_SI_END_CF) || inst_is(inst, OP_SI_ELSE)           ? inst->results
+                      : calls_intrinsic(inst, "end.cf") || calls_intrinsic(inst, "else") ? inst->results + 1
+                                                                                         : ~0U;
     return index < inst->explicit_count ? &inst->operands[index] : NULL;
 }
 
@@ -29,7 +32,9 @@ static void classify(Lower *l, Routine *routine)
         Register *reg = &routine->registers[i];
         const bool is_scalar_class = vreg->class.files == FILE_SGPR;
 
-        reg->is_mask = vreg->bank == BANK_VCC || (is_scalar_class && llt_bits(vreg->type) == 1 && (vreg->class.bits == l->target.lanes || vreg->class.limits & CLASS_LANE_BOOL));
+        reg->is_mask =
+            vreg->bank == BANK_VCC || (is_scalar_class && llt_bits(vreg->type) == 1 &&
+                                       (vreg->class.bits == l->target.lanes || vreg->class.limits & CLASS_LANE_BOOL));
         reg->is_lane_bool = !is_scalar_class && vreg->class.limits & CLASS_LANE_BOOL;
         reg->is_mask |= is_scalar_class && vreg->class.limits & CLASS_LANE_BOOL;
         reg->is_row = vreg_files(vreg) & FILE_VECTOR;
@@ -55,9 +60,14 @@ static void find_locals(Routine *routine)
             Register *reg = &routine->registers[operand->index];
             const bool is_result = operand < inst->operands + inst->results;
             if (!reg->home)
-                *reg = (Register){.words = reg->words, .home = stretch, .is_row = reg->is_row, .is_mask = reg->is_mask,
-                                  .is_lane_bool = reg->is_lane_bool, .is_local = is_result && !operand->sub.bits && !reg->is_mask};
-            reg->is_local &= reg->home == stretch && !escapes && !(operand->flags & IS_DEF && reg->def_count) && !restored_mask(inst);
+                *reg = (Register){.words = reg->words,
+                                  .home = stretch,
+                                  .is_row = reg->is_row,
+                                  .is_mask = reg->is_mask,
+                                  .is_lane_bool = reg->is_lane_bool,
+                                  .is_local = is_result && !operand->sub.bits && !reg->is_mask};
+            reg->is_local &= reg->home == stretch && !escapes && !(operand->flags & IS_DEF && reg->def_count) &&
+                             !restored_mask(inst);
             reg->is_local &= !inst_is(inst, OP_G_TRUNC) || is_result; /* a block move looks back through it */
             reg->last_use = serial;
             reg->def = operand->flags & IS_DEF ? inst : reg->def;
@@ -123,8 +133,9 @@ static bool is_timeless(const Inst *inst)
 
 static bool mark_rows(Routine *routine, const Inst *inst, bool *scc_is_row)
 {
-    const bool gathers_lanes = inst->opcode->traits & (VECTOR_UNIT | CROSS_LANE | WRITES_EXEC) || calls_intrinsic(inst, "read") ||
-                               calls_intrinsic(inst, "ballot") || calls_intrinsic(inst, "icmp") || calls_intrinsic(inst, "fcmp");
+    const bool gathers_lanes = inst->opcode->traits & (VECTOR_UNIT | CROSS_LANE | WRITES_EXEC) ||
+                               calls_intrinsic(inst, "read") || calls_intrinsic(inst, "ballot") ||
+                               calls_intrinsic(inst, "icmp") || calls_intrinsic(inst, "fcmp");
     bool changed = false;
 
     for (u32 i = 0; i < inst->results; i++) {
@@ -147,11 +158,13 @@ static bool mark_rows(Routine *routine, const Inst *inst, bool *scc_is_row)
 /* Before si-wqm, what feeds a whole-wave result runs in all lanes with nothing to say so. */
 static bool mark_whole_wave(Routine *routine, const Inst *inst)
 {
-    const bool is_root = inst_is(inst, OP_STRICT_WWM) || calls_intrinsic(inst, "strict.wwm") || calls_intrinsic(inst, "wwm");
+    const bool is_root =
+        inst_is(inst, OP_STRICT_WWM) || calls_intrinsic(inst, "strict.wwm") || calls_intrinsic(inst, "wwm");
     const bool sets_inactive = inst_is(inst, OP_V_SET_INACTIVE_B32) || calls_intrinsic(inst, "set.inactive");
     bool changed = false, is_first_source = true;
 
-    if (!is_root && !(inst->results && inst->operands[0].kind == OPERAND_VIRTUAL && routine->registers[inst->operands[0].index].is_whole_wave))
+    if (!is_root && !(inst->results && inst->operands[0].kind == OPERAND_VIRTUAL &&
+                      routine->registers[inst->operands[0].index].is_whole_wave))
         return false;
     EACH_VIRTUAL(operand, inst) {
         Register *reg = &routine->registers[operand->index];
@@ -172,7 +185,8 @@ static SccUse next_scc_use(const Inst *inst)
         if (inst->opcode->traits & READS_SCC)
             return SCC_READ;
         EACH_OPERAND(operand, inst)
-            if (!(operand->flags & IS_DEF) && (operand_covers(operand, UNIT_SCC) || operand_covers(operand, UNIT_SRC_SCC)))
+            if (!(operand->flags & IS_DEF) &&
+                (operand_covers(operand, UNIT_SCC) || operand_covers(operand, UNIT_SRC_SCC)))
                 return SCC_READ;
         if (inst->opcode->traits & TERMINATOR && inst->next && inst->next->opcode->traits & WRITES_SCC)
             return SCC_READ;
@@ -211,7 +225,8 @@ static void find_scc_liveness(Lower *l, Routine *routine)
 bool scc_is_read_later(const Lower *l, const Inst *inst)
 {
     const SccUse use = next_scc_use(inst->next);
-    return l->options.is_watched || use == SCC_READ || (use == SCC_UNTOUCHED && l->routine->scc_live_out[inst->block->index]);
+    return l->options.is_watched || use == SCC_READ ||
+           (use == SCC_UNTOUCHED && l->routine->scc_live_out[inst->block->index]);
 }
 
 static bool has_divergent_branch(const Routine *routine)

@@ -8,7 +8,8 @@ Val mode_bits(Lower *l) { return l->routine->writes_mode ? read_unit(l, UNIT_MOD
 Val meaning(Lower *l, Argument argument)
 {
     Meaning *meaning = &l->program->meanings[argument];
-    const bool is_row = argument >= ARG_ITEM_X && argument <= ARG_ITEM_Z, is_pair = argument <= ARG_DISPATCH_ID || argument == ARG_IMPLICIT_PTR;
+    const bool is_row = argument >= ARG_ITEM_X && argument <= ARG_ITEM_Z,
+               is_pair = argument <= ARG_DISPATCH_ID || argument == ARG_IMPLICIT_PTR;
 
     for (u32 i = 0; !meaning->is_used && i < (is_pair ? 2U : 1U); i++)
         meaning->place[i] = (Place){new_slots(l, is_row ? ROW : SCALAR, 1), is_row};
@@ -22,11 +23,18 @@ Val with_sign_modifiers(Lower *l, Val value, u32 bits, u32 modifiers)
     Val top = bits == 64 ? high(value) : low(value);
 
     if (modifiers & (MOD_ABS | MOD_NEG))
-        top = emit(l, !(modifiers & MOD_ABS) ? LANE_xor : modifiers & MOD_NEG ? LANE_or : LANE_andn2, top, sign, NOTHING, 0);
+        top = emit(l,
+                   !(modifiers & MOD_ABS) ? LANE_xor
+                   : modifiers & MOD_NEG  ? LANE_or
+                                          : LANE_andn2,
+                   top, sign, NOTHING, 0);
     return bits == 64 ? pair(low(value), top) : top;
 }
 
-Val is_class(Lower *l, Val value, u32 bits, u32 classes) { return emit(l, lane_for_size(LANE_class_f16, bits), value, constant(classes), NOTHING, 0); }
+Val is_class(Lower *l, Val value, u32 bits, u32 classes)
+{
+    return emit(l, lane_for_size(LANE_class_f16, bits), value, constant(classes), NOTHING, 0);
+}
 
 static bool never(Val condition) { return is_constant(condition) && !condition.at[0]; }
 
@@ -43,7 +51,8 @@ Wide wide_poison_if(Lower *l, Wide value, Val condition)
     const Wide marked = wide_zero(l, value.bits);
 
     for (u32 i = 0; i < words_for(value.bits); i++)
-        marked.words[i] = never(condition) || !l->options.has_freedoms ? value.words[i] : OP2(poison_if, value.words[i], condition);
+        marked.words[i] =
+            never(condition) || !l->options.has_freedoms ? value.words[i] : OP2(poison_if, value.words[i], condition);
     return marked;
 }
 
@@ -52,7 +61,8 @@ Val undefined_bits_if(Lower *l, Val value, u64 bits, Val condition)
     if (never(condition) || !l->options.has_freedoms)
         return value;
     const Val lo = (u32)bits ? emit(l, LANE_undefine_if, value, condition, NOTHING, (u32)bits) : low(value);
-    return pair(lo, bits >> 32 ? emit(l, LANE_undefine_if, high(value), condition, NOTHING, (u32)(bits >> 32)) : high(value));
+    return pair(lo, bits >> 32 ? emit(l, LANE_undefine_if, high(value), condition, NOTHING, (u32)(bits >> 32))
+                               : high(value));
 }
 
 void set_rounding(Lower *l, Val mode, u32 field)
@@ -66,35 +76,46 @@ void set_rounding(Lower *l, Val mode, u32 field)
 
 static u32 float_size(LaneType type) { return lane_type_is_float(type) ? lane_type_bits(type) : 0; }
 
-static u32 denormal_field(u32 bits, bool is_output) { return (bits == 32 ? MODE_DENORM_F32 : MODE_DENORM_F64) + (u32)is_output; }
+static u32 denormal_field(u32 bits, bool is_output)
+{
+    return (bits == 32 ? MODE_DENORM_F32 : MODE_DENORM_F64) + (u32)is_output;
+}
 
 static bool may_flush(const Lower *l, u32 bits, u32 traits, bool is_output)
 {
-    return bits && !(traits & KEEPS_DENORMALS) && (traits & FLUSHES || l->routine->writes_mode || !mode_bit(l, denormal_field(bits, is_output)));
+    return bits && !(traits & KEEPS_DENORMALS) &&
+           (traits & FLUSHES || l->routine->writes_mode || !mode_bit(l, denormal_field(bits, is_output)));
 }
 
 static Val flush(Lower *l, Val value, u32 bits, u32 traits, bool is_output)
 {
     if (!may_flush(l, bits, traits, is_output))
         return value;
-    if (is_constant(value) && flushed(constant_value(value) & low_bits(bits), 0, format_of(bits)) == (constant_value(value) & low_bits(bits)))
+    if (is_constant(value) &&
+        flushed(constant_value(value) & low_bits(bits), 0, format_of(bits)) == (constant_value(value) & low_bits(bits)))
         return value;
-    return emit(l, lane_for_size(LANE_flush_f16, bits), value, traits & FLUSHES ? NOTHING : mode_bits(l), NOTHING, denormal_field(bits, is_output));
+    return emit(l, lane_for_size(LANE_flush_f16, bits), value, traits & FLUSHES ? NOTHING : mode_bits(l), NOTHING,
+                denormal_field(bits, is_output));
 }
 
 /* The f16 member of the family that a float function belongs to, or LANE_none. */
-static LaneId family_of(LaneId lane) { return lane >= LANE_add_f16 && lane <= LANE_cos_turns_f64 ? lane - (lane - LANE_add_f16) % 3 : LANE_none; }
+static LaneId family_of(LaneId lane)
+{
+    return lane >= LANE_add_f16 && lane <= LANE_cos_turns_f64 ? lane - (lane - LANE_add_f16) % 3 : LANE_none;
+}
 
 typedef struct {
     u32 input_ulps, output_ulps;
     u32 absolute_log; /* an absolute error of 2 to the minus this, if nonzero */
 } Error;
 
-/* Hardware approximations are good to 1 ulp. The generic functions are built on them, with a rounded reduction first. */
+/* Hardware approximations are good to 1 ulp. The generic functions are built on them, with a rounded reduction first.
+ */
 static Error allowed_error(const Lower *l, LaneId lane)
 {
     const u16 flags = l->inst->flags;
-    const bool is_loose = flags & FLAG_AFN || (inst_is_generic(l->inst) && l->function->ir && l->function->ir->has_loose_accuracy);
+    const bool is_loose =
+        flags & FLAG_AFN || (inst_is_generic(l->inst) && l->function->ir && l->function->ir->has_loose_accuracy);
 
     switch (family_of(lane)) {
     case LANE_rcp_f16:
@@ -117,7 +138,8 @@ static Error allowed_error(const Lower *l, LaneId lane)
     case LANE_log10_f16:
         return (Error){0, 3, 0};
     case LANE_sqrt_f16:
-        return (Error){0, is_loose || flags & FLAG_CONTRACT || !inst_is_generic(l->inst) || inst_intrinsic(l->inst) ? 3U : 0, 0};
+        return (Error){
+            0, is_loose || flags & FLAG_CONTRACT || !inst_is_generic(l->inst) || inst_intrinsic(l->inst) ? 3U : 0, 0};
     case LANE_div_f16:
         return (Error){0, is_loose || flags & (FLAG_ARCP | FLAG_CONTRACT | FLAG_REASSOC) ? 3U : 0, 0};
     case LANE_mul_f16:
@@ -147,7 +169,8 @@ static Val any_of_class(Lower *l, const Lane *function, const Val *values, u32 c
 
     for (u32 i = 0; i < 4; i++)
         if (float_size(i < 3 ? function->operands[i] : function->result))
-            found = OP2(or, found, is_class(l, values[i], float_size(i < 3 ? function->operands[i] : function->result), classes));
+            found = OP2(or, found,
+                        is_class(l, values[i], float_size(i < 3 ? function->operands[i] : function->result), classes));
     return found;
 }
 
@@ -155,11 +178,14 @@ static Val any_of_class(Lower *l, const Lane *function, const Val *values, u32 c
 static Val out_of_range(Lower *l, LaneId lane, const Val *values, u32 bits)
 {
     const bool divides = family_of(lane) == LANE_div_f16;
-    const Val step = emit(l, lane_for_size(divides ? LANE_rcp_f16 : LANE_mul_f16, bits), values[divides], values[1], NOTHING, 0);
+    const Val step =
+        emit(l, lane_for_size(divides ? LANE_rcp_f16 : LANE_mul_f16, bits), values[divides], values[1], NOTHING, 0);
     const Val lost = is_class(l, step, bits, CLASS_INFINITE | CLASS_DENORMAL | CLASS_ZERO);
     const u32 exact = CLASS_INFINITE | CLASS_ZERO;
 
-    return divides ? OP2(or, lost, is_class(l, values[3], bits, CLASS_INFINITE)) : OP2(andn2, lost, OP2(or, is_class(l, values[0], bits, exact), is_class(l, values[1], bits, exact)));
+    return divides
+               ? OP2(or, lost, is_class(l, values[3], bits, CLASS_INFINITE))
+               : OP2(andn2, lost, OP2(or, is_class(l, values[0], bits, exact), is_class(l, values[1], bits, exact)));
 }
 
 /* `values` are the three operands and the result, before any flushing. */
@@ -178,16 +204,23 @@ static Val float_freedoms(Lower *l, LaneId lane, u32 traits, const Val *values, 
         result = undefined_bits_if(l, result, all, out_of_range(l, lane, values, bits));
     /* Once the reduction's rounding error is a good part of a turn, nothing of the angle is left. */
     if (family == LANE_sin_f16 || family == LANE_cos_f16) {
-        const Val size = with_sign_modifiers(l, values[0], bits, MOD_ABS), limit = constant(float_bits(bits == 16 ? 0x1p7 : 0x1p20, format_of(bits)));
-        result = undefined_bits_if(l, result, all, emit(l, lane_for_size(LANE_compare_f16, bits), size, limit, NOTHING, GREATER));
+        const Val size = with_sign_modifiers(l, values[0], bits, MOD_ABS),
+                  limit = constant(float_bits(bits == 16 ? 0x1p7 : 0x1p20, format_of(bits)));
+        result = undefined_bits_if(l, result, all,
+                                   emit(l, lane_for_size(LANE_compare_f16, bits), size, limit, NOTHING, GREATER));
     }
     /* LLVM may flush denormals where MODE does, but need not. */
-    if ((is_generic || family == LANE_max_f16) && (may_flush(l, bits, traits, true) || may_flush(l, source_bits, traits, false) || (approximates && family != LANE_mul_f16)))
+    if ((is_generic || family == LANE_max_f16) &&
+        (may_flush(l, bits, traits, true) || may_flush(l, source_bits, traits, false) ||
+         (approximates && family != LANE_mul_f16)))
         result = undefined_bits_if(l, result, all, any_of_class(l, function, values, CLASS_DENORMAL));
     if (flags & FLAG_NSZ && bits)
         result = undefined_bits_if(l, result, 1ULL << (bits - 1), is_class(l, result, bits, CLASS_ZERO));
     if (flags & (FLAG_NNAN | FLAG_NINF))
-        result = poison_if(l, result, any_of_class(l, function, values, (flags & FLAG_NNAN ? CLASS_NAN : 0) | (flags & FLAG_NINF ? CLASS_INFINITE : 0)));
+        result =
+            poison_if(l, result,
+                      any_of_class(l, function, values,
+                                   (flags & FLAG_NNAN ? CLASS_NAN : 0) | (flags & FLAG_NINF ? CLASS_INFINITE : 0)));
     return result;
 }
 
@@ -199,9 +232,11 @@ static Val integer_freedoms(Lower *l, LaneId lane, Val a, Val b, Val result)
     if (lane == LANE_or && flags & FLAG_DISJOINT)
         return low(poison_if(l, result, OP2(and, a, b)));
     if ((lane == LANE_add || lane == LANE_sub) && flags & FLAG_NUW)
-        result = low(poison_if(l, result, emit(l, lane == LANE_add ? LANE_add_carry : LANE_sub_borrow, a, b, NOTHING, 0)));
+        result =
+            low(poison_if(l, result, emit(l, lane == LANE_add ? LANE_add_carry : LANE_sub_borrow, a, b, NOTHING, 0)));
     if ((lane == LANE_add || lane == LANE_sub) && flags & FLAG_NSW)
-        result = low(poison_if(l, result, emit(l, lane == LANE_add ? LANE_add_overflow : LANE_sub_overflow, a, b, NOTHING, 0)));
+        result = low(
+            poison_if(l, result, emit(l, lane == LANE_add ? LANE_add_overflow : LANE_sub_overflow, a, b, NOTHING, 0)));
     return result;
 }
 

@@ -10,10 +10,16 @@ typedef struct {
     u8 components, bits, number;
 } DataFormat;
 
-static Val base_of(Lower *l, Wide descriptor) { return pair(word_of(descriptor, 0), OP1(zext16, word_of(descriptor, 1))); }
+static Val base_of(Lower *l, Wide descriptor)
+{
+    return pair(word_of(descriptor, 0), OP1(zext16, word_of(descriptor, 1)));
+}
 static Val stride_of(Lower *l, Wide descriptor) { return bit_field(l, word_of(descriptor, 1), 16, 14, false); }
 
-static Val fits(Lower *l, Val offset, u32 bytes, Val size) { return COMPARE(u64, OP2(add_u64, low(offset), constant(bytes)), LESS | EQUAL, size); }
+static Val fits(Lower *l, Val offset, u32 bytes, Val size)
+{
+    return COMPARE(u64, OP2(add_u64, low(offset), constant(bytes)), LESS | EQUAL, size);
+}
 
 /* Each word is checked by itself, so a wide access may lie partly inside. */
 static Address piece_of(Lower *l, Buffer buffer, u32 at, u32 bytes, Val *inside)
@@ -23,17 +29,21 @@ static Address piece_of(Lower *l, Buffer buffer, u32 at, u32 bytes, Val *inside)
     *inside = constant(1);
     if (buffer.is_private) {
         const u32 wave_shift = l->target.flat_scratch ? 0 : (u32)__builtin_ctz(l->target.lanes);
-        return (Address){MEMORY_PRIVATE, OP2(lshr, buffer.scalar_offset, constant(wave_shift)), buffer.offset, at, buffer.align, 0, false};
+        return (Address){
+            MEMORY_PRIVATE, OP2(lshr, buffer.scalar_offset, constant(wave_shift)), buffer.offset, at, buffer.align, 0,
+            false};
     }
     if (l->options.is_launch) {
-        const Val swizzles = OP2(or, bit_field(l, word_of(buffer.descriptor, 1), 31, 1, false), bit_field(l, word_of(buffer.descriptor, 3), 23, 1, false));
+        const Val swizzles = OP2(or, bit_field(l, word_of(buffer.descriptor, 1), 31, 1, false),
+                                 bit_field(l, word_of(buffer.descriptor, 3), 23, 1, false));
         stop_if(l, swizzles, WAVE_UNSUPPORTED, "a swizzled buffer");
     }
     const Val size = word_of(buffer.descriptor, 2);
     if (!buffer.is_unchecked)
         *inside = buffer.is_indexed ? COMPARE(u32, buffer.index, LESS, size) : fits(l, offset, bytes, size);
 
-    const Val within = buffer.is_indexed ? OP3(mad_u64, buffer.index, stride_of(l, buffer.descriptor), offset) : OP2(add_u64, offset, buffer.address64);
+    const Val within = buffer.is_indexed ? OP3(mad_u64, buffer.index, stride_of(l, buffer.descriptor), offset)
+                                         : OP2(add_u64, offset, buffer.address64);
     const Val base = OP2(add_u64, base_of(l, buffer.descriptor), buffer.scalar_offset);
     return (Address){MEMORY_GLOBAL, base, within, .align = 1, .mask = mask_slot(l, mask_of_lanes(l, *inside))};
 }
@@ -82,11 +92,14 @@ Wide scalar_buffer_load(Lower *l, Wide descriptor, Val offset, u32 bytes)
 
     /* Selection may turn the generic load into a vector one, which draws its bounds and alignment differently. */
     if (inst_is_generic(l->inst)) {
-        undefined_if(l, OP2(xor, fits(l, offset, bytes, word_of(descriptor, 2)), constant(1)), "a scalar buffer load lies outside its buffer");
-        undefined_if(l, OP2(and, OP2(or, offset, word_of(descriptor, 0)), constant(3)), "a scalar buffer load is misaligned");
+        undefined_if(l, OP2(xor, fits(l, offset, bytes, word_of(descriptor, 2)), constant(1)),
+                     "a scalar buffer load lies outside its buffer");
+        undefined_if(l, OP2(and, OP2(or, offset, word_of(descriptor, 0)), constant(3)),
+                     "a scalar buffer load is misaligned");
     }
     for (u32 i = 0; i < words_for(value.bits); i++) {
-        const Val at = OP2(and, OP2(add, offset, constant(i * 4ULL)), constant(~3U)), inside = fits(l, at, 4, word_of(descriptor, 2));
+        const Val at = OP2(and, OP2(add, offset, constant(i * 4ULL)), constant(~3U)),
+                  inside = fits(l, at, 4, word_of(descriptor, 2));
         const Address address = {MEMORY_GLOBAL, OP2(add_u64, base, choose(l, inside, at, NOTHING)), .is_scalar = true};
         value.words[i] = low(choose(l, inside, word_of(load_from(l, address, 4), 0), NOTHING));
     }
@@ -96,8 +109,9 @@ Wide scalar_buffer_load(Lower *l, Wide descriptor, Val offset, u32 bytes)
 /* Formats whose components differ in size have no entry. */
 static DataFormat decode_format(Lower *l, u32 format)
 {
-    static const DataFormat separate[16] = {[1] = {1, 8}, [2] = {1, 16}, [3] = {2, 8}, [4] = {1, 32}, [5] = {2, 16},
-                                            [10] = {4, 8}, [11] = {2, 32}, [12] = {4, 16}, [13] = {3, 32}, [14] = {4, 32}};
+    static const DataFormat separate[16] = {
+        [1] = {1, 8},  [2] = {1, 16},  [3] = {2, 8},   [4] = {1, 32},  [5] = {2, 16},
+        [10] = {4, 8}, [11] = {2, 32}, [12] = {4, 16}, [13] = {3, 32}, [14] = {4, 32}};
     u32 first = 1;
 
     if (format == FORMAT_OF_DESCRIPTOR) {
@@ -111,7 +125,12 @@ static DataFormat decode_format(Lower *l, u32 format)
     /* From gfx10 on, one number counts through the same formats, each with the number kinds that it has. */
     for (u32 i = 1; target_has(l->target, HAS_GFX10) && i < 15; i++) {
         const DataFormat found = separate[i];
-        const u32 kinds = found.bits == 8 ? 6 : found.bits == 16 ? 7 : found.bits == 32 ? 3 : i != 6 ? 0 : target_has(l->target, HAS_GFX11) ? 12 : 26;
+        const u32 kinds = found.bits == 8                    ? 6
+                          : found.bits == 16                 ? 7
+                          : found.bits == 32                 ? 3
+                          : i != 6                           ? 0
+                          : target_has(l->target, HAS_GFX11) ? 12
+                                                             : 26;
         const u32 kind = format - first + (found.bits == 32 ? UINT : 0);
         if (format - first < kinds && found.components)
             return (DataFormat){found.components, found.bits, (u8)(kind == 6 ? FLOAT : kind)};
@@ -132,7 +151,8 @@ static Val converted_from_memory(Lower *l, Val raw, DataFormat format)
         return whole;
     if (format.number == FLOAT)
         return OP1(f32_from_f16, raw);
-    const Val scaled = OP1(f32_from_i32, whole), largest = constant(f32_bits((float)low_bits(format.bits - (u32)is_signed)));
+    const Val scaled = OP1(f32_from_i32, whole),
+              largest = constant(f32_bits((float)low_bits(format.bits - (u32)is_signed)));
     return format.number >= USCALED ? scaled : OP2(max_f32, OP2(div_f32, scaled, largest), constant(f32_bits(-1)));
 }
 
@@ -163,8 +183,10 @@ Wide formatted_load(Lower *l, Buffer buffer, u32 format, u32 components, u32 bit
     for (u32 i = 0; i < components; i++) {
         Val component = constant(i != 3 ? 0 : is_integer(data) ? 1 : f32_bits(1));
         if (i < data.components)
-            component = converted_from_memory(l, word_of(buffer_load(l, component_of(l, buffer, data, i), data.bits / 8U), 0), data);
-        wide_place(l, value, wide(l, bits == 16 && !is_integer(data) ? OP1(f16_from_f32, component) : component, bits), i * bits);
+            component = converted_from_memory(
+                l, word_of(buffer_load(l, component_of(l, buffer, data, i), data.bits / 8U), 0), data);
+        wide_place(l, value, wide(l, bits == 16 && !is_integer(data) ? OP1(f16_from_f32, component) : component, bits),
+                   i * bits);
     }
     return value;
 }
@@ -176,7 +198,9 @@ void formatted_store(Lower *l, Buffer buffer, u32 format, Wide value, u32 compon
     for (u32 i = 0; i < MIN(components, data.components); i++) {
         Val component = word_of(wide_slice(l, value, i * bits, bits), 0);
         if (bits == 16)
-            component = is_integer(data) ? bit_field(l, component, 0, 16, data.number == SINT) : OP1(f32_from_f16, component);
-        buffer_store(l, component_of(l, buffer, data, i), wide(l, converted_for_memory(l, component, data), data.bits), data.bits / 8U);
+            component =
+                is_integer(data) ? bit_field(l, component, 0, 16, data.number == SINT) : OP1(f32_from_f16, component);
+        buffer_store(l, component_of(l, buffer, data, i), wide(l, converted_for_memory(l, component, data), data.bits),
+                     data.bits / 8U);
     }
 }

@@ -35,7 +35,8 @@ static u32 stack_shift(const Lower *l) { return l->target.flat_scratch ? 0 : (u3
 void enter_routine(Lower *l)
 {
     Routine *routine = l->routine;
-    const bool has_frame = !routine->frame_is_lowered && (routine->function->stack.count || routine->moves_stack_pointer);
+    const bool has_frame =
+        !routine->frame_is_lowered && (routine->function->stack.count || routine->moves_stack_pointer);
 
     routine->else_lanes = lasting_mask(l);
     routine->next_exec = lasting_mask(l);
@@ -46,7 +47,9 @@ void enter_routine(Lower *l)
     }
     routine->moves_stack_pointer &= has_frame;
     if (routine->moves_stack_pointer)
-        write_unit(l, UNIT_SP, OP2(shl, OP2(add, routine->frame, constant(round_up(routine->frame_size, l->program->frame_align))), constant(stack_shift(l))));
+        write_unit(l, UNIT_SP,
+                   OP2(shl, OP2(add, routine->frame, constant(round_up(routine->frame_size, l->program->frame_align))),
+                       constant(stack_shift(l))));
     if (routine->diverges)
         assign(l, routine->entry_exec = lasting_mask(l), exec_mask(l));
     EACH(waiting, routine->schedule) {
@@ -82,7 +85,9 @@ void lower_stack_allocation(Lower *l, const Inst *inst)
     } else {
         const u32 align = immediate_at(l, 2), slack = align > 16 ? align - 1 : 0;
         const Val start = OP2(and, OP2(add, top, constant(slack)), constant(~slack));
-        write_unit(l, UNIT_SP, OP2(shl, OP2(add, start, wave_reduce(l, LANE_max_u32, low(narrow(source_at(l, 1))), NOTHING)), shift));
+        write_unit(
+            l, UNIT_SP,
+            OP2(shl, OP2(add, start, wave_reduce(l, LANE_max_u32, low(narrow(source_at(l, 1))), NOTHING)), shift));
         set_result(l, 0, start);
     }
 }
@@ -158,7 +163,9 @@ void lower_branch(Lower *l, const Inst *inst)
         go_to_block(l, block_at(l, 0));
         return;
     }
-    const Val condition = inst->opcode->traits & READS_SCC ? read_unit(l, UNIT_SCC) : inst->opcode->traits & READS_VCC ? read_mask(l, &vcc) : exec_mask(l);
+    const Val condition = inst->opcode->traits & READS_SCC   ? read_unit(l, UNIT_SCC)
+                          : inst->opcode->traits & READS_VCC ? read_mask(l, &vcc)
+                                                             : exec_mask(l);
     branch(l, if_zero ? STEP_JUMP_IF_ZERO : STEP_JUMP_UNLESS_ZERO, condition, block_at(l, 0));
 }
 
@@ -200,7 +207,8 @@ void lower_barrier(Lower *l, const Inst *inst)
     (void)inst;
     l->program->has_barriers = true;
     if (l->routine->diverges)
-        stop_if(l, any_set(l, mask_op(l, LANE_xor, exec_mask(l), l->routine->entry_exec)), WAVE_UNDEFINED, "the barrier cannot complete, for only some of the wave's lanes reach it");
+        stop_if(l, any_set(l, mask_op(l, LANE_xor, exec_mask(l), l->routine->entry_exec)), WAVE_UNDEFINED,
+                "the barrier cannot complete, for only some of the wave's lanes reach it");
     emit_step(l, STEP_BARRIER);
 }
 
@@ -219,7 +227,8 @@ static bool restores_early(const Lower *l, const Inst *inst)
     for (const Inst *earlier = inst->prev; earlier; earlier = earlier->prev)
         EACH_OPERAND(operand, earlier)
             if (!inst_is_phi(earlier) && operand_defines(operand) && operand->kind == mask->kind &&
-                (mask->kind == OPERAND_VIRTUAL ? operand->index == mask->index : phys_overlap(operand->phys, mask->phys)))
+                (mask->kind == OPERAND_VIRTUAL ? operand->index == mask->index
+                                               : phys_overlap(operand->phys, mask->phys)))
                 return false;
     return !l->unsupported;
 }
@@ -259,7 +268,10 @@ static void split_lanes(Lower *l, Val taken)
     jump(l, STEP_JUMP_IF_ZERO, exec_mask(l), &l->routine->labels[block_at(l, 2)]);
 }
 
-static Val active_in(Lower *l, u32 operand) { return mask_op(l, LANE_and, exec_mask(l), read_mask(l, operand_at(l, operand))); }
+static Val active_in(Lower *l, u32 operand)
+{
+    return mask_op(l, LANE_and, exec_mask(l), read_mask(l, operand_at(l, operand)));
+}
 static Val active_outside(Lower *l, Val mask) { return mask_op(l, LANE_andn2, exec_mask(l), mask); }
 
 void lower_if(Lower *l, const Inst *inst)
@@ -310,7 +322,9 @@ bool lower_control_intrinsic(Lower *l, const Inst *inst, const char *name)
     if (!is_loop && !is_else && !equals(name, "if"))
         return equals(name, "end.cf");
 
-    const Val taken = is_loop ? active_outside(l, read_mask(l, operand_at(l, 2))) : is_else ? active_outside(l, l->routine->else_lanes) : active_in(l, 3);
+    const Val taken = is_loop   ? active_outside(l, read_mask(l, operand_at(l, 2)))
+                      : is_else ? active_outside(l, l->routine->else_lanes)
+                                : active_in(l, 3);
     write_truth(l, operand_at(l, 0), OP2(xor, any_set(l, taken), constant(is_loop)));
     if (!is_loop)
         write_mask(l, operand_at(l, 1), active_outside(l, taken));
@@ -327,13 +341,19 @@ void observe_operand(Lower *l, Event *event, const Operand *operand, u32 positio
     const bool is_lane_bit = reg && (reg->is_mask || reg->is_lane_bool);
     Operand narrowed = *operand;
 
-    if (operand->kind == OPERAND_PHYSICAL && operand->flags & IS_IMPLICIT && (operand->phys.unit == UNIT_VCC || operand->phys.unit == UNIT_EXEC))
+    if (operand->kind == OPERAND_PHYSICAL && operand->flags & IS_IMPLICIT &&
+        (operand->phys.unit == UNIT_VCC || operand->phys.unit == UNIT_EXEC))
         narrowed.phys.bits = MIN(operand->phys.bits, l->target.lanes);
-    const Wide value = is_lane_bit ? wide(l, read_lane_bits(l, operand), 1) : reg ? read_generic(l, operand) : read_bits(l, &narrowed);
+    const Wide value = is_lane_bit ? wide(l, read_lane_bits(l, operand), 1)
+                       : reg       ? read_generic(l, operand)
+                                   : read_bits(l, &narrowed);
     for (u32 i = 0; i < words_for(value.bits); i++) {
-        const u32 valid = !reg && operand->flags & IS_UNDEF && !l->options.is_launch && l->options.is_original ? 0 : (u32)low_bits(value.bits - i * 32);
+        const u32 valid = !reg && operand->flags & IS_UNDEF && !l->options.is_launch && l->options.is_original
+                              ? 0
+                              : (u32)low_bits(value.bits - i * 32);
         const Place place = place_of(l, value.words[i]);
-        PUSH(l->arena, event->words, {place, valid, (u16)position, (u16)i, reg ? 0 : (u16)(operand->phys.unit + i + 1), is_lane_bit, operand});
+        PUSH(l->arena, event->words,
+             {place, valid, (u16)position, (u16)i, reg ? 0 : (u16)(operand->phys.unit + i + 1), is_lane_bit, operand});
     }
 }
 
@@ -369,7 +389,10 @@ void lower_end(Lower *l, const Inst *inst)
     emit_exit(l, observe_uses(l, EVENT_EXIT, 0), EXIT_END);
 }
 
-void lower_return(Lower *l, const Inst *inst) { emit_exit(l, observe_uses(l, EVENT_EXIT, inst->opcode->count), EXIT_RETURN); }
+void lower_return(Lower *l, const Inst *inst)
+{
+    emit_exit(l, observe_uses(l, EVENT_EXIT, inst->opcode->count), EXIT_RETURN);
+}
 
 void lower_set_pc(Lower *l, const Inst *inst)
 {
@@ -391,11 +414,13 @@ static void run_off_the_end(Lower *l)
     EACH_INST(inst, original) {
         is_expected |= inst_is(inst, OP_SI_RETURN_TO_EPILOG);
         for (u32 i = 0; inst_is(inst, OP_SI_RETURN_TO_EPILOG) && i < inst->count; i++)
-            for (u32 word = 0; inst->operands[i].kind == OPERAND_PHYSICAL && word < words_for(inst->operands[i].phys.bits); word++)
+            for (u32 word = 0;
+                 inst->operands[i].kind == OPERAND_PHYSICAL && word < words_for(inst->operands[i].phys.bits); word++)
                 bit_set(units, inst->operands[i].phys.unit + word);
     }
     for (u32 unit = 0; unit < UNIT_COUNT; unit++)
-        if (bit_test(units, unit) && (unit < UNIT_XNACK_MASK || unit == UNIT_SCC || unit >= UNIT_VGPR) && l->function == l->program->function)
+        if (bit_test(units, unit) && (unit < UNIT_XNACK_MASK || unit == UNIT_SCC || unit >= UNIT_VGPR) &&
+            l->function == l->program->function)
             observe_unit(l, event, unit);
     if (is_expected || l->function != l->program->function)
         emit_exit(l, event, EXIT_OFF_THE_END);
@@ -405,7 +430,8 @@ static void run_off_the_end(Lower *l)
 
 void leave_block(Lower *l, const Block *block)
 {
-    const u8 last = l->program->ops.count > l->routine->labels[block->index].index ? LAST(l->program->ops).kind : STEP_LANES;
+    const u8 last =
+        l->program->ops.count > l->routine->labels[block->index].index ? LAST(l->program->ops).kind : STEP_LANES;
 
     if (last == STEP_JUMP || last == STEP_RETURN || last == STEP_END)
         return;
@@ -452,7 +478,8 @@ void lower_nop(Lower *l, const Inst *inst)
     if (event->words.count)
         emit_event(l, event);
     for (u32 i = inst->explicit_count; i < inst->count; i++)
-        if (operand_defines(&inst->operands[i]) && !l->options.is_launch && !operand_covers(&inst->operands[i], UNIT_EXEC) && !operand_covers(&inst->operands[i], UNIT_MODE))
+        if (operand_defines(&inst->operands[i]) && !l->options.is_launch &&
+            !operand_covers(&inst->operands[i], UNIT_EXEC) && !operand_covers(&inst->operands[i], UNIT_MODE))
             write_inputs(l, &inst->operands[i], STEP_INPUT, l->routine->next_nop_input++);
 }
 
@@ -507,10 +534,12 @@ static void call_outside(Lower *l, const Inst *inst, const char *name, Val point
     Val sum = name ? NOTHING : OP2(hash, low(pointer), high(pointer));
 
     if (l->options.is_launch) {
-        stop_if(l, constant(1), WAVE_UNSUPPORTED, arena_printf(l->arena, "a call to %s, which is outside the file", name ? name : "a function"));
+        stop_if(l, constant(1), WAVE_UNSUPPORTED,
+                arena_printf(l->arena, "a call to %s, which is outside the file", name ? name : "a function"));
         return;
     }
-    if (name && equals(name, "printf") && !l->function->selected && l->function->ir && l->options.is_original && l->options.peer && ir_find(&l->options.peer->module->ir, "__printf_alloc"))
+    if (name && equals(name, "printf") && !l->function->selected && l->function->ir && l->options.is_original &&
+        l->options.peer && ir_find(&l->options.peer->module->ir, "__printf_alloc"))
         stop_if(l, constant(1), WAVE_UNSUPPORTED, "printf, once llc has turned it into the runtime's protocol,");
     event->callee = name ? name : "a pointer";
     for (const char *at = name; at && *at; at++)
@@ -527,11 +556,17 @@ static void call_outside(Lower *l, const Inst *inst, const char *name, Val point
     clobber_registers(l, mask);
     commit_writes(l);
     for (u32 i = 0; i < (inst->opcode->traits & TERMINATOR ? RETURN_REGISTERS : inst->count); i++) {
-        const Operand result = inst->opcode->traits & TERMINATOR ? physical(phys_reg(UNIT_VGPR + i, 32), IS_DEF | IS_IMPLICIT) : inst->operands[i];
-        for (u32 word = 0; result.kind == OPERAND_PHYSICAL && (result.flags & (IS_DEF | IS_IMPLICIT)) == (IS_DEF | IS_IMPLICIT) && word < words_for(result.phys.bits); word++) {
+        const Operand result = inst->opcode->traits & TERMINATOR
+                                   ? physical(phys_reg(UNIT_VGPR + i, 32), IS_DEF | IS_IMPLICIT)
+                                   : inst->operands[i];
+        for (u32 word = 0;
+             result.kind == OPERAND_PHYSICAL && (result.flags & (IS_DEF | IS_IMPLICIT)) == (IS_DEF | IS_IMPLICIT) &&
+             word < words_for(result.phys.bits);
+             word++) {
             const u32 unit = result.phys.unit + word;
             if (unit < SGPR_COUNT || unit >= UNIT_VGPR)
-                write_unit(l, unit, emit(l, LANE_hash, unit >= UNIT_VGPR ? kept : first_lane(l, kept), NOTHING, NOTHING, unit));
+                write_unit(l, unit,
+                           emit(l, LANE_hash, unit >= UNIT_VGPR ? kept : first_lane(l, kept), NOTHING, NOTHING, unit));
         }
     }
     commit_writes(l);
@@ -547,11 +582,15 @@ static void call_inside(Lower *l, const Function *callee, bool is_tail)
     emit_step(l, STEP_CALL)->data = &routine->callee;
 }
 
-static bool is_callable(const Function *function) { return function && function->blocks.count && !function->is_entry && !function->failed_isel; }
+static bool is_callable(const Function *function)
+{
+    return function && function->blocks.count && !function->is_entry && !function->failed_isel;
+}
 
 static void call_through_pointer(Lower *l, const Inst *inst, Val pointer)
 {
-    const Module *module = l->function->module, *first = l->options.peer && !l->options.is_original ? l->options.peer->module : module;
+    const Module *module = l->function->module,
+                 *first = l->options.peer && !l->options.is_original ? l->options.peer->module : module;
     const Val target = pair(first_lane(l, low(pointer)), first_lane(l, high(pointer)));
     Label *done = new_label(l);
 
@@ -560,8 +599,10 @@ static void call_through_pointer(Lower *l, const Inst *inst, Val pointer)
         if (!is_callable(callee) || !callee->ir || callee->target.lanes != l->target.lanes)
             continue;
         Label *next = new_label(l);
-        jump(l, STEP_JUMP_UNLESS_ZERO, OP2(xor_b64, target, constant(symbol_address(symbol_number(module, first, callee->name)))), next);
-        stop_if(l, COMPARE(u64, pointer, LESS | GREATER, target), WAVE_UNSUPPORTED, "a generic call whose lanes go to different functions");
+        jump(l, STEP_JUMP_UNLESS_ZERO,
+             OP2(xor_b64, target, constant(symbol_address(symbol_number(module, first, callee->name)))), next);
+        stop_if(l, COMPARE(u64, pointer, LESS | GREATER, target), WAVE_UNSUPPORTED,
+                "a generic call whose lanes go to different functions");
         call_inside(l, callee, inst->opcode->traits & TERMINATOR);
         jump(l, STEP_JUMP, NOTHING, done);
         place_label(l, next);

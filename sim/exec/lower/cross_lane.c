@@ -124,7 +124,8 @@ void write_all_lanes(Lower *l, const Operand *result, Wide value)
 void lower_write_lane(Lower *l, const Inst *inst)
 {
     const u32 first = inst_intrinsic(inst) ? 2 : 1;
-    const Wide old = source_at(l, first + 2), value = wide_resize(l, source_at(l, first), old.bits, EXTEND_ZERO), written = wide_zero(l, old.bits);
+    const Wide old = source_at(l, first + 2), value = wide_resize(l, source_at(l, first), old.bits, EXTEND_ZERO),
+               written = wide_zero(l, old.bits);
     const Val lane = OP2(and, uniform(l, word_at(l, first + 1)), constant(l->target.lanes - 1U));
 
     for (u32 i = 0; i < words_for(value.bits); i++)
@@ -136,7 +137,8 @@ Val permlane16(Lower *l, Val old, Val word, Val selectors, bool crosses, bool fe
 {
     const Val shift = OP2(shl, OP2(and, lane_ids(l), constant(15)), constant(2));
     const Val row = OP2(xor, OP2(and, lane_ids(l), constant(~15U)), constant(crosses ? 16 : 0));
-    const Val from = OP3(and_or, OP2(lshr_b64, uniform(l, selectors), shift), constant(15), row), moved = permute_pair(l, word, from);
+    const Val from = OP3(and_or, OP2(lshr_b64, uniform(l, selectors), shift), constant(15), row),
+              moved = permute_pair(l, word, from);
 
     return fetches_inactive ? moved : choose(l, is_active(l, from), moved, zeroes_unbound ? NOTHING : old);
 }
@@ -144,8 +146,9 @@ Val permlane16(Lower *l, Val old, Val word, Val selectors, bool crosses, bool fe
 void lower_permlane16(Lower *l, const Inst *inst)
 {
     const Val selectors = pair(word_at(l, 4), word_at(l, 6));
-    write_value(l, operand_at(l, 0), permlane16(l, word_at(l, 7), word_at(l, 2), selectors, inst_is(inst, OP_V_PERMLANEX16_B32_e64),
-                                               immediate_at(l, 1) & MOD_OP_SEL, immediate_at(l, 3) & MOD_OP_SEL));
+    write_value(l, operand_at(l, 0),
+                permlane16(l, word_at(l, 7), word_at(l, 2), selectors, inst_is(inst, OP_V_PERMLANEX16_B32_e64),
+                           immediate_at(l, 1) & MOD_OP_SEL, immediate_at(l, 3) & MOD_OP_SEL));
 }
 
 Val permlane64(Lower *l, Val word) { return permute_pair(l, word, OP2(xor, lane_ids(l), constant(32))); }
@@ -176,7 +179,10 @@ static Val addressed_lane(Lower *l, Val address)
     return target_has(l->target, HAS_GFX10) ? OP3(bfi, constant(31), lane, lane_ids(l)) : lane;
 }
 
-Val backward_permute(Lower *l, Val address, Val word) { return active_permute(l, low(word), addressed_lane(l, address)); }
+Val backward_permute(Lower *l, Val address, Val word)
+{
+    return active_permute(l, low(word), addressed_lane(l, address));
+}
 
 Val forward_permute(Lower *l, Val address, Val word)
 {
@@ -193,8 +199,14 @@ Val forward_permute(Lower *l, Val address, Val word)
 
 static Val permute_address(Lower *l) { return OP2(add, word_at(l, 1), constant((u16)immediate_at(l, 3))); }
 
-void lower_backward_permute(Lower *l, const Inst *inst) { write_value(l, inst->operands, backward_permute(l, permute_address(l), word_at(l, 2))); }
-void lower_forward_permute(Lower *l, const Inst *inst) { write_value(l, inst->operands, forward_permute(l, permute_address(l), word_at(l, 2))); }
+void lower_backward_permute(Lower *l, const Inst *inst)
+{
+    write_value(l, inst->operands, backward_permute(l, permute_address(l), word_at(l, 2)));
+}
+void lower_forward_permute(Lower *l, const Inst *inst)
+{
+    write_value(l, inst->operands, forward_permute(l, permute_address(l), word_at(l, 2)));
+}
 
 static u32 swizzle_source(u32 pattern, u32 lane)
 {
@@ -218,7 +230,10 @@ Val swizzle(Lower *l, Val word, u32 pattern)
     return active_permute(l, low(word), row_constant(l, sources));
 }
 
-void lower_swizzle(Lower *l, const Inst *inst) { write_value(l, inst->operands, swizzle(l, word_at(l, 1), immediate_at(l, 2))); }
+void lower_swizzle(Lower *l, const Inst *inst)
+{
+    write_value(l, inst->operands, swizzle(l, word_at(l, 1), immediate_at(l, 2)));
+}
 
 Val wave_reduce(Lower *l, LaneId lane, Val value, Val identity)
 {
@@ -239,7 +254,8 @@ void lower_set_inactive(Lower *l, const Inst *inst)
     /* si-wqm fills in the mask, and leaves the operand's undef flag as it was. */
     Operand mask = has_modifiers ? *operand_at(l, 5) : (Operand){0};
     mask.flags &= (u16)~IS_UNDEF;
-    const Val active = has_modifiers && l->routine->enters_whole_wave ? read_lane_bits(l, &mask) : lanes_of_mask_value(l, mask_at(l, SLOT_EXEC));
+    const Val active = has_modifiers && l->routine->enters_whole_wave ? read_lane_bits(l, &mask)
+                                                                      : lanes_of_mask_value(l, mask_at(l, SLOT_EXEC));
     const Wide kept = source_at(l, first), filler = source_at(l, first + 1 + has_modifiers);
 
     write_all_lanes(l, operand_at(l, 0), wide_select(l, active, kept, filler));
@@ -255,7 +271,8 @@ Wide multiply_matrices(Lower *l, MatrixProduct product, Wide a, Wide b, Wide c, 
 {
     const Operation *row = product.row;
     const bool is_wmma = row->feature == HAS_GFX11;
-    const u32 sum_bits = is_wmma ? 8192U / l->target.lanes : (u32)row->size * row->size * row->blocks * type_bits(row->result) / 64;
+    const u32 sum_bits =
+        is_wmma ? 8192U / l->target.lanes : (u32)row->size * row->size * row->blocks * type_bits(row->result) / 64;
     const Wide result = wide_zero(l, sum_bits);
 
     if (!is_wmma && l->target.lanes != 64)
@@ -267,10 +284,12 @@ Wide multiply_matrices(Lower *l, MatrixProduct product, Wide a, Wide b, Wide c, 
         product.b_mods = product.blgp >> 1 & 1;
         product.c_mods = product.blgp >> 2 & 1;
     }
-    const char *layout = arena_printf(&l->scratch, "%s %u %u %u %u", row->name, product.cbsz, product.abid, product.blgp, product.c_mods);
+    const char *layout = arena_printf(&l->scratch, "%s %u %u %u %u", row->name, product.cbsz, product.abid,
+                                      product.blgp, product.c_mods);
     product.spots = names_get(&l->constants, layout);
     if (!product.spots)
-        names_add(&l->scratch, &l->constants, layout, strlen(layout), (void *)(product.spots = matrix_spots(l->arena, &product, l->target.lanes)));
+        names_add(&l->scratch, &l->constants, layout, strlen(layout),
+                  (void *)(product.spots = matrix_spots(l->arena, &product, l->target.lanes)));
     product.sum_words = words_for(sum_bits);
     product.index = row_slot(l, index);
     for (u32 i = 0; i < COUNT(product.a); i++) {
@@ -289,9 +308,14 @@ void lower_matrix(Lower *l, const Inst *inst)
 {
     const Operation *row = inst->opcode->row;
     const Operand *sum = operand_for(l, ROLE_SRC2), *index = inst_operand(inst, ROLE_SPARSE_INDEX);
-    const MatrixProduct product = {row, .cbsz = inst_field(inst, ROLE_CBSZ), .abid = inst_field(inst, ROLE_ABID), .blgp = inst_field(inst, ROLE_BLGP),
-                                   .a_mods = inst_field(inst, ROLE_MODS0), .b_mods = inst_field(inst, ROLE_MODS1),
-                                   .c_mods = inst_field(inst, ROLE_MODS2), .clamps = inst_field(inst, ROLE_CLAMP)};
+    const MatrixProduct product = {row,
+                                   .cbsz = inst_field(inst, ROLE_CBSZ),
+                                   .abid = inst_field(inst, ROLE_ABID),
+                                   .blgp = inst_field(inst, ROLE_BLGP),
+                                   .a_mods = inst_field(inst, ROLE_MODS0),
+                                   .b_mods = inst_field(inst, ROLE_MODS1),
+                                   .c_mods = inst_field(inst, ROLE_MODS2),
+                                   .clamps = inst_field(inst, ROLE_CLAMP)};
     Wide c = read_bits(l, sum);
 
     if (sum->kind == OPERAND_IMMEDIATE) {
@@ -302,5 +326,6 @@ void lower_matrix(Lower *l, const Inst *inst)
             wide_place(l, c, element, at);
     }
     const Wide a = read_bits(l, operand_for(l, ROLE_SRC0)), b = read_bits(l, operand_for(l, ROLE_SRC1));
-    write_bits(l, operand_at(l, 0), multiply_matrices(l, product, a, b, c, index ? low(narrow(read_bits(l, index))) : NOTHING));
+    write_bits(l, operand_at(l, 0),
+               multiply_matrices(l, product, a, b, c, index ? low(narrow(read_bits(l, index))) : NOTHING));
 }

@@ -93,7 +93,8 @@ static void end_steps(Lower *l, u32 first_op)
 /* Of truth values, a generic PHI carries each lane's own, whatever the bank. */
 static bool carries_lane_bits(const Lower *l, const Inst *phi)
 {
-    return register_of(l, phi->operands)->is_lane_bool || (inst_is_generic(phi) && register_of(l, phi->operands)->is_mask);
+    return register_of(l, phi->operands)->is_lane_bool ||
+           (inst_is_generic(phi) && register_of(l, phi->operands)->is_mask);
 }
 
 /* As after PHI elimination, each predecessor leaves the value in a register of the PHI's own. */
@@ -145,8 +146,9 @@ void feed_phis(Lower *l, bool from_terminators)
                 l->inst = phi;
                 l->exec = reg->is_whole_wave ? SLOT_ALL : SLOT_EXEC;
                 const Wide from = carries_lane_bits(l, phi) ? wide(l, read_lane_bits(l, source), 32)
-                                  : reg->is_mask ? wide(l, read_mask(l, source), 64)
-                                  : inst_is_generic(phi) ? read_generic(l, source) : read_bits(l, source);
+                                  : reg->is_mask            ? wide(l, read_mask(l, source), 64)
+                                  : inst_is_generic(phi)    ? read_generic(l, source)
+                                                            : read_bits(l, source);
                 for (u32 i = 0; i < words_for(to.bits); i++)
                     queue_write(l, to.words[i], word_of(from, i));
                 commit_writes(l);
@@ -180,7 +182,10 @@ static void take_phis(Lower *l, const Block *block)
         if (register_of(l, phi->operands)->is_mask && carries_lane_bits(l, phi))
             write_generic(l, phi->operands, value);
         else
-            write_bits(l, phi->operands, (Wide){value.words, MIN(value.bits, MAX(operand_bits(l->function, phi->operands), l->target.lanes * register_of(l, phi->operands)->is_mask))});
+            write_bits(
+                l, phi->operands,
+                (Wide){value.words, MIN(value.bits, MAX(operand_bits(l->function, phi->operands),
+                                                        l->target.lanes * register_of(l, phi->operands)->is_mask))});
         commit_writes(l);
     }
 }
@@ -191,7 +196,8 @@ static void watch_results(Lower *l, const Inst *inst)
 
     for (u32 i = 0; i < inst->count; i++) {
         Operand result = inst->operands[i];
-        if (!operand_defines(&result) || inst->opcode->traits & CALLS || (result.kind == OPERAND_PHYSICAL && result.phys.unit >= UNIT_UNMODELLED && result.phys.unit < UNIT_VGPR))
+        if (!operand_defines(&result) || inst->opcode->traits & CALLS ||
+            (result.kind == OPERAND_PHYSICAL && result.phys.unit >= UNIT_UNMODELLED && result.phys.unit < UNIT_VGPR))
             continue;
         const u32 first = event->words.count;
         result.flags &= IS_IMPLICIT;
@@ -206,7 +212,8 @@ static void decode_instruction(Lower *l, const Inst *inst)
 {
     const u32 first_op = l->program->ops.count;
     /* These may not come back, so they are watched before they run. */
-    const bool leaves = inst->opcode->traits & (TERMINATOR | CALLS) && (inst->opcode->row->cost == COST_BRANCH || !inst->results);
+    const bool leaves =
+        inst->opcode->traits & (TERMINATOR | CALLS) && (inst->opcode->row->cost == COST_BRANCH || !inst->results);
 
     PUSH(l->arena, l->program->sources, {l->function, inst});
     begin_steps(l, inst);
@@ -287,23 +294,29 @@ static void decode_routine(Lower *l, Routine *routine)
 static void list_saved_slots(Lower *l, Routine *routine)
 {
     const Program *program = l->program;
-    const char *mask = routine->function->ir && equals(routine->function->ir->convention, "amdgpu_gfx") ? "csr_amdgpu_si_gfx_gfx90a" : "csr_amdgpu_gfx90a";
+    const char *mask = routine->function->ir && equals(routine->function->ir->convention, "amdgpu_gfx")
+                           ? "csr_amdgpu_si_gfx_gfx90a"
+                           : "csr_amdgpu_gfx90a";
     Callee *callee = &routine->callee;
 
     const bool saves_its_own = function_saves_registers(routine->function);
     for (u32 unit = 0; !saves_its_own && unit < UNIT_COUNT; unit++)
-        if (bit_test(program->written_units, unit) && mask_preserves(mask, unit) && (unit < SGPR_COUNT || unit >= UNIT_VGPR))
-            PUSH(l->arena, *(unit >= UNIT_VGPR ? &callee->saved_rows : &callee->saved_scalars), program->units[unit].slot);
+        if (bit_test(program->written_units, unit) && mask_preserves(mask, unit) &&
+            (unit < SGPR_COUNT || unit >= UNIT_VGPR))
+            PUSH(l->arena, *(unit >= UNIT_VGPR ? &callee->saved_rows : &callee->saved_scalars),
+                 program->units[unit].slot);
     /* It may be running already, further up the stack. */
     for (u32 i = 0; routine->has_internal_calls && i < routine->places.count; i++)
-        PUSH(l->arena, *(routine->places.at[i].is_row ? &callee->saved_rows : &callee->saved_scalars), routine->places.at[i].slot);
+        PUSH(l->arena, *(routine->places.at[i].is_row ? &callee->saved_rows : &callee->saved_scalars),
+             routine->places.at[i].slot);
 }
 
 static void merge_with_pack(const Program *program, Op *op)
 {
     const struct Shortcuts *shortcuts = &program->kernels->shortcuts[op->lane];
 
-    if (op->kind == STEP_LANES && !op->is_scalar && op->mask == SLOT_ALL && op[1].kind == STEP_PACK && op[1].src[0][0] == op->dst[0] && shortcuts->packing)
+    if (op->kind == STEP_LANES && !op->is_scalar && op->mask == SLOT_ALL && op[1].kind == STEP_PACK &&
+        op[1].src[0][0] == op->dst[0] && shortcuts->packing)
         op->run = op->run == shortcuts->of_scalar ? shortcuts->packing_of_scalar : shortcuts->packing;
 }
 

@@ -38,7 +38,9 @@ Op *emit_step(Lower *l, StepKind kind)
     Program *program = l->program;
     Handler *vectorised = program->kernels->steps[kind];
 
-    PUSH(l->arena, program->ops, {vectorised ? vectorised : plain_handler(kind), .mask = SLOT_ALL, .serial = program->sources.count - 1, .kind = kind});
+    PUSH(l->arena, program->ops,
+         {vectorised ? vectorised : plain_handler(kind), .mask = SLOT_ALL, .serial = program->sources.count - 1,
+          .kind = kind});
     return &LAST(program->ops);
 }
 
@@ -85,7 +87,9 @@ Val lane_ids(Lower *l)
 
 u32 scalar_slot(Lower *l, Val word)
 {
-    return word.shape[0] == CONSTANT ? constant_slot(l, word.at[0], SCALAR) : word.shape[0] == ROW ? uniform(l, low(word)).at[0] : word.at[0];
+    return word.shape[0] == CONSTANT ? constant_slot(l, word.at[0], SCALAR)
+           : word.shape[0] == ROW    ? uniform(l, low(word)).at[0]
+                                     : word.at[0];
 }
 
 static void emit_move(Lower *l, Val to, Val from, u32 mask)
@@ -118,7 +122,10 @@ u32 row_slot(Lower *l, Val word)
     return row.at[0];
 }
 
-Place place_of(Lower *l, Val word) { return (Place){word.shape[0] == ROW ? word.at[0] : scalar_slot(l, word), word.shape[0] == ROW}; }
+Place place_of(Lower *l, Val word)
+{
+    return (Place){word.shape[0] == ROW ? word.at[0] : scalar_slot(l, word), word.shape[0] == ROW};
+}
 
 static bool is_word(Val value, u32 wanted) { return value.shape[0] == CONSTANT && value.at[0] == wanted; }
 
@@ -167,13 +174,17 @@ Val emit(Lower *l, LaneId lane, Val a, Val b, Val c, u32 k)
         shape = MAX(shape, MAX(sources[i].shape[0], sources[i].shape[1]));
     }
     /* A float result stays a step: rounding may differ when it runs, and a NaN's bits are free. */
-    if (shape == CONSTANT && !lane_type_is_float(function->result) && function->flow < FLOW_POISON_IF && lane != LANE_frame_address)
-        return constant(function->compute(constant_value(sources[0]), constant_value(sources[1]), constant_value(sources[2]), k));
+    if (shape == CONSTANT && !lane_type_is_float(function->result) && function->flow < FLOW_POISON_IF &&
+        lane != LANE_frame_address)
+        return constant(
+            function->compute(constant_value(sources[0]), constant_value(sources[1]), constant_value(sources[2]), k));
     if (simplify(lane, sources[0], sources[1], sources[2], &result))
         return result;
 
     u32 (*const slot_of)(Lower *, Val) = shape == ROW ? row_slot : scalar_slot;
-    Handler *of_scalar = shape == ROW && sources[0].shape[0] == SCALAR && takes_shortcuts(l) ? l->program->kernels->shortcuts[lane].of_scalar : NULL;
+    Handler *of_scalar = shape == ROW && sources[0].shape[0] == SCALAR && takes_shortcuts(l)
+                             ? l->program->kernels->shortcuts[lane].of_scalar
+                             : NULL;
     for (u32 i = 0; i < 3; i++) {
         slots[i][0] = !i && of_scalar ? sources[i].at[0] : slot_of(l, low(sources[i]));
         slots[i][1] = slot_of(l, high(sources[i]));
@@ -253,13 +264,14 @@ static bool touches(const Op *op, u32 slot)
 {
     const Access *access = op->data;
 
-    if (op->kind == STEP_MEMORY && (holds(access->base, 2, slot) || holds(access->address, 2, slot) ||
-                                    holds(access->data, MAX_ACCESS_WORDS, slot) || holds(access->result, MAX_ACCESS_WORDS, slot)))
+    if (op->kind == STEP_MEMORY &&
+        (holds(access->base, 2, slot) || holds(access->address, 2, slot) ||
+         holds(access->data, MAX_ACCESS_WORDS, slot) || holds(access->result, MAX_ACCESS_WORDS, slot)))
         return true;
     if (op->kind > STEP_MEMORY && op->kind != STEP_ROUNDING)
         return true;
-    return holds(op->dst, 2, slot) || holds(op->src[0], 2, slot) || holds(op->src[1], 2, slot) || holds(op->src[2], 2, slot) ||
-           slot - op->mask < 2;
+    return holds(op->dst, 2, slot) || holds(op->src[0], 2, slot) || holds(op->src[1], 2, slot) ||
+           holds(op->src[2], 2, slot) || slot - op->mask < 2;
 }
 
 /* Where the step names `slot` as its result, if the result may go elsewhere instead. */
@@ -272,7 +284,9 @@ static u32 *result_field(Op *op, const Write *write)
         return NULL;
     for (u32 i = 0; i < (op->kind == STEP_MEMORY ? MAX_ACCESS_WORDS : 2U); i++)
         if (results[i] == write->from.at[0])
-            return op->kind == STEP_MEMORY && (access->atomic || (op->mask != write->mask && !op->is_scalar)) ? NULL : &results[i];
+            return op->kind == STEP_MEMORY && (access->atomic || (op->mask != write->mask && !op->is_scalar))
+                       ? NULL
+                       : &results[i];
     return NULL;
 }
 
@@ -288,7 +302,8 @@ static bool others_need(const Lower *l, const Write *write)
     EACH(other, l->writes) {
         if (other == write || !other->to.shape[0])
             continue;
-        const bool reads = other->from.shape[0] && (other->from.at[0] == write->to.at[0] || other->from.at[0] == write->from.at[0]);
+        const bool reads =
+            other->from.shape[0] && (other->from.at[0] == write->to.at[0] || other->from.at[0] == write->from.at[0]);
         if (reads || (other->to.shape[0] == ROW && write->to.at[0] - other->mask < 2))
             return true;
     }
@@ -326,7 +341,8 @@ static bool retarget(Lower *l, const Write *write)
 
 void commit_writes(Lower *l)
 {
-    const bool is_short = l->program->ops.count - l->first_op <= LONGEST_RETARGETED && l->writes.count <= LONGEST_RETARGETED;
+    const bool is_short =
+        l->program->ops.count - l->first_op <= LONGEST_RETARGETED && l->writes.count <= LONGEST_RETARGETED;
 
     EACH(write, l->writes)
         if ((write->from.shape[0] && write->from.at[0] == write->to.at[0]) || (is_short && retarget(l, write)))

@@ -24,7 +24,8 @@ void for_each_element(Lower *l, OperationId id, u32 first_source, ElementFunctio
     for (u32 element = 0; element < llt_elements(type) && !l->unsupported; element++) {
         Wide in[MOST_SOURCES], out[MOST_RESULTS] = {{0}};
         for (u32 i = 0; i < MOST_SOURCES; i++)
-            in[i] = element_bits[i] ? wide_slice(l, sources[i], element * element_bits[i], element_bits[i]) : sources[i];
+            in[i] =
+                element_bits[i] ? wide_slice(l, sources[i], element * element_bits[i], element_bits[i]) : sources[i];
         for (u32 i = 0; i < result_count; i++)
             out[i].bits = type_of(l, &inst->operands[i]).bits;
         const u32 widths[] = {out[0].bits, out[1].bits};
@@ -60,10 +61,13 @@ void lower_freeze(Lower *l, const Inst *inst)
 static void assert_element(Lower *l, OperationId id, const Wide *in, Wide *out)
 {
     const u32 claim = word_of(in[1], 0).at[0];
-    const Wide promised = id == OP_G_ASSERT_ALIGN ? wide_bitwise(l, LANE_andn2, in[0], wide(l, constant(claim - 1), 32))
-                                                  : wide_resize(l, wide_slice(l, in[0], 0, MIN(claim, in[0].bits)), in[0].bits, id == OP_G_ASSERT_SEXT ? EXTEND_SIGN : EXTEND_ZERO);
+    const Wide promised = id == OP_G_ASSERT_ALIGN
+                              ? wide_bitwise(l, LANE_andn2, in[0], wide(l, constant(claim - 1), 32))
+                              : wide_resize(l, wide_slice(l, in[0], 0, MIN(claim, in[0].bits)), in[0].bits,
+                                            id == OP_G_ASSERT_SEXT ? EXTEND_SIGN : EXTEND_ZERO);
 
-    *out = l->options.has_freedoms ? wide_poison_if(l, in[0], wide_compare(l, in[0], LESS | GREATER, promised, false)) : in[0];
+    *out = l->options.has_freedoms ? wide_poison_if(l, in[0], wide_compare(l, in[0], LESS | GREATER, promised, false))
+                                   : in[0];
 }
 
 void lower_assertion(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, assert_element); }
@@ -137,14 +141,18 @@ void lower_shuffle(Lower *l, const Inst *inst)
         char *end;
         const u64 chosen = strtoull(at + 1, &end, 10);
         const bool is_defined = end != at + 1 && chosen < 2ULL * count;
-        wide_place(l, whole, is_defined ? wide_slice(l, sides[chosen / count], (u32)(chosen % count) * type.bits, type.bits) : wide_junk(l, type.bits), i * type.bits);
+        wide_place(l, whole,
+                   is_defined ? wide_slice(l, sides[chosen / count], (u32)(chosen % count) * type.bits, type.bits)
+                              : wide_junk(l, type.bits),
+                   i * type.bits);
     }
     write_generic(l, inst->operands, whole);
 }
 
 Wide cast_address(Lower *l, Wide pointer, u32 from, u32 to, bool may_be_null)
 {
-    const bool from_segment = from == SPACE_LDS || from == SPACE_PRIVATE, to_segment = to == SPACE_LDS || to == SPACE_PRIVATE;
+    const bool from_segment = from == SPACE_LDS || from == SPACE_PRIVATE,
+               to_segment = to == SPACE_LDS || to == SPACE_PRIVATE;
     const Val value = narrow(pointer), segment_null = constant(~0U);
 
     if (from_segment && to == SPACE_FLAT) {

@@ -11,14 +11,16 @@ static const MemoryOperand *memory_operand(Lower *l)
 
 static Address address_at(Lower *l, u32 index)
 {
-    static const MemorySpace spaces[] = {MEMORY_FLAT, MEMORY_GLOBAL, MEMORY_GDS, MEMORY_LDS, MEMORY_GLOBAL, MEMORY_PRIVATE};
+    static const MemorySpace spaces[] = {MEMORY_FLAT, MEMORY_GLOBAL, MEMORY_GDS,
+                                         MEMORY_LDS,  MEMORY_GLOBAL, MEMORY_PRIVATE};
     const Llt type = type_of(l, operand_at(l, index));
     const Val pointer = narrow(source_at(l, index));
 
     if (type.bits > 64 || type.count)
         unsupported(l, "%s through a buffer pointer", l->inst->opcode->name);
     return (Address){type.space < COUNT(spaces) ? spaces[type.space] : MEMORY_GLOBAL,
-                     .address = type.space == SPACE_CONSTANT32 ? pair(pointer, constant(l->function->high_address_bits)) : pointer,
+                     .address = type.space == SPACE_CONSTANT32 ? pair(pointer, constant(l->function->high_address_bits))
+                                                               : pointer,
                      .align = memory_operand(l)->align};
 }
 
@@ -33,15 +35,23 @@ static Wide resized_elements(Lower *l, Wide value, u32 count, u32 bits, Extensio
     return from == to ? value : result;
 }
 
-static u32 memory_bits(Lower *l, Llt type) { return memory_operand(l)->bits ? memory_operand(l)->bits : llt_bits(type); }
+static u32 memory_bits(Lower *l, Llt type)
+{
+    return memory_operand(l)->bits ? memory_operand(l)->bits : llt_bits(type);
+}
 
-static u32 elements_in_memory(Lower *l, Llt type) { return memory_bits(l, type) % llt_elements(type) ? 1 : llt_elements(type); }
+static u32 elements_in_memory(Lower *l, Llt type)
+{
+    return memory_bits(l, type) % llt_elements(type) ? 1 : llt_elements(type);
+}
 
 void lower_generic_load(Lower *l, const Inst *inst)
 {
     const Llt type = type_of(l, operand_at(l, 0));
     const u32 bits = memory_bits(l, type);
-    const Extension extension = inst_is(inst, OP_G_SEXTLOAD) ? EXTEND_SIGN : inst_is(inst, OP_G_ZEXTLOAD) ? EXTEND_ZERO : EXTEND_ANY;
+    const Extension extension = inst_is(inst, OP_G_SEXTLOAD)   ? EXTEND_SIGN
+                                : inst_is(inst, OP_G_ZEXTLOAD) ? EXTEND_ZERO
+                                                               : EXTEND_ANY;
     Address address = address_at(l, 1);
 
     address.is_scalar = address.space == MEMORY_GLOBAL && !memory_operand(l)->is_atomic;
@@ -61,7 +71,8 @@ void lower_generic_store(Lower *l, const Inst *inst)
     const u32 bits = memory_bits(l, type);
 
     (void)inst;
-    store_to(l, address_at(l, 1), resized_elements(l, source_at(l, 0), elements_in_memory(l, type), bits, EXTEND_ANY), (bits + 7) / 8);
+    store_to(l, address_at(l, 1), resized_elements(l, source_at(l, 0), elements_in_memory(l, type), bits, EXTEND_ANY),
+             (bits + 7) / 8);
 }
 
 /* The function of a 32-bit atomic row, for values of another type. */
@@ -69,12 +80,15 @@ static LaneId atomic_for_type(Lower *l, OperationId row, Llt type)
 {
     const u32 bits = llt_bits(type);
 
-    if (bits > 64 || (type.count && row != OP_ATOMIC_SWAP && row != OP_ATOMIC_CMPSWAP && (row != OP_ATOMIC_ADD_F32 || bits != 32)))
+    if (bits > 64 ||
+        (type.count && row != OP_ATOMIC_SWAP && row != OP_ATOMIC_CMPSWAP && (row != OP_ATOMIC_ADD_F32 || bits != 32)))
         unsupported(l, "%s of this type", l->inst->opcode->name);
     if (row == OP_ATOMIC_ADD_F32 || row == OP_ATOMIC_FMIN || row == OP_ATOMIC_FMAX)
         return type.count ? LANE_pk_add_f16 : lane_for_size(atomic_lane(row) - 1, MIN(bits, 64U));
     if ((row == OP_ATOMIC_SMIN || row == OP_ATOMIC_SMAX) && bits < 32)
-        return bits == 16 ? (row == OP_ATOMIC_SMIN ? LANE_min_i16 : LANE_max_i16) : row == OP_ATOMIC_SMIN ? LANE_min_i8 : LANE_max_i8;
+        return bits == 16              ? (row == OP_ATOMIC_SMIN ? LANE_min_i16 : LANE_max_i16)
+               : row == OP_ATOMIC_SMIN ? LANE_min_i8
+                                       : LANE_max_i8;
     return atomic_lane(bits > 32 && row != OP_ATOMIC_CSUB ? row + 1 : row);
 }
 
@@ -113,22 +127,29 @@ static Val wraps(Lower *l, Address block, Val length)
 void lower_block_move(Lower *l, const Inst *inst)
 {
     const bool is_fill = inst_is(inst, OP_G_MEMSET);
-    const Address to = address_at(l, 0), from = is_fill ? (Address){.address = narrow(source_at(l, 1))} : address_at(l, 1);
+    const Address to = address_at(l, 0),
+                  from = is_fill ? (Address){.address = narrow(source_at(l, 1))} : address_at(l, 1);
     const Val operands[] = {to.address, from.address, narrow(source_at(l, 2))};
-    const BlockMove move = {{.space = from.space, .bytes = 1, .align = 1, .loads = true}, {.space = to.space, .bytes = 1, .align = 1, .stores = true}, is_fill};
+    const BlockMove move = {{.space = from.space, .bytes = 1, .align = 1, .loads = true},
+                            {.space = to.space, .bytes = 1, .align = 1, .stores = true},
+                            is_fill};
     u32 slots[3][2];
 
     if (l->options.is_original) {
         const Val gap = OP2(sub_u64, to.address, from.address), apart = OP2(min_u64, gap, OP2(sub_u64, NOTHING, gap));
         undefined_if(l, OP2(and, to.address, constant(to.align - 1)), "a block's target is misaligned");
-        undefined_if(l, OP2(and, from.address, constant(is_fill ? 0 : source_alignment(inst) - 1)), "a block's source is misaligned");
+        undefined_if(l, OP2(and, from.address, constant(is_fill ? 0 : source_alignment(inst) - 1)),
+                     "a block's source is misaligned");
         /* The translator cuts a length down to the narrower pointer. */
         const Register *length = register_of(l, operand_at(l, 2));
         if (length && length->def_count == 1 && inst_is(length->def, OP_G_TRUNC) && length->def->count > 1)
-            undefined_if(l, word_of(read_generic(l, &length->def->operands[1]), 1), "a block is larger than its address space");
-        undefined_if(l, OP2(or, wraps(l, to, operands[2]), is_fill ? NOTHING : wraps(l, from, operands[2])), "a block wraps its address space");
+            undefined_if(l, word_of(read_generic(l, &length->def->operands[1]), 1),
+                         "a block is larger than its address space");
+        undefined_if(l, OP2(or, wraps(l, to, operands[2]), is_fill ? NOTHING : wraps(l, from, operands[2])),
+                     "a block wraps its address space");
         if (!is_fill && !inst_is(inst, OP_G_MEMMOVE) && MAX(to.space, MEMORY_FLAT) == MAX(from.space, MEMORY_FLAT))
-            undefined_if(l, OP2(and, COMPARE(u64, apart, LESS, operands[2]), any_set(l, apart)), "a copy's blocks overlap");
+            undefined_if(l, OP2(and, COMPARE(u64, apart, LESS, operands[2]), any_set(l, apart)),
+                         "a copy's blocks overlap");
     }
     for (u32 i = 0; i < 3; i++) {
         slots[i][0] = row_slot(l, low(operands[i]));
@@ -151,9 +172,12 @@ static void access_buffer(Lower *l, Buffer buffer, OperationId id, u32 first)
     const u32 bytes = row->bytes < 4 ? row->bytes : (llt_bits(type) + 7) / 8;
 
     if (!(row->access & STORES)) {
-        write_generic(l, operand_at(l, 0), wide_resize(l, buffer_load(l, buffer, bytes), llt_bits(type), row->access & SIGNED ? EXTEND_SIGN : EXTEND_ZERO));
+        write_generic(l, operand_at(l, 0),
+                      wide_resize(l, buffer_load(l, buffer, bytes), llt_bits(type),
+                                  row->access & SIGNED ? EXTEND_SIGN : EXTEND_ZERO));
     } else if (row->access & LOADS) {
-        const Val data = narrow(source_at(l, first)), expected = row->access & TWO_VALUES ? narrow(source_at(l, first + 1)) : NOTHING;
+        const Val data = narrow(source_at(l, first)),
+                  expected = row->access & TWO_VALUES ? narrow(source_at(l, first + 1)) : NOTHING;
         const Val old = buffer_atomic(l, buffer, atomic_for_type(l, id, type), MIN(bytes, 8U), data, expected);
         if (l->inst->results)
             set_result(l, 0, old);
@@ -162,12 +186,16 @@ static void access_buffer(Lower *l, Buffer buffer, OperationId id, u32 first)
     }
 }
 
-static u32 data_operands(OperationId id) { return (u32)(operation(id)->access & STORES ? 1 : 0) + (operation(id)->access & TWO_VALUES ? 1 : 0); }
+static u32 data_operands(OperationId id)
+{
+    return (u32)(operation(id)->access & STORES ? 1 : 0) + (operation(id)->access & TWO_VALUES ? 1 : 0);
+}
 
 void lower_generic_buffer(Lower *l, const Inst *inst)
 {
     const u32 at = inst->results + data_operands(l->argument);
-    const Buffer buffer = {source_at(l, at), word_at(l, at + 1), OP2(add, word_at(l, at + 2), constant(immediate_at(l, at + 4))), word_at(l, at + 3),
+    const Buffer buffer = {source_at(l, at), word_at(l, at + 1),
+                           OP2(add, word_at(l, at + 2), constant(immediate_at(l, at + 4))), word_at(l, at + 3),
                            .is_indexed = immediate_at(l, at + 6)};
 
     access_buffer(l, buffer, l->argument, inst->results);
@@ -202,12 +230,16 @@ bool lower_memory_intrinsic(Lower *l, const Inst *inst, const char *name)
     skip_prefix(&name, "atomic.");
     const bool is_typed = skip_prefix(&name, "tbuffer.");
     skip_prefix(&name, "buffer.");
-    const OperationId id = skip_prefix(&name, "load") ? OP_LOAD_DWORD : skip_prefix(&name, "store") ? OP_STORE_DWORD : skip_prefix(&name, "atomic.") ? atomic_row(name) : OP_UNKNOWN;
+    const OperationId id = skip_prefix(&name, "load")      ? OP_LOAD_DWORD
+                           : skip_prefix(&name, "store")   ? OP_STORE_DWORD
+                           : skip_prefix(&name, "atomic.") ? atomic_row(name)
+                                                           : OP_UNKNOWN;
     if (id == OP_UNKNOWN || strstr(name, "lds") || inst->results > 1)
         return false;
 
     const u32 first = inst->results + 1, at = first + data_operands(id);
-    const Buffer buffer = {source_at(l, at), is_indexed ? word_at(l, at + 1) : NOTHING, word_at(l, at + 1 + is_indexed), word_at(l, at + 2 + is_indexed), .is_indexed = is_indexed};
+    const Buffer buffer = {source_at(l, at), is_indexed ? word_at(l, at + 1) : NOTHING, word_at(l, at + 1 + is_indexed),
+                           word_at(l, at + 2 + is_indexed), .is_indexed = is_indexed};
     if (!is_typed && !starts_with(name, ".format")) {
         access_buffer(l, buffer, id, first);
         return true;

@@ -3,7 +3,10 @@
 
 static Wide number(Lower *l, u64 value, u32 bits) { return wide(l, constant(value), bits); }
 static Wide truth(Lower *l, Val condition) { return (Wide){arena_copy(&l->scratch, &condition, sizeof condition), 1}; }
-static Wide extended(Lower *l, Wide value, u32 bits, bool is_signed) { return wide_resize(l, value, bits, is_signed ? EXTEND_SIGN : EXTEND_ZERO); }
+static Wide extended(Lower *l, Wide value, u32 bits, bool is_signed)
+{
+    return wide_resize(l, value, bits, is_signed ? EXTEND_SIGN : EXTEND_ZERO);
+}
 static Wide all_ones(Lower *l, u32 bits) { return extended(l, number(l, 1, 1), bits, true); }
 static Val differs(Lower *l, Wide a, Wide b) { return wide_compare(l, a, LESS | GREATER, b, false); }
 static Val sign_of(Lower *l, Wide value) { return word_of(wide_slice(l, value, value.bits - 1, 1), 0); }
@@ -41,7 +44,10 @@ static Wide with_wrap_flags(Lower *l, OperationId id, Wide result, Wide a, Wide 
     return result;
 }
 
-static Wide poison_where(Lower *l, u16 flag, Wide result, Val condition) { return l->inst->flags & flag ? wide_poison_if(l, result, condition) : result; }
+static Wide poison_where(Lower *l, u16 flag, Wide result, Val condition)
+{
+    return l->inst->flags & flag ? wide_poison_if(l, result, condition) : result;
+}
 
 /* Words that no step computes from `source`, such as those that extension adds, must still take on its poison. */
 static Wide inheriting_poison(Lower *l, Wide result, Wide source)
@@ -55,29 +61,38 @@ static Wide inheriting_poison(Lower *l, Wide result, Wide source)
 
 static Wide poison_if_too_far(Lower *l, Wide result, Wide amount)
 {
-    return l->options.has_freedoms ? wide_poison_if(l, result, wide_compare(l, amount, EQUAL | GREATER, number(l, result.bits, 32), false)) : result;
+    return l->options.has_freedoms
+               ? wide_poison_if(l, result, wide_compare(l, amount, EQUAL | GREATER, number(l, result.bits, 32), false))
+               : result;
 }
 
 static Wide shift(Lower *l, OperationId id, Wide a, Wide b)
 {
-    Wide result = wide_shift(l, a, narrow(b), id == OP_G_SHL ? SHIFT_LEFT : id == OP_G_LSHR ? SHIFT_RIGHT : SHIFT_ARITHMETIC);
+    Wide result = wide_shift(l, a, narrow(b),
+                             id == OP_G_SHL    ? SHIFT_LEFT
+                             : id == OP_G_LSHR ? SHIFT_RIGHT
+                                               : SHIFT_ARITHMETIC);
 
     if (id == OP_G_SHL)
         result = with_wrap_flags(l, id, result, a, b);
     else if (l->options.has_freedoms)
-        result = poison_where(l, FLAG_EXACT, result, l->inst->flags & FLAG_EXACT ? differs(l, wide_shift(l, result, narrow(b), SHIFT_LEFT), a) : NOTHING);
+        result = poison_where(l, FLAG_EXACT, result,
+                              l->inst->flags & FLAG_EXACT ? differs(l, wide_shift(l, result, narrow(b), SHIFT_LEFT), a)
+                                                          : NOTHING);
     return poison_if_too_far(l, a.bits > 64 ? inheriting_poison(l, result, a) : result, b);
 }
 
 static Wide funnel_shift(Lower *l, Wide upper, Wide lower, Wide amount, bool leftwards)
 {
     const u32 bits = upper.bits;
-    const Val distance = bits & (bits - 1) ? low(OP2(urem, narrow(amount), constant(bits))) : OP2(and, narrow(amount), constant(bits - 1));
+    const Val distance = bits & (bits - 1) ? low(OP2(urem, narrow(amount), constant(bits)))
+                                           : OP2(and, narrow(amount), constant(bits - 1));
     const Wide both = wide_zero(l, 2 * bits);
 
     wide_place(l, both, lower, 0);
     wide_place(l, both, upper, bits);
-    return wide_slice(l, wide_shift(l, both, distance, leftwards ? SHIFT_LEFT : SHIFT_RIGHT), leftwards ? bits : 0, bits);
+    return wide_slice(l, wide_shift(l, both, distance, leftwards ? SHIFT_LEFT : SHIFT_RIGHT), leftwards ? bits : 0,
+                      bits);
 }
 
 static void divide(Lower *l, OperationId id, Wide a, Wide b, Wide *out)
@@ -90,13 +105,19 @@ static void divide(Lower *l, OperationId id, Wide a, Wide b, Wide *out)
     if (l->options.is_original) {
         undefined_if(l, is_zero(l, b), "a division by zero");
         if (is_signed)
-            undefined_if(l, OP2(nor, OP2(or, differs(l, a, most_negative(l, a.bits)), constant(~1U)), differs(l, b, all_ones(l, a.bits))), "a division overflows");
+            undefined_if(l,
+                         OP2(nor, OP2(or, differs(l, a, most_negative(l, a.bits)), constant(~1U)),
+                             differs(l, b, all_ones(l, a.bits))),
+                         "a division overflows");
     }
-    const bool wants_quotient = id != OP_G_UREM && id != OP_G_SREM, wants_remainder = (id != OP_G_UDIV && id != OP_G_SDIV) || l->inst->flags & FLAG_EXACT;
+    const bool wants_quotient = id != OP_G_UREM && id != OP_G_SREM,
+               wants_remainder = (id != OP_G_UDIV && id != OP_G_SDIV) || l->inst->flags & FLAG_EXACT;
     const Val remainder = wants_remainder ? emit(l, is_signed ? LANE_srem : LANE_urem, x, y, NOTHING, 0) : NOTHING;
     out[wants_quotient] = wide(l, remainder, a.bits);
     if (wants_quotient)
-        out[0] = poison_where(l, FLAG_EXACT, wide(l, emit(l, is_signed ? LANE_sdiv : LANE_udiv, x, y, NOTHING, 0), a.bits), any_set(l, remainder));
+        out[0] =
+            poison_where(l, FLAG_EXACT, wide(l, emit(l, is_signed ? LANE_sdiv : LANE_udiv, x, y, NOTHING, 0), a.bits),
+                         any_set(l, remainder));
 }
 
 /* G_UADDO and its kin, with or without a carry in. */
@@ -120,7 +141,8 @@ static Wide saturating(Lower *l, OperationId plain, bool is_signed, Wide a, Wide
 {
     const Wide exact = exact_result(l, plain, a, b, is_signed), least = most_negative(l, a.bits);
     const Wide limit = is_signed ? wide_select(l, sign_of(l, exact), least, wide_bitwise(l, LANE_not, least, least))
-                       : plain == OP_G_SUB ? number(l, 0, a.bits) : all_ones(l, a.bits);
+                       : plain == OP_G_SUB ? number(l, 0, a.bits)
+                                           : all_ones(l, a.bits);
     const Wide result = wide_select(l, overflows(l, exact, a.bits, is_signed), limit, wide_slice(l, exact, 0, a.bits));
 
     return plain == OP_G_SHL ? poison_if_too_far(l, result, b) : result;
@@ -139,7 +161,9 @@ static Val zeros_before_first_one(Lower *l, Wide value, bool from_top, u32 if_no
 
     for (u32 step = 0; step < words; step++) {
         const u32 i = from_top ? step : words - 1 - step, skipped = from_top ? value.bits - (i + 1) * 32 : i * 32;
-        const Val here = OP2(add, emit(l, from_top ? LANE_ffbh_u32 : LANE_ffbl_b32, value.words[i], NOTHING, NOTHING, 0), constant(skipped));
+        const Val here =
+            OP2(add, emit(l, from_top ? LANE_ffbh_u32 : LANE_ffbl_b32, value.words[i], NOTHING, NOTHING, 0),
+                constant(skipped));
         count = OP3(select, count, here, value.words[i]);
     }
     return count;
@@ -151,7 +175,8 @@ static Wide reversed_bits(Lower *l, Wide value, bool by_bytes)
     const Wide mirrored = wide_zero(l, words * 32);
 
     for (u32 i = 0; i < words; i++)
-        mirrored.words[words - 1 - i] = by_bytes ? OP3(perm, NOTHING, value.words[i], constant(0x00010203)) : OP1(reverse_bits, value.words[i]);
+        mirrored.words[words - 1 - i] =
+            by_bytes ? OP3(perm, NOTHING, value.words[i], constant(0x00010203)) : OP1(reverse_bits, value.words[i]);
     return wide_slice(l, mirrored, mirrored.bits - value.bits, value.bits);
 }
 
@@ -160,11 +185,13 @@ static Wide extracted_field(Lower *l, const Wide *in, bool is_signed)
     const u32 bits = in[0].bits;
     const Val offset = narrow(in[1]), width = narrow(in[2]), spare = OP2(sub, constant(bits), width);
     const Wide at_top = wide_shift(l, wide_shift(l, in[0], offset, SHIFT_RIGHT), spare, SHIFT_LEFT);
-    const Wide field = wide_select(l, width, wide_shift(l, at_top, spare, is_signed ? SHIFT_ARITHMETIC : SHIFT_RIGHT), number(l, 0, bits));
+    const Wide field = wide_select(l, width, wide_shift(l, at_top, spare, is_signed ? SHIFT_ARITHMETIC : SHIFT_RIGHT),
+                                   number(l, 0, bits));
 
     /* LLVM defines only 0 <= offset < offset + width <= bits, and its own selection takes a whole width for none. */
     const Val too_far = COMPARE(u64, OP2(add_u64, low(offset), low(width)), GREATER, constant(bits));
-    return wide_poison_if(l, field, OP2(or, too_far, COMPARE(u32, OP2(sub, width, constant(1)), EQUAL | GREATER, constant(bits - 1))));
+    return wide_poison_if(
+        l, field, OP2(or, too_far, COMPARE(u32, OP2(sub, width, constant(1)), EQUAL | GREATER, constant(bits - 1))));
 }
 
 static Wide count_bits(Lower *l, OperationId id, Wide value)
@@ -179,7 +206,8 @@ static Wide count_bits(Lower *l, OperationId id, Wide value)
     const bool is_hardware = id == OP_G_AMDGPU_FFBH_U32 || id == OP_G_AMDGPU_FFBL_B32;
     const bool from_top = id == OP_G_CTLZ || id == OP_G_CTLZ_ZERO_UNDEF || id == OP_G_AMDGPU_FFBH_U32;
     count = zeros_before_first_one(l, value, from_top, is_hardware ? ~0U : value.bits);
-    return wide_poison_if(l, wide(l, count, 32), id == OP_G_CTLZ_ZERO_UNDEF || id == OP_G_CTTZ_ZERO_UNDEF ? is_zero(l, value) : NOTHING);
+    return wide_poison_if(l, wide(l, count, 32),
+                          id == OP_G_CTLZ_ZERO_UNDEF || id == OP_G_CTTZ_ZERO_UNDEF ? is_zero(l, value) : NOTHING);
 }
 
 static Wide compare(Lower *l, const Wide *in)
@@ -187,7 +215,9 @@ static Wide compare(Lower *l, const Wide *in)
     const u32 predicate = word_of(in[0], 0).at[0];
     const Wide result = truth(l, wide_compare(l, in[1], predicate & 7, in[2], predicate & PREDICATE_SIGNED));
 
-    return l->inst->flags & FLAG_SAMESIGN && in[1].bits && in[2].bits ? wide_poison_if(l, result, OP2(xor, sign_of(l, in[1]), sign_of(l, in[2]))) : result;
+    return l->inst->flags & FLAG_SAMESIGN && in[1].bits && in[2].bits
+               ? wide_poison_if(l, result, OP2(xor, sign_of(l, in[1]), sign_of(l, in[2])))
+               : result;
 }
 
 static Wide convert(Lower *l, OperationId id, const Wide *in, u32 bits)
@@ -196,9 +226,13 @@ static Wide convert(Lower *l, OperationId id, const Wide *in, u32 bits)
 
     if (id == OP_G_SEXT_INREG)
         return extended(l, wide_slice(l, a, 0, MIN(word_of(in[1], 0).at[0], a.bits)), bits, true);
-    if (id == OP_G_TRUNC && l->inst->operands->kind == OPERAND_VIRTUAL && l->function->vregs.at[l->inst->operands->index].bank == BANK_VCC)
+    if (id == OP_G_TRUNC && l->inst->operands->kind == OPERAND_VIRTUAL &&
+        l->function->vregs.at[l->inst->operands->index].bank == BANK_VCC)
         undefined_if(l, constant(1), "a truncation gives a lane mask, which no instruction does");
-    const Wide result = wide_resize(l, a, bits, id == OP_G_SEXT ? EXTEND_SIGN : id == OP_G_ANYEXT ? EXTEND_ANY : EXTEND_ZERO);
+    const Wide result = wide_resize(l, a, bits,
+                                    id == OP_G_SEXT     ? EXTEND_SIGN
+                                    : id == OP_G_ANYEXT ? EXTEND_ANY
+                                                        : EXTEND_ZERO);
     if (!l->options.has_freedoms)
         return result;
     if (id == OP_G_TRUNC && l->inst->flags & (FLAG_NUW | FLAG_NSW))
@@ -226,7 +260,8 @@ static Wide one_result(Lower *l, OperationId id, const Wide *in, u32 bits)
     case OP_G_SUB:
         return with_wrap_flags(l, id, wide_add(l, a, b, id == OP_G_SUB), a, b);
     case OP_G_PTR_ADD:
-        return with_wrap_flags(l, OP_G_ADD, wide_add(l, a, extended(l, b, a.bits, true), false), a, extended(l, b, a.bits, true));
+        return with_wrap_flags(l, OP_G_ADD, wide_add(l, a, extended(l, b, a.bits, true), false), a,
+                               extended(l, b, a.bits, true));
     case OP_G_MUL:
     case OP_G_AMDGPU_S_MUL_U64_U32:
     case OP_G_AMDGPU_S_MUL_I64_I32:
@@ -239,7 +274,8 @@ static Wide one_result(Lower *l, OperationId id, const Wide *in, u32 bits)
         return wide_bitwise(l, LANE_and, a, b);
     case OP_G_OR:
         return poison_where(l, FLAG_DISJOINT, wide_bitwise(l, LANE_or, a, b),
-                            l->options.has_freedoms ? differs(l, wide_bitwise(l, LANE_and, a, b), number(l, 0, 1)) : NOTHING);
+                            l->options.has_freedoms ? differs(l, wide_bitwise(l, LANE_and, a, b), number(l, 0, 1))
+                                                    : NOTHING);
     case OP_G_XOR:
         return wide_bitwise(l, LANE_xor, a, b);
     case OP_G_SHL:
@@ -271,10 +307,16 @@ static Wide one_result(Lower *l, OperationId id, const Wide *in, u32 bits)
         return wide_select(l, sign_of(l, a), wide_add(l, number(l, 0, a.bits), a, true), a);
     case OP_G_ABDU:
     case OP_G_ABDS:
-        return wide_add(l, extreme_of(l, a, b, true, id == OP_G_ABDS), extreme_of(l, a, b, false, id == OP_G_ABDS), true);
+        return wide_add(l, extreme_of(l, a, b, true, id == OP_G_ABDS), extreme_of(l, a, b, false, id == OP_G_ABDS),
+                        true);
     case OP_G_UCMP:
     case OP_G_SCMP:
-        return extended(l, wide(l, OP2(sub, wide_compare(l, a, GREATER, b, id == OP_G_SCMP), wide_compare(l, a, LESS, b, id == OP_G_SCMP)), 32), bits, true);
+        return extended(l,
+                        wide(l,
+                             OP2(sub, wide_compare(l, a, GREATER, b, id == OP_G_SCMP),
+                                 wide_compare(l, a, LESS, b, id == OP_G_SCMP)),
+                             32),
+                        bits, true);
     case OP_G_UADDSAT:
     case OP_G_SADDSAT:
         return saturating(l, OP_G_ADD, id == OP_G_SADDSAT, a, b);
@@ -307,4 +349,7 @@ void integer_element(Lower *l, OperationId id, const Wide *in, Wide *out)
         out[0] = one_result(l, id, in, out[0].bits);
 }
 
-void lower_integer(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, inst->results, integer_element); }
+void lower_integer(Lower *l, const Inst *inst)
+{
+    for_each_element(l, inst->opcode->id, inst->results, integer_element);
+}

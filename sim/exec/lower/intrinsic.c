@@ -3,34 +3,78 @@
 
 #include <ctype.h>
 
-#define BY_SIZE(name) {OP_V_##name##_F16, OP_V_##name##_F32, OP_V_##name##_F64}
-#define TWO_SIZES(name) {OP_V_##name##_F16, OP_V_##name##_F32, OP_UNKNOWN}
-#define ONLY(name) {OP_V_##name, OP_V_##name, OP_V_##name}
+#define BY_SIZE(name) \
+    { \
+        OP_V_##name##_F16, OP_V_##name##_F32, OP_V_##name##_F64 \
+    }
+#define TWO_SIZES(name) \
+    { \
+        OP_V_##name##_F16, OP_V_##name##_F32, OP_UNKNOWN \
+    }
+#define ONLY(name) \
+    { \
+        OP_V_##name, OP_V_##name, OP_V_##name \
+    }
 
 /* The row is chosen by the size of the first argument. An immediate after the sources asks for clamping. */
 static const struct {
     const char *name;
     u16 rows[3];
 } alu_intrinsics[] = {
-    {"rcp", BY_SIZE(RCP)}, {"rsq", BY_SIZE(RSQ)}, {"sqrt", BY_SIZE(SQRT)}, {"fract", BY_SIZE(FRACT)},
-    {"frexp.mant", BY_SIZE(FREXP_MANT)}, {"div.fixup", BY_SIZE(DIV_FIXUP)}, {"class", BY_SIZE(CMP_CLASS)},
+    {"rcp", BY_SIZE(RCP)},
+    {"rsq", BY_SIZE(RSQ)},
+    {"sqrt", BY_SIZE(SQRT)},
+    {"fract", BY_SIZE(FRACT)},
+    {"frexp.mant", BY_SIZE(FREXP_MANT)},
+    {"div.fixup", BY_SIZE(DIV_FIXUP)},
+    {"class", BY_SIZE(CMP_CLASS)},
     {"frexp.exp", {OP_V_FREXP_EXP_I16_F16, OP_V_FREXP_EXP_I32_F32, OP_V_FREXP_EXP_I32_F64}},
     {"div.fmas", {OP_UNKNOWN, OP_V_DIV_FMAS_F32, OP_V_DIV_FMAS_F64}},
-    {"sin", TWO_SIZES(SIN)}, {"cos", TWO_SIZES(COS)}, {"log", TWO_SIZES(LOG)}, {"exp2", TWO_SIZES(EXP)},
-    {"fmed3", TWO_SIZES(MED3)}, {"fmad.ftz", TWO_SIZES(MAD)}, {"trig.preop", ONLY(TRIG_PREOP_F64)},
-    {"fmul.legacy", ONLY(MUL_LEGACY_F32)}, {"fma.legacy", ONLY(FMA_LEGACY_F32)},
-    {"cubeid", ONLY(CUBEID_F32)}, {"cubesc", ONLY(CUBESC_F32)}, {"cubetc", ONLY(CUBETC_F32)}, {"cubema", ONLY(CUBEMA_F32)},
-    {"alignbyte", ONLY(ALIGNBYTE_B32)}, {"perm", ONLY(PERM_B32)}, {"lerp", ONLY(LERP_U8)}, {"sffbh", ONLY(FFBH_I32)},
-    {"mbcnt.lo", ONLY(MBCNT_LO_U32_B32)}, {"mbcnt.hi", ONLY(MBCNT_HI_U32_B32)}, {"prng.b32", ONLY(PRNG_B32)},
-    {"mulhi.u24", ONLY(MUL_HI_U32_U24)}, {"mulhi.i24", ONLY(MUL_HI_I32_I24)},
-    {"sad.u8", ONLY(SAD_U8)}, {"sad.hi.u8", ONLY(SAD_HI_U8)}, {"sad.u16", ONLY(SAD_U16)}, {"msad.u8", ONLY(MSAD_U8)},
-    {"qsad.pk.u16.u8", ONLY(QSAD_PK_U16_U8)}, {"mqsad.pk.u16.u8", ONLY(MQSAD_PK_U16_U8)},
-    {"cvt.pkrtz", ONLY(CVT_PKRTZ_F16_F32)}, {"cvt.pk.i16", ONLY(CVT_PK_I16_I32)}, {"cvt.pk.u16", ONLY(CVT_PK_U16_U32)},
-    {"cvt.pknorm.i16", ONLY(CVT_PKNORM_I16_F32)}, {"cvt.pknorm.u16", ONLY(CVT_PKNORM_U16_F32)},
-    {"cvt.pk.u8.f32", ONLY(CVT_PK_U8_F32)}, {"cvt.off.f32.i4", ONLY(CVT_OFF_F32_I4)},
-    {"fdot2", ONLY(DOT2_F32_F16)}, {"fdot2.f32.bf16", ONLY(DOT2_F32_BF16)}, {"fdot2.f16.f16", ONLY(DOT2_F16_F16)},
-    {"fdot2.bf16.bf16", ONLY(DOT2_BF16_BF16)}, {"sdot2", ONLY(DOT2_I32_I16)}, {"udot2", ONLY(DOT2_U32_U16)},
-    {"sdot4", ONLY(DOT4_I32_I8)}, {"udot4", ONLY(DOT4_U32_U8)}, {"sdot8", ONLY(DOT8_I32_I4)}, {"udot8", ONLY(DOT8_U32_U4)},
+    {"sin", TWO_SIZES(SIN)},
+    {"cos", TWO_SIZES(COS)},
+    {"log", TWO_SIZES(LOG)},
+    {"exp2", TWO_SIZES(EXP)},
+    {"fmed3", TWO_SIZES(MED3)},
+    {"fmad.ftz", TWO_SIZES(MAD)},
+    {"trig.preop", ONLY(TRIG_PREOP_F64)},
+    {"fmul.legacy", ONLY(MUL_LEGACY_F32)},
+    {"fma.legacy", ONLY(FMA_LEGACY_F32)},
+    {"cubeid", ONLY(CUBEID_F32)},
+    {"cubesc", ONLY(CUBESC_F32)},
+    {"cubetc", ONLY(CUBETC_F32)},
+    {"cubema", ONLY(CUBEMA_F32)},
+    {"alignbyte", ONLY(ALIGNBYTE_B32)},
+    {"perm", ONLY(PERM_B32)},
+    {"lerp", ONLY(LERP_U8)},
+    {"sffbh", ONLY(FFBH_I32)},
+    {"mbcnt.lo", ONLY(MBCNT_LO_U32_B32)},
+    {"mbcnt.hi", ONLY(MBCNT_HI_U32_B32)},
+    {"prng.b32", ONLY(PRNG_B32)},
+    {"mulhi.u24", ONLY(MUL_HI_U32_U24)},
+    {"mulhi.i24", ONLY(MUL_HI_I32_I24)},
+    {"sad.u8", ONLY(SAD_U8)},
+    {"sad.hi.u8", ONLY(SAD_HI_U8)},
+    {"sad.u16", ONLY(SAD_U16)},
+    {"msad.u8", ONLY(MSAD_U8)},
+    {"qsad.pk.u16.u8", ONLY(QSAD_PK_U16_U8)},
+    {"mqsad.pk.u16.u8", ONLY(MQSAD_PK_U16_U8)},
+    {"cvt.pkrtz", ONLY(CVT_PKRTZ_F16_F32)},
+    {"cvt.pk.i16", ONLY(CVT_PK_I16_I32)},
+    {"cvt.pk.u16", ONLY(CVT_PK_U16_U32)},
+    {"cvt.pknorm.i16", ONLY(CVT_PKNORM_I16_F32)},
+    {"cvt.pknorm.u16", ONLY(CVT_PKNORM_U16_F32)},
+    {"cvt.pk.u8.f32", ONLY(CVT_PK_U8_F32)},
+    {"cvt.off.f32.i4", ONLY(CVT_OFF_F32_I4)},
+    {"fdot2", ONLY(DOT2_F32_F16)},
+    {"fdot2.f32.bf16", ONLY(DOT2_F32_BF16)},
+    {"fdot2.f16.f16", ONLY(DOT2_F16_F16)},
+    {"fdot2.bf16.bf16", ONLY(DOT2_BF16_BF16)},
+    {"sdot2", ONLY(DOT2_I32_I16)},
+    {"udot2", ONLY(DOT2_U32_U16)},
+    {"sdot4", ONLY(DOT4_I32_I8)},
+    {"udot4", ONLY(DOT4_U32_U8)},
+    {"sdot8", ONLY(DOT8_I32_I4)},
+    {"udot8", ONLY(DOT8_U32_U4)},
     {"bitop3", {OP_V_BITOP3_B16, OP_V_BITOP3_B32, OP_UNKNOWN}},
 };
 
@@ -38,10 +82,18 @@ static const struct {
     const char *name;
     Argument argument;
 } launch_intrinsics[] = {
-    {"workitem.id.x", ARG_ITEM_X}, {"workitem.id.y", ARG_ITEM_Y}, {"workitem.id.z", ARG_ITEM_Z},
-    {"workgroup.id.x", ARG_GROUP_X}, {"workgroup.id.y", ARG_GROUP_Y}, {"workgroup.id.z", ARG_GROUP_Z},
-    {"kernarg.segment.ptr", ARG_KERNARG_PTR}, {"implicitarg.ptr", ARG_IMPLICIT_PTR}, {"dispatch.ptr", ARG_DISPATCH_PTR},
-    {"queue.ptr", ARG_QUEUE_PTR}, {"dispatch.id", ARG_DISPATCH_ID}, {"lds.kernel.id", ARG_LDS_KERNEL_ID},
+    {"workitem.id.x", ARG_ITEM_X},
+    {"workitem.id.y", ARG_ITEM_Y},
+    {"workitem.id.z", ARG_ITEM_Z},
+    {"workgroup.id.x", ARG_GROUP_X},
+    {"workgroup.id.y", ARG_GROUP_Y},
+    {"workgroup.id.z", ARG_GROUP_Z},
+    {"kernarg.segment.ptr", ARG_KERNARG_PTR},
+    {"implicitarg.ptr", ARG_IMPLICIT_PTR},
+    {"dispatch.ptr", ARG_DISPATCH_PTR},
+    {"queue.ptr", ARG_QUEUE_PTR},
+    {"dispatch.id", ARG_DISPATCH_ID},
+    {"lds.kernel.id", ARG_LDS_KERNEL_ID},
 };
 
 static u32 argument_place(const Lower *l, u32 index) { return l->inst->results + 1 + index; }
@@ -70,7 +122,10 @@ static void lower_alu(Lower *l, OperationId id)
     else
         computation.clamps = has_argument(l, count) && field(l, count);
     const Val result = compute_row(l, computation);
-    set_result(l, 0, computation.clamps && row->result == T_F32 ? emit(l, LANE_clamp_f32, result, NOTHING, NOTHING, mode_bit(l, MODE_DX10_CLAMP)) : result);
+    set_result(l, 0,
+               computation.clamps && row->result == T_F32
+                   ? emit(l, LANE_clamp_f32, result, NOTHING, NOTHING, mode_bit(l, MODE_DX10_CLAMP))
+                   : result);
 }
 
 static void lower_division_scale(Lower *l, const Inst *inst)
@@ -79,19 +134,24 @@ static void lower_division_scale(Lower *l, const Inst *inst)
     const OperationId id = argument(l, 0).bits == 64 ? OP_V_DIV_SCALE_F64 : OP_V_DIV_SCALE_F32;
 
     (void)inst;
-    set_result(l, 0, compute_row(l, (Computation){id, {value(l, !field(l, 2)), value(l, 1), value(l, 0)}, .carry = &flag}));
+    set_result(l, 0,
+               compute_row(l, (Computation){id, {value(l, !field(l, 2)), value(l, 1), value(l, 0)}, .carry = &flag}));
     set_result(l, 1, flag);
 }
 
 /* LLVM's 2.5 ulp division: a huge divisor is scaled down so that its reciprocal stays normal. */
 static void lower_fast_division(Lower *l, const Inst *inst)
 {
-    const Val is_huge = COMPARE(f32, with_sign_modifiers(l, value(l, 1), 32, MOD_ABS), GREATER, constant(f32_bits(0x1p96F)));
+    const Val is_huge =
+        COMPARE(f32, with_sign_modifiers(l, value(l, 1), 32, MOD_ABS), GREATER, constant(f32_bits(0x1p96F)));
     const Val scale = choose(l, is_huge, constant(f32_bits(0x1p-32F)), constant(f32_bits(1)));
-    const Val reciprocal = compute_row(l, (Computation){OP_V_RCP_F32, {arithmetic(l, LANE_mul_f32, 0, value(l, 1), scale, NOTHING, 0)}});
+    const Val reciprocal =
+        compute_row(l, (Computation){OP_V_RCP_F32, {arithmetic(l, LANE_mul_f32, 0, value(l, 1), scale, NOTHING, 0)}});
 
     (void)inst;
-    set_result(l, 0, arithmetic(l, LANE_mul_f32, 0, scale, arithmetic(l, LANE_mul_f32, 0, value(l, 0), reciprocal, NOTHING, 0), NOTHING, 0));
+    set_result(l, 0,
+               arithmetic(l, LANE_mul_f32, 0, scale,
+                          arithmetic(l, LANE_mul_f32, 0, value(l, 0), reciprocal, NOTHING, 0), NOTHING, 0));
 }
 
 static void lower_clamped_rsq(Lower *l, const Inst *inst)
@@ -102,7 +162,8 @@ static void lower_clamped_rsq(Lower *l, const Inst *inst)
     const Val below = emit(l, lane_for_size(LANE_min_f16, bits), root, constant(largest), NOTHING, 0);
 
     (void)inst;
-    set_result(l, 0, emit(l, lane_for_size(LANE_max_f16, bits), below, constant(largest | 1ULL << (bits - 1)), NOTHING, 0));
+    set_result(l, 0,
+               emit(l, lane_for_size(LANE_max_f16, bits), below, constant(largest | 1ULL << (bits - 1)), NOTHING, 0));
 }
 
 static void lower_multiply24(Lower *l, const Inst *inst)
@@ -116,25 +177,36 @@ static void lower_field_extract(Lower *l, const Inst *inst)
 {
     const bool is_signed = named(inst, "sbfe");
     const Val whole = value(l, 0), offset = value(l, 1), width = value(l, 2);
-    const Val result = argument(l, 0).bits == 64 ? emit(l, is_signed ? LANE_field_i64 : LANE_field_u64, whole, OP2(pack, offset, width), NOTHING, 0)
-                                                 : emit(l, is_signed ? LANE_bfe_i32 : LANE_bfe_u32, whole, offset, width, 0);
+    const Val result =
+        argument(l, 0).bits == 64
+            ? emit(l, is_signed ? LANE_field_i64 : LANE_field_u64, whole, OP2(pack, offset, width), NOTHING, 0)
+            : emit(l, is_signed ? LANE_bfe_i32 : LANE_bfe_u32, whole, offset, width, 0);
 
     /* The scalar and vector instructions read a width or offset past the end differently. */
-    set_result(l, 0, poison_if(l, result, COMPARE(u32, OP2(or, offset, width), EQUAL | GREATER, constant(argument(l, 0).bits))));
+    set_result(
+        l, 0,
+        poison_if(l, result, COMPARE(u32, OP2(or, offset, width), EQUAL | GREATER, constant(argument(l, 0).bits))));
 }
 
 static void lower_mixed_sign_dot(Lower *l, const Inst *inst)
 {
     const u32 signs = (field(l, 0) ? K_FIRST_SIGNED : 0) | (field(l, 2) ? K_SECOND_SIGNED : 0);
-    set_result(l, 0, compute_row(l, (Computation){named(inst, "dot4") ? OP_V_DOT4_I32_IU8 : OP_V_DOT8_I32_IU4, {value(l, 1), value(l, 3), value(l, 4)},
-                                                  .k = signs, .clamps = field(l, 5)}));
+    set_result(l, 0,
+               compute_row(l, (Computation){named(inst, "dot4") ? OP_V_DOT4_I32_IU8 : OP_V_DOT8_I32_IU4,
+                                            {value(l, 1), value(l, 3), value(l, 4)},
+                                            .k = signs,
+                                            .clamps = field(l, 5)}));
 }
 
 static void lower_from_fp8(Lower *l, const Inst *inst)
 {
     const bool is_pair = named(inst, ".pk.");
     const OperationId id = (OperationId)(is_pair ? OP_V_CVT_PK_F32_FP8 : OP_V_CVT_F32_FP8) + named(inst, "bf8");
-    set_result(l, 0, compute_row(l, (Computation){id, {OP2(lshr, value(l, 0), constant(is_pair ? (field(l, 1) & 1) * 16ULL : field(l, 1) * 8ULL))}}));
+    set_result(
+        l, 0,
+        compute_row(
+            l, (Computation){
+                   id, {OP2(lshr, value(l, 0), constant(is_pair ? (field(l, 1) & 1) * 16ULL : field(l, 1) * 8ULL))}}));
 }
 
 static void lower_to_fp8(Lower *l, const Inst *inst)
@@ -143,20 +215,26 @@ static void lower_to_fp8(Lower *l, const Inst *inst)
     const OperationId id = (OperationId)(is_pair ? OP_V_CVT_PK_FP8_F32 : OP_V_CVT_SR_FP8_F32) + named(inst, "bf8");
     const Val converted = compute_row(l, (Computation){id, {value(l, 0), value(l, 1)}});
 
-    set_result(l, 0, with_field(l, value(l, 2), converted, is_pair ? (field(l, 3) & 1) * 16 : field(l, 3) % 4 * 8, is_pair ? 16 : 8));
+    set_result(l, 0,
+               with_field(l, value(l, 2), converted, is_pair ? (field(l, 3) & 1) * 16 : field(l, 3) % 4 * 8,
+                          is_pair ? 16 : 8));
 }
 
 static void lower_ballot(Lower *l, const Inst *inst)
 {
-    /* LLVM's numbers for eq, ne, ugt, uge, ult, ule, then the signed four. A float predicate has bits for equal, greater, less, unordered. */
+    /* LLVM's numbers for eq, ne, ugt, uge, ult, ule, then the signed four. A float predicate has bits for equal,
+     * greater, less, unordered. */
     static const u8 integer_relations[] = {2, 5, 4, 6, 1, 3, 4, 6, 1, 3};
     const u32 predicate = named(inst, "cmp") ? field(l, 2) : 0, bits = argument(l, 0).bits;
     Val vote = value(l, 0);
 
     if (named(inst, "icmp"))
-        vote = predicate - 32 < COUNT(integer_relations) ? wide_compare(l, argument(l, 0), integer_relations[predicate - 32], argument(l, 1), predicate >= 38) : junk();
+        vote = predicate - 32 < COUNT(integer_relations)
+                   ? wide_compare(l, argument(l, 0), integer_relations[predicate - 32], argument(l, 1), predicate >= 38)
+                   : junk();
     else if (named(inst, "fcmp"))
-        vote = arithmetic(l, lane_for_size(LANE_compare_f16, MIN(bits, 64U)), 0, vote, value(l, 1), NOTHING, (predicate & 8) | (predicate & 3) << 1 | (predicate >> 2 & 1));
+        vote = arithmetic(l, lane_for_size(LANE_compare_f16, MIN(bits, 64U)), 0, vote, value(l, 1), NOTHING,
+                          (predicate & 8) | (predicate & 3) << 1 | (predicate >> 2 & 1));
     set_result(l, 0, mask_of_lanes(l, low(vote)));
 }
 
@@ -174,7 +252,12 @@ static void lower_quad_vote(Lower *l, const Inst *inst)
 
 static void lower_scalar_bits(Lower *l, const Inst *inst)
 {
-    set_result(l, 0, emit(l, named(inst, "wqm") ? LANE_wqm : named(inst, "quadmask") ? LANE_quadmask : LANE_replicate_bits, uniform(l, value(l, 0)), NOTHING, NOTHING, 0));
+    set_result(l, 0,
+               emit(l,
+                    named(inst, "wqm")        ? LANE_wqm
+                    : named(inst, "quadmask") ? LANE_quadmask
+                                              : LANE_replicate_bits,
+                    uniform(l, value(l, 0)), NOTHING, NOTHING, 0));
 }
 
 static void lower_dpp(Lower *l, const Inst *inst)
@@ -196,7 +279,9 @@ static void lower_lane_move(Lower *l, const Inst *inst)
     else if (named(inst, "permlane64"))
         set_result(l, 0, l->target.lanes == 64 ? permlane64(l, value(l, 0)) : pair(junk(), junk()));
     else if (named(inst, "permlane"))
-        set_result(l, 0, permlane16(l, value(l, 0), value(l, 1), pair(value(l, 2), value(l, 3)), named(inst, "x16"), field(l, 4), field(l, 5)));
+        set_result(l, 0,
+                   permlane16(l, value(l, 0), value(l, 1), pair(value(l, 2), value(l, 3)), named(inst, "x16"),
+                              field(l, 4), field(l, 5)));
     else
         set_result(l, 0, (named(inst, "bpermute") ? backward_permute : forward_permute)(l, value(l, 0), value(l, 1)));
 }
@@ -207,12 +292,16 @@ static void lower_wave_reduction(Lower *l, const Inst *inst)
         const char *name;
         u16 lane;
         u64 identity;
-    } operations[] = {{".umax", LANE_max_u64, 0}, {".umin", LANE_min_u64, ~0ULL}, {".max", LANE_max_i64, 1ULL << 63}, {".min", LANE_min_i64, INT64_MAX},
-                      {".add", LANE_add_u64, 0}, {".sub", LANE_add_u64, 0}, {".and", LANE_and_b64, ~0ULL}, {".or", LANE_or_b64, 0}, {".xor", LANE_xor_b64, 0}};
+    } operations[] = {
+        {".umax", LANE_max_u64, 0},        {".umin", LANE_min_u64, ~0ULL}, {".max", LANE_max_i64, 1ULL << 63},
+        {".min", LANE_min_i64, INT64_MAX}, {".add", LANE_add_u64, 0},      {".sub", LANE_add_u64, 0},
+        {".and", LANE_and_b64, ~0ULL},     {".or", LANE_or_b64, 0},        {".xor", LANE_xor_b64, 0}};
 
     for (u32 i = 0; i < COUNT(operations); i++) {
         if (named(inst, operations[i].name)) {
-            const Val total = wave_reduce(l, operations[i].lane, narrow(wide_resize(l, argument(l, 0), 64, EXTEND_SIGN)), constant(operations[i].identity));
+            const Val total =
+                wave_reduce(l, operations[i].lane, narrow(wide_resize(l, argument(l, 0), 64, EXTEND_SIGN)),
+                            constant(operations[i].identity));
             set_result(l, 0, named(inst, ".sub") ? OP2(sub_u64, NOTHING, total) : total);
             return;
         }
@@ -231,12 +320,16 @@ static void lower_wave_size(Lower *l, const Inst *inst)
 static void lower_aperture_test(Lower *l, const Inst *inst)
 {
     cast_address(l, wide_zero(l, 32), SPACE_LDS, SPACE_FLAT, false);
-    set_result(l, 0, COMPARE(u32, high(value(l, 0)), EQUAL, constant(named(inst, "shared") ? APERTURE_SHARED : APERTURE_PRIVATE)));
+    set_result(
+        l, 0,
+        COMPARE(u32, high(value(l, 0)), EQUAL, constant(named(inst, "shared") ? APERTURE_SHARED : APERTURE_PRIVATE)));
 }
 
 static void lower_nonnull_cast(Lower *l, const Inst *inst)
 {
-    write_generic(l, inst->operands, cast_address(l, argument(l, 0), type_of(l, operand_at(l, 2)).space, type_of(l, operand_at(l, 0)).space, false));
+    write_generic(
+        l, inst->operands,
+        cast_address(l, argument(l, 0), type_of(l, operand_at(l, 2)).space, type_of(l, operand_at(l, 0)).space, false));
 }
 
 static void lower_make_descriptor(Lower *l, const Inst *inst)
@@ -296,7 +389,8 @@ static void lower_matrix_intrinsic(Lower *l, const Inst *inst)
         product.abid = field(l, 4U + is_sparse);
         product.blgp = is_sparse ? 0 : field(l, 5);
     }
-    undefined_if(l, any_set(l, mask_op(l, LANE_xor, exec_mask(l), constant(target_all_lanes(l->target)))), "a matrix product reads lanes that are off");
+    undefined_if(l, any_set(l, mask_op(l, LANE_xor, exec_mask(l), constant(target_all_lanes(l->target)))),
+                 "a matrix product reads lanes that are off");
     const Wide a = argument(l, has_signs), b = argument(l, has_signs ? 3 : 1), c = argument(l, has_signs ? 4 : 2);
     write_generic(l, inst->operands, multiply_matrices(l, product, a, b, c, is_sparse ? value(l, 3) : NOTHING));
 }
@@ -306,13 +400,17 @@ static Val launch_value(Lower *l, Argument argument)
     enum { UNIT_LDS_KERNEL_ID = UNIT_SGPR + 15 };
     const IrSymbol *ir = l->function->ir;
     const bool is_item = argument >= ARG_ITEM_X && argument <= ARG_ITEM_Z;
-    const bool is_shader = ir && *ir->convention && !function_is_kernel(l->function) && !equals(ir->convention, "amdgpu_gfx");
+    const bool is_shader =
+        ir && *ir->convention && !function_is_kernel(l->function) && !equals(ir->convention, "amdgpu_gfx");
 
     if (argument == ARG_KERNARG_PTR && !l->function->is_entry && ir)
         return NOTHING;
     if (argument == ARG_LDS_KERNEL_ID && l->function != l->program->function)
         return read_unit(l, UNIT_LDS_KERNEL_ID);
-    const bool is_withheld = is_item && ir && (is_shader || strstr(ir->attributes, arena_printf(&l->scratch, "\"amdgpu-no-workitem-id-%c\"", 'x' + (int)(argument - ARG_ITEM_X))));
+    const bool is_withheld =
+        is_item && ir &&
+        (is_shader || strstr(ir->attributes, arena_printf(&l->scratch, "\"amdgpu-no-workitem-id-%c\"",
+                                                          'x' + (int)(argument - ARG_ITEM_X))));
     const bool is_unlisted = is_item && !ir && !l->function->arguments[argument].reg.bits;
     return poison_if(l, meaning(l, argument), constant(is_withheld || is_unlisted));
 }
@@ -322,28 +420,81 @@ static const struct {
     const char *name;
     Lowering *lower;
 } other_intrinsics[] = {
-    {"div.scale", lower_division_scale}, {"fdiv.fast", lower_fast_division}, {"rsq.clamp", lower_clamped_rsq},
-    {"mul.u24", lower_multiply24}, {"mul.i24", lower_multiply24}, {"ubfe", lower_field_extract}, {"sbfe", lower_field_extract},
-    {"sudot4", lower_mixed_sign_dot}, {"sudot8", lower_mixed_sign_dot},
-    {"cvt.f32.fp8", lower_from_fp8}, {"cvt.f32.bf8", lower_from_fp8}, {"cvt.pk.f32.fp8", lower_from_fp8}, {"cvt.pk.f32.bf8", lower_from_fp8},
-    {"cvt.pk.fp8.f32", lower_to_fp8}, {"cvt.pk.bf8.f32", lower_to_fp8}, {"cvt.sr.fp8.f32", lower_to_fp8}, {"cvt.sr.bf8.f32", lower_to_fp8},
-    {"ballot", lower_ballot}, {"icmp", lower_ballot}, {"fcmp", lower_ballot}, {"inverse.ballot", lower_inverse_ballot}, {"wqm.vote", lower_quad_vote},
-    {"s.wqm", lower_scalar_bits}, {"s.quadmask", lower_scalar_bits}, {"s.bitreplicate", lower_scalar_bits},
-    {"readfirstlane", lower_read_first_lane}, {"readlane", lower_read_lane}, {"writelane", lower_write_lane},
-    {"update.dpp", lower_dpp}, {"mov.dpp", lower_dpp}, {"mov.dpp8", lower_lane_move}, {"ds.swizzle", lower_lane_move},
-    {"ds.bpermute", lower_lane_move}, {"ds.permute", lower_lane_move}, {"permlane16", lower_lane_move}, {"permlanex16", lower_lane_move},
-    {"permlane64", lower_lane_move}, {"permlane16.swap", lower_permlane_swap}, {"permlane32.swap", lower_permlane_swap},
-    {"wave.reduce.", lower_wave_reduction}, {"set.inactive", lower_set_inactive},
-    {"strict.wwm", lower_identity}, {"wwm", lower_identity}, {"wqm", lower_identity}, {"softwqm", lower_identity},
-    {"mfma.", lower_matrix_intrinsic}, {"smfmac.", lower_matrix_intrinsic}, {"wmma.", lower_matrix_intrinsic},
-    {"wavefrontsize", lower_wave_size}, {"groupstaticsize", lower_static_lds_size}, {"s.getpc", lower_get_pc},
-    {"is.shared", lower_aperture_test}, {"is.private", lower_aperture_test}, {"addrspacecast.nonnull", lower_nonnull_cast},
-    {"make.buffer.rsrc", lower_make_descriptor}, {"s.buffer.load", lower_scalar_buffer_load},
-    {"ds.append", lower_counter}, {"ds.consume", lower_counter}, {"s.setreg", lower_set_mode}, {"s.getreg", lower_get_mode},
-    {"s.barrier", lower_barrier}, {"wave.barrier", lower_fence}, {"s.dcache.", lower_fence}, {"buffer.wbinvl1", lower_fence},
-    {"buffer.wbinvl1.", lower_fence}, {"unreachable", lower_unreachable_lanes}, {"endpgm", lower_end},
-    {"s.waitcnt", lower_nothing}, {"s.sleep", lower_nothing}, {"s.nop", lower_nothing}, {"s.setprio", lower_nothing},
-    {"s.incperflevel", lower_nothing}, {"s.decperflevel", lower_nothing}, {"sched.", lower_nothing}, {"iglp.opt", lower_nothing},
+    {"div.scale", lower_division_scale},
+    {"fdiv.fast", lower_fast_division},
+    {"rsq.clamp", lower_clamped_rsq},
+    {"mul.u24", lower_multiply24},
+    {"mul.i24", lower_multiply24},
+    {"ubfe", lower_field_extract},
+    {"sbfe", lower_field_extract},
+    {"sudot4", lower_mixed_sign_dot},
+    {"sudot8", lower_mixed_sign_dot},
+    {"cvt.f32.fp8", lower_from_fp8},
+    {"cvt.f32.bf8", lower_from_fp8},
+    {"cvt.pk.f32.fp8", lower_from_fp8},
+    {"cvt.pk.f32.bf8", lower_from_fp8},
+    {"cvt.pk.fp8.f32", lower_to_fp8},
+    {"cvt.pk.bf8.f32", lower_to_fp8},
+    {"cvt.sr.fp8.f32", lower_to_fp8},
+    {"cvt.sr.bf8.f32", lower_to_fp8},
+    {"ballot", lower_ballot},
+    {"icmp", lower_ballot},
+    {"fcmp", lower_ballot},
+    {"inverse.ballot", lower_inverse_ballot},
+    {"wqm.vote", lower_quad_vote},
+    {"s.wqm", lower_scalar_bits},
+    {"s.quadmask", lower_scalar_bits},
+    {"s.bitreplicate", lower_scalar_bits},
+    {"readfirstlane", lower_read_first_lane},
+    {"readlane", lower_read_lane},
+    {"writelane", lower_write_lane},
+    {"update.dpp", lower_dpp},
+    {"mov.dpp", lower_dpp},
+    {"mov.dpp8", lower_lane_move},
+    {"ds.swizzle", lower_lane_move},
+    {"ds.bpermute", lower_lane_move},
+    {"ds.permute", lower_lane_move},
+    {"permlane16", lower_lane_move},
+    {"permlanex16", lower_lane_move},
+    {"permlane64", lower_lane_move},
+    {"permlane16.swap", lower_permlane_swap},
+    {"permlane32.swap", lower_permlane_swap},
+    {"wave.reduce.", lower_wave_reduction},
+    {"set.inactive", lower_set_inactive},
+    {"strict.wwm", lower_identity},
+    {"wwm", lower_identity},
+    {"wqm", lower_identity},
+    {"softwqm", lower_identity},
+    {"mfma.", lower_matrix_intrinsic},
+    {"smfmac.", lower_matrix_intrinsic},
+    {"wmma.", lower_matrix_intrinsic},
+    {"wavefrontsize", lower_wave_size},
+    {"groupstaticsize", lower_static_lds_size},
+    {"s.getpc", lower_get_pc},
+    {"is.shared", lower_aperture_test},
+    {"is.private", lower_aperture_test},
+    {"addrspacecast.nonnull", lower_nonnull_cast},
+    {"make.buffer.rsrc", lower_make_descriptor},
+    {"s.buffer.load", lower_scalar_buffer_load},
+    {"ds.append", lower_counter},
+    {"ds.consume", lower_counter},
+    {"s.setreg", lower_set_mode},
+    {"s.getreg", lower_get_mode},
+    {"s.barrier", lower_barrier},
+    {"wave.barrier", lower_fence},
+    {"s.dcache.", lower_fence},
+    {"buffer.wbinvl1", lower_fence},
+    {"buffer.wbinvl1.", lower_fence},
+    {"unreachable", lower_unreachable_lanes},
+    {"endpgm", lower_end},
+    {"s.waitcnt", lower_nothing},
+    {"s.sleep", lower_nothing},
+    {"s.nop", lower_nothing},
+    {"s.setprio", lower_nothing},
+    {"s.incperflevel", lower_nothing},
+    {"s.decperflevel", lower_nothing},
+    {"sched.", lower_nothing},
+    {"iglp.opt", lower_nothing},
 };
 
 static bool is_type_suffix(const char *part)
@@ -384,7 +535,8 @@ void lower_intrinsic(Lower *l, const Inst *inst)
     if (skip_prefix(&rest, "amdgcn.")) {
         /* Hand-written MIR often keeps the types that IR appends to a name. */
         char *name = arena_text(&l->scratch, rest, strlen(rest));
-        for (char *dot = name; dot; dot = (dot = strrchr(name, '.')) && is_type_suffix(dot + 1) ? memset(dot, 0, 1) : NULL)
+        for (char *dot = name; dot;
+             dot = (dot = strrchr(name, '.')) && is_type_suffix(dot + 1) ? memset(dot, 0, 1) : NULL)
             if (lower_named(l, inst, name))
                 return;
     }

@@ -42,7 +42,7 @@ typedef struct {
     VEC(Place) places; /* of its virtual registers */
     bool *scc_live_out;
     const u64 *named_units; /* found at the first call that needs them */
-    u32 *fed_by; /* for each block, the last predecessor to have fed its PHIs */
+    u32 *fed_by;            /* for each block, the last predecessor to have fed its PHIs */
     u32 *placeholder_keys, next_placeholder, next_nop_input;
 
     i64 *object_offsets;
@@ -86,7 +86,9 @@ typedef struct {
     u32 exec;     /* the slot of the mask that vector results are written under */
     u32 first_op, temps_used[3];
     VEC(Write) writes;
-    struct Spread { u32 scalar, row; } last_spread; /* since the last commit: a sum and its carry share one */
+    struct Spread {
+        u32 scalar, row;
+    } last_spread; /* since the last commit: a sum and its carry share one */
     const char *unsupported;
 } Lower;
 
@@ -153,7 +155,10 @@ void undefined_if(Lower *l, Val condition, const char *why);
 void write_exec(Lower *l, Val mask);
 
 /* wide.c: integers of any width. */
-static inline Val word_of(Wide value, u32 index) { return index < words_for(value.bits) ? value.words[index] : NOTHING; }
+static inline Val word_of(Wide value, u32 index)
+{
+    return index < words_for(value.bits) ? value.words[index] : NOTHING;
+}
 static inline Val narrow(Wide value) { return pair(word_of(value, 0), word_of(value, 1)); }
 Wide wide_zero(Lower *l, u32 bits);
 Wide wide_junk(Lower *l, u32 bits);
@@ -194,7 +199,10 @@ Wide read_generic(Lower *l, const Operand *operand);
 void write_generic(Lower *l, const Operand *operand, Wide value);
 void release_registers(Lower *l, const Inst *inst);
 static inline Wide source_at(Lower *l, u32 index) { return read_generic(l, operand_at(l, index)); }
-static inline void set_result(Lower *l, u32 index, Val value) { write_generic(l, operand_at(l, index), wide(l, value, 64)); }
+static inline void set_result(Lower *l, u32 index, Val value)
+{
+    write_generic(l, operand_at(l, index), wide(l, value, 64));
+}
 
 /* analysis.c */
 void analyse_routine(Lower *l, Routine *routine);
@@ -224,7 +232,14 @@ Val mode_bits(Lower *l);
 u32 mode_bit(const Lower *l, u32 bit);
 Val with_sign_modifiers(Lower *l, Val value, u32 bits, u32 modifiers);
 Val is_class(Lower *l, Val value, u32 bits, u32 classes);
-enum { CLASS_SNAN = 1, CLASS_NAN = 3, CLASS_INFINITE = 0x204, CLASS_DENORMAL = 0x90, CLASS_ZERO = 0x60, CLASS_NEGATIVE = 0x1c };
+enum {
+    CLASS_SNAN = 1,
+    CLASS_NAN = 3,
+    CLASS_INFINITE = 0x204,
+    CLASS_DENORMAL = 0x90,
+    CLASS_ZERO = 0x60,
+    CLASS_NEGATIVE = 0x1c
+};
 Val poison_if(Lower *l, Val value, Val condition);
 Wide wide_poison_if(Lower *l, Wide value, Val condition);
 Val undefined_bits_if(Lower *l, Val value, u64 bits, Val condition);

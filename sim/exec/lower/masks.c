@@ -1,7 +1,10 @@
 /* Lane masks, and the steps that carry values between lanes and scalars. */
 #include "sim/exec/lower/lower.h"
 
-Val mask_at(const Lower *l, u32 slot) { return l->target.lanes == 64 ? pair(scalar_at(slot), scalar_at(slot + 1)) : scalar_at(slot); }
+Val mask_at(const Lower *l, u32 slot)
+{
+    return l->target.lanes == 64 ? pair(scalar_at(slot), scalar_at(slot + 1)) : scalar_at(slot);
+}
 Val exec_mask(const Lower *l) { return mask_at(l, l->exec); }
 
 static Val new_mask(Lower *l) { return mask_at(l, new_temp(l, SCALAR).at[0]); }
@@ -68,9 +71,18 @@ static Val cross(Lower *l, StepKind kind, Val word, u32 index)
     return result;
 }
 
-Val permute(Lower *l, Val word, Val from_lane) { return word.shape[0] == ROW ? cross(l, STEP_PERMUTE, word, row_slot(l, from_lane)) : low(word); }
-Val read_lane(Lower *l, Val word, Val lane) { return word.shape[0] == ROW ? cross(l, STEP_READ_LANE, word, scalar_slot(l, lane)) : low(word); }
-Val first_lane(Lower *l, Val word) { return word.shape[0] == ROW ? cross(l, STEP_FIRST_LANE, word, SLOT_ZERO) : low(word); }
+Val permute(Lower *l, Val word, Val from_lane)
+{
+    return word.shape[0] == ROW ? cross(l, STEP_PERMUTE, word, row_slot(l, from_lane)) : low(word);
+}
+Val read_lane(Lower *l, Val word, Val lane)
+{
+    return word.shape[0] == ROW ? cross(l, STEP_READ_LANE, word, scalar_slot(l, lane)) : low(word);
+}
+Val first_lane(Lower *l, Val word)
+{
+    return word.shape[0] == ROW ? cross(l, STEP_FIRST_LANE, word, SLOT_ZERO) : low(word);
+}
 
 static Val uniform_word(Lower *l, Val word)
 {

@@ -24,7 +24,8 @@ static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
 
     /* Whichever of the two is the same in all lanes serves as the base. */
     if (is_row(address.base) || (!is_row(address.address) && is_constant(address.base))) {
-        const Val sum = address.space <= MEMORY_FLAT ? OP2(add_u64, address.address, address.base) : OP2(add, address.base, address.address);
+        const Val sum = address.space <= MEMORY_FLAT ? OP2(add_u64, address.address, address.base)
+                                                     : OP2(add, address.base, address.address);
         address.base = is_row(sum) ? NOTHING : sum;
         address.address = is_row(sum) ? sum : NOTHING;
     }
@@ -37,7 +38,8 @@ static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
         .alias_tag = memory ? memory->alias_tag : 0,
         .space = address.space,
         .drops_low_bits = l->inst->opcode->row->family == FAMILY_SMEM,
-        .is_invariant = memory && (memory->is_invariant || memory->space == SPACE_CONSTANT || memory->space == SPACE_CONSTANT32),
+        .is_invariant =
+            memory && (memory->is_invariant || memory->space == SPACE_CONSTANT || memory->space == SPACE_CONSTANT32),
         .is_synchronised = memory && memory->is_atomic,
     };
     return access;
@@ -45,7 +47,8 @@ static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
 
 static void emit_access(Lower *l, Address address, const Access *access)
 {
-    const bool is_plain = !access->atomic && access->bytes % 4 == 0 && access->space != MEMORY_PRIVATE && access->space != MEMORY_GDS;
+    const bool is_plain =
+        !access->atomic && access->bytes % 4 == 0 && access->space != MEMORY_PRIVATE && access->space != MEMORY_GDS;
     Op *op = emit_step(l, STEP_MEMORY);
 
     op->data = access;
@@ -104,12 +107,17 @@ Val atomic_at(Lower *l, Address address, LaneId lane, u32 bytes, Val data, Val s
 }
 
 /* The hardware does not care, so only the alignment that merging accesses can rely on is demanded of a trial. */
-static u32 declared_align(const Inst *inst) { return inst->memory ? MIN(MIN(inst->memory->align, 4U), inst->opcode->row->bytes) : 1; }
+static u32 declared_align(const Inst *inst)
+{
+    return inst->memory ? MIN(MIN(inst->memory->align, 4U), inst->opcode->row->bytes) : 1;
+}
 
 static Val role_value(Lower *l, Role role)
 {
     const Operand *operand = inst_operand(l->inst, role);
-    return operand ? (operand->kind == OPERAND_IMMEDIATE ? constant((u32)operand->value) : narrow(read_bits(l, operand))) : NOTHING;
+    return operand
+               ? (operand->kind == OPERAND_IMMEDIATE ? constant((u32)operand->value) : narrow(read_bits(l, operand)))
+               : NOTHING;
 }
 
 static Wide stored_data(Lower *l, Role role)
@@ -138,7 +146,8 @@ static bool addresses_scratch(const Lower *l, const Inst *inst)
 
     if ((address && address->kind == OPERAND_FRAME) || (inst->memory && inst->memory->space == SPACE_PRIVATE))
         return true;
-    if (!descriptor || descriptor->kind != OPERAND_PHYSICAL || inst->opcode->form & (FORM_IDXEN | FORM_ADDR64) || inst->opcode->segment == SEGMENT_TBUFFER)
+    if (!descriptor || descriptor->kind != OPERAND_PHYSICAL || inst->opcode->form & (FORM_IDXEN | FORM_ADDR64) ||
+        inst->opcode->segment == SEGMENT_TBUFFER)
         return false;
     return descriptor->phys.unit == UNIT_PRIVATE_RSRC || phys_equal(descriptor->phys, l->function->scratch_rsrc) ||
            (peer && phys_equal(descriptor->phys, peer->scratch_rsrc));
@@ -148,10 +157,15 @@ static Buffer buffer_of(Lower *l, const Inst *inst)
 {
     const u32 form = inst->opcode->form;
     const Operand *address = inst_operand(inst, ROLE_VADDR);
-    const Val vaddr = role_value(l, ROLE_VADDR), offset = form & FORM_OFFEN ? (form & FORM_IDXEN ? high(vaddr) : low(vaddr)) : NOTHING;
-    Buffer buffer = {.index = form & FORM_IDXEN ? low(vaddr) : NOTHING, .offset = OP2(add, offset, constant(inst_field(inst, ROLE_OFFSET0))),
-                     .address64 = form & FORM_ADDR64 ? vaddr : NOTHING, .is_indexed = form & FORM_IDXEN, .is_unchecked = form & FORM_ADDR64,
-                     .is_private = addresses_scratch(l, inst), .align = declared_align(inst)};
+    const Val vaddr = role_value(l, ROLE_VADDR),
+              offset = form & FORM_OFFEN ? (form & FORM_IDXEN ? high(vaddr) : low(vaddr)) : NOTHING;
+    Buffer buffer = {.index = form & FORM_IDXEN ? low(vaddr) : NOTHING,
+                     .offset = OP2(add, offset, constant(inst_field(inst, ROLE_OFFSET0))),
+                     .address64 = form & FORM_ADDR64 ? vaddr : NOTHING,
+                     .is_indexed = form & FORM_IDXEN,
+                     .is_unchecked = form & FORM_ADDR64,
+                     .is_private = addresses_scratch(l, inst),
+                     .align = declared_align(inst)};
 
     /* A frame index is a whole address: frame lowering overwrites the scalar offset. */
     if (!address || address->kind != OPERAND_FRAME)
@@ -175,12 +189,14 @@ static void lower_formatted(Lower *l, const Inst *inst)
 
 void lower_vmem(Lower *l, const Inst *inst)
 {
-    static const MemorySpace spaces[] = {[SEGMENT_GLOBAL] = MEMORY_GLOBAL, [SEGMENT_FLAT] = MEMORY_FLAT, [SEGMENT_SCRATCH] = MEMORY_PRIVATE};
+    static const MemorySpace spaces[] = {
+        [SEGMENT_GLOBAL] = MEMORY_GLOBAL, [SEGMENT_FLAT] = MEMORY_FLAT, [SEGMENT_SCRATCH] = MEMORY_PRIVATE};
     const Opcode *opcode = inst->opcode;
     const u32 bytes = opcode->row->bytes;
     const bool is_buffer = opcode->segment >= SEGMENT_BUFFER;
     const u32 offset_bits = target_has(l->target, HAS_GFX10) && !target_has(l->target, HAS_GFX11) ? 12 : 13;
-    Address address = {.align = declared_align(inst), .offset = sign_extend(inst_field(inst, ROLE_OFFSET0), offset_bits)};
+    Address address = {.align = declared_align(inst),
+                       .offset = sign_extend(inst_field(inst, ROLE_OFFSET0), offset_bits)};
 
     operand_for(l, ROLE_OFFSET0);
     if (opcode->row->access & FORMATTED) {
@@ -199,9 +215,14 @@ void lower_vmem(Lower *l, const Inst *inst)
     }
     const Wide data = stored_data(l, ROLE_DATA0);
     if (opcode->row->access & LOADS) {
-        const Val first = narrow(wide_slice(l, data, 0, bytes * 8)), second = narrow(wide_slice(l, data, bytes * 8, bytes * 8));
+        const Val first = narrow(wide_slice(l, data, 0, bytes * 8)),
+                  second = narrow(wide_slice(l, data, bytes * 8, bytes * 8));
         const LaneId lane = atomic_lane(opcode->id);
-        write_loaded(l, inst, wide(l, is_buffer ? buffer_atomic(l, buffer, lane, bytes, first, second) : atomic_at(l, address, lane, bytes, first, second), bytes * 8));
+        write_loaded(l, inst,
+                     wide(l,
+                          is_buffer ? buffer_atomic(l, buffer, lane, bytes, first, second)
+                                    : atomic_at(l, address, lane, bytes, first, second),
+                          bytes * 8));
     } else if (is_buffer) {
         buffer_store(l, buffer, data, bytes);
     } else {
@@ -215,7 +236,8 @@ void lower_ds(Lower *l, const Inst *inst)
     const u32 count = row->access & TWO_ADDRESSES ? 2 : 1, bits = row->bytes * 8U;
     const u32 scale = count == 1 ? 1 : row->access & STRIDE64 ? row->bytes * 64U : row->bytes;
     const Wide loaded = wide_zero(l, bits * count);
-    Address address = {inst_field(inst, ROLE_GDS) ? MEMORY_GDS : MEMORY_LDS, .address = low(role_value(l, ROLE_VADDR)), .align = declared_align(inst)};
+    Address address = {inst_field(inst, ROLE_GDS) ? MEMORY_GDS : MEMORY_LDS, .address = low(role_value(l, ROLE_VADDR)),
+                       .align = declared_align(inst)};
 
     operand_for(l, ROLE_GDS);
     if (row->access & BY_LANE) {
@@ -228,8 +250,11 @@ void lower_ds(Lower *l, const Inst *inst)
             wide_place(l, loaded, load_from(l, address, row->bytes), i * bits);
         } else if (row->access & LOADS) {
             const bool swapped = row->access & COMPARE_FIRST;
-            const Val data = role_value(l, ROLE_DATA0 + i + swapped), second = row->access & TWO_VALUES ? role_value(l, ROLE_DATA1 - swapped) : NOTHING;
-            wide_place(l, loaded, wide(l, atomic_at(l, address, atomic_lane(inst->opcode->id), row->bytes, data, second), bits), i * bits);
+            const Val data = role_value(l, ROLE_DATA0 + i + swapped),
+                      second = row->access & TWO_VALUES ? role_value(l, ROLE_DATA1 - swapped) : NOTHING;
+            wide_place(l, loaded,
+                       wide(l, atomic_at(l, address, atomic_lane(inst->opcode->id), row->bytes, data, second), bits),
+                       i * bits);
         } else {
             store_to(l, address, stored_data(l, ROLE_DATA0 + i), row->bytes);
         }
@@ -250,7 +275,9 @@ void lower_append(Lower *l, const Inst *inst)
 {
     if (immediate_at(l, 2))
         unsupported(l, "%s in GDS", inst->opcode->name);
-    write_value(l, inst->operands, append_counter(l, OP2(add, read_unit(l, UNIT_M0), constant((u16)immediate_at(l, 1))), inst_is(inst, OP_DS_CONSUME)));
+    write_value(l, inst->operands,
+                append_counter(l, OP2(add, read_unit(l, UNIT_M0), constant((u16)immediate_at(l, 1))),
+                               inst_is(inst, OP_DS_CONSUME)));
 }
 
 void lower_smem(Lower *l, const Inst *inst)
@@ -262,10 +289,13 @@ void lower_smem(Lower *l, const Inst *inst)
     if (row->access & THROUGH_DESCRIPTOR) {
         if (row->access & STORES)
             unsupported(l, "%s", inst->opcode->name);
-        write_bits(l, operand_at(l, 0), scalar_buffer_load(l, read_bits(l, operand_for(l, ROLE_RSRC)), OP2(add, scalar_offset, constant((u32)offset)), row->bytes));
+        write_bits(l, operand_at(l, 0),
+                   scalar_buffer_load(l, read_bits(l, operand_for(l, ROLE_RSRC)),
+                                      OP2(add, scalar_offset, constant((u32)offset)), row->bytes));
         return;
     }
-    const Address address = {MEMORY_GLOBAL, .base = OP2(add_u64, role_value(l, ROLE_SADDR), scalar_offset), .offset = offset, .align = declared_align(inst), .is_scalar = true};
+    const Address address = {MEMORY_GLOBAL, .base = OP2(add_u64, role_value(l, ROLE_SADDR), scalar_offset),
+                             .offset = offset, .align = declared_align(inst), .is_scalar = true};
     if (row->access & STORES)
         store_to(l, address, stored_data(l, ROLE_DATA0), row->bytes);
     else

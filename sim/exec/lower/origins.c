@@ -67,12 +67,15 @@ void trace_origins(Program *program)
     u32 number = 0;
 
     EACH(input, program->inputs)
-        origins[input->place.slot] = input->unit == program->stack_unit || input->unit == UNIT_FP ? FROM_MEMORY : input_bit(number++);
+        origins[input->place.slot] =
+            input->unit == program->stack_unit || input->unit == UNIT_FP ? FROM_MEMORY : input_bit(number++);
     const u32 first_placeholder = number;
     EACH(op, program->ops) {
         Access *access = op->kind == STEP_MEMORY ? (Access *)op->data : NULL;
         if (access) {
-            const u64 address = op->serial < program->own_sources ? origins[access->base[0]] | origins[access->address[0]] : FROM_MEMORY;
+            const u64 address = op->serial < program->own_sources
+                                    ? origins[access->base[0]] | origins[access->address[0]]
+                                    : FROM_MEMORY;
             note_access(program, access, address, uses);
             for (u32 i = 0; access->loads && i < words_for(access->bytes * 8); i++)
                 origins[access->result[i]] = FROM_MEMORY;

@@ -7,7 +7,10 @@ enum { LARGEST_FRAME = 1 << 28, LARGEST_ALIGN = 1 << 16 };
 
 static bool is_main(const Lower *l, const Routine *routine) { return routine->function == l->program->function; }
 
-static const Function *peer_of(const Lower *l, const Routine *routine) { return is_main(l, routine) ? l->options.peer : NULL; }
+static const Function *peer_of(const Lower *l, const Routine *routine)
+{
+    return is_main(l, routine) ? l->options.peer : NULL;
+}
 
 /* How much a function has already settled about its frame. */
 static u32 layout_rank(const Function *function)
@@ -32,7 +35,9 @@ static u32 own_layout(const Function *function, i64 *offsets)
 
     for (u32 i = 0; i < function->stack.count; i++) {
         const StackObject *object = &function->stack.at[i];
-        offsets[i] = object->is_fixed || is_lowered ? object->offset : object->has_local_offset ? object->local_offset : INT64_MIN;
+        offsets[i] = object->is_fixed || is_lowered ? object->offset
+                     : object->has_local_offset     ? object->local_offset
+                                                    : INT64_MIN;
         if (offsets[i] >= 0 && !object->in_registers)
             size = (u32)MIN(MAX(size, offsets[i] + object->size), LARGEST_FRAME);
     }
@@ -79,12 +84,14 @@ void lay_out_frame(Lower *l, Routine *routine)
 
     routine->object_offsets = NEW(&l->scratch, i64, function->stack.count);
     routine->spill_slots = NEW(&l->scratch, u32 *, function->stack.count);
-    routine->frame_size = follows ? borrowed_layout(l, function, peer, routine->object_offsets) : own_layout(function, routine->object_offsets);
+    routine->frame_size = follows ? borrowed_layout(l, function, peer, routine->object_offsets)
+                                  : own_layout(function, routine->object_offsets);
     for (u32 i = 0; i < function->stack.count; i++) {
         const StackObject *object = &function->stack.at[i];
         align = MAX(align, MIN(object->align, LARGEST_ALIGN));
         if (is_main(l, routine) && !object->in_registers)
-            PUSH(l->arena, program->objects, {(u32)routine->object_offsets[i], (u32)routine->object_offsets[i] + object->size});
+            PUSH(l->arena, program->objects,
+                 {(u32)routine->object_offsets[i], (u32)routine->object_offsets[i] + object->size});
     }
     program->frame_size = is_main(l, routine) ? routine->frame_size : program->frame_size;
     program->frame_align = MAX(program->frame_align, 1U << (31 - __builtin_clz(align)));
@@ -109,7 +116,8 @@ static Placeholders placeholders_of(Lower *l, const Function *function)
     Placeholders found = {0};
 
     EACH_INST(inst, function)
-        if (inst->count && (inst_is(inst, OP_IMPLICIT_DEF) || inst_is(inst, OP_G_IMPLICIT_DEF) || inst_is(inst, OP_INIT_UNDEF)))
+        if (inst->count &&
+            (inst_is(inst, OP_IMPLICIT_DEF) || inst_is(inst, OP_G_IMPLICIT_DEF) || inst_is(inst, OP_INIT_UNDEF)))
             PUSH(&l->scratch, found, {inst->operands, found.count, false});
     return found;
 }
@@ -127,8 +135,10 @@ static const char *register_key(Lower *l, const Function *function, const Operan
 void pair_placeholders(Lower *l, Routine *routine)
 {
     const Function *function = routine->function, *original = l->options.is_original ? NULL : peer_of(l, routine);
-    const Placeholders own = placeholders_of(l, function), theirs = original ? placeholders_of(l, original) : (Placeholders){0};
-    const bool renumbered = original && original->module != function->module && function->vregs.count && function->vregs.at[0].declared_at;
+    const Placeholders own = placeholders_of(l, function),
+                       theirs = original ? placeholders_of(l, original) : (Placeholders){0};
+    const bool renumbered =
+        original && original->module != function->module && function->vregs.count && function->vregs.at[0].declared_at;
     Names by_register = {0};
 
     EACH(placeholder, theirs) {
@@ -184,7 +194,8 @@ static u32 lds_address(Lower *l, const IrSymbol *symbol)
         return (u32)symbol->absolute_address;
     }
     if (!address) {
-        address = arena_copy(&l->scratch, &(u32){round_up(program->lds_size, MIN(symbol->align, LARGEST_ALIGN))}, sizeof *address);
+        address = arena_copy(&l->scratch, &(u32){round_up(program->lds_size, MIN(symbol->align, LARGEST_ALIGN))},
+                             sizeof *address);
         program->lds_size = MIN(*address + symbol->size, LARGEST_FRAME);
         names_add(&l->scratch, &l->lds_addresses, symbol->name, strlen(symbol->name), address);
     }
@@ -193,7 +204,8 @@ static u32 lds_address(Lower *l, const IrSymbol *symbol)
 
 Val symbol_value(Lower *l, const Operand *operand)
 {
-    const Module *module = l->function->module, *first = l->options.peer && !l->options.is_original ? l->options.peer->module : module;
+    const Module *module = l->function->module,
+                 *first = l->options.peer && !l->options.is_original ? l->options.peer->module : module;
     const IrSymbol *symbol = ir_find(&module->ir, operand->symbol);
     const u32 number = symbol_number(module, first, operand->symbol);
     const char *flags = operand->text, *end = strchr(flags, ')');

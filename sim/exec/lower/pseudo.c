@@ -7,8 +7,8 @@ void lower_nothing(Lower *l, const Inst *inst) { (void)l, (void)inst; }
 static bool is_dag_truth_value(const Lower *l, const Operand *operand)
 {
     const VirtualReg *vreg = operand->kind == OPERAND_VIRTUAL ? &l->function->vregs.at[operand->index] : NULL;
-    return vreg && vreg->class.files == FILE_SGPR && !vreg->type.bits && !l->function->legalized && !l->function->selected &&
-           operand_bits(l->function, operand) == l->target.lanes;
+    return vreg && vreg->class.files == FILE_SGPR && !vreg->type.bits && !l->function->legalized &&
+           !l->function->selected && operand_bits(l->function, operand) == l->target.lanes;
 }
 
 static bool is_untyped_scalar(const Lower *l, const Operand *operand)
@@ -30,15 +30,19 @@ static void copy_to_scc(Lower *l, const Operand *from)
 void copy_register(Lower *l, const Operand *to, const Operand *from)
 {
     const Register *target = register_of(l, to), *source = register_of(l, from);
-    const bool to_truth = target && (target->is_mask || target->is_lane_bool), from_truth = source && (source->is_mask || source->is_lane_bool);
+    const bool to_truth = target && (target->is_mask || target->is_lane_bool),
+               from_truth = source && (source->is_mask || source->is_lane_bool);
 
-    if (source && source->is_mask && target && !to_truth && l->function->vregs.at[to->index].type.bits == 1 && operand_files(l->function, to))
-        undefined_if(l, constant(1), "a lane mask is copied to a register that cannot hold one, which no instruction does");
+    if (source && source->is_mask && target && !to_truth && l->function->vregs.at[to->index].type.bits == 1 &&
+        operand_files(l->function, to))
+        undefined_if(l, constant(1),
+                     "a lane mask is copied to a register that cannot hold one, which no instruction does");
     if (operand_covers(to, UNIT_SCC))
         copy_to_scc(l, from);
     else if (operand_covers(from, UNIT_SCC) && is_dag_truth_value(l, to))
         write_value(l, to, choose(l, read_unit(l, UNIT_SCC), constant(~0ULL), NOTHING));
-    else if ((to_truth && (is_untyped_scalar(l, from) || (source && source->is_mask))) || (from_truth && is_untyped_scalar(l, to)))
+    else if ((to_truth && (is_untyped_scalar(l, from) || (source && source->is_mask))) ||
+             (from_truth && is_untyped_scalar(l, to)))
         write_mask(l, to, read_mask(l, from));
     else if (to_truth && target->is_lane_bool)
         write_value(l, to, OP1(nonzero, narrow(read_generic(l, from))));
@@ -91,7 +95,8 @@ void lower_reg_sequence(Lower *l, const Inst *inst)
 void lower_insert_subreg(Lower *l, const Inst *inst)
 {
     const u32 bits = operand_bits(l->function, operand_at(l, 0));
-    const Wide whole = inst_is(inst, OP_SUBREG_TO_REG) ? wide_junk(l, bits) : wide_slice(l, read_bits(l, operand_at(l, 1)), 0, bits);
+    const Wide whole =
+        inst_is(inst, OP_SUBREG_TO_REG) ? wide_junk(l, bits) : wide_slice(l, read_bits(l, operand_at(l, 1)), 0, bits);
 
     place_piece(l, whole, 2);
     write_bits(l, operand_at(l, 0), whole);
@@ -148,7 +153,8 @@ void lower_add64(Lower *l, const Inst *inst)
 void lower_scalar_carry(Lower *l, const Inst *inst)
 {
     const bool subtracts = strstr(inst->opcode->name, "SUB");
-    const Val a = value_of(l, 2), b = value_of(l, 3), incoming = inst->explicit_count > 4 ? read_lane_bits(l, operand_at(l, 4)) : NOTHING;
+    const Val a = value_of(l, 2), b = value_of(l, 3),
+              incoming = inst->explicit_count > 4 ? read_lane_bits(l, operand_at(l, 4)) : NOTHING;
     const Val carry = emit(l, subtracts ? LANE_sub_borrow : LANE_add_carry, a, b, incoming, 0);
 
     write_value(l, operand_at(l, 0), emit(l, subtracts ? LANE_sub3 : LANE_add3, a, b, incoming, 0));
@@ -172,7 +178,8 @@ void lower_swap(Lower *l, const Inst *inst)
 void lower_rounded_truncation(Lower *l, const Inst *inst)
 {
     const bool has_modifiers = inst->opcode->form & FORM_E64, is_half = inst_is(inst, OP_FPTRUNC_ROUND_F16_F32_PSEUDO);
-    const Val value = with_sign_modifiers(l, value_of(l, 1U + has_modifiers), is_half ? 32 : 64, has_modifiers ? immediate_at(l, 1) : 0);
+    const Val value = with_sign_modifiers(l, value_of(l, 1U + has_modifiers), is_half ? 32 : 64,
+                                          has_modifiers ? immediate_at(l, 1) : 0);
 
     set_rounding(l, constant(immediate_at(l, inst->explicit_count - 1)), 0);
     const Val result = is_half ? OP1(f16_from_f32, value) : OP1(f32_from_f64, value);
@@ -233,7 +240,8 @@ void lower_vector_spill(Lower *l, const Inst *inst)
 {
     const Operand *reg = operand_at(l, 0);
     const u32 bytes = operand_bits(l->function, reg) / 8;
-    const Address address = {MEMORY_PRIVATE, .base = low(value_of(l, 1)), .offset = (i32)immediate_at(l, 3), .align = 1};
+    const Address address = {MEMORY_PRIVATE, .base = low(value_of(l, 1)), .offset = (i32)immediate_at(l, 3),
+                             .align = 1};
 
     l->exec = inst->opcode->traits & CROSS_LANE ? SLOT_ALL : l->exec;
     if (inst->results)
@@ -248,12 +256,14 @@ Wide indexed_element(Lower *l, Wide vector, u32 bits, Val index)
     Wide result = wide_junk(l, bits);
 
     if (is_constant(index))
-        return constant_value(index) < count ? wide_slice(l, vector, index.at[0] * bits, bits) : wide_poison_if(l, result, constant(1));
+        return constant_value(index) < count ? wide_slice(l, vector, index.at[0] * bits, bits)
+                                             : wide_poison_if(l, result, constant(1));
     for (u32 i = 0; i < count; i++) {
         const Val is_chosen = COMPARE(u32, index, EQUAL, constant(i));
         result = wide_select(l, is_chosen, wide_slice(l, vector, i * bits, bits), result);
     }
-    return l->options.has_freedoms ? wide_poison_if(l, result, COMPARE(u64, index, EQUAL | GREATER, constant(count))) : result;
+    return l->options.has_freedoms ? wide_poison_if(l, result, COMPARE(u64, index, EQUAL | GREATER, constant(count)))
+                                   : result;
 }
 
 Wide with_indexed_element(Lower *l, Wide vector, Wide element, Val index)
@@ -264,9 +274,12 @@ Wide with_indexed_element(Lower *l, Wide vector, Wide element, Val index)
     for (u32 i = 0; i < count; i++) {
         const Val is_chosen = COMPARE(u32, index, EQUAL, constant(i));
         if (!is_constant(is_chosen) || is_chosen.at[0])
-            wide_place(l, result, wide_select(l, is_chosen, element, wide_slice(l, vector, i * element.bits, element.bits)), i * element.bits);
+            wide_place(l, result,
+                       wide_select(l, is_chosen, element, wide_slice(l, vector, i * element.bits, element.bits)),
+                       i * element.bits);
     }
-    return l->options.has_freedoms ? wide_poison_if(l, result, COMPARE(u64, index, EQUAL | GREATER, constant(count))) : result;
+    return l->options.has_freedoms ? wide_poison_if(l, result, COMPARE(u64, index, EQUAL | GREATER, constant(count)))
+                                   : result;
 }
 
 /* The hardware would reach past the tuple into other registers, which the compiler never means. */
@@ -274,7 +287,9 @@ static Val checked_index(Lower *l, Val index, u32 first, Wide tuple, u32 bits)
 {
     const Val word = OP2(add, index, constant(first));
 
-    undefined_if(l, COMPARE(u32, word, GREATER, constant(words_for(tuple.bits) - MIN(words_for(bits), words_for(tuple.bits)))), "a register index lies outside its tuple");
+    undefined_if(
+        l, COMPARE(u32, word, GREATER, constant(words_for(tuple.bits) - MIN(words_for(bits), words_for(tuple.bits)))),
+        "a register index lies outside its tuple");
     undefined_if(l, OP2(and, word, constant(bits / 64)), "a register pair is indexed at an odd place");
     return OP2(lshr, word, constant(bits / 64));
 }
@@ -288,11 +303,14 @@ static Val relative_index(Lower *l, const Inst *inst)
 /* The implicit operand that holds the whole tuple, and the word of it that `part` names. */
 static const Operand *enclosing_tuple(Lower *l, const Inst *inst, const Operand *part, u32 *first)
 {
-    for (const Operand *operand = inst->operands + inst->explicit_count; operand < inst->operands + inst->count; operand++) {
+    for (const Operand *operand = inst->operands + inst->explicit_count; operand < inst->operands + inst->count;
+         operand++) {
         const bool is_virtual = part->kind == OPERAND_VIRTUAL;
-        if (operand->kind != part->kind || operand->flags & IS_DEF || !(is_virtual ? operand->index == part->index : phys_covers(operand->phys, part->phys.unit)))
+        if (operand->kind != part->kind || operand->flags & IS_DEF ||
+            !(is_virtual ? operand->index == part->index : phys_covers(operand->phys, part->phys.unit)))
             continue;
-        *first = is_virtual ? (u32)(part->sub.offset - operand->sub.offset) / 32 : (u32)(part->phys.unit - operand->phys.unit);
+        *first = is_virtual ? (u32)(part->sub.offset - operand->sub.offset) / 32
+                            : (u32)(part->phys.unit - operand->phys.unit);
         return operand;
     }
     unsupported(l, "%s with no tuple to index", inst->opcode->name);
@@ -305,7 +323,8 @@ void lower_relative_read(Lower *l, const Inst *inst)
     u32 first = 0;
     const Wide tuple = read_bits(l, enclosing_tuple(l, inst, operand_at(l, 1), &first));
 
-    write_bits(l, operand_at(l, 0), indexed_element(l, tuple, bits, checked_index(l, relative_index(l, inst), first, tuple, bits)));
+    write_bits(l, operand_at(l, 0),
+               indexed_element(l, tuple, bits, checked_index(l, relative_index(l, inst), first, tuple, bits)));
 }
 
 void lower_relative_write(Lower *l, const Inst *inst)
@@ -315,14 +334,18 @@ void lower_relative_write(Lower *l, const Inst *inst)
     const Operand *whole = enclosing_tuple(l, inst, operand_at(l, 0), &first);
     const Wide tuple = read_bits(l, whole);
 
-    write_bits(l, whole, with_indexed_element(l, tuple, wide(l, value_of(l, 1), bits), checked_index(l, relative_index(l, inst), first, tuple, bits)));
+    write_bits(l, whole,
+               with_indexed_element(l, tuple, wide(l, value_of(l, 1), bits),
+                                    checked_index(l, relative_index(l, inst), first, tuple, bits)));
 }
 
 void lower_index_mode(Lower *l, const Inst *inst)
 {
     l->index_mode = inst_is(inst, OP_S_SET_GPR_IDX_ON);
     if (l->index_mode)
-        write_unit(l, UNIT_M0, with_field(l, with_field(l, read_unit(l, UNIT_M0), value_of(l, 0), 0, 8), constant(immediate_at(l, 1)), 12, 4));
+        write_unit(l, UNIT_M0,
+                   with_field(l, with_field(l, read_unit(l, UNIT_M0), value_of(l, 0), 0, 8),
+                              constant(immediate_at(l, 1)), 12, 4));
 }
 
 void lower_indexed_read(Lower *l, const Inst *inst)
@@ -335,11 +358,13 @@ void lower_indexed_read(Lower *l, const Inst *inst)
 
 void lower_indexed_write(Lower *l, const Inst *inst)
 {
-    const bool is_unexpanded = inst_is(inst, OP_SI_INDIRECT_DST), names_index = inst_is(inst, OP_V_INDIRECT_REG_WRITE_GPR_IDX_B32);
+    const bool is_unexpanded = inst_is(inst, OP_SI_INDIRECT_DST),
+               names_index = inst_is(inst, OP_V_INDIRECT_REG_WRITE_GPR_IDX_B32);
     const u32 bits = inst_is(inst, OP_S_INDIRECT_REG_WRITE_MOVREL_B64) ? 64 : 32;
     const u32 first = is_unexpanded ? immediate_at(l, 3) : subreg_at(l, 3U + names_index).offset / 32U;
     const Val index = is_unexpanded ? value_of(l, 2) : names_index ? value_of(l, 3) : read_unit(l, UNIT_M0);
     const Wide tuple = read_bits(l, operand_at(l, 1)), element = wide(l, value_of(l, is_unexpanded ? 4 : 2), bits);
 
-    write_bits(l, operand_at(l, 0), with_indexed_element(l, tuple, element, checked_index(l, index, first, tuple, bits)));
+    write_bits(l, operand_at(l, 0),
+               with_indexed_element(l, tuple, element, checked_index(l, index, first, tuple, bits)));
 }

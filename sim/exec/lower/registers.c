@@ -8,7 +8,10 @@ static const Operand *missing_operand(Lower *l)
     return &none;
 }
 
-const Operand *operand_at(Lower *l, u32 index) { return index < l->inst->explicit_count ? &l->inst->operands[index] : missing_operand(l); }
+const Operand *operand_at(Lower *l, u32 index)
+{
+    return index < l->inst->explicit_count ? &l->inst->operands[index] : missing_operand(l);
+}
 
 const Operand *operand_for(Lower *l, Role role)
 {
@@ -31,7 +34,10 @@ Register *register_of(const Lower *l, const Operand *operand)
     return operand->kind == OPERAND_VIRTUAL ? &l->routine->registers[operand->index] : NULL;
 }
 
-static u32 real_unit(const Lower *l, u32 unit) { return unit == UNIT_SP ? l->program->stack_unit : unit == UNIT_SRC_SCC ? UNIT_SCC : unit; }
+static u32 real_unit(const Lower *l, u32 unit)
+{
+    return unit == UNIT_SP ? l->program->stack_unit : unit == UNIT_SRC_SCC ? UNIT_SCC : unit;
+}
 
 Place unit_place(Lower *l, u32 unit)
 {
@@ -50,7 +56,8 @@ static Val mention_unit(Lower *l, u32 unit, bool overwrites)
     const bool must_restore = routine->frame_is_lowered && !routine->function->is_entry;
 
     unit = real_unit(l, unit);
-    if (!bit_test(l->seen_units, unit) && !(overwrites && l->in_prefix && !must_restore && (!place.is_row || !routine->lanes_vary)))
+    if (!bit_test(l->seen_units, unit) &&
+        !(overwrites && l->in_prefix && !must_restore && (!place.is_row || !routine->lanes_vary)))
         PUSH(l->arena, l->program->inputs, {place, unit});
     bit_set(l->seen_units, unit);
     return value_at(place);
@@ -59,7 +66,8 @@ static Val mention_unit(Lower *l, u32 unit, bool overwrites)
 Val read_unit(Lower *l, u32 unit)
 {
     /* Each aperture is a 64-bit base and a limit. */
-    static const u32 apertures[] = {0, APERTURE_SHARED, ~0U, APERTURE_SHARED, 0, APERTURE_PRIVATE, ~0U, APERTURE_PRIVATE};
+    static const u32 apertures[] = {0, APERTURE_SHARED,  ~0U, APERTURE_SHARED,
+                                    0, APERTURE_PRIVATE, ~0U, APERTURE_PRIVATE};
 
     if (unit - UNIT_NULL < 2)
         return NOTHING;
@@ -111,7 +119,8 @@ void release_registers(Lower *l, const Inst *inst)
 {
     EACH_OPERAND(operand, inst) {
         Register *reg = register_of(l, operand);
-        if (!reg || !reg->is_local || !reg->slots || reg->last_use != l->program->sources.count - l->routine->entry.serial)
+        if (!reg || !reg->is_local || !reg->slots ||
+            reg->last_use != l->program->sources.count - l->routine->entry.serial)
             continue;
         for (u32 word = 0; word < reg->words; word++)
             PUSH(&l->scratch, l->free_slots[reg->is_row ? ROW : SCALAR], reg->slots[word]);
@@ -134,7 +143,8 @@ static Wide typed_constant(Lower *l, const Operand *operand, u32 bits)
 
 static bool is_generic_constant(const Register *reg)
 {
-    return reg->def_count == 1 && !reg->is_mask && reg->def->count > 1 && (inst_is(reg->def, OP_G_CONSTANT) || inst_is(reg->def, OP_G_FCONSTANT));
+    return reg->def_count == 1 && !reg->is_mask && reg->def->count > 1 &&
+           (inst_is(reg->def, OP_G_CONSTANT) || inst_is(reg->def, OP_G_FCONSTANT));
 }
 
 static u32 stored_bits(const Lower *l, u32 index)
@@ -246,7 +256,8 @@ static bool holds_truth_values(const Lower *l, const Operand *operand)
 Val read_mask(Lower *l, const Operand *operand)
 {
     const Val value = narrow(read_bits(l, operand));
-    return holds_truth_values(l, operand) ? mask_of_lanes(l, low(value)) : uniform(l, l->target.lanes == 64 ? value : low(value));
+    return holds_truth_values(l, operand) ? mask_of_lanes(l, low(value))
+                                          : uniform(l, l->target.lanes == 64 ? value : low(value));
 }
 
 Val read_lane_bits(Lower *l, const Operand *operand)
@@ -268,7 +279,8 @@ Operand vcc_operand(const Lower *l) { return physical(phys_reg(UNIT_VCC, l->targ
 
 Llt type_of(const Lower *l, const Operand *operand)
 {
-    const Llt type = operand->kind == OPERAND_VIRTUAL && !operand->sub.bits ? l->function->vregs.at[operand->index].type : (Llt){0};
+    const Llt type =
+        operand->kind == OPERAND_VIRTUAL && !operand->sub.bits ? l->function->vregs.at[operand->index].type : (Llt){0};
     return type.bits ? type : (Llt){.bits = operand_is_register(operand) ? operand_bits(l->function, operand) : 64};
 }
 

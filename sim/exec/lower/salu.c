@@ -18,7 +18,8 @@ static Val read_source(Lower *l, const Opcode *opcode, u32 source)
     const ValueType type = opcode->row->sources[source];
 
     if (opcode->traits & SIMM16 && operand->kind == OPERAND_IMMEDIATE)
-        return low(constant(ends_with(opcode->row->name, "U32") ? (u64)operand->value & 0xffff : (u64)sign_extend((u64)operand->value, 16)));
+        return low(constant(ends_with(opcode->row->name, "U32") ? (u64)operand->value & 0xffff
+                                                                : (u64)sign_extend((u64)operand->value, 16)));
     if (reg && reg->is_lane_bool)
         return read_mask(l, operand);
     return type == T_I64 ? read_as(l, operand, type) : low(read_as(l, operand, type));
@@ -34,11 +35,17 @@ void lower_salu(Lower *l, const Inst *inst)
     Val sources[] = {read_source(l, opcode, 0), exec, row->traits & READS_SCC ? read_unit(l, UNIT_SCC) : NOTHING};
 
     if (!saves_exec)
-        sources[1] = row->sources[1] ? read_source(l, opcode, 1) : row->traits & READS_SCC ? narrow(read_old(l, operand_at(l, 0))) : NOTHING;
+        sources[1] = row->sources[1]           ? read_source(l, opcode, 1)
+                     : row->traits & READS_SCC ? narrow(read_old(l, operand_at(l, 0)))
+                                               : NOTHING;
 
     const bool sets_scc = row->traits & WRITES_SCC && scc_is_read_later(l, inst);
-    Val scc = sets_scc && semantics[opcode->id].scc ? emit(l, semantics[opcode->id].scc, sources[0], sources[1], sources[2], k) : NOTHING;
-    Val result = row->result ? arithmetic(l, semantics[opcode->id].lane, 0, sources[reversed], sources[!reversed], sources[2], saves_exec ? 0 : k) : NOTHING;
+    Val scc = sets_scc && semantics[opcode->id].scc
+                  ? emit(l, semantics[opcode->id].scc, sources[0], sources[1], sources[2], k)
+                  : NOTHING;
+    Val result = row->result ? arithmetic(l, semantics[opcode->id].lane, 0, sources[reversed], sources[!reversed],
+                                          sources[2], saves_exec ? 0 : k)
+                             : NOTHING;
 
     result = row->result == T_I64 ? result : low(result);
     if (sets_scc)
@@ -67,11 +74,16 @@ static Field mode_field(Lower *l, u32 selector)
 void lower_set_mode(Lower *l, const Inst *inst)
 {
     const bool is_intrinsic = inst_is_generic(inst);
-    const Field field = inst_is(inst, OP_S_DENORM_MODE) ? (Field){MODE_DENORM_F32, 4} : inst_is(inst, OP_S_ROUND_MODE) ? (Field){MODE_ROUND_F32, 4} : mode_field(l, immediate_at(l, 1));
-    const Val old = read_unit(l, UNIT_MODE), mode = with_field(l, old, uniform(l, low(narrow(read_bits(l, operand_at(l, is_intrinsic ? 2 : 0))))), field.offset, field.bits);
+    const Field field = inst_is(inst, OP_S_DENORM_MODE)  ? (Field){MODE_DENORM_F32, 4}
+                        : inst_is(inst, OP_S_ROUND_MODE) ? (Field){MODE_ROUND_F32, 4}
+                                                         : mode_field(l, immediate_at(l, 1));
+    const Val old = read_unit(l, UNIT_MODE),
+              mode = with_field(l, old, uniform(l, low(narrow(read_bits(l, operand_at(l, is_intrinsic ? 2 : 0))))),
+                                field.offset, field.bits);
 
     if (field.offset + field.bits > MODE_DX10_CLAMP && field.offset <= MODE_IEEE)
-        stop_if(l, OP2(and, OP2(xor, old, mode), constant(3U << MODE_DX10_CLAMP)), WAVE_UNSUPPORTED, "a change of MODE's IEEE or clamp bit");
+        stop_if(l, OP2(and, OP2(xor, old, mode), constant(3U << MODE_DX10_CLAMP)), WAVE_UNSUPPORTED,
+                "a change of MODE's IEEE or clamp bit");
     write_unit(l, UNIT_MODE, mode);
 }
 

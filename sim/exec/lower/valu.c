@@ -35,8 +35,10 @@ Val compute_row(Lower *l, Computation computation)
 {
     const Operation *row = operation(computation.id);
     const LaneId lane = semantics[computation.id].lane;
-    const bool reversed = row->traits & REVERSED, adds = lane == LANE_add || lane == LANE_add3, subtracts = lane == LANE_sub || lane == LANE_sub3;
-    const bool unflushed = (lane >= LANE_div_scale_f16 && lane <= LANE_div_scale_f64) || (follows_ieee_mode(lane) && !target_has(l->target, HAS_GFX9));
+    const bool reversed = row->traits & REVERSED, adds = lane == LANE_add || lane == LANE_add3,
+               subtracts = lane == LANE_sub || lane == LANE_sub3;
+    const bool unflushed = (lane >= LANE_div_scale_f16 && lane <= LANE_div_scale_f64) ||
+                           (follows_ieee_mode(lane) && !target_has(l->target, HAS_GFX9));
     const Val sources[] = {computation.sources[reversed], computation.sources[!reversed],
                            lane == LANE_mbcnt_lo || lane == LANE_mbcnt_hi ? lane_ids(l) : computation.sources[2]};
     u32 k = semantics[computation.id].k | computation.k, traits = row->traits | (unflushed ? KEEPS_DENORMALS : 0);
@@ -50,13 +52,16 @@ Val compute_row(Lower *l, Computation computation)
     if (computation.clamps && (lane == LANE_mad_u64 || lane == LANE_mad_i64))
         unsupported(l, "%s with clamp", row->name);
 
-    const Val carry = computation.carry || (computation.clamps && (adds || subtracts)) ? carry_of(l, lane, sources) : NOTHING;
+    const Val carry =
+        computation.carry || (computation.clamps && (adds || subtracts)) ? carry_of(l, lane, sources) : NOTHING;
     if (computation.carry)
         *computation.carry = carry;
     if (row->traits & READS_VCC) {
-        const Val plain = emit(l, lane_for_size(LANE_fma_f16, type_bits(row->result)), sources[0], sources[1], sources[2], 0);
+        const Val plain =
+            emit(l, lane_for_size(LANE_fma_f16, type_bits(row->result)), sources[0], sources[1], sources[2], 0);
         return arithmetic(l, lane_for_size(LANE_canonical_f16, type_bits(row->result)), traits,
-                          choose(l, computation.condition, emit(l, lane, sources[0], sources[1], sources[2], 0), plain), NOTHING, NOTHING, 0);
+                          choose(l, computation.condition, emit(l, lane, sources[0], sources[1], sources[2], 0), plain),
+                          NOTHING, NOTHING, 0);
     }
     const Val result = arithmetic(l, lane, traits, sources[0], sources[1], sources[2], k);
     return computation.clamps && (adds || subtracts) ? choose(l, carry, constant(adds ? ~0U : 0), result) : result;
@@ -77,7 +82,10 @@ static Val move_by_dpp(Lower *l, const Inst *inst, Val value, Val *enabled)
 
     if (inst->opcode->form & FORM_DPP8)
         return dpp8_move(l, value, control, fetch == 1 || fetch == DPP8_FETCHES_INACTIVE);
-    return dpp_move(l, value, (Dpp){control, inst_field(inst, ROLE_ROW_MASK), inst_field(inst, ROLE_BANK_MASK), inst_field(inst, ROLE_BOUND_CTRL)}, enabled);
+    return dpp_move(l, value,
+                    (Dpp){control, inst_field(inst, ROLE_ROW_MASK), inst_field(inst, ROLE_BANK_MASK),
+                          inst_field(inst, ROLE_BOUND_CTRL)},
+                    enabled);
 }
 
 /* The operand as it arrives, before any half is picked or sign changed. */
@@ -104,12 +112,14 @@ static Val read_source(Lower *l, const Inst *inst, u32 source, Val *enabled)
         /* Before LLVM 21 an integer's sign extension shared the bit of a float's negation. */
         sdwa_field(inst_field(inst, ROLE_SEL0 + source), &offset, &bits);
         value = bit_field(l, value, offset, bits, modifiers & (takes_signs ? MOD_SEXT : MOD_SEXT | MOD_NEG));
-    } else if (modifiers & MOD_OP_SEL && type_bits(opcode->operands[MAX(opcode->place[ROLE_SRC0 + source], 0)].type) == 16 &&
+    } else if (modifiers & MOD_OP_SEL &&
+               type_bits(opcode->operands[MAX(opcode->place[ROLE_SRC0 + source], 0)].type) == 16 &&
                operand_bits(l->function, operand_for(l, ROLE_SRC0 + source)) != 16) {
         value = OP2(lshr, value, constant(16));
     }
     if (type == T_V2F16 || type == T_V2BF16)
-        return OP2(xor, OP2(and, value, constant(modifiers & MOD_ABS ? 0x7fff7fff : ~0U)), constant(modifiers & MOD_NEG ? 0x80008000 : 0));
+        return OP2(xor, OP2(and, value, constant(modifiers & MOD_ABS ? 0x7fff7fff : ~0U)),
+                   constant(modifiers &MOD_NEG ? 0x80008000 : 0));
     return takes_signs ? with_sign_modifiers(l, value, type_bits(type), modifiers) : value;
 }
 
@@ -121,9 +131,12 @@ static Val with_output_modifiers(Lower *l, const Inst *inst, Val value, ValueTyp
     if (type != T_F16 && type != T_F32 && type != T_F64)
         return value;
     if (omod) {
-        /* Adding zero is what takes -0 to +0. The hardware ignores the modifier in IEEE mode, and where it keeps denormals. */
-        const Val scaled = arithmetic(l, lane_for_size(LANE_fma_f16, bits), FLUSHES, value, constant(float_bits(factors[omod], format_of(bits))), NOTHING, 0);
-        const Val keeps_denormals = bit_field(l, mode_bits(l), (bits == 32 ? MODE_DENORM_F32 : MODE_DENORM_F64) + 1U, 1, false);
+        /* Adding zero is what takes -0 to +0. The hardware ignores the modifier in IEEE mode, and where it keeps
+         * denormals. */
+        const Val scaled = arithmetic(l, lane_for_size(LANE_fma_f16, bits), FLUSHES, value,
+                                      constant(float_bits(factors[omod], format_of(bits))), NOTHING, 0);
+        const Val keeps_denormals =
+            bit_field(l, mode_bits(l), (bits == 32 ? MODE_DENORM_F32 : MODE_DENORM_F64) + 1U, 1, false);
         value = choose(l, OP2(or, keeps_denormals, bit_field(l, mode_bits(l), MODE_IEEE, 1, false)), value, scaled);
     }
     if (inst_field(inst, ROLE_CLAMP))
@@ -166,14 +179,18 @@ static Val placed_result(Lower *l, const Inst *inst, Val value)
         return with_field(l, unused == UNUSED_PRESERVE ? old_result(l, inst) : NOTHING, value, offset, bits);
     }
     if (semantics[opcode->id].lane == LANE_sr_fp8_f32)
-        return with_field(l, old_result(l, inst), value, (modifiers_of(inst, 0) & MOD_DST_OP_SEL ? 16U : 0) + (modifiers_of(inst, 2) & MOD_OP_SEL ? 8 : 0), 8);
+        return with_field(
+            l, old_result(l, inst), value,
+            (modifiers_of(inst, 0) & MOD_DST_OP_SEL ? 16U : 0) + (modifiers_of(inst, 2) & MOD_OP_SEL ? 8 : 0), 8);
     if (!is_half || operand_bits(l->function, operand_at(l, 0)) == 16)
         return value;
     if (clears_high_half(l, opcode))
         return lane_type_bits(lane_of(semantics[opcode->id].lane)->result) == 16 ? value : OP1(zext16, value);
     /* An accumulator's other half survives, but LLVM may untie the instruction until registers are allocated. */
-    const bool is_high = modifiers_of(inst, 0) & MOD_DST_OP_SEL, may_untie = opcode->traits & ACCUMULATES && register_of(l, operand_at(l, 0));
-    return with_field(l, undefined_bits_if(l, old_result(l, inst), UINT32_MAX, constant(may_untie)), value, is_high ? 16 : 0, 16);
+    const bool is_high = modifiers_of(inst, 0) & MOD_DST_OP_SEL,
+               may_untie = opcode->traits & ACCUMULATES && register_of(l, operand_at(l, 0));
+    return with_field(l, undefined_bits_if(l, old_result(l, inst), UINT32_MAX, constant(may_untie)), value,
+                      is_high ? 16 : 0, 16);
 }
 
 static Val half_of(Lower *l, Val value, ValueType type, bool is_high)
@@ -184,7 +201,9 @@ static Val half_of(Lower *l, Val value, ValueType type, bool is_high)
 static Val selected_half(Lower *l, Val value, ValueType type, u32 modifiers, bool for_high)
 {
     const Val half = half_of(l, value, type, modifiers & (for_high ? MOD_OP_SEL_HI : MOD_OP_SEL));
-    return type_is_float(type) && modifiers & (for_high ? MOD_NEG_HI : MOD_NEG) ? with_sign_modifiers(l, half, type_bits(type) / 2, MOD_NEG) : half;
+    return type_is_float(type) && modifiers & (for_high ? MOD_NEG_HI : MOD_NEG)
+               ? with_sign_modifiers(l, half, type_bits(type) / 2, MOD_NEG)
+               : half;
 }
 
 static Val packed_result(Lower *l, const Inst *inst, Val *enabled)
@@ -198,9 +217,14 @@ static Val packed_result(Lower *l, const Inst *inst, Val *enabled)
     for (u32 half = 0; half < 2; half++) {
         Computation computation = {inst->opcode->id, .clamps = inst_field(inst, ROLE_CLAMP)};
         for (u32 i = 0; i < 3; i++)
-            computation.sources[i] = selected_half(l, whole[i], row->result, accumulates ? MOD_OP_SEL_HI : modifiers_of(inst, i), half);
-        halves[half] = inst_is(inst, OP_V_PK_MOV_B32) ? half_of(l, whole[half], T_V2F32, modifiers_of(inst, half) & MOD_OP_SEL)
-                       : with_output_modifiers(l, inst, compute_row(l, computation), row->result == T_V2F32 ? T_F32 : row->result == T_V2F16 ? T_F16 : T_I16);
+            computation.sources[i] =
+                selected_half(l, whole[i], row->result, accumulates ? MOD_OP_SEL_HI : modifiers_of(inst, i), half);
+        halves[half] = inst_is(inst, OP_V_PK_MOV_B32)
+                           ? half_of(l, whole[half], T_V2F32, modifiers_of(inst, half) & MOD_OP_SEL)
+                           : with_output_modifiers(l, inst, compute_row(l, computation),
+                                                   row->result == T_V2F32   ? T_F32
+                                                   : row->result == T_V2F16 ? T_F16
+                                                                            : T_I16);
     }
     return row->result == T_V2F32 ? pair(halves[0], halves[1]) : OP2(pack, halves[0], halves[1]);
 }
@@ -215,7 +239,8 @@ static Val mixed_result(Lower *l, const Inst *inst, Val *enabled)
         const Operand *operand = operand_for(l, ROLE_SRC0 + i);
         Val value = fetch_source(l, inst, i, enabled);
         if (modifiers & MOD_OP_SEL_HI)
-            value = arithmetic(l, LANE_f32_from_f16, 0, half_of(l, value, T_V2F16, modifiers & MOD_OP_SEL), NOTHING, NOTHING, 0);
+            value = arithmetic(l, LANE_f32_from_f16, 0, half_of(l, value, T_V2F16, modifiers & MOD_OP_SEL), NOTHING,
+                               NOTHING, 0);
         else if (operand->kind == OPERAND_IMMEDIATE && operand->value > 64 && is_inline_constant(operand->value, T_F16))
             value = OP1(f32_from_f16, value); /* an inline constant takes the size that it is read at */
         sources[i] = with_sign_modifiers(l, value, 32, modifiers);
@@ -223,8 +248,10 @@ static Val mixed_result(Lower *l, const Inst *inst, Val *enabled)
     const Val sum = arithmetic(l, semantics[opcode->id].lane, opcode->traits, sources[0], sources[1], sources[2], 0);
     if (opcode->row->result == T_F32)
         return with_output_modifiers(l, inst, sum, T_F32);
-    const Val half = with_output_modifiers(l, inst, arithmetic(l, LANE_f16_from_f32, 0, sum, NOTHING, NOTHING, 0), T_F16);
-    return opcode->traits & KEEPS_REST ? with_field(l, old_result(l, inst), half, semantics[opcode->id].k * 16U, 16) : half;
+    const Val half =
+        with_output_modifiers(l, inst, arithmetic(l, LANE_f16_from_f32, 0, sum, NOTHING, NOTHING, 0), T_F16);
+    return opcode->traits & KEEPS_REST ? with_field(l, old_result(l, inst), half, semantics[opcode->id].k * 16U, 16)
+                                       : half;
 }
 
 static Val dot_result(Lower *l, const Inst *inst, Val *enabled)
@@ -261,10 +288,13 @@ static Val plain_result(Lower *l, const Inst *inst, Val *enabled)
     const Opcode *opcode = inst->opcode;
     const Operand vcc = vcc_operand(l), *carry_to = inst_operand(inst, ROLE_SDST);
     const Register *carry_register = carry_to ? register_of(l, carry_to) : NULL;
-    const bool drops_carry = carry_to && (operand_covers(carry_to, UNIT_NULL) || (carry_register && carry_register->is_local && !l->options.is_watched &&
-                                                                              carry_register->last_use == l->program->sources.count - l->routine->entry.serial));
+    const bool drops_carry =
+        carry_to && (operand_covers(carry_to, UNIT_NULL) ||
+                     (carry_register && carry_register->is_local && !l->options.is_watched &&
+                      carry_register->last_use == l->program->sources.count - l->routine->entry.serial));
     Val carry = NOTHING;
-    Computation computation = {opcode->id, .k = inst_field(inst, ROLE_TRUTH_TABLE) & 0xff, .clamps = inst_field(inst, ROLE_CLAMP),
+    Computation computation = {opcode->id, .k = inst_field(inst, ROLE_TRUTH_TABLE) & 0xff,
+                               .clamps = inst_field(inst, ROLE_CLAMP),
                                .carry = opcode->traits & CARRY_OUT && !drops_carry ? &carry : NULL};
 
     for (u32 i = 0; i < 3 && opcode->row->sources[i]; i++)

@@ -64,7 +64,8 @@ Wide wide_resize(Lower *l, Wide value, u32 bits, Extension extension)
 
     const Wide result = wide_zero(l, bits);
     const u32 top = (value.bits - 1) / 32, used = value.bits - top * 32;
-    const Val filled = extension == EXTEND_SIGN ? bit_field(l, value.words[top], 0, used, true) : with_field(l, junk(), value.words[top], 0, used);
+    const Val filled = extension == EXTEND_SIGN ? bit_field(l, value.words[top], 0, used, true)
+                                                : with_field(l, junk(), value.words[top], 0, used);
     const Val above = extension == EXTEND_ANY || words_for(bits) == top + 1 ? junk() : OP2(ashr, filled, constant(31));
     EACH_WORD(i, result)
         result.words[i] = i < top ? value.words[i] : i == top ? filled : above;
@@ -128,12 +129,14 @@ Val wide_compare(Lower *l, Wide a, u32 relations, Wide b, bool is_signed)
     a = wide_resize(l, a, bits, is_signed ? EXTEND_SIGN : EXTEND_ZERO);
     b = wide_resize(l, b, bits, is_signed ? EXTEND_SIGN : EXTEND_ZERO);
     if (bits == 64)
-        return is_signed ? COMPARE(i64, narrow(a), relations, narrow(b)) : COMPARE(u64, narrow(a), relations, narrow(b));
+        return is_signed ? COMPARE(i64, narrow(a), relations, narrow(b))
+                         : COMPARE(u64, narrow(a), relations, narrow(b));
 
     /* From the low word up, each decides unless its two sides are equal. */
     Val result = NOTHING;
     EACH_WORD(i, a) {
-        const Val here = emit(l, is_signed && (i + 1) * 32 == bits ? LANE_compare_i32 : LANE_compare_u32, a.words[i], b.words[i], NOTHING, relations);
+        const Val here = emit(l, is_signed && (i + 1) * 32 == bits ? LANE_compare_i32 : LANE_compare_u32, a.words[i],
+                              b.words[i], NOTHING, relations);
         result = i ? OP3(select, here, result, COMPARE(u32, a.words[i], EQUAL, b.words[i])) : here;
     }
     return result;
@@ -145,7 +148,8 @@ static Wide shifted_by(Lower *l, Wide value, u32 amount, Shift shift)
 
     amount = MIN(amount, value.bits - (shift == SHIFT_ARITHMETIC));
     if (shift != SHIFT_LEFT)
-        return wide_resize(l, wide_slice(l, value, amount, value.bits - amount), value.bits, shift == SHIFT_RIGHT ? EXTEND_ZERO : EXTEND_SIGN);
+        return wide_resize(l, wide_slice(l, value, amount, value.bits - amount), value.bits,
+                           shift == SHIFT_RIGHT ? EXTEND_ZERO : EXTEND_SIGN);
     wide_place(l, result, value, amount);
     return result;
 }
@@ -155,7 +159,8 @@ Wide wide_shift(Lower *l, Wide value, Val amount, Shift shift)
     static const LaneId lanes[][2] = {{LANE_shl, LANE_shl_b64}, {LANE_lshr, LANE_lshr_b64}, {LANE_ashr, LANE_ashr_b64}};
 
     if (value.bits <= 64) {
-        const Wide whole = wide_resize(l, value, round_up(value.bits, 32), shift == SHIFT_ARITHMETIC ? EXTEND_SIGN : EXTEND_ZERO);
+        const Wide whole =
+            wide_resize(l, value, round_up(value.bits, 32), shift == SHIFT_ARITHMETIC ? EXTEND_SIGN : EXTEND_ZERO);
         return wide(l, emit(l, lanes[shift][value.bits > 32], narrow(whole), amount, NOTHING, 0), value.bits);
     }
     if (is_constant(low(amount)))
