@@ -107,7 +107,7 @@ lint: $(addprefix $(BUILD)/tidy/,$(filter %.c,$(C_FILES)))
 	clang-format --dry-run --Werror $(C_FILES)
 
 $(BUILD)/tidy/%.c: %.c .clang-tidy $(filter %.h,$(C_FILES))
-	@clang-tidy --quiet $< -- $(filter-out -fopenmp,$(LANGUAGE)) 2>/dev/null
+	@clang-tidy --quiet $< -- $(LANGUAGE) 2>/dev/null
 	@mkdir -p $(@D) && touch $@
 
 install: all

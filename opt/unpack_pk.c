@@ -81,6 +81,7 @@ static Inst *build_half(Function *function, Inst *packed, u32 half, Operand resu
     operands[count++] = immediate(inst_field(packed, ROLE_CLAMP));
     operands[count++] = immediate(0);
     for (u32 i = packed->explicit_count; i < packed->count; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it has operands */
         operands[count] = packed->operands[i];
         operands[count++].flags &= (u16)~IS_KILLED;
     }

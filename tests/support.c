@@ -199,13 +199,14 @@ const char *scratch(const char *name)
 
 Ran run_words(const char *const *words, const char *input)
 {
+    const char *program = *words;
     Strings list = {0};
 
     for (; *words; words++)
         PUSH(test_arena(), list, *words);
     const Process process = process_run(test_arena(), list, input, strlen(input), 600);
     const char *status = process.failure;
-    cr_assert_not(process.never_started, "%s %s", list.at[0], process.failure);
+    cr_assert_not(process.never_started, "%s %s", program, process.failure);
     return (Ran){!status                                       ? 0
                  : skip_prefix(&status, "failed with status ") ? (int)strtol(status, NULL, 10)
                                                                : -1,

@@ -97,6 +97,20 @@ Test(verify, a_scalar_phi_cannot_hold_what_a_divergent_branch_chose)
     check(&(Case){VERDICT_MISMATCH, code, "%p:vgpr", "%p:sgpr"}, 1);
 }
 
+Test(verify, a_work_item_id_is_undefined_only_where_it_is_really_withheld)
+{
+    const char *ir = "--- |\n  define amdgpu_kernel void @f() \"amdgpu-no-workitem-id-x\" \"amdgpu-no-workitem-id-y\" "
+                     "{ ret void }\n...\n";
+    const char *x = TEXT("%s%s", ir, document_of("%r:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.workitem.id.x)" END));
+    const Function *constant =
+        function_from("gfx90a", TEXT("%s%s", ir, document_of("%r:_(s32) = G_CONSTANT i32 77" END)));
+    const VerifyOptions options = {1, DEFAULT_TRIALS};
+
+    cr_expect_eq(verify(test_arena(), function_from("gfx90a", x), constant, options).verdict, VERDICT_MISMATCH);
+    cr_expect_eq(verify(test_arena(), function_from("gfx90a", replaced(x, "id.x", "id.y")), constant, options).verdict,
+                 VERDICT_INCONCLUSIVE);
+}
+
 Test(verify, a_local_callee_need_not_save_registers_itself)
 {
     const char *ir =

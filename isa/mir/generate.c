@@ -228,6 +228,7 @@ static bool try_instruction(Generator *g)
         return false;
     line(g, "%s", inst_text(g->arena, g->function, &inst));
     for (u32 i = 0; i < opcode->results; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the results are among the operands */
         offer(g, operands[i].index);
     g->has_vcc = (g->has_vcc && !loses_vcc) || opcode_writes_vcc(opcode);
     g->has_scc |= (opcode->traits & WRITES_SCC) != 0;

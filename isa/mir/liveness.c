@@ -78,7 +78,8 @@ static void add_to_list(Arena *arena, BlockLists *lists, u32 word, u32 block)
 }
 
 #define EACH_LISTED(each, lists, word) \
-    for (u32 link_ = (lists).head[word], each = 0; link_ && ((each = (lists).links.at[link_ - 1].block), true); \
+    for (u32 link_ = (lists).head[word], each = 0; \
+         link_ && (lists).links.at && ((each = (lists).links.at[link_ - 1].block), true); \
          link_ = (lists).links.at[link_ - 1].next)
 
 typedef struct {

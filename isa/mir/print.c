@@ -156,15 +156,16 @@ static void print_ir(FILE *out, const Module *module)
 void function_print(FILE *out, const Function *function)
 {
     const char *text = function->module->text;
-    const char *key_end = function->body_start > function->start ? text + function->body_start - 1 : NULL;
-    const char *key = key_end ? memrchr(text, '\n', (size_t)(key_end - text)) : NULL;
+    const char *key_end = text + MAX(function->body_start, 1U) - 1;
+    const bool has_body = function->body_start > function->start;
+    const char *key = has_body ? memrchr(text, '\n', (size_t)(key_end - text)) : NULL;
     const u32 indent = (u32)strspn(text + function->start, " ");
     u32 next_vreg = 0;
 
     put(out, "---\n");
-    copy_document(out, function, function->start, key_end ? (key ? (u32)(key - text) + 1 : 0) : function->start,
+    copy_document(out, function, function->start, has_body ? (key ? (u32)(key - text) + 1 : 0) : function->start,
                   &next_vreg);
-    if (key_end) {
+    if (has_body) {
         fprintf(out, "%*sbody: |\n", (int)indent, "");
         print_body(out, function, indent + 2);
     }

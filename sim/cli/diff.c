@@ -2,6 +2,12 @@
 #include "sim/cli/judge.h"
 #include "sim/cli/recorder.h"
 
+static Target target_of_peer(const Module *original, const Function *function)
+{
+    const Function *peer = module_find(original, function->name);
+    return peer ? peer->target : original->functions.at[0]->target;
+}
+
 static void load(const Options *options, Job *job)
 {
     Module *original = job->original = load_module(options, job->path),
@@ -11,17 +17,12 @@ static void load(const Options *options, Job *job)
     if (job->error)
         return;
     /* The new code is judged on the original's target: llc's output has lost the RUN line that named it. */
-    EACH(each, changed->functions) {
-        const Function *peer = module_find(original, (*each)->name)
-                                   ?: original->functions.count ? original->functions.at[0]
-                                                                : NULL;
-        if (peer)
-            (*each)->target = peer->target;
-        else if (!module_set_targets(changed, options->cpu, options->attributes))
-            job->error = changed->error;
-    }
-    if (job->error)
+    for (u32 i = 0; i < changed->functions.count && original->functions.count; i++)
+        changed->functions.at[i]->target = target_of_peer(original, changed->functions.at[i]);
+    if (!original->functions.count && !module_set_targets(changed, options->cpu, options->attributes)) {
+        job->error = changed->error;
         return;
+    }
     EACH(function, original->functions)
         job_add_task(job, options, (*function)->name);
     EACH(function, changed->functions)

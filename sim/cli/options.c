@@ -10,7 +10,7 @@
 
 typedef enum { SETS_FLAG, SETS_TEXT, ADDS_TEXT, SETS_NUMBER, SETS_PERCENT, SETS_PASSES, SETS_SHARD } Effect;
 
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order that rows read best */
     u32 group;
     const char *name, *argument;
     Effect effect;
@@ -243,7 +243,7 @@ void options_parse(Options *options, const Command *command, int argc, char **ar
             argv[i] = arena_printf(arena, "-%s", argv[i]);
         }
     }
-    const struct argp parser = {offered, parse_one, command->operands,
+    const struct argp parser = {count ? offered : NULL, parse_one, command->operands,
                                 arena_printf(arena, "%s.\vExample:\n  %s", command->summary, command->example)};
     argp_err_exit_status = STATUS_ERROR;
     argp_parse(&parser, own, argv, 0, NULL, &(Parse){options, command});

@@ -16,13 +16,12 @@ static Status step_through(const Options *options, Comparison *comparison, i32 l
                       (Strings){0}))
         return STATUS_ERROR;
     tracer.lanes = lane < 0 || options->traces.count ? ~0ULL : 1ULL << lane % (i32)comparison_lanes(comparison);
-    Timer *timer = timer_new(false, tracer_listen, &tracer);
     for (u32 side = 0; side < 2; side++) {
+        Timer *timer = timer_new(false, tracer_listen, &tracer);
         tracer.side = side ? "after" : "before";
         comparison_watch(comparison, side, THE_COUNTEREXAMPLE, timer_hooks(timer));
-        timer_finish(timer);
+        timer_free(timer);
     }
-    timer_free(timer);
     return tracer_end(&tracer) ? STATUS_ALARM : STATUS_ERROR;
 }
 

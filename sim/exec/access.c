@@ -21,7 +21,7 @@ void access_addresses(const Wave *wave, const Op *op, u64 *addresses)
 static bool apply_atomic(Wave *wave, const Op *op, u64 lanes, const u64 *addresses)
 {
     const Access *access = op->data;
-    const u32 words = words_for(access->bytes * 8), *file = wave->file;
+    const u32 words = access->bytes > 4 ? 2 : 1, *file = wave->file;
     u32 low[MAX_LANES], high[MAX_LANES], *const held[] = {low, high};
 
     EACH_BIT(lane, lanes) {

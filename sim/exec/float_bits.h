@@ -106,7 +106,7 @@ LANE_INLINE u64 extreme(u64 a, u64 b, bool larger, bool ieee, Format f)
 {
     const u64 ordered = (order_key(a, f) > order_key(b, f)) == larger ? a : b;
     const u64 chosen = is_nan_bits(b, f) ? a : is_nan_bits(a, f) ? b : ordered;
-    return (ieee & (is_signalling(a, f) | is_signalling(b, f))) | is_nan_bits(chosen, f) ? default_nan(f) : chosen;
+    return ((ieee & (is_signalling(a, f) | is_signalling(b, f))) | is_nan_bits(chosen, f)) ? default_nan(f) : chosen;
 }
 
 LANE_INLINE u64 extreme3(u64 a, u64 b, u64 c, bool first_larger, bool then_larger, bool ieee, Format f)

@@ -193,7 +193,7 @@ u64 division_scale(u64 value, u64 divisor, u64 dividend, Format format, bool wan
     if (exponent_field(dividend, format) - exponent_field(divisor, format) >= (single ? 96 : 768)) {
         flag = true;
         scale = x == denominator ? step : 0;
-    } else if (fabs(denominator) < smallest) {
+    } else if (fabs(denominator) < smallest) { /* NOLINT(bugprone-branch-clone): in the order of the ISA's cases */
         scale = step;
     } else if (huge_divisor) {
         flag = tiny_quotient;

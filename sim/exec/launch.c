@@ -79,7 +79,7 @@ Bindings bind_arguments(Arena *arena, const Program *program, const Function *pe
     const Function *function = program->function;
     Bindings bindings = {0};
 
-    for (u8 argument = 0; argument < ARG_COUNT; argument++) {
+    for (u8 argument = 0; argument < (u8)ARG_COUNT; argument++) {
         ArgumentPlace place = function->arguments[argument];
         for (u8 word = 0; word < 2 && program->meanings[argument].place[word].slot; word++)
             PUSH(arena, bindings, {program->meanings[argument].place[word], argument, word, 0, false});

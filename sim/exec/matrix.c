@@ -159,6 +159,7 @@ static void accumulate(const Operation *row, const double *a, const double *b, d
     const size_t size = row->size;
 
     for (size_t at = 0; at < size * row->depth; at++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): every factor was gathered */
         const double factor = a[at], *others = b + at / size * size;
         double *restrict line = sums + at % size * size;
         if (row->result == T_F64)

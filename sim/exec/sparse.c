@@ -165,7 +165,7 @@ static bool is_defined(Wave *wave, const Op *op, u64 lanes, const u64 *addresses
 
 static u8 spaces_of(MemorySpace space)
 {
-    return space == MEMORY_FLAT ? 1 << MEMORY_GLOBAL | 1 << MEMORY_LDS | 1 << MEMORY_PRIVATE : (u8)(1 << space);
+    return (u8)(space == MEMORY_FLAT ? 1 << MEMORY_GLOBAL | 1 << MEMORY_LDS | 1 << MEMORY_PRIVATE : 1 << space);
 }
 
 static bool store(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)

@@ -339,6 +339,7 @@ static void interleave(Timer *timer, u32 waves_per_group, u32 count)
         timer->clocks[i]->executed.count = length;
     }
     for (u32 chosen = 0; ready[chosen] != UINT64_MAX;) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a workgroup has a wave */
         const u32 first = chosen / waves_per_group * waves_per_group;
         Clock *clock = timer->clocks[chosen];
         if (next_issue(timer, clock) != UINT64_MAX)

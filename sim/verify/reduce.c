@@ -27,7 +27,7 @@ static bool cut(Function *function, Inst *inst, u32 *uses)
     Inst *place = inst;
     bool is_needed = false;
 
-    while (place && inst_is_phi(place))
+    for (bool is_phi = inst_is_phi(inst); is_phi; is_phi = place && inst_is_phi(place))
         place = place->next;
     EACH_OPERAND(operand, inst)
         is_needed |= operand->kind == OPERAND_VIRTUAL && operand_defines(operand) && uses[operand->index];

@@ -97,6 +97,7 @@ static void try_extremes(Step *step, u32 tainted)
             if (!set)
                 memcpy(first[half], result[half], step->count * sizeof(u32));
             for (size_t lane = 0; lane < step->count; lane++)
+                /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): set 0 filled `first` */
                 step->undefined[half][lane] |= first[half][lane] ^ result[half][lane];
         }
     }

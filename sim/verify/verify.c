@@ -42,7 +42,7 @@ Comparison *comparison_new(const Function *original, const Function *changed, Ve
                       options.seed);
     stage_init(&c->arena, &c->stage, program ? program : reference);
     c->original = side_new(&c->stage, reference, true);
-    if (changed) {
+    if (program) {
         c->changed = side_new(&c->stage, program, false);
         c->changed->reached = NEW(&c->arena, u32, program->sources.count + 2);
     }
@@ -126,7 +126,7 @@ typedef struct {
     u32 timeouts, misalignments[2], usable;
     u64 step_limit;
     bool has_seen_something, has_seen_defined;
-    const char *obstacle;
+    const char *obstacle, *undefinedness;
 } Progress;
 
 static bool mostly(u32 failures, const Progress *progress, u32 index)
@@ -244,16 +244,18 @@ static Judgement unsupported_by(Arena *arena, const Side *side)
 
 static Judgement conclude(Arena *arena, const Progress *progress)
 {
-    const char *why = NULL;
+    const char *undefined = arena_printf(arena, "the sides differ, but only where the original is undefined%s%s",
+                                         progress->undefinedness ? ": " : "", progress->undefinedness ?: ""),
+               *why = NULL;
 
     if (!progress->counted)
-        why = progress->voided ? "the sides differ, but only where the original is undefined"
+        why = progress->voided ? undefined
                                : arena_printf(arena, "no trial was usable: %s",
                                               progress->obstacle ? progress->obstacle : "none was asked for");
     else if (!progress->has_seen_something)
         why = "nothing is observed: no store, and no register at an exit";
     else if (progress->excused + progress->voided && !progress->has_seen_defined)
-        why = "the sides differ, but only where the original is undefined";
+        why = undefined;
     else if (progress->voided > 2 * progress->counted)
         why = "the sides differ in most trials, but the original is undefined in those";
     return (Judgement){why ? VERDICT_INCONCLUSIVE : VERDICT_MATCH, why};
@@ -297,6 +299,8 @@ static Judgement run_trials(Comparison *c, Arena *arena, Progress *progress)
             return (Judgement){VERDICT_MISMATCH};
         }
         progress->voided += result == TRIAL_VOID;
+        if (c->shadow && c->shadow->voided)
+            progress->undefinedness = c->shadow->voided;
         if (result <= TRIAL_EXCUSED)
             note_counted(c, trial, progress, result);
         if ((c->stage.reference->has_loops || progress->usable || progress->attempts >= HOPELESS_AFTER) &&

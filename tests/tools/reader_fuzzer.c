@@ -7,6 +7,9 @@
 
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size);
 
+/* libfyaml leaks a buffer of its own when it is left in deep nesting. */
+const char *__lsan_default_suppressions(void) { return "leak:libfyaml"; } /* NOLINT(bugprone-reserved-identifier) */
+
 static void exercise(const Function *function)
 {
     Arena arena = {0};

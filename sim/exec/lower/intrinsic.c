@@ -403,6 +403,9 @@ static Val launch_value(Lower *l, Argument argument)
     const bool is_shader =
         ir && *ir->convention && !function_is_kernel(l->function) && !equals(ir->convention, "amdgpu_gfx");
 
+    /* A kernel always has this one, and is marked as not needing it even where it does. */
+    if (argument == ARG_ITEM_X && ir && function_is_kernel(l->function))
+        return meaning(l, argument);
     if (argument == ARG_KERNARG_PTR && !l->function->is_entry && ir)
         return NOTHING;
     if (argument == ARG_LDS_KERNEL_ID && l->function != l->program->function)

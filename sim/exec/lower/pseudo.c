@@ -21,7 +21,7 @@ static void copy_to_scc(Lower *l, const Operand *from)
 {
     const Register *reg = register_of(l, from);
 
-    if ((reg && reg->is_mask) || (is_dag_truth_value(l, from) && !reg->is_row))
+    if (reg && (reg->is_mask || (is_dag_truth_value(l, from) && !reg->is_row)))
         write_unit(l, UNIT_SCC, any_set(l, mask_op(l, LANE_and, read_mask(l, from), exec_mask(l))));
     else
         write_unit(l, UNIT_SCC, any_set(l, narrow(read_generic(l, from))));

@@ -150,6 +150,7 @@ static bool is_generic_constant(const Register *reg)
 static u32 stored_bits(const Lower *l, u32 index)
 {
     const VirtualReg *vreg = &l->function->vregs.at[index];
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a routine has its registers */
     return l->routine->registers[index].is_mask ? l->target.lanes : vreg_bits(l->function, vreg);
 }
 
