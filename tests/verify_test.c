@@ -57,6 +57,8 @@ Test(verify, what_is_observed)
          "$vgpr39 = V_MOV_B32_e32 0"},
         {VERDICT_MATCH, "stack: [{ id: 0, size: 4, alignment: 4 }]\nbb.0:\nS_NOP 0\nSI_RETURN implicit $vgpr0",
          "S_NOP 0", "SI_SPILL_V32_SAVE $vgpr0, %stack.0, $sgpr32, 0"},
+        {VERDICT_MISMATCH, "%u:_(s32) = G_IMPLICIT_DEF\n$sgpr15 = COPY %u\n%r:_(s32) = COPY $vgpr0" END, "$vgpr0",
+         "$vgpr1"},
         {VERDICT_MISMATCH, "$vgpr3 = V_MOV_B32_e32 1", "e32 1", "e32 2"},
         {VERDICT_INCONCLUSIVE, "%0:vgpr_32 = V_MOV_B32_e32 1\nS_ENDPGM 0", "e32 1", "e32 2"},
         {VERDICT_INCONCLUSIVE, "bb.0:\nS_NOP 0, implicit $vgpr0\nS_BRANCH %bb.0", "$vgpr0", "$vgpr1"},
@@ -109,6 +111,23 @@ Test(verify, a_work_item_id_is_undefined_only_where_it_is_really_withheld)
     cr_expect_eq(verify(test_arena(), function_from("gfx90a", x), constant, options).verdict, VERDICT_MISMATCH);
     cr_expect_eq(verify(test_arena(), function_from("gfx90a", replaced(x, "id.x", "id.y")), constant, options).verdict,
                  VERDICT_INCONCLUSIVE);
+}
+
+Test(verify, a_tail_call_returns_only_what_its_callee_does)
+{
+    const char *text =
+        TEXT("%s%s", document_of("S_NOP 0\nSI_TCRETURN $sgpr4_sgpr5, @g, 0, csr_amdgpu, implicit $vgpr0"),
+             replaced(document_of("SI_RETURN implicit $vgpr0"), "name: f", "name: g"));
+    const VerifyOptions options = {1, DEFAULT_TRIALS};
+
+    cr_expect_eq(verify(test_arena(), function_from("gfx90a", text),
+                        function_from("gfx90a", replaced(text, "S_NOP", "$vgpr1 = V_MOV_B32_e32")), options)
+                     .verdict,
+                 VERDICT_MATCH);
+    cr_expect_eq(verify(test_arena(), function_from("gfx90a", text),
+                        function_from("gfx90a", replaced(text, "S_NOP", "$vgpr0 = V_MOV_B32_e32")), options)
+                     .verdict,
+                 VERDICT_MISMATCH);
 }
 
 Test(verify, a_local_callee_need_not_save_registers_itself)

@@ -131,7 +131,8 @@ static Snapshot compile(Compilation *c, Strings words, const char *stage)
         snapshot =
             !module->error && module_set_targets(module, c->has_own_targets ? NULL : c->llc.cpu, c->llc.attributes)
                 ? (Snapshot){module}
-                : (Snapshot){NULL, module->error, true};
+                : (Snapshot){NULL, arena_printf(&c->arena, "what llc printed is no valid MIR: %.*s",
+                                                (int)strcspn(module->error, "\n"), module->error)};
     }
     arena_free(&scratch);
     return snapshot;

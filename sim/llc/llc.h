@@ -22,7 +22,7 @@ const char *llc_version(Arena *arena, const Llc *llc, const char **failure);
 typedef struct {
     Module *module; /* NULL on failure */
     const char *failure;
-    bool is_unreadable; /* llc or mirsim could not parse the text */
+    bool is_unreadable; /* llc refused the input or the flags */
 } Snapshot;
 
 /* Safe to use from several threads. */

@@ -24,7 +24,8 @@ static bool loses_nan(u32 expected, u32 got, u32 undefined, u32 exponent, u32 ma
 static bool is_allowed(u32 expected, u32 got, u32 got_below, u32 valid, u32 undefined, u32 spread)
 {
     if ((expected ^ got) & valid & ~undefined)
-        return spread && within_spread(expected & valid & ~undefined, got & valid & ~undefined, spread);
+        return spread && (within_spread(expected & valid, got & valid, spread) ||
+                          within_spread(expected & valid & ~undefined, got & valid & ~undefined, spread));
     return !loses_nan(expected, got, undefined, 0x7f800000, 0x7fffff) &&
            (got_below || !loses_nan(expected, got, undefined, 0x7ff00000, 0xfffff)) &&
            !loses_nan(expected, got, undefined, 0x7c00, 0x3ff) &&

@@ -214,7 +214,7 @@ static Val float_freedoms(Lower *l, LaneId lane, u32 traits, const Val *values, 
         (may_flush(l, bits, traits, true) || may_flush(l, source_bits, traits, false) ||
          (approximates && family != LANE_mul_f16)))
         result = undefined_bits_if(l, result, all, any_of_class(l, function, values, CLASS_DENORMAL));
-    if (flags & FLAG_NSZ && bits)
+    if ((flags & FLAG_NSZ || (flags & FLAG_AFN && family == LANE_div_f16)) && bits)
         result = undefined_bits_if(l, result, 1ULL << (bits - 1), is_class(l, result, bits, CLASS_ZERO));
     if (flags & (FLAG_NNAN | FLAG_NINF))
         result =

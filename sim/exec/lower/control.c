@@ -1,8 +1,6 @@
-/* Branches, the structured control-flow pseudos and intrinsics, exits and calls. */
+/* Branches, the structured control-flow pseudos and intrinsics, and exits. */
 #include "isa/mir/liveness.h"
 #include "sim/exec/lower/lower.h"
-
-enum { RETURN_REGISTERS = 32, MOST_INDIRECT_TARGETS = 64, UNIT_ITEM_IDS = UNIT_VGPR + 31 };
 
 void jump(Lower *l, StepKind kind, Val condition, const Label *target)
 {
@@ -60,7 +58,7 @@ void enter_routine(Lower *l)
     commit_writes(l);
 }
 
-static void release_frame(Lower *l)
+void release_frame(Lower *l)
 {
     if (l->routine->moves_stack_pointer)
         write_unit(l, UNIT_SP, OP2(shl, l->routine->frame, constant(stack_shift(l))));
@@ -357,7 +355,7 @@ void observe_operand(Lower *l, Event *event, const Operand *operand, u32 positio
     }
 }
 
-static void observe_unit(Lower *l, Event *event, u32 unit)
+void observe_unit(Lower *l, Event *event, u32 unit)
 {
     const Operand operand = physical(phys_reg(unit, 32), 0);
     observe_operand(l, event, arena_copy(l->arena, &operand, sizeof operand), event->words.count);
@@ -373,9 +371,9 @@ static Event *observe_uses(Lower *l, EventKind kind, u32 first)
     return event;
 }
 
-static void emit_event(Lower *l, const Event *event) { emit_step(l, STEP_OBSERVE)->data = event; }
+void emit_event(Lower *l, const Event *event) { emit_step(l, STEP_OBSERVE)->data = event; }
 
-static void emit_exit(Lower *l, Event *event, ExitKind exit)
+void emit_exit(Lower *l, Event *event, ExitKind exit)
 {
     event->exit = exit;
     event->only_outermost = exit != EXIT_END;
@@ -489,150 +487,4 @@ void lower_kill(Lower *l, const Inst *inst)
         emit_event(l, observe_uses(l, EVENT_KILL, 0));
     else if (inst->operands[0].kind == OPERAND_VIRTUAL && inst->explicit_count > 1)
         copy_register(l, &inst->operands[0], &inst->operands[1]);
-}
-
-/* The others are the ABI's own, which a compilation passes or not as it finds them needed. */
-static bool is_call_argument(const Operand *operand, const char *mask)
-{
-    const u32 unit = operand->phys.unit;
-
-    if (operand->kind != OPERAND_PHYSICAL || (operand->flags & (IS_IMPLICIT | IS_DEF | IS_UNDEF)) != IS_IMPLICIT)
-        return false;
-    return unit >= UNIT_VGPR ? unit != UNIT_ITEM_IDS : unit < 30 && unit >= (strstr(mask, "si_gfx") ? 4U : 16U);
-}
-
-static const char *call_mask(const Inst *inst)
-{
-    EACH_OPERAND(operand, inst)
-        if (operand->kind == OPERAND_OTHER && starts_with(operand->text, "csr_"))
-            return operand->text;
-    return "csr_amdgpu";
-}
-
-static void clobber_registers(Lower *l, const char *mask)
-{
-    u64 named[UNIT_COUNT / 64] = {0};
-
-    if (!l->routine->named_units) {
-        EACH_INST(inst, l->function)
-            EACH_OPERAND(operand, inst)
-                for (u32 i = 0; operand->kind == OPERAND_PHYSICAL && i < words_for(operand->phys.bits); i++)
-                    bit_set(named, operand->phys.unit + i);
-        l->routine->named_units = arena_copy(&l->scratch, named, sizeof named);
-    }
-    /* The scratch descriptor is reserved, so no callee touches it. */
-    for (u32 unit = l->target.flat_scratch ? 0 : 4; unit < UNIT_COUNT; unit++)
-        if (bit_test(l->routine->named_units, unit) && !mask_preserves(mask, unit))
-            write_unit(l, unit, junk());
-}
-
-static void call_outside(Lower *l, const Inst *inst, const char *name, Val pointer)
-{
-    const char *mask = call_mask(inst);
-    Event *event = new_event(l, EVENT_CALL);
-    u32 name_hash = 0;
-    Val sum = name ? NOTHING : OP2(hash, low(pointer), high(pointer));
-
-    if (l->options.is_launch) {
-        stop_if(l, constant(1), WAVE_UNSUPPORTED,
-                arena_printf(l->arena, "a call to %s, which is outside the file", name ? name : "a function"));
-        return;
-    }
-    if (name && equals(name, "printf") && !l->function->selected && l->function->ir && l->options.is_original &&
-        l->options.peer && ir_find(&l->options.peer->module->ir, "__printf_alloc"))
-        stop_if(l, constant(1), WAVE_UNSUPPORTED, "printf, once llc has turned it into the runtime's protocol,");
-    event->callee = name ? name : "a pointer";
-    for (const char *at = name; at && *at; at++)
-        name_hash = hash_words(name_hash, (u8)*at);
-    EACH_OPERAND(operand, inst)
-        if (is_call_argument(operand, mask))
-            observe_operand(l, event, operand, event->words.count);
-    EACH(word, event->words)
-        sum = OP2(add, sum, emit(l, LANE_hash, value_at(word->place), NOTHING, NOTHING, word->unit));
-    emit_event(l, event);
-    commit_writes(l);
-
-    const Val kept = emit(l, LANE_hash, sum, constant(name_hash), NOTHING, 0);
-    clobber_registers(l, mask);
-    commit_writes(l);
-    for (u32 i = 0; i < (inst->opcode->traits & TERMINATOR ? RETURN_REGISTERS : inst->count); i++) {
-        const Operand result = inst->opcode->traits & TERMINATOR
-                                   ? physical(phys_reg(UNIT_VGPR + i, 32), IS_DEF | IS_IMPLICIT)
-                                   : inst->operands[i];
-        for (u32 word = 0;
-             result.kind == OPERAND_PHYSICAL && (result.flags & (IS_DEF | IS_IMPLICIT)) == (IS_DEF | IS_IMPLICIT) &&
-             word < words_for(result.phys.bits);
-             word++) {
-            const u32 unit = result.phys.unit + word;
-            if (unit < SGPR_COUNT || unit >= UNIT_VGPR)
-                write_unit(l, unit,
-                           emit(l, LANE_hash, unit >= UNIT_VGPR ? kept : first_lane(l, kept), NOTHING, NOTHING, unit));
-        }
-    }
-    commit_writes(l);
-}
-
-static void call_inside(Lower *l, const Function *callee, bool is_tail)
-{
-    const Routine *routine = routine_for(l, callee);
-
-    l->routine->has_internal_calls = true;
-    if (is_tail)
-        release_frame(l);
-    emit_step(l, STEP_CALL)->data = &routine->callee;
-}
-
-static bool is_callable(const Function *function)
-{
-    return function && function->blocks.count && !function->is_entry && !function->failed_isel;
-}
-
-static void call_through_pointer(Lower *l, const Inst *inst, Val pointer)
-{
-    const Module *module = l->function->module,
-                 *first = l->options.peer && !l->options.is_original ? l->options.peer->module : module;
-    const Val target = pair(first_lane(l, low(pointer)), first_lane(l, high(pointer)));
-    Label *done = new_label(l);
-
-    for (u32 i = 0; module->functions.count <= MOST_INDIRECT_TARGETS && i < module->functions.count; i++) {
-        const Function *callee = module->functions.at[i];
-        if (!is_callable(callee) || !callee->ir || callee->target.lanes != l->target.lanes)
-            continue;
-        Label *next = new_label(l);
-        jump(l, STEP_JUMP_UNLESS_ZERO,
-             OP2(xor_b64, target, constant(symbol_address(symbol_number(module, first, callee->name)))), next);
-        stop_if(l, COMPARE(u64, pointer, LESS | GREATER, target), WAVE_UNSUPPORTED,
-                "a generic call whose lanes go to different functions");
-        call_inside(l, callee, inst->opcode->traits & TERMINATOR);
-        jump(l, STEP_JUMP, NOTHING, done);
-        place_label(l, next);
-    }
-    call_outside(l, inst, NULL, pointer);
-    place_label(l, done);
-}
-
-void lower_call(Lower *l, const Inst *inst)
-{
-    const Operand *named = inst->results + 1 < inst->explicit_count ? &inst->operands[inst->results + 1] : NULL;
-    const char *name = named && named->kind == OPERAND_SYMBOL ? named->symbol : NULL;
-    const IrSymbol *symbol = name ? ir_find(&l->function->module->ir, name) : NULL;
-    const Function *callee = name ? module_find(l->function->module, symbol ? symbol->name : name) : NULL;
-    const bool is_tail = inst->opcode->traits & TERMINATOR;
-
-    l->program->has_calls = true;
-    l->in_prefix = false;
-    if (!name)
-        call_through_pointer(l, inst, narrow(read_bits(l, operand_at(l, inst->results))));
-    else if (is_callable(callee) && callee->target.lanes == l->target.lanes)
-        call_inside(l, callee, is_tail);
-    else
-        call_outside(l, inst, symbol ? symbol->name : name, NOTHING);
-    if (inst->results)
-        write_value(l, inst->operands, constant((u64)REGION_CODE << 32));
-    if (!is_tail)
-        return;
-    Event *event = new_event(l, EVENT_EXIT);
-    for (u32 i = 0; i < RETURN_REGISTERS; i++)
-        observe_unit(l, event, UNIT_VGPR + i);
-    emit_exit(l, event, EXIT_TAIL_CALL);
 }

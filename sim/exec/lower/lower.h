@@ -312,6 +312,10 @@ void restore_exec_early(Lower *l, const Block *block);
 void leave_block(Lower *l, const Block *block);
 Event *new_event(Lower *l, EventKind kind);
 void observe_operand(Lower *l, Event *event, const Operand *operand, u32 position);
+void observe_unit(Lower *l, Event *event, u32 unit);
+void emit_event(Lower *l, const Event *event);
+void emit_exit(Lower *l, Event *event, ExitKind exit);
+void release_frame(Lower *l);
 bool lower_control_intrinsic(Lower *l, const Inst *inst, const char *name);
 
 /* generic.c, integer.c and float.c. An element function fills `results` from one element of each source. */

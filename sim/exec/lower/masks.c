@@ -88,7 +88,9 @@ static Val uniform_word(Lower *l, Val word)
 {
     const Val first = first_lane(l, word);
 
-    if (word.shape[0] == ROW && l->options.is_original)
+    /* A run with freedoms repeats a trial that has passed this check, and an undefined value may be taken as uniform.
+     */
+    if (word.shape[0] == ROW && l->options.is_original && !l->options.has_freedoms)
         undefined_if(l, OP2(xor, word, first), "lanes disagree on a value that must be uniform");
     return first;
 }

@@ -46,6 +46,9 @@ void copy_register(Lower *l, const Operand *to, const Operand *from)
         write_mask(l, to, read_mask(l, from));
     else if (to_truth && target->is_lane_bool)
         write_value(l, to, OP1(nonzero, narrow(read_generic(l, from))));
+    else if (source && source->def_count == 1 && inst_is(source->def, OP_G_IMPLICIT_DEF) &&
+             to->kind == OPERAND_PHYSICAL && to->phys.unit < SGPR_COUNT)
+        write_bits(l, to, wide_junk(l, to->phys.bits));
     else if (operand_covers(from, UNIT_SCC))
         write_generic(l, to, read_generic(l, from));
     else
