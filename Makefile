@@ -34,7 +34,7 @@ PARTS := $(filter-out $(BUILD)/sim/cli/main.o,$(OBJECTS))
 TEST_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c))
 C_FILES := $(sort $(shell find isa opt sim traces tests -name '*.[ch]'))
 
-.PHONY: all demo test suite test-sanitized test-tools lint-agreement fuzz-reader bench format lint install uninstall dist deb clean
+.PHONY: all demo test suite test-sanitized test-tools lint-agreement fuzz-reader fuzz-checker bench format lint install uninstall dist deb clean
 all: $(BUILD)/mirsim
 
 $(BUILD)/mirsim: $(OBJECTS)
@@ -90,13 +90,14 @@ lint-agreement: $(BUILD)/lint_agreement
 	$< $(LLC)
 
 FUZZ_SECONDS ?= 1800
-$(BUILD)/reader_fuzzer: tests/tools/reader_fuzzer.c $(filter isa/%,$(SOURCES)) $(wildcard isa/*.h isa/*.def isa/mir/*.h)
-	@mkdir -p $(@D)
-	clang-22 $(filter-out -fopenmp,$(LANGUAGE)) $(SANITIZE) -fsanitize=fuzzer $(filter %.c,$^) -lfyaml -lxxhash -lm -o $@
+fuzz-reader fuzz-checker: fuzz-%:
+	@$(MAKE) -s BUILD=$(BUILD)/fuzz CC=clang-22 CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' $(BUILD)/fuzz/$*_fuzzer
+	@mkdir -p $(BUILD)/fuzz/$*_corpus
+	$(BUILD)/fuzz/$*_fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=20 \
+	    -artifact_prefix=$(BUILD)/fuzz/ $(BUILD)/fuzz/$*_corpus tests/fixtures docs/examples
 
-fuzz-reader: $(BUILD)/reader_fuzzer
-	@mkdir -p $(BUILD)/corpus
-	$< -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=10 -artifact_prefix=$(BUILD)/ $(BUILD)/corpus tests/fixtures docs/examples
+$(BUILD)/reader_fuzzer $(BUILD)/checker_fuzzer: $(BUILD)/%: $(BUILD)/tests/tools/%.o $(PARTS)
+	$(LINK) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
 
 include tests/bench/bench.mk
 

@@ -130,6 +130,19 @@ Test(verify, a_tail_call_returns_only_what_its_callee_does)
                  VERDICT_MISMATCH);
 }
 
+Test(verify, a_functions_attributes_count_as_flags)
+{
+    const char *text = TEXT("--- |\n  define void @f() \"no-signed-zeros-fp-math\"=\"true\" { ret void }\n...\n%s",
+                            document_of(X "%z:_(s32) = G_FCONSTANT float 0.0\n%r:_(s32) = G_FSUB %z, %x" END));
+    const Function *negation = function_from("gfx90a", replaced(text, "G_FSUB %z,", "G_FNEG"));
+    const VerifyOptions options = {1, DEFAULT_TRIALS};
+
+    cr_expect_eq(verify(test_arena(), function_from("gfx90a", text), negation, options).verdict, VERDICT_MATCH);
+    cr_expect_eq(
+        verify(test_arena(), function_from("gfx90a", replaced(text, "true", "false")), negation, options).verdict,
+        VERDICT_MISMATCH);
+}
+
 Test(verify, a_local_callee_need_not_save_registers_itself)
 {
     const char *ir =

@@ -552,12 +552,14 @@ const IrSymbol *ir_find(const IrModule *module, const char *name)
 
 const char *ir_attribute(const IrSymbol *function, const char *key, char *buffer, size_t size)
 {
-    snprintf(buffer, size, "\"%s\"=\"", key);
-    const char *value = function ? strstr(function->attributes, buffer) : NULL;
+    char opening[80];
+
+    snprintf(opening, sizeof opening, "\"%s\"=\"", key);
+    const char *value = function ? strstr(function->attributes, opening) : NULL;
 
     if (!value)
         return NULL;
-    value += strlen(buffer);
+    value += strlen(opening);
     snprintf(buffer, size, "%.*s", (int)strcspn(value, "\""), value);
     return buffer;
 }

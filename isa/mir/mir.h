@@ -183,6 +183,7 @@ typedef struct Function {
 
     bool legalized, banks_selected, selected, failed_isel, is_entry;
     bool has_call_frame_size;
+    u16 float_flags; /* that its attributes give to every instruction */
     u32 stack_size, lds_size, explicit_kernarg_size, preloaded_sgprs, mode, high_address_bits;
     ArgumentPlace arguments[ARG_COUNT];
     PhysReg scratch_rsrc, stack_pointer, frame_pointer;

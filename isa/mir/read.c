@@ -297,6 +297,27 @@ static void block_extent(const Module *module, size_t header, const Node *block,
     *end = MAX((u32)last, *start);
 }
 
+static u16 float_flags_of(const IrSymbol *ir)
+{
+    static const struct {
+        const char *attribute;
+        u16 flags;
+    } promises[] = {
+        {"no-nans-fp-math", FLAG_NNAN},
+        {"no-infs-fp-math", FLAG_NINF},
+        {"no-signed-zeros-fp-math", FLAG_NSZ},
+        {"approx-func-fp-math", FLAG_AFN},
+        {"unsafe-fp-math", FLAG_NSZ | FLAG_ARCP | FLAG_CONTRACT | FLAG_AFN | FLAG_REASSOC},
+    };
+    char value[8];
+    u16 flags = 0;
+
+    for (u32 i = 0; i < COUNT(promises); i++)
+        if (ir_attribute(ir, promises[i].attribute, value, sizeof value) && equals(value, "true"))
+            flags |= promises[i].flags;
+    return flags;
+}
+
 static void read_function(Envelope *envelope, const Node *document)
 {
     MirReader *reader = &envelope->reader;
@@ -324,6 +345,7 @@ static void read_function(Envelope *envelope, const Node *document)
         .has_call_frame_size = size_field(reader, frame, "maxCallFrameSize", ~0U) != ~0U,
         .start = line_start ? (u32)(line_start - module->text) + 1 : 0,
     };
+    function->float_flags = float_flags_of(function->ir);
     PUSH(&module->arena, module->functions, function);
     names_add(&module->arena, &module->by_name, function->name, strlen(function->name), function);
     reader->numbered_vregs = (Indexes){0};

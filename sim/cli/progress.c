@@ -28,7 +28,7 @@ void progress_show(Progress *progress, double steps, u64 functions)
 
     if (elapsed < FIRST_DELAY || (progress->is_visible && elapsed < progress->drawn + REDRAW_DELAY))
         return;
-    fprintf(stderr, "\r[%-*.*s] %3.0f%%  %llu functions", BAR_WIDTH, (int)(share * BAR_WIDTH),
+    fprintf(stderr, "\r[%-*.*s] %3.0f%%  %llu functions", BAR_WIDTH, (int)(share * (double)BAR_WIDTH),
             "##############################", share * 100, (unsigned long long)functions);
     progress->drawn = elapsed;
     progress->is_visible = true;

@@ -24,7 +24,7 @@ LANE_INLINE u64 one_bits(Format f) { return infinity_bits(f) >> 1 & infinity_bit
 LANE_INLINE u64 magnitude(u64 x, Format f) { return x & (sign_bit(f) - 1); }
 LANE_INLINE i32 exponent_field(u64 x, Format f) { return (i32)(magnitude(x, f) >> f.mantissa); }
 LANE_INLINE bool is_nan_bits(u64 x, Format f) { return magnitude(x, f) > infinity_bits(f); }
-LANE_INLINE bool is_signalling(u64 x, Format f) { return is_nan_bits(x, f) & !(x & quiet_bit(f)); }
+LANE_INLINE bool is_signalling(u64 x, Format f) { return (int)is_nan_bits(x, f) & !(x & quiet_bit(f)); }
 /* An integer that orders as the floats do, with -0 below +0. */
 LANE_INLINE i64 order_key(u64 x, Format f)
 {
@@ -106,7 +106,8 @@ LANE_INLINE u64 extreme(u64 a, u64 b, bool larger, bool ieee, Format f)
 {
     const u64 ordered = (order_key(a, f) > order_key(b, f)) == larger ? a : b;
     const u64 chosen = is_nan_bits(b, f) ? a : is_nan_bits(a, f) ? b : ordered;
-    return ((ieee & (is_signalling(a, f) | is_signalling(b, f))) | is_nan_bits(chosen, f)) ? default_nan(f) : chosen;
+    const bool signals = (int)is_signalling(a, f) | (int)is_signalling(b, f);
+    return ((ieee & signals) | (int)is_nan_bits(chosen, f)) ? default_nan(f) : chosen;
 }
 
 LANE_INLINE u64 extreme3(u64 a, u64 b, u64 c, bool first_larger, bool then_larger, bool ieee, Format f)

@@ -107,6 +107,14 @@ static const char *first_complaint(Arena *arena, const char *errors)
     return arena_text(arena, errors, MIN(strcspn(errors, "\n"), 300U));
 }
 
+/* Unlike llc's other float options, this one leaves no attribute in what it prints. */
+static void keep_module(Compilation *c, Module *module)
+{
+    PUSH(&c->arena, c->modules, module);
+    for (u32 i = 0; equals(llc_flag(c->llc.flags, "fp-contract") ?: "", "fast") && i < module->functions.count; i++)
+        module->functions.at[i]->float_flags |= FLAG_CONTRACT;
+}
+
 static Snapshot compile(Compilation *c, Strings words, const char *stage)
 {
     Arena scratch = {0};
@@ -127,7 +135,7 @@ static Snapshot compile(Compilation *c, Strings words, const char *stage)
     } else {
         Module *module =
             module_parse(arena_printf(&c->arena, "%s (%s)", c->path, stage), process.output, process.output_length);
-        PUSH(&c->arena, c->modules, module);
+        keep_module(c, module);
         snapshot =
             !module->error && module_set_targets(module, c->has_own_targets ? NULL : c->llc.cpu, c->llc.attributes)
                 ? (Snapshot){module}
@@ -237,7 +245,7 @@ static void add_flag(Compilation *c, const char *name, const char *value)
 static void read_mir(Compilation *c)
 {
     c->source = module_parse(c->path, c->text, c->length);
-    PUSH(&c->arena, c->modules, c->source);
+    keep_module(c, c->source);
     if (c->source->error || !module_set_targets(c->source, c->llc.cpu, c->llc.attributes)) {
         c->error = c->source->error;
         return;

@@ -138,7 +138,7 @@ static void follow_choice(Step *step)
 
 static void follow_lanes(Step *step)
 {
-    static const u8 steering[] = {[FLOW_ANY] = 7, [FLOW_BY_B] = 2, [FLOW_BY_C] = 4, [FLOW_BY_BC] = 6};
+    static const u32 steering[] = {[FLOW_ANY] = 7, [FLOW_BY_B] = 2, [FLOW_BY_C] = 4, [FLOW_BY_BC] = 6};
     const Lane *function = lane_of(step->op->lane);
     const Flow flow = function->flow == FLOW_CARRY && step->op->k & K_CLAMP ? FLOW_ANY : function->flow;
     u32 tainted = 0;

@@ -113,7 +113,7 @@ typedef struct {
  */
 static Error allowed_error(const Lower *l, LaneId lane)
 {
-    const u16 flags = l->inst->flags;
+    const u16 flags = float_flags(l);
     const bool is_loose =
         flags & FLAG_AFN || (inst_is_generic(l->inst) && l->function->ir && l->function->ir->has_loose_accuracy);
 
@@ -193,7 +193,7 @@ static Val float_freedoms(Lower *l, LaneId lane, u32 traits, const Val *values, 
 {
     const Lane *function = lane_of(lane);
     const LaneId family = family_of(lane);
-    const u16 flags = l->inst->flags;
+    const u16 flags = float_flags(l);
     const u32 bits = float_size(function->result), source_bits = float_size(function->operands[0]);
     const u64 all = low_bits(lane_type_bits(function->result));
     const Error error = allowed_error(l, lane);

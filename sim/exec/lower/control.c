@@ -331,7 +331,7 @@ bool lower_control_intrinsic(Lower *l, const Inst *inst, const char *name)
     return true;
 }
 
-Event *new_event(Lower *l, EventKind kind) { return arena_copy(l->arena, &(Event){.kind = kind}, sizeof(Event)); }
+Event *new_event(Lower *l, EventKind kind) { return arena_copy(l->arena, &(Event){.kind = (u8)kind}, sizeof(Event)); }
 
 void observe_operand(Lower *l, Event *event, const Operand *operand, u32 position)
 {
@@ -375,7 +375,7 @@ void emit_event(Lower *l, const Event *event) { emit_step(l, STEP_OBSERVE)->data
 
 void emit_exit(Lower *l, Event *event, ExitKind exit)
 {
-    event->exit = exit;
+    event->exit = (u8)exit;
     event->only_outermost = exit != EXIT_END;
     emit_event(l, event);
     leave(l, exit == EXIT_END ? STEP_END : STEP_RETURN);

@@ -30,7 +30,7 @@ Val new_temp(Lower *l, Shape shape)
 {
     if (l->temps_used[shape] == l->temps[shape].count)
         PUSH(&l->scratch, l->temps[shape], new_slots(l, shape, shape == ROW ? 1 : 2));
-    return (Val){{l->temps[shape].at[l->temps_used[shape]++]}, {shape}};
+    return (Val){{l->temps[shape].at[l->temps_used[shape]++]}, {(u8)shape}};
 }
 
 Op *emit_step(Lower *l, StepKind kind)
@@ -40,7 +40,7 @@ Op *emit_step(Lower *l, StepKind kind)
 
     PUSH(l->arena, program->ops,
          {vectorised ? vectorised : plain_handler(kind), .mask = SLOT_ALL, .serial = program->sources.count - 1,
-          .kind = kind});
+          .kind = (u8)kind});
     return &LAST(program->ops);
 }
 

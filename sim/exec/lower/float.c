@@ -71,7 +71,7 @@ static Val float_result(Lower *l, OperationId id, const Wide *in, Wide *out)
     case LANE_rem_f16:
         /* An approximate quotient may be off by a whole divisor. */
         return undefined_bits_if(l, apply(l, lane, bits, a, b, NOTHING, 0), low_bits(bits),
-                                 constant((l->inst->flags & FLAG_AFN) != 0));
+                                 constant((float_flags(l) & FLAG_AFN) != 0));
     case LANE_pow_f16:
         /* The target's pow is exp2(y log2 x), which is defined only for a positive, finite base and a finite power. */
         return undefined_bits_if(l, apply(l, lane, bits, a, b, NOTHING, 0), low_bits(bits),
@@ -110,13 +110,13 @@ static void sign_element(Lower *l, OperationId id, const Wide *in, Wide *out)
         wide_place(l, signed_value, wide_slice(l, in[1], MAX(in[1].bits, 1U) - 1, 1), bits - 1);
         value = narrow(signed_value);
     }
-    if (l->options.has_freedoms && l->inst->flags & FLAG_NSZ)
+    if (l->options.has_freedoms && float_flags(l) & FLAG_NSZ)
         value = undefined_bits_if(l, value, 1ULL << (bits - 1), is_class(l, value, bits, CLASS_ZERO));
-    if (l->options.has_freedoms && l->inst->flags & (FLAG_NNAN | FLAG_NINF))
+    if (l->options.has_freedoms && float_flags(l) & (FLAG_NNAN | FLAG_NINF))
         value = poison_if(
             l, value,
             is_class(l, value, bits,
-                     (l->inst->flags & FLAG_NNAN ? CLASS_NAN : 0) | (l->inst->flags & FLAG_NINF ? CLASS_INFINITE : 0)));
+                     (float_flags(l) & FLAG_NNAN ? CLASS_NAN : 0) | (float_flags(l) & FLAG_NINF ? CLASS_INFINITE : 0)));
     *out = wide(l, value, bits);
 }
 

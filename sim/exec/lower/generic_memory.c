@@ -130,8 +130,8 @@ void lower_block_move(Lower *l, const Inst *inst)
     const Address to = address_at(l, 0),
                   from = is_fill ? (Address){.address = narrow(source_at(l, 1))} : address_at(l, 1);
     const Val operands[] = {to.address, from.address, narrow(source_at(l, 2))};
-    const BlockMove move = {{.space = from.space, .bytes = 1, .align = 1, .loads = true},
-                            {.space = to.space, .bytes = 1, .align = 1, .stores = true},
+    const BlockMove move = {{.space = (u8)from.space, .bytes = 1, .align = 1, .loads = true},
+                            {.space = (u8)to.space, .bytes = 1, .align = 1, .stores = true},
                             is_fill};
     u32 slots[3][2];
 

@@ -228,6 +228,7 @@ void feed_phis(Lower *l, bool from_terminators);
 
 /* arithmetic.c: a lane function under MODE and the instruction's flags. */
 Val arithmetic(Lower *l, LaneId lane, u32 traits, Val a, Val b, Val c, u32 k);
+static inline u16 float_flags(const Lower *l) { return l->inst->flags | l->function->float_flags; }
 Val mode_bits(Lower *l);
 u32 mode_bit(const Lower *l, u32 bit);
 Val with_sign_modifiers(Lower *l, Val value, u32 bits, u32 modifiers);

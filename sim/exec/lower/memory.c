@@ -36,7 +36,7 @@ static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
         .bytes = bytes,
         .align = l->options.is_original && !done ? MAX(address.align, 1U) : 1,
         .alias_tag = memory ? memory->alias_tag : 0,
-        .space = address.space,
+        .space = (u8)address.space,
         .drops_low_bits = l->inst->opcode->row->family == FAMILY_SMEM,
         .is_invariant =
             memory && (memory->is_invariant || memory->space == SPACE_CONSTANT || memory->space == SPACE_CONSTANT32),

@@ -73,7 +73,12 @@ static Field mode_field(Lower *l, u32 selector)
 
 void lower_set_mode(Lower *l, const Inst *inst)
 {
+    enum { FLAT_SCRATCH_LOW = 20 /* and the high half after it */ };
     const bool is_intrinsic = inst_is_generic(inst);
+
+    /* A kernel's prologue on gfx10. Scratch here needs no base. */
+    if (inst_is(inst, OP_S_SETREG_B32) && (immediate_at(l, 1) & 62) == FLAT_SCRATCH_LOW)
+        return;
     const Field field = inst_is(inst, OP_S_DENORM_MODE)  ? (Field){MODE_DENORM_F32, 4}
                         : inst_is(inst, OP_S_ROUND_MODE) ? (Field){MODE_ROUND_F32, 4}
                                                          : mode_field(l, immediate_at(l, 1));
