@@ -108,7 +108,9 @@ static void deliver(Queue *queue, const Job *job, const Task *task)
 {
     const char *error = task ? task->error : job->error;
 
-    progress_hide(&queue->progress);
+    /* A match is not printed under --quiet, nor for a generated function. */
+    if (!task || error || task->status != STATUS_OK || (queue->paths && !queue->options->quiet))
+        progress_hide(&queue->progress);
     queue->status = worse_status(queue->status, error ? report_error(error) : task ? task->status : STATUS_OK);
     queue->is_stopped = !queue->batch->deliver(queue->context, job, task);
 }
