@@ -1,5 +1,5 @@
 #include "isa/mir/generate.h"
-#include "opt/pass.h"
+#include "sim/cli/judge.h"
 #include "tests/support.h"
 
 static const VerifyOptions OWN = {1, DEFAULT_TRIALS, .placeholders_are_inputs = true};
@@ -40,6 +40,32 @@ Test(passes, each_rewrites_its_example_and_a_broken_rewrite_is_caught)
                                  .verdict),
             "%s", cases[i].pass);
     }
+}
+
+static void swap_additions(Function *function, PassContext *context)
+{
+    EACH_INST(inst, function) {
+        if (inst_is(inst, OP_V_ADD_U32)) {
+            pass_remark(context, function, inst, "now subtracts");
+            inst->opcode = function_opcode(function, "V_SUB_U32_e32");
+        }
+    }
+}
+
+Test(passes, check_names_the_first_pass_that_broke_a_function)
+{
+    const Pass broken = {"broken", .run = swap_additions}, *list[] = {&pass_fold_operands, &broken, &pass_dce};
+    const Options options = {.passes = {list, COUNT(list)}, .has_pass_list = true, .trials = 16, .no_database = true};
+    const Job job = {.path = "",
+                     .original = function_from("gfx942", file_text("docs/examples/fold-operands.mir"))->module};
+    Task task = {.name = "scramble"};
+
+    judge_own_passes(&options, &job, &task);
+    cr_expect_str_eq(task.result.verdict, "mismatch");
+    cr_expect_str_eq(task.result.pass, "broken");
+    cr_expect_eq(task.result.change_count, 3);
+    EXPECT_CONTAINS(task.result.excerpt, "+ %sum:vgpr_32 = V_SUB_U32_e32");
+    arena_free(&task.arena);
 }
 
 #define FRAME "stack: [{ id: 0, size: 4, alignment: 4 }, { id: 1, size: 4, alignment: 4 }]\nbb.0:\n"

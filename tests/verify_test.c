@@ -90,6 +90,33 @@ Test(verify, the_new_code_may_refine_and_no_more)
     check(cases, COUNT(cases));
 }
 
+Test(verify, what_the_original_leaves_undefined_raises_no_alarm)
+{
+    static const Case cases[] = {
+        /* A block that wraps its address space. */
+        {VERDICT_MATCH,
+         "%p:_(p3) = COPY $vgpr0\n%v:_(s8) = G_CONSTANT i8 0\n%n:_(s32) = G_CONSTANT i32 4\n%z:_(s32) = G_CONSTANT i32 "
+         "0\n"
+         "G_MEMSET %p, %v, %n, 0 :: (store (s8), addrspace 3)\nS_ENDPGM 0",
+         "G_MEMSET %p, %v, %n, 0 :: (store (s8),", "G_STORE %z, %p :: (store (s32), align 1,"},
+        /* Which kind of NaN arithmetic gives. */
+        {VERDICT_MATCH,
+         X "%z:_(s32) = G_FCONSTANT float -0.0\n%n:_(s32) = G_FSUB %z, %x\n%r:_(s1) = G_IS_FPCLASS %n, 1" END,
+         "G_FSUB %z,", "G_FNEG"},
+        /* A scalar load whose offset differs by lane. */
+        {VERDICT_MATCH,
+         "%o:sreg_32_xm0 = COPY $vgpr0\n%r:sreg_32_xm0_xexec = S_BUFFER_LOAD_DWORD_SGPR $sgpr0_sgpr1_sgpr2_sgpr3, %o, "
+         "0" END,
+         "= COPY", "= V_READFIRSTLANE_B32"},
+        /* The padding of a load that is no whole byte. */
+        {VERDICT_MATCH, "%p:_(p1) = COPY $vgpr0_vgpr1\n%r:_(s32) = G_ZEXTLOAD %p :: (load (s7), addrspace 1)" END,
+         "(s7)", "(s8)"},
+        {VERDICT_INCONCLUSIVE, "%c:vcc(s1) = COPY $vcc\n%b:vgpr(s1) = COPY %c\n%r:vgpr(s32) = G_ZEXT %b" END, "G_ZEXT",
+         "G_SEXT"},
+    };
+    check(cases, COUNT(cases));
+}
+
 Test(verify, a_scalar_phi_cannot_hold_what_a_divergent_branch_chose)
 {
     const char *code = "bb.0:\n%x:vgpr(s32) = COPY $vgpr0\n%a:sgpr(s32) = G_CONSTANT i32 7\n%c:sreg_64_xexec(s1) = "

@@ -106,6 +106,17 @@ Test(wave, generic_loops_reconverge)
         32, lane * (lane + 1) / 2);
 }
 
+Test(wave, a_generic_phi_of_masks_keeps_each_lanes_own_bit)
+{
+    EXPECT_LANES(
+        "gfx1100",
+        "bb.0:\n%n:_(s32) = COPY $vgpr10\n%odd:sreg_32(s1) = G_TRUNC %n\n%no:_(s1) = G_CONSTANT i1 false\n%yes:_(s1) = "
+        "G_CONSTANT i1 true\n"
+        "%m:sreg_32(s32) = SI_IF %odd, %bb.2\nG_BR %bb.1\nbb.1:\nG_BR %bb.2\n"
+        "bb.2:\n%p:sreg_32(s1) = G_PHI %yes, %bb.0, %no, %bb.1\nSI_END_CF %m\n%r:_(s32) = G_ZEXT %p\n$vgpr6 = COPY %r",
+        32, lane % 2 == 0);
+}
+
 Test(wave, a_barrier_holds_until_every_wave_has_stored)
 {
     Execution e = {"gfx90a",

@@ -15,6 +15,11 @@ typedef struct {
     bool is_done;
 } Task;
 
+typedef struct {
+    const Module *module;
+    Content content;
+} HashedIr;
+
 /* One file. */
 typedef struct {
     Arena arena;
@@ -23,7 +28,7 @@ typedef struct {
     const char *error;
     Module *original, *changed; /* freed with the job */
     Compilation *compilation;   /* likewise */
-    Content ir[2];
+    HashedIr ir[2];
     VEC(Task) tasks;
     u32 started, delivered;
     bool is_loaded, has_named_function;

@@ -9,7 +9,7 @@ static Failure compare(Arena *arena, const Function *original, const Function *c
     const Judgement judgement = verify(arena, original, changed, how);
 
     if (judgement.verdict == VERDICT_ILLEGAL)
-        return (Failure){VERDICT_ILLEGAL, arena_text(arena, judgement.reason, strcspn(judgement.reason, ":"))};
+        return (Failure){VERDICT_ILLEGAL, legality_regression(original, changed).why};
     return (Failure){judgement.verdict, judgement.verdict == VERDICT_MISMATCH ? "different results" : NULL};
 }
 

@@ -37,12 +37,14 @@ static void load(const Options *options, Job *job)
 
 static int by_text(const void *a, const void *b) { return strcmp(*(const char *const *)a, *(const char *const *)b); }
 
-/* Findings are the same if they fail alike and are made of the same operations. */
+/* Findings are the same if they break a rule alike, or else fail alike and are made of the same operations. */
 static const char *signature(Arena *arena, const Function *function, Failure failure)
 {
     Strings names = {0};
     const char *text = failure.kind;
 
+    if (failure.verdict == VERDICT_ILLEGAL)
+        return text;
     PUSH(arena, names, "");
     EACH_INST(inst, function)
         if (inst->opcode->row->family != FAMILY_SPECIAL && !inst_is(inst, OP_V_MOV_B32) && !inst_is(inst, OP_S_MOV_B32))

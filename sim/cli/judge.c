@@ -4,24 +4,36 @@
 #include "sim/cli/measure.h"
 #include "sim/llc/blame.h"
 
+static const Module *usual_reference(Compilation *compilation)
+{
+    const Module *module = NULL;
+    const char *name;
+
+    for (u32 i = 0; !module && i < compilation_reference_count(compilation); i++)
+        module = compilation_reference(compilation, i, &name).module;
+    return module;
+}
+
 void job_hash_ir(const Options *options, Job *job)
 {
-    const Module *modules[2] = {job->compilation ? job->compilation->source : job->original, job->compilation ? compilation_result(job->compilation).module : job->changed ?: job->original};
-
-    for (u32 side = 0; !options->no_database && side < 2; side++)
-        if (modules[side])
-            job->ir[side] = content_of(module_ir_text(&job->arena, modules[side]));
+    if (options->no_database)
+        return;
+    job->ir[0].module = job->compilation ? usual_reference(job->compilation) : job->original;
+    job->ir[1].module = job->compilation ? compilation_result(job->compilation).module : job->changed ?: job->original;
+    for (u32 side = 0; side < 2; side++)
+        if (job->ir[side].module)
+            job->ir[side].content = content_of(module_ir_text(&job->arena, job->ir[side].module));
 }
 
 static void describe_version(const Options *options, Arena *arena, Version *version, const Function *function,
-                             Content ir)
+                             HashedIr ir)
 {
     version->metrics = metrics_of(function_resources(function));
     if (options->no_database)
         return;
     version->metrics.curve = pressure_curve(arena, function);
     version->program = content_of(function_text(arena, function, false));
-    version->ir = ir.text ? ir : content_of(module_ir_text(arena, function->module));
+    version->ir = ir.module == function->module ? ir.content : content_of(module_ir_text(arena, function->module));
 }
 
 static void set_verdict(Task *task, Judgement judgement)
