@@ -200,14 +200,19 @@ static Bindings needed_bindings(Arena *arena, const Program *program, const Geom
     return needed;
 }
 
+static int thread_count(const Program *program, const Grid *grid, u64 groups)
+{
+    /* Atomics on global memory apply in the order of workgroups, which only one thread can give. */
+    const bool is_serial = program->has_global_atomics || grid->runner || grid->hooks.watch || grid->hooks.step;
+    return is_serial ? 1 : (int)MIN(grid->threads, groups / GROUPS_AT_A_TIME + 1);
+}
+
 GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
 {
     const Geometry *geometry = &grid->geometry;
     const u64 groups = (u64)geometry->grid[0] * geometry->grid[1] * geometry->grid[2];
     const u32 waves_per_group = (block_items(geometry) + program->lanes - 1) / program->lanes,
               at_once = grid->runner ? grid->resident_groups : 1;
-    /* Atomics on global memory apply in the order of workgroups, which only one thread can give. */
-    const bool is_serial = program->has_global_atomics || grid->runner || grid->hooks.watch || grid->hooks.step;
     Dispatch dispatch = {program,
                          grid,
                          {load, store},
@@ -224,7 +229,7 @@ GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
     for (u32 i = 0; i < waves_per_group; i++)
         dispatch.execs[i] = wave_item_ids(geometry, i, program->lanes, dispatch.item_ids[i]);
 
-#pragma omp parallel num_threads(is_serial ? 1 : (int)MIN(grid->threads, groups / GROUPS_AT_A_TIME + 1)) reduction(+ : instructions)
+#pragma omp parallel num_threads(thread_count(program, grid, groups)) reduction(+ : instructions)
     {
         Arena own = {0};
         Wave **waves = new_waves(&own, &dispatch);

@@ -204,7 +204,7 @@ static void note_counted(Comparison *c, const Trial *trial, Progress *progress, 
         (result == TRIAL_SAME && progress->probes++ >= DEFINEDNESS_PROBES))
         return;
     const Shadow *shadow = result == TRIAL_SAME ? run_shadow(c) : c->shadow;
-    progress->has_seen_defined = !shadow->voided && shows_something(shadow->side, shadow);
+    progress->has_seen_defined = shadow && !shadow->voided && shows_something(shadow->side, shadow);
 }
 
 static u32 count_executed(const Side *side)
