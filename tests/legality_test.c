@@ -27,6 +27,7 @@ Test(legality, each_rule_tells_good_from_bad)
         {"gfx900", "$vgpr0 = V_CVT_F32_F64_e32 $vgpr1_vgpr2", RULE_NONE},
         {"gfx90a", "$vgpr0 = V_FMAC_F32_e32 $vgpr1, $vgpr2, $vgpr3", RULE_TIED},
         {"gfx1100", "$vgpr0_vgpr1 = V_PK_ADD_F32 8, $vgpr0_vgpr1, 8, $vgpr0_vgpr1, 0, 0, 0, 0, 0", RULE_OPCODE},
+        {"gfx1100", "$agpr0 = COPY $vgpr0", RULE_OPCODE},
         {"gfx1100", "$vgpr0_lo16 = COPY $sgpr0_hi16", RULE_SGPR_HIGH_HALF},
         {"gfx1100", "$vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 322, 15, 15, 0", RULE_FIELD},
     };

@@ -97,6 +97,8 @@ static Finding check_register(const Function *function, const Inst *inst, const 
         return BROKEN(SGPR_HIGH_HALF, operand, "an SGPR has no addressable high half");
     if (vreg && vreg->class.files && operand->sub.offset + operand->sub.bits > vreg->class.bits)
         return BROKEN(REGISTER_CLASS, operand, "the sub-register lies outside the register");
+    if (files == FILE_AGPR && !target_has(function->target, HAS_MAI))
+        return BROKEN(OPCODE, operand, "the target has no AGPRs");
     if (is_physical && files == FILE_VGPR && offset + bits > (UNIT_VGPR + 256) * 32)
         return BROKEN(REGISTER_CLASS, operand, "the target has 256 VGPRs");
     if (bits <= 32 || operand->flags & IS_IMPLICIT || !inst->opcode->operands[0].class.files ||

@@ -414,7 +414,7 @@ static Val launch_value(Lower *l, Argument argument)
         is_item && ir &&
         (is_shader || strstr(ir->attributes, arena_printf(&l->scratch, "\"amdgpu-no-workitem-id-%c\"",
                                                           'x' + (int)(argument - ARG_ITEM_X))));
-    const bool is_unlisted = is_item && !ir && !l->function->arguments[argument].reg.bits;
+    const bool is_unlisted = is_item && !l->function->arguments[argument].reg.bits && !(ir && ir->required_block[0]);
     return poison_if(l, meaning(l, argument), constant(is_withheld || is_unlisted));
 }
 
