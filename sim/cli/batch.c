@@ -158,7 +158,8 @@ static void serve(Queue *queue)
             task->is_done = true;
         } else if (queue->next < queue->count && queue->next - queue->first < queue->window_size) {
             job = job_at(queue, queue->next);
-            *job = (Job){.index = queue->next, .path = queue->paths ? queue->paths[queue->next] : ""};
+            *job = (Job){
+                .index = queue->next, .context = queue->context, .path = queue->paths ? queue->paths[queue->next] : ""};
             queue->next++;
             pthread_mutex_unlock(&queue->lock);
             queue->batch->load(queue->options, job);

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     Arena arena;
     u32 index;
+    void *context; /* the batch's */
     const char *path;
     const char *error;
     Module *original, *changed; /* freed with the job */

@@ -1,6 +1,7 @@
 #include "sim/cli/failure.h"
 
 #include "sim/cli/judge.h"
+#include "sim/cli/progress.h"
 #include "sim/verify/reduce.h"
 
 static Failure compare(Arena *arena, const Function *original, const Function *changed, VerifyOptions how)
@@ -53,13 +54,15 @@ Failure failure_of(Arena *arena, const Options *options, const Function *functio
 typedef struct {
     const Options *options;
     Failure failure;
+    double deadline;
 } Goal;
 
 static bool still_fails(void *context, const Function *candidate)
 {
     const Goal *goal = context;
     Arena arena = {0};
-    const Failure failure = failure_of(&arena, goal->options, candidate);
+    const Failure failure =
+        seconds_now() < goal->deadline ? failure_of(&arena, goal->options, candidate) : (Failure){0};
     const bool is_same =
         failure.kind && failure.verdict == goal->failure.verdict && equals(failure.kind, goal->failure.kind);
 
@@ -67,9 +70,10 @@ static bool still_fails(void *context, const Function *candidate)
     return is_same;
 }
 
-const char *reduce_failure(Arena *arena, const Options *options, const Function *function, Failure failure)
+const char *reduce_failure(Arena *arena, const Options *options, const Function *function, Failure failure,
+                           double deadline)
 {
-    Function *reduced = reduce_function(function, still_fails, &(Goal){options, failure});
+    Function *reduced = reduce_function(function, still_fails, &(Goal){options, failure, deadline});
     const char *text = function_text(arena, reduced, true);
 
     function_free(reduced);

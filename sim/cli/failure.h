@@ -10,5 +10,6 @@ typedef struct {
 
 /* Judges the function as it would be printed. */
 Failure failure_of(Arena *arena, const Options *options, const Function *function);
-/* Returns the text of a whole file. */
-const char *reduce_failure(Arena *arena, const Options *options, const Function *function, Failure failure);
+/* Returns the text of a whole file. Past the deadline, a time as seconds_now gives it, no more is cut. */
+const char *reduce_failure(Arena *arena, const Options *options, const Function *function, Failure failure,
+                           double deadline);

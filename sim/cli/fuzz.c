@@ -6,9 +6,30 @@
 #include "sim/cli/recorder.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { BATCH_SIZE = 32, DEFAULT_COUNT = 1000 };
+
+typedef struct {
+    Recorder recorder;
+    double deadline;
+    pthread_mutex_t lock;
+    Arena arena;
+    Names seen; /* the signatures of findings that were delivered */
+    u32 findings;
+} Campaign;
+
+static bool has_seen(Campaign *campaign, const char *signature, bool adds)
+{
+    pthread_mutex_lock(&campaign->lock);
+    const bool is_known = names_get(&campaign->seen, signature);
+    if (!is_known && adds)
+        names_add(&campaign->arena, &campaign->seen, arena_printf(&campaign->arena, "%s", signature), strlen(signature),
+                  campaign);
+    pthread_mutex_unlock(&campaign->lock);
+    return is_known;
+}
 
 static u64 function_count(const Options *options)
 {
@@ -56,9 +77,10 @@ static const char *signature(Arena *arena, const Function *function, Failure fai
 }
 
 /* Replaces the task's result by that of the reduced function. */
-static void keep_finding(const Options *options, const Function *function, Failure failure, Task *task)
+static void keep_finding(const Campaign *campaign, const Function *function, Failure failure, Task *task)
 {
-    const char *text = reduce_failure(&task->arena, options, function, failure);
+    const Options *options = campaign->recorder.options;
+    const char *text = reduce_failure(&task->arena, options, function, failure, campaign->deadline);
     Job reduced = {.path = "fuzz.mir"};
 
     job_load_text(options, &reduced, text, strlen(text), options->uses_llc);
@@ -90,39 +112,31 @@ static void work(const Options *options, const Job *job, Task *task)
     const Failure failure =
         verdict_is_alarm(in_batch) ? failure_of(&task->arena, options, function) : (Failure){in_batch};
     task->result.verdict = verdict_name(failure.verdict);
-    if (failure.kind)
-        keep_finding(options, function, failure, task);
+    /* A broken rule is known for a repeat without the cost of reducing it. */
+    if (failure.kind && !has_seen(job->context, failure.kind, false))
+        keep_finding(job->context, function, failure, task);
 }
-
-typedef struct {
-    Recorder recorder;
-    Arena arena;
-    Names seen;
-    u32 findings;
-} Campaign;
 
 static bool deliver(void *context, const Job *job, const Task *task)
 {
     Campaign *campaign = context;
-    const u64 seconds = campaign->recorder.options->seconds;
 
     if (!task)
         return false;
-    if (task->text && !names_get(&campaign->seen, task->text)) {
-        names_add(&campaign->arena, &campaign->seen, arena_printf(&campaign->arena, "%s", task->text),
-                  strlen(task->text), campaign);
+    if (task->text && !has_seen(campaign, task->text, true)) {
         campaign->findings++;
         if (!recorder_deliver(&campaign->recorder, job, task))
             return false;
     } else {
         recorder_count(&campaign->recorder, &task->result);
     }
-    return !seconds || seconds_now() < campaign->recorder.started + (double)seconds;
+    return seconds_now() < campaign->deadline;
 }
 
 static Status run(const Options *options)
 {
-    Campaign campaign = {0};
+    Campaign campaign = {.deadline = options->seconds ? seconds_now() + (double)options->seconds : INFINITY,
+                         .lock = PTHREAD_MUTEX_INITIALIZER};
 
     if (!options->cpu)
         return fail("fuzz needs a target: give --mcpu");

@@ -1,5 +1,7 @@
 #include "sim/cli/failure.h"
 
+#include <math.h>
+
 static Status reduce(Arena *arena, const Options *options, const Module *module)
 {
     const Function *only = options->function ? chosen_function(options, module) : NULL;
@@ -15,7 +17,7 @@ static Status reduce(Arena *arena, const Options *options, const Module *module)
         const Failure failure = !only || only == function ? failure_of(arena, options, function) : (Failure){0};
         if (!failure.kind)
             continue;
-        const char *text = reduce_failure(arena, options, function, failure);
+        const char *text = reduce_failure(arena, options, function, failure, INFINITY);
         if (!begin_output(&output, options->output ?: "-", options, options->operands))
             return STATUS_ERROR;
         fprintf(output.stream, "# %s: %s\n# RUN: mirsim %s %%s%s -mcpu=%s -mattr=%s", verdict_name(failure.verdict),

@@ -234,12 +234,12 @@ Function *reduce_function(const Function *function, StillFails *still_fails, voi
         reduction.successes = 0;
         for (u32 choice = 0; choice < 2; choice++)
             attempt(&reduction, straighten, 0, choice);
-        for (u32 place = 0; place < instruction_total(reduction.best); place++)
-            attempt(&reduction, stop_after, place, 0);
         sweep_operands(&reduction, look_away);
         for (u32 amount = MAX(instruction_total(reduction.best) / 2, 1U); amount; amount /= 2)
             for (u32 end = instruction_total(reduction.best); end; end -= MIN(end, amount))
                 attempt(&reduction, cut_run, end - MIN(end, amount), MIN(end, amount));
+        for (u32 place = 0; place < instruction_total(reduction.best); place++)
+            attempt(&reduction, stop_after, place, 0);
         sweep_operands(&reduction, bypass);
     }
     return reduction.best;
