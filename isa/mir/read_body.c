@@ -625,6 +625,11 @@ void read_body(MirReader *reader, u32 first_line)
     const char *text = body.text = split_lines(&body), *end = text + (function->body_end - function->body_start);
 
     for (u32 pass = 0; pass < 2; pass++) {
+        /* A line mostly defines one register, and a list that doubles leaves its copies in the arena. */
+        if (pass && !function->vregs.count) {
+            function->vregs.capacity = body.line - first_line;
+            function->vregs.at = arena_reserve(body.arena, function->vregs.capacity * sizeof(VirtualReg));
+        }
         body.line = first_line;
         for (const char *line = text; line < end; line += strlen(line) + 1, body.line++) {
             body.at = line;
