@@ -118,6 +118,7 @@ install: all
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/mirsim" README.md CHANGELOG.md
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/mirsim/docs" docs/*.md
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/mirsim/docs/examples" docs/examples/*
+	chmod 755 "$(DESTDIR)$(PREFIX)/share/doc/mirsim/docs/examples/interesting.sh"
 
 uninstall:
 	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/mirsim share/man/man1/mirsim.1 share/bash-completion/completions/mirsim share/doc/mirsim
