@@ -113,7 +113,7 @@ static void work(const Options *options, const Job *job, Task *task)
         verdict_is_alarm(in_batch) ? failure_of(&task->arena, options, function) : (Failure){in_batch};
     task->result.verdict = verdict_name(failure.verdict);
     /* A broken rule is known for a repeat without the cost of reducing it. */
-    if (failure.kind && !has_seen(job->context, failure.kind, false))
+    if (failure.kind && !(failure.verdict == VERDICT_ILLEGAL && has_seen(job->context, failure.kind, false)))
         keep_finding(job->context, function, failure, task);
 }
 
