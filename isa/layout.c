@@ -394,7 +394,12 @@ bool opcode_lay_out(Opcode *opcode)
 {
     switch (opcode->row->family) {
     case FAMILY_VALU:
-        return lay_out_valu(opcode);
+        if (!lay_out_valu(opcode))
+            return false;
+        /* The exponent is an integer, but takes the inline constants of a half. */
+        if (opcode->id == OP_V_LDEXP_F16 && opcode->place[ROLE_SRC1] >= 0)
+            opcode->operands[opcode->place[ROLE_SRC1]].type = T_F16;
+        return true;
     case FAMILY_VMEM:
         return lay_out_vmem(opcode);
     case FAMILY_SMEM:

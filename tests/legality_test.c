@@ -19,6 +19,7 @@ Test(legality, each_rule_tells_good_from_bad)
         {"gfx90a", "$sgpr0 = S_ADD_I32 999, 998", RULE_LITERAL},
         {"gfx90a", "$vgpr0 = V_ADD_F16_e64 0, 15360, 0, $vgpr0, 0, 0", RULE_NONE},
         {"gfx90a", "$vgpr0 = V_ADD_F32_e64 0, 15360, 0, $vgpr0, 0, 0", RULE_LITERAL},
+        {"gfx90a", "$vgpr0 = V_LDEXP_F16_e64 0, $vgpr0, 0, 65535, 0, 0", RULE_NONE},
         {"gfx90a", "$vgpr0 = V_CVT_F32_F64_e32 65", RULE_LITERAL},
         {"gfx942", "$agpr0 = AV_MOV_B32_IMM_PSEUDO 65", RULE_LITERAL},
         {"gfx90a", "$vgpr0 = V_ADD_U32_e32 $vgpr0, $sgpr0", RULE_REGISTER_CLASS},
