@@ -83,7 +83,7 @@ LLC ?= llc-22
 test-tools: $(BUILD)/mirsim $(BUILD)/tool_suite
 	MIRSIM=$(abspath $(BUILD)/mirsim) $(BUILD)/tool_suite $(TEST_FLAGS)
 
-$(BUILD)/tool_suite: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/external/*.c)) $(BUILD)/tests/support.o $(PARTS)
+$(BUILD)/tool_suite: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/external/*.c)) $(BUILD)/tests/support.o $(BUILD)/tests/case.o $(PARTS)
 	$(LINK) $^ $(LIBRARIES) -lcriterion -o $@
 
 lint-agreement: $(BUILD)/lint_agreement

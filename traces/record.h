@@ -43,6 +43,13 @@ typedef struct {
     Metrics before, after;
 } PassChange;
 
+/* How many trials differed and were excused, or voided, for one reason. */
+typedef struct {
+    const char *reason;
+    bool is_voided;
+    uint32_t trials;
+} TrialCount;
+
 /* Absent text is NULL. */
 typedef struct {
     const char *file, *function, *mcpu, *mattr;
@@ -56,6 +63,9 @@ typedef struct {
     Version before, after;
     const PassChange *changes;
     uint32_t change_count;
+    const char *trial; /* JSON: the values that make the counterexample run again */
+    const TrialCount *set_aside;
+    uint32_t set_aside_count;
 } Result;
 
 const char *metric_name(Metric metric);

@@ -48,6 +48,12 @@ static void set_verdict(Task *task, Judgement judgement)
     result->executable = judgement.instructions;
     result->counterexample =
         judgement.counterexample ? counterexample_json(&task->arena, judgement.counterexample) : NULL;
+    result->trial = judgement.counterexample ? judgement.counterexample->trial : NULL;
+    TrialCount *counts = NEW(&task->arena, TrialCount, judgement.excuses.count);
+    result->set_aside = counts;
+    result->set_aside_count = judgement.excuses.count;
+    EACH(count, judgement.excuses)
+        *counts++ = (TrialCount){count->excuse, count->voids, count->trials};
     task->status = verdict_is_alarm(judgement.verdict)  ? STATUS_ALARM
                    : judgement.verdict == VERDICT_MATCH ? STATUS_OK
                                                         : STATUS_UNDECIDED;

@@ -13,7 +13,8 @@ enum {
 
 const char *verdict_name(Verdict verdict)
 {
-    static const char *const names[VERDICT_COUNT] = {"match", "mismatch", "illegal", "unsupported", "inconclusive"};
+    static const char *const names[VERDICT_COUNT] = {"match",       "mismatch",     "illegal",
+                                                     "unsupported", "inconclusive", "crash"};
     return names[verdict];
 }
 

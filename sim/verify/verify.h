@@ -9,6 +9,7 @@ typedef enum {
     VERDICT_ILLEGAL,
     VERDICT_UNSUPPORTED,
     VERDICT_INCONCLUSIVE,
+    VERDICT_CRASH, /* the optimizer died or hung, so there is nothing to run */
     VERDICT_COUNT
 } Verdict;
 
@@ -40,7 +41,15 @@ typedef struct {
     i32 lane;             /* -1 where no lane is to blame */
     Witness before, after;
     VEC(NamedValue) inputs;
+    const char *trial; /* JSON: every value that the two runs read, from which they can be made again */
 } Counterexample;
+
+/* Trials in which the sides differed for one reason that is no fault. */
+typedef struct {
+    const char *excuse; /* its name in the table */
+    bool voids;         /* the trials do not count; else they count as agreeing */
+    u32 trials;
+} ExcuseCount;
 
 typedef struct {
     Verdict verdict;
@@ -51,6 +60,7 @@ typedef struct {
     u32 line;                   /* in the changed function, of what is illegal or wrong; else 0 */
     const Counterexample *counterexample;
     bool original_is_blocked; /* what has no semantics is in the original */
+    VEC(ExcuseCount) excuses;
 } Judgement;
 
 typedef struct Comparison Comparison;
@@ -73,5 +83,5 @@ Judgement verify(Arena *arena, const Function *original, const Function *changed
 const char *verdict_name(Verdict verdict);
 static inline bool verdict_is_alarm(Verdict verdict)
 {
-    return verdict == VERDICT_MISMATCH || verdict == VERDICT_ILLEGAL;
+    return verdict == VERDICT_MISMATCH || verdict == VERDICT_ILLEGAL || verdict == VERDICT_CRASH;
 }
