@@ -433,7 +433,7 @@ static void read_argument(Reader *reader, IrSymbol *function)
 {
     const Type *type = read_type(reader);
     IrArgument argument = {.is_pointer = type && type->kind == POINTER, .space = type ? type->space : 0};
-    bool by_reference = false;
+    bool by_reference = false, is_hidden = false;
 
     while (!at_line_end(reader) && !strchr(",)", *after_blanks(reader->at))) {
         if (take(reader, "byref(")) {
@@ -444,11 +444,14 @@ static void read_argument(Reader *reader, IrSymbol *function)
             argument.pointee_align = take_number(reader);
         } else if (take(reader, "noalias")) {
             argument.noalias = true;
+        } else if (take(reader, "\"amdgpu-hidden-argument\"")) {
+            is_hidden = true;
         } else {
             skip_token(reader);
         }
     }
-    if (!type || function->argument_bytes > LARGEST_OBJECT)
+    /* llc appends the hidden arguments that it preloads, and they keep their usual places. */
+    if (!type || is_hidden || function->argument_bytes > LARGEST_OBJECT)
         return;
     argument.is_pointer &= !by_reference;
     argument.offset =
@@ -501,6 +504,15 @@ static const char *next_line(const char *at)
     return at + (*at == '\n');
 }
 
+static void read_module_flag(Reader *reader)
+{
+    static const char key[] = "_code_object_version\", i32 ";
+    const char *found = memmem(reader->at, strcspn(reader->at, "\n"), key, strlen(key));
+
+    if (found)
+        reader->module->code_object_version = (u32)strtoul(found + strlen(key), NULL, 10);
+}
+
 static void index_definitions(Reader *reader, const char *text)
 {
     for (const char *line = text; *line; line = next_line(line)) {
@@ -534,6 +546,8 @@ const char *ir_read(Arena *arena, IrModule *module, const char *text)
             read_variable(&reader);
         } else if (take(&reader, "define") || take(&reader, "declare")) {
             function = read_function(&reader, reader.at[-2] == 'n');
+        } else if (take(&reader, "!")) {
+            read_module_flag(&reader);
         } else if (function && memmem(line, strcspn(line, "\n"), "!fpmath", 7)) {
             function->has_loose_accuracy = true;
         }

@@ -50,6 +50,7 @@ typedef struct IrSymbol {
 
 typedef struct {
     const char *triple;
+    u32 code_object_version; /* 400, 500...; 0 where the module does not say */
     VEC(IrSymbol *) symbols;
     Names by_name;
 } IrModule;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "isa/mir/ir.h"
+#include "isa/mir/memory_operand.h"
 #include "isa/opcode.h"
 
 enum {
@@ -91,14 +92,6 @@ enum {
     FLAG_SAMESIGN = 1 << 12,
     FLAG_NUSW = 1 << 13,
 };
-
-typedef struct {
-    u32 bits, align; /* `bits` is 0 where the size is unknown */
-    u32 element_bits;
-    u32 alias_tag; /* accesses whose nonzero tags differ never overlap */
-    u8 space;
-    bool is_invariant, is_atomic, has_range;
-} MemoryOperand;
 
 typedef struct Inst {
     struct Inst *prev, *next;
@@ -217,9 +210,6 @@ static inline Function *module_find(const Module *module, const char *name)
 {
     return names_get(&module->by_name, name);
 }
-
-/* Reads the first of the operands after "::". */
-MemoryOperand read_memory_operand(const char *text);
 
 /* Printing. */
 void module_print(FILE *out, const Module *module);

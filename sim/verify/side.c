@@ -1,5 +1,6 @@
 #include "sim/verify/side.h"
 
+#include "isa/mir/convention.h"
 #include "sim/exec/kernels.h"
 
 enum {
@@ -124,17 +125,14 @@ static void list_preserved(Side *side)
 {
     const Program *program = side->program, *reference = side->stage->reference;
     const Function *function = program->function;
-    const char *convention = function->ir ? function->ir->convention : "";
-    const char *mask = arena_printf(&side->arena, "csr_amdgpu%s%s", *convention ? "_si_gfx" : "",
-                                    target_has(function->target, HAS_GFX90A) ? "_gfx90a" : "");
 
-    if (function->is_entry || (*convention && !equals(convention, "amdgpu_gfx")) || !function_saves_registers(function))
+    if (!function_saves_registers(function))
         return;
     /* An earlier pass saves SGPRs, so the original may already have overwritten one for good. */
     EACH(input, program->inputs) {
         const bool is_scalar = input->unit < SGPR_COUNT,
                    was_lost = is_scalar && bit_test(reference->written_units, input->unit) && program != reference;
-        if ((is_scalar || input->unit >= UNIT_VGPR) && !was_lost && mask_preserves(mask, input->unit) &&
+        if ((is_scalar || input->unit >= UNIT_VGPR) && !was_lost && function_preserves(function, input->unit) &&
             bit_test(program->written_units, input->unit))
             PUSH(&side->arena, side->preserved, *input);
     }

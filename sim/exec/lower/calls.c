@@ -1,4 +1,5 @@
 /* Calls to functions inside and outside the file. */
+#include "isa/mir/convention.h"
 #include "sim/exec/lower/lower.h"
 
 enum { RETURN_REGISTERS = 32, MOST_INDIRECT_TARGETS = 64, LONGEST_TAIL_CHAIN = 4, UNIT_ITEM_IDS = UNIT_VGPR + 31 };
@@ -13,15 +14,7 @@ static bool is_call_argument(const Operand *operand, const char *mask)
     return unit >= UNIT_VGPR ? unit != UNIT_ITEM_IDS : unit < 30 && unit >= (strstr(mask, "si_gfx") ? 4U : 16U);
 }
 
-static const char *call_mask(const Inst *inst)
-{
-    EACH_OPERAND(operand, inst)
-        if (operand->kind == OPERAND_OTHER && starts_with(operand->text, "csr_"))
-            return operand->text;
-    return "csr_amdgpu";
-}
-
-static void clobber_registers(Lower *l, const char *mask)
+static void clobber_registers(Lower *l)
 {
     u64 named[UNIT_COUNT / 64] = {0};
 
@@ -34,7 +27,7 @@ static void clobber_registers(Lower *l, const char *mask)
     }
     /* The scratch descriptor is reserved, so no callee touches it. */
     for (u32 unit = l->target.flat_scratch ? 0 : 4; unit < UNIT_COUNT; unit++)
-        if (bit_test(l->routine->named_units, unit) && !mask_preserves(mask, unit))
+        if (bit_test(l->routine->named_units, unit) && !call_preserves(l->function, l->inst, unit))
             write_unit(l, unit, junk());
 }
 
@@ -65,7 +58,7 @@ static void call_outside(Lower *l, const Inst *inst, const char *name, Val point
     commit_writes(l);
 
     const Val kept = emit(l, LANE_hash, sum, constant(name_hash), NOTHING, 0);
-    clobber_registers(l, mask);
+    clobber_registers(l);
     commit_writes(l);
     for (u32 i = 0; i < (inst->opcode->traits & TERMINATOR ? RETURN_REGISTERS : inst->count); i++) {
         const Operand result = inst->opcode->traits & TERMINATOR

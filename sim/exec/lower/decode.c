@@ -1,4 +1,5 @@
 /* Walks a function and those that it calls, block by block, and has each instruction lowered. */
+#include "isa/mir/convention.h"
 #include "sim/exec/kernels.h"
 #include "sim/exec/lower/lower.h"
 
@@ -294,14 +295,11 @@ static void decode_routine(Lower *l, Routine *routine)
 static void list_saved_slots(Lower *l, Routine *routine)
 {
     const Program *program = l->program;
-    const char *mask = routine->function->ir && equals(routine->function->ir->convention, "amdgpu_gfx")
-                           ? "csr_amdgpu_si_gfx_gfx90a"
-                           : "csr_amdgpu_gfx90a";
     Callee *callee = &routine->callee;
 
     const bool saves_its_own = function_saves_registers(routine->function);
     for (u32 unit = 0; !saves_its_own && unit < UNIT_COUNT; unit++)
-        if (bit_test(program->written_units, unit) && mask_preserves(mask, unit) &&
+        if (bit_test(program->written_units, unit) && function_preserves(routine->function, unit) &&
             (unit < SGPR_COUNT || unit >= UNIT_VGPR))
             PUSH(l->arena, *(unit >= UNIT_VGPR ? &callee->saved_rows : &callee->saved_scalars),
                  program->units[unit].slot);
