@@ -46,6 +46,16 @@ json_t *metrics_json(const Metrics *metrics)
     return object;
 }
 
+static json_t *counts_json(const Result *result, bool is_voided)
+{
+    json_t *counts = json_object();
+
+    for (uint32_t i = 0; i < result->set_aside_count; i++)
+        if (result->set_aside[i].is_voided == is_voided)
+            json_object_set_new(counts, result->set_aside[i].reason, json_integer(result->set_aside[i].trials));
+    return counts;
+}
+
 json_t *result_json(const Result *result)
 {
     json_t *changes = json_array();
@@ -54,13 +64,14 @@ json_t *result_json(const Result *result)
          change++)
         json_array_append_new(changes, json_pack("{ss si so}", "pass", change->pass, "changes", (int)change->changes,
                                                  "remarks", text_json(change->remarks)));
-    return json_pack("{so so so ss so sI so so so so? si si so so so}", "file", text_json(result->file), "function",
-                     text_json(result->function), "mcpu", text_json(result->mcpu), "verdict", result->verdict, "reason",
-                     text_json(result->reason), "trials", (json_int_t)result->trials, "pass", text_json(result->pass),
-                     "before", metrics_json(&result->before.metrics), "after", metrics_json(&result->after.metrics),
-                     "counterexample", result->counterexample ? json_loads(result->counterexample, 0, NULL) : NULL,
-                     "executed", (int)result->executed, "executable", (int)result->executable, "changes", changes,
-                     "reference", text_json(result->reference), "excerpt", text_json(result->excerpt));
+    return json_pack(
+        "{so so so ss so sI so so so so? si si so so so so so}", "file", text_json(result->file), "function",
+        text_json(result->function), "mcpu", text_json(result->mcpu), "verdict", result->verdict, "reason",
+        text_json(result->reason), "trials", (json_int_t)result->trials, "pass", text_json(result->pass), "before",
+        metrics_json(&result->before.metrics), "after", metrics_json(&result->after.metrics), "counterexample",
+        result->counterexample ? json_loads(result->counterexample, 0, NULL) : NULL, "executed", (int)result->executed,
+        "executable", (int)result->executable, "changes", changes, "reference", text_json(result->reference), "excerpt",
+        text_json(result->excerpt), "excused", counts_json(result, false), "voided", counts_json(result, true));
 }
 
 void print_json_line(FILE *out, json_t *value)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "isa/mir/mir.h"
+#include "sim/exec/excuses.h"
 #include "sim/exec/lanes.h"
 
 typedef struct Wave Wave;

@@ -82,7 +82,15 @@ const Op *wave_stop(Wave *wave, const Op *op, WaveStatus status, const char *why
     wave->status = status;
     wave->at = op;
     wave->why = why;
+    wave->excuse = EXCUSE_none;
     wave->faulty_lanes = lanes;
+    return NULL;
+}
+
+const Op *wave_undefined(Wave *wave, const Op *op, ExcuseId excuse, u64 lanes)
+{
+    wave_stop(wave, op, WAVE_UNDEFINED, excuse_of(excuse)->text, lanes);
+    wave->excuse = excuse;
     return NULL;
 }
 
@@ -176,12 +184,15 @@ static const Op *run_unsupported(Wave *wave, const Op *op)
     return wave_stop(wave, op, WAVE_UNSUPPORTED, op->data, wave_exec(wave));
 }
 
-/* k is the status to stop with. */
+/* k is the status to stop with, and `lane` the excuse if there is one. */
 static const Op *run_check(Wave *wave, const Op *op)
 {
     const u64 lanes = wave_pair(wave, op->mask) & wave->all_lanes;
     const u64 failing = (wave->file[op->src[0][0]] | (u64)wave->file[op->src[0][1]] << 32) & lanes;
-    return failing ? wave_stop(wave, op, op->k, op->data, failing) : op + 1;
+
+    if (!failing)
+        return op + 1;
+    return op->lane ? wave_undefined(wave, op, op->lane, failing) : wave_stop(wave, op, op->k, op->data, failing);
 }
 
 static const Op *run_observe(Wave *wave, const Op *op)

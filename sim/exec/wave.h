@@ -55,6 +55,7 @@ struct Wave {
     WaveStatus status;
     const Op *at; /* where it stopped, or goes on */
     const char *why;
+    ExcuseId excuse; /* for undefined behaviour */
     u64 faulty_lanes, faulty_address;
 
     u64 steps, step_limit; /* in instructions */
@@ -74,6 +75,7 @@ WaveStatus wave_run(Wave *wave);
 /* Runs waves in turn until all have ended, and returns one that stopped otherwise, or NULL. */
 Wave *workgroup_run(Wave *const *waves, u32 count);
 const Op *wave_stop(Wave *wave, const Op *op, WaveStatus status, const char *why, u64 lanes);
+const Op *wave_undefined(Wave *wave, const Op *op, ExcuseId excuse, u64 lanes);
 
 static inline u64 wave_pair(const Wave *wave, u32 slot) { return wave->file[slot] | (u64)wave->file[slot + 1] << 32; }
 static inline u64 wave_exec(const Wave *wave) { return wave_pair(wave, SLOT_EXEC) & wave->all_lanes; }

@@ -79,17 +79,13 @@ static bool word_differs(Search *search, const Record *const *records, const Obs
     const u32 valid = word->valid & (other->is_lane_bit ? 1 : other->valid == 0xffff ? 0xffff : ~0U);
     u32 unexplained = from_mask;
 
-    for (size_t lane = 0; !shadow && lane < count; lane++)
+    for (size_t lane = 0; lane < count; lane++)
         unexplained |= (expected[lane] ^ got[lane]) & valid;
-    /* The second term is for a NaN that has become an infinity. */
-    for (size_t lane = 0; shadow && lane < count; lane++)
-        unexplained |= (expected[lane] ^ got[lane]) & valid &
-                       ((got[lane] & 0x7fff) == 0x7c00 || (got[lane] & 0x7c0f0000) == 0x7c000000
-                            ? ~0U
-                            : ~shadow->observed.at[at + lane]);
     /* A scalar is seen even where no lane is on. */
     EACH_BIT(lane, !unexplained ? 0 : lanes ? lanes : !word->place.is_row && !word->is_lane_bit) {
         const u32 value = from_mask ? got[lane >= 32 && has_upper_half ? MAX_LANES : 0] >> lane % 32 & 1 : got[lane];
+        if (shadow && !search->difference.excuse && (expected[lane] ^ value) & valid)
+            search->difference.excuse = shadow->observed_causes.at[at / MAX_LANES];
         if (is_allowed(expected[lane], value, other > theirs->words.at ? got[(i64)lane - MAX_LANES] : 0, valid,
                        shadow ? shadow->observed.at[at + lane] : 0,
                        shadow && shadow->spreads.count ? shadow->spreads.at[at + lane] : 0))

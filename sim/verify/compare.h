@@ -22,7 +22,8 @@ typedef struct {
     const ObservedWord *words[2];
     MemorySpace space;
     u64 address;
-    u32 bits, unit; /* the bits that differ; the preserved register */
+    u32 bits, unit;  /* the bits that differ; the preserved register */
+    ExcuseId excuse; /* where there is no difference: the first freedom that was needed */
 } Difference;
 
 /* With a shadow, whose side `original` then is, differences within its freedoms do not count. */

@@ -11,6 +11,7 @@ typedef struct {
     u64 lanes;
     u32 undefined[2][MAX_LANES];
     u64 poison;
+    ExcuseId cause;
 } Step;
 
 static const u32 *undefined_at(const Step *step, u32 source, u32 half)
@@ -112,6 +113,8 @@ static void follow_marker(Step *step, Flow flow)
     for (size_t lane = 0; lane < step->count; lane++) {
         const bool holds = flow == FLOW_FREEZE ? poison_of(step, 0) >> lane & 1
                                                : flow != FLOW_INHERIT && (condition[lane] || doubt[lane]);
+        if (holds && step->op->data && step->lanes >> lane & 1)
+            step->cause = ((const Excuse *)step->op->data)->id;
         step->poison |= (u64)(holds && flow == FLOW_POISON_IF) << lane;
         step->undefined[0][lane] |= !holds ? 0 : flow == FLOW_UNDEFINE_IF ? step->op->k : ~0U;
     }
@@ -175,6 +178,7 @@ static void free_nan_payloads(Step *step)
     for (size_t lane = 0; lane_type_is_float(type) && lane < step->count; lane++) {
         const u64 free =
             is_nan_bits(low[lane] | (u64)high[lane] << 32, format) ? low_bits(format.bits) & ~infinity_bits(format) : 0;
+        step->cause = free && !step->cause ? EXCUSE_nan_payload : step->cause;
         step->undefined[0][lane] |= (u32)free;
         step->undefined[1][lane] |= (u32)(free >> 32);
     }
@@ -229,6 +233,25 @@ static void follow_movement(Step *step)
     }
 }
 
+/* The first excuse among the operands'. That of a NaN's payload gives way to any other, since it seldom spreads. */
+static ExcuseId inherited_cause(const ShadowWave *shadow, const Op *op)
+{
+    ExcuseId cause = op->kind == STEP_PLACEHOLDER ? EXCUSE_undefined_value : EXCUSE_none;
+
+    for (u32 i = 0; i < 6 && (!cause || cause == EXCUSE_nan_payload); i++)
+        cause = shadow->causes[op->src[i / 2][i % 2]] ?: cause;
+    return cause;
+}
+
+static bool leaves_something_open(const Step *step)
+{
+    u32 any = 0;
+
+    for (size_t lane = 0; lane < step->count; lane++)
+        any |= step->undefined[0][lane] | step->undefined[1][lane];
+    return any || step->poison;
+}
+
 static void store_result(const Step *step)
 {
     for (u32 half = 0; half < 2 && step->op->dst[half]; half++) {
@@ -239,6 +262,8 @@ static void store_result(const Step *step)
         else
             EACH_BIT(lane, step->lanes)
                 undefined[lane] = step->undefined[half][lane];
+        if (step->cause || step->lanes == low_bits((u32)step->count))
+            step->shadow->causes[step->op->dst[half]] = (u8)step->cause;
         *poison = (*poison & ~step->lanes) | (step->poison & step->lanes);
     }
 }
@@ -288,7 +313,7 @@ static void check_address(Shadow *shadow, const Wave *wave, const Op *op)
                         (!((const BlockMove *)op->data)->is_fill && is_doubtful(own, op->src[1][half], lanes));
     }
     if (doubtful)
-        shadow_void(shadow, "an address is undefined");
+        shadow_void(shadow, EXCUSE_pending); /* "an address is undefined" */
 }
 
 static void check_condition(Shadow *shadow, const Wave *wave, const Op *op)
@@ -300,7 +325,7 @@ static void check_condition(Shadow *shadow, const Wave *wave, const Op *op)
 
     if ((own->poison[slots[0]] | own->poison[slots[1]]) & 1 ||
         (!is_settled && (own->undefined[slots[0]] | own->undefined[slots[1]])))
-        shadow_void(shadow, "control depends on an undefined value");
+        shadow_void(shadow, EXCUSE_pending); /* "control depends on an undefined value" */
 }
 
 static void check_exec(Shadow *shadow, const Wave *wave)
@@ -308,7 +333,7 @@ static void check_exec(Shadow *shadow, const Wave *wave)
     const ShadowWave *own = &shadow->waves[wave->index];
 
     if (is_doubtful(own, SLOT_EXEC, 1) || (wave->lanes == 64 && is_doubtful(own, SLOT_EXEC + 1, 1)))
-        shadow_void(shadow, "EXEC depends on an undefined value");
+        shadow_void(shadow, EXCUSE_pending); /* "EXEC depends on an undefined value" */
 }
 
 static const Op *step_with_shadow(void *context, Wave *wave, const Op *op)
@@ -332,6 +357,7 @@ static const Op *step_with_shadow(void *context, Wave *wave, const Op *op)
     step.count = op->is_scalar ? 1 : wave->lanes;
     step.lanes = wave_mask(wave, op);
     step.poison = 0;
+    step.cause = inherited_cause(step.shadow, op);
     memset(step.undefined[0], op->kind == STEP_PLACEHOLDER && !shadow->placeholders_are_inputs ? 0xff : 0,
            step.count * sizeof(u32));
     memset(step.undefined[1], 0, step.count * sizeof(u32));
@@ -343,6 +369,8 @@ static const Op *step_with_shadow(void *context, Wave *wave, const Op *op)
     const Op *next = op->run(wave, op);
     if (op->kind == STEP_LANES)
         free_nan_payloads(&step);
+    if (step.cause && !leaves_something_open(&step))
+        step.cause = EXCUSE_none;
     store_result(&step);
     if (op->dst[0] - SLOT_EXEC < 2 || op->dst[1] - SLOT_EXEC < 2)
         check_exec(shadow, wave);
@@ -365,6 +393,7 @@ static void record_undefined(void *context, Wave *wave, const Op *op)
         EACH_BIT(lane, (place.is_row ? own->poison[place.slot] : 0 - (own->poison[place.slot] & 1)) & wave->all_lanes)
             undefined[lane] = ~0U;
         own->observed.count += MAX_LANES;
+        PUSH(&shadow->side->arena, own->observed_causes, own->causes[place.slot]);
     }
 }
 
@@ -395,6 +424,7 @@ static void reset_wave(Shadow *shadow, ShadowWave *own)
     if (!own->undefined) {
         own->undefined = NEW(&shadow->side->arena, u32, program->slot_count + MAX_LANES);
         own->poison = NEW(&shadow->side->arena, u64, program->slot_count);
+        own->causes = NEW(&shadow->side->arena, u8, program->slot_count);
     }
     /* Everything else is written before it is read. */
     for (u32 unit = 0; unit < UNIT_COUNT; unit += 64) {
@@ -404,17 +434,20 @@ static void reset_wave(Shadow *shadow, ShadowWave *own)
             own->poison[place.slot] = 0;
         }
     }
+    memset(own->causes, EXCUSE_none, program->slot_count);
     EACH(place, program->junk) {
+        own->causes[place->slot] = EXCUSE_undefined_value;
         memset(own->undefined + place->slot, 0xff, (place->is_row ? program->lanes : 1) * sizeof(u32));
         own->poison[place->slot] = 0;
     }
     own->undefined[SLOT_JUNK] = ~0U;
-    own->observed.count = own->spreads.count = 0;
+    own->causes[SLOT_JUNK] = EXCUSE_undefined_value;
+    own->observed.count = own->observed_causes.count = own->spreads.count = 0;
 }
 
 void shadow_run(Shadow *shadow)
 {
-    shadow->voided = NULL;
+    shadow->voided = EXCUSE_none;
     shadow->has_race = false;
     lines_clear(&shadow->lines);
     side_start(shadow->side);
@@ -422,5 +455,5 @@ void shadow_run(Shadow *shadow)
         reset_wave(shadow, &shadow->waves[i]);
     side_finish(shadow->side);
     if (shadow->side->stopped)
-        shadow_void(shadow, shadow->side->stopped->why);
+        shadow_void(shadow, shadow->side->stopped->excuse ?: EXCUSE_pending);
 }

@@ -9,7 +9,7 @@
 typedef struct {
     u64 readers, writers, earlier_writers;
     u32 store_serial, alias_tag;
-    u8 value, earlier_value, undefined;
+    u8 value, earlier_value, undefined, cause;
     bool is_written, is_poison, is_contested, was_contested, is_invariant;
 } ShadowByte;
 
@@ -23,6 +23,8 @@ typedef struct {
 typedef struct {
     u32 *undefined;            /* bits, for each slot */
     u64 *poison;               /* lanes, for each row or scalar */
+    u8 *causes;                /* the excuse behind either, for each row or scalar */
+    Indexes observed_causes;   /* for each observed word */
     Indexes observed, spreads; /* beside the outcome's values */
 } ShadowWave;
 
@@ -35,7 +37,7 @@ typedef struct {
     u32 epoch, store_serial;
     u32 in_transit[MAX_LANES][2]; /* undefined bits of what an atomic or a block move has just loaded */
 
-    const char *voided; /* why the trial says nothing, or NULL */
+    ExcuseId voided; /* why the trial says nothing */
     bool has_race;
 } Shadow;
 
@@ -49,7 +51,4 @@ void shadow_memory_init(Shadow *shadow);
 /* The undefined bits of an aligned word after the run, and its line if it has one. */
 u32 shadow_memory_word(const Shadow *shadow, u64 key, u32 word, ShadowLine **line);
 
-static inline void shadow_void(Shadow *shadow, const char *why)
-{
-    shadow->voided = shadow->voided ? shadow->voided : why;
-}
+static inline void shadow_void(Shadow *shadow, ExcuseId why) { shadow->voided = shadow->voided ? shadow->voided : why; }

@@ -41,7 +41,7 @@ static bool starts_undefined(const Cursor *cursor, u64 address)
 static void note_race(Shadow *shadow)
 {
     shadow->has_race |= !shadow->voided;
-    shadow_void(shadow, "lanes race for memory");
+    shadow_void(shadow, EXCUSE_pending); /* "lanes race for memory" */
 }
 
 static void check_promises(Cursor *cursor, ShadowByte *byte, bool stores)
@@ -52,7 +52,7 @@ static void check_promises(Cursor *cursor, ShadowByte *byte, bool stores)
     byte->is_invariant |= access->is_invariant && !stores;
     if (overlaps_store &&
         (byte->is_invariant || (access->alias_tag && byte->alias_tag && access->alias_tag != byte->alias_tag)))
-        shadow_void(cursor->shadow, "accesses overlap that were declared not to");
+        shadow_void(cursor->shadow, EXCUSE_pending); /* "accesses overlap that were declared not to" */
     byte->alias_tag = access->alias_tag ? access->alias_tag : byte->alias_tag;
 }
 

@@ -128,6 +128,7 @@ typedef struct {
     u64 step_limit;
     bool has_seen_something, has_seen_defined;
     const char *obstacle, *undefinedness;
+    u32 excused_by[EXCUSE_COUNT], voided_by[EXCUSE_COUNT];
 } Progress;
 
 static bool mostly(u32 failures, const Progress *progress, u32 index)
@@ -169,6 +170,7 @@ static WaveStatus find_usable(Comparison *c, Trial *trial, Progress *progress, u
         if (status == WAVE_ENDED || status == WAVE_UNSUPPORTED)
             return status;
         const Wave *stopped = c->original->stopped;
+        progress->voided_by[stopped->excuse] += stopped->excuse != EXCUSE_none;
         progress->obstacle = status == WAVE_OUT_OF_STEPS ? "the original never ended" : stopped->why;
         if (repair == REPAIRS || (status == WAVE_OUT_OF_STEPS && is_small))
             return status;
@@ -301,7 +303,11 @@ static Judgement run_trials(Comparison *c, Arena *arena, Progress *progress)
         }
         progress->voided += result == TRIAL_VOID;
         if (c->shadow && c->shadow->voided)
-            progress->undefinedness = c->shadow->voided;
+            progress->undefinedness = excuse_of(c->shadow->voided)->text;
+        if (result == TRIAL_VOID)
+            progress->voided_by[c->shadow->voided]++;
+        if (result == TRIAL_EXCUSED)
+            progress->excused_by[c->difference.excuse]++;
         if (result <= TRIAL_EXCUSED)
             note_counted(c, trial, progress, result);
         if ((c->stage.reference->has_loops || progress->usable || progress->attempts >= HOPELESS_AFTER) &&
@@ -330,6 +336,12 @@ Judgement comparison_judge(Comparison *c, Arena *arena)
             .line = finding.inst->line};
     Judgement judgement = run_trials(c, arena, &progress);
     judgement.trials = progress.counted;
+    for (ExcuseId id = 0; id < EXCUSE_COUNT; id++) {
+        if (progress.excused_by[id])
+            PUSH(arena, judgement.excuses, {excuse_of(id)->name, false, progress.excused_by[id]});
+        if (progress.voided_by[id])
+            PUSH(arena, judgement.excuses, {excuse_of(id)->name, true, progress.voided_by[id]});
+    }
     if (changed) {
         judgement.executed = count_executed(c->changed);
         judgement.instructions = c->changed->program->own_sources - 1;

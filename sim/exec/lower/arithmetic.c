@@ -36,35 +36,6 @@ Val is_class(Lower *l, Val value, u32 bits, u32 classes)
     return emit(l, lane_for_size(LANE_class_f16, bits), value, constant(classes), NOTHING, 0);
 }
 
-static bool never(Val condition) { return is_constant(condition) && !condition.at[0]; }
-
-Val poison_if(Lower *l, Val value, Val condition)
-{
-    if (never(condition) || !l->options.has_freedoms)
-        return value;
-    const Val lo = OP2(poison_if, value, condition);
-    return pair(lo, OP2(poison_if, high(value), condition));
-}
-
-Wide wide_poison_if(Lower *l, Wide value, Val condition)
-{
-    const Wide marked = wide_zero(l, value.bits);
-
-    for (u32 i = 0; i < words_for(value.bits); i++)
-        marked.words[i] =
-            never(condition) || !l->options.has_freedoms ? value.words[i] : OP2(poison_if, value.words[i], condition);
-    return marked;
-}
-
-Val undefined_bits_if(Lower *l, Val value, u64 bits, Val condition)
-{
-    if (never(condition) || !l->options.has_freedoms)
-        return value;
-    const Val lo = (u32)bits ? emit(l, LANE_undefine_if, value, condition, NOTHING, (u32)bits) : low(value);
-    return pair(lo, bits >> 32 ? emit(l, LANE_undefine_if, high(value), condition, NOTHING, (u32)(bits >> 32))
-                               : high(value));
-}
-
 void set_rounding(Lower *l, Val mode, u32 field)
 {
     const u32 slot = scalar_slot(l, mode);
@@ -201,26 +172,28 @@ static Val float_freedoms(Lower *l, LaneId lane, u32 traits, const Val *values, 
 
     result = perturb(l, result, bits, error.output_ulps, error.absolute_log);
     if (approximates && (family == LANE_mul_f16 || family == LANE_fma_f16 || family == LANE_div_f16))
-        result = undefined_bits_if(l, result, all, out_of_range(l, lane, values, bits));
+        result = undefined_bits_if(l, result, all, out_of_range(l, lane, values, bits), EXCUSE_pending);
     /* Once the reduction's rounding error is a good part of a turn, nothing of the angle is left. */
     if (family == LANE_sin_f16 || family == LANE_cos_f16) {
         const Val size = with_sign_modifiers(l, values[0], bits, MOD_ABS),
                   limit = constant(float_bits(bits == 16 ? 0x1p7 : 0x1p20, format_of(bits)));
         result = undefined_bits_if(l, result, all,
-                                   emit(l, lane_for_size(LANE_compare_f16, bits), size, limit, NOTHING, GREATER));
+                                   emit(l, lane_for_size(LANE_compare_f16, bits), size, limit, NOTHING, GREATER),
+                                   EXCUSE_pending);
     }
     /* LLVM may flush denormals where MODE does, but need not. */
     if ((is_generic || family == LANE_max_f16) &&
         (may_flush(l, bits, traits, true) || may_flush(l, source_bits, traits, false) ||
          (approximates && family != LANE_mul_f16)))
-        result = undefined_bits_if(l, result, all, any_of_class(l, function, values, CLASS_DENORMAL));
+        result = undefined_bits_if(l, result, all, any_of_class(l, function, values, CLASS_DENORMAL), EXCUSE_pending);
     if ((flags & FLAG_NSZ || (flags & FLAG_AFN && family == LANE_div_f16)) && bits)
-        result = undefined_bits_if(l, result, 1ULL << (bits - 1), is_class(l, result, bits, CLASS_ZERO));
-    if (flags & (FLAG_NNAN | FLAG_NINF))
         result =
-            poison_if(l, result,
-                      any_of_class(l, function, values,
-                                   (flags & FLAG_NNAN ? CLASS_NAN : 0) | (flags & FLAG_NINF ? CLASS_INFINITE : 0)));
+            undefined_bits_if(l, result, 1ULL << (bits - 1), is_class(l, result, bits, CLASS_ZERO), EXCUSE_pending);
+    if (flags & (FLAG_NNAN | FLAG_NINF))
+        result = poison_if(l, result,
+                           any_of_class(l, function, values,
+                                        (flags & FLAG_NNAN ? CLASS_NAN : 0) | (flags & FLAG_NINF ? CLASS_INFINITE : 0)),
+                           EXCUSE_pending);
     return result;
 }
 
@@ -230,13 +203,14 @@ static Val integer_freedoms(Lower *l, LaneId lane, Val a, Val b, Val result)
     const u16 flags = l->inst->flags;
 
     if (lane == LANE_or && flags & FLAG_DISJOINT)
-        return low(poison_if(l, result, OP2(and, a, b)));
+        return low(poison_if(l, result, OP2(and, a, b), EXCUSE_pending));
     if ((lane == LANE_add || lane == LANE_sub) && flags & FLAG_NUW)
-        result =
-            low(poison_if(l, result, emit(l, lane == LANE_add ? LANE_add_carry : LANE_sub_borrow, a, b, NOTHING, 0)));
+        result = low(poison_if(
+            l, result, emit(l, lane == LANE_add ? LANE_add_carry : LANE_sub_borrow, a, b, NOTHING, 0), EXCUSE_pending));
     if ((lane == LANE_add || lane == LANE_sub) && flags & FLAG_NSW)
-        result = low(
-            poison_if(l, result, emit(l, lane == LANE_add ? LANE_add_overflow : LANE_sub_overflow, a, b, NOTHING, 0)));
+        result = low(poison_if(l, result,
+                               emit(l, lane == LANE_add ? LANE_add_overflow : LANE_sub_overflow, a, b, NOTHING, 0),
+                               EXCUSE_pending));
     return result;
 }
 

@@ -82,7 +82,9 @@ Val buffer_atomic(Lower *l, Buffer buffer, LaneId lane, u32 bytes, Val data, Val
     address.is_unordered = is_row(address.base);
     const Val old = choose(l, inside, atomic_at(l, address, lane, bytes, data, second), NOTHING);
     /* LLVM combines the lanes' atomics on the assumption that they land. */
-    return inst_is_generic(l->inst) && l->options.has_freedoms ? poison_if(l, old, OP2(xor, inside, constant(1))) : old;
+    return inst_is_generic(l->inst) && l->options.has_freedoms
+               ? poison_if(l, old, OP2(xor, inside, constant(1)), EXCUSE_pending)
+               : old;
 }
 
 Wide scalar_buffer_load(Lower *l, Wide descriptor, Val offset, u32 bytes)
@@ -93,9 +95,9 @@ Wide scalar_buffer_load(Lower *l, Wide descriptor, Val offset, u32 bytes)
     /* Selection may turn the generic load into a vector one, which draws its bounds and alignment differently. */
     if (inst_is_generic(l->inst)) {
         undefined_if(l, OP2(xor, fits(l, offset, bytes, word_of(descriptor, 2)), constant(1)),
-                     "a scalar buffer load lies outside its buffer");
+                     EXCUSE_pending); /* "a scalar buffer load lies outside its buffer" */
         undefined_if(l, OP2(and, OP2(or, offset, word_of(descriptor, 0)), constant(3)),
-                     "a scalar buffer load is misaligned");
+                     EXCUSE_pending); /* "a scalar buffer load is misaligned" */
     }
     for (u32 i = 0; i < words_for(value.bits); i++) {
         const Val at = OP2(and, OP2(add, offset, constant(i * 4ULL)), constant(~3U)),

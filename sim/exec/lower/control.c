@@ -189,7 +189,7 @@ void lower_unreachable(Lower *l, const Inst *inst)
 void lower_unreachable_lanes(Lower *l, const Inst *inst)
 {
     (void)inst;
-    undefined_if(l, constant(1), "lanes reach a place that is marked unreachable");
+    undefined_if(l, constant(1), EXCUSE_pending); /* "lanes reach a place that is marked unreachable" */
 }
 
 void lower_trap(Lower *l, const Inst *inst)

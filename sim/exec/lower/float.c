@@ -28,8 +28,10 @@ static Val minimum_or_maximum(Lower *l, OperationId id, u32 bits, Val a, Val b)
     if (!l->options.has_freedoms || is_strict)
         return result;
     result = undefined_bits_if(l, result, 1ULL << (bits - 1),
-                               OP2(and, is_class(l, a, bits, CLASS_ZERO), is_class(l, b, bits, CLASS_ZERO)));
-    return quiets ? result : undefined_bits_if(l, result, low_bits(bits), either_is(l, a, b, bits, CLASS_SNAN));
+                               OP2(and, is_class(l, a, bits, CLASS_ZERO), is_class(l, b, bits, CLASS_ZERO)),
+                               EXCUSE_unlisted);
+    return quiets ? result
+                  : undefined_bits_if(l, result, low_bits(bits), either_is(l, a, b, bits, CLASS_SNAN), EXCUSE_unlisted);
 }
 
 static Val exponent_operand(Lower *l, Wide exponent)
@@ -71,12 +73,13 @@ static Val float_result(Lower *l, OperationId id, const Wide *in, Wide *out)
     case LANE_rem_f16:
         /* An approximate quotient may be off by a whole divisor. */
         return undefined_bits_if(l, apply(l, lane, bits, a, b, NOTHING, 0), low_bits(bits),
-                                 constant((float_flags(l) & FLAG_AFN) != 0));
+                                 constant((float_flags(l) & FLAG_AFN) != 0), EXCUSE_unlisted);
     case LANE_pow_f16:
         /* The target's pow is exp2(y log2 x), which is defined only for a positive, finite base and a finite power. */
         return undefined_bits_if(l, apply(l, lane, bits, a, b, NOTHING, 0), low_bits(bits),
                                  OP2(or, is_class(l, a, bits, CLASS_NEGATIVE | CLASS_ZERO),
-                                     either_is(l, a, b, bits, CLASS_INFINITE | CLASS_NAN)));
+                                     either_is(l, a, b, bits, CLASS_INFINITE | CLASS_NAN)),
+                                 EXCUSE_unlisted);
     default:
         return apply(l, lane, bits, a, b, c, mode_bit(l, MODE_IEEE));
     }
@@ -111,12 +114,13 @@ static void sign_element(Lower *l, OperationId id, const Wide *in, Wide *out)
         value = narrow(signed_value);
     }
     if (l->options.has_freedoms && float_flags(l) & FLAG_NSZ)
-        value = undefined_bits_if(l, value, 1ULL << (bits - 1), is_class(l, value, bits, CLASS_ZERO));
+        value = undefined_bits_if(l, value, 1ULL << (bits - 1), is_class(l, value, bits, CLASS_ZERO), EXCUSE_unlisted);
     if (l->options.has_freedoms && float_flags(l) & (FLAG_NNAN | FLAG_NINF))
         value = poison_if(
             l, value,
             is_class(l, value, bits,
-                     (float_flags(l) & FLAG_NNAN ? CLASS_NAN : 0) | (float_flags(l) & FLAG_NINF ? CLASS_INFINITE : 0)));
+                     (float_flags(l) & FLAG_NNAN ? CLASS_NAN : 0) | (float_flags(l) & FLAG_NINF ? CLASS_INFINITE : 0)),
+            EXCUSE_unlisted);
     *out = wide(l, value, bits);
 }
 
@@ -154,7 +158,8 @@ static Wide integer_from(Lower *l, OperationId id, Wide source, u32 bits)
     const Val whole = OP1(trunc_f64, exact),
               unordered_or_above = COMPARE(f64, whole, 8 | EQUAL | GREATER, constant(f64_bits(limit)));
     return wide_poison_if(
-        l, result, OP2(or, unordered_or_above, COMPARE(f64, whole, LESS, constant(f64_bits(is_signed ? -limit : 0)))));
+        l, result, OP2(or, unordered_or_above, COMPARE(f64, whole, LESS, constant(f64_bits(is_signed ? -limit : 0)))),
+        EXCUSE_unlisted);
 }
 
 static Val float_from(Lower *l, Wide source, u32 bits, bool is_signed)
@@ -192,7 +197,7 @@ static void convert_element(Lower *l, OperationId id, const Wide *in, Wide *out)
     if (id == OP_G_INTRINSIC_FPTRUNC_ROUND)
         set_rounding(l, NOTHING, 0);
     if (id == OP_G_UITOFP && l->inst->flags & FLAG_NNEG)
-        *out = wide_poison_if(l, *out, word_of(wide_slice(l, in[0], in[0].bits - 1, 1), 0));
+        *out = wide_poison_if(l, *out, word_of(wide_slice(l, in[0], in[0].bits - 1, 1), 0), EXCUSE_unlisted);
 }
 
 void lower_conversion(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, convert_element); }

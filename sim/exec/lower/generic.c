@@ -66,8 +66,9 @@ static void assert_element(Lower *l, OperationId id, const Wide *in, Wide *out)
                               : wide_resize(l, wide_slice(l, in[0], 0, MIN(claim, in[0].bits)), in[0].bits,
                                             id == OP_G_ASSERT_SEXT ? EXTEND_SIGN : EXTEND_ZERO);
 
-    *out = l->options.has_freedoms ? wide_poison_if(l, in[0], wide_compare(l, in[0], LESS | GREATER, promised, false))
-                                   : in[0];
+    *out = l->options.has_freedoms
+               ? wide_poison_if(l, in[0], wide_compare(l, in[0], LESS | GREATER, promised, false), EXCUSE_unlisted)
+               : in[0];
 }
 
 void lower_assertion(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, assert_element); }
@@ -179,7 +180,8 @@ static void cast_element(Lower *l, OperationId id, const Wide *in, Wide *out)
     const Register *source = register_of(l, operand_at(l, 1));
     *out = cast_address(l, in[0], type_of(l, operand_at(l, 1)).space, type_of(l, operand_at(l, 0)).space, true);
     /* The translator writes poison as an undefined value too, and its cast is poison in every bit. */
-    *out = wide_poison_if(l, *out, constant(source && source->def && inst_is(source->def, OP_G_IMPLICIT_DEF)));
+    *out = wide_poison_if(l, *out, constant(source && source->def && inst_is(source->def, OP_G_IMPLICIT_DEF)),
+                          EXCUSE_unlisted);
 }
 
 void lower_address_cast(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, cast_element); }

@@ -61,7 +61,7 @@ void lower_generic_load(Lower *l, const Inst *inst)
         value = resized_elements(l, value, elements_in_memory(l, type), llt_bits(type), extension);
     /* Only a store of the same odd size may have written it, and that clears the padding. */
     if (bits % 8 && l->options.has_freedoms)
-        value = wide_poison_if(l, value, word_of(wide_slice(l, bytes, bits, bytes.bits - bits), 0));
+        value = wide_poison_if(l, value, word_of(wide_slice(l, bytes, bits, bytes.bits - bits), 0), EXCUSE_pending);
     write_generic(l, inst->operands, value);
 }
 
@@ -137,19 +137,20 @@ void lower_block_move(Lower *l, const Inst *inst)
 
     if (l->options.is_original) {
         const Val gap = OP2(sub_u64, to.address, from.address), apart = OP2(min_u64, gap, OP2(sub_u64, NOTHING, gap));
-        undefined_if(l, OP2(and, to.address, constant(to.align - 1)), "a block's target is misaligned");
+        undefined_if(l, OP2(and, to.address, constant(to.align - 1)),
+                     EXCUSE_pending); /* "a block's target is misaligned" */
         undefined_if(l, OP2(and, from.address, constant(is_fill ? 0 : source_alignment(inst) - 1)),
-                     "a block's source is misaligned");
+                     EXCUSE_pending); /* "a block's source is misaligned" */
         /* The translator cuts a length down to the narrower pointer. */
         const Register *length = register_of(l, operand_at(l, 2));
         if (length && length->def_count == 1 && inst_is(length->def, OP_G_TRUNC) && length->def->count > 1)
             undefined_if(l, word_of(read_generic(l, &length->def->operands[1]), 1),
-                         "a block is larger than its address space");
+                         EXCUSE_pending); /* "a block is larger than its address space" */
         undefined_if(l, OP2(or, wraps(l, to, operands[2]), is_fill ? NOTHING : wraps(l, from, operands[2])),
-                     "a block wraps its address space");
+                     EXCUSE_pending); /* "a block wraps its address space" */
         if (!is_fill && !inst_is(inst, OP_G_MEMMOVE) && MAX(to.space, MEMORY_FLAT) == MAX(from.space, MEMORY_FLAT))
             undefined_if(l, OP2(and, COMPARE(u64, apart, LESS, operands[2]), any_set(l, apart)),
-                         "a copy's blocks overlap");
+                         EXCUSE_pending); /* "a copy's blocks overlap" */
     }
     for (u32 i = 0; i < 3; i++) {
         slots[i][0] = row_slot(l, low(operands[i]));

@@ -40,13 +40,14 @@ static Wide with_wrap_flags(Lower *l, OperationId id, Wide result, Wide a, Wide 
 {
     for (u32 is_signed = 0; is_signed < 2 && l->options.has_freedoms; is_signed++)
         if (l->inst->flags & (is_signed ? FLAG_NSW : FLAG_NUW))
-            result = wide_poison_if(l, result, overflows(l, exact_result(l, id, a, b, is_signed), a.bits, is_signed));
+            result = wide_poison_if(l, result, overflows(l, exact_result(l, id, a, b, is_signed), a.bits, is_signed),
+                                    EXCUSE_unlisted);
     return result;
 }
 
 static Wide poison_where(Lower *l, u16 flag, Wide result, Val condition)
 {
-    return l->inst->flags & flag ? wide_poison_if(l, result, condition) : result;
+    return l->inst->flags & flag ? wide_poison_if(l, result, condition, EXCUSE_unlisted) : result;
 }
 
 /* Words that no step computes from `source`, such as those that extension adds, must still take on its poison. */
@@ -62,7 +63,8 @@ static Wide inheriting_poison(Lower *l, Wide result, Wide source)
 static Wide poison_if_too_far(Lower *l, Wide result, Wide amount)
 {
     return l->options.has_freedoms
-               ? wide_poison_if(l, result, wide_compare(l, amount, EQUAL | GREATER, number(l, result.bits, 32), false))
+               ? wide_poison_if(l, result, wide_compare(l, amount, EQUAL | GREATER, number(l, result.bits, 32), false),
+                                EXCUSE_unlisted)
                : result;
 }
 
@@ -103,12 +105,12 @@ static void divide(Lower *l, OperationId id, Wide a, Wide b, Wide *out)
     if (a.bits > 64)
         unsupported(l, "%s of more than 64 bits", l->inst->opcode->name);
     if (l->options.is_original) {
-        undefined_if(l, is_zero(l, b), "a division by zero");
+        undefined_if(l, is_zero(l, b), EXCUSE_unlisted); /* "a division by zero" */
         if (is_signed)
             undefined_if(l,
                          OP2(nor, OP2(or, differs(l, a, most_negative(l, a.bits)), constant(~1U)),
                              differs(l, b, all_ones(l, a.bits))),
-                         "a division overflows");
+                         EXCUSE_unlisted); /* "a division overflows" */
     }
     const bool wants_quotient = id != OP_G_UREM && id != OP_G_SREM,
                wants_remainder = (id != OP_G_UDIV && id != OP_G_SDIV) || l->inst->flags & FLAG_EXACT;
@@ -191,7 +193,8 @@ static Wide extracted_field(Lower *l, const Wide *in, bool is_signed)
     /* LLVM defines only 0 <= offset < offset + width <= bits, and its own selection takes a whole width for none. */
     const Val too_far = COMPARE(u64, OP2(add_u64, low(offset), low(width)), GREATER, constant(bits));
     return wide_poison_if(
-        l, field, OP2(or, too_far, COMPARE(u32, OP2(sub, width, constant(1)), EQUAL | GREATER, constant(bits - 1))));
+        l, field, OP2(or, too_far, COMPARE(u32, OP2(sub, width, constant(1)), EQUAL | GREATER, constant(bits - 1))),
+        EXCUSE_unlisted);
 }
 
 static Wide count_bits(Lower *l, OperationId id, Wide value)
@@ -207,7 +210,8 @@ static Wide count_bits(Lower *l, OperationId id, Wide value)
     const bool from_top = id == OP_G_CTLZ || id == OP_G_CTLZ_ZERO_UNDEF || id == OP_G_AMDGPU_FFBH_U32;
     count = zeros_before_first_one(l, value, from_top, is_hardware ? ~0U : value.bits);
     return wide_poison_if(l, wide(l, count, 32),
-                          id == OP_G_CTLZ_ZERO_UNDEF || id == OP_G_CTTZ_ZERO_UNDEF ? is_zero(l, value) : NOTHING);
+                          id == OP_G_CTLZ_ZERO_UNDEF || id == OP_G_CTTZ_ZERO_UNDEF ? is_zero(l, value) : NOTHING,
+                          EXCUSE_unlisted);
 }
 
 static Wide compare(Lower *l, const Wide *in)
@@ -216,7 +220,7 @@ static Wide compare(Lower *l, const Wide *in)
     const Wide result = truth(l, wide_compare(l, in[1], predicate & 7, in[2], predicate & PREDICATE_SIGNED));
 
     return l->inst->flags & FLAG_SAMESIGN && in[1].bits && in[2].bits
-               ? wide_poison_if(l, result, OP2(xor, sign_of(l, in[1]), sign_of(l, in[2])))
+               ? wide_poison_if(l, result, OP2(xor, sign_of(l, in[1]), sign_of(l, in[2])), EXCUSE_unlisted)
                : result;
 }
 
@@ -228,7 +232,7 @@ static Wide convert(Lower *l, OperationId id, const Wide *in, u32 bits)
         return extended(l, wide_slice(l, a, 0, MIN(word_of(in[1], 0).at[0], a.bits)), bits, true);
     if (id == OP_G_TRUNC && l->inst->operands->kind == OPERAND_VIRTUAL &&
         l->function->vregs.at[l->inst->operands->index].bank == BANK_VCC)
-        undefined_if(l, constant(1), "a truncation gives a lane mask, which no instruction does");
+        undefined_if(l, constant(1), EXCUSE_unlisted); /* "a truncation gives a lane mask, which no instruction does" */
     const Wide result = wide_resize(l, a, bits,
                                     id == OP_G_SEXT     ? EXTEND_SIGN
                                     : id == OP_G_ANYEXT ? EXTEND_ANY
@@ -236,7 +240,7 @@ static Wide convert(Lower *l, OperationId id, const Wide *in, u32 bits)
     if (!l->options.has_freedoms)
         return result;
     if (id == OP_G_TRUNC && l->inst->flags & (FLAG_NUW | FLAG_NSW))
-        return wide_poison_if(l, result, overflows(l, a, bits, !(l->inst->flags & FLAG_NUW)));
+        return wide_poison_if(l, result, overflows(l, a, bits, !(l->inst->flags & FLAG_NUW)), EXCUSE_unlisted);
     return id == OP_G_ZEXT ? poison_where(l, FLAG_NNEG, inheriting_poison(l, result, a), sign_of(l, a)) : result;
 }
 
@@ -289,7 +293,7 @@ static Wide one_result(Lower *l, OperationId id, const Wide *in, u32 bits)
     case OP_G_ROTR:
         return funnel_shift(l, a, a, b, id == OP_G_ROTL);
     case OP_G_ICMP:
-        return wide_poison_if(l, compare(l, in), object_is_at_null(l, in));
+        return wide_poison_if(l, compare(l, in), object_is_at_null(l, in), EXCUSE_unlisted);
     case OP_G_SELECT:
         return wide_select(l, word_of(a, 0), b, in[2]);
     case OP_G_UMIN:

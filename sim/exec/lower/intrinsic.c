@@ -183,9 +183,10 @@ static void lower_field_extract(Lower *l, const Inst *inst)
             : emit(l, is_signed ? LANE_bfe_i32 : LANE_bfe_u32, whole, offset, width, 0);
 
     /* The scalar and vector instructions read a width or offset past the end differently. */
-    set_result(
-        l, 0,
-        poison_if(l, result, COMPARE(u32, OP2(or, offset, width), EQUAL | GREATER, constant(argument(l, 0).bits))));
+    set_result(l, 0,
+               poison_if(l, result,
+                         COMPARE(u32, OP2(or, offset, width), EQUAL | GREATER, constant(argument(l, 0).bits)),
+                         EXCUSE_unlisted));
 }
 
 static void lower_mixed_sign_dot(Lower *l, const Inst *inst)
@@ -390,7 +391,7 @@ static void lower_matrix_intrinsic(Lower *l, const Inst *inst)
         product.blgp = is_sparse ? 0 : field(l, 5);
     }
     undefined_if(l, any_set(l, mask_op(l, LANE_xor, exec_mask(l), constant(target_all_lanes(l->target)))),
-                 "a matrix product reads lanes that are off");
+                 EXCUSE_unlisted); /* "a matrix product reads lanes that are off" */
     const Wide a = argument(l, has_signs), b = argument(l, has_signs ? 3 : 1), c = argument(l, has_signs ? 4 : 2);
     write_generic(l, inst->operands, multiply_matrices(l, product, a, b, c, is_sparse ? value(l, 3) : NOTHING));
 }
@@ -415,7 +416,7 @@ static Val launch_value(Lower *l, Argument argument)
         (is_shader || strstr(ir->attributes, arena_printf(&l->scratch, "\"amdgpu-no-workitem-id-%c\"",
                                                           'x' + (int)(argument - ARG_ITEM_X))));
     const bool is_unlisted = is_item && !l->function->arguments[argument].reg.bits && !(ir && ir->required_block[0]);
-    return poison_if(l, meaning(l, argument), constant(is_withheld || is_unlisted));
+    return poison_if(l, meaning(l, argument), constant(is_withheld || is_unlisted), EXCUSE_unlisted);
 }
 
 /* A name that ends in a dot stands for all that start with it. */

@@ -104,6 +104,7 @@ static inline Val value_at(Place place) { return (Val){{place.slot}, {place.is_r
 static inline Val junk(void) { return scalar_at(SLOT_JUNK); }
 static inline bool is_constant(Val value) { return !value.shape[0] && !value.shape[1]; }
 static inline bool is_row(Val value) { return value.shape[0] == ROW || value.shape[1] == ROW; }
+static inline bool never(Val condition) { return is_constant(condition) && !condition.at[0]; }
 static inline u64 constant_value(Val value) { return value.at[0] | (u64)value.at[1] << 32; }
 #define NOTHING ((Val){{0}, {0}})
 
@@ -150,8 +151,6 @@ Val first_lane(Lower *l, Val word);
 /* One value for the wave. In the original, lanes that disagree void the trial. */
 Val uniform(Lower *l, Val value);
 void stop_if(Lower *l, Val condition, WaveStatus status, const char *why);
-/* As stop_if, but only in the original. */
-void undefined_if(Lower *l, Val condition, const char *why);
 void write_exec(Lower *l, Val mask);
 
 /* wide.c: integers of any width. */
@@ -241,11 +240,14 @@ enum {
     CLASS_ZERO = 0x60,
     CLASS_NEGATIVE = 0x1c
 };
-Val poison_if(Lower *l, Val value, Val condition);
-Wide wide_poison_if(Lower *l, Wide value, Val condition);
-Val undefined_bits_if(Lower *l, Val value, u64 bits, Val condition);
 void set_rounding(Lower *l, Val mode, u32 field);
 Val meaning(Lower *l, Argument argument);
+
+/* freedoms.c: what the instruction leaves open. Each does nothing where the excuse does not bind this side. */
+void undefined_if(Lower *l, Val condition, ExcuseId excuse); /* undefined behaviour */
+Val poison_if(Lower *l, Val value, Val condition, ExcuseId excuse);
+Wide wide_poison_if(Lower *l, Wide value, Val condition, ExcuseId excuse);
+Val undefined_bits_if(Lower *l, Val value, u64 bits, Val condition, ExcuseId excuse);
 
 /* valu.c */
 typedef struct {

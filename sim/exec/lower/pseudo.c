@@ -35,8 +35,8 @@ void copy_register(Lower *l, const Operand *to, const Operand *from)
 
     if (source && source->is_mask && target && !to_truth && l->function->vregs.at[to->index].type.bits == 1 &&
         operand_files(l->function, to))
-        undefined_if(l, constant(1),
-                     "a lane mask is copied to a register that cannot hold one, which no instruction does");
+        undefined_if(l, constant(1), EXCUSE_unlisted); /* "a lane mask is copied to a register that cannot hold one,
+                                                          which no instruction does" */
     if (operand_covers(to, UNIT_SCC))
         copy_to_scc(l, from);
     else if (operand_covers(from, UNIT_SCC) && is_dag_truth_value(l, to))
@@ -260,13 +260,14 @@ Wide indexed_element(Lower *l, Wide vector, u32 bits, Val index)
 
     if (is_constant(index))
         return constant_value(index) < count ? wide_slice(l, vector, index.at[0] * bits, bits)
-                                             : wide_poison_if(l, result, constant(1));
+                                             : wide_poison_if(l, result, constant(1), EXCUSE_unlisted);
     for (u32 i = 0; i < count; i++) {
         const Val is_chosen = COMPARE(u32, index, EQUAL, constant(i));
         result = wide_select(l, is_chosen, wide_slice(l, vector, i * bits, bits), result);
     }
-    return l->options.has_freedoms ? wide_poison_if(l, result, COMPARE(u64, index, EQUAL | GREATER, constant(count)))
-                                   : result;
+    return l->options.has_freedoms
+               ? wide_poison_if(l, result, COMPARE(u64, index, EQUAL | GREATER, constant(count)), EXCUSE_unlisted)
+               : result;
 }
 
 Wide with_indexed_element(Lower *l, Wide vector, Wide element, Val index)
@@ -281,8 +282,9 @@ Wide with_indexed_element(Lower *l, Wide vector, Wide element, Val index)
                        wide_select(l, is_chosen, element, wide_slice(l, vector, i * element.bits, element.bits)),
                        i * element.bits);
     }
-    return l->options.has_freedoms ? wide_poison_if(l, result, COMPARE(u64, index, EQUAL | GREATER, constant(count)))
-                                   : result;
+    return l->options.has_freedoms
+               ? wide_poison_if(l, result, COMPARE(u64, index, EQUAL | GREATER, constant(count)), EXCUSE_unlisted)
+               : result;
 }
 
 /* The hardware would reach past the tuple into other registers, which the compiler never means. */
@@ -292,8 +294,9 @@ static Val checked_index(Lower *l, Val index, u32 first, Wide tuple, u32 bits)
 
     undefined_if(
         l, COMPARE(u32, word, GREATER, constant(words_for(tuple.bits) - MIN(words_for(bits), words_for(tuple.bits)))),
-        "a register index lies outside its tuple");
-    undefined_if(l, OP2(and, word, constant(bits / 64)), "a register pair is indexed at an odd place");
+        EXCUSE_unlisted); /* "a register index lies outside its tuple" */
+    undefined_if(l, OP2(and, word, constant(bits / 64)),
+                 EXCUSE_unlisted); /* "a register pair is indexed at an odd place" */
     return OP2(lshr, word, constant(bits / 64));
 }
 
