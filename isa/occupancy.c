@@ -1,6 +1,6 @@
 #include "isa/occupancy.h"
 
-enum { LDS_GRANULE = 512, IMPLICIT_SGPRS = 6 };
+enum { SGPRS_WITH_INIT_BUG = 96 };
 
 static u32 vector_registers(Target target, Demand demand)
 {
@@ -15,11 +15,30 @@ static u32 waves_for_vgprs(Target target, Demand demand, u32 vgprs)
     return target.processor->vgpr_file * scale / round_up(MAX(vgprs, 1U), target.processor->vgpr_granule * scale);
 }
 
+/* VCC, XNACK_MASK and FLAT_SCRATCH are carved from the end of a wave's SGPRs, in that order. */
+static u32 special_sgprs(Target target, Demand demand)
+{
+    if (demand.uses_flat_scratch || target_has(target, HAS_GFX940))
+        return 6;
+    if (target.xnack)
+        return 4;
+    return demand.uses_vcc ? 2 : 0;
+}
+
 static u32 waves_for_sgprs(Target target, Demand demand, u32 sgprs)
 {
-    const u32 total = sgprs + IMPLICIT_SGPRS;
-    (void)demand;
-    return target_has(target, HAS_GFX10) ? ~0U : total <= 80 ? 10 : total <= 88 ? 9 : total <= 100 ? 8 : 7;
+    static const struct {
+        u32 most_sgprs, waves;
+    } steps[] = {{80, 10}, {88, 9}, {100, 8}};
+    const u32 total =
+        target_has(target, HAS_SGPR_INIT_BUG) ? SGPRS_WITH_INIT_BUG : sgprs + special_sgprs(target, demand);
+
+    if (target_has(target, HAS_GFX10))
+        return ~0U;
+    for (u32 i = 0; i < COUNT(steps); i++)
+        if (total <= steps[i].most_sgprs)
+            return steps[i].waves;
+    return 7;
 }
 
 static u32 waves_for_lds(Target target, Demand demand, u32 bytes)
@@ -27,8 +46,9 @@ static u32 waves_for_lds(Target target, Demand demand, u32 bytes)
     const bool is_half = target_has(target, HAS_GFX10) && target.cu_mode;
     const u32 simds = is_half ? 2 : 4, slots = target.processor->max_waves * simds;
     const u32 barriers = target_has(target, HAS_GFX10) && !is_half ? 32 : 16;
+    const u32 granule = target.processor->lds_granule;
     const u32 fitting =
-        bytes ? (target.processor->lds_bytes >> is_half) / round_up(MIN(bytes, 1U << 30), LDS_GRANULE) : slots;
+        bytes ? (target.processor->lds_bytes >> is_half) / round_up(MIN(bytes, 1U << 30), granule) : slots;
     u32 best = 0;
 
     for (u32 waves = (demand.least_block - 1) / target.lanes + 1; waves <= (demand.most_block - 1) / target.lanes + 1;
@@ -47,7 +67,7 @@ Occupancy occupancy_of(Target target, Demand demand)
         u32 used, step;
     } resources[] = {
         {"workgroup size", waves_for_lds, 0, 1},
-        {"lds", waves_for_lds, demand.lds_bytes, LDS_GRANULE},
+        {"lds", waves_for_lds, demand.lds_bytes, target.processor->lds_granule},
         {"vgprs", waves_for_vgprs, vector_registers(target, demand), 1},
         {"sgprs", waves_for_sgprs, demand.sgprs, 1},
     };
@@ -65,7 +85,8 @@ Occupancy occupancy_of(Target target, Demand demand)
         u32 allowed = MIN(used, 1U << 20) / step * step;
         while (allowed && resources[i].waves(target, demand, allowed) <= waves)
             allowed -= step;
-        occupancy = (Occupancy){waves, resources[i].name, used - allowed};
+        const bool gains = resources[i].waves(target, demand, allowed) > waves;
+        occupancy = (Occupancy){waves, resources[i].name, gains ? used - allowed : 0};
     }
     return occupancy;
 }

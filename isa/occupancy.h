@@ -7,6 +7,7 @@ typedef struct {
     u32 sgprs, vgprs, agprs, lds_bytes;
     u32 least_block, most_block; /* workgroup sizes allowed; the best of them counts */
     u32 wave_cap;                /* from amdgpu-waves-per-eu; 0 for none */
+    bool uses_vcc, uses_flat_scratch;
 } Demand;
 
 typedef struct {

@@ -1,25 +1,63 @@
 #include "isa/target.h"
 
-#define F(name) (1U << HAS_##name)
-#define GFX9 (F(BASE) | F(GCN) | F(SDWA) | F(GFX9) | F(GFX9_ONLY))
-#define CDNA (GFX9 | F(FMAC) | F(SIGNED_DOT) | F(MAI))
-#define CDNA3 (CDNA | F(GFX90A) | F(GFX940) | F(FMAAK) | F(PACKED_IDS) | F(SCRATCH_SVS))
+#include <strings.h>
+
+#define F(name) (1ULL << HAS_##name)
+#define GFX8 (F(BASE) | F(GCN) | F(SDWA) | F(MAD_MAC) | F(MOVREL))
+#define GFX9 (F(BASE) | F(GCN) | F(SDWA) | F(GFX9) | F(GFX9_ONLY) | F(XNACK))
+#define VEGA (GFX9 | F(MAD_MAC) | F(MAD_MIX))
+#define CDNA (GFX9 | F(FMAC) | F(SIGNED_DOT) | F(MAI) | F(SRAM_ECC))
+#define CDNA1 (CDNA | F(MAD_MAC) | F(OLD_MAI))
+#define CDNA2 (CDNA1 | F(GFX90A) | F(PACKED_IDS))
+#define CDNA3 (CDNA | F(GFX90A) | F(GFX940) | F(FMAAK) | F(PACKED_IDS) | F(SCRATCH_SVS) | F(ATOMIC_F32_DENORMALS))
 #define RDNA (F(BASE) | F(GFX9) | F(GFX10) | F(FMAC) | F(FMAAK) | F(MOVREL))
-#define RDNA3 (RDNA | F(GFX11) | F(PACKED_IDS) | F(SCRATCH_SVS))
+#define RDNA2 (RDNA | F(SDWA) | F(SIGNED_DOT))
+#define RDNA3 (RDNA | F(GFX11) | F(PACKED_IDS) | F(SCRATCH_SVS) | F(ATOMIC_F32_DENORMALS))
 
 /* clang-format off */
+/*                     lanes waves VGPRs, granule  LDS,       granule */
+#define GCN_UNIT       64,   10,   256,   4,       64 << 10,  512
+#define CDNA2_UNIT     64,   8,    512,   8,       64 << 10,  512
+#define CDNA4_UNIT     64,   8,    512,   8,       160 << 10, 1280
+#define RDNA_UNIT      32,   16,   512,   8,       128 << 10, 1024
+#define RDNA_WIDE_UNIT 32,   16,   768,   12,      128 << 10, 1024
+#define SIBLING .is_sibling = true
+
 static const Processor processors[] = {
-    {"gfx803", " fiji polaris10 polaris11 tonga iceland carrizo stoney gfx801 gfx802 gfx805 gfx810 ",
-     F(BASE) | F(GCN) | F(SDWA) | F(MAD_MAC) | F(MOVREL),                64, 10, 256, 4,  64 << 10},
-    {"gfx900", " gfx902 gfx909 gfx90c ", GFX9 | F(MAD_MAC) | F(MAD_MIX), 64, 10, 256, 4,  64 << 10},
-    {"gfx908", "", CDNA | F(MAD_MAC) | F(OLD_MAI),                       64, 10, 256, 4,  64 << 10},
-    {"gfx90a", "", CDNA | F(MAD_MAC) | F(OLD_MAI) | F(GFX90A) | F(PACKED_IDS),
-                                                                         64, 8,  512, 8,  64 << 10},
-    {"gfx942", " gfx940 gfx941 ", CDNA3 | F(XF32),                       64, 8,  512, 8,  64 << 10},
-    {"gfx950", "", CDNA3 | F(GFX950),                                    64, 8,  512, 8,  160 << 10},
-    {"gfx1030", " gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 ",
-     RDNA | F(SDWA) | F(SIGNED_DOT),                                     32, 16, 512, 8,  128 << 10},
-    {"gfx1100", " gfx1101 gfx1102 gfx1103 ", RDNA3,                      32, 16, 768, 12, 128 << 10},
+    {"gfx803",    GFX8,                    GCN_UNIT},
+    {"gfx900",    VEGA,                    GCN_UNIT},
+    {"gfx908",    CDNA1,                   GCN_UNIT},
+    {"gfx90a",    CDNA2,                   CDNA2_UNIT},
+    {"gfx942",    CDNA3 | F(XF32),         CDNA2_UNIT},
+    {"gfx950",    CDNA3 | F(GFX950),       CDNA4_UNIT},
+    {"gfx1030",   RDNA2,                   RDNA_UNIT},
+    {"gfx1100",   RDNA3,                   RDNA_WIDE_UNIT},
+
+    {"gfx801",    GFX8 | F(XNACK),         GCN_UNIT,       SIBLING},
+    {"carrizo",   GFX8 | F(XNACK),         GCN_UNIT,       SIBLING},
+    {"gfx802",    GFX8 | F(SGPR_INIT_BUG), GCN_UNIT,       SIBLING},
+    {"iceland",   GFX8 | F(SGPR_INIT_BUG), GCN_UNIT,       SIBLING},
+    {"tonga",     GFX8 | F(SGPR_INIT_BUG), GCN_UNIT,       SIBLING},
+    {"fiji",      GFX8,                    GCN_UNIT,       SIBLING},
+    {"polaris10", GFX8,                    GCN_UNIT,       SIBLING},
+    {"polaris11", GFX8,                    GCN_UNIT,       SIBLING},
+    {"gfx805",    GFX8 | F(SGPR_INIT_BUG), GCN_UNIT,       SIBLING},
+    {"gfx810",    GFX8 | F(XNACK),         GCN_UNIT,       SIBLING},
+    {"stoney",    GFX8 | F(XNACK),         GCN_UNIT,       SIBLING},
+    {"gfx902",    VEGA,                    GCN_UNIT,       SIBLING},
+    {"gfx909",    VEGA,                    GCN_UNIT,       SIBLING},
+    {"gfx90c",    VEGA,                    GCN_UNIT,       SIBLING},
+    {"gfx940",    CDNA3 | F(XF32),         CDNA2_UNIT,     SIBLING},
+    {"gfx941",    CDNA3 | F(XF32),         CDNA2_UNIT,     SIBLING},
+    {"gfx1031",   RDNA2,                   RDNA_UNIT,      SIBLING},
+    {"gfx1032",   RDNA2,                   RDNA_UNIT,      SIBLING},
+    {"gfx1033",   RDNA2,                   RDNA_UNIT,      SIBLING},
+    {"gfx1034",   RDNA2,                   RDNA_UNIT,      SIBLING},
+    {"gfx1035",   RDNA2,                   RDNA_UNIT,      SIBLING},
+    {"gfx1036",   RDNA2,                   RDNA_UNIT,      SIBLING},
+    {"gfx1101",   RDNA3,                   RDNA_WIDE_UNIT, SIBLING},
+    {"gfx1102",   RDNA3,                   RDNA_UNIT,      SIBLING},
+    {"gfx1103",   RDNA3,                   RDNA_UNIT,      SIBLING},
 };
 /* clang-format on */
 
@@ -27,36 +65,104 @@ const Processor *processor_at(u32 index) { return index < COUNT(processors) ? &p
 
 const Processor *processor_find(const char *name)
 {
-    const size_t length = strlen(name);
-
-    for (u32 i = 0; length && i < COUNT(processors); i++) {
-        const char *siblings = processors[i].siblings, *found = strstr(siblings, name);
-        if (equals(name, processors[i].name) || (found && found > siblings && found[-1] == ' ' && found[length] == ' '))
+    for (u32 i = 0; i < COUNT(processors); i++)
+        if (equals(name, processors[i].name))
             return &processors[i];
-    }
     return NULL;
+}
+
+/* The features that change what code means, or what it takes of the machine. */
+typedef enum {
+    SETTING_WAVE64,
+    SETTING_CU_MODE,
+    SETTING_FLAT_SCRATCH,
+    SETTING_SRAM_ECC,
+    SETTING_XNACK,
+    SETTING_UNALIGNED_ACCESS,
+    SETTING_ARCHITECTED_SGPRS,
+    SETTING_COUNT,
+} Setting;
+
+static const struct {
+    const char *name;
+    Feature needs, fixed_by; /* it can be chosen on processors that have the first and lack the second */
+} settings[SETTING_COUNT] = {
+    [SETTING_WAVE64] = {"wavefrontsize64", HAS_GFX10, HAS_OTHER},
+    [SETTING_CU_MODE] = {"cumode", HAS_GFX10, HAS_OTHER},
+    [SETTING_FLAT_SCRATCH] = {"enable-flat-scratch", HAS_GFX9, HAS_SCRATCH_SVS},
+    [SETTING_SRAM_ECC] = {"sramecc", HAS_SRAM_ECC, HAS_OTHER},
+    [SETTING_XNACK] = {"xnack", HAS_XNACK, HAS_OTHER},
+    [SETTING_UNALIGNED_ACCESS] = {"unaligned-access-mode", HAS_BASE, HAS_OTHER},
+    [SETTING_ARCHITECTED_SGPRS] = {"architected-sgprs", HAS_BASE, HAS_OTHER},
+};
+
+/* A bit for each setting that is on. */
+static u32 settings_of(Target target)
+{
+    return (u32)(target.lanes == 64) << SETTING_WAVE64 | (u32)target.cu_mode << SETTING_CU_MODE |
+           (u32)target.flat_scratch << SETTING_FLAT_SCRATCH | (u32)target.sram_ecc << SETTING_SRAM_ECC |
+           (u32)target.xnack << SETTING_XNACK | (u32)target.unaligned_access << SETTING_UNALIGNED_ACCESS |
+           (u32)target.architected_sgprs << SETTING_ARCHITECTED_SGPRS;
+}
+
+static void set_settings(Target *target, u32 on)
+{
+    target->lanes = on >> SETTING_WAVE64 & 1 ? 64 : 32;
+    target->cu_mode = on >> SETTING_CU_MODE & 1;
+    target->flat_scratch = on >> SETTING_FLAT_SCRATCH & 1;
+    target->sram_ecc = on >> SETTING_SRAM_ECC & 1;
+    target->xnack = on >> SETTING_XNACK & 1;
+    target->unaligned_access = on >> SETTING_UNALIGNED_ACCESS & 1;
+    target->architected_sgprs = on >> SETTING_ARCHITECTED_SGPRS & 1;
 }
 
 Target target_default(const Processor *processor)
 {
-    return (Target){processor, processor->default_lanes, .flat_scratch = processor->features & F(SCRATCH_SVS)};
+    return (Target){processor,
+                    processor->default_lanes,
+                    .flat_scratch = processor->features & F(SCRATCH_SVS),
+                    .sram_ecc = processor->features & F(SRAM_ECC),
+                    .xnack = processor->features & F(XNACK),
+                    .unaligned_access = true};
 }
 
+/* As in llc, a name without a sign is switched on, and wavefrontsize32 is only what holds without wavefrontsize64. */
 void target_apply_attributes(Target *target, const char *attributes)
 {
-    target->flat_scratch |= attributes && strstr(attributes, "+enable-flat-scratch") && target_has(*target, HAS_GFX9);
-    if (!attributes || !target_has(*target, HAS_GFX10))
-        return;
-    if (strstr(attributes, "+wavefrontsize32"))
-        target->lanes = 32;
-    if (strstr(attributes, "+wavefrontsize64"))
-        target->lanes = 64;
-    target->cu_mode |= strstr(attributes, "+cumode") != NULL;
+    u32 on = settings_of(*target);
+
+    for (const char *at = attributes ?: ""; *at; at += *at == ',') {
+        const bool is_on = *at != '-';
+        at += *at == '-' || *at == '+';
+        const size_t length = strcspn(at, ",");
+        for (Setting i = 0; i < SETTING_COUNT; i++) {
+            const bool is_named = strlen(settings[i].name) == length && !strncasecmp(at, settings[i].name, length);
+            if (is_named && target_has(*target, settings[i].needs) && !target_has(*target, settings[i].fixed_by))
+                on = (on & ~(1U << i)) | (u32)is_on << i;
+        }
+        at += length;
+    }
+    set_settings(target, on);
+}
+
+void target_override(Target *target, const char *attributes)
+{
+    const u32 own = settings_of(*target);
+
+    target_apply_attributes(target, attributes);
+    target->overridden = (u8)(own ^ settings_of(*target));
 }
 
 const char *target_attributes(Arena *arena, Target target)
 {
-    const bool asks_flat_scratch = target.flat_scratch && !target_default(target.processor).flat_scratch;
-    return arena_printf(arena, "+wavefrontsize%u%s%s", target.lanes, target.cu_mode ? ",+cumode" : "",
-                        asks_flat_scratch ? ",+enable-flat-scratch" : "");
+    const u32 on = settings_of(target);
+    const u32 unusual = (on ^ settings_of(target_default(target.processor))) | target.overridden;
+    const char *list = arena_printf(arena, "+wavefrontsize%u", target.lanes);
+
+    for (Setting i = 0; i < SETTING_COUNT; i++) {
+        const bool is_on = on >> i & 1, is_listed = i == SETTING_WAVE64 && is_on;
+        if (unusual >> i & 1 && !is_listed)
+            list = arena_printf(arena, "%s,%c%s", list, is_on ? '+' : '-', settings[i].name);
+    }
+    return list;
 }

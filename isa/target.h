@@ -25,33 +25,46 @@ typedef enum {
     HAS_GFX950,
     HAS_PACKED_IDS,
     HAS_SCRATCH_SVS,
-    HAS_OTHER, /* generations that mirsim has no row for */
+    HAS_ATOMIC_F32_DENORMALS, /* memory atomics that add f32 keep denormals */
+    HAS_SRAM_ECC,
+    HAS_XNACK,
+    HAS_SGPR_INIT_BUG, /* every wave is given the same number of SGPRs */
+    HAS_OTHER,         /* generations that mirsim has no row for */
 } Feature;
 
 typedef struct {
     const char *name;
-    const char *siblings; /* each between spaces */
-    u32 features;
+    u64 features;
     u8 default_lanes, max_waves;
     u16 vgpr_file, vgpr_granule; /* in wave64; wave32 doubles both */
     u32 lds_bytes;               /* shared by four SIMDs */
+    u16 lds_granule;
+    bool is_sibling; /* it has the instructions of an earlier row */
 } Processor;
 
 typedef struct {
     const Processor *processor; /* NULL until a target is known */
     u8 lanes;
     bool cu_mode;
-    bool flat_scratch; /* else the stack pointer counts bytes for the whole wave */
+    bool flat_scratch;      /* else the stack pointer counts bytes for the whole wave */
+    bool sram_ecc;          /* on or unspecified: a 16-bit load clears the register's other half */
+    bool xnack;             /* on or unspecified */
+    bool unaligned_access;  /* code may count on it; the default under HSA only */
+    bool architected_sgprs; /* workgroup ids arrive in TTMP9 and TTMP7 */
+    u8 overridden;          /* which settings differ from what the function's own file gives; see target_override */
 } Target;
 
 const Processor *processor_find(const char *name);
 const Processor *processor_at(u32 index); /* NULL past the last */
 
+/* As under HSA. */
 Target target_default(const Processor *processor);
-/* Applies a list such as "+wavefrontsize64,-xnack". */
+/* Applies a list such as "+wavefrontsize64,-xnack", or NULL. A feature's last mention wins. */
 void target_apply_attributes(Target *target, const char *attributes);
+/* The same for a list from outside the function's file, which target_attributes must then repeat. */
+void target_override(Target *target, const char *attributes);
 
-/* The list that, applied to the processor's default, gives this target. */
+/* The list that gives this target when applied to the processor's default, or on top of the function's own features. */
 const char *target_attributes(Arena *arena, Target target);
 
 static inline bool target_has(Target target, Feature feature) { return target.processor->features >> feature & 1; }

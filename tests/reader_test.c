@@ -90,7 +90,7 @@ Test(reader, refuses_input_past_its_limits)
     module_free(module);
 }
 
-Test(reader, a_target_comes_from_the_option_then_the_function_then_the_run_line)
+Test(reader, a_target_comes_from_the_function_then_the_option_then_the_run_line)
 {
     const char *text = TEXT("# RUN: llc -mcpu=tahiti\n# RUN: llc -mcpu=gfx1101 -mattr=+wavefrontsize64\n%s",
                             document_of("S_ENDPGM 0"));
@@ -99,7 +99,10 @@ Test(reader, a_target_comes_from_the_option_then_the_function_then_the_run_line)
         "--- |\n  define void @f() #0 { ret void }\n  attributes #0 = { \"target-cpu\"=\"gfx942\" }\n...\n---");
     const struct {
         const char *text, *option, *cpu;
-    } cases[] = {{text, NULL, "gfx1100"}, {with_attribute, NULL, "gfx942"}, {with_attribute, "fiji", "gfx803"}};
+    } cases[] = {{text, NULL, "gfx1101"},
+                 {text, "fiji", "fiji"},
+                 {with_attribute, NULL, "gfx942"},
+                 {with_attribute, "fiji", "gfx942"}};
 
     for (u32 i = 0; i < COUNT(cases); i++) {
         Module *module = parsed(cases[i].text);

@@ -204,7 +204,8 @@ void module_free(Module *module);
 char *read_input_file(const char *path, size_t *length, const char **failure);
 /* The target of the first RUN line that names a supported one, or NULL. */
 const Processor *run_line_processor(Arena *arena, const char *text, const char **attributes);
-/* Gives each function its target: `cpu`, else its own attribute, else the file's first RUN line. Sets `error`. */
+/* Gives each function its target as llc does: its own target-cpu, else `cpu`, else the file's first RUN line; and
+ * `attributes` on top of its own target-features. Sets `error`. */
 bool module_set_targets(Module *module, const char *cpu, const char *attributes);
 static inline Function *module_find(const Module *module, const char *name)
 {

@@ -121,6 +121,25 @@ static void count_physical(Pressure *used, const Operand *operand)
         *count = MAX(*count, end - (unit >= UNIT_AGPR ? UNIT_AGPR : unit >= UNIT_VGPR ? UNIT_VGPR : 0));
 }
 
+/* A callee may use any of them, and so may the allocator. */
+static void note_special_registers(const Function *function, Demand *demand)
+{
+    const bool sets_up_flat_scratch = function->arguments[ARG_FLAT_SCRATCH_INIT].reg.bits;
+
+    EACH_INST(inst, function) {
+        const bool calls = inst->opcode->traits & CALLS;
+        demand->uses_vcc |= calls;
+        demand->uses_flat_scratch |= calls;
+        EACH_OPERAND(operand, inst) {
+            demand->uses_vcc |= operand->kind == OPERAND_VIRTUAL || operand_covers(operand, UNIT_VCC) ||
+                                operand_covers(operand, UNIT_VCC + 1);
+            /* Every FLAT instruction names the register, but only reaches it where the kernel has set it up. */
+            if (operand_covers(operand, UNIT_FLAT_SCR) || operand_covers(operand, UNIT_FLAT_SCR + 1))
+                demand->uses_flat_scratch |= sets_up_flat_scratch || !(operand->flags & IS_IMPLICIT);
+        }
+    }
+}
+
 Resources function_resources(const Function *function)
 {
     Resources resources = {.instructions = function_instruction_count(function),
@@ -151,6 +170,7 @@ Resources function_resources(const Function *function)
                *most = waves ? strchr(waves, ',') : NULL;
     Demand demand = {resources.registers.sgprs, resources.registers.vgprs, resources.registers.agprs,
                      function->lds_size, .wave_cap = most ? (u32)strtoul(most + 1, NULL, 10) : 0};
+    note_special_registers(function, &demand);
     function_block_sizes(function, &demand.least_block, &demand.most_block);
     resources.occupancy = occupancy_of(function->target, demand);
     return resources;

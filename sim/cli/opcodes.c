@@ -9,10 +9,12 @@ static void print_operation(const Options *options, const Operation *row)
         [FAMILY_MATRIX] = "matrix",      [FAMILY_SPECIAL] = "special", [FAMILY_GENERIC] = "generic"};
     json_t *targets = json_array();
 
-    for (u32 i = 0; processor_at(i); i++)
-        if ((!options->cpu || processor_find(options->cpu) == processor_at(i)) &&
-            target_has(target_default(processor_at(i)), row->feature))
-            json_array_append_new(targets, json_string(processor_at(i)->name));
+    for (u32 i = 0; processor_at(i); i++) {
+        const Processor *processor = processor_at(i);
+        const bool is_asked_for = options->cpu ? equals(options->cpu, processor->name) : !processor->is_sibling;
+        if (is_asked_for && target_has(target_default(processor), row->feature))
+            json_array_append_new(targets, json_string(processor->name));
+    }
     if (json_array_size(targets) && options->json) {
         print_json_line(
             stdout, json_pack("{ss ss sO}", "opcode", row->name, "family", families[row->family], "targets", targets));

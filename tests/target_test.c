@@ -1,0 +1,56 @@
+#include "tests/support.h"
+
+static Target target_of(const char *cpu, const char *attributes)
+{
+    Target target = target_default(processor_find(cpu));
+
+    target_apply_attributes(&target, attributes);
+    return target;
+}
+
+Test(target, the_last_mention_of_a_feature_wins)
+{
+    static const struct {
+        const char *cpu, *given, *canonical;
+    } cases[] = {
+        {"gfx1100", "+wavefrontsize64,-wavefrontsize64", "+wavefrontsize32"},
+        {"gfx1100", "-wavefrontsize64,+wavefrontsize64,-wavefrontsize32", "+wavefrontsize64"},
+        {"gfx1100", "+cumode,-cumode,-enable-flat-scratch,-sramecc,+xnack", "+wavefrontsize32"},
+        {"gfx1100", "cumode,,+cumode-not", "+wavefrontsize32,+cumode"},
+        {"gfx900", "+wavefrontsize32,-wavefrontsize64,+cumode,+sramecc", "+wavefrontsize64"},
+        {"gfx900", "+architected-sgprs,+enable-flat-scratch",
+         "+wavefrontsize64,+enable-flat-scratch,+architected-sgprs"},
+        {"gfx90a", "+enable-flat-scratch,-enable-flat-scratch,-sramecc,+sramecc", "+wavefrontsize64"},
+        {"gfx90a", "-unaligned-access-mode,-xnack,-sramecc", "+wavefrontsize64,-sramecc,-xnack,-unaligned-access-mode"},
+    };
+
+    for (u32 i = 0; i < COUNT(cases); i++) {
+        cr_expect_str_eq(target_attributes(test_arena(), target_of(cases[i].cpu, cases[i].given)), cases[i].canonical);
+        cr_expect_str_eq(target_attributes(test_arena(), target_of(cases[i].cpu, cases[i].canonical)),
+                         cases[i].canonical);
+    }
+    cr_expect(target_of("gfx942", NULL).sram_ecc);
+    cr_expect_not(target_of("gfx900", "+sramecc").sram_ecc);
+}
+
+static Target target_in(const char *text, const char *attributes)
+{
+    Module *module = parsed(text);
+
+    cr_assert(!module->error && module_set_targets(module, "gfx1100", attributes), "%s", module->error);
+    return module->functions.at[0]->target;
+}
+
+Test(target, the_list_rebuilds_a_target_over_the_functions_own_features)
+{
+    const char *text = TEXT("--- |\n  target triple = \"amdgcn--\"\n  define void @f() #0 { ret void }\n"
+                            "  attributes #0 = { \"target-features\"=\"%s+cumode,+wavefrontsize64\" }\n...\n%s",
+                            repeated("+dpp,", 1000), document_of("S_ENDPGM 0"));
+    const Target own = target_in(text, NULL),
+                 overridden = target_in(text, "-cumode,-wavefrontsize64,+unaligned-access-mode"),
+                 rebuilt = target_in(text, target_attributes(test_arena(), overridden));
+
+    cr_expect(own.cu_mode && own.lanes == 64 && !own.unaligned_access);
+    cr_expect(!overridden.cu_mode && overridden.lanes == 32 && overridden.unaligned_access);
+    cr_expect(!rebuilt.cu_mode && rebuilt.lanes == 32 && rebuilt.unaligned_access);
+}
