@@ -1,5 +1,5 @@
 # `make` builds build/mirsim and installs nothing. README.md and docs/architecture.md describe the other targets.
-VERSION := 0.1.0
+VERSION := 0.2.0
 PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -50,6 +50,7 @@ $(SIMD_OBJECTS): $(BUILD)/kernels_%.o: sim/exec/kernels.c
 
 $(SIMD_OBJECTS) $(addprefix $(BUILD)/sim/exec/,kernels.o access.o matrix.o launch.o sparse.o) $(BUILD)/sim/verify/shadow.o: COMPILE += $(VECTORISE)
 $(BUILD)/traces/database.o: $(wildcard traces/*.sql)
+$(BUILD)/sim/cli/main.o $(BUILD)/sim/cli/recorder.o $(BUILD)/sim/cli/tracer.o: Makefile
 $(BUILD)/traces/report.o: traces/report.html
 
 demo:

@@ -116,15 +116,15 @@ Test(database, each_released_format_opens_whole)
 
 Test(database, a_migration_happens_whole_or_not_at_all)
 {
-    const char *steps[] = {"", "CREATE TABLE extra(x)", "CREATE TABLE run(clashes)"};
+    const char *steps[] = {[FORMAT_VERSION] = "CREATE TABLE extra(x)", "CREATE TABLE run(clashes)"};
     Database db;
 
     cr_assert(database_open(&db, scratch("a.db"), DATABASE_CREATE));
-    cr_expect_not(database_migrate(&db, steps, 3));
+    cr_expect_not(database_migrate(&db, steps, FORMAT_VERSION + 2));
     db.error[0] = '\0';
-    cr_expect_eq(database_run(&db, "PRAGMA user_version", NO_VALUES), 1);
-    cr_expect(database_migrate(&db, steps, 2), "%s", db.error);
-    cr_expect_eq(database_run(&db, "PRAGMA user_version", NO_VALUES), 2);
+    cr_expect_eq(database_run(&db, "PRAGMA user_version", NO_VALUES), FORMAT_VERSION);
+    cr_expect(database_migrate(&db, steps, FORMAT_VERSION + 1), "%s", db.error);
+    cr_expect_eq(database_run(&db, "PRAGMA user_version", NO_VALUES), FORMAT_VERSION + 1);
     database_close(&db);
 }
 

@@ -1,14 +1,18 @@
 #include "traces/database.h"
 
 #include "traces/embed.h"
+#include "traces/identity.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { PATIENCE_MS = 120000, RETRY_MS = 5 };
 
 EMBED_TEXT(format_1, "traces/format_1.sql");
+EMBED_TEXT(format_2, "traces/format_2.sql");
 
 bool database_fail(Database *db, const char *format, ...)
 {
@@ -96,12 +100,40 @@ static int format_version(Database *db, int newest)
     return (int)version;
 }
 
+typedef struct {
+    const char *name;
+    char *(*convert)(const char *text);
+} TextFunction;
+
+static void call_text_function(sqlite3_context *call, int count, sqlite3_value **values)
+{
+    const TextFunction *function = sqlite3_user_data(call);
+
+    (void)count;
+    sqlite3_result_text(call, function->convert((const char *)sqlite3_value_text(*values) ?: ""), -1, free);
+}
+
+/* For migrations alone: views must work in other programs too. */
+static void add_functions(Database *db)
+{
+    static const TextFunction functions[] = {{"plain_path", plain_path}, {"command_flags", command_flags}};
+
+    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
+        check(db, sqlite3_create_function(db->handle, functions[i].name, 1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                          (void *)&functions[i], call_text_function, NULL, NULL));
+}
+
 bool database_migrate(Database *db, const char *const *steps, int count)
 {
     char stamp[96];
 
-    if (format_version(db, count) == count || !database_begin(db))
+    if (format_version(db, count) == count)
         return database_ok(db);
+    add_functions(db);
+    /* Else dropping a table that was made anew would take its rows' details with it. */
+    database_script(db, "PRAGMA foreign_keys = OFF");
+    if (!database_begin(db))
+        return false;
     for (int version = format_version(db, count); database_ok(db) && version < count; version++)
         database_script(db, steps[version]);
     snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID, count);
@@ -123,9 +155,53 @@ static void use_log(Database *db)
     database_script(db, "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
 }
 
+bool database_copy(Database *db, const char *name, sqlite3 *source)
+{
+    sqlite3_backup *backup = database_ok(db) ? sqlite3_backup_init(db->handle, name, source, "main") : NULL;
+
+    if (!backup)
+        return check(db, SQLITE_ERROR);
+    sqlite3_backup_step(backup, -1);
+    return check(db, sqlite3_backup_finish(backup));
+}
+
+static void use_temporary_copy(Database *db)
+{
+    sqlite3 *file = db->handle;
+
+    if (check(db, sqlite3_open("", &db->handle)))
+        database_copy(db, "main", file);
+    sqlite3_close_v2(file);
+}
+
+/* Even a reader makes files beside one with a write-ahead log. Where it cannot, and no writer has, it does without. */
+static bool is_frozen(sqlite3 *handle)
+{
+    const char *file = sqlite3_db_filename(handle, "main");
+    char *folder = strndup(file, (size_t)(strrchr(file, '/') - file) + 1);
+    const bool is_locked = access(folder, W_OK) != 0 && access(sqlite3_filename_wal(file), F_OK) != 0;
+
+    free(folder);
+    return is_locked;
+}
+
+static void reopen_frozen(Database *db)
+{
+    sqlite3_str *name = sqlite3_str_new(NULL);
+
+    sqlite3_str_appendall(name, "file:");
+    for (const char *at = sqlite3_db_filename(db->handle, "main"); *at; at++)
+        sqlite3_str_appendf(name, "%%%02x", (unsigned char)*at);
+    sqlite3_str_appendall(name, "?immutable=1");
+    char *uri = sqlite3_str_finish(name);
+    database_close(db);
+    check(db, sqlite3_open_v2(uri, &db->handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL));
+    sqlite3_free(uri);
+}
+
 bool database_open(Database *db, const char *path, DatabaseAccess access)
 {
-    const char *const steps[FORMAT_VERSION] = {format_1};
+    const char *const steps[FORMAT_VERSION] = {format_1, format_2};
     /* A path is always a file's: never ":memory:", a URI, or the temporary database that "" names. */
     char *file = sqlite3_mprintf("%s%s", *path == '/' ? "" : "./", path);
 
@@ -134,12 +210,18 @@ bool database_open(Database *db, const char *path, DatabaseAccess access)
                         NULL) != SQLITE_OK)
         database_fail(db, "cannot open the database: %s", strerror(sqlite3_system_errno(db->handle)));
     sqlite3_free(file);
+    if (database_ok(db) && access == DATABASE_READ && is_frozen(db->handle))
+        reopen_frozen(db);
     if (!database_ok(db))
         return false;
     sqlite3_busy_timeout(db->handle, PATIENCE_MS);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    if (access != DATABASE_CREATE && !format_version(db, FORMAT_VERSION))
+    const int version = format_version(db, FORMAT_VERSION);
+    if (access != DATABASE_CREATE && !version)
         return database_fail(db, "the file is empty: it holds no results yet");
+    if (database_ok(db) && access == DATABASE_READ && version < FORMAT_VERSION &&
+        sqlite3_db_readonly(db->handle, "main"))
+        use_temporary_copy(db);
     if (!database_migrate(db, steps, FORMAT_VERSION))
         return false;
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);

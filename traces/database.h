@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { APPLICATION_ID = 0x4d495253 /* "MIRS" */, FORMAT_VERSION = 1 };
+enum { APPLICATION_ID = 0x4d495253 /* "MIRS" */, FORMAT_VERSION = 2 };
 
 typedef enum { DATABASE_READ, DATABASE_UPDATE, DATABASE_CREATE } DatabaseAccess;
 
@@ -16,11 +16,15 @@ typedef struct {
     char error[1024];
 } Database;
 
-/* Brings an older format up to date. Another program's file, or a newer mirsim's, is refused as it is. */
+/* Brings an older format up to date; where the file may only be read, a temporary copy of it. Another program's file,
+ * or a newer mirsim's, is refused as it is. */
 bool database_open(Database *db, const char *path, DatabaseAccess access);
 void database_close(Database *db);
 bool database_fail(Database *db, const char *format, ...) __attribute__((format(printf, 2, 3)));
 static inline bool database_ok(const Database *db) { return !db->error[0]; }
+
+/* Replaces the schema called `name` in `db` by all that `source` holds. */
+bool database_copy(Database *db, const char *name, sqlite3 *source);
 
 /* Runs the steps from the file's version to `count` in one transaction. Step i makes version i + 1. */
 bool database_migrate(Database *db, const char *const *steps, int count);

@@ -40,8 +40,7 @@ static void add_case(Junit *junit, const char *file, const char *name, const cha
 
 void junit_add_result(Junit *junit, const Result *result, const char *details)
 {
-    const bool fails = !strcmp(result->verdict, "mismatch") || !strcmp(result->verdict, "illegal"),
-               passes = !strcmp(result->verdict, "match");
+    const bool fails = result_is_alarm(result), passes = !strcmp(result->verdict, "match");
 
     junit->failures += fails;
     junit->skipped += !fails && !passes;

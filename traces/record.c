@@ -11,6 +11,22 @@ const char *metric_name(Metric metric)
     return names[metric];
 }
 
+uint32_t result_set_aside(const Result *result, bool is_voided)
+{
+    uint32_t trials = 0;
+
+    for (uint32_t i = 0; i < result->set_aside_count; i++)
+        if (result->set_aside[i].is_voided == is_voided)
+            trials += result->set_aside[i].trials;
+    return trials;
+}
+
+bool result_is_alarm(const Result *result)
+{
+    return !strcmp(result->verdict, "mismatch") || !strcmp(result->verdict, "illegal") ||
+           !strcmp(result->verdict, "crash");
+}
+
 Content content_of(const char *text)
 {
     Content content = {text, strlen(text)};
@@ -65,13 +81,14 @@ json_t *result_json(const Result *result)
         json_array_append_new(changes, json_pack("{ss si so}", "pass", change->pass, "changes", (int)change->changes,
                                                  "remarks", text_json(change->remarks)));
     return json_pack(
-        "{so so so ss so sI so so so so? si si so so so so so}", "file", text_json(result->file), "function",
+        "{so so so ss so sI so so so so? si si so so so so so so so}", "file", text_json(result->file), "function",
         text_json(result->function), "mcpu", text_json(result->mcpu), "verdict", result->verdict, "reason",
         text_json(result->reason), "trials", (json_int_t)result->trials, "pass", text_json(result->pass), "before",
         metrics_json(&result->before.metrics), "after", metrics_json(&result->after.metrics), "counterexample",
         result->counterexample ? json_loads(result->counterexample, 0, NULL) : NULL, "executed", (int)result->executed,
         "executable", (int)result->executable, "changes", changes, "reference", text_json(result->reference), "excerpt",
-        text_json(result->excerpt), "excused", counts_json(result, false), "voided", counts_json(result, true));
+        text_json(result->excerpt), "excused", counts_json(result, false), "voided", counts_json(result, true), "mattr",
+        text_json(result->mattr), "flags", text_json(result->flags));
 }
 
 void print_json_line(FILE *out, json_t *value)

@@ -1,5 +1,9 @@
 #include "traces/store.h"
 
+#include "traces/identity.h"
+
+#include <string.h>
+
 int64_t store_begin_run(Database *db, const RunDescription *run)
 {
     return database_run(
@@ -13,6 +17,19 @@ int64_t store_begin_run(Database *db, const RunDescription *run)
 void store_finish_run(Database *db, int64_t run)
 {
     database_run(db, "UPDATE run SET finished = 1 WHERE id = ?", VALUES(number_value(run)));
+}
+
+void store_error(Database *db, int64_t run, int64_t position, const char *file, const char *message)
+{
+    database_run(db, "INSERT INTO file_error VALUES (?, ?, ?, ?)",
+                 VALUES(number_value(run), number_value(position), text_value(file), text_value(message)));
+}
+
+void store_drop_unused_content(Database *db)
+{
+    database_script(db, "DELETE FROM content WHERE hash IN (SELECT hash FROM content"
+                        " EXCEPT SELECT ir_before FROM result EXCEPT SELECT program_before FROM result"
+                        " EXCEPT SELECT ir_after FROM result EXCEPT SELECT program_after FROM result)");
 }
 
 static Value store_content(Database *db, const Content *content)
@@ -43,7 +60,7 @@ static Value saved(const PassChange *change, Metric metric)
 
 int64_t store_result(Database *db, int64_t run, int64_t position, const Result *result)
 {
-    enum { OWN_COLUMNS = 18, COLUMNS = OWN_COLUMNS + 2 * (METRIC_COUNT + 3) };
+    enum { OWN_COLUMNS = 18, LATER_COLUMNS = 5, COLUMNS = OWN_COLUMNS + 2 * (METRIC_COUNT + 3) + LATER_COLUMNS };
     Value values[COLUMNS] = {number_value(run),
                              number_value(position),
                              text_value(result->file),
@@ -65,11 +82,24 @@ int64_t store_result(Database *db, int64_t run, int64_t position, const Result *
 
     if (!database_begin(db))
         return 0;
-    add_version(db, add_version(db, values + OWN_COLUMNS, &result->before), &result->after);
+    char *path = plain_path(result->file);
+    const Value later[LATER_COLUMNS] = {text_value(path), text_value(result->flags), text_value(result->trial),
+                                        number_value(result_set_aside(result, false)),
+                                        number_value(result_set_aside(result, true))};
+    Value *next = add_version(db, values + OWN_COLUMNS, &result->before);
+    next = add_version(db, next, &result->after);
+    memcpy(next, later, sizeof later);
     const int64_t id = database_run(db,
                                     "INSERT INTO result VALUES (NULL, ?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?, "
-                                    "?,?,?,?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?,?,?) RETURNING id",
+                                    "?,?,?,?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?,?,?, ?,?,?,?,?) RETURNING id",
                                     values, COLUMNS);
+    free(path);
+    for (uint32_t i = 0; i < result->set_aside_count; i++) {
+        const TrialCount *count = &result->set_aside[i];
+        database_run(db, "INSERT INTO trial_count VALUES (?, ?, ?, ?, ?)",
+                     VALUES(number_value(id), number_value(i), text_value(count->reason),
+                            number_value(count->is_voided), number_value(count->trials)));
+    }
     for (uint32_t i = 0; i < result->change_count; i++) {
         const PassChange *change = &result->changes[i];
         database_run(db, "INSERT INTO pass_change VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, -?)",
@@ -81,12 +111,30 @@ int64_t store_result(Database *db, int64_t run, int64_t position, const Result *
     return database_commit(db) ? id : 0;
 }
 
+static void load_counts(Database *db, StoredResult *stored)
+{
+    sqlite3_stmt *row =
+        database_prepare(db, "SELECT reason, is_voided, trials FROM trial_count WHERE result_id = ? ORDER BY position",
+                         VALUES(number_value(stored->id)));
+
+    while (database_next(db, row)) {
+        const uint32_t count = stored->result.set_aside_count++;
+        TrialCount *grown = reallocarray(stored->counts, count + 1, sizeof *grown);
+        if (!grown)
+            abort();
+        grown[count] = (TrialCount){strdup(column_text(row, 0)), sqlite3_column_int(row, 1),
+                                    (uint32_t)sqlite3_column_int64(row, 2)};
+        stored->result.set_aside = stored->counts = grown;
+    }
+}
+
 bool store_load(Database *db, int64_t id, const char *function, const char *label, StoredResult *stored)
 {
     sqlite3_stmt *row =
         database_prepare(db,
                          "SELECT result.id, file, function, mcpu, mattr, verdict, reason, pass, excerpt, "
-                         "counterexample, before, after, result.seed, result.trials, is_own, run.trials"
+                         "counterexample, before, after, result.seed, result.trials, is_own, run.trials,"
+                         " trial, flags, reference, executed, executable"
                          " FROM result JOIN run ON run.id = run_id JOIN programs ON result_id = result.id WHERE "
                          "result.id = iif(?1, ?1, ("
                          "  SELECT result_id FROM results WHERE verdict = 'mismatch' AND function = coalesce(?2, "
@@ -111,13 +159,25 @@ bool store_load(Database *db, int64_t id, const char *function, const char *labe
                               .after.program.text = column_text(row, 11),
                               .seed = (uint64_t)sqlite3_column_int64(row, 12),
                               .trials = (uint32_t)sqlite3_column_int64(row, 13),
-                              .is_own = sqlite3_column_int(row, 14)},
+                              .is_own = sqlite3_column_int(row, 14),
+                              .trial = column_text(row, 16),
+                              .flags = column_text(row, 17),
+                              .reference = column_text(row, 18),
+                              .executed = (uint32_t)sqlite3_column_int64(row, 19),
+                              .executable = (uint32_t)sqlite3_column_int64(row, 20)},
                              (uint32_t)sqlite3_column_int64(row, 15),
                              row};
+    load_counts(db, stored);
     return true;
 }
 
-void stored_result_free(StoredResult *stored) { sqlite3_finalize(stored->row); }
+void stored_result_free(StoredResult *stored)
+{
+    for (uint32_t i = 0; i < stored->result.set_aside_count; i++)
+        free((char *)stored->counts[i].reason);
+    free(stored->counts);
+    sqlite3_finalize(stored->row);
+}
 
 bool store_knows_run(Database *db, const char *selector)
 {

@@ -13,7 +13,10 @@ typedef struct {
 /* Each returns the new row's id. A result is committed before its call returns. */
 int64_t store_begin_run(Database *db, const RunDescription *run);
 int64_t store_result(Database *db, int64_t run, int64_t position, const Result *result);
+void store_error(Database *db, int64_t run, int64_t position, const char *file, const char *message);
 void store_finish_run(Database *db, int64_t run);
+/* Deletes the program text that no result has any more. */
+void store_drop_unused_content(Database *db);
 
 /* Copies what `db` lacks from the file at `path`, and returns how many results that was. */
 int64_t store_merge(Database *db, const char *path);
@@ -23,6 +26,7 @@ typedef struct {
     Result result; /* without metrics, changes and separate IR: each side's `program` is a whole file */
     uint32_t trials_asked;
     sqlite3_stmt *row; /* holds the text */
+    TrialCount *counts;
 } StoredResult;
 
 /* With an id of 0, the latest mismatch, of `function` and in runs with `label` where they are given. */
@@ -32,10 +36,13 @@ void stored_result_free(StoredResult *stored);
 /* Checks that some run has this label or id. */
 bool store_knows_run(Database *db, const char *selector);
 
-/* SQL for the ids of the latest result for each function, among the runs that a parameter selects: those with that
- * label, or else the one with that id. */
+/* SQL for the runs that a parameter selects: all for NULL, those with that label, or else the one with that id. */
+#define SELECTED_RUNS(parameter) \
+    "SELECT * FROM run WHERE " parameter " IS NULL OR label = " parameter " OR (id = " parameter \
+    " AND NOT EXISTS (SELECT * FROM run WHERE label = " parameter "))"
+
+/* SQL for the ids of the latest result of each function in each configuration, among those runs. */
 #define LATEST_RESULTS(parameter) \
-    "SELECT id FROM (SELECT result.id, row_number() OVER (PARTITION BY file, function, mcpu ORDER BY started DESC, " \
-    "result.id DESC) AS age" \
-    " FROM result JOIN run ON run.id = run_id WHERE " parameter " IS NULL OR label = " parameter \
-    " OR (run.id = " parameter " AND NOT EXISTS (SELECT * FROM run WHERE label = " parameter "))) WHERE age = 1"
+    "SELECT id FROM (SELECT result.id, row_number() OVER (PARTITION BY path, function, mcpu, mattr, flags" \
+    " ORDER BY started DESC, result.id DESC) AS age" \
+    " FROM result JOIN (" SELECTED_RUNS(parameter) ") run ON run.id = run_id) WHERE age = 1"

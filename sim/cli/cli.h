@@ -42,6 +42,7 @@ typedef struct {
     const char *cpu, *attributes, *function;
     VEC(const Pass *) passes;
     bool has_pass_list;
+    const char *flags; /* of the optimizer, as results record them */
     u64 vgpr_limit, trials, seed, threads;
     u32 shard, shards;
 

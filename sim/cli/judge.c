@@ -76,6 +76,7 @@ Judgement judge_pair(const Options *options, const Job *job, Task *task, const F
                        either ? either->target.processor->name : job->compilation->llc.cpu,
                        either ? target_attributes(&task->arena, either->target) : NULL,
                        .seed = how.seed,
+                       .flags = options->flags,
                        .is_own = how.placeholders_are_inputs};
     set_verdict(task, judgement);
     for (u32 side = 0; side < 2; side++) {

@@ -1,5 +1,6 @@
 /* The option table. Each row says which commands take the option and which field it sets. */
 #include "sim/cli/cli.h"
+#include "traces/identity.h"
 
 #include <argp.h>
 #include <ctype.h>
@@ -209,6 +210,30 @@ static u64 processor_count(void)
     return sched_getaffinity(0, sizeof usable, &usable) ? 1 : (u64)CPU_COUNT(&usable);
 }
 
+static const char *pass_list(Options *options)
+{
+    const char *list = NULL;
+
+    if (!options->has_pass_list)
+        return NULL;
+    EACH(pass, options->passes)
+        list = list ? arena_printf(&options->arena, "%s,%s", list, (*pass)->name) : (*pass)->name;
+    return list ?: "none";
+}
+
+static const char *optimizer_flags(Options *options, const Command *command)
+{
+    const bool has_own_passes = command->options & WITH_PASSES && !options->uses_llc;
+
+    if (!has_own_passes && !(command->options & WITH_LLC))
+        return NULL;
+    char *text = has_own_passes ? own_flags_text(pass_list(options), options->vgpr_limit)
+                                : llc_flags_text(options->llc.flags.at, options->llc.flags.count, options->attributes);
+    const char *flags = arena_printf(&options->arena, "%s", text);
+    free(text);
+    return flags;
+}
+
 void options_parse(Options *options, const Command *command, int argc, char **argv)
 {
     struct argp_option offered[COUNT(rows) + 1] = {0};
@@ -249,4 +274,5 @@ void options_parse(Options *options, const Command *command, int argc, char **ar
     argp_parse(&parser, own, argv, 0, NULL, &(Parse){options, command});
     options->llc = (Llc){options->llc.program ?: environment_or("LLC", "llc"), options->llc.flags, options->cpu,
                          options->attributes, (u32)options->llc_seconds};
+    options->flags = optimizer_flags(options, command);
 }

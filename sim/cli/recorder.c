@@ -62,17 +62,22 @@ bool recorder_deliver(void *context, const Job *job, const Task *task)
     const Options *options = recorder->options;
 
     if (!task || task->error) {
+        if (recorder->run)
+            store_error(&recorder->db, recorder->run, (i64)recorder->errors, job->path,
+                        task ? task->error : job->error);
         recorder->errors++;
         if (options->junit)
             junit_add_error(&recorder->junit, job->path, task ? task->error : job->error);
-        return true;
+        return database_ok(&recorder->db);
     }
     const i64 id = recorder->run ? store_result(&recorder->db, recorder->run, recorder->position++, &task->result) : 0;
+    if (!database_ok(&recorder->db))
+        return false;
     recorder_count(recorder, &task->result);
     if (options->junit)
         add_to_junit(recorder, &task->result);
     if (options->quiet && task->status == STATUS_OK)
-        return database_ok(&recorder->db);
+        return true;
     if (options->json) {
         json_t *object = result_json(&task->result);
         json_object_set_new(object, "result_id", id ? json_integer(id) : json_null());
@@ -83,7 +88,7 @@ bool recorder_deliver(void *context, const Job *job, const Task *task)
             printf("  to step through it: mirsim replay %" PRId64 "\n", id);
     }
     fflush(stdout);
-    return database_ok(&recorder->db);
+    return true;
 }
 
 static void print_summary(const Recorder *recorder)

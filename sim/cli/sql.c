@@ -1,4 +1,5 @@
 #include "sim/cli/cli.h"
+#include "traces/store.h"
 
 #include <stdlib.h>
 
@@ -17,6 +18,8 @@ static Status run(const Options *options)
                     : options->csv ? ROWS_AS_CSV
                                    : ROWS_AS_TABLE,
                     options->may_write);
+    if (database_ok(&db) && options->may_write && sqlite3_total_changes(db.handle))
+        store_drop_unused_content(&db);
     free(piped);
     return close_database(&db, STATUS_OK);
 }

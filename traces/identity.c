@@ -1,0 +1,120 @@
+#include "traces/identity.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wordexp.h>
+
+enum { UNMENTIONED_VGPR_LIMIT = 256 };
+
+char *plain_path(const char *path)
+{
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    const char *separator = *path == '/' ? "/" : "";
+
+    for (const char *step = path + strspn(path, "/"); *step; step += strspn(step, "/")) {
+        const size_t length = strcspn(step, "/");
+        if (length != 1 || *step != '.') {
+            fprintf(out, "%s%.*s", separator, (int)length, step);
+            separator = "/";
+        }
+        step += length;
+    }
+    fclose(out);
+    return text;
+}
+
+static bool is_named(const char *name, size_t length, const char *wanted)
+{
+    return length == strlen(wanted) && !strncmp(name, wanted, length);
+}
+
+static bool is_value(const char *word) { return *word != '-' || !word[1]; }
+
+char *llc_flags_text(const char *const *words, size_t count, const char *attributes)
+{
+    char *text, *features;
+    size_t size, features_size;
+    FILE *out = open_memstream(&text, &size), *features_out = open_memstream(&features, &features_size);
+
+    for (size_t i = 0; i < count; i++) {
+        const char *name = words[i] + strspn(words[i], "-");
+        const size_t length = strcspn(name, "=");
+        const char *value = name[length] ? name + length + 1 : NULL;
+        if (!value && i + 1 < count && is_value(words[i + 1]))
+            value = words[++i];
+        if (value && is_named(name, length, "mattr"))
+            fprintf(features_out, "%s%s", ftell(features_out) ? "," : "", value);
+        else if (!is_named(name, length, "mcpu") && !is_named(name, length, "o"))
+            fprintf(out, "%s-%.*s%s%s", ftell(out) ? " " : "", (int)length, name, value ? "=" : "", value ?: "");
+    }
+    fclose(features_out);
+    if (*features || attributes)
+        fprintf(out, "%s-mattr=%s", ftell(out) ? " " : "", *features ? features : attributes);
+    free(features);
+    fclose(out);
+    return text;
+}
+
+char *own_flags_text(const char *passes, unsigned long long vgpr_limit)
+{
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+
+    fprintf(out, "--passes=%s", passes ?: "default");
+    if (vgpr_limit != UNMENTIONED_VGPR_LIMIT)
+        fprintf(out, " --vgpr-limit=%llu", vgpr_limit);
+    fclose(out);
+    return text;
+}
+
+/* The last value of one of mirsim's own options, or NULL. */
+static const char *option_value(const char *const *words, size_t count, const char *option)
+{
+    const char *value = NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        const char *name = words[i] + strspn(words[i], "-");
+        const size_t length = strcspn(name, "=");
+        if (name == words[i] || !is_named(name, length, option))
+            continue;
+        if (name[length])
+            value = name + length + 1;
+        else if (i + 1 < count)
+            value = words[++i];
+    }
+    return value;
+}
+
+static char *flags_of_words(const char *const *words, size_t count)
+{
+    const char *command = words[1];
+    const bool is_fuzz = !strcmp(command, "fuzz");
+    size_t own = 0;
+
+    while (own < count && strcmp(words[own], "--") != 0)
+        own++;
+    const size_t first_flag = own < count ? own + 1 : count;
+    if (!strcmp(command, "llc") || (is_fuzz && (own < count || option_value(words, own, "llc"))))
+        return llc_flags_text(words + first_flag, count - first_flag, option_value(words, own, "mattr"));
+    if (!is_fuzz && strcmp(command, "check") != 0)
+        return NULL;
+    const char *limit = option_value(words, own, "vgpr-limit");
+    return own_flags_text(option_value(words, own, "passes"),
+                          limit ? strtoull(limit, NULL, strpbrk(limit, "xX") ? 16 : 10) : UNMENTIONED_VGPR_LIMIT);
+}
+
+char *command_flags(const char *command)
+{
+    wordexp_t words;
+
+    if (wordexp(command, &words, WRDE_NOCMD))
+        return NULL;
+    char *flags = words.we_wordc > 1 ? flags_of_words((const char *const *)words.we_wordv, words.we_wordc) : NULL;
+    wordfree(&words);
+    return flags;
+}
