@@ -7,11 +7,12 @@
 typedef struct {
     FILE *stream;
     const char *path;
-    char *final_path, *temporary_path; /* NULL where the output is no regular file, and is written as it goes */
+    char *final_path;     /* NULL where the output is no regular file, and is written as it goes */
+    char *temporary_path; /* NULL while the file has no name */
 } Output;
 
 bool same_file(const char *a, const char *b);
-/* "-" is standard output. Both return false with errno set. */
+/* "-" is standard output, whose control characters a terminal gets as text. Both return false with errno set. */
 bool output_open(Output *output, const char *path);
 bool output_commit(Output *output);
 void output_discard(Output *output);

@@ -1,6 +1,7 @@
 #include "traces/query.h"
 
 #include "traces/record.h"
+#include "traces/text.h"
 
 #include <string.h>
 
@@ -32,16 +33,21 @@ static json_t *row_json(sqlite3_stmt *row)
     return object;
 }
 
-static const char *cell(sqlite3_stmt *row, int column, bool is_heading)
+/* To free. */
+static char *cell(sqlite3_stmt *row, int column, bool is_heading)
 {
-    return (is_heading ? sqlite3_column_name(row, column) : column_text(row, column)) ?: "";
+    return visible_text((is_heading ? sqlite3_column_name(row, column) : column_text(row, column)) ?: "");
 }
 
 static void print_csv(FILE *out, sqlite3_stmt *row, bool is_heading)
 {
     for (int i = 0, count = sqlite3_column_count(row); i < count; i++) {
-        const char *text = cell(row, i, is_heading);
-        char *field = sqlite3_mprintf(strpbrk(text, ",\"\r\n") ? "\"%w\"" : "%s", text);
+        const int type = is_heading ? SQLITE_TEXT : sqlite3_column_type(row, i);
+        char *text = cell(row, i, is_heading);
+        /* A spreadsheet would run such text as a formula. */
+        const bool is_formula = type != SQLITE_INTEGER && type != SQLITE_FLOAT && strspn(text, "=+-@\t\n");
+        char *field = sqlite3_mprintf(strpbrk(text, ",\"\n") ? "\"%s%w\"" : "%s%s", is_formula ? "'" : "", text);
+        free(text);
         fprintf(out, "%s%c", field, i + 1 < count ? ',' : '\n');
         sqlite3_free(field);
     }
@@ -57,10 +63,11 @@ static void hold_row(Table *table, sqlite3_stmt *row, bool is_heading)
     json_t *cells = json_array();
 
     for (int i = 0; i < sqlite3_column_count(row); i++) {
-        const char *text = cell(row, i, is_heading);
+        char *text = cell(row, i, is_heading);
         const int width = (int)strnlen(text, WIDEST_PADDING);
         table->widths[i] = width > table->widths[i] ? width : table->widths[i];
         json_array_append_new(cells, json_string_nocheck(text));
+        free(text);
     }
     json_array_append_new(table->held, cells);
 }

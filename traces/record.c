@@ -93,7 +93,19 @@ json_t *result_json(const Result *result)
 
 void print_json_line(FILE *out, json_t *value)
 {
-    json_dumpf(value, out, 0);
+    enum { DELETE = 0x7f, C1_LEAD = 0xc2, LAST_C1 = 0x9f };
+    char *text = json_dumps(value, 0);
+
+    /* jansson escapes only the controls that JSON forbids. */
+    for (const unsigned char *at = (const unsigned char *)(text ?: ""); *at; at++) {
+        const bool is_c1 = *at == C1_LEAD && at[1] <= LAST_C1;
+        at += is_c1;
+        if (is_c1 || *at == DELETE)
+            fprintf(out, "\\u%04X", *at);
+        else
+            fputc_unlocked(*at, out);
+    }
     fputc('\n', out);
+    free(text);
     json_decref(value);
 }

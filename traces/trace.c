@@ -1,6 +1,7 @@
 #include "traces/trace.h"
 
 #include "traces/record.h"
+#include "traces/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -30,6 +31,15 @@ static void add_to_timeline(const Trace *trace, const TraceStep *step, const cha
     print_json_line(trace->timeline, event);
 }
 
+static void add_to_text(FILE *out, const TraceStep *step, const char *exec)
+{
+    fprintf(out, "%-6s %4u %8" PRIu64 " %s %5u  ", step->side, step->wave, step->cycle, exec, step->line);
+    print_text(out, step->instruction);
+    fputs(*step->results ? "  -> " : "", out);
+    print_text(out, step->results);
+    fputc('\n', out);
+}
+
 void trace_add(Trace *trace, const TraceStep *step)
 {
     char exec[20];
@@ -40,8 +50,7 @@ void trace_add(Trace *trace, const TraceStep *step)
         return;
     snprintf(exec, sizeof exec, "%016" PRIx64, step->exec);
     if (trace->text)
-        fprintf(trace->text, "%-6s %4u %8" PRIu64 " %s %5u  %s%s%s\n", step->side, step->wave, step->cycle, exec,
-                step->line, step->instruction, *step->results ? "  -> " : "", step->results);
+        add_to_text(trace->text, step, exec);
     if (trace->timeline)
         add_to_timeline(trace, step, exec);
     if (trace->db)

@@ -1,4 +1,5 @@
 #include "sim/cli/batch.h"
+#include "sim/cli/show.h"
 
 static void work(const Options *options, const Job *job, Task *task)
 {
@@ -15,7 +16,8 @@ static void work(const Options *options, const Job *job, Task *task)
                                            text_json(task->name), "line", (json_int_t)finding->inst->line, "rule", rule,
                                            "message", text_json(message)));
         else
-            fprintf(out, "%s:%u: %s: %s [%s]\n    %s\n", job->path, finding->inst->line, task->name, message, rule,
+            fprintf(out, "%s:%u: %s: %s [%s]\n    %s\n", shown_name(&task->arena, job->path), finding->inst->line,
+                    shown_name(&task->arena, task->name), message, rule,
                     inst_text(&task->arena, function, finding->inst));
     }
     task->text = arena_adopt_stream(&task->arena, out, &buffer);

@@ -1,5 +1,6 @@
 #include "sim/cli/cli.h"
 #include "traces/store.h"
+#include "traces/text.h"
 
 static Status run(const Options *options)
 {
@@ -15,7 +16,9 @@ static Status run(const Options *options)
             status = report_error(db.error);
         db.error[0] = '\0';
     }
-    printf("%lld results added to %s\n", (long long)added, db.path);
+    printf("%lld results added to ", (long long)added);
+    print_name(stdout, db.path);
+    putchar('\n');
     return close_database(&db, status);
 }
 

@@ -28,7 +28,7 @@ void progress_show(Progress *progress, double steps, u64 functions)
 
     if (elapsed < FIRST_DELAY || (progress->is_visible && elapsed < progress->drawn + REDRAW_DELAY))
         return;
-    fprintf(stderr, "\r[%-*.*s] %3.0f%%  %llu functions", BAR_WIDTH, (int)(share * (double)BAR_WIDTH),
+    dprintf(STDERR_FILENO, "\r[%-*.*s] %3.0f%%  %llu functions", BAR_WIDTH, (int)(share * (double)BAR_WIDTH),
             "##############################", share * 100, (unsigned long long)functions);
     progress->drawn = elapsed;
     progress->is_visible = true;
@@ -37,6 +37,6 @@ void progress_show(Progress *progress, double steps, u64 functions)
 void progress_hide(Progress *progress)
 {
     if (progress->is_visible)
-        fputs("\r\033[K", stderr);
+        dprintf(STDERR_FILENO, "\r\033[K");
     progress->is_visible = false;
 }

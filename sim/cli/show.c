@@ -1,5 +1,8 @@
 #include "sim/cli/show.h"
 
+#include "isa/mir/mir.h"
+#include "traces/text.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -8,6 +11,16 @@ bool wants_colour(FILE *out)
 {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
     return isatty(fileno(out)) && !(refusal && *refusal) && !(terminal && equals(terminal, "dumb"));
+}
+
+const char *shown_name(Arena *arena, const char *name)
+{
+    char *buffer;
+    size_t size;
+    FILE *out = open_memstream(&buffer, &size);
+
+    print_name(out, name);
+    return arena_adopt_stream(arena, out, &buffer);
 }
 
 static void show_indented(FILE *out, const char *text)
@@ -56,29 +69,50 @@ static void show_counterexample(FILE *out, const char *json)
     json_decref(example);
 }
 
+static const char *verdict_colour(const Result *result)
+{
+    if (result_is_alarm(result))
+        return "\033[1;31m";
+    return equals(result->verdict, "match") ? "\033[32m" : "\033[33m";
+}
+
+static void show_part(FILE *out, const char *before, const char *text, const char *after)
+{
+    if (!text)
+        return;
+    fputs(before, out);
+    print_name(out, text);
+    fputs(after, out);
+}
+
 static void show_heading(FILE *out, const Result *result, Style style)
 {
-    const bool matches = equals(result->verdict, "match"),
-               alarms = equals(result->verdict, "mismatch") || equals(result->verdict, "illegal");
-    const char *colour = matches ? "\033[32m" : alarms ? "\033[1;31m" : "\033[33m";
+    const u32 excused = result_set_aside(result, false), voided = result_set_aside(result, true);
 
-    fprintf(out, "%s: %s (%s): %s%s%s", result->file, result->function, result->mcpu, style.has_colour ? colour : "",
-            result->verdict, style.has_colour ? "\033[0m" : "");
-    if (matches)
+    show_part(out, "", result->file, ": ");
+    show_part(out, "", result->function, " ");
+    show_part(out, "(", result->mcpu, "): ");
+    show_part(out, style.has_colour ? verdict_colour(result) : "", result->verdict, style.has_colour ? "\033[0m" : "");
+    if (equals(result->verdict, "match"))
         fprintf(out, " in %u trials, which ran %u of %u instructions", result->trials, result->executed,
                 result->executable);
-    if (result->pass)
-        fprintf(out, " after %s", result->pass);
-    if (result->reason)
-        fprintf(out, ": %s", result->reason);
-    if (result->reference)
-        fprintf(out, " [reference: %s]", result->reference);
+    show_part(out, " after ", result->pass, "");
+    show_part(out, ": ", result->reason, "");
+    if (excused)
+        fprintf(out, " [%u excused]", excused);
+    if (voided)
+        fprintf(out, " [%u voided]", voided);
+    show_part(out, " [reference: ", result->reference, "]");
     fputc('\n', out);
 }
 
-void show_result(FILE *out, const Result *result, Style style)
+static void show_details(FILE *out, const Result *result, Style style)
 {
-    show_heading(out, result, style);
+    for (u32 i = 0; i < result->set_aside_count; i++) {
+        const TrialCount *count = &result->set_aside[i];
+        if (style.has_remarks)
+            fprintf(out, "  %u %s: %s\n", count->trials, count->is_voided ? "voided" : "excused", count->reason);
+    }
     if (result->counterexample)
         show_counterexample(out, result->counterexample);
     if (result->excerpt) {
@@ -93,4 +127,13 @@ void show_result(FILE *out, const Result *result, Style style)
         if (style.has_remarks)
             show_indented(out, change->remarks);
     }
+}
+
+void show_result(FILE *out, const Result *result, Style style)
+{
+    FILE *visible = visible_stream(out);
+
+    show_heading(out, result, style);
+    show_details(visible, result, style);
+    fclose(visible);
 }

@@ -1,5 +1,6 @@
 #include "sim/cli/batch.h"
 #include "sim/cli/measure.h"
+#include "sim/cli/show.h"
 
 #include <inttypes.h>
 
@@ -74,13 +75,13 @@ static void explain_pressure(FILE *out, Arena *arena, const Function *function)
     }
 }
 
-static void print_text(FILE *out, const Job *job, const Function *function, Resources resources, const Cycles *cycles,
-                       const char *obstacle)
+static void print_stats(FILE *out, Arena *arena, const Job *job, const Function *function, Resources resources,
+                        const Cycles *cycles, const char *obstacle)
 {
     fprintf(out, "%s: %s (%s): %u instructions, %u sgprs, %u vgprs, %u agprs, %u spills, %u bytes of scratch\n",
-            job->path, function->name, function->target.processor->name, resources.instructions,
-            resources.registers.sgprs, resources.registers.vgprs, resources.registers.agprs, resources.spills,
-            resources.scratch_bytes);
+            shown_name(arena, job->path), shown_name(arena, function->name), function->target.processor->name,
+            resources.instructions, resources.registers.sgprs, resources.registers.vgprs, resources.registers.agprs,
+            resources.spills, resources.scratch_bytes);
     fprintf(out, "  occupancy %u, limited by %s", resources.occupancy.waves, resources.occupancy.limit);
     if (resources.occupancy.excess)
         fprintf(out, ": %u %sfewer would gain a wave", resources.occupancy.excess,
@@ -121,7 +122,7 @@ static void work(const Options *options, const Job *job, Task *task)
     if (options->json)
         print_json_line(out, stats_json(job, function, resources, ends ? &cycles : NULL));
     else
-        print_text(out, job, function, resources, ends ? &cycles : NULL, judgement.reason);
+        print_stats(out, &task->arena, job, function, resources, ends ? &cycles : NULL, judgement.reason);
     if (options->explains && !options->json)
         explain_pressure(out, &task->arena, function);
     task->text = arena_adopt_stream(&task->arena, out, &buffer);
