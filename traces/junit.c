@@ -1,19 +1,38 @@
 #include "traces/junit.h"
 
+#include "traces/text.h"
+
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define OPENING "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"mirsim\""
 
 static void put_escaped(FILE *out, const char *before, const char *text)
 {
-    json_t *valid = text_json(text ? text : "");
+    char *visible = visible_text(text ?: "");
 
     fputs(before, out);
-    for (const char *at = json_string_value(valid); *at; at++) {
+    for (const char *at = visible; *at; at++) {
         if (strchr("<>&\"", *at))
             fprintf(out, "&#%d;", *at);
-        else /* XML has no way to write other control characters. */
-            fputc((unsigned char)*at < ' ' && *at != '\n' && *at != '\t' ? '?' : *at, out);
+        else
+            fputc(*at, out);
     }
-    json_decref(valid);
+    free(visible);
+}
+
+void junit_remove(const char *path)
+{
+    char start[sizeof OPENING] = "";
+    struct stat status;
+    FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+
+    if (!file)
+        return;
+    if (fread(start, sizeof start - 1, 1, file) && !strcmp(start, OPENING))
+        unlink(path);
+    fclose(file);
 }
 
 void junit_begin(Junit *junit)
@@ -57,14 +76,19 @@ void junit_add_error(Junit *junit, const char *file, const char *message)
     add_case(junit, file, "(file)", "error", "the file could not be processed", message);
 }
 
+void junit_add_skip(Junit *junit, const char *file, const char *message)
+{
+    junit->skipped++;
+    add_case(junit, file, "(file)", "skipped", message, NULL);
+}
+
 void junit_end(Junit *junit, FILE *out)
 {
     fclose(junit->cases);
     if (out)
         fprintf(out,
-                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-                "  <testsuite name=\"mirsim\" tests=\"%u\" failures=\"%u\" errors=\"%u\" skipped=\"%u\">\n%s  "
-                "</testsuite>\n</testsuites>\n",
+                OPENING
+                " tests=\"%u\" failures=\"%u\" errors=\"%u\" skipped=\"%u\">\n%s  </testsuite>\n</testsuites>\n",
                 junit->tests, junit->failures, junit->errors, junit->skipped, junit->text);
     free(junit->text);
 }

@@ -1,35 +1,78 @@
-/* What got worse between two runs. */
-#include "traces/query.h"
+#include "traces/regressions.h"
+
 #include "traces/store.h"
 
-#define ALARM " IN ('mismatch', 'illegal')"
+// clang-format off
+/* A function with one configuration on each side is paired whatever they are. */
+#define WITH_PAIRS \
+    "WITH side AS (SELECT id, 0 AS is_new FROM (" LATEST_RESULTS("?1") ") UNION ALL SELECT id, 1 FROM (" LATEST_RESULTS("?2") "))," \
+    " counted AS (SELECT id, is_new, path, function, mcpu, mattr, flags, verdict," \
+    "   sum(is_new) OVER same > 1 OR sum(NOT is_new) OVER same > 1 AS has_several" \
+    "  FROM side JOIN result USING (id) WINDOW same AS (PARTITION BY path, function, mcpu))," \
+    " pair AS MATERIALIZED (SELECT max(iif(is_new, NULL, id)) AS old_id, max(iif(is_new, id, NULL)) AS new_id," \
+    "   max(iif(is_new, NULL, verdict)) AS old, max(iif(is_new, verdict, NULL)) AS new" \
+    "  FROM counted GROUP BY path, function, mcpu, iif(has_several, mattr, NULL), iif(has_several, flags, NULL))"
+#define BOTH_SIDES " FROM pair JOIN result a ON a.id = old_id JOIN result b ON b.id = new_id"
+#define WRONG_CODE " IN ('mismatch', 'illegal')"
 #define NO_VERDICT " IN ('unsupported', 'inconclusive')"
 #define WORSE(metric, test) \
-    " UNION ALL SELECT pair.file, pair.function, pair.mcpu, '" metric "', a." metric "_after AS was, b." metric \
-    "_after AS now" \
-    " FROM pair JOIN result a ON a.id = old_id JOIN result b ON b.id = new_id WHERE " test
+    " UNION ALL SELECT b.file, b.function, b.mcpu, '" metric "', a." metric "_after AS was, b." metric "_after AS now," \
+    " b.mattr, b.flags" BOTH_SIDES " WHERE " test
+
+static const char *const regressions_sql =
+    WITH_PAIRS
+    " SELECT * FROM (SELECT file, function, mcpu, CASE"
+    "   WHEN new IS NULL THEN 'missing'"
+    "   WHEN new" WRONG_CODE " AND NOT coalesce(old, '')" WRONG_CODE " THEN 'new alarm'"
+    "   WHEN new = 'crash' AND old IS NOT 'crash' THEN 'new alarm'"
+    "   WHEN new" NO_VERDICT " AND NOT old" NO_VERDICT " THEN 'lost verdict' END AS kind, old, new, mattr, flags"
+    "  FROM pair JOIN result ON id = coalesce(new_id, old_id)) WHERE kind IS NOT NULL"
+    WORSE("sgprs", "now > was + ?3") WORSE("vgprs", "now > was + ?3") WORSE("agprs", "now > was + ?3")
+    WORSE("occupancy", "now < was - ?4") WORSE("cycles", "now > was * (1 + ?5 / 1e6)")
+    " ORDER BY 1, 2, 3, 7, 8, 4";
+
+static const char *const overlap_sql =
+    WITH_PAIRS
+    " SELECT count(*), (SELECT count(*) FROM pair WHERE old_id IS NULL),"
+    "  total(a.mattr IS NOT b.mattr OR a.flags IS NOT b.flags), total(a.seed != b.seed), total(was.trials != now.trials)"
+    BOTH_SIDES " JOIN run was ON was.id = a.run_id JOIN run now ON now.id = b.run_id";
+
+static const char *const completeness_sql =
+    "WITH chosen AS (" SELECTED_RUNS("?1") "),"
+    " standing AS (SELECT id, finished FROM (SELECT id, finished, started,"
+    "   max(iif(finished, started, '')) OVER (PARTITION BY command) AS repeated FROM chosen) WHERE started >= repeated)"
+    " SELECT (SELECT count(*) FROM result WHERE run_id IN (SELECT id FROM chosen)),"
+    "  (SELECT count(*) FROM standing WHERE NOT finished),"
+    "  (SELECT count(*) FROM file_error WHERE run_id IN (SELECT id FROM standing))";
+// clang-format on
 
 sqlite3_stmt *query_regressions(Database *db, const char *old, const char *new, Thresholds thresholds)
 {
-    // clang-format off
-    static const char *const sql =
-        "WITH side AS (SELECT id, 0 AS is_new FROM (" LATEST_RESULTS("?1") ") UNION ALL SELECT id, 1 FROM (" LATEST_RESULTS("?2") ")),"
-        " pair AS MATERIALIZED (SELECT file, function, mcpu,"
-        "   max(iif(is_new, NULL, id)) AS old_id, max(iif(is_new, id, NULL)) AS new_id,"
-        "   max(iif(is_new, NULL, verdict)) AS old, max(iif(is_new, verdict, NULL)) AS new"
-        "  FROM side JOIN result USING (id) GROUP BY file, function, mcpu)"
-        " SELECT * FROM (SELECT file, function, mcpu, CASE"
-        "   WHEN new IS NULL THEN 'missing'"
-        "   WHEN new" ALARM " AND NOT coalesce(old, '')" ALARM " THEN 'new alarm'"
-        "   WHEN new" NO_VERDICT " AND NOT old" NO_VERDICT " THEN 'lost verdict' END AS kind, old, new FROM pair) WHERE kind IS NOT NULL"
-        WORSE("sgprs", "now > was + ?3") WORSE("vgprs", "now > was + ?3") WORSE("agprs", "now > was + ?3")
-        WORSE("occupancy", "now < was - ?4") WORSE("cycles", "now > was * (1 + ?5 / 1e6)")
-        " ORDER BY 1, 2, 3, 4";
-    // clang-format on
-
     if (!store_knows_run(db, old) || !store_knows_run(db, new))
         return NULL;
-    return database_prepare(db, sql,
+    return database_prepare(db, regressions_sql,
                             VALUES(text_value(old), text_value(new), number_value(thresholds.registers),
                                    number_value(thresholds.waves), number_value((int64_t)(thresholds.cycles * 1e4))));
+}
+
+Overlap query_overlap(Database *db, const char *old, const char *new)
+{
+    sqlite3_stmt *row = database_prepare(db, overlap_sql, VALUES(text_value(old), text_value(new)));
+    Overlap overlap = {0};
+
+    while (database_next(db, row))
+        overlap = (Overlap){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2),
+                            sqlite3_column_int64(row, 3), sqlite3_column_int64(row, 4)};
+    return overlap;
+}
+
+Completeness query_completeness(Database *db, const char *selector)
+{
+    sqlite3_stmt *row = database_prepare(db, completeness_sql, VALUES(text_value(selector)));
+    Completeness found = {0};
+
+    while (database_next(db, row))
+        found =
+            (Completeness){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2)};
+    return found;
 }

@@ -22,17 +22,24 @@ static const char *const runs_sql =
 
 static const char *const results_sql =
     "SELECT json_array(id, file, function, mcpu, verdict, pass, reason, instructions_before, instructions_after, sgprs_before, sgprs_after,"
-    " vgprs_before, vgprs_after, agprs_before, agprs_after, occupancy_before, occupancy_after, cycles_before, cycles_after)"
+    " vgprs_before, vgprs_after, agprs_before, agprs_after, occupancy_before, occupancy_after, cycles_before, cycles_after,"
+    " trim(coalesce(flags, '') || ' ' || coalesce(mattr, '')))"
     " FROM result WHERE id IN (" LATEST_RESULTS("?1") ") ORDER BY id";
+
+static const char *const errors_sql =
+    "SELECT json_array(run_id, message) FROM file_error WHERE run_id IN (SELECT id FROM (" SELECTED_RUNS("?1") "))"
+    " ORDER BY run_id DESC, position LIMIT 1000";
 
 static const char *const ranking_sql =
     "SELECT id FROM result WHERE id IN (" LATEST_RESULTS("?1") ")"
-    " ORDER BY verdict NOT IN ('mismatch', 'illegal'), program_before IS program_after, id";
+    " ORDER BY verdict NOT IN ('mismatch', 'illegal', 'crash'), program_before IS program_after, id";
 
 static const char *const detail_sql =
     "SELECT json_object('trials', trials, 'executed', executed, 'executable', executable, 'counterexample', json(counterexample),"
     " 'excerpt', excerpt, 'curves', json_array(json(curve_before), json(curve_after)),"
     " 'code', json(iif(?2, json_array(" BODY("before") ", " BODY("after") "), NULL)),"
+    " 'setAside', (SELECT json_group_array(json_array(iif(is_voided, 'voided', 'excused'), c.reason, c.trials))"
+    "  FROM trial_count c WHERE result_id = id),"
     " 'changes', (SELECT json_group_array(json_array(pass, changes)) FROM pass_change WHERE result_id = id))"
     " FROM result WHERE id = ?1";
 // clang-format on
@@ -84,6 +91,7 @@ bool report_write(FILE *out, Database *db, const char *selector)
     fwrite(page, 1, (size_t)(data - page), out);
     put_array(out, db, "runs", database_prepare(db, runs_sql, NO_VALUES));
     put_array(out, db, "results", database_prepare(db, results_sql, VALUES(text_value(selector))));
+    put_array(out, db, "errors", database_prepare(db, errors_sql, VALUES(text_value(selector))));
     put_details(out, db, selector);
     fputs(data, out);
     return database_commit(db);

@@ -1,26 +1,35 @@
 #include "sim/cli/batch.h"
 
 #include "sim/cli/progress.h"
+#include "sim/cli/show.h"
+#include "traces/text.h"
 
 #include <errno.h>
 #include <fts.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 /* Files in memory at once, for each thread: enough to keep the others busy behind one slow function. */
 enum { WINDOW_PER_THREAD = 16 };
 
-void job_add_task(Job *job, const Options *options, const char *name)
+bool job_shard_has(const Job *job, const Options *options, const char *name)
 {
     /* Without its folder, the file has the same name on every machine. */
     const char *file = basename(job->path);
 
+    return XXH3_64bits_withSeed(name, strlen(name), XXH3_64bits(file, strlen(file))) % options->shards + 1 ==
+           options->shard;
+}
+
+void job_add_task(Job *job, const Options *options, const char *name)
+{
+    job->functions++;
     if (options->function && !equals(name, options->function))
         return;
     job->has_named_function = true;
-    if (XXH3_64bits_withSeed(name, strlen(name), XXH3_64bits(file, strlen(file))) % options->shards + 1 ==
-        options->shard)
+    if (job_shard_has(job, options, name))
         PUSH(&job->arena, job->tasks, {.name = name});
 }
 
@@ -37,13 +46,13 @@ bool deliver_text(void *context, const Job *job, const Task *task)
     (void)context;
     (void)job;
     if (task && task->text)
-        fputs(task->text, stdout);
+        print_text(stdout, task->text);
     return true;
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b) { return strcmp((*a)->fts_name, (*b)->fts_name); }
 
-static void search_folder(Arena *arena, Strings *found, const char *folder, bool with_ir, Status *status)
+static void search_folder(Arena *arena, Strings *found, const char *folder, bool with_ir)
 {
     char *roots[] = {arena_text(arena, folder, strlen(folder)), NULL};
     FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
@@ -51,25 +60,29 @@ static void search_folder(Arena *arena, Strings *found, const char *folder, bool
 
     for (const FTSENT *entry; walk && (entry = fts_read(walk));) {
         const bool is_wanted = ends_with(entry->fts_name, ".mir") || (with_ir && ends_with(entry->fts_name, ".ll"));
-        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
-            *status = fail("cannot read %s: %s", entry->fts_path, strerror(entry->fts_errno));
-        else if (is_wanted && (entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_NS))
+        const bool is_file = entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_NS;
+        if ((is_wanted && is_file) || entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
             PUSH(arena, *found, arena_text(arena, entry->fts_path, entry->fts_pathlen));
     }
     if (walk)
         fts_close(walk);
     if (found->count == earlier)
-        *status = fail("%s holds no .mir%s file", folder, with_ir ? " or .ll" : "");
+        PUSH(arena, *found, folder);
 }
 
-Strings find_inputs(Arena *arena, Strings operands, bool with_ir, Status *status)
+static bool is_folder(const char *path)
+{
+    struct stat kind;
+    return !stat(path, &kind) && S_ISDIR(kind.st_mode);
+}
+
+Strings find_inputs(Arena *arena, Strings operands, bool with_ir)
 {
     Strings found = {0};
-    struct stat kind;
 
     EACH(operand, operands) {
-        if (!stat(*operand, &kind) && S_ISDIR(kind.st_mode))
-            search_folder(arena, &found, *operand, with_ir, status);
+        if (is_folder(*operand))
+            search_folder(arena, &found, *operand, with_ir);
         else
             PUSH(arena, found, *operand);
     }
@@ -87,7 +100,7 @@ typedef struct {
     u32 window_size;
     u32 count, first, next; /* jobs from `first` up to `next` are in the window */
     u64 functions;
-    bool is_stopped, has_named_function;
+    bool is_stopped, has_named_function, has_error;
     Status status;
     Progress progress;
 } Queue;
@@ -104,14 +117,34 @@ static void free_job(Job *job)
     arena_free(&job->arena);
 }
 
+static Status report_job_error(const Job *job, const char *error)
+{
+    Arena arena = {0};
+
+    if (skip_prefix(&error, job->path))
+        error = arena_printf(&arena, "%s%s", shown_name(&arena, job->path), error);
+    report_error(error);
+    arena_free(&arena);
+    return STATUS_ERROR;
+}
+
 static void deliver(Queue *queue, const Job *job, const Task *task)
 {
     const char *error = task ? task->error : job->error;
+    Status status = task ? task->status : STATUS_UNDECIDED;
 
     /* A match is not printed under --quiet, nor for a generated function. */
-    if (!task || error || task->status != STATUS_OK || (queue->paths && !queue->options->quiet))
+    if (error || status != STATUS_OK || (queue->paths && !queue->options->quiet))
         progress_hide(&queue->progress);
-    queue->status = worse_status(queue->status, error ? report_error(error) : task ? task->status : STATUS_OK);
+    if (error)
+        status = report_job_error(job, error);
+    else if (!task)
+        warn_user("%s holds no functions", job->path);
+    if (job->warning && task == job->tasks.at) {
+        progress_hide(&queue->progress);
+        warn_user("%s", job->warning);
+    }
+    queue->status = worse_status(queue->status, status);
     queue->is_stopped = !queue->batch->deliver(queue->context, job, task);
 }
 
@@ -129,9 +162,10 @@ static void deliver_finished(Queue *queue)
             progress_show(&queue->progress, queue->first + (double)job->delivered / job->tasks.count, queue->functions);
             break;
         }
-        if (job->error)
+        if (job->error || (!job->functions && !queue->options->function))
             deliver(queue, job, NULL);
-        queue->has_named_function |= job->has_named_function || job->error;
+        queue->has_named_function |= job->has_named_function;
+        queue->has_error |= job->error != NULL;
         free_job(job);
         progress_show(&queue->progress, queue->first + 1, queue->functions);
     }
@@ -143,6 +177,17 @@ static Job *job_with_work(const Queue *queue)
         if (job_at(queue, index)->is_loaded && job_at(queue, index)->started < job_at(queue, index)->tasks.count)
             return job_at(queue, index);
     return NULL;
+}
+
+static void load(const Queue *queue, Job *job)
+{
+    if (!queue->paths || equals(job->path, "-") || !is_folder(job->path))
+        queue->batch->load(queue->options, job);
+    else if (access(job->path, R_OK | X_OK))
+        job->error = arena_printf(&job->arena, "%s: error: cannot read the folder: %s", job->path, strerror(errno));
+    else
+        job->error =
+            arena_printf(&job->arena, "%s: error: the folder holds no .mir file, or .ll file for llc", job->path);
 }
 
 static void serve(Queue *queue)
@@ -162,7 +207,7 @@ static void serve(Queue *queue)
                 .index = queue->next, .context = queue->context, .path = queue->paths ? queue->paths[queue->next] : ""};
             queue->next++;
             pthread_mutex_unlock(&queue->lock);
-            queue->batch->load(queue->options, job);
+            load(queue, job);
             pthread_mutex_lock(&queue->lock);
             job->is_loaded = true;
         } else {
@@ -196,21 +241,21 @@ Status batch_run(const Options *options, const Batch *batch, const char *const *
     for (u32 index = queue.first; index < queue.next; index++)
         free_job(job_at(&queue, index));
     arena_free(&arena);
-    if (!count || queue.has_named_function || queue.is_stopped)
+    if (queue.functions || queue.is_stopped || queue.has_error)
         return queue.status;
-    if (options->function)
-        return fail("no function is called '%s'", options->function);
-    fputs("mirsim: the input holds no functions\n", stderr);
-    return STATUS_UNDECIDED;
+    if (queue.has_named_function) {
+        warn_user("shard %u/%u holds none of the functions, so nothing was done", options->shard, options->shards);
+        return STATUS_UNDECIDED;
+    }
+    return options->function ? fail("no function is called '%s'", options->function) : STATUS_UNDECIDED;
 }
 
 Status batch_run_operands(const Options *options, const Batch *batch)
 {
     Arena arena = {0};
-    Status status = STATUS_OK;
-    const Strings paths = find_inputs(&arena, options->operands, false, &status);
+    const Strings paths = find_inputs(&arena, options->operands, false);
+    const Status status = batch_run(options, batch, paths.at, paths.count, NULL);
 
-    status = worse_status(status, batch_run(options, batch, paths.at, paths.count, NULL));
     arena_free(&arena);
     return status;
 }

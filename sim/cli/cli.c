@@ -22,6 +22,18 @@ Status fail(const char *format, ...)
     return STATUS_ERROR;
 }
 
+void warn_user(const char *format, ...)
+{
+    va_list arguments;
+
+    fflush(stdout);
+    va_start(arguments, format);
+    fputs("mirsim: warning: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+}
+
 Status worse_status(Status a, Status b)
 {
     static const u8 rank[] = {[STATUS_OK] = 0, [STATUS_UNDECIDED] = 1, [STATUS_ALARM] = 2, [STATUS_ERROR] = 3};

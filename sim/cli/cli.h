@@ -81,6 +81,8 @@ bool parse_unsigned(const char *text, u64 *value);
 /* Prints a message that already names its place, or with "mirsim: error: " before it. Both return STATUS_ERROR. */
 Status report_error(const char *message);
 Status fail(const char *format, ...) PRINTF_LIKE(1);
+void warn_user(const char *format, ...) PRINTF_LIKE(1);
+static inline const char *plural(i64 count) { return count == 1 ? "" : "s"; }
 Status worse_status(Status a, Status b);
 /* Closes the database, and reports its failure if it had one. */
 Status close_database(Database *db, Status status);

@@ -1,8 +1,12 @@
 #include "sim/cli/cli.h"
+#include "traces/junit.h"
+#include "traces/text.h"
 
 #include <errno.h>
 #include <malloc.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 static const Command *const commands[] = {&command_check,  &command_diff,  &command_llc,    &command_opt,
                                           &command_lint,   &command_stats, &command_run,    &command_replay,
@@ -16,13 +20,13 @@ static void print_overview(FILE *out)
           out);
     for (u32 i = 0; i < COUNT(commands); i++)
         fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
-    fputs("\nExit status: 2 for wrong usage or an unreadable file; else 1 for any mismatch or illegal\n"
-          "code; else 3 for anything unsupported or inconclusive; else 0.\n"
+    fputs("\nExit status: 2 for wrong usage or an unreadable file; else 1 for any mismatch, illegal\n"
+          "code or crash of llc; else 3 for anything unsupported, inconclusive or unchecked; else 0.\n"
           "'mirsim COMMAND --help' gives a command's options and an example.\n",
           out);
 }
 
-static Status dispatch(int argc, char **argv)
+static Status dispatch(Options *options, int argc, char **argv)
 {
     if (argc < 2) {
         print_overview(stderr);
@@ -39,22 +43,48 @@ static Status dispatch(int argc, char **argv)
     for (u32 i = 0; i < COUNT(commands); i++) {
         if (!equals(argv[1], commands[i]->name))
             continue;
-        Options options;
-        options_parse(&options, commands[i], argc - 1, argv + 1);
-        const Status status = commands[i]->run(&options);
-        arena_free(&options.arena);
-        return status;
+        options_parse(options, commands[i], argc - 1, argv + 1);
+        return commands[i]->run(options);
     }
     return fail("no command is called '%s': 'mirsim --help' lists them", argv[1]);
 }
 
+typedef struct {
+    Options options;
+    bool has_ended;
+} Invocation;
+
+/* Libraries end the process too: argp for wrong usage, and OpenMP, with an alarm's status, if threads cannot start. */
+static void handle_early_exit(int status, void *context)
+{
+    const Invocation *invocation = context;
+
+    if (invocation->has_ended || status == STATUS_OK)
+        return;
+    if (invocation->options.junit)
+        junit_remove(invocation->options.junit);
+    if (status == STATUS_ALARM)
+        _exit(fail("the work was cut off; if threads could not start, lower --jobs"));
+}
+
 int main(int argc, char **argv)
 {
+    Invocation invocation = {0};
+
+    /* Messages quote names, source lines and llc. */
+    stderr = visible_stream(stderr);
+    on_exit(handle_early_exit, &invocation);
+    /* Where it is ignored, llc's exit status is lost. */
+    signal(SIGCHLD, SIG_DFL);
     /* A file size limit then shows as a failed write, which is reported. */
     signal(SIGXFSZ, SIG_IGN);
     /* Arenas come and go for each pass and function: keeping their memory saves faulting it in again. */
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
-    const Status status = dispatch(argc, argv);
-    return (int)(fflush(stdout) || ferror(stdout) ? fail("cannot write the output: %s", strerror(errno)) : status);
+    Status status = dispatch(&invocation.options, argc, argv);
+    if (fflush(stdout) || ferror(stdout))
+        status = fail("cannot write the output: %s", strerror(errno));
+    arena_free(&invocation.options.arena);
+    invocation.has_ended = true;
+    exit((int)status);
 }

@@ -2,9 +2,12 @@
 
 #include "sim/cli/progress.h"
 #include "sim/cli/show.h"
+#include "traces/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+#define WHOLE_RUN "(run)"
 
 static bool begin_run(Recorder *recorder, bool uses_llc)
 {
@@ -23,19 +26,46 @@ static bool begin_run(Recorder *recorder, bool uses_llc)
     return has_optimizer && database_ok(&recorder->db);
 }
 
+/* Until the run ends, the file says that it has not, and nothing of an earlier run. */
+static bool mark_junit_unfinished(const Options *options, Strings inputs)
+{
+    Output output;
+    Junit junit;
+
+    if (!begin_output(&output, options->junit, options, inputs))
+        return false;
+    if (!output.final_path) {
+        output_discard(&output);
+        return true;
+    }
+    junit_begin(&junit);
+    junit_add_error(&junit, WHOLE_RUN, "the run did not finish");
+    junit_end(&junit, output.stream);
+    if (end_output(&output))
+        return true;
+    junit_remove(options->junit);
+    return false;
+}
+
 bool recorder_begin(Recorder *recorder, const Options *options, Strings inputs, bool uses_llc)
 {
     *recorder = (Recorder){options, .started = seconds_now()};
-    if (!begin_run(recorder, uses_llc) ||
-        (options->junit && !begin_output(&recorder->junit_file, options->junit, options, inputs))) {
+    if ((options->junit && !mark_junit_unfinished(options, inputs)) || !begin_run(recorder, uses_llc)) {
         close_database(&recorder->db, STATUS_ERROR);
         return false;
     }
-    /* Only now known to be writable: it is opened again at the end, so that a kill leaves no half file. */
-    output_discard(&recorder->junit_file);
     if (options->junit)
         junit_begin(&recorder->junit);
     return true;
+}
+
+static void record_error(Recorder *recorder, const char *file, const char *message)
+{
+    if (recorder->run)
+        store_error(&recorder->db, recorder->run, (i64)recorder->errors, file, message);
+    if (recorder->options->junit)
+        junit_add_error(&recorder->junit, file, message);
+    recorder->errors++;
 }
 
 void recorder_count(Recorder *recorder, const Result *result)
@@ -61,13 +91,14 @@ bool recorder_deliver(void *context, const Job *job, const Task *task)
     Recorder *recorder = context;
     const Options *options = recorder->options;
 
-    if (!task || task->error) {
-        if (recorder->run)
-            store_error(&recorder->db, recorder->run, (i64)recorder->errors, job->path,
-                        task ? task->error : job->error);
-        recorder->errors++;
+    if (!task && !job->error) {
+        recorder->empty_files++;
         if (options->junit)
-            junit_add_error(&recorder->junit, job->path, task ? task->error : job->error);
+            junit_add_skip(&recorder->junit, job->path, "it holds no functions");
+        return true;
+    }
+    if (!task || task->error) {
+        record_error(recorder, job->path, task ? task->error : job->error);
         return database_ok(&recorder->db);
     }
     const i64 id = recorder->run ? store_result(&recorder->db, recorder->run, recorder->position++, &task->result) : 0;
@@ -103,8 +134,12 @@ static void print_summary(const Recorder *recorder)
             printf("%s %" PRIu64 " %s", shown++ ? "," : ":", recorder->counts[verdict], verdict_name(verdict));
     if (recorder->errors)
         printf("; %" PRIu64 " error%s", recorder->errors, recorder->errors == 1 ? "" : "s");
-    if (recorder->run && database_ok(&recorder->db))
-        printf("; run %" PRId64 " in %s", recorder->run, recorder->options->database);
+    if (recorder->empty_files)
+        printf("; %" PRIu64 " file%s without functions", recorder->empty_files, plural((i64)recorder->empty_files));
+    if (recorder->run && database_ok(&recorder->db)) {
+        printf("; run %" PRId64 " in ", recorder->run);
+        print_name(stdout, recorder->options->database);
+    }
     putchar('\n');
 }
 
@@ -112,12 +147,19 @@ Status recorder_end(Recorder *recorder, Status status)
 {
     const Options *options = recorder->options;
 
+    if (status == STATUS_ERROR && !recorder->errors && options->function)
+        record_error(recorder, WHOLE_RUN, "no function has the name that --function gives");
     if (recorder->run)
         store_finish_run(&recorder->db, recorder->run);
+    if (!database_ok(&recorder->db))
+        record_error(recorder, WHOLE_RUN, recorder->db.error);
     if (options->junit) {
-        const bool is_open = begin_output(&recorder->junit_file, options->junit, options, (Strings){0});
-        junit_end(&recorder->junit, recorder->junit_file.stream);
-        status = is_open && end_output(&recorder->junit_file) ? status : STATUS_ERROR;
+        Output output;
+        const bool is_open = begin_output(&output, options->junit, options, (Strings){0});
+        if (status == STATUS_UNDECIDED && !recorder->junit.tests)
+            junit_add_skip(&recorder->junit, WHOLE_RUN, "no function reached a verdict");
+        junit_end(&recorder->junit, output.stream);
+        status = is_open && end_output(&output) ? status : STATUS_ERROR;
     }
     if (!options->json)
         print_summary(recorder);
@@ -127,15 +169,12 @@ Status recorder_end(Recorder *recorder, Status status)
 Status record_batch(const Options *options, const Batch *batch, bool uses_llc)
 {
     Arena arena = {0};
-    Status status = STATUS_OK;
-    const Strings paths = find_inputs(&arena, options->operands, uses_llc, &status);
+    const Strings paths = find_inputs(&arena, options->operands, uses_llc);
+    Status status = STATUS_ERROR;
     Recorder recorder;
 
     if (recorder_begin(&recorder, options, paths, uses_llc))
-        status =
-            recorder_end(&recorder, worse_status(status, batch_run(options, batch, paths.at, paths.count, &recorder)));
-    else
-        status = STATUS_ERROR;
+        status = recorder_end(&recorder, batch_run(options, batch, paths.at, paths.count, &recorder));
     arena_free(&arena);
     return status;
 }

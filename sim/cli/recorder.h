@@ -10,8 +10,7 @@ typedef struct {
     Database db;
     i64 run, position;
     Junit junit;
-    Output junit_file;
-    u64 counts[VERDICT_COUNT], errors;
+    u64 counts[VERDICT_COUNT], errors, empty_files;
     double started;
 } Recorder;
 
