@@ -215,3 +215,64 @@ Test(alu, generic)
     };
     check(cases, COUNT(cases), "%9");
 }
+
+#define WORD_OPERANDS "%0:_(s32) = COPY $vgpr0\n%1:_(s32) = COPY $vgpr2\n%2:_(s32) = COPY $vgpr4\n"
+#define BUFFER_POINTER WORD_OPERANDS "%3:_(s160) = G_MERGE_VALUES %0, %2, %2, %2, %2\n%4:_(p7) = G_INTTOPTR %3\n"
+
+Test(alu, generic_integers_at_their_extremes)
+{
+    static const Case cases[] = {
+        /* 2^64 is 64 modulo 96. */
+        {"gfx942",
+         WORD_OPERANDS "%3:_(s96) = G_MERGE_VALUES %1, %1, %0\n%4:_(s96) = G_ROTR %3, %3\n%9:_(s64) = G_TRUNC %4", 1, 0,
+         0, 1},
+        {"gfx942", WORD_OPERANDS "%3:_(s7) = G_TRUNC %0\n%4:_(s7) = G_ROTL %3, %1\n%9:_(s32) = G_ZEXT %4", 0x41,
+         0xffffffff, 0, 0x0c},
+        {"gfx942", WORD_OPERANDS "%9:_(s32) = G_UBFX %0, %1, %2", 0x87654321, 0, 32, 0x87654321},
+        {"gfx942", WORD_OPERANDS "%9:_(s32) = G_SBFX %0, %1, %2", 0x87654321, 31, 1, 0xffffffff},
+        {"gfx942", WORD_OPERANDS "%3:_(s8) = G_TRUNC %0\n%4:_(s8) = G_SSHLSAT %3, %1\n%9:_(s32) = G_ZEXT %4", 0xfe, 7,
+         0, 0x80},
+        {"gfx942", WORD_OPERANDS "%3:_(s1) = G_TRUNC %0\n%4:_(s1) = G_SADDSAT %3, %3\n%9:_(s32) = G_ZEXT %4", 1, 0, 0,
+         1},
+        {"gfx942", WORD_OPERANDS "%3:_(s33) = G_ZEXT %0\n%9:_(s32) = G_CTLZ %3", 0, 0, 0, 33},
+        {"gfx942", BUFFER_POINTER "%5:_(p7) = G_PTR_ADD %4, %1\n%9:_(s64) = G_PTRTOINT %5", 4, 0xfffffff8, 7,
+         0x7fffffffc},
+        {"gfx942", BUFFER_POINTER "%5:_(p7) = G_PTRMASK %4, %1\n%9:_(s64) = G_PTRTOINT %5", 0x1f, 0xfffffff0, 7,
+         0x700000010},
+        {"gfx942",
+         WIDE_OPERANDS "%2:_(s32) = G_TRUNC %1\n%9:_(s64) = G_INTRINSIC intrinsic(@llvm.amdgcn.ubfe), %0, %2, %2",
+         0xabc, 68, 0, 0xb},
+        {"gfx942",
+         WORD_OPERANDS
+         "%3:_(<4 x s32>) = G_BUILD_VECTOR %0, %0, %1, %2\n"
+         "%4:_(<4 x s32>) = G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.update.dpp), %3, %3, 27, 15, 15, 0\n"
+         "%8:_(s64), %9:_(s64) = G_UNMERGE_VALUES %4",
+         1, 2, 3, 0x300000002},
+    };
+    check(cases, COUNT(cases), "%9");
+}
+
+Test(alu, generic_floats_at_their_extremes)
+{
+    static const Case cases[] = {
+        {"gfx942", WORD_OPERANDS "%3:_(s16) = G_TRUNC %0\n%4:_(s16) = G_FLDEXP %3, %1\n%9:_(s32) = G_ZEXT %4", 0x3c00,
+         0x10000, 0, 0x7c00},
+        {"gfx942", WORD_OPERANDS "%3:_(s96) = G_MERGE_VALUES %1, %1, %2\n%9:_(s32) = G_FLDEXP %0, %3", 0x3f800000, 0,
+         0xffffffff, 0},
+        {"gfx942", WORD_OPERANDS "%3:_(s64) = G_MERGE_VALUES %1, %2\n%9:_(s32) = G_FLDEXP %0, %3", 0x3f800000, 0, 1,
+         0x7f800000},
+        {"gfx942", WORD_OPERANDS "%8:_(s32), %9:_(s64) = G_FFREXP %0", 1, 0, 0, (u64)-148},
+        {"gfx942", FLUSHING WORD_OPERANDS "%9:_(s32) = G_FMINNUM_IEEE %0, %1", 0x7fa00000, 0x3f800000, 0, 0x7fc00000},
+        {"gfx942", WORD_OPERANDS "%9:_(s32) = G_FPOW %0, %1", 0xc0000000, 0x40400000, 0, 0xc1000000},
+        {"gfx942", WORD_OPERANDS "%9:_(s32) = G_STRICT_FREM %0, %1", 0xc0800000, 0x40000000, 0, 0x80000000},
+        {"gfx942", WORD_OPERANDS "%9:_(s32) = G_INTRINSIC_ROUND %0", 0x3effffff, 0, 0, 0},
+        {"gfx942", WORD_OPERANDS "%9:_(s64) = G_FPTOSI_SAT %0", 0x5f000000, 0, 0, INT64_MAX},
+        /* Each lies just above a tie, which a second rounding would meet. */
+        {"gfx942", WIDE_OPERANDS "%2:_(s16) = G_FPTRUNC %0\n%9:_(s32) = G_ZEXT %2", 0x3ff0020000000001, 0, 0, 0x3c01},
+        {"gfx942", WIDE_OPERANDS "%9:_(s32) = G_UITOFP %0", 0x8000008000000001, 0, 0, 0x5f000001},
+        {"gfx1100",
+         "S_ROUND_MODE 0\n" WORD_OPERANDS "%3:_(s16) = G_INTRINSIC_FPTRUNC_ROUND %0, 2\n%9:_(s32) = G_ZEXT %3",
+         0x3f800001, 0, 0, 0x3c01},
+    };
+    check(cases, COUNT(cases), "%9");
+}

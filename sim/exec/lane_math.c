@@ -79,6 +79,20 @@ double fraction(double value, Format format)
     return part > below_one ? below_one : part;
 }
 
+bool is_fragile_remainder(double x, double y, Format format)
+{
+    enum { QUOTIENT_ULPS = 4 };
+    const double smallest = float_value(1ULL << format.mantissa, format);
+    const double quotient = fabs(x / y), error = ldexp(quotient * QUOTIENT_ULPS, -(int)format.mantissa);
+
+    if (!isfinite(x) || isnan(y) || y == 0)
+        return false;
+    if (fabs(y) < smallest || fabs(y) > 1 / smallest)
+        return true;
+    /* The formula also loses the sign of a zero. */
+    return (x == 0 && signbit(x)) || trunc(quotient - error) != trunc(quotient + error);
+}
+
 double frexp_mantissa(double value) { return frexp(value, &(int){0}); }
 
 u32 frexp_exponent(double value)

@@ -90,6 +90,8 @@ u64 quad_differences(u64 a, u32 b, u64 sums, bool skip_zeros, u32 k);
 u32 integer_dot(u32 a, u32 b, u32 sum, u32 bits, u32 k);
 
 double fraction(double value, Format format);
+/* Whether x - trunc(x / y) * y can miss the remainder when the quotient comes from an approximate reciprocal. */
+bool is_fragile_remainder(double x, double y, Format format);
 double frexp_mantissa(double value);
 u32 frexp_exponent(double value);
 double sine_of_turns(double turns, bool cosine);

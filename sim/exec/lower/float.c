@@ -1,9 +1,9 @@
 /* Generic floating-point opcodes, one element at a time. */
-#include "sim/exec/lower/lower.h"
+#include "sim/exec/lower/elements.h"
 
 static bool is_float_size(Lower *l, u32 bits)
 {
-    if (bits != 16 && bits != 32 && bits != 64)
+    if (!is_float_width(bits))
         unsupported(l, "%s of %u-bit floats", l->inst->opcode->name, bits);
     return !l->unsupported;
 }
@@ -18,28 +18,72 @@ static Val either_is(Lower *l, Val a, Val b, u32 bits, u32 classes)
     return OP2(or, is_class(l, a, bits, classes), is_class(l, b, bits, classes));
 }
 
-/* LLVM leaves open which of two zeros is the smaller, and mostly what a signalling NaN does. */
-static Val minimum_or_maximum(Lower *l, OperationId id, u32 bits, Val a, Val b)
+static Val sign_bit_of(Lower *l, Val value, u32 bits)
 {
-    const bool quiets = id == OP_G_FMINNUM_IEEE || id == OP_G_FMAXNUM_IEEE,
-               is_strict = id == OP_G_FMINIMUMNUM || id == OP_G_FMAXIMUMNUM;
-    Val result = apply(l, float_lane(id), bits, a, b, NOTHING, quiets && mode_bit(l, MODE_IEEE));
-
-    if (!l->options.has_freedoms || is_strict)
-        return result;
-    result = undefined_bits_if(l, result, 1ULL << (bits - 1),
-                               OP2(and, is_class(l, a, bits, CLASS_ZERO), is_class(l, b, bits, CLASS_ZERO)),
-                               EXCUSE_unlisted);
-    return quiets ? result
-                  : undefined_bits_if(l, result, low_bits(bits), either_is(l, a, b, bits, CLASS_SNAN), EXCUSE_unlisted);
+    return word_of(wide_slice(l, wide(l, value, bits), bits - 1, 1), 0);
 }
 
+/* Unlike the instructions, none of these depends on MODE's IEEE bit. */
+static Val minimum_or_maximum(Lower *l, OperationId id, u32 bits, Val a, Val b)
+{
+    const bool quiets = id == OP_G_FMINNUM_IEEE || id == OP_G_FMAXNUM_IEEE;
+    Val result = apply(l, float_lane(id), bits, a, b, NOTHING, quiets);
+
+    if (!l->options.has_freedoms || (id != OP_G_FMINNUM && id != OP_G_FMAXNUM))
+        return result;
+    const Val both_zero = OP2(and, is_class(l, a, bits, CLASS_ZERO), is_class(l, b, bits, CLASS_ZERO));
+    const Val signs_differ = OP2(xor, sign_bit_of(l, a, bits), sign_bit_of(l, b, bits));
+    result =
+        undefined_bits_if(l, result, 1ULL << (bits - 1), OP2(and, both_zero, signs_differ), EXCUSE_minimum_of_zeros);
+
+    const Val gives_nan =
+        undefined_bits_if(l, NOTHING, 1, either_is(l, a, b, bits, CLASS_SNAN), EXCUSE_minimum_of_signalling_nan);
+    const Val nan =
+        emit(l, lane_for_size(LANE_canonical_f16, bits), constant(default_nan(format_of(bits))), NOTHING, NOTHING, 0);
+    return choose(l, gives_nan, nan, result);
+}
+
+/* Any exponent past 32 bits overflows or underflows just as the nearest within them does. */
 static Val exponent_operand(Lower *l, Wide exponent)
 {
+    const Wide word = wide_resize(l, exponent, 32, EXTEND_SIGN);
+
     if (exponent.bits <= 32)
-        return narrow(wide_resize(l, exponent, 32, EXTEND_SIGN));
-    return OP2(max_i64, OP2(min_i64, narrow(wide_resize(l, exponent, 64, EXTEND_SIGN)), constant(INT32_MAX)),
-               constant((u64)INT32_MIN));
+        return narrow(word);
+    const Val limit = OP2(add, constant(INT32_MAX), word_of(wide_slice(l, exponent, exponent.bits - 1, 1), 0));
+    return choose(l, wide_compare(l, exponent, EQUAL, word, true), narrow(word), limit);
+}
+
+static Wide exponent_of(Lower *l, Val value, u32 bits, u32 exponent_bits)
+{
+    const Wide word = wide(l, apply(l, LANE_frexp_exp_f16, bits, value, NOTHING, NOTHING, 0), 32);
+    const Wide exponent = wide_resize(l, word, exponent_bits, EXTEND_SIGN);
+
+    if (!l->options.has_freedoms)
+        return exponent;
+    return wide_undefined_if(l, exponent, is_class(l, value, bits, CLASS_INFINITE | CLASS_NAN),
+                             EXCUSE_exponent_of_non_finite);
+}
+
+static bool may_approximate(const Lower *l) { return l->options.has_freedoms && float_flags(l) & FLAG_AFN; }
+
+static Val remainder_of(Lower *l, u32 bits, Val a, Val b)
+{
+    const Val result = apply(l, LANE_rem_f16, bits, a, b, NOTHING, 0);
+
+    if (!may_approximate(l))
+        return result;
+    const Val is_fragile = emit(l, lane_for_size(LANE_fragile_rem_f16, bits), a, b, NOTHING, 0);
+    return undefined_bits_if(l, result, low_bits(bits), is_fragile, EXCUSE_approximate_remainder);
+}
+
+static Val power_of(Lower *l, u32 bits, Val base, Val exponent)
+{
+    const Val result = apply(l, LANE_pow_f16, bits, base, exponent, NOTHING, 0);
+
+    if (!may_approximate(l))
+        return result;
+    return undefined_bits_if(l, result, low_bits(bits), sign_bit_of(l, base, bits), EXCUSE_approximate_power);
 }
 
 static Val float_result(Lower *l, OperationId id, const Wide *in, Wide *out)
@@ -52,9 +96,6 @@ static Val float_result(Lower *l, OperationId id, const Wide *in, Wide *out)
     case LANE_class_f16:
         return is_class(l, a, bits, b.at[0]);
     case LANE_mad_f16:
-        /* The legalizer leaves this only where flushing is right. */
-        if (l->function->legalized)
-            return arithmetic(l, lane_for_size(lane, bits), FLUSHES, a, b, c, 0);
         return apply(l, LANE_add_f16, bits, apply(l, LANE_mul_f16, bits, a, b, NOTHING, 0), c, NOTHING, 0);
     case LANE_min_f16:
     case LANE_max_f16:
@@ -67,19 +108,12 @@ static Val float_result(Lower *l, OperationId id, const Wide *in, Wide *out)
     case LANE_clamp_f16:
         return apply(l, lane, bits, a, NOTHING, NOTHING, mode_bit(l, MODE_DX10_CLAMP));
     case LANE_frexp_mant_f16:
-        out[1] = wide_resize(l, wide(l, apply(l, LANE_frexp_exp_f16, bits, a, NOTHING, NOTHING, 0), 32), out[1].bits,
-                             EXTEND_SIGN);
+        out[1] = exponent_of(l, a, bits, out[1].bits);
         return apply(l, lane, bits, a, NOTHING, NOTHING, 0);
     case LANE_rem_f16:
-        /* An approximate quotient may be off by a whole divisor. */
-        return undefined_bits_if(l, apply(l, lane, bits, a, b, NOTHING, 0), low_bits(bits),
-                                 constant((float_flags(l) & FLAG_AFN) != 0), EXCUSE_unlisted);
+        return remainder_of(l, bits, a, b);
     case LANE_pow_f16:
-        /* The target's pow is exp2(y log2 x), which is defined only for a positive, finite base and a finite power. */
-        return undefined_bits_if(l, apply(l, lane, bits, a, b, NOTHING, 0), low_bits(bits),
-                                 OP2(or, is_class(l, a, bits, CLASS_NEGATIVE | CLASS_ZERO),
-                                     either_is(l, a, b, bits, CLASS_INFINITE | CLASS_NAN)),
-                                 EXCUSE_unlisted);
+        return power_of(l, bits, a, b);
     default:
         return apply(l, lane, bits, a, b, c, mode_bit(l, MODE_IEEE));
     }
@@ -99,29 +133,46 @@ void float_element(Lower *l, OperationId id, const Wide *in, Wide *out)
 
 void lower_float(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, inst->results, float_element); }
 
+static Val poison_if_special(Lower *l, Val result, Val value, u32 bits, u16 flags)
+{
+    const u32 classes = (flags & FLAG_NNAN ? CLASS_NAN : 0) | (flags & FLAG_NINF ? CLASS_INFINITE : 0);
+    return classes ? poison_if(l, result, is_class(l, value, bits, classes), EXCUSE_moved_special_value) : result;
+}
+
+Val with_value_flags(Lower *l, Val value, u32 bits, u16 flags)
+{
+    if (!l->options.has_freedoms)
+        return value;
+    Val result = poison_if_special(l, value, value, bits, flags);
+    if (flags & FLAG_NSZ)
+        result = undefined_bits_if(l, result, 1ULL << (bits - 1), is_class(l, value, bits, CLASS_ZERO),
+                                   EXCUSE_moved_zero_sign);
+    return result;
+}
+
+static Val with_sign_of(Lower *l, Wide size, Wide sign)
+{
+    const Wide signed_size = wide_slice(l, size, 0, size.bits);
+
+    wide_place(l, signed_size, wide_slice(l, sign, MAX(sign.bits, 1U) - 1, 1), size.bits - 1);
+    Val result = narrow(signed_size);
+    if (!l->options.has_freedoms || !is_float_width(sign.bits))
+        return result;
+    if (float_flags(l) & FLAG_NSZ)
+        result = undefined_bits_if(l, result, 1ULL << (size.bits - 1), is_class(l, narrow(sign), sign.bits, CLASS_ZERO),
+                                   EXCUSE_moved_zero_sign);
+    return poison_if_special(l, result, narrow(sign), sign.bits, float_flags(l));
+}
+
 static void sign_element(Lower *l, OperationId id, const Wide *in, Wide *out)
 {
-    const u32 bits = in[0].bits;
+    const u32 bits = in[0].bits, modifier = id == OP_G_FNEG ? MOD_NEG : MOD_ABS;
 
     if (!is_float_size(l, bits))
         return;
-    Val value = narrow(in[0]);
-    if (id != OP_G_FCOPYSIGN) {
-        value = with_sign_modifiers(l, value, bits, id == OP_G_FNEG ? MOD_NEG : MOD_ABS);
-    } else {
-        const Wide signed_value = wide_slice(l, in[0], 0, bits);
-        wide_place(l, signed_value, wide_slice(l, in[1], MAX(in[1].bits, 1U) - 1, 1), bits - 1);
-        value = narrow(signed_value);
-    }
-    if (l->options.has_freedoms && float_flags(l) & FLAG_NSZ)
-        value = undefined_bits_if(l, value, 1ULL << (bits - 1), is_class(l, value, bits, CLASS_ZERO), EXCUSE_unlisted);
-    if (l->options.has_freedoms && float_flags(l) & (FLAG_NNAN | FLAG_NINF))
-        value = poison_if(
-            l, value,
-            is_class(l, value, bits,
-                     (float_flags(l) & FLAG_NNAN ? CLASS_NAN : 0) | (float_flags(l) & FLAG_NINF ? CLASS_INFINITE : 0)),
-            EXCUSE_unlisted);
-    *out = wide(l, value, bits);
+    const Val value =
+        id == OP_G_FCOPYSIGN ? with_sign_of(l, in[0], in[1]) : with_sign_modifiers(l, narrow(in[0]), bits, modifier);
+    *out = wide(l, with_value_flags(l, value, bits, float_flags(l)), bits);
 }
 
 void lower_float_sign(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, sign_element); }
@@ -159,7 +210,7 @@ static Wide integer_from(Lower *l, OperationId id, Wide source, u32 bits)
               unordered_or_above = COMPARE(f64, whole, 8 | EQUAL | GREATER, constant(f64_bits(limit)));
     return wide_poison_if(
         l, result, OP2(or, unordered_or_above, COMPARE(f64, whole, LESS, constant(f64_bits(is_signed ? -limit : 0)))),
-        EXCUSE_unlisted);
+        EXCUSE_conversion_range);
 }
 
 static Val float_from(Lower *l, Wide source, u32 bits, bool is_signed)
@@ -177,27 +228,40 @@ static Val float_from(Lower *l, Wide source, u32 bits, bool is_signed)
     return bits == 16 ? resized_float(l, result, 32, 16) : result;
 }
 
+/* LLVM numbers the roundings toward zero, nearest, up, down; MODE has nearest, up, down, toward zero. */
+static Val rounded_truncation(Lower *l, Wide source, u32 bits, u32 rounding)
+{
+    enum { ROUNDINGS = 4 };
+    const bool follows_mode = l->routine->writes_rounding;
+
+    if (rounding >= ROUNDINGS)
+        unsupported(l, "%s with rounding mode %u", l->inst->opcode->name, rounding);
+    l->routine->writes_rounding = false;
+    set_rounding(l, constant((rounding + ROUNDINGS - 1) % ROUNDINGS), 0);
+    const Val result = resized_float(l, narrow(source), source.bits, bits);
+    set_rounding(l, NOTHING, 0);
+    l->routine->writes_rounding = follows_mode;
+    return result;
+}
+
 static void convert_element(Lower *l, OperationId id, const Wide *in, Wide *out)
 {
-    /* LLVM numbers the roundings toward zero, nearest, up, down; MODE has nearest, up, down, toward zero. */
-    const Val rounding = constant((word_of(in[1], 0).at[0] + 3) % 4);
     const bool from_integer = id == OP_G_SITOFP || id == OP_G_UITOFP,
                to_integer = id >= OP_G_FPTOSI && id <= OP_G_FPTOUI_SAT;
     const u32 bits = out->bits;
 
     if ((!from_integer && !is_float_size(l, in[0].bits)) || (!to_integer && !is_float_size(l, bits)))
         return;
-    if (id == OP_G_INTRINSIC_FPTRUNC_ROUND)
-        set_rounding(l, rounding, 0);
-    *out = to_integer ? integer_from(l, id, in[0], bits)
-                      : wide(l,
-                             from_integer ? float_from(l, in[0], bits, id == OP_G_SITOFP)
-                                          : resized_float(l, narrow(in[0]), in[0].bits, bits),
-                             bits);
-    if (id == OP_G_INTRINSIC_FPTRUNC_ROUND)
-        set_rounding(l, NOTHING, 0);
-    if (id == OP_G_UITOFP && l->inst->flags & FLAG_NNEG)
-        *out = wide_poison_if(l, *out, word_of(wide_slice(l, in[0], in[0].bits - 1, 1), 0), EXCUSE_unlisted);
+    if (to_integer)
+        *out = integer_from(l, id, in[0], bits);
+    else if (from_integer)
+        *out = wide(l, float_from(l, in[0], bits, id == OP_G_SITOFP), bits);
+    else if (id == OP_G_INTRINSIC_FPTRUNC_ROUND)
+        *out = wide(l, rounded_truncation(l, in[0], bits, word_of(in[1], 0).at[0]), bits);
+    else
+        *out = wide(l, resized_float(l, narrow(in[0]), in[0].bits, bits), bits);
+    if (l->options.has_freedoms && id == OP_G_UITOFP && l->inst->flags & FLAG_NNEG)
+        *out = wide_poison_if(l, *out, sign_bit_of(l, narrow(in[0]), MIN(in[0].bits, 64U)), EXCUSE_nneg_flag);
 }
 
 void lower_conversion(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, convert_element); }

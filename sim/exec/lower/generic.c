@@ -1,15 +1,48 @@
 /* Generic opcodes that arrange bits: constants, merges, vectors and pointer casts. */
-#include "sim/exec/lower/lower.h"
+#include "sim/exec/lower/elements.h"
 
 #include <stdlib.h>
 
 enum { MOST_SOURCES = 5, MOST_RESULTS = 2 };
+
+Wide wide_undefined_if(Lower *l, Wide value, Val condition, ExcuseId excuse)
+{
+    const Wide result = wide_zero(l, value.bits);
+
+    for (u32 i = 0; i < words_for(value.bits); i++)
+        result.words[i] = undefined_bits_if(l, value.words[i], (u32)low_bits(value.bits - i * 32), condition, excuse);
+    return result;
+}
+
+void place_element(Lower *l, Wide vector, Wide element, u32 index)
+{
+    wide_place(l, vector, element, index * element.bits);
+}
+
+/* A word that no step computes, such as one that an extension adds or a mask clears, takes on poison all the same. */
+static Wide inheriting_poison(Lower *l, Wide result, const Wide *sources, u32 count)
+{
+    if (!l->options.has_freedoms)
+        return result;
+    const Wide marked = wide_slice(l, result, 0, result.bits);
+
+    for (u32 i = 0; i < words_for(result.bits); i++) {
+        const Val word = result.words[i];
+        if (!is_constant(word) && !(word.shape[0] == SCALAR && word.at[0] == SLOT_JUNK))
+            continue;
+        for (u32 source = 0; source < count; source++)
+            if (!is_constant(word_of(sources[source], 0)))
+                marked.words[i] = OP2(inherit_poison, marked.words[i], word_of(sources[source], 0));
+    }
+    return marked;
+}
 
 void for_each_element(Lower *l, OperationId id, u32 first_source, ElementFunction *function)
 {
     const Inst *inst = l->inst;
     const Llt type = type_of(l, operand_at(l, 0));
     const u32 result_count = MIN(inst->results, MOST_RESULTS);
+    const u32 poisoning_sources = id == OP_G_SELECT ? 1 : MOST_SOURCES;
     Wide sources[MOST_SOURCES] = {{0}}, results[MOST_RESULTS] = {{0}};
     u32 element_bits[MOST_SOURCES] = {0};
 
@@ -33,8 +66,10 @@ void for_each_element(Lower *l, OperationId id, u32 first_source, ElementFunctio
             operand_at(l, inst->explicit_count);
         else
             function(l, id, in, out);
-        for (u32 i = 0; i < result_count && out[i].words; i++)
-            wide_place(l, results[i], wide_resize(l, out[i], widths[i], EXTEND_ZERO), element * widths[i]);
+        for (u32 i = 0; i < result_count && out[i].words; i++) {
+            const Wide result = wide_resize(l, out[i], widths[i], EXTEND_ZERO);
+            place_element(l, results[i], inheriting_poison(l, result, in, poisoning_sources), element);
+        }
     }
     for (u32 i = 0; i < result_count; i++)
         write_generic(l, &inst->operands[i], results[i]);
@@ -66,9 +101,9 @@ static void assert_element(Lower *l, OperationId id, const Wide *in, Wide *out)
                               : wide_resize(l, wide_slice(l, in[0], 0, MIN(claim, in[0].bits)), in[0].bits,
                                             id == OP_G_ASSERT_SEXT ? EXTEND_SIGN : EXTEND_ZERO);
 
-    *out = l->options.has_freedoms
-               ? wide_poison_if(l, in[0], wide_compare(l, in[0], LESS | GREATER, promised, false), EXCUSE_unlisted)
-               : in[0];
+    *out = l->options.has_freedoms ? wide_poison_if(l, in[0], wide_compare(l, in[0], LESS | GREATER, promised, false),
+                                                    EXCUSE_false_assertion)
+                                   : in[0];
 }
 
 void lower_assertion(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, assert_element); }
@@ -89,7 +124,7 @@ void lower_merge(Lower *l, const Inst *inst)
     const u32 bits = whole.bits / MAX(inst->explicit_count - 1, 1U);
 
     for (u32 i = 1; i < inst->explicit_count; i++)
-        wide_place(l, whole, wide_resize(l, source_at(l, i), bits, EXTEND_ANY), (i - 1) * bits);
+        place_element(l, whole, wide_resize(l, source_at(l, i), bits, EXTEND_ANY), i - 1);
     write_generic(l, operand_at(l, 0), whole);
 }
 
@@ -118,17 +153,40 @@ void lower_insert(Lower *l, const Inst *inst)
     write_generic(l, inst->operands, whole);
 }
 
+/* One too large for 64 bits stays too large. */
+static Val element_index(Lower *l, Wide index)
+{
+    if (index.bits <= 64)
+        return narrow(index);
+    const Wide largest = wide(l, constant(UINT64_MAX), 64);
+    return choose(l, wide_compare(l, index, GREATER, largest, false), narrow(largest), narrow(index));
+}
+
+static Wide poison_past_end(Lower *l, Wide result, Val index, Llt vector)
+{
+    if (!l->options.has_freedoms)
+        return result;
+    return wide_poison_if(l, result, COMPARE(u64, index, EQUAL | GREATER, constant(llt_elements(vector))),
+                          EXCUSE_element_index);
+}
+
 void lower_extract_element(Lower *l, const Inst *inst)
 {
-    const Val index = narrow(source_at(l, 2));
-    write_generic(l, inst->operands, indexed_element(l, source_at(l, 1), type_of(l, operand_at(l, 1)).bits, index));
+    const Llt type = type_of(l, operand_at(l, 1));
+    const Val index = element_index(l, source_at(l, 2));
+    const Wide element = indexed_element(l, source_at(l, 1), type.bits, index);
+
+    write_generic(l, inst->operands, poison_past_end(l, element, index, type));
 }
 
 void lower_insert_element(Lower *l, const Inst *inst)
 {
-    const Val index = narrow(source_at(l, 3));
-    const Wide element = wide_resize(l, source_at(l, 2), type_of(l, operand_at(l, 1)).bits, EXTEND_ANY);
-    write_generic(l, inst->operands, with_indexed_element(l, source_at(l, 1), element, index));
+    const Llt type = type_of(l, operand_at(l, 1));
+    const Val index = element_index(l, source_at(l, 3));
+    const Wide element = wide_resize(l, source_at(l, 2), type.bits, EXTEND_ANY);
+    const Wide vector = with_indexed_element(l, source_at(l, 1), element, index);
+
+    write_generic(l, inst->operands, poison_past_end(l, vector, index, type));
 }
 
 void lower_shuffle(Lower *l, const Inst *inst)
@@ -142,10 +200,10 @@ void lower_shuffle(Lower *l, const Inst *inst)
         char *end;
         const u64 chosen = strtoull(at + 1, &end, 10);
         const bool is_defined = end != at + 1 && chosen < 2ULL * count;
-        wide_place(l, whole,
-                   is_defined ? wide_slice(l, sides[chosen / count], (u32)(chosen % count) * type.bits, type.bits)
-                              : wide_junk(l, type.bits),
-                   i * type.bits);
+        const Wide element = is_defined
+                                 ? wide_slice(l, sides[chosen / count], (u32)(chosen % count) * type.bits, type.bits)
+                                 : wide_poison_if(l, wide_junk(l, type.bits), constant(1), EXCUSE_shuffle_mask);
+        place_element(l, whole, element, i);
     }
     write_generic(l, inst->operands, whole);
 }
@@ -168,7 +226,7 @@ Wide cast_address(Lower *l, Wide pointer, u32 from, u32 to, bool may_be_null)
     if (from == SPACE_FLAT && to_segment)
         return wide(l, may_be_null ? choose(l, any_set(l, value), low(value), segment_null) : low(value), 32);
     if (from_segment || to_segment || from == SPACE_REGION || to == SPACE_REGION)
-        return wide_junk(l, 64);
+        return wide_poison_if(l, wide_junk(l, 64), constant(1), EXCUSE_invalid_cast);
     if (pointer.bits > 64 || to - 7 <= 2)
         unsupported(l, "a cast of a buffer pointer");
     return wide(l, from == SPACE_CONSTANT32 ? pair(value, constant(l->function->high_address_bits)) : value, 64);
@@ -179,9 +237,8 @@ static void cast_element(Lower *l, OperationId id, const Wide *in, Wide *out)
     (void)id;
     const Register *source = register_of(l, operand_at(l, 1));
     *out = cast_address(l, in[0], type_of(l, operand_at(l, 1)).space, type_of(l, operand_at(l, 0)).space, true);
-    /* The translator writes poison as an undefined value too, and its cast is poison in every bit. */
-    *out = wide_poison_if(l, *out, constant(source && source->def && inst_is(source->def, OP_G_IMPLICIT_DEF)),
-                          EXCUSE_unlisted);
+    if (source && source->def_count == 1 && inst_is(source->def, OP_G_IMPLICIT_DEF))
+        *out = wide_undefined_if(l, *out, constant(1), EXCUSE_cast_of_undefined);
 }
 
 void lower_address_cast(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, cast_element); }
@@ -195,12 +252,18 @@ void lower_reduction(Lower *l, const Inst *inst)
     const bool has_start = inst->explicit_count > 2;
     Wide total = has_start ? source_at(l, 1) : wide_slice(l, whole, 0, type.bits);
 
+    /* Without SEQ in its name, a float reduction may go in any order. */
+    Inst reordered = *inst;
+    reordered.flags |= FLAG_REASSOC;
+    if (inst_is(inst, OP_G_VECREDUCE_FADD) || inst_is(inst, OP_G_VECREDUCE_FMUL))
+        l->inst = &reordered;
     for (u32 i = !has_start; i < llt_elements(type) && type.bits && !l->unsupported; i++) {
         const Wide in[MOST_SOURCES] = {total, wide_slice(l, whole, i * type.bits, type.bits)};
         Wide out[MOST_RESULTS] = {{.bits = type.bits}};
         (float_lane(id) ? float_element : integer_element)(l, id, in, out);
         total = out[0].words ? out[0] : total;
     }
+    l->inst = inst;
     write_generic(l, operand_at(l, 0), wide_resize(l, total, llt_bits(type_of(l, operand_at(l, 0))), EXTEND_ANY));
 }
 

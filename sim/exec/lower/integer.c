@@ -1,5 +1,5 @@
 /* Generic integer opcodes, one element at a time and at any width. */
-#include "sim/exec/lower/lower.h"
+#include "sim/exec/lower/elements.h"
 
 static Wide number(Lower *l, u64 value, u32 bits) { return wide(l, constant(value), bits); }
 static Wide truth(Lower *l, Val condition) { return (Wide){arena_copy(&l->scratch, &condition, sizeof condition), 1}; }
@@ -36,35 +36,23 @@ static Wide exact_result(Lower *l, OperationId id, Wide a, Wide b, bool is_signe
     return id == OP_G_MUL ? wide_multiply(l, x, y) : wide_add(l, x, y, id == OP_G_SUB);
 }
 
+/* Whether the instruction has the flag, in a run that follows what flags leave open. */
+static bool promises(const Lower *l, u16 flag) { return l->options.has_freedoms && l->inst->flags & flag; }
+
 static Wide with_wrap_flags(Lower *l, OperationId id, Wide result, Wide a, Wide b)
 {
-    for (u32 is_signed = 0; is_signed < 2 && l->options.has_freedoms; is_signed++)
-        if (l->inst->flags & (is_signed ? FLAG_NSW : FLAG_NUW))
+    for (u32 is_signed = 0; is_signed < 2; is_signed++)
+        if (promises(l, is_signed ? FLAG_NSW : FLAG_NUW))
             result = wide_poison_if(l, result, overflows(l, exact_result(l, id, a, b, is_signed), a.bits, is_signed),
-                                    EXCUSE_unlisted);
+                                    EXCUSE_wrap_flag);
     return result;
-}
-
-static Wide poison_where(Lower *l, u16 flag, Wide result, Val condition)
-{
-    return l->inst->flags & flag ? wide_poison_if(l, result, condition, EXCUSE_unlisted) : result;
-}
-
-/* Words that no step computes from `source`, such as those that extension adds, must still take on its poison. */
-static Wide inheriting_poison(Lower *l, Wide result, Wide source)
-{
-    const Wide marked = wide_slice(l, result, 0, result.bits);
-
-    for (u32 i = 0; l->options.has_freedoms && word_of(source, 0).shape[0] && i < words_for(result.bits); i++)
-        marked.words[i] = OP2(inherit_poison, marked.words[i], word_of(source, 0));
-    return marked;
 }
 
 static Wide poison_if_too_far(Lower *l, Wide result, Wide amount)
 {
     return l->options.has_freedoms
                ? wide_poison_if(l, result, wide_compare(l, amount, EQUAL | GREATER, number(l, result.bits, 32), false),
-                                EXCUSE_unlisted)
+                                EXCUSE_shift_amount)
                : result;
 }
 
@@ -77,18 +65,27 @@ static Wide shift(Lower *l, OperationId id, Wide a, Wide b)
 
     if (id == OP_G_SHL)
         result = with_wrap_flags(l, id, result, a, b);
-    else if (l->options.has_freedoms)
-        result = poison_where(l, FLAG_EXACT, result,
-                              l->inst->flags & FLAG_EXACT ? differs(l, wide_shift(l, result, narrow(b), SHIFT_LEFT), a)
-                                                          : NOTHING);
-    return poison_if_too_far(l, a.bits > 64 ? inheriting_poison(l, result, a) : result, b);
+    else if (promises(l, FLAG_EXACT))
+        result =
+            wide_poison_if(l, result, differs(l, wide_shift(l, result, narrow(b), SHIFT_LEFT), a), EXCUSE_exact_flag);
+    return poison_if_too_far(l, result, b);
+}
+
+static Val modulo(Lower *l, Wide value, u32 divisor)
+{
+    Val rest = NOTHING;
+
+    if (!(divisor & (divisor - 1)))
+        return OP2(and, word_of(value, 0), constant(divisor - 1));
+    for (u32 i = words_for(value.bits); i > 0; i--)
+        rest = low(OP2(urem, pair(value.words[i - 1], rest), constant(divisor)));
+    return rest;
 }
 
 static Wide funnel_shift(Lower *l, Wide upper, Wide lower, Wide amount, bool leftwards)
 {
     const u32 bits = upper.bits;
-    const Val distance = bits & (bits - 1) ? low(OP2(urem, narrow(amount), constant(bits)))
-                                           : OP2(and, narrow(amount), constant(bits - 1));
+    const Val distance = modulo(l, amount, bits);
     const Wide both = wide_zero(l, 2 * bits);
 
     wide_place(l, both, lower, 0);
@@ -104,22 +101,22 @@ static void divide(Lower *l, OperationId id, Wide a, Wide b, Wide *out)
 
     if (a.bits > 64)
         unsupported(l, "%s of more than 64 bits", l->inst->opcode->name);
-    if (l->options.is_original) {
-        undefined_if(l, is_zero(l, b), EXCUSE_unlisted); /* "a division by zero" */
-        if (is_signed)
-            undefined_if(l,
-                         OP2(nor, OP2(or, differs(l, a, most_negative(l, a.bits)), constant(~1U)),
-                             differs(l, b, all_ones(l, a.bits))),
-                         EXCUSE_unlisted); /* "a division overflows" */
-    }
+    if (checks_behaviour(l))
+        undefined_if(l, is_zero(l, b), EXCUSE_division_by_zero);
+    /* A choice, because a poison dividend does no harm with any other divisor. */
+    if (checks_behaviour(l) && is_signed)
+        undefined_if(l,
+                     OP3(select, wide_compare(l, a, EQUAL, most_negative(l, a.bits), false), NOTHING,
+                         differs(l, b, all_ones(l, a.bits))),
+                     EXCUSE_division_overflow);
     const bool wants_quotient = id != OP_G_UREM && id != OP_G_SREM,
-               wants_remainder = (id != OP_G_UDIV && id != OP_G_SDIV) || l->inst->flags & FLAG_EXACT;
+               wants_remainder = (id != OP_G_UDIV && id != OP_G_SDIV) || promises(l, FLAG_EXACT);
     const Val remainder = wants_remainder ? emit(l, is_signed ? LANE_srem : LANE_urem, x, y, NOTHING, 0) : NOTHING;
     out[wants_quotient] = wide(l, remainder, a.bits);
     if (wants_quotient)
-        out[0] =
-            poison_where(l, FLAG_EXACT, wide(l, emit(l, is_signed ? LANE_sdiv : LANE_udiv, x, y, NOTHING, 0), a.bits),
-                         any_set(l, remainder));
+        out[0] = wide(l, emit(l, is_signed ? LANE_sdiv : LANE_udiv, x, y, NOTHING, 0), a.bits);
+    if (wants_quotient && promises(l, FLAG_EXACT))
+        out[0] = wide_poison_if(l, out[0], any_set(l, remainder), EXCUSE_exact_flag);
 }
 
 /* G_UADDO and its kin, with or without a carry in. */
@@ -190,14 +187,15 @@ static Wide extracted_field(Lower *l, const Wide *in, bool is_signed)
     const Wide field = wide_select(l, width, wide_shift(l, at_top, spare, is_signed ? SHIFT_ARITHMETIC : SHIFT_RIGHT),
                                    number(l, 0, bits));
 
-    /* LLVM defines only 0 <= offset < offset + width <= bits, and its own selection takes a whole width for none. */
-    const Val too_far = COMPARE(u64, OP2(add_u64, low(offset), low(width)), GREATER, constant(bits));
-    return wide_poison_if(
-        l, field, OP2(or, too_far, COMPARE(u32, OP2(sub, width, constant(1)), EQUAL | GREATER, constant(bits - 1))),
-        EXCUSE_unlisted);
+    if (!l->options.has_freedoms)
+        return field;
+    const u32 sum_bits = MAX(in[1].bits, in[2].bits) + 1;
+    const Wide end = wide_add(l, extended(l, in[1], sum_bits, false), extended(l, in[2], sum_bits, false), false);
+    const Val too_far = wide_compare(l, end, GREATER, number(l, bits, 32), false);
+    return wide_poison_if(l, field, OP2(or, too_far, is_zero(l, in[2])), EXCUSE_bit_field_range);
 }
 
-static Wide count_bits(Lower *l, OperationId id, Wide value)
+static Wide count_bits(Lower *l, OperationId id, Wide value, u32 bits)
 {
     Val count = NOTHING;
 
@@ -209,50 +207,111 @@ static Wide count_bits(Lower *l, OperationId id, Wide value)
     const bool is_hardware = id == OP_G_AMDGPU_FFBH_U32 || id == OP_G_AMDGPU_FFBL_B32;
     const bool from_top = id == OP_G_CTLZ || id == OP_G_CTLZ_ZERO_UNDEF || id == OP_G_AMDGPU_FFBH_U32;
     count = zeros_before_first_one(l, value, from_top, is_hardware ? ~0U : value.bits);
-    return wide_poison_if(l, wide(l, count, 32),
-                          id == OP_G_CTLZ_ZERO_UNDEF || id == OP_G_CTTZ_ZERO_UNDEF ? is_zero(l, value) : NOTHING,
-                          EXCUSE_unlisted);
+    if (l->options.has_freedoms && (id == OP_G_CTLZ_ZERO_UNDEF || id == OP_G_CTTZ_ZERO_UNDEF))
+        return wide_poison_if(l, wide(l, count, bits), is_zero(l, value), EXCUSE_count_of_zero);
+    return wide(l, count, bits);
+}
+
+static const Inst *sole_definition(const Lower *l, const Operand *operand)
+{
+    const Register *reg = register_of(l, operand);
+    return reg && reg->def_count == 1 && reg->def->explicit_count > 1 ? reg->def : NULL;
+}
+
+static bool is_stack_address(const Lower *l, const Operand *operand)
+{
+    enum { LONGEST_CHAIN = 64 }; /* ill-formed code may define a pointer by itself */
+
+    for (u32 step = 0; step < LONGEST_CHAIN; step++) {
+        const Inst *def = sole_definition(l, operand);
+        if (!def || !(inst_is(def, OP_G_PTR_ADD) || inst_is(def, OP_COPY)))
+            return def && inst_is(def, OP_G_FRAME_INDEX);
+        operand = &def->operands[1];
+    }
+    return false;
+}
+
+/* A kernel's first object lies at 0, which is also the IR's null, but it could lie anywhere. */
+static Val object_is_at_null(Lower *l, const Wide *in)
+{
+    for (u32 side = 0; side < 2; side++) {
+        const Val other = narrow(in[2 - side]);
+        if (is_constant(other) && !constant_value(other) && is_stack_address(l, operand_at(l, 2 + side)))
+            return is_zero(l, in[1 + side]);
+    }
+    return NOTHING;
 }
 
 static Wide compare(Lower *l, const Wide *in)
 {
     const u32 predicate = word_of(in[0], 0).at[0];
-    const Wide result = truth(l, wide_compare(l, in[1], predicate & 7, in[2], predicate & PREDICATE_SIGNED));
+    Val result = wide_compare(l, in[1], predicate & 7, in[2], predicate & PREDICATE_SIGNED);
 
-    return l->inst->flags & FLAG_SAMESIGN && in[1].bits && in[2].bits
-               ? wide_poison_if(l, result, OP2(xor, sign_of(l, in[1]), sign_of(l, in[2])), EXCUSE_unlisted)
-               : result;
+    if (l->options.has_freedoms)
+        result = undefined_bits_if(l, result, 1, object_is_at_null(l, in), EXCUSE_object_at_null);
+    if (promises(l, FLAG_SAMESIGN) && in[1].bits && in[2].bits)
+        result = poison_if(l, result, OP2(xor, sign_of(l, in[1]), sign_of(l, in[2])), EXCUSE_samesign_flag);
+    return truth(l, low(result));
 }
 
-static Wide convert(Lower *l, OperationId id, const Wide *in, u32 bits)
+static Wide truncation(Lower *l, Wide value, u32 bits)
 {
-    const Wide a = in[0];
+    const Operand *to = operand_at(l, 0);
+    Wide result = extended(l, value, bits, false);
 
-    if (id == OP_G_SEXT_INREG)
-        return extended(l, wide_slice(l, a, 0, MIN(word_of(in[1], 0).at[0], a.bits)), bits, true);
-    if (id == OP_G_TRUNC && l->inst->operands->kind == OPERAND_VIRTUAL &&
-        l->function->vregs.at[l->inst->operands->index].bank == BANK_VCC)
-        undefined_if(l, constant(1), EXCUSE_unlisted); /* "a truncation gives a lane mask, which no instruction does" */
-    const Wide result = wide_resize(l, a, bits,
-                                    id == OP_G_SEXT     ? EXTEND_SIGN
-                                    : id == OP_G_ANYEXT ? EXTEND_ANY
-                                                        : EXTEND_ZERO);
-    if (!l->options.has_freedoms)
+    /* No instruction does this, so such code has no meaning to keep. */
+    if (l->options.is_original && to->kind == OPERAND_VIRTUAL && l->function->vregs.at[to->index].bank == BANK_VCC)
+        unsupported(l, "G_TRUNC to a lane mask");
+    for (u32 is_signed = 0; is_signed < 2; is_signed++)
+        if (promises(l, is_signed ? FLAG_NSW : FLAG_NUW))
+            result = wide_poison_if(l, result, overflows(l, value, bits, is_signed), EXCUSE_wrap_flag);
+    return result;
+}
+
+/* Offsets and masks reach only the low bits of a buffer pointer, and leave its descriptor alone. */
+static u32 index_bits(Wide pointer, Wide index)
+{
+    return pointer.bits > 64 ? MIN(index.bits, pointer.bits) : pointer.bits;
+}
+
+static Wide with_address(Lower *l, Wide pointer, Wide address)
+{
+    const Wide result = wide_slice(l, pointer, 0, pointer.bits);
+
+    wide_place(l, result, address, 0);
+    return result;
+}
+
+static Wide add_to_pointer(Lower *l, Wide pointer, Wide index)
+{
+    const u32 bits = index_bits(pointer, index);
+    const Wide address = extended(l, pointer, bits, false), offset = extended(l, index, bits, true);
+    Wide result = with_address(l, pointer, wide_add(l, address, offset, false));
+
+    result = with_wrap_flags(l, OP_G_ADD, result, address, offset);
+    if (!promises(l, FLAG_NUSW))
         return result;
-    if (id == OP_G_TRUNC && l->inst->flags & (FLAG_NUW | FLAG_NSW))
-        return wide_poison_if(l, result, overflows(l, a, bits, !(l->inst->flags & FLAG_NUW)), EXCUSE_unlisted);
-    return id == OP_G_ZEXT ? poison_where(l, FLAG_NNEG, inheriting_poison(l, result, a), sign_of(l, a)) : result;
+    const Wide exact = wide_add(l, extended(l, address, bits + 2, false), extended(l, offset, bits + 2, true), false);
+    return wide_poison_if(l, result, overflows(l, exact, bits, false), EXCUSE_wrap_flag);
 }
 
-/* A kernel's frame starts at 0, which is also the IR's null. Nothing promises that an object stays there. */
-static Val object_is_at_null(Lower *l, const Wide *in)
+static Wide bitwise_or(Lower *l, Wide a, Wide b)
 {
-    const Llt type = type_of(l, operand_at(l, 2));
-    const Val a = narrow(in[1]), b = narrow(in[2]);
+    const Wide result = wide_bitwise(l, LANE_or, a, b);
 
-    if (!l->options.has_freedoms || !type.is_pointer || type.space != SPACE_PRIVATE || !l->function->stack.count)
-        return NOTHING;
-    return COMPARE(u32, OP2(or, a, b), EQUAL, NOTHING);
+    if (!promises(l, FLAG_DISJOINT))
+        return result;
+    return wide_poison_if(l, result, differs(l, wide_bitwise(l, LANE_and, a, b), number(l, 0, 1)),
+                          EXCUSE_disjoint_flag);
+}
+
+static Wide selected(Lower *l, const Wide *in)
+{
+    const Wide result = wide_select(l, word_of(in[0], 0), in[1], in[2]);
+
+    if (!promises(l, FLAG_NNAN | FLAG_NINF | FLAG_NSZ) || !is_float_width(result.bits))
+        return result;
+    return wide(l, with_value_flags(l, narrow(result), result.bits, l->inst->flags), result.bits);
 }
 
 static Wide one_result(Lower *l, OperationId id, const Wide *in, u32 bits)
@@ -264,8 +323,22 @@ static Wide one_result(Lower *l, OperationId id, const Wide *in, u32 bits)
     case OP_G_SUB:
         return with_wrap_flags(l, id, wide_add(l, a, b, id == OP_G_SUB), a, b);
     case OP_G_PTR_ADD:
-        return with_wrap_flags(l, OP_G_ADD, wide_add(l, a, extended(l, b, a.bits, true), false), a,
-                               extended(l, b, a.bits, true));
+        return add_to_pointer(l, a, b);
+    case OP_G_PTRMASK:
+        return with_address(l, a, wide_bitwise(l, LANE_and, extended(l, a, index_bits(a, b), false), b));
+    case OP_G_TRUNC:
+        return truncation(l, a, bits);
+    case OP_G_ZEXT:
+        return wide_poison_if(l, extended(l, a, bits, false), promises(l, FLAG_NNEG) ? sign_of(l, a) : NOTHING,
+                              EXCUSE_nneg_flag);
+    case OP_G_SEXT:
+    case OP_G_PTRTOINT:
+    case OP_G_INTTOPTR:
+        return extended(l, a, bits, id == OP_G_SEXT);
+    case OP_G_ANYEXT:
+        return wide_resize(l, a, bits, EXTEND_ANY);
+    case OP_G_SEXT_INREG:
+        return extended(l, wide_slice(l, a, 0, MIN(word_of(b, 0).at[0], a.bits)), bits, true);
     case OP_G_MUL:
     case OP_G_AMDGPU_S_MUL_U64_U32:
     case OP_G_AMDGPU_S_MUL_I64_I32:
@@ -274,12 +347,9 @@ static Wide one_result(Lower *l, OperationId id, const Wide *in, u32 bits)
     case OP_G_SMULH:
         return wide_slice(l, exact_result(l, OP_G_MUL, a, b, id == OP_G_SMULH), a.bits, a.bits);
     case OP_G_AND:
-    case OP_G_PTRMASK:
         return wide_bitwise(l, LANE_and, a, b);
     case OP_G_OR:
-        return poison_where(l, FLAG_DISJOINT, wide_bitwise(l, LANE_or, a, b),
-                            l->options.has_freedoms ? differs(l, wide_bitwise(l, LANE_and, a, b), number(l, 0, 1))
-                                                    : NOTHING);
+        return bitwise_or(l, a, b);
     case OP_G_XOR:
         return wide_bitwise(l, LANE_xor, a, b);
     case OP_G_SHL:
@@ -293,9 +363,9 @@ static Wide one_result(Lower *l, OperationId id, const Wide *in, u32 bits)
     case OP_G_ROTR:
         return funnel_shift(l, a, a, b, id == OP_G_ROTL);
     case OP_G_ICMP:
-        return wide_poison_if(l, compare(l, in), object_is_at_null(l, in), EXCUSE_unlisted);
+        return compare(l, in);
     case OP_G_SELECT:
-        return wide_select(l, word_of(a, 0), b, in[2]);
+        return selected(l, in);
     case OP_G_UMIN:
     case OP_G_UMAX:
     case OP_G_SMIN:
@@ -337,7 +407,7 @@ static Wide one_result(Lower *l, OperationId id, const Wide *in, u32 bits)
     case OP_G_SBFX:
         return extracted_field(l, in, id == OP_G_SBFX);
     default:
-        return id <= OP_G_INTTOPTR ? convert(l, id, in, bits) : count_bits(l, id, a);
+        return count_bits(l, id, a, bits);
     }
 }
 

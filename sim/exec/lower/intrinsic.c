@@ -1,5 +1,5 @@
 /* The compute intrinsics, llvm.amdgcn.*. Most are a row of the opcode table under another name. */
-#include "sim/exec/lower/lower.h"
+#include "sim/exec/lower/elements.h"
 
 #include <ctype.h>
 
@@ -81,19 +81,20 @@ static const struct {
 static const struct {
     const char *name;
     Argument argument;
+    const char *waiver; /* the attribute by which a function goes without it */
 } launch_intrinsics[] = {
-    {"workitem.id.x", ARG_ITEM_X},
-    {"workitem.id.y", ARG_ITEM_Y},
-    {"workitem.id.z", ARG_ITEM_Z},
-    {"workgroup.id.x", ARG_GROUP_X},
-    {"workgroup.id.y", ARG_GROUP_Y},
-    {"workgroup.id.z", ARG_GROUP_Z},
-    {"kernarg.segment.ptr", ARG_KERNARG_PTR},
-    {"implicitarg.ptr", ARG_IMPLICIT_PTR},
-    {"dispatch.ptr", ARG_DISPATCH_PTR},
-    {"queue.ptr", ARG_QUEUE_PTR},
-    {"dispatch.id", ARG_DISPATCH_ID},
-    {"lds.kernel.id", ARG_LDS_KERNEL_ID},
+    {"workitem.id.x", ARG_ITEM_X, "\"amdgpu-no-workitem-id-x\""},
+    {"workitem.id.y", ARG_ITEM_Y, "\"amdgpu-no-workitem-id-y\""},
+    {"workitem.id.z", ARG_ITEM_Z, "\"amdgpu-no-workitem-id-z\""},
+    {"workgroup.id.x", ARG_GROUP_X, "\"amdgpu-no-workgroup-id-x\""},
+    {"workgroup.id.y", ARG_GROUP_Y, "\"amdgpu-no-workgroup-id-y\""},
+    {"workgroup.id.z", ARG_GROUP_Z, "\"amdgpu-no-workgroup-id-z\""},
+    {"kernarg.segment.ptr", ARG_KERNARG_PTR, NULL},
+    {"implicitarg.ptr", ARG_IMPLICIT_PTR, "\"amdgpu-no-implicitarg-ptr\""},
+    {"dispatch.ptr", ARG_DISPATCH_PTR, "\"amdgpu-no-dispatch-ptr\""},
+    {"queue.ptr", ARG_QUEUE_PTR, "\"amdgpu-no-queue-ptr\""},
+    {"dispatch.id", ARG_DISPATCH_ID, "\"amdgpu-no-dispatch-id\""},
+    {"lds.kernel.id", ARG_LDS_KERNEL_ID, NULL},
 };
 
 static u32 argument_place(const Lower *l, u32 index) { return l->inst->results + 1 + index; }
@@ -173,20 +174,18 @@ static void lower_multiply24(Lower *l, const Inst *inst)
     set_result(l, 0, emit(l, is_signed ? LANE_mad_i64 : LANE_mad_u64, a, b, NOTHING, 0));
 }
 
+/* As in V_BFE, and as LLVM folds these, the offset and the width count modulo the size. */
 static void lower_field_extract(Lower *l, const Inst *inst)
 {
     const bool is_signed = named(inst, "sbfe");
     const Val whole = value(l, 0), offset = value(l, 1), width = value(l, 2);
-    const Val result =
-        argument(l, 0).bits == 64
-            ? emit(l, is_signed ? LANE_field_i64 : LANE_field_u64, whole, OP2(pack, offset, width), NOTHING, 0)
-            : emit(l, is_signed ? LANE_bfe_i32 : LANE_bfe_u32, whole, offset, width, 0);
 
-    /* The scalar and vector instructions read a width or offset past the end differently. */
-    set_result(l, 0,
-               poison_if(l, result,
-                         COMPARE(u32, OP2(or, offset, width), EQUAL | GREATER, constant(argument(l, 0).bits)),
-                         EXCUSE_unlisted));
+    if (argument(l, 0).bits == 64) {
+        const Val control = OP2(pack, offset, OP2(and, width, constant(63)));
+        set_result(l, 0, emit(l, is_signed ? LANE_field_i64 : LANE_field_u64, whole, control, NOTHING, 0));
+    } else {
+        set_result(l, 0, emit(l, is_signed ? LANE_bfe_i32 : LANE_bfe_u32, whole, offset, width, 0));
+    }
 }
 
 static void lower_mixed_sign_dot(Lower *l, const Inst *inst)
@@ -226,13 +225,16 @@ static void lower_ballot(Lower *l, const Inst *inst)
     /* LLVM's numbers for eq, ne, ugt, uge, ult, ule, then the signed four. A float predicate has bits for equal,
      * greater, less, unordered. */
     static const u8 integer_relations[] = {2, 5, 4, 6, 1, 3, 4, 6, 1, 3};
+    enum { FLOAT_PREDICATES = 16, FIRST_INTEGER_PREDICATE = 32, FIRST_SIGNED_PREDICATE = 38 };
     const u32 predicate = named(inst, "cmp") ? field(l, 2) : 0, bits = argument(l, 0).bits;
+    const u32 relation = predicate - FIRST_INTEGER_PREDICATE;
     Val vote = value(l, 0);
 
-    if (named(inst, "icmp"))
-        vote = predicate - 32 < COUNT(integer_relations)
-                   ? wide_compare(l, argument(l, 0), integer_relations[predicate - 32], argument(l, 1), predicate >= 38)
-                   : junk();
+    if (named(inst, "icmp") ? relation >= COUNT(integer_relations) : predicate >= FLOAT_PREDICATES)
+        unsupported(l, "llvm.%s with predicate %d", inst_intrinsic(inst), (i32)predicate);
+    else if (named(inst, "icmp"))
+        vote = wide_compare(l, argument(l, 0), integer_relations[relation], argument(l, 1),
+                            predicate >= FIRST_SIGNED_PREDICATE);
     else if (named(inst, "fcmp"))
         vote = arithmetic(l, lane_for_size(LANE_compare_f16, MIN(bits, 64U)), 0, vote, value(l, 1), NOTHING,
                           (predicate & 8) | (predicate & 3) << 1 | (predicate >> 2 & 1));
@@ -261,30 +263,43 @@ static void lower_scalar_bits(Lower *l, const Inst *inst)
                     uniform(l, value(l, 0)), NOTHING, NOTHING, 0));
 }
 
-static void lower_dpp(Lower *l, const Inst *inst)
+static Val dpp_word(Lower *l, const Inst *inst, u32 word)
 {
     const u32 first = named(inst, "update");
     const Dpp dpp = {field(l, first + 1), field(l, first + 2), field(l, first + 3), field(l, first + 4)};
     Val enabled;
-    const Val moved = dpp_move(l, value(l, first), dpp, &enabled);
+    const Val moved = dpp_move(l, word_of(argument(l, first), word), dpp, &enabled);
 
-    set_result(l, 0, choose(l, enabled, moved, value(l, 0)));
+    return choose(l, enabled, moved, word_of(argument(l, 0), word));
+}
+
+static Val moved_word(Lower *l, const Inst *inst, u32 word)
+{
+    const Val first = word_of(argument(l, 0), word);
+
+    if (named(inst, "dpp8"))
+        return dpp8_move(l, first, field(l, 1), false);
+    if (named(inst, "dpp"))
+        return dpp_word(l, inst, word);
+    if (named(inst, "swizzle"))
+        return swizzle(l, first, field(l, 1));
+    /* In wave32 the instruction does nothing, so that its result is never written. */
+    if (named(inst, "permlane64"))
+        return l->target.lanes == 64 ? permlane64(l, first) : junk();
+    if (named(inst, "permlane"))
+        return permlane16(l, first, word_of(argument(l, 1), word), pair(value(l, 2), value(l, 3)), named(inst, "x16"),
+                          field(l, 4), field(l, 5));
+    return (named(inst, "bpermute") ? backward_permute : forward_permute)(l, value(l, 0),
+                                                                          word_of(argument(l, 1), word));
 }
 
 static void lower_lane_move(Lower *l, const Inst *inst)
 {
-    if (named(inst, "dpp8"))
-        set_result(l, 0, dpp8_move(l, value(l, 0), field(l, 1), false));
-    else if (named(inst, "swizzle"))
-        set_result(l, 0, swizzle(l, value(l, 0), field(l, 1)));
-    else if (named(inst, "permlane64"))
-        set_result(l, 0, l->target.lanes == 64 ? permlane64(l, value(l, 0)) : pair(junk(), junk()));
-    else if (named(inst, "permlane"))
-        set_result(l, 0,
-                   permlane16(l, value(l, 0), value(l, 1), pair(value(l, 2), value(l, 3)), named(inst, "x16"),
-                              field(l, 4), field(l, 5)));
-    else
-        set_result(l, 0, (named(inst, "bpermute") ? backward_permute : forward_permute)(l, value(l, 0), value(l, 1)));
+    const Wide result = wide_zero(l, round_up(llt_bits(type_of(l, operand_at(l, 0))), 32));
+
+    for (u32 i = 0; i < words_for(result.bits); i++)
+        result.words[i] = low(moved_word(l, inst, i));
+    write_generic(l, operand_at(l, 0), result);
 }
 
 static void lower_wave_reduction(Lower *l, const Inst *inst)
@@ -390,33 +405,41 @@ static void lower_matrix_intrinsic(Lower *l, const Inst *inst)
         product.abid = field(l, 4U + is_sparse);
         product.blgp = is_sparse ? 0 : field(l, 5);
     }
-    undefined_if(l, any_set(l, mask_op(l, LANE_xor, exec_mask(l), constant(target_all_lanes(l->target)))),
-                 EXCUSE_unlisted); /* "a matrix product reads lanes that are off" */
     const Wide a = argument(l, has_signs), b = argument(l, has_signs ? 3 : 1), c = argument(l, has_signs ? 4 : 2);
-    write_generic(l, inst->operands, multiply_matrices(l, product, a, b, c, is_sparse ? value(l, 3) : NOTHING));
+    Wide sums = multiply_matrices(l, product, a, b, c, is_sparse ? value(l, 3) : NOTHING);
+    if (l->options.has_freedoms) {
+        const Val lanes_off = mask_op(l, LANE_xor, exec_mask(l), constant(target_all_lanes(l->target)));
+        sums = wide_undefined_if(l, sums, any_set(l, lanes_off), EXCUSE_matrix_lanes_off);
+    }
+    write_generic(l, inst->operands, sums);
 }
 
-static Val launch_value(Lower *l, Argument argument)
+static bool is_withheld(const Function *function, Argument argument, const char *waiver)
+{
+    const IrSymbol *ir = function->ir;
+
+    /* A kernel always has these, and is marked as not needing them even where it does. */
+    if ((argument == ARG_ITEM_X || argument == ARG_GROUP_X) && ir && function_is_kernel(function))
+        return false;
+    if (ir && waiver && strstr(ir->attributes, waiver))
+        return true;
+    if (argument < ARG_ITEM_X || argument > ARG_ITEM_Z)
+        return false;
+    /* An id needs no register where the workgroup's shape makes it 0. */
+    const bool is_always_zero = ir && ir->required_block[argument - ARG_ITEM_X] == 1;
+    return !function->arguments[argument].reg.bits && !is_always_zero;
+}
+
+static Val launch_value(Lower *l, Argument argument, const char *waiver)
 {
     enum { UNIT_LDS_KERNEL_ID = UNIT_SGPR + 15 };
-    const IrSymbol *ir = l->function->ir;
-    const bool is_item = argument >= ARG_ITEM_X && argument <= ARG_ITEM_Z;
-    const bool is_shader =
-        ir && *ir->convention && !function_is_kernel(l->function) && !equals(ir->convention, "amdgpu_gfx");
 
-    /* A kernel always has this one, and is marked as not needing it even where it does. */
-    if (argument == ARG_ITEM_X && ir && function_is_kernel(l->function))
-        return meaning(l, argument);
-    if (argument == ARG_KERNARG_PTR && !l->function->is_entry && ir)
+    if (argument == ARG_KERNARG_PTR && !l->function->is_entry && l->function->ir)
         return NOTHING;
     if (argument == ARG_LDS_KERNEL_ID && l->function != l->program->function)
         return read_unit(l, UNIT_LDS_KERNEL_ID);
-    const bool is_withheld =
-        is_item && ir &&
-        (is_shader || strstr(ir->attributes, arena_printf(&l->scratch, "\"amdgpu-no-workitem-id-%c\"",
-                                                          'x' + (int)(argument - ARG_ITEM_X))));
-    const bool is_unlisted = is_item && !l->function->arguments[argument].reg.bits && !(ir && ir->required_block[0]);
-    return poison_if(l, meaning(l, argument), constant(is_withheld || is_unlisted), EXCUSE_unlisted);
+    return poison_if(l, meaning(l, argument), constant(is_withheld(l->function, argument, waiver)),
+                     EXCUSE_withheld_input);
 }
 
 /* A name that ends in a dot stands for all that start with it. */
@@ -452,8 +475,8 @@ static const struct {
     {"readfirstlane", lower_read_first_lane},
     {"readlane", lower_read_lane},
     {"writelane", lower_write_lane},
-    {"update.dpp", lower_dpp},
-    {"mov.dpp", lower_dpp},
+    {"update.dpp", lower_lane_move},
+    {"mov.dpp", lower_lane_move},
     {"mov.dpp8", lower_lane_move},
     {"ds.swizzle", lower_lane_move},
     {"ds.bpermute", lower_lane_move},
@@ -517,7 +540,7 @@ static bool lower_named(Lower *l, const Inst *inst, const char *name)
     }
     for (u32 i = 0; i < COUNT(launch_intrinsics); i++) {
         if (equals(name, launch_intrinsics[i].name)) {
-            set_result(l, 0, launch_value(l, launch_intrinsics[i].argument));
+            set_result(l, 0, launch_value(l, launch_intrinsics[i].argument, launch_intrinsics[i].waiver));
             return true;
         }
     }
@@ -534,8 +557,13 @@ void lower_intrinsic(Lower *l, const Inst *inst)
 {
     const char *full = inst_intrinsic(inst), *rest = full ? full : "";
 
-    if (equals(rest, "donothing") || equals(rest, "sideeffect") || equals(rest, "assume"))
+    if (equals(rest, "donothing") || equals(rest, "sideeffect"))
         return;
+    if (equals(rest, "assume")) {
+        if (checks_behaviour(l))
+            undefined_if(l, COMPARE(u32, value(l, 0), EQUAL, NOTHING), EXCUSE_false_assumption);
+        return;
+    }
     if (skip_prefix(&rest, "amdgcn.")) {
         /* Hand-written MIR often keeps the types that IR appends to a name. */
         char *name = arena_text(&l->scratch, rest, strlen(rest));

@@ -1,5 +1,5 @@
 /* Copies, register tuples, spills, indexed registers and the compiler's other pseudos. */
-#include "sim/exec/lower/lower.h"
+#include "sim/exec/lower/elements.h"
 
 void lower_nothing(Lower *l, const Inst *inst) { (void)l, (void)inst; }
 
@@ -27,16 +27,26 @@ static void copy_to_scc(Lower *l, const Operand *from)
         write_unit(l, UNIT_SCC, any_set(l, narrow(read_generic(l, from))));
 }
 
+/* The lanes need not agree on an undefined value: that of any one is as good as another's. */
+static void copy_undefined_to_scalar(Lower *l, const Operand *to, const Operand *from)
+{
+    const Wide value = read_generic(l, from), first = wide_zero(l, value.bits);
+
+    for (u32 i = 0; i < words_for(value.bits); i++)
+        first.words[i] = first_lane(l, value.words[i]);
+    write_bits(l, to, first);
+}
+
 void copy_register(Lower *l, const Operand *to, const Operand *from)
 {
     const Register *target = register_of(l, to), *source = register_of(l, from);
     const bool to_truth = target && (target->is_mask || target->is_lane_bool),
                from_truth = source && (source->is_mask || source->is_lane_bool);
 
-    if (source && source->is_mask && target && !to_truth && l->function->vregs.at[to->index].type.bits == 1 &&
-        operand_files(l->function, to))
-        undefined_if(l, constant(1), EXCUSE_unlisted); /* "a lane mask is copied to a register that cannot hold one,
-                                                          which no instruction does" */
+    /* No instruction does this, so such code has no meaning to keep. */
+    if (l->options.is_original && source && source->is_mask && target && !to_truth &&
+        l->function->vregs.at[to->index].type.bits == 1 && operand_files(l->function, to))
+        unsupported(l, "a copy of a lane mask to an s1 of another bank");
     if (operand_covers(to, UNIT_SCC))
         copy_to_scc(l, from);
     else if (operand_covers(from, UNIT_SCC) && is_dag_truth_value(l, to))
@@ -48,7 +58,7 @@ void copy_register(Lower *l, const Operand *to, const Operand *from)
         write_value(l, to, OP1(nonzero, narrow(read_generic(l, from))));
     else if (source && source->def_count == 1 && inst_is(source->def, OP_G_IMPLICIT_DEF) &&
              to->kind == OPERAND_PHYSICAL && to->phys.unit < SGPR_COUNT)
-        write_bits(l, to, wide_junk(l, to->phys.bits));
+        copy_undefined_to_scalar(l, to, from);
     else if (operand_covers(from, UNIT_SCC))
         write_generic(l, to, read_generic(l, from));
     else
@@ -259,15 +269,12 @@ Wide indexed_element(Lower *l, Wide vector, u32 bits, Val index)
     Wide result = wide_junk(l, bits);
 
     if (is_constant(index))
-        return constant_value(index) < count ? wide_slice(l, vector, index.at[0] * bits, bits)
-                                             : wide_poison_if(l, result, constant(1), EXCUSE_unlisted);
+        return constant_value(index) < count ? wide_slice(l, vector, index.at[0] * bits, bits) : result;
     for (u32 i = 0; i < count; i++) {
         const Val is_chosen = COMPARE(u32, index, EQUAL, constant(i));
         result = wide_select(l, is_chosen, wide_slice(l, vector, i * bits, bits), result);
     }
-    return l->options.has_freedoms
-               ? wide_poison_if(l, result, COMPARE(u64, index, EQUAL | GREATER, constant(count)), EXCUSE_unlisted)
-               : result;
+    return result;
 }
 
 Wide with_indexed_element(Lower *l, Wide vector, Wide element, Val index)
@@ -278,26 +285,36 @@ Wide with_indexed_element(Lower *l, Wide vector, Wide element, Val index)
     for (u32 i = 0; i < count; i++) {
         const Val is_chosen = COMPARE(u32, index, EQUAL, constant(i));
         if (!is_constant(is_chosen) || is_chosen.at[0])
-            wide_place(l, result,
-                       wide_select(l, is_chosen, element, wide_slice(l, vector, i * element.bits, element.bits)),
-                       i * element.bits);
+            place_element(l, result,
+                          wide_select(l, is_chosen, element, wide_slice(l, vector, i * element.bits, element.bits)), i);
     }
-    return l->options.has_freedoms
-               ? wide_poison_if(l, result, COMPARE(u64, index, EQUAL | GREATER, constant(count)), EXCUSE_unlisted)
-               : result;
+    return result;
 }
 
-/* The hardware would reach past the tuple into other registers, which the compiler never means. */
-static Val checked_index(Lower *l, Val index, u32 first, Wide tuple, u32 bits)
+/* Whether an access of `bits` at this word leaves the tuple, or splits one of its pairs. */
+static Val strays(Lower *l, Val word, Wide tuple, u32 bits)
+{
+    const u32 last = words_for(tuple.bits) - MIN(words_for(bits), words_for(tuple.bits));
+    return OP2(or, COMPARE(u32, word, GREATER, constant(last)), OP2(and, word, constant(bits / 64)));
+}
+
+static Wide read_tuple(Lower *l, Wide tuple, u32 first, Val index, u32 bits)
+{
+    const Val word = OP2(add, index, constant(first));
+    const Wide element = indexed_element(l, tuple, bits, OP2(lshr, word, constant(bits / 64)));
+
+    if (!l->options.has_freedoms)
+        return element;
+    return wide_undefined_if(l, element, strays(l, word, tuple, bits), EXCUSE_read_outside_tuple);
+}
+
+static Wide written_tuple(Lower *l, Wide tuple, u32 first, Val index, Wide element)
 {
     const Val word = OP2(add, index, constant(first));
 
-    undefined_if(
-        l, COMPARE(u32, word, GREATER, constant(words_for(tuple.bits) - MIN(words_for(bits), words_for(tuple.bits)))),
-        EXCUSE_unlisted); /* "a register index lies outside its tuple" */
-    undefined_if(l, OP2(and, word, constant(bits / 64)),
-                 EXCUSE_unlisted); /* "a register pair is indexed at an odd place" */
-    return OP2(lshr, word, constant(bits / 64));
+    if (l->options.is_original)
+        undefined_if(l, strays(l, word, tuple, element.bits), EXCUSE_write_outside_tuple);
+    return with_indexed_element(l, tuple, element, OP2(lshr, word, constant(element.bits / 64)));
 }
 
 static Val relative_index(Lower *l, const Inst *inst)
@@ -329,8 +346,7 @@ void lower_relative_read(Lower *l, const Inst *inst)
     u32 first = 0;
     const Wide tuple = read_bits(l, enclosing_tuple(l, inst, operand_at(l, 1), &first));
 
-    write_bits(l, operand_at(l, 0),
-               indexed_element(l, tuple, bits, checked_index(l, relative_index(l, inst), first, tuple, bits)));
+    write_bits(l, operand_at(l, 0), read_tuple(l, tuple, first, relative_index(l, inst), bits));
 }
 
 void lower_relative_write(Lower *l, const Inst *inst)
@@ -340,9 +356,7 @@ void lower_relative_write(Lower *l, const Inst *inst)
     const Operand *whole = enclosing_tuple(l, inst, operand_at(l, 0), &first);
     const Wide tuple = read_bits(l, whole);
 
-    write_bits(l, whole,
-               with_indexed_element(l, tuple, wide(l, value_of(l, 1), bits),
-                                    checked_index(l, relative_index(l, inst), first, tuple, bits)));
+    write_bits(l, whole, written_tuple(l, tuple, first, relative_index(l, inst), wide(l, value_of(l, 1), bits)));
 }
 
 void lower_index_mode(Lower *l, const Inst *inst)
@@ -359,7 +373,7 @@ void lower_indexed_read(Lower *l, const Inst *inst)
     const Wide tuple = read_bits(l, operand_at(l, 1));
     const u32 first = inst_is(inst, OP_SI_INDIRECT_SRC) ? immediate_at(l, 3) : subreg_at(l, 3).offset / 32U;
 
-    write_bits(l, operand_at(l, 0), indexed_element(l, tuple, 32, checked_index(l, value_of(l, 2), first, tuple, 32)));
+    write_bits(l, operand_at(l, 0), read_tuple(l, tuple, first, value_of(l, 2), 32));
 }
 
 void lower_indexed_write(Lower *l, const Inst *inst)
@@ -371,6 +385,5 @@ void lower_indexed_write(Lower *l, const Inst *inst)
     const Val index = is_unexpanded ? value_of(l, 2) : names_index ? value_of(l, 3) : read_unit(l, UNIT_M0);
     const Wide tuple = read_bits(l, operand_at(l, 1)), element = wide(l, value_of(l, is_unexpanded ? 4 : 2), bits);
 
-    write_bits(l, operand_at(l, 0),
-               with_indexed_element(l, tuple, element, checked_index(l, index, first, tuple, bits)));
+    write_bits(l, operand_at(l, 0), written_tuple(l, tuple, first, index, element));
 }

@@ -1,5 +1,5 @@
 /* Reads and writes operands, giving registers their slots on first use. */
-#include "sim/exec/lower/lower.h"
+#include "sim/exec/lower/elements.h"
 
 static const Operand *missing_operand(Lower *l)
 {
@@ -187,7 +187,7 @@ Wide read_bits(Lower *l, const Operand *operand)
     case OPERAND_PHYSICAL:
         /* Allocation is free to put any value in such a register. */
         if ((operand->flags & (IS_UNDEF | IS_DEF)) == IS_UNDEF && l->function->vregs.count && l->options.has_freedoms)
-            return wide_poison_if(l, read_physical(l, operand->phys), constant(1), EXCUSE_unlisted);
+            return wide_undefined_if(l, read_physical(l, operand->phys), constant(1), EXCUSE_undef_operand);
         return read_physical(l, operand->phys);
     case OPERAND_FRAME:
         return wide(l, frame_address(l, operand->index), 32);
@@ -240,8 +240,6 @@ Val read_as(Lower *l, const Operand *operand, ValueType type)
 {
     if (operand->kind != OPERAND_IMMEDIATE)
         return narrow(read_bits(l, operand));
-    if (type == T_I64 && constant_as_encoded(operand->value, type) != (u64)operand->value)
-        undefined_if(l, constant(1), EXCUSE_unlisted); /* "a literal has more bits than its encoding holds" */
     const bool extends = type == T_V2F32 && operand->value < 0 && operand->value >= -16;
     return constant(extends ? (u64)operand->value : constant_as_encoded(operand->value, type));
 }

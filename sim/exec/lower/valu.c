@@ -189,8 +189,9 @@ static Val placed_result(Lower *l, const Inst *inst, Val value)
     /* An accumulator's other half survives, but LLVM may untie the instruction until registers are allocated. */
     const bool is_high = modifiers_of(inst, 0) & MOD_DST_OP_SEL,
                may_untie = opcode->traits & ACCUMULATES && register_of(l, operand_at(l, 0));
-    return with_field(l, undefined_bits_if(l, old_result(l, inst), UINT32_MAX, constant(may_untie), EXCUSE_unlisted),
-                      value, is_high ? 16 : 0, 16);
+    return with_field(
+        l, undefined_bits_if(l, old_result(l, inst), UINT32_MAX, constant(may_untie), EXCUSE_untied_accumulator), value,
+        is_high ? 16 : 0, 16);
 }
 
 static Val half_of(Lower *l, Val value, ValueType type, bool is_high)
