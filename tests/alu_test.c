@@ -118,6 +118,56 @@ Test(alu, conversions_and_transcendentals)
     check(cases, COUNT(cases), "$vgpr6_vgpr7");
 }
 
+#define FLUSHING_HALVES \
+    "machineFunctionInfo: { mode: { fp64-fp16-input-denormals: false, fp64-fp16-output-denormals: false } }\nbb.0:\n"
+
+Test(alu, packed_conversions_clamp_and_flush)
+{
+    static const Case cases[] = {
+        {"gfx950", V "V_CVT_PK_F16_F32_e64" MODS_AB ", 1, 0", 0xc0400000, 0x40400000, 0, 0x3c000000},
+        {"gfx950", V "V_CVT_PK_BF16_F32_e64" MODS_AB ", 1, 0", 0x7fc00000, 0x40400000, 0, 0x3f800000},
+        {"gfx900", V "V_CVT_PKRTZ_F16_F32_e64" MODS_AB ", 1, 0", 0x3f000000, 0x40400000, 0, 0x3c003800},
+        {"gfx1030", V "V_CVT_PKRTZ_F16_F32_e64" MODS_AB ", 1, 0", 0x3f000000, 0x40400000, 0, 0x42003800},
+        {"gfx1100", V "V_CVT_PKRTZ_F16_F32_e64" MODS_AB ", 1, 0", 0x3f000000, 0x40400000, 0, 0x3c003800},
+        {"gfx1100", FLUSHING V "V_CVT_PKRTZ_F16_F32_e64" MODS_AB ", 0, 1", 0x3f000000, 0x40400000, 0, 0x42003800},
+        {"gfx950", V "V_CVT_PK_F16_F32_e64" MODS_AB ", 0, 0", 0x33800000, 0xb3800000, 0, 0x80010001},
+        {"gfx950", FLUSHING_HALVES V "V_CVT_PK_F16_F32_e64" MODS_AB ", 0, 0", 0x33800000, 0xb3800000, 0, 0x80000000},
+        {"gfx900", FLUSHING_HALVES V "V_CVT_PKRTZ_F16_F32_e64" MODS_AB ", 0, 0", 0x33800000, 0x3f800000, 0, 0x3c000000},
+        {"gfx900", FLUSHING_HALVES V "V_PACK_B32_F16_e64" MODS_AB ", 0, 0", 1, 0x3c00, 0, 0x3c000000},
+    };
+    check(cases, COUNT(cases), "$vgpr6_vgpr7");
+}
+
+#define PACKED_ABC " 8, $vgpr0, 8, $vgpr2, 8, $vgpr4"
+
+Test(alu, dot_and_mixed_products_overrule_mode)
+{
+    static const Case cases[] = {
+        {"gfx1030", V "V_DOT2_F32_F16" PACKED_ABC ", 0, 0, 0, 0, 0", 0, 0, 0x7fffff, 0},
+        {"gfx1030", V "V_DOT2C_F32_F16_e32" ABC, 0, 0, 0x7fffff, 0},
+        {"gfx90a", V "V_DOT2_F32_F16" PACKED_ABC ", 0, 0, 0, 0, 0", 0x8001, 0x0400, 0, 0},
+        {"gfx950", V "V_DOT2_F32_F16" PACKED_ABC ", 0, 0, 0, 0, 0", 0x8001, 0x0400, 0, 0xac800000},
+        {"gfx1100", V "V_DOT2_F32_BF16" PACKED_ABC ", 0, 0, 0, 0, 0", 0x0001, 0x7000, 0, 0},
+        {"gfx1100", V "V_DOT2_BF16_BF16_e64" MODS_ABC ", 0", 0x0080, 0x3f00, 0, 0},
+        {"gfx1100", FLUSHING_HALVES V "V_DOT2_F16_F16_e64" MODS_ABC ", 0", 0x0001, 0x3c00, 0x0002, 3},
+        {"gfx1030", V "V_DOT2_F32_F16" PACKED_ABC ", 1, 0, 0, 0, 0", 0, 0, 0x40000000, 0x3f800000},
+        {"gfx1100", V "V_DOT2_F32_F16" PACKED_ABC ", 1, 0, 0, 0, 0", 0, 0, 0x40000000, 0x40000000},
+        {"gfx900", V "V_MAD_MIX_F32" PACKED_ABC ", 0, 0, 0", 0x0001, 0x3c00, 0, 0},
+        {"gfx900", V "V_MAD_MIXLO_F16" PACKED_ABC ", 0, $vgpr6, 0, 0", 0x0400, 0x3800, 0, 0},
+        {"gfx90a", V "V_FMA_MIX_F32" PACKED_ABC ", 0, 0, 0", 0x0001, 0x3c00, 0, 0x33800000},
+    };
+    check(cases, COUNT(cases), "$vgpr6_vgpr7");
+}
+
+Test(alu, matrix_products_of_halves_flush_on_gfx90a)
+{
+    const char *code =
+        "$vgpr12_vgpr13_vgpr14_vgpr15 = V_MFMA_F32_4X4X4F16_vgprcd_e64 $vgpr0_vgpr1, $vgpr2_vgpr3, 0, 0, 0, 0";
+
+    cr_expect_eq(evaluate("gfx90a", code, "$vgpr12_vgpr13", 1, 0x3c00, 0), 0);
+    cr_expect_eq(evaluate("gfx942", code, "$vgpr12_vgpr13", 1, 0x3c00, 0), 0x3380000033800000);
+}
+
 static float as_float(u64 bits)
 {
     return (union {

@@ -12,6 +12,7 @@ typedef struct {
 } Format;
 
 #define FORMAT_f16 ((Format){16, 10})
+#define FORMAT_bf16 ((Format){16, 7})
 #define FORMAT_f32 ((Format){32, 23})
 #define FORMAT_f64 ((Format){64, 52})
 

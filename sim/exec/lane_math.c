@@ -73,6 +73,19 @@ u32 integer_dot(u32 a, u32 b, u32 sum, u32 bits, u32 k)
     return !(k & K_CLAMP) ? (u32)total : is_signed ? sat_i32(total) : sat_u32(total);
 }
 
+float short_value(u32 bits, Format format, u32 k)
+{
+    const u32 kept = (u32)flushed((u16)bits, !(k & K_FLUSH), format);
+    return format.mantissa == FORMAT_bf16.mantissa ? bf16_value(kept) : f16_value(kept);
+}
+
+float float_dot(u32 a, u32 b, float sum, Format format, u32 k)
+{
+    for (u32 at = 0; at < 32; at += 16)
+        sum += short_value(a >> at, format, k) * short_value(b >> at, format, k);
+    return sum;
+}
+
 double fraction(double value, Format format)
 {
     const double below_one = float_value(one_bits(format) - 1, format), part = value - floor(value);

@@ -75,6 +75,7 @@ enum {
     K_FIRST_SIGNED = 1,
     K_SECOND_SIGNED = 2,
     K_SUM_SIGNED = 4,
+    K_FLUSH = 1,
     K_BF8 = 1,
     K_OCP = 2, /* gfx950's 8-bit floats; gfx942 has the FNUZ kind */
 };
@@ -89,6 +90,9 @@ u32 accumulated(u32 sum, u64 term, u32 k);
 u64 quad_differences(u64 a, u32 b, u64 sums, bool skip_zeros, u32 k);
 u32 integer_dot(u32 a, u32 b, u32 sum, u32 bits, u32 k);
 
+/* The value of an f16 or a bf16. */
+float short_value(u32 bits, Format format, u32 k);
+float float_dot(u32 a, u32 b, float sum, Format format, u32 k);
 double fraction(double value, Format format);
 /* Whether x - trunc(x / y) * y can miss the remainder when the quotient comes from an approximate reciprocal. */
 bool is_fragile_remainder(double x, double y, Format format);

@@ -204,12 +204,29 @@ static void scatter(Wave *wave, const MatrixProduct *product, const PackedSpot *
     }
 }
 
+/* On gfx90a, products of 16-bit floats flush all that they read and write (MIOpen's manual, on MI200's MFMA). */
+static bool flushes(const Wave *wave, const Operation *row)
+{
+    const Target target = wave->program->function->target;
+    return (row->sources[0] == T_F16 || row->sources[0] == T_BF16) && target_has(target, HAS_GFX90A) &&
+           !target_has(target, HAS_GFX940);
+}
+
+static void flush_all(double *values, size_t count, ValueType type)
+{
+    const double smallest = type == T_F16 ? 0x1p-14 : 0x1p-126;
+
+    for (size_t i = 0; i < count; i++)
+        values[i] = fabs(values[i]) < smallest ? copysign(0, values[i]) : values[i];
+}
+
 const Op *run_matrix(Wave *wave, const Op *op)
 {
     const MatrixProduct *product = op->data;
     const Operation *row = product->row;
     const size_t factor_count = (size_t)row->size * row->depth, sum_count = (size_t)row->size * row->size;
     const PackedSpot *spots = product->spots;
+    const bool is_flushing = flushes(wave, row);
     double factors[2][MOST_FACTORS], sums[MOST_SUMS];
 
     for (u32 block = 0; block < row->blocks; block++, spots += sum_count) {
@@ -220,7 +237,14 @@ const Op *run_matrix(Wave *wave, const Op *op)
             const double size = product->c_mods & MOD_ABS ? fabs(sums[i]) : sums[i];
             sums[i] = product->c_mods & MOD_NEG ? -size : size;
         }
+        if (is_flushing) {
+            flush_all(factors[0], factor_count, row->sources[0]);
+            flush_all(factors[1], factor_count, row->sources[1]);
+            flush_all(sums, sum_count, row->result);
+        }
         accumulate(row, factors[0], factors[1], sums);
+        if (is_flushing)
+            flush_all(sums, sum_count, row->result);
         scatter(wave, product, spots, sum_count, sums);
     }
     return op + 1;

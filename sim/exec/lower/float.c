@@ -1,5 +1,5 @@
 /* Generic floating-point opcodes, one element at a time. */
-#include "sim/exec/lower/elements.h"
+#include "sim/exec/lower/operations.h"
 
 static bool is_float_size(Lower *l, u32 bits)
 {

@@ -1,5 +1,5 @@
 /* Generic opcodes that arrange bits: constants, merges, vectors and pointer casts. */
-#include "sim/exec/lower/elements.h"
+#include "sim/exec/lower/operations.h"
 
 #include <stdlib.h>
 

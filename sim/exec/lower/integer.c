@@ -1,5 +1,5 @@
 /* Generic integer opcodes, one element at a time and at any width. */
-#include "sim/exec/lower/elements.h"
+#include "sim/exec/lower/operations.h"
 
 static Wide number(Lower *l, u64 value, u32 bits) { return wide(l, constant(value), bits); }
 static Wide truth(Lower *l, Val condition) { return (Wide){arena_copy(&l->scratch, &condition, sizeof condition), 1}; }

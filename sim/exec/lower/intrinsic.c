@@ -1,5 +1,5 @@
 /* The compute intrinsics, llvm.amdgcn.*. Most are a row of the opcode table under another name. */
-#include "sim/exec/lower/elements.h"
+#include "sim/exec/lower/operations.h"
 
 #include <ctype.h>
 
@@ -124,7 +124,7 @@ static void lower_alu(Lower *l, OperationId id)
         computation.clamps = has_argument(l, count) && field(l, count);
     const Val result = compute_row(l, computation);
     set_result(l, 0,
-               computation.clamps && row->result == T_F32
+               computation.clamps && row->result == T_F32 && honours_float_clamp(l, id)
                    ? emit(l, LANE_clamp_f32, result, NOTHING, NOTHING, mode_bit(l, MODE_DX10_CLAMP))
                    : result);
 }

@@ -1,5 +1,5 @@
 /* Copies, register tuples, spills, indexed registers and the compiler's other pseudos. */
-#include "sim/exec/lower/elements.h"
+#include "sim/exec/lower/operations.h"
 
 void lower_nothing(Lower *l, const Inst *inst) { (void)l, (void)inst; }
 

@@ -1,5 +1,5 @@
 /* Reads and writes operands, giving registers their slots on first use. */
-#include "sim/exec/lower/elements.h"
+#include "sim/exec/lower/operations.h"
 
 static const Operand *missing_operand(Lower *l)
 {

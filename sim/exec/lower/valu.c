@@ -1,5 +1,5 @@
 /* Vector ALU rows in all their forms: modifiers, SDWA, DPP, 16-bit halves, packed pairs and dual issue. */
-#include "sim/exec/lower/lower.h"
+#include "sim/exec/lower/operations.h"
 
 enum { SELECT_DWORD = 6, UNUSED_SIGN_EXTEND = 1, UNUSED_PRESERVE = 2 };
 
@@ -31,6 +31,36 @@ static Val carry_of(Lower *l, LaneId lane, const Val *sources)
     }
 }
 
+static bool is_float_dot(LaneId lane) { return lane >= LANE_dot2_f32_f16 && lane <= LANE_dot2_bf16_bf16; }
+
+/* Whatever MODE says, gfx90a takes denormal halves for zeros (LLVM pull request 205101), and gfx11 does so with bf16
+ * (RDNA3 ISA, 7.2.4; ROCm's rocm-systems issue 12056). */
+static bool flushes_factors(const Lower *l, const Operation *row)
+{
+    if (row->sources[0] == T_V2BF16)
+        return target_has(l->target, HAS_GFX11);
+    return target_has(l->target, HAS_GFX90A) && !target_has(l->target, HAS_GFX940);
+}
+
+/* The clamp bit of a pair of floats. gfx10.3 ignores that of V_CVT_PKRTZ_F16_F32 (LLVM issue 60591). */
+static bool clamps_pair(const Lower *l, LaneId lane)
+{
+    if (lane == LANE_pkrtz)
+        return !target_has(l->target, HAS_GFX10) || target_has(l->target, HAS_GFX11);
+    return lane == LANE_pk_f16_f32 || lane == LANE_pk_bf16_f32;
+}
+
+/* Pairs of halves follow MODE as single ones do, which LLVM's isCanonicalized and PackB32Pat count on. */
+static Val with_halves_flushed(Lower *l, Val halves)
+{
+    const u32 keeps_outputs = MODE_DENORM_F64 + 1;
+
+    if (!l->routine->writes_mode && mode_bit(l, keeps_outputs))
+        return halves;
+    const Val mode = mode_bits(l), lo = emit(l, LANE_flush_f16, halves, mode, NOTHING, keeps_outputs);
+    return OP2(pack, lo, emit(l, LANE_flush_f16, OP2(lshr, halves, constant(16)), mode, NOTHING, keeps_outputs));
+}
+
 Val compute_row(Lower *l, Computation computation)
 {
     const Operation *row = operation(computation.id);
@@ -39,8 +69,8 @@ Val compute_row(Lower *l, Computation computation)
                subtracts = lane == LANE_sub || lane == LANE_sub3;
     const bool unflushed = (lane >= LANE_div_scale_f16 && lane <= LANE_div_scale_f64) ||
                            (follows_ieee_mode(lane) && !target_has(l->target, HAS_GFX9));
-    const Val sources[] = {computation.sources[reversed], computation.sources[!reversed],
-                           lane == LANE_mbcnt_lo || lane == LANE_mbcnt_hi ? lane_ids(l) : computation.sources[2]};
+    Val sources[] = {computation.sources[reversed], computation.sources[!reversed],
+                     lane == LANE_mbcnt_lo || lane == LANE_mbcnt_hi ? lane_ids(l) : computation.sources[2]};
     u32 k = semantics[computation.id].k | computation.k, traits = row->traits | (unflushed ? KEEPS_DENORMALS : 0);
 
     if (follows_ieee_mode(lane))
@@ -49,6 +79,12 @@ Val compute_row(Lower *l, Computation computation)
         k |= K_CLAMP;
     if (lane >= LANE_f32_from_fp8 && lane <= LANE_sr_fp8_f32 && target_has(l->target, HAS_GFX950))
         k |= K_OCP;
+    if (is_float_dot(lane) && flushes_factors(l, row))
+        k |= K_FLUSH;
+    /* Rounding keeps order, 0 and 1, so clamping may come first. */
+    if (computation.clamps && clamps_pair(l, lane))
+        for (u32 i = 0; i < 2; i++)
+            sources[i] = emit(l, LANE_clamp_f32, sources[i], NOTHING, NOTHING, mode_bit(l, MODE_DX10_CLAMP));
     if (computation.clamps && (lane == LANE_mad_u64 || lane == LANE_mad_i64))
         unsupported(l, "%s with clamp", row->name);
 
@@ -64,6 +100,8 @@ Val compute_row(Lower *l, Computation computation)
                           NOTHING, NOTHING, 0);
     }
     const Val result = arithmetic(l, lane, traits, sources[0], sources[1], sources[2], k);
+    if (lane == LANE_pkrtz || lane == LANE_pk_f16_f32 || lane == LANE_pack)
+        return with_halves_flushed(l, result);
     return computation.clamps && (adds || subtracts) ? choose(l, carry, constant(adds ? ~0U : 0), result) : result;
 }
 
@@ -123,6 +161,12 @@ static Val read_source(Lower *l, const Inst *inst, u32 source, Val *enabled)
     return takes_signs ? with_sign_modifiers(l, value, type_bits(type), modifiers) : value;
 }
 
+bool honours_float_clamp(const Lower *l, OperationId id)
+{
+    /* RDNA3 ISA, 7.2.3.1. */
+    return !(is_float_dot(semantics[id].lane) && target_has(l->target, HAS_GFX11));
+}
+
 static Val with_output_modifiers(Lower *l, const Inst *inst, Val value, ValueType type)
 {
     static const double factors[] = {1, 2, 4, 0.5};
@@ -139,7 +183,7 @@ static Val with_output_modifiers(Lower *l, const Inst *inst, Val value, ValueTyp
             bit_field(l, mode_bits(l), (bits == 32 ? MODE_DENORM_F32 : MODE_DENORM_F64) + 1U, 1, false);
         value = choose(l, OP2(or, keeps_denormals, bit_field(l, mode_bits(l), MODE_IEEE, 1, false)), value, scaled);
     }
-    if (inst_field(inst, ROLE_CLAMP))
+    if (inst_field(inst, ROLE_CLAMP) && honours_float_clamp(l, inst->opcode->id))
         value = emit(l, lane_for_size(LANE_clamp_f16, bits), value, NOTHING, NOTHING, mode_bit(l, MODE_DX10_CLAMP));
     return value;
 }
@@ -230,6 +274,7 @@ static Val packed_result(Lower *l, const Inst *inst, Val *enabled)
     return row->result == T_V2F32 ? pair(halves[0], halves[1]) : OP2(pack, halves[0], halves[1]);
 }
 
+/* V_MAD_MIX flushes its halves too, as Mesa's compiler notes and LLVM pull request 224911 follows. */
 static Val mixed_result(Lower *l, const Inst *inst, Val *enabled)
 {
     const Opcode *opcode = inst->opcode;
@@ -240,8 +285,8 @@ static Val mixed_result(Lower *l, const Inst *inst, Val *enabled)
         const Operand *operand = operand_for(l, ROLE_SRC0 + i);
         Val value = fetch_source(l, inst, i, enabled);
         if (modifiers & MOD_OP_SEL_HI)
-            value = arithmetic(l, LANE_f32_from_f16, 0, half_of(l, value, T_V2F16, modifiers & MOD_OP_SEL), NOTHING,
-                               NOTHING, 0);
+            value = arithmetic(l, LANE_f32_from_f16, opcode->traits & FLUSHES,
+                               half_of(l, value, T_V2F16, modifiers & MOD_OP_SEL), NOTHING, NOTHING, 0);
         else if (operand->kind == OPERAND_IMMEDIATE && operand->value > 64 && is_inline_constant(operand->value, T_F16))
             value = OP1(f32_from_f16, value); /* an inline constant takes the size that it is read at */
         sources[i] = with_sign_modifiers(l, value, 32, modifiers);
@@ -249,8 +294,8 @@ static Val mixed_result(Lower *l, const Inst *inst, Val *enabled)
     const Val sum = arithmetic(l, semantics[opcode->id].lane, opcode->traits, sources[0], sources[1], sources[2], 0);
     if (opcode->row->result == T_F32)
         return with_output_modifiers(l, inst, sum, T_F32);
-    const Val half =
-        with_output_modifiers(l, inst, arithmetic(l, LANE_f16_from_f32, 0, sum, NOTHING, NOTHING, 0), T_F16);
+    const Val half = with_output_modifiers(
+        l, inst, arithmetic(l, LANE_f16_from_f32, opcode->traits & FLUSHES, sum, NOTHING, NOTHING, 0), T_F16);
     return opcode->traits & KEEPS_REST ? with_field(l, old_result(l, inst), half, semantics[opcode->id].k * 16U, 16)
                                        : half;
 }

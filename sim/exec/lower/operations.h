@@ -1,4 +1,4 @@
-/* What the lowerings of generic values share: poison by element, and the flags of operations that only move bits. */
+/* What the lowerings of single operations share among themselves. */
 #pragma once
 
 #include "sim/exec/lower/lower.h"
@@ -12,6 +12,9 @@ static inline bool is_float_width(u32 bits) { return bits == 16 || bits == 32 ||
 Wide wide_undefined_if(Lower *l, Wide value, Val condition, ExcuseId excuse);
 /* Puts an element into a vector, keeping its poison from the others. */
 void place_element(Lower *l, Wide vector, Wide element, u32 index);
+
+/* valu.c */
+bool honours_float_clamp(const Lower *l, OperationId id);
 
 /* float.c: `value` under the nnan, ninf and nsz among `flags`. */
 Val with_value_flags(Lower *l, Val value, u32 bits, u16 flags);
