@@ -9,3 +9,5 @@ define i32 @low_bit(i32 %x, i32 %y) {
   %scaled = mul i32 %bit, %y
   ret i32 %scaled
 }
+
+declare i32 @llvm.amdgcn.ubfe.i32(i32, i32, i32)

@@ -7,5 +7,5 @@ for word; do
     flags=$((flags - 1))
     shift
 done
-mirsim llc --no-db --quiet "$file" -- "$@"
-[ $? = 1 ]
+# A crash of llc is an alarm too, but another bug.
+mirsim llc --no-db --quiet --json "$file" -- "$@" | grep -Eq '"verdict": "(mismatch|illegal)"'
