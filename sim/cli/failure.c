@@ -11,7 +11,8 @@ static Failure compare(Arena *arena, const Function *original, const Function *c
 
     if (judgement.verdict == VERDICT_ILLEGAL)
         return (Failure){VERDICT_ILLEGAL, legality_regression(original, changed).why};
-    return (Failure){judgement.verdict, judgement.verdict == VERDICT_MISMATCH ? "different results" : NULL};
+    return (Failure){judgement.verdict, judgement.verdict == VERDICT_MISMATCH ? "different results" : NULL,
+                     judgement.reason};
 }
 
 static Failure under_own_passes(Arena *arena, const Options *options, const Function *function)
@@ -20,10 +21,19 @@ static Failure under_own_passes(Arena *arena, const Options *options, const Func
     VerifyOptions how = verify_options(options);
 
     how.placeholders_are_inputs = true;
-    const Failure failure =
-        optimize(options, changed) ? (Failure){VERDICT_INCONCLUSIVE} : compare(arena, function, changed, how);
+    const char *error = optimize(options, changed);
+    const Failure failure = error ? (Failure){VERDICT_INCONCLUSIVE, .reason = arena_printf(arena, "%s", error)}
+                                  : compare(arena, function, changed, how);
     function_free(changed);
     return failure;
+}
+
+Failure failure_without_code(Arena *arena, LlcFailure failure)
+{
+    if (llc_failure_is_crash(failure) && !failure.needs_no_function)
+        return (Failure){VERDICT_CRASH, arena_printf(arena, "%s", failure.signature),
+                         .is_hang = failure.kind == LLC_HUNG};
+    return (Failure){VERDICT_INCONCLUSIVE, .reason = arena_printf(arena, "%s", failure.reason)};
 }
 
 static Failure under_llc(Arena *arena, const Options *options, const Function *function)
@@ -34,14 +44,15 @@ static Failure under_llc(Arena *arena, const Options *options, const Function *f
     llc.cpu = function->target.processor->name;
     llc.attributes = llc.attributes ?: target_attributes(arena, function->target);
     Compilation *compilation = compilation_new(&llc, "reduced.mir", text, strlen(text));
-    const Snapshot compiled = compilation->error ? (Snapshot){0} : compilation_result(compilation);
-    const Function *changed = compiled.module ? module_find(compiled.module, function->name) : NULL;
-    Failure failure = {VERDICT_INCONCLUSIVE};
-    if (changed)
+    const LlcFailure of_llc = compilation->input.error ? (LlcFailure){LLC_UNREADABLE, compilation->input.error}
+                                                       : compilation_failure(compilation, function->name);
+    Failure failure;
+    if (of_llc.kind) {
+        failure = failure_without_code(arena, of_llc);
+    } else {
+        const Function *changed = snapshot_function(compilation_result(compilation), function->name);
         failure = compare(arena, module_find(compilation->source, function->name), changed, verify_options(options));
-    else if (compiled.failure && !compiled.is_unreadable &&
-             compilation_after(compilation, (PipelineStep){"none", "-run-pass=none"}).module)
-        failure.kind = arena_text(arena, compiled.failure, strcspn(compiled.failure, "@"));
+    }
     compilation_free(compilation);
     return failure;
 }

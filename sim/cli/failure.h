@@ -5,9 +5,13 @@
 
 typedef struct {
     Verdict verdict;
-    const char *kind; /* the rule, what differs, or how llc died; NULL where nothing is wrong */
+    const char *kind;   /* the rule, what differs, or how llc died; NULL where nothing is wrong */
+    const char *reason; /* why there is no verdict */
+    bool is_hang;
 } Failure;
 
+/* An llc that dies without any function has found no fault in this one. */
+Failure failure_without_code(Arena *arena, LlcFailure failure);
 /* Judges the function as it would be printed. */
 Failure failure_of(Arena *arena, const Options *options, const Function *function);
 /* Returns the text of a whole file. Past the deadline, a time as seconds_now gives it, no more is cut. */

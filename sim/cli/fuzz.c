@@ -12,12 +12,19 @@
 enum { BATCH_SIZE = 32, DEFAULT_COUNT = 1000 };
 
 typedef struct {
+    const char *text;
+    u64 functions;
+} Reason;
+
+typedef struct {
     Recorder recorder;
     double deadline;
     pthread_mutex_t lock;
     Arena arena;
     Names seen; /* the signatures of findings that were delivered */
     u32 findings;
+    Names reasons; /* why functions had no verdict */
+    const Reason *commonest;
 } Campaign;
 
 static bool has_seen(Campaign *campaign, const char *signature, bool adds)
@@ -58,13 +65,16 @@ static void load(const Options *options, Job *job)
 
 static int by_text(const void *a, const void *b) { return strcmp(*(const char *const *)a, *(const char *const *)b); }
 
-/* Findings are the same if they break a rule alike, or else fail alike and are made of the same operations. */
+/* These are known for repeats without the cost of reducing them. */
+static bool is_known_by_kind(Failure failure) { return failure.verdict == VERDICT_ILLEGAL || failure.is_hang; }
+
+/* Findings are the same if they hang or break a rule alike, or else fail alike and are made of the same operations. */
 static const char *signature(Arena *arena, const Function *function, Failure failure)
 {
     Strings names = {0};
     const char *text = failure.kind;
 
-    if (failure.verdict == VERDICT_ILLEGAL)
+    if (is_known_by_kind(failure))
         return text;
     PUSH(arena, names, "");
     EACH_INST(inst, function)
@@ -76,53 +86,114 @@ static const char *signature(Arena *arena, const Function *function, Failure fai
     return text;
 }
 
-/* Replaces the task's result by that of the reduced function. */
-static void keep_finding(const Campaign *campaign, const Function *function, Failure failure, Task *task)
+static const Module *job_source(const Job *job)
+{
+    return job->compilation ? job->compilation->input.source : job->original;
+}
+
+/* Replaces the task's result by that of the reduced function. Returns whether that is an alarm. */
+static bool keep_reduced(const Campaign *campaign, const Function *function, Failure failure, Task *task)
 {
     const Options *options = campaign->recorder.options;
     const char *text = reduce_failure(&task->arena, options, function, failure, campaign->deadline);
     Job reduced = {.path = "fuzz.mir"};
 
     job_load_text(options, &reduced, text, strlen(text), options->uses_llc);
-    if (!reduced.error) {
-        const Module *module = options->uses_llc ? reduced.compilation->source : reduced.original;
+    if (!reduced.error)
         (options->uses_llc ? judge_llc : judge_own_passes)(options, &reduced, task);
+    if (task->status == STATUS_ALARM) {
+        const Module *module = job_source(&reduced);
         task->text = signature(&task->arena, module_find(module, task->name), failure);
         task->result.reason = task->result.reason ? arena_printf(&task->arena, "%s", task->result.reason) : NULL;
         task->result.excerpt = arena_printf(&task->arena, "%sreduced to:\n%s", task->result.excerpt ?: "",
                                             body_text(&task->arena, module_find(module, task->name)));
         task->result.mcpu = function->target.processor->name;
-        task->status = STATUS_ALARM;
     }
     module_free(reduced.original);
     compilation_free(reduced.compilation);
     if (reduced.arena.chunk)
         arena_absorb(&task->arena, reduced.arena);
+    return task->status == STATUS_ALARM;
+}
+
+static void keep_unreduced(const Options *options, const Job *job, Task *task)
+{
+    Result *result = &task->result;
+
+    task->error = NULL;
+    (options->uses_llc ? judge_llc : judge_own_passes)(options, job, task);
+    if (task->status != STATUS_ALARM)
+        return;
+    task->text = arena_printf(&task->arena, "unreduced %s %s", result->verdict, result->pass ?: "");
+    result->excerpt = arena_printf(&task->arena, "%snot reduced, as it did not recur alone:\n%s", result->excerpt ?: "",
+                                   body_text(&task->arena, module_find(job_source(job), task->name)));
+}
+
+/* What llc did to the function among the others of its batch. */
+static Failure failure_in_batch(const Options *options, Compilation *compilation, Task *task)
+{
+    const LlcFailure failure = compilation_failure(compilation, task->name);
+    VerifyOptions how = verify_options(options);
+
+    if (failure.kind)
+        return failure_without_code(&task->arena, failure);
+    how.skips_explanation = true;
+    const Judgement judgement = verify(&task->arena, module_find(compilation->source, task->name),
+                                       snapshot_function(compilation_result(compilation), task->name), how);
+    return (Failure){judgement.verdict, .reason = judgement.reason};
 }
 
 static void work(const Options *options, const Job *job, Task *task)
 {
-    const Function *function = module_find(options->uses_llc ? job->compilation->source : job->original, task->name);
-    const Module *compiled = options->uses_llc ? compilation_result(job->compilation).module : NULL;
-    const Function *changed = compiled ? module_find(compiled, task->name) : NULL;
-    VerifyOptions how = verify_options(options);
+    const Function *function = module_find(job_source(job), task->name);
 
-    how.skips_explanation = true;
-    const Verdict in_batch = changed ? verify(&task->arena, function, changed, how).verdict : VERDICT_MISMATCH;
-    const Failure failure =
-        verdict_is_alarm(in_batch) ? failure_of(&task->arena, options, function) : (Failure){in_batch};
-    task->result.verdict = verdict_name(failure.verdict);
-    /* A broken rule is known for a repeat without the cost of reducing it. */
-    if (failure.kind && !(failure.verdict == VERDICT_ILLEGAL && has_seen(job->context, failure.kind, false)))
-        keep_finding(job->context, function, failure, task);
+    /* llc made it up. */
+    if (!function) {
+        judge_llc(options, job, task);
+        return;
+    }
+    const Failure first = options->uses_llc ? failure_in_batch(options, job->compilation, task)
+                                            : failure_of(&task->arena, options, function);
+    task->result = (Result){.verdict = verdict_name(first.verdict), .reason = first.reason};
+    if (!verdict_is_alarm(first.verdict) || (first.is_hang && has_seen(job->context, first.kind, false)))
+        return;
+    const Failure alone = options->uses_llc ? failure_of(&task->arena, options, function) : first;
+    if (alone.kind && is_known_by_kind(alone) && has_seen(job->context, alone.kind, false))
+        return;
+    if (!alone.kind || !keep_reduced(job->context, function, alone, task))
+        keep_unreduced(options, job, task);
+}
+
+static void count_reason(Campaign *campaign, const char *text)
+{
+    pthread_mutex_lock(&campaign->lock);
+    Reason *reason = names_get(&campaign->reasons, text);
+    if (!reason) {
+        reason = NEW(&campaign->arena, Reason, 1);
+        reason->text = arena_printf(&campaign->arena, "%s", text);
+        names_add(&campaign->arena, &campaign->reasons, reason->text, strlen(text), reason);
+    }
+    reason->functions++;
+    if (!campaign->commonest || reason->functions > campaign->commonest->functions)
+        campaign->commonest = reason;
+    pthread_mutex_unlock(&campaign->lock);
+}
+
+static bool has_verdicts(const Campaign *campaign)
+{
+    return campaign->findings || campaign->recorder.counts[VERDICT_MATCH];
 }
 
 static bool deliver(void *context, const Job *job, const Task *task)
 {
     Campaign *campaign = context;
 
-    if (!task)
+    if (!task) {
+        recorder_deliver(&campaign->recorder, job, NULL);
         return false;
+    }
+    if (!has_verdicts(campaign) && task->result.reason)
+        count_reason(campaign, task->result.reason);
     if (task->text && !has_seen(campaign, task->text, true)) {
         campaign->findings++;
         if (!recorder_deliver(&campaign->recorder, job, task))
@@ -138,12 +209,14 @@ static Status run(const Options *options)
     Campaign campaign = {.deadline = options->seconds ? seconds_now() + (double)options->seconds : INFINITY,
                          .lock = PTHREAD_MUTEX_INITIALIZER};
 
-    if (!options->cpu)
-        return fail("fuzz needs a target: give --mcpu");
     if (!recorder_begin(&campaign.recorder, options, (Strings){0}, options->uses_llc))
         return STATUS_ERROR;
-    const Status status = batch_run(options, &(Batch){load, work, deliver}, NULL,
-                                    (u32)((function_count(options) + BATCH_SIZE - 1) / BATCH_SIZE), &campaign);
+    Status status = batch_run(options, &(Batch){load, work, deliver}, NULL,
+                              (u32)((function_count(options) + BATCH_SIZE - 1) / BATCH_SIZE), &campaign);
+    if (!has_verdicts(&campaign) && campaign.commonest) {
+        warn_user("no function reached a verdict; the commonest reason: %s", campaign.commonest->text);
+        status = worse_status(status, STATUS_UNDECIDED);
+    }
     if (!options->json)
         printf("%u distinct finding%s\n", campaign.findings, campaign.findings == 1 ? "" : "s");
     arena_free(&campaign.arena);

@@ -9,6 +9,8 @@ static const Module *usual_reference(Compilation *compilation)
     const Module *module = NULL;
     const char *name;
 
+    if (!compilation_result(compilation).module)
+        return NULL;
     for (u32 i = 0; !module && i < compilation_reference_count(compilation); i++)
         module = compilation_reference(compilation, i, &name).module;
     return module;
@@ -71,10 +73,14 @@ Judgement judge_pair(const Options *options, const Job *job, Task *task, const F
                    : (Judgement){VERDICT_INCONCLUSIVE, original ? "only the original has this function"
                                                                 : "only the new code has this function"};
 
+    const TargetName target =
+        either ? (TargetName){either->target.processor->name, target_attributes(&task->arena, either->target)}
+               : input_target(&task->arena, &job->compilation->input, task->name);
+
     *result = (Result){job->path,
                        task->name,
-                       either ? either->target.processor->name : job->compilation->llc.cpu,
-                       either ? target_attributes(&task->arena, either->target) : NULL,
+                       target.cpu,
+                       target.attributes,
                        .seed = how.seed,
                        .flags = options->flags,
                        .is_own = how.placeholders_are_inputs};
@@ -179,9 +185,9 @@ static const Function *judge_against_reference(const Options *options, const Job
     for (u32 i = 0; i < compilation_reference_count(compilation) && (!used || judgement->original_is_blocked); i++) {
         const char *name;
         const Snapshot snapshot = compilation_reference(compilation, i, &name);
-        const Function *reference = snapshot.module ? module_find(snapshot.module, task->name) : NULL;
-        failure = snapshot.failure;
-        if (!reference || (reference->failed_isel && !compilation->source))
+        const Function *reference = snapshot_function(snapshot, task->name);
+        failure = snapshot_failure(snapshot, task->name).reason;
+        if (!reference || (!compilation->source && (reference->failed_isel || !reference->blocks.count)))
             continue;
         used = reference;
         *judgement = judge_pair(options, job, task, reference, changed, verify_options(options));
@@ -195,19 +201,28 @@ static const Function *judge_against_reference(const Options *options, const Job
     return used;
 }
 
+static void judge_without_code(const Options *options, const Job *job, Task *task, LlcFailure failure)
+{
+    const Module *source = job->compilation->input.source;
+
+    judge_pair(options, job, task, source ? module_find(source, task->name) : NULL, NULL, verify_options(options));
+    set_verdict(task, (Judgement){llc_failure_is_crash(failure) ? VERDICT_CRASH : VERDICT_INCONCLUSIVE,
+                                  arena_printf(&task->arena, "%s", failure.reason)});
+    if (failure.kind == LLC_REFUSED)
+        task->error = arena_printf(&task->arena, "%s: error: in '%s': %s", job->path, task->name, failure.reason);
+}
+
 void judge_llc(const Options *options, const Job *job, Task *task)
 {
     Compilation *compilation = job->compilation;
-    const Snapshot compiled = compilation_result(compilation);
-    const Function *changed = compiled.module ? module_find(compiled.module, task->name) : NULL;
+    const LlcFailure failure = compilation_failure(compilation, task->name);
     Judgement judgement;
 
-    if (!changed) {
-        judge_pair(options, job, task, compilation->source ? module_find(compilation->source, task->name) : NULL, NULL,
-                   verify_options(options));
-        task->result.reason = compiled.failure ? compiled.failure : "llc's output lacks this function";
+    if (failure.kind) {
+        judge_without_code(options, job, task, failure);
         return;
     }
+    const Function *changed = snapshot_function(compilation_result(compilation), task->name);
     const Function *reference = judge_against_reference(options, job, task, changed, &judgement);
     if (!verdict_is_alarm(judgement.verdict))
         return;
@@ -216,18 +231,49 @@ void judge_llc(const Options *options, const Job *job, Task *task)
     task->result.excerpt = blame.excerpt;
 }
 
+/* llc's output may have functions that the input does not seem to have. They go with the first that it has, so that
+ * other shards need not compile the file to learn of them. */
+static void add_unlisted_functions(const Options *options, Job *job, const Module *output)
+{
+    const LlcInput *input = &job->compilation->input;
+    Options whole = *options;
+
+    if (input->functions.count && !job_shard_has(job, options, options->function ?: input->functions.at[0]))
+        return;
+    if (input->functions.count)
+        whole.shard = whole.shards = 1;
+    EACH(function, output->functions)
+        if ((*function)->blocks.count && !input_defines(input, (*function)->name))
+            job_add_task(job, &whole, (*function)->name);
+}
+
+static void load_for_llc(const Options *options, Job *job, const char *text, size_t length)
+{
+    job->compilation = compilation_new(&options->llc, job->path, text, length);
+    const LlcInput *input = &job->compilation->input;
+
+    job->error = input->error;
+    job->warning = input->warning;
+    if (job->error)
+        return;
+    EACH(name, input->functions)
+        job_add_task(job, options, *name);
+    /* IR that defines nothing may still be no IR at all, which only llc can tell. */
+    if (!job->tasks.count && input->functions.count)
+        return;
+    const Snapshot compiled = compilation_result(job->compilation);
+    if (compiled.failure.kind == LLC_UNREADABLE)
+        job->error = compiled.failure.reason;
+    else if (compiled.failure.kind == LLC_REFUSED || (compiled.failure.kind && !input->functions.count))
+        job->error = arena_printf(&job->arena, "%s: error: %s", job->path, compiled.failure.reason);
+    else if (compiled.module)
+        add_unlisted_functions(options, job, compiled.module);
+}
+
 void job_load_text(const Options *options, Job *job, const char *text, size_t length, bool uses_llc)
 {
     if (uses_llc) {
-        job->compilation = compilation_new(&options->llc, job->path, text, length);
-        job->error = job->compilation->error;
-        for (u32 i = 0; !job->error && i < job->compilation->defined.count; i++)
-            job_add_task(job, options, job->compilation->defined.at[i]);
-        /* IR that defines nothing may still be no IR at all, which only llc can tell. */
-        const Snapshot compiled = !job->error && (job->tasks.count || !job->compilation->defined.count)
-                                      ? compilation_result(job->compilation)
-                                      : (Snapshot){0};
-        job->error = compiled.is_unreadable ? compiled.failure : job->error;
+        load_for_llc(options, job, text, length);
     } else {
         job->original = module_parse(job->path, text, length);
         job->error = job->original->error || !module_set_targets(job->original, options->cpu, options->attributes)

@@ -154,11 +154,13 @@ static void check_whole(struct argp_state *state, Options *options, const Comman
         known = known ? arena_printf(&options->arena, "%s, %s", known, processor_at(i)->name) : processor_at(i)->name;
     if (cpu && !processor_find(cpu))
         argp_error(state, "there is no target '%s'; there are: %s", cpu, known);
+    if (!cpu && command->options & WITH_BUDGET)
+        argp_error(state, "%s needs a target: give --mcpu", command->name);
     options->uses_llc |= options->llc.program != NULL;
     if (options->uses_llc && options->has_pass_list)
         argp_error(state, "give --passes or llc's flags, not both");
     options->cpu = cpu;
-    options->attributes = llc_flag(options->llc.flags, "mattr") ?: options->attributes;
+    options->attributes = llc_flag_list(&options->arena, options->llc.flags, "mattr") ?: options->attributes;
 }
 
 static error_t parse_one(int key, char *text, struct argp_state *state) /* NOLINT(readability-non-const-parameter) */

@@ -5,7 +5,7 @@
 static Status reduce(Arena *arena, const Options *options, const Module *module)
 {
     const Function *only = options->function ? chosen_function(options, module) : NULL;
-    const char *failure_to_start = NULL;
+    const char *failure_to_start = NULL, *obstacle = NULL;
     Output output;
 
     if (options->function && !only)
@@ -15,6 +15,7 @@ static Status reduce(Arena *arena, const Options *options, const Module *module)
     EACH(each, module->functions) {
         const Function *function = *each;
         const Failure failure = !only || only == function ? failure_of(arena, options, function) : (Failure){0};
+        obstacle = obstacle ?: failure.reason;
         if (!failure.kind)
             continue;
         const char *text = reduce_failure(arena, options, function, failure, INFINITY);
@@ -29,6 +30,8 @@ static Status reduce(Arena *arena, const Options *options, const Module *module)
         fprintf(output.stream, "\n%s", text);
         return end_output(&output) ? STATUS_OK : STATUS_ERROR;
     }
+    if (obstacle)
+        return fail("nothing in %s is known to fail, and not all could be judged: %s", module->path, obstacle);
     return fail("nothing in %s fails, so there is nothing to reduce", module->path);
 }
 

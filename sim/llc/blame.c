@@ -4,8 +4,7 @@
 
 static const Function *function_after(Compilation *compilation, PipelineStep step, const char *name)
 {
-    const Module *module = compilation_after(compilation, step).module;
-    return module ? module_find(module, name) : NULL;
+    return snapshot_function(compilation_after(compilation, step), name);
 }
 
 static bool selects(PipelineStep step) { return equals(step.pass, "amdgpu-isel") || equals(step.pass, "irtranslator"); }
@@ -13,7 +12,7 @@ static bool selects(PipelineStep step) { return equals(step.pass, "amdgpu-isel")
 Blame blame_pass(Arena *arena, Compilation *compilation, const Function *reference, Verdict verdict,
                  VerifyOptions options)
 {
-    const Pipeline pipeline = compilation_pipeline(arena, compilation, reference->name);
+    const Pipeline pipeline = compilation_pipeline(compilation);
     Indexes open = {0}; /* the steps that can still be judged, of which the last is wrong */
     u32 good = 0;       /* how many at the front are right */
 
@@ -25,7 +24,7 @@ Blame blame_pass(Arena *arena, Compilation *compilation, const Function *referen
     options.skips_legality = verdict != VERDICT_ILLEGAL;
     options.skips_explanation = true;
     /* Trials borrow constants from the new code, and a rare fault must show at every stage that has it. */
-    options.inputs_as_for = module_find(compilation_result(compilation).module, reference->name);
+    options.inputs_as_for = snapshot_function(compilation_result(compilation), reference->name);
     while (good + 1 < open.count) {
         const u32 middle = (good + open.count - 1) / 2;
         const Function *function = function_after(compilation, pipeline.at[open.at[middle]], reference->name);
@@ -51,5 +50,5 @@ Blame blame_pass(Arena *arena, Compilation *compilation, const Function *referen
         excerpt =
             arena_printf(arena, "(the code could not be judged from %s on, so an earlier pass may be at fault)\n%s",
                          pipeline.at[first_suspect].pass, excerpt);
-    return (Blame){selects(step) ? "isel" : step.pass, excerpt};
+    return (Blame){selects(step) ? "isel" : arena_printf(arena, "%s", step.pass), excerpt};
 }

@@ -1,223 +1,230 @@
 #include "sim/llc/llc.h"
 
-#include "sim/llc/process.h"
+#include "sim/llc/isolate.h"
+#include "sim/llc/subset.h"
 
-/* Whether the word is the flag, with one dash or two. `value` is what follows its "=", or NULL. */
-static bool is_flag(const char *word, const char *name, const char **value)
+/* A way of running llc. The flags are as for llc_run. */
+typedef struct {
+    const char *name, *dropped, *added;
+} Recipe;
+
+LlcFailure snapshot_failure(Snapshot snapshot, const char *function)
 {
-    if (*word != '-')
-        return false;
-    word += 1 + (word[1] == '-');
-    if (!skip_prefix(&word, name) || (*word && *word != '='))
-        return false;
-    *value = *word ? word + 1 : NULL;
-    return true;
+    const LlcFailure *own = names_get(&snapshot.failures, function);
+    return own ? *own : snapshot.failure;
 }
 
-/* All the flag's values, in order. */
-static Strings flag_values(Arena *arena, Strings flags, const char *name)
+const Function *snapshot_function(Snapshot snapshot, const char *function)
 {
-    Strings values = {0};
-    const char *value;
-
-    for (u32 i = 0; i < flags.count; i++)
-        if (is_flag(flags.at[i], name, &value))
-            PUSH(arena, values, value ? value : i + 1 < flags.count && *flags.at[i + 1] != '-' ? flags.at[i + 1] : "");
-    return values;
+    if (!snapshot.module || snapshot_failure(snapshot, function).kind)
+        return NULL;
+    return module_find(snapshot.module, function);
 }
 
-const char *llc_flag(Strings flags, const char *name)
+static void add_failure(Compilation *c, Snapshot *snapshot, const char *function, LlcFailure failure)
 {
-    Arena arena = {0};
-    const Strings values = flag_values(&arena, flags, name);
-    const char *last = values.count ? LAST(values) : NULL;
-
-    arena_free(&arena);
-    return last;
-}
-
-static const char *joined(Arena *arena, Strings parts, const char *separator)
-{
-    const char *text = NULL;
-
-    EACH(part, parts)
-        text = text ? arena_printf(arena, "%s%s%s", text, separator, *part) : *part;
-    return text;
-}
-
-static Strings split(Arena *arena, const char *text, const char *separators)
-{
-    Strings words = {0};
-
-    for (size_t length; *(text += strspn(text, separators)); text += length)
-        PUSH(arena, words, arena_text(arena, text, length = strcspn(text, separators)));
-    return words;
-}
-
-const char *llc_version(Arena *arena, const Llc *llc, const char **failure)
-{
-    const char *words[] = {llc->program, "--version"};
-    const Process process = process_run(arena, (Strings){words, 2, 2}, "", 0, llc->seconds);
-    const char *version = strstr(process.output, "LLVM version ");
-
-    *failure = process.failure;
-    return process.never_started ? NULL : version ? arena_text(arena, version, strcspn(version, "\n")) : "unknown";
-}
-
-static const char *const OUTPUT_FLAGS = "o filetype x disable-symbolication";
-static const char *const STOP_FLAGS = "stop-after stop-before run-pass";
-
-/* The user's flags less those named in `dropped`, and then `added`. */
-static Strings command_line(Arena *arena, const Compilation *c, const char *dropped, const char *added)
-{
-    const Strings names = split(arena, arena_printf(arena, "%s %s", OUTPUT_FLAGS, dropped), " "), flags = c->llc.flags;
-    const Strings more =
-        split(arena, arena_printf(arena, "%s -x %s -o - -disable-symbolication", added, c->source ? "mir" : "ir"), " ");
-    Strings words = {0};
-
-    PUSH(arena, words, c->llc.program);
-    for (u32 i = 0; i < flags.count; i++) {
-        const char *value = "";
-        bool drops = false;
-        EACH(name, names)
-            drops |= is_flag(flags.at[i], *name, &value);
-        if (!drops)
-            PUSH(arena, words, flags.at[i]);
-        else if (!value && i + 1 < flags.count && (*flags.at[i + 1] != '-' || equals(flags.at[i + 1], "-")))
-            i++;
-    }
-    EACH(word, more)
-        PUSH(arena, words, *word);
-    return words;
-}
-
-static const char *first_complaint(Arena *arena, const char *errors)
-{
-    static const char *const marks[] = {"Bad machine code", "LLVM ERROR", "error:", "Assertion", "Running pass '"};
-
-    for (u32 i = 0; i < COUNT(marks); i++) {
-        const char *at = strstr(errors, marks[i]);
-        for (const char *later = at; later && i + 1 == COUNT(marks); later = strstr(later + 1, marks[i]))
-            at = later;
-        if (at) {
-            errors = at;
-            break;
-        }
-    }
-    return arena_text(arena, errors, MIN(strcspn(errors, "\n"), 300U));
+    if (failure.kind && !names_get(&snapshot->failures, function))
+        names_add(&c->arena, &snapshot->failures, function, strlen(function),
+                  arena_copy(&c->arena, &failure, sizeof failure));
 }
 
 /* Unlike llc's other float options, this one leaves no attribute in what it prints. */
 static void keep_module(Compilation *c, Module *module)
 {
+    if (!module)
+        return;
     PUSH(&c->arena, c->modules, module);
-    for (u32 i = 0; equals(llc_flag(c->llc.flags, "fp-contract") ?: "", "fast") && i < module->functions.count; i++)
-        module->functions.at[i]->float_flags |= FLAG_CONTRACT;
+    if (!equals(llc_flag(c->input.llc.flags, "fp-contract") ?: "", "fast"))
+        return;
+    EACH(function, module->functions)
+        (*function)->float_flags |= FLAG_CONTRACT;
 }
 
-static Snapshot compile(Compilation *c, Strings words, const char *stage)
+static Module *parse(const Compilation *c, const char *path, const char *text, size_t length)
 {
-    Arena scratch = {0};
-    const Process process = process_run(&scratch, words, c->text, c->length, c->llc.seconds);
-    const char *place = strstr(process.errors, "<stdin>:");
-    Snapshot snapshot = {0};
+    Module *module = module_parse(path, text, length);
 
-    if (process.failure && place && (strstr(place, " error: ") || strstr(process.errors, "error: <stdin>:")) &&
-        !strstr(process.errors, "<unknown>")) {
-        snapshot = (Snapshot){
-            .failure = arena_printf(&c->arena, "%s%.*s", c->path, (int)MAX(strlen(place), 8U) - 8, place + 7),
-            .is_unreadable = true};
-    } else if (process.failure) {
-        snapshot.failure = arena_printf(&c->arena, "llc %s%s%s", process.failure, *process.errors ? ": " : "",
-                                        first_complaint(&scratch, process.errors));
-        snapshot.is_unreadable =
-            strstr(process.errors, "Unknown command line argument") || strstr(process.errors, "is not registered");
-    } else {
-        Module *module =
-            module_parse(arena_printf(&c->arena, "%s (%s)", c->path, stage), process.output, process.output_length);
-        keep_module(c, module);
-        snapshot =
-            !module->error && module_set_targets(module, c->has_own_targets ? NULL : c->llc.cpu, c->llc.attributes)
-                ? (Snapshot){module}
-                : (Snapshot){NULL, arena_printf(&c->arena, "what llc printed is no valid MIR: %.*s",
-                                                (int)strcspn(module->error, "\n"), module->error)};
+    if (!module->error)
+        module_set_targets(module, c->input.llc.cpu, c->input.llc.attributes);
+    return module;
+}
+
+/* The caller owns the module. */
+static Snapshot compile(Compilation *c, Recipe recipe, const char *text)
+{
+    const LlcInput *input = &c->input;
+    Arena scratch = {0};
+    const Process process = llc_run(&scratch, &input->llc, recipe.dropped, recipe.added, text, input->source);
+    Snapshot snapshot = {.failure = llc_failure_of(&c->arena, &input->llc, input->path, &process)};
+
+    if (!snapshot.failure.kind)
+        snapshot.module = parse(c, arena_printf(&scratch, "%s (%s)", input->path, recipe.name), process.output,
+                                process.output_length);
+    if (snapshot.module && snapshot.module->error) {
+        const char *error = snapshot.module->error;
+        snapshot.failure =
+            (LlcFailure){LLC_GAVE_NOTHING, arena_printf(&c->arena, "what llc printed is no valid MIR: %.*s",
+                                                        (int)strcspn(error, "\n"), error)};
+        module_free(snapshot.module);
+        snapshot.module = NULL;
     }
     arena_free(&scratch);
     return snapshot;
 }
 
-static Snapshot cached(Compilation *c, const char *dropped, const char *added, const char *stage)
+/* Runs of llc on parts of the text. */
+typedef struct {
+    Compilation *compilation;
+    Recipe recipe;
+    Subsets subsets;
+    LlcFailure of_whole;
+    Arena arena; /* of the last text */
+    const char *text;
+    Snapshot last;
+} Attempts;
+
+static LlcFailure attempt(void *context, const bool *is_kept)
+{
+    Attempts *attempts = context;
+    Arena arena = {0};
+    const char *text = subset_text(&arena, &attempts->subsets, is_kept);
+
+    if (!attempts->text || !equals(text, attempts->text)) {
+        module_free(attempts->last.module);
+        attempts->last = equals(text, attempts->compilation->text)
+                             ? (Snapshot){.failure = attempts->of_whole}
+                             : compile(attempts->compilation, attempts->recipe, text);
+    }
+    arena_free(&attempts->arena);
+    attempts->arena = arena;
+    attempts->text = text;
+    return attempts->last.failure;
+}
+
+/* Later stages must see the same module as the result. */
+static void narrow_input(Compilation *c, const char *text)
+{
+    c->text = arena_printf(&c->arena, "%s", text);
+    if (!c->source)
+        return;
+    c->source = parse(c, c->input.path, text, strlen(text));
+    keep_module(c, c->source);
+}
+
+/* A caller's reference would make an outside call where its result runs the callee. */
+static void withhold_callers(Compilation *c, Snapshot *snapshot, const Subsets *subsets)
+{
+    const Strings affected = subset_affected(&c->arena, subsets);
+
+    EACH(function, affected)
+        add_failure(c, snapshot, *function, (LlcFailure){LLC_GAVE_NOTHING, "llc fails on a function that it uses"});
+}
+
+static Snapshot compile_survivors(Compilation *c, Recipe recipe, LlcFailure of_whole, bool is_result)
+{
+    Attempts attempts = {c, recipe, subsets_of(&c->arena, c->text, c->source), of_whole};
+    const Strings functions = attempts.subsets.functions;
+    LlcFailure *failures = NEW(&c->arena, LlcFailure, functions.count);
+    bool *is_kept = NEW(&c->arena, bool, functions.count), has_survivors = false;
+    Snapshot snapshot = {.failure = isolate(&c->arena, functions, of_whole, attempt, &attempts, failures)};
+
+    for (u32 i = 0; i < functions.count; i++) {
+        is_kept[i] = !snapshot.failure.kind && !failures[i].kind;
+        has_survivors |= is_kept[i];
+        add_failure(c, &snapshot, functions.at[i], failures[i]);
+    }
+    if (has_survivors) {
+        /* If they fail together after all, that is no one's verdict. */
+        if (attempt(&attempts, is_kept).kind)
+            snapshot.failure = (LlcFailure){LLC_GAVE_NOTHING, attempts.last.failure.reason};
+        snapshot.module = attempts.last.module;
+        if (is_result)
+            narrow_input(c, attempts.text);
+        else
+            withhold_callers(c, &snapshot, &attempts.subsets);
+    } else {
+        module_free(attempts.last.module);
+    }
+    arena_free(&attempts.arena);
+    return snapshot;
+}
+
+/* They have no addresses until an IR pass has laid them out, and that depends on which functions there are. */
+static bool has_lds_variables(const Compilation *c)
+{
+    return strstr(c->text, "addrspace(3) global") || strstr(c->text, "addrspace(3) constant");
+}
+
+typedef enum { FOR_RESULT, FOR_REFERENCE, FOR_BLAME } Purpose;
+
+static Snapshot make_snapshot(Compilation *c, Recipe recipe, Purpose purpose)
+{
+    Snapshot snapshot = compile(c, recipe, c->text);
+    const bool may_split = purpose == FOR_RESULT || (purpose == FOR_REFERENCE && !has_lds_variables(c));
+
+    if (may_split && snapshot.failure.kind && snapshot.failure.kind != LLC_UNREADABLE)
+        snapshot = compile_survivors(c, recipe, snapshot.failure, purpose == FOR_RESULT);
+    keep_module(c, snapshot.module);
+    return snapshot;
+}
+
+static Snapshot cached(Compilation *c, Recipe recipe, Purpose purpose)
 {
     pthread_mutex_lock(&c->lock);
-    const char *key = arena_printf(&c->arena, "%s|%s", dropped, added);
+    const char *key = arena_printf(&c->arena, "%s|%s", recipe.dropped, recipe.added);
     Snapshot *snapshot = names_get(&c->snapshots, key);
     if (!snapshot) {
         snapshot = NEW(&c->arena, Snapshot, 1);
-        *snapshot = compile(c, command_line(&c->arena, c, dropped, added), stage);
+        *snapshot = make_snapshot(c, recipe, purpose);
         names_add(&c->arena, &c->snapshots, key, strlen(key), snapshot);
     }
     pthread_mutex_unlock(&c->lock);
     return *snapshot;
 }
 
-static const char *default_stop(const Compilation *c)
+Snapshot compilation_result(Compilation *c)
 {
-    const Strings flags = c->llc.flags;
-    return llc_flag(flags, "stop-after") || llc_flag(flags, "stop-before") || llc_flag(flags, "run-pass")
-               ? ""
-               : "-stop-after=branch-relaxation";
+    return cached(c, (Recipe){"llc's output", "", pipeline_default_stop(c->input.llc.flags)}, FOR_RESULT);
 }
 
-Snapshot compilation_result(Compilation *c) { return cached(c, "", default_stop(c), "llc's output"); }
-
-Snapshot compilation_after(Compilation *c, PipelineStep step) { return cached(c, STOP_FLAGS, step.stop, step.stop); }
-
-static Pipeline listed_passes(Arena *arena, const char *list)
+LlcFailure compilation_failure(Compilation *c, const char *function)
 {
-    const Strings names = split(arena, list, ",");
-    Pipeline pipeline = {0};
+    const Snapshot result = compilation_result(c);
+    const LlcFailure failure = snapshot_failure(result, function);
+    const Function *code = snapshot_function(result, function);
 
-    for (u32 i = 0; i < names.count; i++)
-        PUSH(arena, pipeline,
-             {names.at[i], arena_printf(arena, "-run-pass=%s", joined(arena, (Strings){names.at, i + 1}, ","))});
-    return pipeline;
+    if (failure.kind)
+        return failure;
+    if (!code)
+        return (LlcFailure){LLC_GAVE_NOTHING, "llc's output lacks this function"};
+    if (!c->source && !code->blocks.count)
+        return (LlcFailure){LLC_GAVE_NOTHING, "llc stopped before it made any machine code"};
+    return failure;
 }
 
-Pipeline compilation_pipeline(Arena *arena, Compilation *c, const char *function)
-{
-    const char *listed = joined(arena, flag_values(arena, c->llc.flags, "run-pass"), ",");
-    Arena scratch = {0};
-    Pipeline pipeline = {0};
+#define STOP_FLAGS "stop-after stop-before run-pass passes "
 
-    if (listed)
-        return listed_passes(arena, listed);
-    Strings words = command_line(&scratch, c, "", arena_printf(&scratch, "%s -print-after-all", default_stop(c)));
-    PUSH(&scratch, words, arena_printf(&scratch, "-filter-print-funcs=%s", function));
-    const char *dump = process_run(&scratch, words, c->text, c->length, c->llc.seconds).errors;
-    /* A machine pass's heading is "# *** IR Dump After Its Title (its-name) ***:". */
-    for (const char *at = dump; (at = strstr(at, "# *** IR Dump After ")); at++) {
-        const char *open = memrchr(at, '(', strcspn(at, "\n"));
-        const char *name = open ? arena_text(arena, open + 1, strcspn(open + 1, ")\n")) : NULL;
-        u32 earlier = 0;
-        if (!name)
-            continue;
-        EACH(step, pipeline)
-            earlier += equals(step->pass, name);
-        PUSH(arena, pipeline, {name, arena_printf(arena, "-stop-after=%s,%u", name, earlier)});
-    }
-    arena_free(&scratch);
-    return pipeline;
+Snapshot compilation_after(Compilation *c, PipelineStep step)
+{
+    return cached(c, (Recipe){step.stop, STOP_FLAGS, step.stop}, FOR_BLAME);
 }
 
-typedef struct {
-    const char *name, *dropped, *added;
-} Reference;
+Pipeline compilation_pipeline(Compilation *c)
+{
+    pthread_mutex_lock(&c->lock);
+    if (!c->has_pipeline)
+        c->pipeline = pipeline_of(&c->arena, &c->input);
+    c->has_pipeline = true;
+    pthread_mutex_unlock(&c->lock);
+    return c->pipeline;
+}
 
-#define PIPELINE_FLAGS "stop-after stop-before run-pass start-before start-after verify-machineinstrs "
-#define SELECTOR_FLAGS PIPELINE_FLAGS "O O0 O1 O2 O3 global-isel global-isel-abort fast-isel"
+#define PIPELINE_FLAGS STOP_FLAGS "start-before start-after verify-machineinstrs "
+/* The new pass manager has no GlobalISel. */
+#define SELECTOR_FLAGS PIPELINE_FLAGS "O O0 O1 O2 O3 global-isel global-isel-abort fast-isel enable-new-pm"
 #define TRANSLATE "-global-isel -global-isel-abort=0 -stop-after=irtranslator"
 
-static const Reference references[] = {
+static const Recipe references[] = {
     {"irtranslator", SELECTOR_FLAGS, TRANSLATE " -start-before=irtranslator"},
     {"irtranslator at -O0", SELECTOR_FLAGS, TRANSLATE " -O0"},
     {"finalize-isel", PIPELINE_FLAGS, "-stop-after=finalize-isel"},
@@ -230,93 +237,21 @@ Snapshot compilation_reference(Compilation *c, u32 index, const char **name)
     *name = c->source ? NULL : references[index].name;
     if (c->source)
         return (Snapshot){c->source};
-    /* LDS variables have no addresses until an IR pass has laid them out. */
-    if (!index && (strstr(c->text, "addrspace(3) global") || strstr(c->text, "addrspace(3) constant")))
-        return (Snapshot){.failure = "the module has LDS variables"};
-    return cached(c, references[index].dropped, references[index].added, *name);
-}
-
-static void add_flag(Compilation *c, const char *name, const char *value)
-{
-    if (value && !llc_flag(c->llc.flags, name))
-        PUSH(&c->arena, c->llc.flags, arena_printf(&c->arena, "-%s=%s", name, value));
-}
-
-static void read_mir(Compilation *c)
-{
-    c->source = module_parse(c->path, c->text, c->length);
-    keep_module(c, c->source);
-    if (c->source->error || !module_set_targets(c->source, c->llc.cpu, c->llc.attributes)) {
-        c->error = c->source->error;
-        return;
-    }
-    EACH(function, c->source->functions)
-        PUSH(&c->arena, c->defined, (*function)->name);
-    if (c->llc.cpu || !c->defined.count)
-        return;
-    const Function *first = c->source->functions.at[0];
-    char name[64];
-    c->llc.cpu = first->target.processor->name;
-    c->has_own_targets = ir_attribute(first->ir, "target-cpu", name, sizeof name);
-    if (!c->has_own_targets && !c->llc.attributes)
-        run_line_processor(&c->arena, c->text, &c->llc.attributes);
-}
-
-static void read_ir(Compilation *c, IrModule *ir)
-{
-    const char *attributes = NULL;
-    const Processor *processor = run_line_processor(&c->arena, c->text, &attributes);
-    char name[64];
-
-    ir_read(&c->arena, ir, c->text);
-    EACH(symbol, ir->symbols) {
-        if (!(*symbol)->is_function || !(*symbol)->is_defined)
-            continue;
-        PUSH(&c->arena, c->defined, (*symbol)->name);
-        if (!c->llc.cpu && ir_attribute(*symbol, "target-cpu", name, sizeof name)) {
-            c->llc.cpu = arena_text(&c->arena, name, strlen(name));
-            c->has_own_targets = true;
-        }
-    }
-    if (!c->llc.cpu && processor) {
-        c->llc.cpu = processor->name;
-        c->llc.attributes = c->llc.attributes ? c->llc.attributes : attributes;
-    }
-    if (!c->llc.cpu)
-        c->error =
-            arena_printf(&c->arena, "%s:1:1: error: nothing names the target: give -mcpu among llc's flags", c->path);
-}
-
-static bool is_mir(const char *path, const char *text)
-{
-    return ends_with(path, ".mir") || (!ends_with(path, ".ll") && strstr(text, "\nbody:"));
+    if (!index && has_lds_variables(c))
+        return (Snapshot){.failure = {LLC_GAVE_NOTHING, "the module has LDS variables"}};
+    return cached(c, references[index], FOR_REFERENCE);
 }
 
 Compilation *compilation_new(const Llc *llc, const char *path, const char *text, size_t length)
 {
     Arena arena = {0};
     Compilation *c = NEW(&arena, Compilation, 1);
-    const size_t mark = length >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0; /* llc refuses a byte order mark */
-    IrModule ir = {0};
 
-    *c = (Compilation){arena, PTHREAD_MUTEX_INITIALIZER, *llc, path, .length = length - mark};
-    c->text = arena_text(&c->arena, text + mark, c->length);
-    c->llc.flags.capacity = c->llc.flags.count; /* so that adding a flag copies the list */
-    c->llc.cpu = llc_flag(llc->flags, "mcpu") ?: llc->cpu;
-    c->llc.attributes = joined(&c->arena, flag_values(&c->arena, llc->flags, "mattr"), ",") ?: llc->attributes;
-    if (is_mir(path, c->text))
-        read_mir(c);
-    else
-        read_ir(c, &ir);
-    if (c->source && !c->error) {
-        /* llc sees the text as mirsim does, with Unix line ends. */
-        c->text = c->source->text;
-        c->length = c->source->length;
-    }
-    add_flag(c, "mcpu", c->llc.cpu);
-    add_flag(c, "mattr", c->llc.attributes);
-    if (!(c->source ? c->source->ir.triple : ir.triple) && !llc_flag(llc->flags, "march"))
-        add_flag(c, "mtriple", "amdgcn-amd-amdhsa");
+    *c = (Compilation){arena, PTHREAD_MUTEX_INITIALIZER};
+    c->input = input_read(&c->arena, llc, path, text, length);
+    c->text = c->input.text;
+    c->source = c->input.source;
+    keep_module(c, c->source);
     return c;
 }
 
