@@ -13,14 +13,16 @@ static Val apply(Lower *l, LaneId f16, u32 bits, Val a, Val b, Val c, u32 k)
     return arithmetic(l, lane_for_size(f16, bits), 0, a, b, c, k);
 }
 
-static Val either_is(Lower *l, Val a, Val b, u32 bits, u32 classes)
-{
-    return OP2(or, is_class(l, a, bits, classes), is_class(l, b, bits, classes));
-}
-
 static Val sign_bit_of(Lower *l, Val value, u32 bits)
 {
     return word_of(wide_slice(l, wide(l, value, bits), bits - 1, 1), 0);
+}
+
+/* By the quiet bit alone, so that a quiet NaN whose payload is open does not count. */
+static Val is_signalling_nan(Lower *l, Val value, u32 bits)
+{
+    const Wide quiet = wide_slice(l, wide(l, value, bits), format_of(bits).mantissa - 1, 1);
+    return OP2(andn2, is_class(l, value, bits, CLASS_NAN), word_of(quiet, 0));
 }
 
 /* Unlike the instructions, none of these depends on MODE's IEEE bit. */
@@ -36,8 +38,8 @@ static Val minimum_or_maximum(Lower *l, OperationId id, u32 bits, Val a, Val b)
     result =
         undefined_bits_if(l, result, 1ULL << (bits - 1), OP2(and, both_zero, signs_differ), EXCUSE_minimum_of_zeros);
 
-    const Val gives_nan =
-        undefined_bits_if(l, NOTHING, 1, either_is(l, a, b, bits, CLASS_SNAN), EXCUSE_minimum_of_signalling_nan);
+    const Val signals = OP2(or, is_signalling_nan(l, a, bits), is_signalling_nan(l, b, bits));
+    const Val gives_nan = undefined_bits_if(l, NOTHING, 1, signals, EXCUSE_minimum_of_signalling_nan);
     const Val nan =
         emit(l, lane_for_size(LANE_canonical_f16, bits), constant(default_nan(format_of(bits))), NOTHING, NOTHING, 0);
     return choose(l, gives_nan, nan, result);

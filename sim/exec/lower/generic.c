@@ -14,11 +14,6 @@ Wide wide_undefined_if(Lower *l, Wide value, Val condition, ExcuseId excuse)
     return result;
 }
 
-void place_element(Lower *l, Wide vector, Wide element, u32 index)
-{
-    wide_place(l, vector, element, index * element.bits);
-}
-
 /* A word that no step computes, such as one that an extension adds or a mask clears, takes on poison all the same. */
 static Wide inheriting_poison(Lower *l, Wide result, const Wide *sources, u32 count)
 {
@@ -68,7 +63,7 @@ void for_each_element(Lower *l, OperationId id, u32 first_source, ElementFunctio
             function(l, id, in, out);
         for (u32 i = 0; i < result_count && out[i].words; i++) {
             const Wide result = wide_resize(l, out[i], widths[i], EXTEND_ZERO);
-            place_element(l, results[i], inheriting_poison(l, result, in, poisoning_sources), element);
+            wide_place(l, results[i], inheriting_poison(l, result, in, poisoning_sources), element * widths[i]);
         }
     }
     for (u32 i = 0; i < result_count; i++)
@@ -124,7 +119,7 @@ void lower_merge(Lower *l, const Inst *inst)
     const u32 bits = whole.bits / MAX(inst->explicit_count - 1, 1U);
 
     for (u32 i = 1; i < inst->explicit_count; i++)
-        place_element(l, whole, wide_resize(l, source_at(l, i), bits, EXTEND_ANY), i - 1);
+        wide_place(l, whole, wide_resize(l, source_at(l, i), bits, EXTEND_ANY), (i - 1) * bits);
     write_generic(l, operand_at(l, 0), whole);
 }
 
@@ -189,6 +184,12 @@ void lower_insert_element(Lower *l, const Inst *inst)
     write_generic(l, inst->operands, poison_past_end(l, vector, index, type));
 }
 
+/* Poison is followed by the word, and would take with it the elements that share one. */
+static Wide omitted_element(Lower *l, u32 bits)
+{
+    return (bits % 32 ? wide_undefined_if : wide_poison_if)(l, wide_junk(l, bits), constant(1), EXCUSE_shuffle_mask);
+}
+
 void lower_shuffle(Lower *l, const Inst *inst)
 {
     const Llt type = type_of(l, operand_at(l, 0));
@@ -202,8 +203,8 @@ void lower_shuffle(Lower *l, const Inst *inst)
         const bool is_defined = end != at + 1 && chosen < 2ULL * count;
         const Wide element = is_defined
                                  ? wide_slice(l, sides[chosen / count], (u32)(chosen % count) * type.bits, type.bits)
-                                 : wide_poison_if(l, wide_junk(l, type.bits), constant(1), EXCUSE_shuffle_mask);
-        place_element(l, whole, element, i);
+                                 : omitted_element(l, type.bits);
+        wide_place(l, whole, element, i * type.bits);
     }
     write_generic(l, inst->operands, whole);
 }

@@ -230,9 +230,10 @@ static void lower_ballot(Lower *l, const Inst *inst)
     const u32 relation = predicate - FIRST_INTEGER_PREDICATE;
     Val vote = value(l, 0);
 
-    if (named(inst, "icmp") ? relation >= COUNT(integer_relations) : predicate >= FLOAT_PREDICATES)
+    const bool compares_integers = named(inst, "icmp");
+    if (compares_integers ? relation >= COUNT(integer_relations) : predicate >= FLOAT_PREDICATES)
         unsupported(l, "llvm.%s with predicate %d", inst_intrinsic(inst), (i32)predicate);
-    else if (named(inst, "icmp"))
+    else if (compares_integers)
         vote = wide_compare(l, argument(l, 0), integer_relations[relation], argument(l, 1),
                             predicate >= FIRST_SIGNED_PREDICATE);
     else if (named(inst, "fcmp"))

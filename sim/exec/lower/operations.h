@@ -10,8 +10,6 @@ static inline bool is_float_width(u32 bits) { return bits == 16 || bits == 32 ||
 
 /* generic.c */
 Wide wide_undefined_if(Lower *l, Wide value, Val condition, ExcuseId excuse);
-/* Puts an element into a vector, keeping its poison from the others. */
-void place_element(Lower *l, Wide vector, Wide element, u32 index);
 
 /* valu.c */
 bool honours_float_clamp(const Lower *l, OperationId id);

@@ -285,8 +285,9 @@ Wide with_indexed_element(Lower *l, Wide vector, Wide element, Val index)
     for (u32 i = 0; i < count; i++) {
         const Val is_chosen = COMPARE(u32, index, EQUAL, constant(i));
         if (!is_constant(is_chosen) || is_chosen.at[0])
-            place_element(l, result,
-                          wide_select(l, is_chosen, element, wide_slice(l, vector, i * element.bits, element.bits)), i);
+            wide_place(l, result,
+                       wide_select(l, is_chosen, element, wide_slice(l, vector, i * element.bits, element.bits)),
+                       i * element.bits);
     }
     return result;
 }
