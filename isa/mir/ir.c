@@ -1,39 +1,19 @@
-#include "isa/mir/ir.h"
-
+/* Reads the types and variables of a module's IR. */
+#include "isa/mir/ir_reader.h"
 #include "isa/mir/mir.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { LARGEST_OBJECT = 1 << 28 };
-
-typedef struct Type {
-    enum { INTEGER, FLOAT, POINTER, SEQUENCE, STRUCTURE } kind;
-    u32 size, align, bits; /* `size` includes tail padding */
-    u8 space;
-    bool is_packed;
-    VEC(const struct Type *) members; /* of a sequence, its one element type */
-} Type;
-
 typedef struct {
     const char *definition;
     const Type *type;
 } NamedType;
 
-typedef struct {
-    Arena *arena;
-    IrModule *module;
-    Names types, numbered; /* `numbered` holds the lines of attribute groups and metadata */
-    const char *at, *too_deep;
-    u32 depth;
-} Reader;
-
 static bool is_name_character(char c) { return isalnum((u8)c) || c == '_' || c == '.' || c == '$' || c == '-'; }
 
-static const char *after_blanks(const char *at) { return at + strspn(at, " \t"); }
-
-static bool take(Reader *reader, const char *text)
+bool ir_take(Reader *reader, const char *text)
 {
     const char *at = after_blanks(reader->at);
 
@@ -43,7 +23,7 @@ static bool take(Reader *reader, const char *text)
     return true;
 }
 
-static u32 take_number(Reader *reader)
+u32 ir_take_number(Reader *reader)
 {
     char *end;
     const unsigned long long number = strtoull(reader->at, &end, 10);
@@ -52,7 +32,7 @@ static u32 take_number(Reader *reader)
 }
 
 /* Passes one word, string or bracketed group. */
-static void skip_token(Reader *reader)
+void ir_skip_token(Reader *reader)
 {
     const char *at = after_blanks(reader->at), *start = at;
 
@@ -65,8 +45,6 @@ static void skip_token(Reader *reader)
     }
     reader->at = at;
 }
-
-static bool at_line_end(const Reader *reader) { return strchr("\n;", *after_blanks(reader->at)); }
 
 static size_t unescape(const char **text, char *out, size_t room)
 {
@@ -172,8 +150,6 @@ bool ir_read_float(const char **text, u64 *bits)
     return false;
 }
 
-static const Type *read_type(Reader *reader);
-
 static u32 power_of_two_above(u32 value) { return value <= 1 ? 1 : 1U << (32 - __builtin_clz(value - 1)); }
 
 static Type *scalar_type(Reader *reader, Type type, u32 bits, u32 largest_align)
@@ -189,9 +165,9 @@ static const Type *pointer_type(Reader *reader)
     static const u16 bits[] = {64, 64, 32, 32, 64, 32, 32, 160, 128, 192};
     u32 space = 0;
 
-    if (take(reader, "addrspace(")) {
-        space = take_number(reader);
-        take(reader, ")");
+    if (ir_take(reader, "addrspace(")) {
+        space = ir_take_number(reader);
+        ir_take(reader, ")");
     }
     return scalar_type(reader, (Type){POINTER, .space = (u8)MIN(space, 255U)}, space < COUNT(bits) ? bits[space] : 64,
                        32);
@@ -199,16 +175,18 @@ static const Type *pointer_type(Reader *reader)
 
 static const Type *read_sequence(Reader *reader, bool is_vector)
 {
-    const u32 count = take_number(reader);
-    const Type *element = take(reader, "x") ? read_type(reader) : NULL;
+    const u32 count = ir_take_number(reader);
+    const Type *element = ir_take(reader, "x") ? ir_read_type(reader) : NULL;
 
-    if (!element || !take(reader, is_vector ? ">" : "]") || (u64)count * element->size > LARGEST_OBJECT)
+    if (!element || !ir_take(reader, is_vector ? ">" : "]") || (u64)count * element->size > LARGEST_OBJECT)
         return NULL;
     Type *type = scalar_type(reader, (Type){.kind = SEQUENCE}, is_vector ? count * element->bits : 0, LARGEST_OBJECT);
     if (!is_vector) {
         type->size = count * element->size;
         type->align = element->align;
     }
+    type->count = count;
+    type->is_vector = is_vector;
     PUSH(reader->arena, type->members, element);
     return type;
 }
@@ -217,14 +195,14 @@ static const Type *read_structure(Reader *reader, bool is_packed)
 {
     Type *type = scalar_type(reader, (Type){STRUCTURE, .is_packed = is_packed}, 0, 1);
 
-    while (!take(reader, is_packed ? "}>" : "}")) {
-        const Type *member = read_type(reader);
+    while (!ir_take(reader, is_packed ? "}>" : "}")) {
+        const Type *member = ir_read_type(reader);
         if (!member || type->size > LARGEST_OBJECT)
             return NULL;
         type->align = is_packed ? 1 : MAX(type->align, member->align);
         type->size = round_up(type->size, is_packed ? 1 : member->align) + member->size;
         PUSH(reader->arena, type->members, member);
-        take(reader, ",");
+        ir_take(reader, ",");
     }
     type->size = round_up(type->size, type->align);
     return type;
@@ -238,7 +216,7 @@ static const Type *read_named_type(Reader *reader)
         const char *resume = reader->at;
         reader->at = named->definition;
         named->definition = NULL;
-        named->type = read_type(reader);
+        named->type = ir_read_type(reader);
         reader->at = resume;
     }
     return named ? named->type : NULL;
@@ -247,21 +225,21 @@ static const Type *read_named_type(Reader *reader)
 static const Type *read_plain_type(Reader *reader)
 {
     for (u32 i = 0; i < COUNT(float_types); i++)
-        if (take(reader, float_types[i].name))
+        if (ir_take(reader, float_types[i].name))
             return scalar_type(reader, (Type){FLOAT, .is_packed = i == 0}, float_types[i].bits, 8);
-    if (take(reader, "ptr"))
+    if (ir_take(reader, "ptr"))
         return pointer_type(reader);
-    if (take(reader, "<{") || take(reader, "{"))
+    if (ir_take(reader, "<{") || ir_take(reader, "{"))
         return read_structure(reader, reader->at[-2] == '<');
-    if (take(reader, "[") || take(reader, "<"))
+    if (ir_take(reader, "[") || ir_take(reader, "<"))
         return read_sequence(reader, reader->at[-1] == '<');
-    if (take(reader, "%"))
+    if (ir_take(reader, "%"))
         return read_named_type(reader);
     const char *at = after_blanks(reader->at);
     if (*at != 'i' || !isdigit((u8)at[1]))
         return NULL;
     reader->at = at + 1;
-    const u32 bits = take_number(reader);
+    const u32 bits = ir_take_number(reader);
     return bits && bits <= MIR_MAX_TYPE_BITS ? scalar_type(reader, (Type){.kind = INTEGER}, bits, 8) : NULL;
 }
 
@@ -275,7 +253,7 @@ static bool descend(Reader *reader)
     return true;
 }
 
-static const Type *read_type(Reader *reader)
+const Type *ir_read_type(Reader *reader)
 {
     if (!descend(reader))
         return NULL;
@@ -284,7 +262,7 @@ static const Type *read_type(Reader *reader)
     for (const char *before = reader->at; type; before = reader->at) {
         /* The typed pointers of older IR. */
         const Type *pointer = strchr("a*", *after_blanks(before)) ? pointer_type(reader) : NULL;
-        if (!pointer || !take(reader, "*")) {
+        if (!pointer || !ir_take(reader, "*")) {
             reader->at = before;
             break;
         }
@@ -293,21 +271,30 @@ static const Type *read_type(Reader *reader)
     return type;
 }
 
+static bool take_undefined(Reader *reader, IrSymbol *symbol, u32 offset, u32 size)
+{
+    if (!ir_take(reader, "poison") && !ir_take(reader, "undef"))
+        return false;
+    PUSH(reader->arena, symbol->undefined, {offset, size});
+    return true;
+}
+
 static bool read_value(Reader *reader, IrSymbol *symbol, const Type *type, u8 *bytes, u32 offset);
 
 static bool read_members(Reader *reader, IrSymbol *symbol, const Type *type, u8 *bytes, u32 start)
 {
-    bool known = (take(reader, "<{") || take(reader, "{") || take(reader, "[") || take(reader, "<")) && descend(reader);
+    bool known = (ir_take(reader, "<{") || ir_take(reader, "{") || ir_take(reader, "[") || ir_take(reader, "<")) &&
+                 descend(reader);
     const bool entered = known;
 
     for (u32 offset = 0;
-         known && !(take(reader, "}>") || take(reader, "}") || take(reader, "]") || take(reader, ">"));) {
-        const Type *member = read_type(reader);
+         known && !(ir_take(reader, "}>") || ir_take(reader, "}") || ir_take(reader, "]") || ir_take(reader, ">"));) {
+        const Type *member = ir_read_type(reader);
         offset = member && !type->is_packed ? round_up(offset, member->align) : offset;
         known = member && member->bits % 8 == 0 && offset + member->size <= type->size &&
                 read_value(reader, symbol, member, bytes, start + offset);
         offset += known ? member->size : 0;
-        take(reader, ",");
+        ir_take(reader, ",");
     }
     reader->depth -= entered;
     return known;
@@ -318,23 +305,24 @@ static bool read_value(Reader *reader, IrSymbol *symbol, const Type *type, u8 *b
     u32 words[4];
     u64 bits;
 
-    if (take(reader, "zeroinitializer") || take(reader, "null") || take(reader, "poison") || take(reader, "undef"))
+    if (ir_take(reader, "zeroinitializer") || ir_take(reader, "null") ||
+        take_undefined(reader, symbol, offset, type->size))
         return true;
-    if (take(reader, "c\"")) {
+    if (ir_take(reader, "c\"")) {
         reader->at--;
         unescape(&reader->at, (char *)bytes + offset, type->size);
         return true;
     }
-    if (take(reader, "ptrtoint")) {
+    if (ir_take(reader, "ptrtoint")) {
         reader->at += strcspn(reader->at, "@\n");
-        if (!take(reader, "@"))
+        if (!ir_take(reader, "@"))
             return false;
         PUSH(reader->arena, symbol->relocations,
              {offset, MIN(type->size, 8U), ir_read_name(reader->arena, &reader->at)});
-        if (!take(reader, "to"))
+        if (!ir_take(reader, "to"))
             return false;
-        skip_token(reader);
-        return take(reader, ")");
+        ir_skip_token(reader);
+        return ir_take(reader, ")");
     }
     switch (type->kind) {
     case INTEGER:
@@ -344,7 +332,7 @@ static bool read_value(Reader *reader, IrSymbol *symbol, const Type *type, u8 *b
         return read_float_value(&reader->at, type->bits, type->is_packed, &bits) &&
                memcpy(bytes + offset, &bits, type->size);
     case POINTER:
-        if (!take(reader, "@"))
+        if (!ir_take(reader, "@"))
             return false;
         PUSH(reader->arena, symbol->relocations,
              {offset, MIN(type->size, 8U), ir_read_name(reader->arena, &reader->at)});
@@ -354,7 +342,7 @@ static bool read_value(Reader *reader, IrSymbol *symbol, const Type *type, u8 *b
     }
 }
 
-static IrSymbol *add_symbol(Reader *reader)
+IrSymbol *ir_add_symbol(Reader *reader)
 {
     IrSymbol *symbol = NEW(reader->arena, IrSymbol, 1);
 
@@ -370,19 +358,19 @@ static IrSymbol *add_symbol(Reader *reader)
 }
 
 /* The rest of the line that defines the "#3" or "!7" at the cursor. */
-static const char *take_numbered(Reader *reader)
+const char *ir_take_numbered(Reader *reader)
 {
     const char *start = after_blanks(reader->at);
     const size_t length = *start ? 1 + strspn(start + 1, "0123456789") : 0;
-    const char *line = names_find(&reader->numbered, start, length);
+    const char *line = names_find(&reader->module->numbered, start, length);
 
     reader->at = start + length;
-    return line ? arena_text(reader->arena, line, strcspn(line, "\n")) : "";
+    return line ? line : "";
 }
 
-static void read_metadata_integers(Reader *reader, u32 *values, u32 count)
+void ir_read_metadata_integers(Reader *reader, u32 *values, u32 count)
 {
-    const char *at = take_numbered(reader);
+    const char *at = ir_take_numbered(reader);
 
     for (u32 i = 0; i < count && (at = strstr(at, "i32 ")); i++)
         values[i] = (u32)strtoul(at += 4, NULL, 10);
@@ -390,112 +378,43 @@ static void read_metadata_integers(Reader *reader, u32 *values, u32 count)
 
 static void read_variable(Reader *reader)
 {
-    IrSymbol *symbol = add_symbol(reader);
+    IrSymbol *symbol = ir_add_symbol(reader);
 
-    while (!take(reader, "global") && !(symbol->is_constant = take(reader, "constant"))) {
-        if (take(reader, "alias")) {
+    while (!ir_take(reader, "global") && !(symbol->is_constant = ir_take(reader, "constant"))) {
+        if (ir_take(reader, "alias")) {
             reader->at += strcspn(reader->at, "@\n");
-            symbol->aliasee = take(reader, "@") ? ir_read_name(reader->arena, &reader->at) : NULL;
+            symbol->aliasee = ir_take(reader, "@") ? ir_read_name(reader->arena, &reader->at) : NULL;
         }
         if (at_line_end(reader))
             return;
-        if (take(reader, "addrspace("))
-            symbol->space = (u8)take_number(reader);
-        skip_token(reader);
+        if (ir_take(reader, "addrspace("))
+            symbol->space = (u8)ir_take_number(reader);
+        ir_skip_token(reader);
     }
-    const Type *type = read_type(reader);
+    const Type *type = ir_read_type(reader);
     if (!type)
         return;
     symbol->size = type->size;
     symbol->align = type->align;
     symbol->is_defined = !at_line_end(reader) && *after_blanks(reader->at) != ',';
-    symbol->is_zero = take(reader, "zeroinitializer");
+    symbol->is_zero = ir_take(reader, "zeroinitializer");
     /* A value with no shorthand takes more text than this, so memory stays in step with the file. */
-    if (symbol->is_defined && !symbol->is_zero && !take(reader, "poison") && !take(reader, "undef") &&
+    if (symbol->is_defined && !symbol->is_zero && !take_undefined(reader, symbol, 0, type->size) &&
         type->size / 4096 <= strcspn(reader->at, "\n")) {
         u8 *bytes = NEW(reader->arena, u8, type->size);
         symbol->bytes = read_value(reader, symbol, type, bytes, 0) ? bytes : NULL;
     }
     while (!at_line_end(reader)) {
         u32 address = 0;
-        if (take(reader, "align")) {
-            symbol->align = take_number(reader);
-        } else if (take(reader, "!absolute_symbol")) {
-            read_metadata_integers(reader, &address, 1);
+        if (ir_take(reader, "align")) {
+            symbol->align = ir_take_number(reader);
+        } else if (ir_take(reader, "!absolute_symbol")) {
+            ir_read_metadata_integers(reader, &address, 1);
             symbol->absolute_address = address;
-        } else if (!take(reader, ",")) {
-            skip_token(reader);
+        } else if (!ir_take(reader, ",")) {
+            ir_skip_token(reader);
         }
     }
-}
-
-static void read_argument(Reader *reader, IrSymbol *function)
-{
-    const Type *type = read_type(reader);
-    IrArgument argument = {.is_pointer = type && type->kind == POINTER, .space = type ? type->space : 0};
-    bool by_reference = false, is_hidden = false;
-
-    while (!at_line_end(reader) && !strchr(",)", *after_blanks(reader->at))) {
-        if (take(reader, "byref(")) {
-            by_reference = true;
-            type = read_type(reader);
-            take(reader, ")");
-        } else if (take(reader, "align")) {
-            argument.pointee_align = take_number(reader);
-        } else if (take(reader, "noalias")) {
-            argument.noalias = true;
-        } else if (take(reader, "\"amdgpu-hidden-argument\"")) {
-            is_hidden = true;
-        } else {
-            skip_token(reader);
-        }
-    }
-    /* llc appends the hidden arguments that it preloads, and they keep their usual places. */
-    if (!type || is_hidden || function->argument_bytes > LARGEST_OBJECT)
-        return;
-    argument.is_pointer &= !by_reference;
-    argument.offset =
-        round_up(function->argument_bytes,
-                 by_reference && argument.pointee_align ? MIN(argument.pointee_align, 4096U) : type->align);
-    argument.size = type->size;
-    function->argument_bytes = argument.offset + argument.size;
-    PUSH(reader->arena, function->arguments, argument);
-}
-
-static IrSymbol *read_function(Reader *reader, bool is_defined)
-{
-    const char *convention = "";
-    bool is_local = false;
-
-    while (!take(reader, "@")) {
-        if (at_line_end(reader))
-            return NULL;
-        const char *word = after_blanks(reader->at);
-        skip_token(reader);
-        is_local |= starts_with(word, "internal ") || starts_with(word, "private ");
-        if (starts_with(word, "amdgpu_") || starts_with(word, "spir_kernel"))
-            convention = *word == 's' ? "amdgpu_kernel" : arena_text(reader->arena, word, (size_t)(reader->at - word));
-    }
-    IrSymbol *function = add_symbol(reader);
-    function->is_function = true;
-    function->is_defined = is_defined;
-    function->convention = convention;
-    function->is_local = is_local;
-    for (bool more = take(reader, "("); more; more = take(reader, ",")) {
-        reader->at += strspn(reader->at, " \t\n");
-        read_argument(reader, function);
-    }
-    const char *tail = reader->at, *group = "";
-    while (!at_line_end(reader) && *after_blanks(reader->at) != '{') {
-        if (take(reader, "!reqd_work_group_size"))
-            read_metadata_integers(reader, function->required_block, 3);
-        else if (*after_blanks(reader->at) == '#')
-            group = take_numbered(reader);
-        else
-            skip_token(reader);
-    }
-    function->attributes = arena_printf(reader->arena, "%.*s %s", (int)(reader->at - tail), tail, group);
-    return function;
 }
 
 static const char *next_line(const char *at)
@@ -517,15 +436,16 @@ static void index_definitions(Reader *reader, const char *text)
 {
     for (const char *line = text; *line; line = next_line(line)) {
         reader->at = line;
-        take(reader, "attributes");
+        ir_take(reader, "attributes");
         const char *start = after_blanks(reader->at);
         const size_t length = strcspn(start, " =\n");
         if (*start == '#' || *start == '!') {
-            names_add(reader->arena, &reader->numbered, start, length, (void *)(start + length));
-        } else if (*start == '%' && memmem(start, strcspn(start, "\n"), "= type ", 7) && take(reader, "%")) {
+            names_add(reader->arena, &reader->module->numbered, arena_text(reader->arena, start, length), length,
+                      arena_text(reader->arena, start + length, strcspn(start + length, "\n")));
+        } else if (*start == '%' && memmem(start, strcspn(start, "\n"), "= type ", 7) && ir_take(reader, "%")) {
             const char *name = ir_read_name(reader->arena, &reader->at);
             NamedType *named = NEW(reader->arena, NamedType, 1);
-            named->definition = take(reader, "=") && take(reader, "type") ? reader->at : NULL;
+            named->definition = ir_take(reader, "=") && ir_take(reader, "type") ? reader->at : NULL;
             names_add(reader->arena, &reader->types, name, strlen(name), named);
         }
     }
@@ -533,24 +453,24 @@ static void index_definitions(Reader *reader, const char *text)
 
 const char *ir_read(Arena *arena, IrModule *module, const char *text)
 {
-    Reader reader = {.arena = arena, .module = module};
-    IrSymbol *function = NULL;
+    Reader reader = {.arena = arena, .module = module, .at = text};
 
     index_definitions(&reader, text);
-    for (const char *line = text; *line && !reader.too_deep; line = next_line(line)) {
-        reader.at = line;
-        if (take(&reader, "target triple =")) {
+    for (reader.at = text; *reader.at && !reader.too_deep;) {
+        const bool defines = ir_take(&reader, "define");
+        if (defines || ir_take(&reader, "declare")) {
+            ir_read_function(&reader, defines);
+            continue;
+        }
+        if (ir_take(&reader, "target triple =")) {
             reader.at = after_blanks(reader.at);
             module->triple = ir_read_name(arena, &reader.at);
-        } else if (take(&reader, "@")) {
+        } else if (ir_take(&reader, "@")) {
             read_variable(&reader);
-        } else if (take(&reader, "define") || take(&reader, "declare")) {
-            function = read_function(&reader, reader.at[-2] == 'n');
-        } else if (take(&reader, "!")) {
+        } else if (ir_take(&reader, "!")) {
             read_module_flag(&reader);
-        } else if (function && memmem(line, strcspn(line, "\n"), "!fpmath", 7)) {
-            function->has_loose_accuracy = true;
         }
+        reader.at = next_line(reader.at);
     }
     return reader.too_deep;
 }

@@ -45,10 +45,28 @@ static const char *after_word(const char *at)
     return at;
 }
 
+static u8 order_of(const char *word)
+{
+    static const struct {
+        const char *name;
+        u8 order;
+    } orders[] = {{"monotonic", 0},
+                  {"acquire", ORDER_ACQUIRE},
+                  {"release", ORDER_RELEASE},
+                  {"acq_rel", ORDER_ACQUIRE | ORDER_RELEASE},
+                  {"seq_cst", ORDER_ACQUIRE | ORDER_RELEASE}};
+
+    for (u32 i = 0; i < COUNT(orders); i++)
+        if (starts_with(word, orders[i].name))
+            return orders[i].order | ORDER_ATOMIC;
+    return 0;
+}
+
 MemoryOperand read_memory_operand(const char *text)
 {
     MemoryOperand memory = {0};
     u32 offset = 0, base_align = 0;
+    bool is_argument = false;
     Llt type;
 
     for (const char *at = text + strspn(text, " ("), *end; *at && *at != ')'; at = end + strspn(end, " ,")) {
@@ -68,17 +86,22 @@ MemoryOperand read_memory_operand(const char *text)
             base_align = read_count(&at);
         } else if (skip_prefix(&at, "addrspace ") || skip_prefix(&at, "`ptr addrspace(")) {
             memory.space = (u8)read_count(&at);
+        } else if (skip_prefix(&at, "!range !")) {
+            memory.range = read_count(&at) + 1;
         } else if (skip_prefix(&at, "!tbaa ") || skip_prefix(&at, "!alias.scope ") || skip_prefix(&at, "!noalias ")) {
             at = after_word(at);
             memory.alias_tag = (u32)XXH3_64bits_withSeed(word, (size_t)(at - word), memory.alias_tag) | 1;
         }
         memory.is_invariant |= starts_with(word, "invariant");
-        memory.has_range |= starts_with(word, "!range");
-        memory.is_atomic |= starts_with(word, "monotonic") || starts_with(word, "acq") ||
-                            starts_with(word, "release") || starts_with(word, "seq_cst");
+        memory.is_volatile |= starts_with(word, "volatile");
+        memory.is_dereferenceable |= starts_with(word, "dereferenceable");
+        memory.is_for_one_thread |= starts_with(word, "syncscope(\"singlethread");
+        memory.order |= order_of(word);
+        is_argument |= starts_with(word, "into stack") && strchr(" ,)", word[strlen("into stack")]);
         end = MAX(end, at);
     }
     const u32 bytes = (memory.bits + 7) / 8;
+    memory.argument_end = is_argument ? offset + bytes : 0;
     if (!memory.align)
         memory.align = base_align ? base_align : bytes > 1 ? 1U << (32 - __builtin_clz(bytes - 1)) : 1;
     memory.align |= offset;

@@ -44,7 +44,7 @@ void stage_init(Arena *arena, Stage *stage, const Program *changed)
 
 static void shape_pointer(const Stage *stage, const IrArgument *argument, u32 index, u8 *bytes)
 {
-    const u32 align = MAX(MAX(argument->pointee_align, stage->reference->largest_align), 1U);
+    const u32 align = MAX(MAX(argument->promise.align, stage->reference->largest_align), 1U);
     u64 pointer = 0;
 
     memcpy(&pointer, bytes, argument->size);

@@ -86,7 +86,7 @@ static Error allowed_error(const Lower *l, LaneId lane)
 {
     const u16 flags = float_flags(l);
     const bool is_loose =
-        flags & FLAG_AFN || (inst_is_generic(l->inst) && l->function->ir && l->function->ir->has_loose_accuracy);
+        flags & FLAG_AFN || (inst_is_generic(l->inst) && l->function->ir && l->function->ir->division_ulps.count);
 
     switch (family_of(lane)) {
     case LANE_rcp_f16:

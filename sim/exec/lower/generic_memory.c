@@ -54,7 +54,7 @@ void lower_generic_load(Lower *l, const Inst *inst)
                                                                : EXTEND_ANY;
     Address address = address_at(l, 1);
 
-    address.is_scalar = address.space == MEMORY_GLOBAL && !memory_operand(l)->is_atomic;
+    address.is_scalar = address.space == MEMORY_GLOBAL && !memory_operand(l)->order;
     const Wide bytes = load_from(l, address, (bits + 7) / 8);
     Wide value = wide_slice(l, bytes, 0, bits);
     if (bits < llt_bits(type))

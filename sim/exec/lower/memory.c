@@ -40,7 +40,7 @@ static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
         .drops_low_bits = l->inst->opcode->row->family == FAMILY_SMEM,
         .is_invariant =
             memory && (memory->is_invariant || memory->space == SPACE_CONSTANT || memory->space == SPACE_CONSTANT32),
-        .is_synchronised = memory && memory->is_atomic,
+        .is_synchronised = memory && memory->order,
     };
     return access;
 }
