@@ -23,15 +23,20 @@ static const struct {
     {"xnack_mask_lo", {UNIT_XNACK_MASK, 32, 0}},
     {"xnack_mask_hi", {UNIT_XNACK_MASK + 1, 32, 0}},
     {"sgpr_null", {UNIT_NULL, 32, 0}},
+    {"sgpr_null_hi", {UNIT_NULL + 1, 32, 0}},
     {"sgpr_null64", {UNIT_NULL, 64, 0}},
     {"src_shared_base", {UNIT_SHARED_BASE, 64, 0}},
     {"src_shared_base_lo", {UNIT_SHARED_BASE, 32, 0}},
+    {"src_shared_base_hi", {UNIT_SHARED_BASE + 1, 32, 0}},
     {"src_shared_limit", {UNIT_SHARED_LIMIT, 64, 0}},
     {"src_shared_limit_lo", {UNIT_SHARED_LIMIT, 32, 0}},
+    {"src_shared_limit_hi", {UNIT_SHARED_LIMIT + 1, 32, 0}},
     {"src_private_base", {UNIT_PRIVATE_BASE, 64, 0}},
     {"src_private_base_lo", {UNIT_PRIVATE_BASE, 32, 0}},
+    {"src_private_base_hi", {UNIT_PRIVATE_BASE + 1, 32, 0}},
     {"src_private_limit", {UNIT_PRIVATE_LIMIT, 64, 0}},
     {"src_private_limit_lo", {UNIT_PRIVATE_LIMIT, 32, 0}},
+    {"src_private_limit_hi", {UNIT_PRIVATE_LIMIT + 1, 32, 0}},
     {"sp_reg", {UNIT_SP, 32, 0}},
     {"fp_reg", {UNIT_FP, 32, 0}},
     {"private_rsrc_reg", {UNIT_PRIVATE_RSRC, 128, 0}},
@@ -52,7 +57,11 @@ static const struct {
     {"src_flat_scratch_base", {UNIT_UNMODELLED + 10, 64, 0}},
     {"src_flat_scratch_base_lo", {UNIT_UNMODELLED + 10, 32, 0}},
     {"src_flat_scratch_base_hi", {UNIT_UNMODELLED + 11, 32, 0}},
+    {"sgpr_null128", {UNIT_UNMODELLED + 12, 128, 0}},
+    {"sgpr_null256", {UNIT_UNMODELLED + 12, 256, 0}},
 };
+
+static const char *const encoding_suffixes[] = {"_ci", "_vi", "_gfx9plus", "_gfxpre11", "_gfx11plus"};
 
 static const struct NumberedFile {
     const char *prefix;
@@ -101,7 +110,7 @@ static void print_run(FILE *out, const char *prefix, u32 offset, u32 bits)
         fputs(offset % 32 ? "_hi16" : "_lo16", out);
 }
 
-bool phys_parse(const char *name, size_t length, PhysReg *reg)
+bool phys_parse_plain(const char *name, size_t length, PhysReg *reg)
 {
     for (u32 i = 0, offset = 0, bits = 0; i < COUNT(numbered_files); i++) {
         if (parse_run(name, name + length, numbered_files[i].prefix, &offset, &bits)) {
@@ -116,10 +125,30 @@ bool phys_parse(const char *name, size_t length, PhysReg *reg)
         *reg = named_registers[i].reg;
         if (length == own)
             return true;
-        if (length == own + 5 && reg->bits == 32 && !memcmp(name + own, "_lo16", 5)) {
-            reg->bits = 16;
+        if (length != own + strlen("_lo16") || reg->bits != 32)
+            continue;
+        *reg = (PhysReg){reg->unit, 16, starts_with(name + own, "_hi16") ? 16 : 0};
+        if (reg->offset || starts_with(name + own, "_lo16"))
             return true;
-        }
+    }
+    return false;
+}
+
+bool phys_parse(const char *name, size_t length, PhysReg *reg)
+{
+    enum { LONGEST_ENCODING_NAME = 256 };
+    char plain[LONGEST_ENCODING_NAME];
+
+    if (phys_parse_plain(name, length, reg))
+        return true;
+    for (u32 i = 0; i < COUNT(encoding_suffixes); i++) {
+        const size_t cut = strlen(encoding_suffixes[i]);
+        const char *suffix = memmem(name, length, encoding_suffixes[i], cut);
+        if (!suffix || length >= sizeof plain)
+            continue;
+        const int before = (int)(suffix - name), after = (int)(length - cut) - before;
+        snprintf(plain, sizeof plain, "%.*s%.*s", before, name, after, suffix + cut);
+        return phys_parse_plain(plain, length - cut, reg) && reg->unit >= SGPR_COUNT && reg->unit < UNIT_VGPR;
     }
     return false;
 }
@@ -135,7 +164,8 @@ void phys_print(FILE *out, PhysReg reg)
     for (u32 i = 0; i < COUNT(named_registers); i++) {
         if (phys_equal(named_registers[i].reg, phys_reg(reg.unit, MAX(reg.bits, 32U)))) {
             fputs(named_registers[i].name, out);
-            fputs(reg.bits == 16 ? "_lo16" : "", out);
+            if (reg.bits == 16)
+                fputs(reg.offset ? "_hi16" : "_lo16", out);
             return;
         }
     }
@@ -242,19 +272,4 @@ void subreg_print(FILE *out, SubReg sub)
         else
             print_run(out, "sub", at, 16);
     }
-}
-
-bool mask_preserves(const char *mask, u32 unit)
-{
-    if (unit >= SGPR_COUNT && unit < UNIT_VGPR)
-        return !phys_covers(phys_reg(UNIT_VCC, 64), unit) && unit != UNIT_M0 && unit != UNIT_SCC;
-    if (strstr(mask, "noregs"))
-        return false;
-    if (unit >= UNIT_AGPR)
-        return unit >= UNIT_AGPR + 32 && strstr(mask, "gfx90a");
-    if (unit >= UNIT_VGPR)
-        return unit >= UNIT_VGPR + 40 && (unit - UNIT_VGPR) / 8 % 2;
-    if (strstr(mask, "si_gfx"))
-        return (unit >= 4 && unit <= 34) || unit >= 64;
-    return (unit >= 30 && unit <= 39) || (unit >= 48 && unit / 8 % 2 == 0) || unit >= 104;
 }

@@ -63,7 +63,14 @@ typedef struct {
     u8 files, limits;
 } RegClass;
 
+typedef struct {
+    u64 bits[UNIT_COUNT / 64];
+} UnitSet;
+
+/* A name for one generation's encoding of a register, such as m0_gfx11plus, gives that register. */
 bool phys_parse(const char *name, size_t length, PhysReg *reg);
+/* Without those names. */
+bool phys_parse_plain(const char *name, size_t length, PhysReg *reg);
 /* Writes the name without its `$`. */
 void phys_print(FILE *out, PhysReg reg);
 PhysReg phys_part(PhysReg reg, SubReg sub);
@@ -95,6 +102,3 @@ static inline SubReg subreg_compose(SubReg outer, SubReg inner)
 {
     return inner.bits ? (SubReg){(u16)(outer.offset + inner.offset), inner.bits} : outer;
 }
-
-/* Whether a call with this register mask (csr_amdgpu...) leaves the unit as it was. */
-bool mask_preserves(const char *mask, u32 unit);

@@ -54,3 +54,24 @@ Test(target, the_list_rebuilds_a_target_over_the_functions_own_features)
     cr_expect(!overridden.cu_mode && overridden.lanes == 32 && overridden.unaligned_access);
     cr_expect(!rebuilt.cu_mode && rebuilt.lanes == 32 && rebuilt.unaligned_access);
 }
+
+Test(target, halves_and_encodings_of_special_registers_read)
+{
+    static const struct {
+        const char *name;
+        PhysReg reg;
+    } cases[] = {
+        {"m0_hi16", {UNIT_M0, 16, 16}},
+        {"m0_gfx11plus", {UNIT_M0, 32, 0}},
+        {"exec_hi_lo16", {UNIT_EXEC + 1, 16, 0}},
+        {"src_shared_base_hi", {UNIT_SHARED_BASE + 1, 32, 0}},
+        {"ttmp9_gfx9plus", {UNIT_TTMP + 9, 32, 0}},
+    };
+    PhysReg reg;
+
+    for (u32 i = 0; i < COUNT(cases); i++)
+        cr_expect(phys_parse(cases[i].name, strlen(cases[i].name), &reg) && phys_equal(reg, cases[i].reg), "%s",
+                  cases[i].name);
+    cr_expect_not(phys_parse("vgpr0_vi", strlen("vgpr0_vi"), &reg));
+    cr_expect_not(phys_parse("vcc_hi16", strlen("vcc_hi16"), &reg));
+}

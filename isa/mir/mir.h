@@ -3,6 +3,7 @@
 
 #include "isa/mir/ir.h"
 #include "isa/mir/memory_operand.h"
+#include "isa/mir/release.h"
 #include "isa/opcode.h"
 
 enum {
@@ -63,6 +64,11 @@ enum {
 };
 
 typedef struct {
+    UnitSet preserved;
+    const char *convention_mask; /* the name of the mask that it stands in for */
+} CustomMask;
+
+typedef struct {
     u8 kind;
     u8 tied_to; /* from "(tied-def N)", plus one */
     u16 flags;
@@ -71,6 +77,7 @@ typedef struct {
         u32 index;
         PhysReg phys;
         const char *symbol;
+        const CustomMask *custom_mask; /* of OPERAND_OTHER; NULL unless it is a CustomRegMask */
     };
     i64 value;
     const char *text; /* as written, for all but registers and new operands */
@@ -167,6 +174,8 @@ typedef struct Function {
     const char *name;
     const IrSymbol *ir; /* may be NULL */
     Target target;
+    const char *target_error; /* why it has no target, where module_set_targets found none */
+    Release release;
     u32 line;
 
     VEC(Block *) blocks;
@@ -176,7 +185,9 @@ typedef struct Function {
 
     bool legalized, banks_selected, selected, failed_isel, is_entry;
     bool has_call_frame_size;
-    u16 float_flags; /* that its attributes give to every instruction */
+    bool preload_is_inferred;    /* the file does not state ARG_PRELOAD, but leaves room for it */
+    const UnitSet *listed_saves; /* calleeSavedRegisters; NULL where the convention decides */
+    u16 float_flags;             /* that its attributes give to every instruction */
     u32 stack_size, lds_size, explicit_kernarg_size, preloaded_sgprs, mode, high_address_bits;
     ArgumentPlace arguments[ARG_COUNT];
     PhysReg scratch_rsrc, stack_pointer, frame_pointer;
@@ -205,7 +216,8 @@ char *read_input_file(const char *path, size_t *length, const char **failure);
 /* The target of the first RUN line that names a supported one, or NULL. */
 const Processor *run_line_processor(Arena *arena, const char *text, const char **attributes);
 /* Gives each function its target as llc does: its own target-cpu, else `cpu`, else the file's first RUN line; and
- * `attributes` on top of its own target-features. Sets `error`. */
+ * `attributes` on top of its own target-features. Sets `error` for the first function that gets none; the
+ * others still get theirs. */
 bool module_set_targets(Module *module, const char *cpu, const char *attributes);
 static inline Function *module_find(const Module *module, const char *name)
 {
@@ -273,6 +285,7 @@ u8 vreg_files(const VirtualReg *vreg); /* 0 where no class or bank says */
 u32 operand_bits(const Function *function, const Operand *operand);
 u8 operand_files(const Function *function, const Operand *operand);
 bool operand_same(const Operand *a, const Operand *b);
+bool operand_is_literal(const OperandSpec *spec, const Operand *operand);
 bool operand_subreg_index(const Operand *operand, SubReg *sub);
 /* The name after "llvm.", or NULL. */
 const char *inst_intrinsic(const Inst *inst);
@@ -281,6 +294,8 @@ bool inst_is_exit(const Inst *inst);
 /* Whether control can pass from the block's end to the next one in the layout. */
 bool block_falls_through(const Function *function, const Block *block);
 Indexes block_successors(Arena *arena, const Function *function, const Block *block);
+/* The size of its encoding. False for a pseudo whose expansion is not known. */
+bool inst_bytes(const Inst *inst, u32 *bytes);
 u32 function_instruction_count(const Function *function);
 bool function_is_kernel(const Function *function);
 /* Whether prologue insertion has given the stack objects their offsets. */

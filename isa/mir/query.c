@@ -51,6 +51,14 @@ bool operand_same(const Operand *a, const Operand *b)
     }
 }
 
+bool operand_is_literal(const OperandSpec *spec, const Operand *operand)
+{
+    if (operand->kind <= OPERAND_NO_REGISTER || operand->kind == OPERAND_FRAME)
+        return false;
+    return spec->takes == TAKES_KIMM || operand->kind != OPERAND_IMMEDIATE ||
+           !is_inline_constant(operand->value, spec->type);
+}
+
 bool operand_subreg_index(const Operand *operand, SubReg *sub)
 {
     *sub = operand->sub;

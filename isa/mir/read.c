@@ -279,6 +279,32 @@ static void read_machine_info(MirReader *reader, const Node *info)
         function->mode |= (u32)flag_field(field(info, "mode"), mode_keys[i], true) << (MODE_DENORM_F32 + i);
 }
 
+static Release read_release(const MirReader *reader, const Node *document)
+{
+    const Node *const maps[] = {document, field(document, "frameInfo"), field(document, "machineFunctionInfo")};
+    ReleaseClues clues = reader->ir_clues;
+
+    for (u32 i = 0; i < COUNT(maps); i++)
+        for (const Node *entry = maps[i] ? maps[i]->first : NULL; entry && entry->key; entry = entry->next)
+            clues_from_key(&clues, entry->key);
+    return release_of(clues);
+}
+
+static const UnitSet *read_listed_saves(MirReader *reader, const Node *list)
+{
+    UnitSet *saves = list ? NEW(&reader->module->arena, UnitSet, 1) : NULL;
+    PhysReg reg;
+
+    for (const Node *item = list ? list->first : NULL; item; item = item->next) {
+        const char *name = item->text ?: "";
+        if (!skip_prefix(&name, "$") || !phys_parse(name, strlen(name), &reg))
+            reader_fail(reader, item->start, "expected a register");
+        for (u32 word = 0; word < reg.bits / 32U; word++)
+            bit_set(saves->bits, reg.unit + word);
+    }
+    return saves;
+}
+
 static u32 line_at(Envelope *envelope, size_t at)
 {
     for (const char *text = envelope->reader.module->text; envelope->counted_to < at; envelope->counted_to++)
@@ -336,6 +362,8 @@ static void read_function(Envelope *envelope, const Node *document)
         .module = module,
         .name = arena_text(&module->arena, name->text, strlen(name->text)),
         .ir = ir_find(&module->ir, name->text),
+        .release = read_release(reader, document),
+        .listed_saves = read_listed_saves(reader, field(document, "calleeSavedRegisters")),
         .line = line_at(envelope, document->first->key_at),
         .legalized = flag_field(document, "legalized", false),
         .banks_selected = flag_field(document, "regBankSelected", false),
@@ -377,6 +405,7 @@ static void read_embedded_ir(MirReader *reader, const Node *document)
     block_extent(module, bar ? (size_t)(bar - module->text) : 0, document, &module->ir_start, &module->ir_end);
 
     const char *text = arena_text(&reader->scratch, module->text + module->ir_start, module->ir_end - module->ir_start);
+    clues_from_ir(&reader->ir_clues, text);
     const char *too_deep = ir_read(&module->arena, &module->ir, text);
     if (too_deep)
         reader_fail(reader, module->ir_start + (size_t)(too_deep - text), "nested more than %d levels deep",

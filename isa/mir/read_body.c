@@ -1,4 +1,5 @@
 /* Reads a function's blocks and instructions. */
+#include "isa/mir/convention.h"
 #include "isa/mir/reader.h"
 
 #include <ctype.h>
@@ -325,6 +326,27 @@ static void interpret_symbol(Body *body, Operand *operand, const char *at)
         operand->value = (i64)((*at == '-' ? ~0ULL : 1) * strtoull(at + 1, NULL, 10));
 }
 
+/* The list names every register that survives, whole tuples and halves too. */
+static const CustomMask *read_custom_mask(Body *body, const char *list)
+{
+    CustomMask *mask = NEW(body->arena, CustomMask, 1);
+    const IrSymbol *callee = NULL;
+    PhysReg reg;
+
+    for (const char *at = strchr(list, '$'); at; at = strchr(at + 1, '$')) {
+        /* The names of encodings are always listed, since no instruction writes a register by them. */
+        if (!phys_parse_plain(at + 1, word_length(at + 1), &reg))
+            continue;
+        for (u32 word = 0; word < reg.bits / 32U; word++)
+            bit_set(mask->preserved.bits, reg.unit + word);
+    }
+    EACH(earlier, body->operands)
+        if (earlier->kind == OPERAND_SYMBOL)
+            callee = ir_find(&body->function->module->ir, earlier->symbol);
+    mask->convention_mask = convention_mask(callee);
+    return mask;
+}
+
 static void interpret(Body *body, Operand *operand)
 {
     const char *at = operand->text;
@@ -348,6 +370,8 @@ static void interpret(Body *body, Operand *operand)
         operand->value = strtoll(at, NULL, 10);
     } else if (*at == '@' || *at == '&') {
         interpret_symbol(body, operand, at + 1);
+    } else if (skip_prefix(&at, "CustomRegMask(")) {
+        operand->custom_mask = read_custom_mask(body, at);
     } else if (skip_prefix(&at, "intrinsic(@")) {
         operand->kind = OPERAND_INTRINSIC;
         operand->symbol = ir_read_name(body->arena, &at);

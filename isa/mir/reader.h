@@ -10,6 +10,7 @@ typedef struct {
     Arena scratch;
     Names opcodes, classes;
     jmp_buf failed;
+    ReleaseClues ir_clues;
 
     Function *function;
     Names vregs, stack_objects, blocks; /* each to its index, plus one */
