@@ -35,23 +35,49 @@ static const char *attribute_of(Arena *arena, const Function *function, const ch
     return value && *value ? value : NULL;
 }
 
-static bool choose_target(Arena *scratch, Function *function, const char *cpu, const char *attributes)
+/* Earlier releases print no place for preloaded kernel arguments. They fill the gap between the registers that a launch
+ * is asked for and the first that follows them. */
+static void infer_preload(Function *function)
+{
+    enum { USER_SGPRS = 16 };
+    u32 first = 0, end = USER_SGPRS;
+
+    if (!release_predates(function->release, SINCE_STATED_PRELOAD) || !function_is_kernel(function) ||
+        !target_has(function->target, HAS_GFX90A) || !function->explicit_kernarg_size)
+        return;
+    for (Argument argument = 0; argument < ARG_PRELOAD; argument++) {
+        const PhysReg reg = function->arguments[argument].reg;
+        if (!reg.bits || reg.unit >= SGPR_COUNT)
+            continue;
+        if (argument < ARG_GROUP_X)
+            first = MAX(first, reg.unit + words_for(reg.bits));
+        else
+            end = MIN(end, reg.unit);
+    }
+    if (!first || first >= end)
+        return;
+    function->arguments[ARG_PRELOAD] = (ArgumentPlace){phys_reg(first, 32), ~0U};
+    function->preloaded_sgprs = end - first;
+    function->preload_is_inferred = true;
+}
+
+static void choose_target(Arena *scratch, Function *function, const char *cpu, const char *attributes)
 {
     Module *module = function->module;
     const char *name = attribute_of(scratch, function, "target-cpu") ?: cpu;
     const Processor *processor = name ? processor_find(name) : NULL;
 
+    function->target_error = NULL;
     if (!processor) {
-        module_error(module, function->start,
-                     name ? arena_printf(scratch, "mirsim has no target '%s'", name)
-                          : "nothing names this function's target: give --mcpu");
-        return false;
+        function->target_error = name ? arena_printf(&module->arena, "mirsim has no target '%s'", name)
+                                      : "nothing names this function's target: give --mcpu";
+        return;
     }
     function->target = target_default(processor);
     function->target.unaligned_access = !module->ir.triple || strstr(module->ir.triple, "amdhsa");
     target_apply_attributes(&function->target, attribute_of(scratch, function, "target-features"));
     target_override(&function->target, attributes);
-    return true;
+    infer_preload(function);
 }
 
 bool module_set_targets(Module *module, const char *cpu, const char *attributes)
@@ -60,15 +86,18 @@ bool module_set_targets(Module *module, const char *cpu, const char *attributes)
     const char *run_attributes = NULL;
     const Processor *run_processor = cpu ? NULL : run_line_processor(&scratch, module->text, &run_attributes);
     const char *with_run_line = arena_printf(&scratch, "%s,%s", run_attributes ?: "", attributes ?: "");
-    bool is_chosen = true;
+    const Function *first_without = NULL;
 
     EACH(function, module->functions) {
-        const bool follows_run_line = run_processor && !attribute_of(&scratch, *function, "target-cpu");
-        is_chosen = follows_run_line ? choose_target(&scratch, *function, run_processor->name, with_run_line)
-                                     : choose_target(&scratch, *function, cpu, attributes);
-        if (!is_chosen)
-            break;
+        if (run_processor && !attribute_of(&scratch, *function, "target-cpu"))
+            choose_target(&scratch, *function, run_processor->name, with_run_line);
+        else
+            choose_target(&scratch, *function, cpu, attributes);
+        if (!first_without && (*function)->target_error)
+            first_without = *function;
     }
     arena_free(&scratch);
-    return is_chosen;
+    if (first_without)
+        module_error(module, first_without->start, first_without->target_error);
+    return !first_without;
 }

@@ -140,7 +140,9 @@ static void note_special_registers(const Function *function, Demand *demand)
     }
 }
 
-Resources function_resources(const Function *function)
+Resources function_resources(const Function *function) { return launch_resources(function, 0); }
+
+Resources launch_resources(const Function *function, u32 dynamic_lds)
 {
     Resources resources = {.instructions = function_instruction_count(function),
                            .scratch_bytes = scratch_bytes(function)};
@@ -169,7 +171,8 @@ Resources function_resources(const Function *function)
     const char *waves = ir_attribute(function->ir, "amdgpu-waves-per-eu", buffer, sizeof buffer),
                *most = waves ? strchr(waves, ',') : NULL;
     Demand demand = {resources.registers.sgprs, resources.registers.vgprs, resources.registers.agprs,
-                     function->lds_size, .wave_cap = most ? (u32)strtoul(most + 1, NULL, 10) : 0};
+                     (u32)MIN((u64)function->lds_size + dynamic_lds, UINT32_MAX),
+                     .wave_cap = most ? (u32)strtoul(most + 1, NULL, 10) : 0};
     note_special_registers(function, &demand);
     function_block_sizes(function, &demand.least_block, &demand.most_block);
     resources.occupancy = occupancy_of(function->target, demand);

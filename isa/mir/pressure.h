@@ -22,3 +22,5 @@ typedef struct {
 } Resources;
 
 Resources function_resources(const Function *function);
+/* The same, for a launch that asks for more LDS than the function's own. */
+Resources launch_resources(const Function *function, u32 dynamic_lds);

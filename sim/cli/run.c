@@ -87,8 +87,9 @@ static Status execute(const Options *options, const Function *function, Launch *
         grid->hooks = timer_hooks(timer);
     if (options->timing) {
         grid->runner = timer_run_groups;
-        grid->resident_groups = resident_groups(function->target, function_resources(function).occupancy.waves,
-                                                block_items(&grid->geometry));
+        grid->resident_groups =
+            resident_groups(function->target, launch_resources(function, grid->dynamic_lds).occupancy.waves,
+                            block_items(&grid->geometry));
     }
     grid->hooks.event = keep_registers;
     grid->hooks.event_context = &registers;

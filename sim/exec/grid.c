@@ -88,6 +88,7 @@ static void map_memory(Dispatch *dispatch)
     if (grid->argument_bytes)
         memcpy(regions[0].bytes + dispatch->layout.explicit_start, grid->arguments, grid->argument_bytes);
     describe_dispatch(function, &grid->geometry, dispatch->layout, regions);
+    describe_lds(dispatch->program, grid->dynamic_lds, dispatch->layout, regions);
     for (u32 i = 0; i < grid->buffers.count; i++)
         regions[REGION_BUFFERS - REGION_FIRST + i] = grid->buffers.at[i];
     EACH(each, module->ir.symbols) {

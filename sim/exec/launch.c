@@ -1,13 +1,61 @@
 #include "sim/exec/launch.h"
 
+#include <stdlib.h>
+
+/* Offsets among the hidden arguments of code objects 5 and 6 (AMDGPUUsage, "Code Object V5 Metadata"). Earlier ones
+ * have only global offsets and the runtime's pointers, which are all zero here. */
+enum {
+    HIDDEN_BLOCK_COUNT = 0,
+    HIDDEN_GROUP_SIZE = 12,
+    HIDDEN_GRID_DIMS = 64,
+    HIDDEN_DYNAMIC_LDS_SIZE = 120,
+    HIDDEN_PRIVATE_BASE = 192,
+    HIDDEN_SHARED_BASE = 196,
+    HIDDEN_QUEUE_PTR = 200,
+    HIDDEN_BYTES = 256,
+    HIDDEN_BYTES_BEFORE_5 = 56,
+    MOST_HIDDEN_BYTES = 4096,
+};
+
+/* Offsets in HSA's dispatch packet, and in AMD's queue. */
+enum {
+    PACKET_SETUP = 2,
+    PACKET_WORKGROUP_SIZE = 4,
+    PACKET_GRID_SIZE = 12,
+    PACKET_PRIVATE_SIZE = 24,
+    PACKET_GROUP_SIZE = 28,
+    PACKET_KERNARG_ADDRESS = 40,
+    QUEUE_SHARED_BASE = 64,
+    QUEUE_PRIVATE_BASE = 68,
+};
+
+/* With no known runtime, the launch sizes come before the arguments. */
+enum { BARE_GROUP_COUNT = 0, BARE_GLOBAL_SIZE = 12, BARE_LOCAL_SIZE = 24, BARE_BYTES = 36 };
+
+enum { CODE_OBJECT_5 = 500, UNIT_GROUP_X = UNIT_TTMP + 9, UNIT_GROUP_YZ = UNIT_TTMP + 7, MOST_PRELOADED_SGPRS = 16 };
+
+static bool has_launch_in_hidden_arguments(const Function *function)
+{
+    const u32 version = function->module->ir.code_object_version;
+    return version ? version >= CODE_OBJECT_5 : !release_predates(function->release, SINCE_CODE_OBJECT_5);
+}
+
+static u32 hidden_bytes(const Function *function)
+{
+    char buffer[16];
+    const char *asked = ir_attribute(function->ir, "amdgpu-implicitarg-num-bytes", buffer, sizeof buffer);
+    const u32 usual = has_launch_in_hidden_arguments(function) ? HIDDEN_BYTES : HIDDEN_BYTES_BEFORE_5;
+
+    return asked ? MAX(usual, (u32)MIN(strtoul(asked, NULL, 10), MOST_HIDDEN_BYTES)) : usual;
+}
+
 KernargLayout kernarg_layout(const Function *function, u32 explicit_bytes)
 {
-    /* With no known runtime, the launch sizes come first. */
     const char *triple = function->module->ir.triple ? function->module->ir.triple : "amdhsa";
-    const u32 start = strstr(triple, "amdhsa") || strstr(triple, "amdpal") || strstr(triple, "mesa3d") ? 0 : 36;
+    const u32 start = strstr(triple, "amdhsa") || strstr(triple, "amdpal") || strstr(triple, "mesa3d") ? 0 : BARE_BYTES;
     const u32 hidden = round_up(explicit_bytes, strstr(triple, "amdhsa") ? 8 : 4) + start;
 
-    return (KernargLayout){start, hidden, hidden + HIDDEN_ARGUMENT_BYTES};
+    return (KernargLayout){start, hidden, hidden + hidden_bytes(function)};
 }
 
 static void put(const Region *region, u32 offset, u64 value, u32 bytes)
@@ -15,37 +63,50 @@ static void put(const Region *region, u32 offset, u64 value, u32 bytes)
     memcpy(region->bytes + offset, &value, bytes);
 }
 
-/* The offsets are those of code object version 5 and of the HSA packet and queue. */
+static void describe_hidden(const Geometry *geometry, u32 dimensions, const Region *kernargs, u32 hidden)
+{
+    for (u32 axis = 0; axis < 3; axis++) {
+        put(kernargs, hidden + HIDDEN_BLOCK_COUNT + axis * 4, geometry->grid[axis], 4);
+        put(kernargs, hidden + HIDDEN_GROUP_SIZE + axis * 2, geometry->block[axis], 2);
+    }
+    put(kernargs, hidden + HIDDEN_GRID_DIMS, dimensions, 2);
+    put(kernargs, hidden + HIDDEN_PRIVATE_BASE, APERTURE_PRIVATE, 4);
+    put(kernargs, hidden + HIDDEN_SHARED_BASE, APERTURE_SHARED, 4);
+    put(kernargs, hidden + HIDDEN_QUEUE_PTR, (u64)REGION_QUEUE << 32, 8);
+}
+
 void describe_dispatch(const Function *function, const Geometry *geometry, KernargLayout layout, const Region *regions)
 {
     const Region *kernargs = &regions[0], *packet = &regions[REGION_DISPATCH - REGION_FIRST],
                  *queue = &regions[REGION_QUEUE - REGION_FIRST];
-    const u32 hidden = layout.hidden_start;
     u32 dimensions = 1;
 
     for (u32 axis = 0; axis < 3; axis++) {
         const u64 items = (u64)geometry->grid[axis] * geometry->block[axis];
         dimensions = items > 1 ? axis + 1 : dimensions;
-        put(kernargs, hidden + axis * 4, geometry->grid[axis], 4);
-        put(kernargs, hidden + 12 + axis * 2, geometry->block[axis], 2);
-        put(packet, 4 + axis * 2, geometry->block[axis], 2);
-        put(packet, 12 + axis * 4, items, 4);
+        put(packet, PACKET_WORKGROUP_SIZE + axis * 2, geometry->block[axis], 2);
+        put(packet, PACKET_GRID_SIZE + axis * 4, items, 4);
         if (layout.explicit_start) {
-            put(kernargs, axis * 4, geometry->grid[axis], 4);
-            put(kernargs, 12 + axis * 4, items, 4);
-            put(kernargs, 24 + axis * 4, geometry->block[axis], 4);
+            put(kernargs, BARE_GROUP_COUNT + axis * 4, geometry->grid[axis], 4);
+            put(kernargs, BARE_GLOBAL_SIZE + axis * 4, items, 4);
+            put(kernargs, BARE_LOCAL_SIZE + axis * 4, geometry->block[axis], 4);
         }
     }
-    put(kernargs, hidden + 64, dimensions, 2);
-    put(kernargs, hidden + 192, APERTURE_PRIVATE, 4);
-    put(kernargs, hidden + 196, APERTURE_SHARED, 4);
-    put(kernargs, hidden + 200, (u64)REGION_QUEUE << 32, 8);
-    put(packet, 2, dimensions, 2);
-    put(packet, 24, function->stack_size, 4);
-    put(packet, 28, function->lds_size, 4);
-    put(packet, 40, (u64)REGION_KERNARG << 32, 8);
-    put(queue, 64, APERTURE_SHARED, 4);
-    put(queue, 68, APERTURE_PRIVATE, 4);
+    if (has_launch_in_hidden_arguments(function))
+        describe_hidden(geometry, dimensions, kernargs, layout.hidden_start);
+    put(packet, PACKET_SETUP, dimensions, 2);
+    put(packet, PACKET_PRIVATE_SIZE, function->stack_size, 4);
+    put(packet, PACKET_GROUP_SIZE, function->lds_size, 4);
+    put(packet, PACKET_KERNARG_ADDRESS, (u64)REGION_KERNARG << 32, 8);
+    put(queue, QUEUE_SHARED_BASE, APERTURE_SHARED, 4);
+    put(queue, QUEUE_PRIVATE_BASE, APERTURE_PRIVATE, 4);
+}
+
+void describe_lds(const Program *program, u32 dynamic_bytes, KernargLayout layout, const Region *regions)
+{
+    put(&regions[REGION_DISPATCH - REGION_FIRST], PACKET_GROUP_SIZE, (u64)program->lds_size + dynamic_bytes, 4);
+    if (has_launch_in_hidden_arguments(program->function))
+        put(&regions[0], layout.hidden_start + HIDDEN_DYNAMIC_LDS_SIZE, dynamic_bytes, 4);
 }
 
 u8 *symbol_contents(Arena *arena, const Module *module, const Module *first, const IrSymbol *symbol)
@@ -74,6 +135,25 @@ static bool is_taken(const Function *function, PhysReg reg)
     return false;
 }
 
+/* The registers are the hardware's choice, so not every release lists them. */
+static void bind_architected_groups(Arena *arena, Bindings *bindings, const Program *program, u32 wanted)
+{
+    const Place x = program->units[UNIT_GROUP_X], yz = program->units[UNIT_GROUP_YZ];
+
+    if (x.slot && wanted >> ARG_GROUP_X & 1)
+        PUSH(arena, *bindings, {x, ARG_GROUP_X});
+    if (yz.slot && wanted & (1U << ARG_GROUP_Y | 1U << ARG_GROUP_Z))
+        PUSH(arena, *bindings, {yz, ARG_GROUP_Y, .packs_groups = true});
+}
+
+/* A function that says that it preloads nothing is believed, unless its peer's release could not have said otherwise.
+ */
+static u32 preloaded_words(const Function *function, const Function *peer)
+{
+    const bool follows_peer = !function->preloaded_sgprs && peer && peer->preload_is_inferred;
+    return MIN((follows_peer ? peer : function)->preloaded_sgprs, (u32)MOST_PRELOADED_SGPRS);
+}
+
 Bindings bind_arguments(Arena *arena, const Program *program, const Function *peer, u32 wanted)
 {
     const Function *function = program->function;
@@ -85,7 +165,7 @@ Bindings bind_arguments(Arena *arena, const Program *program, const Function *pe
             PUSH(arena, bindings, {program->meanings[argument].place[word], argument, word, 0, false});
         if (!place.reg.bits && peer && !is_taken(function, peer->arguments[argument].reg))
             place = peer->arguments[argument];
-        const u32 words = argument == ARG_PRELOAD ? MIN(function->preloaded_sgprs, 16U) : words_for(place.reg.bits);
+        const u32 words = argument == ARG_PRELOAD ? preloaded_words(function, peer) : words_for(place.reg.bits);
         for (u8 word = 0;
              wanted >> argument & 1 && place.reg.bits && word < words && place.reg.unit + word < UNIT_COUNT; word++) {
             const Place slot = program->units[place.reg.unit + word];
@@ -97,6 +177,8 @@ Bindings bind_arguments(Arena *arena, const Program *program, const Function *pe
                      {slot, argument, word, (u8)(place.mask ? __builtin_ctz(place.mask) : 0), shares_word});
         }
     }
+    if (function->target.architected_sgprs)
+        bind_architected_groups(arena, &bindings, program, wanted);
     return bindings;
 }
 
@@ -118,7 +200,13 @@ u64 wave_item_ids(const Geometry *geometry, u32 wave, u32 lanes, u32 ids[3][MAX_
     return low_bits(count);
 }
 
-static u32 scalar_argument(const Binding *binding, const WaveStart *start)
+/* Where Y and Z share a register, no launch has more than 16 bits of either. */
+static u32 group_id(Target target, const WaveStart *start, u32 axis)
+{
+    return axis && target.architected_sgprs ? (u16)start->group[axis] : start->group[axis];
+}
+
+static u32 scalar_argument(Target target, const Binding *binding, const WaveStart *start)
 {
     u32 preloaded = 0;
 
@@ -134,9 +222,11 @@ static u32 scalar_argument(const Binding *binding, const WaveStart *start)
     case ARG_GROUP_X:
     case ARG_GROUP_Y:
     case ARG_GROUP_Z:
-        return start->group[binding->argument - ARG_GROUP_X];
+        return group_id(target, start, binding->argument - (u32)ARG_GROUP_X) |
+               (binding->packs_groups ? group_id(target, start, 2) << 16 : 0);
     case ARG_PRELOAD:
-        memcpy(&preloaded, start->kernargs + binding->word * sizeof preloaded, sizeof preloaded);
+        memcpy(&preloaded, start->kernargs + start->layout.explicit_start + binding->word * sizeof preloaded,
+               sizeof preloaded);
         return preloaded;
     default:
         return 0;
@@ -151,7 +241,7 @@ void start_wave(Wave *wave, const Bindings *bindings, const WaveStart *start)
     EACH(binding, *bindings) {
         u32 *restrict slots = wave->file + binding->place.slot;
         if (binding->argument < ARG_ITEM_X || binding->argument > ARG_ITEM_Z || !binding->place.is_row) {
-            wave_fill(wave, binding->place, scalar_argument(binding, start));
+            wave_fill(wave, binding->place, scalar_argument(function->target, binding, start));
             continue;
         }
         const u32 *restrict ids = start->items[binding->argument - ARG_ITEM_X], kept = binding->shares_word ? ~0U : 0,

@@ -3,7 +3,7 @@
 
 #include "sim/exec/wave.h"
 
-enum { HIDDEN_ARGUMENT_BYTES = 256, DISPATCH_BYTES = 64, QUEUE_BYTES = 256, REGION_PADDING = 256 };
+enum { DISPATCH_BYTES = 64, QUEUE_BYTES = 256, REGION_PADDING = 256 };
 
 typedef struct {
     u32 grid[3], block[3]; /* workgroups, and work-items in each */
@@ -22,6 +22,8 @@ typedef struct {
 KernargLayout kernarg_layout(const Function *function, u32 explicit_bytes);
 /* Writes the hidden arguments, the dispatch packet and the queue, which are regions[0] to [2]. */
 void describe_dispatch(const Function *function, const Geometry *geometry, KernargLayout layout, const Region *regions);
+/* Adds to that description the LDS that a launch asks for beyond the kernel's own. */
+void describe_lds(const Program *program, u32 dynamic_bytes, KernargLayout layout, const Region *regions);
 /* A variable's initial bytes, with the addresses of other symbols filled in; NULL if the module does not say. */
 u8 *symbol_contents(Arena *arena, const Module *module, const Module *first, const IrSymbol *symbol);
 
@@ -29,7 +31,8 @@ u8 *symbol_contents(Arena *arena, const Module *module, const Module *first, con
 typedef struct {
     Place place;
     u8 argument, word, shift;
-    bool shares_word; /* with the binding before */
+    bool shares_word;  /* with the binding before */
+    bool packs_groups; /* it has the workgroup's Y in its low half, and Z in its high half */
 } Binding;
 
 typedef VEC(Binding) Bindings;
