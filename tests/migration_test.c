@@ -63,7 +63,9 @@ Test(migration, old_commands_give_the_flags_that_new_runs_record)
         {"mirsim fuzz --passes=dce", "--passes=dce"},
         {"mirsim check passes --vgpr-limit 0x10", "--passes=default --vgpr-limit=16"},
         {"mirsim diff a.mir b.mir", "none"},
-        {"mirsim llc $(false)", "none"},
+        {"mirsim llc a.ll -- -x=$HOME -y * -z=$((1/0))", "-x=$HOME -y=* -z=$((1/0))"},
+        {"mirsim llc a.ll -- '-x=a b", "-x=a b"},
+        {"", "none"},
     };
 
     for (u32 i = 0; i < COUNT(cases); i++) {

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wordexp.h>
 
 enum { UNMENTIONED_VGPR_LIMIT = 256 };
 
@@ -108,13 +107,39 @@ static char *flags_of_words(const char *const *words, size_t count)
                           limit ? strtoull(limit, NULL, strpbrk(limit, "xX") ? 16 : 10) : UNMENTIONED_VGPR_LIMIT);
 }
 
+/* Splits in place a command whose only quoting is '...' and \'. Returns the number of words. */
+static size_t split_command(char *text, const char **words)
+{
+    size_t count = 0;
+    bool is_quoted = false;
+    char *out = text;
+
+    words[count++] = out;
+    for (const char *at = text; *at; at++) {
+        if (*at == '\'') {
+            is_quoted = !is_quoted;
+        } else if (!is_quoted && *at == ' ') {
+            *out++ = '\0';
+            words[count++] = out;
+        } else {
+            at += !is_quoted && at[0] == '\\' && at[1] == '\'';
+            *out++ = *at;
+        }
+    }
+    *out = '\0';
+    return count;
+}
+
 char *command_flags(const char *command)
 {
-    wordexp_t words;
+    char *text = strdup(command);
+    const char **words = calloc(strlen(command) + 1, sizeof *words);
 
-    if (wordexp(command, &words, WRDE_NOCMD))
-        return NULL;
-    char *flags = words.we_wordc > 1 ? flags_of_words((const char *const *)words.we_wordv, words.we_wordc) : NULL;
-    wordfree(&words);
+    if (!text || !words)
+        abort();
+    const size_t count = split_command(text, words);
+    char *flags = count > 1 ? flags_of_words(words, count) : NULL;
+    free(words);
+    free(text);
     return flags;
 }

@@ -11,5 +11,5 @@ char *plain_path(const char *path);
 char *llc_flags_text(const char *const *words, size_t count, const char *attributes);
 /* `passes` is NULL for the default ones. */
 char *own_flags_text(const char *passes, unsigned long long vgpr_limit);
-/* One of those for a command line as format 1 recorded it. NULL for `diff`, and where it cannot be read. */
+/* One of those for a command line as format 1 recorded it. NULL for a command without an optimizer. */
 char *command_flags(const char *command);
