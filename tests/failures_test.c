@@ -32,6 +32,19 @@ Test(failures, a_later_configuration_hides_no_alarm)
         "previous_run_id,run_id\n1,4\n");
 }
 
+Test(failures, only_a_repeat_of_its_test_clears_an_alarm)
+{
+    RECORD("mon", "diff", RIGHT, RIGHT);
+    RECORD("tue", "diff", RIGHT, WRONG, "--seed", "2");
+    RECORD("tue", "diff", RIGHT, RIGHT);
+    const Ran hidden = compare("mon", "tue");
+
+    EXPECT_STATUS(hidden, 3);
+    EXPECT_CONTAINS(hidden.errors, "hide 1 earlier alarm");
+    RECORD("tue", "diff", RIGHT, RIGHT, "--seed", "2");
+    cr_expect_eq(compare("mon", "tue").status, 0);
+}
+
 Test(failures, sole_configurations_are_paired_and_others_are_not)
 {
     RECORD("one", "check", GOOD, "--passes", "dce");

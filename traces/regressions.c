@@ -14,6 +14,7 @@
     "  FROM counted GROUP BY path, function, mcpu, iif(has_several, mattr, NULL), iif(has_several, flags, NULL))"
 #define BOTH_SIDES " FROM pair JOIN result a ON a.id = old_id JOIN result b ON b.id = new_id"
 #define WRONG_CODE " IN ('mismatch', 'illegal')"
+#define ALARM " IN ('mismatch', 'illegal', 'crash')"
 #define NO_VERDICT " IN ('unsupported', 'inconclusive')"
 #define WORSE(metric, test) \
     " UNION ALL SELECT b.file, b.function, b.mcpu, '" metric "', a." metric "_after AS was, b." metric "_after AS now," \
@@ -44,6 +45,13 @@ static const char *const completeness_sql =
     " SELECT (SELECT count(*) FROM result WHERE run_id IN (SELECT id FROM chosen)),"
     "  (SELECT count(*) FROM standing WHERE NOT finished),"
     "  (SELECT count(*) FROM file_error WHERE run_id IN (SELECT id FROM standing))";
+
+static const char *const displaced_sql =
+    "WITH seen AS MATERIALIZED (SELECT verdict" ALARM " AS is_alarm,"
+    "   row_number() OVER (PARTITION BY " IDENTITY ", run.seed, run.trials, llc_version " LATEST_FIRST ") AS age,"
+    "   first_value(verdict) OVER (PARTITION BY " IDENTITY " " LATEST_FIRST ") AS latest"
+    "  FROM result JOIN (" SELECTED_RUNS("?1") ") run ON run.id = run_id)"
+    " SELECT count(*) FROM seen WHERE is_alarm AND age = 1 AND NOT latest" ALARM;
 // clang-format on
 
 sqlite3_stmt *query_regressions(Database *db, const char *old, const char *new, Thresholds thresholds)
@@ -75,4 +83,9 @@ Completeness query_completeness(Database *db, const char *selector)
         found =
             (Completeness){sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2)};
     return found;
+}
+
+int64_t query_displaced_alarms(Database *db, const char *selector)
+{
+    return database_run(db, displaced_sql, VALUES(text_value(selector)));
 }

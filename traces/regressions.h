@@ -25,3 +25,5 @@ typedef struct {
 } Completeness;
 
 Completeness query_completeness(Database *db, const char *selector);
+/* Alarms that count no longer, though the later result had another seed, number of trials or release of llc. */
+int64_t query_displaced_alarms(Database *db, const char *selector);

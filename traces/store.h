@@ -41,8 +41,10 @@ bool store_knows_run(Database *db, const char *selector);
     "SELECT * FROM run WHERE " parameter " IS NULL OR label = " parameter " OR (id = " parameter \
     " AND NOT EXISTS (SELECT * FROM run WHERE label = " parameter "))"
 
+#define IDENTITY "path, function, mcpu, mattr, flags"
+#define LATEST_FIRST "ORDER BY started DESC, result.id DESC"
+
 /* SQL for the ids of the latest result of each function in each configuration, among those runs. */
 #define LATEST_RESULTS(parameter) \
-    "SELECT id FROM (SELECT result.id, row_number() OVER (PARTITION BY path, function, mcpu, mattr, flags" \
-    " ORDER BY started DESC, result.id DESC) AS age" \
+    "SELECT id FROM (SELECT result.id, row_number() OVER (PARTITION BY " IDENTITY " " LATEST_FIRST ") AS age" \
     " FROM result JOIN (" SELECTED_RUNS(parameter) ") run ON run.id = run_id) WHERE age = 1"

@@ -38,9 +38,14 @@ static Status compare(const Options *options, Database *db, const char *old, con
                                        options->json ? ROWS_AS_JSON : ROWS_AS_TABLE);
     const Overlap overlap = query_overlap(db, old, new);
     const bool has_old = is_complete(db, old), has_new = equals(old, new) || is_complete(db, new);
+    const i64 displaced = query_displaced_alarms(db, new);
 
     if (!database_ok(db))
         return STATUS_ERROR;
+    if (displaced)
+        warn_user("in run '%s', results with another seed, number of trials or llc hide %" PRId64
+                  " earlier alarm%s; give those runs labels of their own",
+                  new, displaced, plural(displaced));
     if (overlap.other_seed)
         warn_user("the runs have different seeds, which alone can change verdicts and cycles");
     if (overlap.other_trials)
@@ -51,7 +56,7 @@ static Status compare(const Options *options, Database *db, const char *old, con
     }
     if (regressions)
         return STATUS_ALARM;
-    return has_old && has_new ? STATUS_OK : STATUS_UNDECIDED;
+    return has_old && has_new && !displaced ? STATUS_OK : STATUS_UNDECIDED;
 }
 
 static Status run(const Options *options)
