@@ -74,6 +74,8 @@ Test(failures, compare_says_what_a_run_lacks)
         cr_expect_neq(as_new.status, 0);
         EXPECT_CONTAINS(as_new.errors, lacking[i][1]);
     }
+    EXPECT_CONTAINS(MIRSIM("report", "--db", scratch("a.db"), "cut", "-o", "-").output, "did not finish");
+    cr_expect_null(strstr(MIRSIM("report", "--db", scratch("a.db"), "whole", "-o", "-").output, "did not finish"));
     RECORD("cut", "check", GOOD);
     const Ran repeated_to_its_end = compare("cut", "whole");
     EXPECT_STATUS(repeated_to_its_end, 0);

@@ -27,7 +27,9 @@ static const char *const results_sql =
     " FROM result WHERE id IN (" LATEST_RESULTS("?1") ") ORDER BY id";
 
 static const char *const errors_sql =
-    "SELECT json_array(run_id, message) FROM file_error WHERE run_id IN (SELECT id FROM (" SELECTED_RUNS("?1") "))"
+    "WITH chosen AS (" SELECTED_RUNS("?1") ") SELECT json_array(run_id, message) FROM ("
+    " SELECT run_id, position, message FROM file_error WHERE run_id IN (SELECT id FROM chosen)"
+    " UNION ALL SELECT id, -1, 'it did not finish, so it may lack functions' FROM chosen WHERE NOT finished)"
     " ORDER BY run_id DESC, position LIMIT 1000";
 
 static const char *const ranking_sql =
