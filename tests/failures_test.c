@@ -116,6 +116,9 @@ Test(failures, no_failed_run_leaves_a_green_junit_file)
         cr_expect_eq(RECORD("x", "check", GOOD, "--junit", xml, faults[i][0], faults[i][1]).status, 2);
         cr_expect(access(xml, F_OK) || strstr(file_text(xml), "errors=\"1\""), "%s", faults[i][0]);
     }
+    RECORD("x", "check", GOOD, "--junit", xml);
+    cr_expect_eq(MIRSIM("check", GOOD, "--trials", "many", "--junit", xml).status, 2);
+    cr_expect_neq(access(xml, F_OK), 0);
     write_file(xml, "notes");
     MIRSIM("check", "--junit", xml);
     cr_expect_str_eq(file_text(xml), "notes");

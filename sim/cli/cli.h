@@ -48,6 +48,7 @@ typedef struct {
 
     bool json, csv, quiet, verbose, explains, no_database, may_write;
     const char *database, *label, *output, *junit;
+    const char *junit_on_wrong_usage; /* known before the options are parsed */
 
     Llc llc;
     bool uses_llc;

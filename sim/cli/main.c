@@ -61,8 +61,9 @@ static void handle_early_exit(int status, void *context)
 
     if (invocation->has_ended || status == STATUS_OK)
         return;
-    if (invocation->options.junit)
-        junit_remove(invocation->options.junit);
+    const char *junit = invocation->options.junit ?: invocation->options.junit_on_wrong_usage;
+    if (junit)
+        junit_remove(junit);
     if (status == STATUS_ALARM)
         _exit(fail("the work was cut off; if threads could not start, lower --jobs"));
 }

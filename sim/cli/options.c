@@ -236,6 +236,21 @@ static const char *optimizer_flags(Options *options, const Command *command)
     return flags;
 }
 
+/* Ahead of the parser, so that a mistake in an earlier option does not leave the last run's file. */
+static const char *junit_path(int argc, char *const *argv)
+{
+    const char *path = NULL;
+
+    for (int i = 1; i < argc; i++) {
+        const char *word = argv[i];
+        if (equals(word, "--junit") && i + 1 < argc)
+            path = argv[++i];
+        else if (skip_prefix(&word, "--junit="))
+            path = word;
+    }
+    return path;
+}
+
 void options_parse(Options *options, const Command *command, int argc, char **argv)
 {
     struct argp_option offered[COUNT(rows) + 1] = {0};
@@ -273,6 +288,7 @@ void options_parse(Options *options, const Command *command, int argc, char **ar
     const struct argp parser = {count ? offered : NULL, parse_one, command->operands,
                                 arena_printf(arena, "%s.\vExample:\n  %s", command->summary, command->example)};
     argp_err_exit_status = STATUS_ERROR;
+    options->junit_on_wrong_usage = command->options & WITH_RECORDING ? junit_path(own, argv) : NULL;
     argp_parse(&parser, own, argv, 0, NULL, &(Parse){options, command});
     options->llc = (Llc){options->llc.program ?: environment_or("LLC", "llc"), options->llc.flags, options->cpu,
                          options->attributes, (u32)options->llc_seconds};
