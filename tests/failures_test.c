@@ -105,6 +105,14 @@ Test(failures, files_folders_and_shards_that_give_nothing_are_named)
     EXPECT_CONTAINS(TEXT("%s%s", first.errors, second.errors), "holds none of the functions");
 }
 
+Test(failures, a_feature_that_is_ignored_is_named)
+{
+    const Ran ran = MIRSIM("check", "--no-db", GOOD, "--mattr", "+wavefrontsize32,-xnack,+wavefrontsize46,cumode");
+
+    cr_expect_str_eq(ran.errors,
+                     "mirsim: warning: the feature '+wavefrontsize46' means nothing to mirsim, and is ignored\n");
+}
+
 Test(failures, no_failed_run_leaves_a_green_junit_file)
 {
     const char *xml = scratch("j.xml");

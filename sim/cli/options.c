@@ -144,6 +144,36 @@ typedef struct {
     const Command *command;
 } Parse;
 
+/* Whether it is among the features by which mirsim describes some target. */
+static bool is_modelled(const char *feature)
+{
+    const char *name = feature + strspn(feature, "+-");
+    Arena arena = {0};
+    bool is_listed = false;
+
+    for (u32 i = 0; processor_at(i); i++) {
+        for (const char *sign = "+-"; *sign; sign++) {
+            Target target = target_default(processor_at(i));
+            target_apply_attributes(&target, arena_printf(&arena, "%c%s", *sign, name));
+            const Strings listed = split_text(&arena, target_attributes(&arena, target), ",");
+            EACH(each, listed)
+                is_listed |= !strcasecmp(*each + 1, name);
+        }
+    }
+    arena_free(&arena);
+    return is_listed;
+}
+
+/* Where no llc runs, nothing else would notice a mistyped one. */
+static void warn_of_ignored_features(Options *options)
+{
+    const Strings features = split_text(&options->arena, options->attributes ?: "", ",");
+
+    EACH(feature, features)
+        if (!is_modelled(*feature))
+            warn_user("the feature '%s' means nothing to mirsim, and is ignored", *feature);
+}
+
 static void check_whole(struct argp_state *state, Options *options, const Command *command)
 {
     const char *cpu = llc_flag(options->llc.flags, "mcpu") ?: options->cpu, *known = NULL;
@@ -293,4 +323,6 @@ void options_parse(Options *options, const Command *command, int argc, char **ar
     options->llc = (Llc){options->llc.program ?: environment_or("LLC", "llc"), options->llc.flags, options->cpu,
                          options->attributes, (u32)options->llc_seconds};
     options->flags = optimizer_flags(options, command);
+    if (!options->uses_llc && command != &command_llc)
+        warn_of_ignored_features(options);
 }
