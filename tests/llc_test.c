@@ -210,6 +210,15 @@ Test(llc, fuzz_that_checks_nothing_says_why)
     EXPECT_CONTAINS(file_text(scratch("j.xml")), "skipped=\"1\"");
 }
 
+Test(llc, fuzz_that_checks_little_says_why)
+{
+    const Ran ran = FUZZ(failing_on("*fuzz_1_[2-9]*", "echo 'error: no licence' >&2; exit 1"));
+
+    EXPECT_STATUS(ran, 3);
+    EXPECT_CONTAINS(ran.errors, "under half of the functions reached a verdict");
+    EXPECT_CONTAINS(ran.errors, "no licence");
+}
+
 Test(llc, fuzz_keeps_crashes_and_alarms_that_do_not_recur_alone)
 {
     const Ran crash = FUZZ(failing_on("*fuzz_1_3*", "kill -SEGV $$"));

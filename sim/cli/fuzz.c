@@ -25,6 +25,7 @@ typedef struct {
     u32 findings;
     Names reasons; /* why functions had no verdict */
     const Reason *commonest;
+    u64 judged, undecided;
 } Campaign;
 
 static bool has_seen(Campaign *campaign, const char *signature, bool adds)
@@ -179,9 +180,24 @@ static void count_reason(Campaign *campaign, const char *text)
     pthread_mutex_unlock(&campaign->lock);
 }
 
-static bool has_verdicts(const Campaign *campaign)
+static void count_outcome(Campaign *campaign, const Result *result)
 {
-    return campaign->findings || campaign->recorder.counts[VERDICT_MATCH];
+    if (result_is_alarm(result) || equals(result->verdict, verdict_name(VERDICT_MATCH))) {
+        campaign->judged++;
+        return;
+    }
+    campaign->undecided++;
+    count_reason(campaign, result->reason ?: result->verdict);
+}
+
+/* Some generated functions are undefined on every input, so only a campaign that mostly checked nothing fails. */
+static Status report_undecided(const Campaign *campaign)
+{
+    if (campaign->undecided <= campaign->judged)
+        return STATUS_OK;
+    warn_user("%s reached a verdict; the commonest reason: %s",
+              campaign->judged ? "under half of the functions" : "no function", campaign->commonest->text);
+    return STATUS_UNDECIDED;
 }
 
 static bool deliver(void *context, const Job *job, const Task *task)
@@ -192,8 +208,7 @@ static bool deliver(void *context, const Job *job, const Task *task)
         recorder_deliver(&campaign->recorder, job, NULL);
         return false;
     }
-    if (!has_verdicts(campaign) && task->result.reason)
-        count_reason(campaign, task->result.reason);
+    count_outcome(campaign, &task->result);
     if (task->text && !has_seen(campaign, task->text, true)) {
         campaign->findings++;
         if (!recorder_deliver(&campaign->recorder, job, task))
@@ -213,10 +228,7 @@ static Status run(const Options *options)
         return STATUS_ERROR;
     Status status = batch_run(options, &(Batch){load, work, deliver}, NULL,
                               (u32)((function_count(options) + BATCH_SIZE - 1) / BATCH_SIZE), &campaign);
-    if (!has_verdicts(&campaign) && campaign.commonest) {
-        warn_user("no function reached a verdict; the commonest reason: %s", campaign.commonest->text);
-        status = worse_status(status, STATUS_UNDECIDED);
-    }
+    status = worse_status(status, report_undecided(&campaign));
     if (!options->json)
         printf("%u distinct finding%s\n", campaign.findings, campaign.findings == 1 ? "" : "s");
     arena_free(&campaign.arena);
