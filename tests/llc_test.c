@@ -120,6 +120,9 @@ Test(llc, failures_are_told_apart)
     } cases[] = {
         {"*f1_*", "exit 134", "2 match, 1 crash", 1},
         {"*f1_*", "echo 'LLVM ERROR: Cannot select' >&2; exit 1", "2 match, 1 crash", 1},
+        {"*f1_*", "echo 'Stack dump: Running pass \"f(a,b)\" on module' >&2; exit 134", "llc crashed (Aborted)\n", 1},
+        {"*f1_*", "echo 'Stack dump: Running pass \"a\" on module' >&2; exit 134", "(Aborted): Running pass \"a\"\n",
+         1},
         {"*f1_*", "exec >&- 2>&-; sleep 60", "2 match, 1 crash", 1},
         {"*f1_*", "echo 'error: unsupported call' >&2; exit 1", "2 match; 1 error", 2},
         {"*f1_*", "echo junk; exit", "2 match, 1 inconclusive", 3},

@@ -133,6 +133,16 @@ static LlcFailureKind kind_of(const Process *process)
     return *process->errors ? LLC_REFUSED : LLC_GAVE_NOTHING;
 }
 
+/* "Running pass NAME", or "". The new pass manager may give a whole pipeline instead, which tells nothing. */
+static const char *failing_pass(Arena *arena, const char *errors)
+{
+    const char *running = running_pass(errors), *line = running ? line_from(arena, running) : "";
+    const char *place = strstr(line, " on ");
+    const char *pass = place ? arena_text(arena, line, (size_t)(place - line)) : line;
+
+    return starts_with(pass, "Running pass \"") && strchr(pass, '(') ? "" : pass;
+}
+
 static const char *with_detail(Arena *arena, const char *text, const char *detail, const char *ends)
 {
     return *detail ? arena_printf(arena, "%s: %.*s", text, (int)strcspn(detail, ends), detail) : text;
@@ -153,14 +163,13 @@ LlcFailure llc_failure_of(Arena *arena, const Llc *llc, const char *path, const 
     if (invalid)
         return (LlcFailure){LLC_UNREADABLE, invalid};
 
-    const char *marked = find_mark(errors, marks, COUNT(marks)), *running = running_pass(errors);
+    const char *marked = find_mark(errors, marks, COUNT(marks));
     const char *unmarked = strstr(errors, "Stack dump:") ? "" : errors;
     const char *complaint = line_from(arena, marked ?: unmarked);
-    const char *pass = running ? line_from(arena, running) : "", *place = strstr(pass, " on ");
+    const char *pass = failing_pass(arena, errors);
     const char *how =
         has_invalid_mir(errors) ? "llc's verifier refuses the input" : arena_printf(arena, "llc %s", process->failure);
-    const char *pass_alone = place ? arena_text(arena, pass, (size_t)(place - pass)) : pass;
-    return (LlcFailure){kind, with_detail(arena, with_detail(arena, how, complaint, ""), pass_alone, ""),
-                        with_detail(arena, with_detail(arena, how, complaint, "@%$(0123456789"), pass_alone, ""),
+    return (LlcFailure){kind, with_detail(arena, with_detail(arena, how, complaint, ""), pass, ""),
+                        with_detail(arena, with_detail(arena, how, complaint, "@%$(0123456789"), pass, ""),
                         named_function(arena, errors, complaint), strstr(errors, "LLVM ERROR")};
 }

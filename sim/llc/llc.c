@@ -49,6 +49,13 @@ static Module *parse(const Compilation *c, const char *path, const char *text, s
     return module;
 }
 
+static LlcFailure unusable_output(Arena *arena, const Module *module)
+{
+    const char *line = arena_text(arena, module->error, strcspn(module->error, "\n"));
+
+    return (LlcFailure){LLC_GAVE_NOTHING, arena_printf(arena, "mirsim cannot use what llc printed: %s", line)};
+}
+
 /* The caller owns the module. */
 static Snapshot compile(Compilation *c, Recipe recipe, const char *text)
 {
@@ -61,10 +68,7 @@ static Snapshot compile(Compilation *c, Recipe recipe, const char *text)
         snapshot.module = parse(c, arena_printf(&scratch, "%s (%s)", input->path, recipe.name), process.output,
                                 process.output_length);
     if (snapshot.module && snapshot.module->error) {
-        const char *error = snapshot.module->error;
-        snapshot.failure =
-            (LlcFailure){LLC_GAVE_NOTHING, arena_printf(&c->arena, "what llc printed is no valid MIR: %.*s",
-                                                        (int)strcspn(error, "\n"), error)};
+        snapshot.failure = unusable_output(&c->arena, snapshot.module);
         module_free(snapshot.module);
         snapshot.module = NULL;
     }
