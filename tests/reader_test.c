@@ -76,9 +76,55 @@ Test(reader, errors_give_the_place_the_line_and_a_caret)
         cr_expect(starts_with(error, cases[i].place) && strstr(error, cases[i].line) && strchr(error, '^'), "%s",
                   error);
     }
-    EXPECT_CONTAINS(parsed("name: f\nbody: |\n  bb.0:\n%0\xff = COPY\n")->error, "test.mir:4:1:");
+    EXPECT_CONTAINS(parsed("name: f\nbody: |\n  bb.0:\n%0 = COPY\n")->error, "test.mir:4:1:");
     EXPECT_CONTAINS(parsed("\t.text\nf:\n\ts_endpgm\n")->error, "test.mir:");
     EXPECT_CONTAINS(parsed(repeated(document_of("S_ENDPGM 0"), 2))->error, "defined twice");
+}
+
+Test(reader, nothing_after_a_fault_is_dropped_in_silence)
+{
+    static const struct {
+        const char *between, *error;
+    } cases[] = {
+        {"# caf\xe9\n---\n", "test.mir:5:6: error: the byte 0xe9 is not UTF-8"},
+        {"# \xc0\x80\n---\n", "test.mir:5:3:"},
+        {"# \xed\xa0\x80\n---\n", "test.mir:5:3:"},
+        {"", "'name' is given twice"},
+        {"S_NOP 0: x\n---\n", "expected a key"},
+        {"--- |\n  declare void @h()\n---\n", "one module of IR"},
+    };
+    const char *function = "name: %s\nbody: |\n  bb.0:\n    S_ENDPGM 0\n";
+
+    for (u32 i = 0; i < COUNT(cases); i++) {
+        const char *error =
+            parsed(TEXT("%s%s%s", replaced(function, "%s", "f"), cases[i].between, replaced(function, "%s", "g")))
+                ->error;
+        cr_assert(error, "%s", cases[i].between);
+        EXPECT_CONTAINS(error, cases[i].error);
+    }
+    EXPECT_CONTAINS(parsed("name: f\nbdoy: |\n  bb.0:\n    S_ENDPGM 0\n")->error, "expected 'body'");
+}
+
+Test(reader, says_what_to_do_with_a_file_that_is_not_mir)
+{
+    static const struct {
+        const char *text, *advice;
+    } cases[] = {
+        {"; a comment\ndefine i32 @f(i32 %x) {\nentry:\n  ret i32 %x\n}\n",
+         "test.mir:2:1: error: this is not MIR but LLVM IR"},
+        {"# *** IR Dump After X (x) ***:\n# Machine code for function f: IsSSA\n\nbb.0:\n  S_ENDPGM 0\n",
+         "-stop-after=PASS"},
+        {"bb.0:\n  S_ENDPGM 0\n", "body alone"},
+        {"\t.text\nf:\n\ts_endpgm\n", "assembly"},
+        {"BC\xc0\xde\x35\x14", "llvm-dis"},
+        {"\x1f\x8b\x08", "gunzip"},
+        {"\177ELF\2\1", "object file"},
+        {"\xff\xfen", "UTF-16"},
+    };
+
+    for (u32 i = 0; i < COUNT(cases); i++)
+        EXPECT_CONTAINS(parsed(cases[i].text)->error, cases[i].advice);
+    cr_expect_null(strstr(parsed("name: f\nbody: |\n  bb.0:\n    S_BRANCH %bb.7\n")->error, "not MIR"));
 }
 
 Test(reader, refuses_input_past_its_limits)

@@ -1,7 +1,10 @@
 /* Reads a MIR file's YAML documents into a module. */
+#include "isa/mir/foreign.h"
 #include "isa/mir/reader.h"
 
+#include <ctype.h>
 #include <errno.h>
+#include <iconv.h>
 #include <libfyaml.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -70,6 +73,16 @@ static enum fy_event_type next_event(Envelope *envelope)
     return envelope->event->type;
 }
 
+/* Keys that mirsim does not know are kept for llc to judge, unless they are code that has slipped out of a body. */
+static void check_key(MirReader *reader, Names *earlier, const Node *key)
+{
+    if (!key->text || !*key->text || key->text[strcspn(key->text, " .$%(")])
+        reader_fail(reader, key->start, "expected a key: blocks and instructions are indented under 'body: |'");
+    if (names_get(earlier, key->text))
+        reader_fail(reader, key->start, "'%s' is given twice (a line '---' starts each function)", key->text);
+    names_add(&reader->scratch, earlier, key->text, strlen(key->text), (void *)key);
+}
+
 static Node *read_node(Envelope *envelope, u32 depth)
 {
     Arena *arena = &envelope->reader.scratch;
@@ -79,6 +92,8 @@ static Node *read_node(Envelope *envelope, u32 depth)
 
     node->start = start ? start->input_pos : 0;
     node->end = end ? end->input_pos : 0;
+    if (type == FYET_ALIAS)
+        reader_fail(&envelope->reader, node->start, "MIR has no YAML aliases: write the value out");
     if (depth > MIR_MAX_NESTING)
         reader_fail(&envelope->reader, node->start, "nested more than %d levels deep", MIR_MAX_NESTING);
     if (type != FYET_MAPPING_START && type != FYET_SEQUENCE_START) {
@@ -90,10 +105,12 @@ static Node *read_node(Envelope *envelope, u32 depth)
         node->text = arena_text(arena, text ? text : "", length);
         return node;
     }
+    Names keys = {0};
     while (next_event(envelope) != FYET_MAPPING_END && envelope->event->type != FYET_SEQUENCE_END) {
         Node *child = read_node(envelope, depth + 1);
         if (type == FYET_MAPPING_START) {
             const Node *key = child;
+            check_key(&envelope->reader, &keys, key);
             next_event(envelope);
             child = read_node(envelope, depth + 1);
             child->key = key->text;
@@ -353,6 +370,9 @@ static void read_function(Envelope *envelope, const Node *document)
     if (!name || !name->text)
         reader_fail(reader, document->first ? document->first->key_at : document->start,
                     "this is not MIR: expected a function, with 'name' and 'body'");
+    for (const Node *entry = document->first; entry; entry = entry->next)
+        if (entry->is_block && entry != body)
+            reader_fail(reader, entry->key_at, "expected 'body', not '%s'", entry->key);
     if (module_find(module, name->text))
         reader_fail(reader, name->start, "function '%s' is defined twice", name->text);
 
@@ -412,14 +432,56 @@ static void read_embedded_ir(MirReader *reader, const Node *document)
                     MIR_MAX_NESTING);
 }
 
+/* The offset of the first byte that is no part of a UTF-8 character; the length if there is none. */
+static size_t valid_length(const char *text, size_t length)
+{
+    char decoded[BUFSIZ], *in = (char *)text;
+    size_t left = length;
+    u8 all_bits = 0;
+
+    for (size_t i = 0; i < length; i++)
+        all_bits |= (u8)text[i];
+    if (isascii(all_bits))
+        return length;
+
+    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+    do {
+        errno = 0;
+        iconv(decoder, &in, &left, &(char *){decoded}, &(size_t){sizeof decoded});
+    } while (errno == E2BIG);
+    iconv_close(decoder);
+    return length - left;
+}
+
+static void check_bytes(MirReader *reader)
+{
+    const Module *module = reader->module;
+    const size_t zero = strlen(module->text), valid = valid_length(module->text, module->length);
+
+    if (zero < valid)
+        reader_fail(reader, zero, "this is not MIR: it holds a zero byte (UTF-16 must be saved as UTF-8)");
+    if (valid < module->length)
+        reader_fail(reader, valid, "the byte %#x is not UTF-8: save the file in that encoding",
+                    (u8)module->text[valid]);
+}
+
+/* libfyaml ends its stream at a character that it cannot take, and reports some errors only to the log. */
+static void check_stream_end(Envelope *envelope)
+{
+    const struct fy_mark *end = fy_event_end_mark(envelope->event);
+
+    if (fy_parser_get_stream_error(envelope->parser) || fy_diag_errors_iterate(envelope->diag, &(void *){NULL}))
+        fail_in_yaml(envelope);
+    if (end && end->input_pos < envelope->reader.module->length)
+        reader_fail(&envelope->reader, end->input_pos, "bad YAML: it cannot be read beyond this point");
+}
+
 static void read_documents(Envelope *envelope)
 {
     MirReader *reader = &envelope->reader;
     Module *module = reader->module;
 
-    if (strlen(module->text) != module->length)
-        reader_fail(reader, strlen(module->text),
-                    "this is not MIR: it holds a zero byte (UTF-16 must be saved as UTF-8)");
+    check_bytes(reader);
     /* YAML takes such a line for a directive, which MIR never has, and on some of which libfyaml never returns. */
     const char *directive = *module->text == '%' ? module->text : strstr(module->text, "\n%");
     if (directive)
@@ -432,18 +494,28 @@ static void read_documents(Envelope *envelope)
         const Node *document = read_node(envelope, 0);
         if (document->is_block && !module->functions.count && !module->ir_end)
             read_embedded_ir(reader, document);
+        else if (document->is_block)
+            reader_fail(reader, document->start, "a file holds one module of IR, in its first document");
         else if (!document->text || *document->text)
             read_function(envelope, document);
         arena_free(&reader->scratch);
     }
+    check_stream_end(envelope);
     if (!module->functions.count && !module->ir_end)
         reader_fail(reader, module->length, "this is not MIR: it holds no function");
 }
 
 static void read_or_fail(Envelope *envelope)
 {
-    if (!setjmp(envelope->reader.failed))
+    if (!setjmp(envelope->reader.failed)) {
         read_documents(envelope);
+        return;
+    }
+    Module *module = envelope->reader.module;
+    size_t at;
+    const char *advice = foreign_text(module->text, &at);
+    if (advice)
+        module_error(module, at, advice);
 }
 
 static Module *module_new(const char *path)
@@ -470,8 +542,14 @@ Module *module_parse(const char *path, const char *text, size_t length)
     if (length > MIR_MAX_BYTES)
         return refuse(module_new(path), TOO_LARGE);
 
-    /* Without the byte order mark and carriage returns, every later step sees one kind of file. */
     Module *module = module_new(path);
+    const char *advice = foreign_binary(text, length);
+    if (advice) {
+        module->error = arena_printf(&module->arena, "%s:1:1: error: %s", module->path, advice);
+        return module;
+    }
+
+    /* Without the byte order mark and carriage returns, every later step sees one kind of file. */
     const size_t mark = length >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
     char *clean = arena_text(&module->arena, text + mark, length - mark), *end = clean + length - mark;
     char *out = memchr(clean, '\r', length - mark);
