@@ -63,6 +63,11 @@ static ValueType source_type(const Opcode *opcode, u32 source)
 static bool has_op_sel(const Opcode *opcode)
 {
     const bool alignment = opcode->id == OP_V_ALIGNBIT_B32 || opcode->id == OP_V_ALIGNBYTE_B32;
+
+    if (opcode->dialect & DIALECT_WHOLE_REGISTERS && opcode->traits & ACCUMULATES)
+        return true;
+    if (opcode->dialect & DIALECT_FEWER_FIELDS)
+        return opcode->traits & OP_SEL && opcode->id != OP_V_MAXMIN_F16 && opcode->id != OP_V_MINMAX_F16;
     return opcode->traits & OP_SEL || opcode->form & (FORM_OP_SEL | FORM_TRUE16) ||
            (alignment && opcode->form & FORM_FAKE16);
 }
@@ -70,7 +75,8 @@ static bool has_op_sel(const Opcode *opcode)
 static bool has_modifiers(const Opcode *opcode, u32 source)
 {
     const Operation *row = opcode->row;
-    const u32 form = opcode->form;
+    const u32 ignored = opcode->dialect & DIALECT_FEWER_FIELDS ? FORM_TRUE16 | FORM_FAKE16 | FORM_NO_SDST : 0;
+    const u32 form = opcode->form & ~ignored;
 
     if (form & FORM_SDWA)
         return source < 2;
@@ -79,7 +85,7 @@ static bool has_modifiers(const Opcode *opcode, u32 source)
     if (row->traits & VOPC && row->sources[1] != row->sources[0] && source == 1)
         return form & (FORM_TRUE16 | FORM_FAKE16 | FORM_NO_SDST);
     if (form & (FORM_DPP | FORM_DPP8) && !(form & (FORM_TRUE16 | FORM_FAKE16)) && !(row->traits & ACCUMULATES))
-        return has_float_source(row);
+        return has_float_source(row) || (opcode->dialect & DIALECT_MORE_FIELDS && row->traits & OP_SEL);
     return has_float_source(row) || row->traits & (VOP3P | ACCUMULATES) || has_op_sel(opcode);
 }
 
@@ -124,8 +130,9 @@ static void add_vop3_fields(Opcode *opcode)
     if (traits & KEEPS_REST)
         add_register(opcode, ROLE_DST_IN, FILE_VGPR, 32)->tied = true;
     /* These repeat what the source modifiers say, and the encoder ignores them. */
+    const bool is_integer_dot = row->sources[0] == T_I32 && !(opcode->dialect & DIALECT_MORE_FIELDS);
     if (traits & VOP3P)
-        add_fields(opcode, ROLE_OTHER, traits & MIXED || row->sources[0] == T_I32 ? 2 : 4);
+        add_fields(opcode, ROLE_OTHER, traits & MIXED || is_integer_dot ? 2 : 4);
     else if (has_op_sel(opcode) || opcode->id == OP_V_PK_FMAC_F16)
         add_field(opcode, ROLE_OP_SEL);
 }

@@ -82,6 +82,20 @@ static const char *const segment_prefixes[] = {
     [SEGMENT_BUFFER] = "BUFFER_", [SEGMENT_TBUFFER] = "TBUFFER_",
 };
 
+/* The names that earlier releases had for a row. */
+static const struct {
+    const char *name;
+    OperationId id;
+} older_names[] = {
+    {"ATOMIC_FMIN_X2", OP_ATOMIC_MIN_F64},
+    {"ATOMIC_FMAX_X2", OP_ATOMIC_MAX_F64},
+    {"G_AMDGPU_ATOMIC_FMIN", OP_G_ATOMICRMW_FMIN},
+    {"G_AMDGPU_ATOMIC_FMAX", OP_G_ATOMICRMW_FMAX},
+    {"G_AMDGPU_ATOMIC_INC", OP_G_ATOMICRMW_UINC_WRAP},
+    {"G_AMDGPU_ATOMIC_DEC", OP_G_ATOMICRMW_UDEC_WRAP},
+    {"V_SET_INACTIVE_B64", OP_V_SET_INACTIVE_B32},
+};
+
 const Operation *operation(OperationId id) { return &operations[id]; }
 
 static OperationId find_row(const char *name)
@@ -93,6 +107,9 @@ static OperationId find_row(const char *name)
     while (id < OP_UNKNOWN && !(length > 2 && operations[id].name[0] == name[0] && operations[id].name[2] == name[2] &&
                                 equals(operations[id].name, name)))
         id++;
+    for (u32 i = 0; id == OP_UNKNOWN && i < COUNT(older_names); i++)
+        if (equals(older_names[i].name, name))
+            id = older_names[i].id;
     return id;
 }
 
@@ -147,14 +164,16 @@ static bool strip_suffix(char *name, u32 *form, u32 *families)
     return false;
 }
 
-/* V_DUAL_<x>_X_<y>_gfx11: both results, then the sources of each half. */
+/* V_DUAL_<x>_X_<y>_gfx11: both results, then the sources of each half. Before LLVM 18 it had no suffix. */
 static bool derive_dual(Arena *arena, char *name, Opcode *opcode)
 {
-    char *middle = strstr(name, "_X_");
+    if (ends_with(name, "_gfx11"))
+        *strrchr(name, '_') = '\0';
 
-    if (!middle || !ends_with(name, "_gfx11") || strlen(middle) < strlen("_X_._gfx11"))
+    char *middle = strstr(name + strlen("V_DUAL_"), "_X_");
+    if (!middle)
         return false;
-    *middle = *strrchr(middle + 1, '_') = '\0';
+    *middle = '\0';
     opcode->dual[0] = opcode_derive(arena, arena_printf(arena, "V_%s", name + strlen("V_DUAL_")));
     opcode->dual[1] = opcode_derive(arena, arena_printf(arena, "V_%s", middle + strlen("_X_")));
     opcode->results = opcode->count = 2;
@@ -178,12 +197,14 @@ static bool derive(Arena *arena, char *name, Opcode *opcode)
 {
     u32 families = ~0U;
 
-    if (starts_with(name, "V_DUAL_"))
+    if (starts_with(name, "V_DUAL_") && strstr(name, "_X_"))
         return derive_dual(arena, name, opcode);
     strip_infixes(name, opcode);
     while ((opcode->id = find_row(name)) == OP_UNKNOWN)
         if (!strip_suffix(name, &opcode->form, &families))
             return false;
+    if (opcode->dialect & DIALECT_WHOLE_REGISTERS && opcode->form & FORM_TRUE16)
+        opcode->form ^= FORM_TRUE16 | FORM_FAKE16;
     opcode->row = &operations[opcode->id];
     opcode->traits = opcode->row->traits | (opcode->form & FORM_TERMINATOR ? TERMINATOR : 0) |
                      (opcode->form & FORM_CMPX ? WRITES_EXEC : 0) |
@@ -192,9 +213,14 @@ static bool derive(Arena *arena, char *name, Opcode *opcode)
            (opcode->row->family == FAMILY_VMEM) == (opcode->segment != SEGMENT_NONE) && opcode_lay_out(opcode);
 }
 
-const Opcode *opcode_derive(Arena *arena, const char *name)
+const Opcode *opcode_derive(Arena *arena, const char *name) { return opcode_derive_in(arena, name, 0); }
+
+const Opcode *opcode_derive_in(Arena *arena, const char *name, u8 dialect)
 {
-    Opcode blank = {.name = arena_text(arena, name, strlen(name)), .id = OP_UNKNOWN, .row = &operations[OP_UNKNOWN]};
+    Opcode blank = {.name = arena_text(arena, name, strlen(name)),
+                    .id = OP_UNKNOWN,
+                    .row = &operations[OP_UNKNOWN],
+                    .dialect = dialect};
     memset(blank.place, -1, sizeof blank.place);
     Opcode *opcode = arena_copy(arena, &blank, sizeof blank);
 

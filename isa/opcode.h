@@ -155,6 +155,13 @@ enum {
     FORM_VARIANT = 1 << 25, /* a suffix that changes nothing here */
 };
 
+/* Ways in which the operand lists of earlier releases differ. */
+enum {
+    DIALECT_WHOLE_REGISTERS = 1 << 0, /* _t16 is what is now _fake16 */
+    DIALECT_FEWER_FIELDS = 1 << 1,    /* 16-bit forms and class tests have only the modifiers of the plain form */
+    DIALECT_MORE_FIELDS = 1 << 2,     /* integer rows keep modifiers that they have since lost */
+};
+
 typedef enum { SEGMENT_NONE, SEGMENT_GLOBAL, SEGMENT_FLAT, SEGMENT_SCRATCH, SEGMENT_BUFFER, SEGMENT_TBUFFER } Segment;
 
 typedef enum {
@@ -224,7 +231,7 @@ typedef struct Opcode {
     OperationId id;
     const Operation *row;
     u32 form, traits;
-    u8 segment;
+    u8 segment, dialect;
     u8 results, count; /* explicit operands; the results come first */
     bool variadic;
     OperandSpec operands[MAX_EXPLICIT];
@@ -235,6 +242,7 @@ typedef struct Opcode {
 const Operation *operation(OperationId id);
 /* Never fails: a name with no row gives OP_UNKNOWN. */
 const Opcode *opcode_derive(Arena *arena, const char *name);
+const Opcode *opcode_derive_in(Arena *arena, const char *name, u8 dialect);
 bool opcode_exists_on(const Opcode *opcode, Target target);
 
 /* The row that computes the same with its first two sources swapped, or OP_UNKNOWN. */

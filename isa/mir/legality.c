@@ -45,6 +45,16 @@ static u8 physical_limits(PhysReg reg)
     return (u8) ~(exec | others);
 }
 
+/* Those that the operand's class did not have yet in the function's release. */
+static u8 later_limits(Release release, const Inst *inst, const OperandSpec *spec)
+{
+    if (spec->role == ROLE_SADDR && release_predates(release, SINCE_NO_EXEC_ADDRESS))
+        return CLASS_NO_EXEC;
+    if (spec->role == ROLE_DST && inst->opcode->traits & CROSS_LANE && release_predates(release, SINCE_NO_M0_LANE_READ))
+        return CLASS_NO_M0;
+    return inst_is(inst, OP_V_CNDMASK_B16) && release_predates(release, SINCE_NARROW_HALF_SELECT) ? CLASS_LO128 : 0;
+}
+
 static bool keeps_limits(const Function *function, const Inst *inst, const OperandSpec *spec, const Operand *operand)
 {
     const u32 bits = operand_bits(function, operand);
@@ -54,9 +64,11 @@ static bool keeps_limits(const Function *function, const Inst *inst, const Opera
     u8 wanted = spec->class.limits | (lane_result ? CLASS_NO_M0 : 0);
 
     wanted &= is_scalar ? (bits == 32 ? CLASS_NO_M0 | CLASS_NO_EXEC | CLASS_NO_EXEC_HI : CLASS_NO_EXEC) : CLASS_LO128;
+    const u8 later = later_limits(function->release, inst, spec);
+    /* The allocator never picks EXEC, and no release could encode a higher VGPR, so only M0 was ever put there. */
     if (operand->kind == OPERAND_PHYSICAL)
-        return !(wanted & ~physical_limits(operand->phys));
-    return operand->sub.bits || !(wanted & ~function->vregs.at[operand->index].class.limits);
+        return !(wanted & ~(later & CLASS_NO_M0) & ~physical_limits(operand->phys));
+    return operand->sub.bits || !(wanted & ~later & ~function->vregs.at[operand->index].class.limits);
 }
 
 static Finding check_class(const Function *function, const Inst *inst, u32 index)

@@ -430,6 +430,7 @@ static void read_embedded_ir(MirReader *reader, const Node *document)
     if (too_deep)
         reader_fail(reader, module->ir_start + (size_t)(too_deep - text), "nested more than %d levels deep",
                     MIR_MAX_NESTING);
+    place_named_lds(reader);
 }
 
 /* The offset of the first byte that is no part of a UTF-8 character; the length if there is none. */

@@ -500,23 +500,9 @@ static void widen_implicit_vcc(Inst *inst, u16 direction)
         low->phys.bits = 64;
 }
 
-/* LLVM 16 to 18 wrote _t16 for what is now _fake16. */
-static const Opcode *older_half_form(Body *body, const Inst *inst)
-{
-    const Opcode *opcode = inst->opcode;
-    const char *suffix = strstr(opcode->name, "_t16");
-    const char *name =
-        arena_printf(&body->reader->scratch, "%.*s_fake16%s", (int)(suffix - opcode->name), opcode->name, suffix + 4);
-    Opcode *older = arena_copy(body->arena, intern_opcode(body, name, strlen(name)), sizeof *older);
-
-    older->name = opcode->name;
-    return older->count == inst->explicit_count ? older : opcode;
-}
-
 static void check_operands(Body *body, Inst *inst, const char *name)
 {
-    if (inst->opcode->form & FORM_TRUE16 && inst->explicit_count < inst->opcode->count)
-        inst->opcode = older_half_form(body, inst);
+    read_as_released(body->reader, inst);
 
     const Opcode *opcode = inst->opcode;
     const u8 family = opcode->row->family;

@@ -25,6 +25,10 @@ _Noreturn void reader_fail(MirReader *reader, size_t at, const char *format, ...
 u32 reader_vreg(MirReader *reader, const char *name, size_t length);
 void reader_add_stack_object(MirReader *reader, StackObject object);
 void read_body(MirReader *reader, u32 first_line);
+/* Gives an instruction the operand list and the constants that the function's release meant. */
+void read_as_released(MirReader *reader, Inst *inst);
+/* Gives addresses to the LDS variables that an earlier release knew by their names alone. */
+void place_named_lds(MirReader *reader);
 
 /* Returns the text after the type, or NULL if there is none. */
 const char *read_llt(const char *text, Llt *type);
