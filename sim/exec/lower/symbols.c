@@ -2,6 +2,8 @@
 #include "sim/exec/lower/lower.h"
 
 enum { LARGEST_LDS = 1 << 28, LARGEST_ALIGN = 1 << 16 };
+/* From the end of S_GETPC_B64 to the literals of an S_ADD_U32 and an S_ADDC_U32 that follow at once. */
+enum { LOW_DISTANCE = 4, HIGH_DISTANCE = 12 };
 
 u32 symbol_number(const Module *module, const Module *first, const char *name)
 {
@@ -44,22 +46,130 @@ static u32 lds_address(Lower *l, const IrSymbol *symbol)
     return *address;
 }
 
-Val symbol_value(Lower *l, const Operand *operand)
+typedef struct {
+    bool is_high, is_got, is_relative;
+} Relocation;
+
+static Relocation relocation_of(const Operand *operand)
+{
+    const char *flags = operand->text, *end = strchr(flags, ')');
+
+    if (operand->kind != OPERAND_SYMBOL || !skip_prefix(&flags, "target-flags(amdgpu-") || !end)
+        return (Relocation){0};
+    const bool is_got = starts_with(flags, "gotp");
+    return (Relocation){!memcmp(end - 3, "-hi", 3), is_got, is_got || starts_with(flags, "rel")};
+}
+
+/* Of the symbol or of its entry in the table, without the addend. */
+static u64 address_of(Lower *l, const Operand *operand)
 {
     const Module *module = l->function->module,
                  *first = l->options.peer && !l->options.is_original ? l->options.peer->module : module;
-    const IrSymbol *symbol = ir_find(&module->ir, operand->symbol);
     const u32 number = symbol_number(module, first, operand->symbol);
-    const char *flags = operand->text, *end = strchr(flags, ')');
-    const bool is_high = skip_prefix(&flags, "target-flags(amdgpu-") && end && !memcmp(end - 3, "-hi", 3);
-    const bool is_got = starts_with(flags, "gotp"), is_relative = is_got || starts_with(flags, "rel");
-    u64 address = (is_got ? (u64)REGION_GOT << 32 | number * 8ULL : symbol_address(number)) + (u64)operand->value;
 
-    if (symbol && (symbol->space == SPACE_LDS || symbol->space == SPACE_REGION) && !is_relative)
-        return constant((u32)(lds_address(l, symbol) + (u64)operand->value));
     PUSH(l->arena, l->program->symbols, number);
-    /* Code has one address here, and the addends 4 and 12 only make up for the distance from S_GETPC_B64. */
-    if (is_relative)
-        address -= ((u64)REGION_CODE << 32) + (inst_is(l->inst, OP_SI_PC_ADD_REL_OFFSET) ? 0 : is_high ? 12 : 4);
-    return constant(is_high ? address >> 32 : address);
+    return relocation_of(operand).is_got ? (u64)REGION_GOT << 32 | number * 8ULL : symbol_address(number);
+}
+
+static const Operand *relative_operand(const Inst *inst, bool is_high)
+{
+    EACH_OPERAND(operand, inst)
+        if (operand->kind == OPERAND_SYMBOL && relocation_of(operand).is_relative &&
+            relocation_of(operand).is_high == is_high)
+            return operand;
+    return NULL;
+}
+
+/* The S_GETPC_B64 whose result the instruction adds to, once registers and so the code's layout are settled. */
+static const Inst *pc_source(const Inst *inst)
+{
+    for (const Inst *earlier = inst->prev; earlier; earlier = earlier->prev) {
+        if (!inst_is(earlier, OP_S_GETPC_B64) || !earlier->results || earlier->operands[0].kind != OPERAND_PHYSICAL)
+            continue;
+        EACH_OPERAND(operand, inst)
+            if (operand->kind == OPERAND_PHYSICAL && operand_reads(operand) &&
+                phys_overlap(operand->phys, earlier->operands[0].phys))
+                return earlier;
+    }
+    return NULL;
+}
+
+/* Bytes from the end of `source` to the literal that ends `inst`. */
+static u64 literal_distance(Lower *l, const Inst *source, const Inst *inst)
+{
+    u64 distance = 0;
+
+    for (const Inst *between = source->next; between != inst->next; between = between->next) {
+        u32 bytes = 0;
+        if (!inst_bytes(between, &bytes))
+            unsupported(l, "an offset from S_GETPC_B64 across %s", between->opcode->name);
+        distance += bytes;
+    }
+    return distance - sizeof(u32);
+}
+
+/* Two halves that aim at different bytes are wrong wherever a multiple of 4 GiB falls between the two distances, so
+ * the code is taken to lie at such a place. `error` is the high half's aim less the low half's. */
+static u32 high_half(u64 low_aim, i64 error) { return (u32)(low_aim >> 32) + (u32)(error > 0) - (u32)(error < 0); }
+
+/* A relocation is the address, plus the addend, less the literal's own place. S_GETPC_B64 gives one address here. */
+static u64 relative_value(Lower *l, const Operand *operand)
+{
+    const Inst *source = pc_source(l->inst);
+    const bool is_high = relocation_of(operand).is_high;
+    const u64 base = address_of(l, operand) - ((u64)REGION_CODE << 32), usual = is_high ? HIGH_DISTANCE : LOW_DISTANCE;
+    const u64 aim = base + (u64)operand->value - (source ? literal_distance(l, source, l->inst) : usual);
+
+    if (!is_high)
+        return aim;
+    for (const Inst *earlier = l->inst->prev; source && earlier != source; earlier = earlier->prev) {
+        const Operand *low = relative_operand(earlier, false);
+        if (low && equals(low->symbol, operand->symbol) && pc_source(earlier) == source) {
+            const u64 low_aim = base + (u64)low->value - literal_distance(l, source, earlier);
+            return high_half(low_aim, (i64)(aim - low_aim));
+        }
+    }
+    return aim >> 32;
+}
+
+Val symbol_value(Lower *l, const Operand *operand)
+{
+    const IrSymbol *symbol = ir_find(&l->function->module->ir, operand->symbol);
+    const Relocation relocation = relocation_of(operand);
+
+    if (relocation.is_relative)
+        return constant(relative_value(l, operand));
+    if (symbol && (symbol->space == SPACE_LDS || symbol->space == SPACE_REGION))
+        return constant((u32)(lds_address(l, symbol) + (u64)operand->value));
+
+    const u64 address = address_of(l, operand) + (u64)operand->value;
+    return constant(relocation.is_high ? address >> 32 : address);
+}
+
+/* A file written by hand follows the llc that it was given to, and otherwise its own addends tell. */
+static bool has_expansions_addends(const Lower *l, const Operand *low, const Operand *high)
+{
+    const Release peers = l->options.peer ? l->options.peer->release : RELEASE_UNTOLD;
+    const Release release = l->function->release == RELEASE_UNTOLD ? peers : l->function->release;
+
+    if (release == RELEASE_UNTOLD)
+        return high && (u64)high->value - (u64)low->value == HIGH_DISTANCE - LOW_DISTANCE;
+    return release_predates(release, SINCE_BARE_PC_OFFSETS);
+}
+
+void lower_pc_relative(Lower *l, const Inst *inst)
+{
+    const Operand *low = relative_operand(inst, false), *high = relative_operand(inst, true);
+
+    if (!low || !inst->results) {
+        unsupported(l, "%s without a relative symbol", inst->opcode->name);
+        return;
+    }
+    const bool has_addends = has_expansions_addends(l, low, high);
+    const u64 base = address_of(l, low), low_aim = base + (u64)low->value - (has_addends ? LOW_DISTANCE : 0);
+    const u64 high_aim = high ? address_of(l, high) + (u64)high->value - (has_addends ? HIGH_DISTANCE : 0) : low_aim;
+    const u32 high_word = high && !equals(low->symbol, high->symbol) ? (u32)(high_aim >> 32)
+                                                                     : high_half(low_aim, (i64)(high_aim - low_aim));
+
+    write_value(l, inst->operands, constant((u64)high_word << 32 | (u32)low_aim));
 }
