@@ -49,3 +49,50 @@ Test(legality, only_a_rule_that_the_original_kept_makes_code_illegal)
     cr_expect_eq(judge_bodies("gfx90a", good, bad).verdict, VERDICT_ILLEGAL);
     cr_expect_eq(judge_bodies("gfx90a", bad, bad).verdict, VERDICT_MATCH);
 }
+
+static Rule regression_of(const char *cpu, const char *before, const char *after)
+{
+    return legality_regression(function_of(cpu, before), function_of(cpu, after)).rule;
+}
+
+Test(legality, a_fault_of_the_original_excuses_only_itself)
+{
+#define BAD_ADD "$vgpr0 = V_ADD3_U32_e64 $sgpr0, $sgpr1, 1\n"
+#define GOOD_ADD "$vgpr1 = V_ADD3_U32_e64 $sgpr2, $vgpr1, 1\n"
+    static const struct {
+        const char *before, *after;
+        Rule rule;
+    } cases[] = {
+        {BAD_ADD GOOD_ADD, GOOD_ADD BAD_ADD, RULE_NONE},
+        {BAD_ADD, "$vgpr4 = V_ADD3_U32_e64 $sgpr8, $sgpr9, 1", RULE_NONE},
+        {BAD_ADD, "$vgpr0 = V_OR3_B32_e64 $sgpr0, $sgpr1, 1", RULE_NONE},
+        {BAD_ADD, BAD_ADD BAD_ADD, RULE_NONE},
+        {BAD_ADD GOOD_ADD, BAD_ADD "$vgpr1 = V_ADD3_U32_e64 $sgpr2, $sgpr3, 1", RULE_CONSTANT_BUS},
+        {BAD_ADD GOOD_ADD, BAD_ADD BAD_ADD, RULE_CONSTANT_BUS},
+        {BAD_ADD, BAD_ADD "$vgpr1 = V_OR3_B32_e64 $sgpr0, $sgpr1, 1", RULE_CONSTANT_BUS},
+        {BAD_ADD "$vgpr1 = V_OR3_B32_e64 $sgpr0, $vgpr1, 1", GOOD_ADD "$vgpr1 = V_OR3_B32_e64 $sgpr0, $sgpr1, 1",
+         RULE_CONSTANT_BUS},
+        {BAD_ADD, "$vgpr0 = V_ADD3_U32_e64 $sgpr0, $sgpr1, 999", RULE_LITERAL},
+    };
+#undef BAD_ADD
+#undef GOOD_ADD
+
+    for (u32 i = 0; i < COUNT(cases); i++)
+        cr_expect_eq(regression_of("gfx90a", cases[i].before, cases[i].after), cases[i].rule, "%s\nto\n%s",
+                     cases[i].before, cases[i].after);
+}
+
+Test(legality, only_selection_may_leave_a_short_carry_for_finalize_isel)
+{
+    const char *scalar = "%0:sreg_32 = S_ADD_U32 $sgpr0, $sgpr1, implicit-def $scc",
+               *wide = "%0:vgpr_32, $vcc_lo = V_ADD_CO_U32_e64 $sgpr0, $vgpr0, 0",
+               *narrow = "%0:vgpr_32 = V_ADD_CO_U32_e32 $sgpr0, $vgpr0, implicit-def $vcc",
+               *late = TEXT("machineFunctionInfo: { sgprForEXECCopy: '$sgpr105' }\nbb.0:\n%s", narrow);
+
+    cr_expect_eq(regression_of("gfx1030", scalar, narrow), RULE_NONE);
+    cr_expect_eq(regression_of("gfx1030", wide, narrow), RULE_OPCODE);
+    cr_expect_eq(regression_of("gfx1030", scalar, late), RULE_OPCODE);
+    cr_expect_eq(regression_of("gfx1030", scalar, replaced(narrow, "%0:vgpr_32", "$vgpr0")), RULE_OPCODE);
+    cr_expect_eq(legality_check(test_arena(), function_of("gfx1030", narrow)).count, 0);
+    cr_expect_eq(legality_check(test_arena(), function_of("gfx1030", late)).count, 1);
+}

@@ -154,14 +154,6 @@ static bool is_source(const OperandSpec *spec)
     return spec->role >= ROLE_SRC0 && spec->role <= ROLE_SRC2 && spec->takes != TAKES_IMMEDIATE;
 }
 
-static bool is_literal(const OperandSpec *spec, const Operand *operand)
-{
-    if (operand->kind <= OPERAND_NO_REGISTER || operand->kind == OPERAND_FRAME)
-        return false;
-    return spec->takes == TAKES_KIMM || operand->kind != OPERAND_IMMEDIATE ||
-           !is_inline_constant(operand->value, spec->type);
-}
-
 static bool same_literal(const Operand *a, const Operand *b)
 {
     return operand_same(a, b) ||
@@ -219,7 +211,7 @@ Finding legality_of_sources(const Function *function, const Inst *inst)
         if (is_source(spec) && opcode->form & (FORM_DPP | FORM_DPP8) && spec->role == ROLE_SRC1 &&
             operand_files(function, operand) != FILE_VGPR)
             return BROKEN(OPERAND_KIND, operand, "the second source of a DPP instruction is a VGPR");
-        if (!is_source(spec) || !is_literal(spec, operand))
+        if (!is_source(spec) || !operand_is_literal(spec, operand))
             continue;
         if (literal && !same_literal(literal, operand))
             return BROKEN(LITERAL, operand, "an instruction has one literal slot");
@@ -276,27 +268,55 @@ static Finding check_fields(const Function *function, const Inst *inst)
     return KEPT;
 }
 
-Finding legality_of(const Function *function, const Inst *inst)
+static void note(Breaches *breaches, Finding finding)
+{
+    for (u32 i = 0; i < breaches->count; i++)
+        if (breaches->at[i].rule == finding.rule)
+            return;
+    if (finding.rule)
+        breaches->at[breaches->count++] = finding;
+}
+
+void legality_breaches(const Function *function, const Inst *inst, Breaches *breaches)
 {
     const Opcode *opcode = inst->opcode;
-    Finding finding = KEPT;
 
+    breaches->count = 0;
     if (opcode->traits & META || opcode->id == OP_UNKNOWN)
-        return finding;
-    if (!opcode->variadic && (inst->explicit_count != opcode->count || inst->results != opcode->results))
-        return BROKEN(OPERAND_COUNT, NULL, "the wrong number of operands");
-    for (u32 i = 0; !finding.rule && i < inst->count; i++)
-        if (operand_is_register(&inst->operands[i]))
-            finding = check_register(function, inst, &inst->operands[i]);
-    for (u32 i = 0; !finding.rule && i < MIN(opcode->count, inst->explicit_count); i++)
-        finding = check_explicit(function, inst, i);
-    if (!finding.rule)
-        finding = legality_of_sources(function, inst);
-    if (!finding.rule && opcode->count && !opcode->variadic)
-        finding = check_fields(function, inst);
-    if (!finding.rule && !opcode_exists_on(opcode, function->target))
-        return BROKEN(OPCODE, NULL, "the target lacks this opcode");
-    return finding;
+        return;
+    if (!opcode->variadic && (inst->explicit_count != opcode->count || inst->results != opcode->results)) {
+        note(breaches, BROKEN(OPERAND_COUNT, NULL, "the wrong number of operands"));
+    } else {
+        EACH_OPERAND(operand, inst)
+            if (operand_is_register(operand))
+                note(breaches, check_register(function, inst, operand));
+        for (u32 i = 0; i < MIN(opcode->count, inst->explicit_count); i++)
+            note(breaches, check_explicit(function, inst, i));
+        if (opcode->count && !opcode->variadic)
+            note(breaches, check_fields(function, inst));
+    }
+    note(breaches, legality_of_sources(function, inst));
+    if (!opcode_exists_on(opcode, function->target))
+        note(breaches, BROKEN(OPCODE, NULL, "the target lacks this opcode"));
+}
+
+Finding legality_of(const Function *function, const Inst *inst)
+{
+    Breaches breaches;
+
+    legality_breaches(function, inst, &breaches);
+    return breaches.count ? breaches.at[0] : KEPT;
+}
+
+/* SIISelLowering.cpp, EmitInstrWithCustomInserter */
+bool legality_awaits_finalizing(const Function *function, const Finding *finding)
+{
+    const Inst *inst = finding->inst;
+
+    if (finding->rule != RULE_OPCODE || function->is_finalized)
+        return false;
+    return inst->opcode->traits & CARRY_OUT && inst->opcode->form == FORM_E32 && !inst->opcode->row->sources[2] &&
+           inst->results && inst->operands[0].kind == OPERAND_VIRTUAL;
 }
 
 Findings legality_check(Arena *arena, const Function *function)
@@ -305,31 +325,8 @@ Findings legality_check(Arena *arena, const Function *function)
 
     EACH_INST(inst, function) {
         const Finding finding = legality_of(function, inst);
-        if (finding.rule)
+        if (finding.rule && !legality_awaits_finalizing(function, &finding))
             PUSH(arena, findings, finding);
     }
     return findings;
-}
-
-Finding legality_regression(const Function *original, const Function *changed)
-{
-    Arena arena = {0};
-    const Findings findings = legality_check(&arena, changed);
-    bool already_broken[RULE_COUNT] = {false};
-    Finding regression = {0};
-
-    /* An instruction shows only its first fault, which a pass may mend and so uncover the next. */
-    for (u32 i = 0; findings.count && i < original->blocks.count; i++) {
-        for (const Inst *inst = original->blocks.at[i]->first; inst; inst = inst->next) {
-            already_broken[legality_of(original, inst).rule] = true;
-            already_broken[legality_of_sources(original, inst).rule] = true;
-            already_broken[RULE_OPCODE] |=
-                inst->opcode->id != OP_UNKNOWN && !opcode_exists_on(inst->opcode, original->target);
-        }
-    }
-    EACH(finding, findings)
-        if (!regression.rule && !already_broken[finding->rule])
-            regression = *finding;
-    arena_free(&arena);
-    return regression;
 }

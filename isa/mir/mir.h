@@ -185,6 +185,7 @@ typedef struct Function {
 
     bool legalized, banks_selected, selected, failed_isel, is_entry;
     bool has_call_frame_size;
+    bool is_finalized;           /* the file shows that finalize-isel is past; it need not show that */
     bool preload_is_inferred;    /* the file does not state ARG_PRELOAD, but leaves room for it */
     const UnitSet *listed_saves; /* calleeSavedRegisters; NULL where the convention decides */
     u16 float_flags;             /* that its attributes give to every instruction */

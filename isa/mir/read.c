@@ -394,6 +394,8 @@ static void read_function(Envelope *envelope, const Node *document)
         .start = line_start ? (u32)(line_start - module->text) + 1 : 0,
     };
     function->float_flags = float_flags_of(function->ir);
+    function->is_finalized = function->selected || !flag_field(document, "isSSA", true) ||
+                             *text_field(field(document, "machineFunctionInfo"), "sgprForEXECCopy");
     PUSH(&module->arena, module->functions, function);
     names_add(&module->arena, &module->by_name, function->name, strlen(function->name), function);
     reader->numbered_vregs = (Indexes){0};
