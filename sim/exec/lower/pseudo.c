@@ -206,15 +206,6 @@ void lower_get_pc(Lower *l, const Inst *inst)
     write_value(l, operand_at(l, 0), constant((u64)REGION_CODE << 32));
 }
 
-void lower_relative_address(Lower *l, const Inst *inst)
-{
-    const Operand *lo = operand_at(l, 1), *hi = operand_at(l, 2);
-    /* Before LLVM 18 the pseudo already had the addends of its expansion. */
-    const u64 addend = hi->kind == OPERAND_SYMBOL && hi->value == lo->value + 8 ? 4 : 0;
-
-    write_value(l, inst->operands, OP2(add_u64, value_of(l, 1), constant(((u64)REGION_CODE << 32) - addend)));
-}
-
 void lower_static_lds_size(Lower *l, const Inst *inst)
 {
     const Function *peer = l->options.peer;
