@@ -82,6 +82,15 @@ Test(legality, a_fault_of_the_original_excuses_only_itself)
                      cases[i].before, cases[i].after);
 }
 
+Test(legality, agprs_that_the_target_lacks_are_one_fault_however_far_they_spread)
+{
+    const char *before = "%0:_(s32) = COPY $agpr0\n%1:_(s32) = G_FREEZE %0",
+               *after = "%0:agpr(s32) = COPY $agpr0\n%1:agpr(s32) = G_FREEZE %0";
+
+    cr_expect_eq(regression_of("gfx1030", before, after), RULE_NONE);
+    cr_expect_eq(regression_of("gfx1030", replaced(before, "$agpr0", "$vgpr0"), after), RULE_OPCODE);
+}
+
 Test(legality, only_selection_may_leave_a_short_carry_for_finalize_isel)
 {
     const char *scalar = "%0:sreg_32 = S_ADD_U32 $sgpr0, $sgpr1, implicit-def $scc",

@@ -94,6 +94,22 @@ static void pair_renamed(Pairing *pairing)
     }
 }
 
+static bool names_absent_file(const Fault *fault)
+{
+    return fault->finding.rule == RULE_OPCODE && fault->finding.operand;
+}
+
+/* AGPRs on a target without any are a fault of the registers, which shows wherever a pass takes them. */
+static void pass_over_absent_file(Pairing *pairing)
+{
+    bool was_named = false;
+
+    EACH(fault, pairing->before)
+        was_named |= names_absent_file(fault);
+    EACH(fault, pairing->after)
+        fault->is_paired |= was_named && names_absent_file(fault);
+}
+
 /* Only selection may leave an opcode for finalize-isel. That adds one of its kind, and shrinking one does not. */
 static void pass_over_selected(Pairing *pairing)
 {
@@ -159,6 +175,7 @@ static Finding regression_among(Pairing *pairing)
     pair_alike(pairing, true);
     pair_alike(pairing, false);
     pair_renamed(pairing);
+    pass_over_absent_file(pairing);
     pass_over_selected(pairing);
     return first_new_fault(pairing);
 }
