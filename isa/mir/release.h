@@ -20,6 +20,7 @@ enum {
     SINCE_NO_M0_LANE_READ = 21,     /* and that of V_READLANE_B32's result, M0 */
     SINCE_STRIPED_SGPRS = 21,       /* before, a callee kept every SGPR from s30 on */
     SINCE_STATED_PRELOAD = 22,
+    SINCE_WHOLE_TRANSLATION = 22,  /* the IRTranslator keeps inbounds, and refuses bfloat */
     SINCE_NARROW_HALF_SELECT = 22, /* V_CNDMASK_B16's short forms take the first 128 VGPRs */
 };
 

@@ -1,5 +1,6 @@
 #include "sim/llc/llc.h"
 
+#include "isa/mir/translated.h"
 #include "sim/llc/isolate.h"
 #include "sim/llc/subset.h"
 
@@ -168,6 +169,8 @@ static Snapshot make_snapshot(Compilation *c, Recipe recipe, Purpose purpose)
 
     if (may_split && snapshot.failure.kind && snapshot.failure.kind != LLC_UNREADABLE)
         snapshot = compile_survivors(c, recipe, snapshot.failure, purpose == FOR_RESULT);
+    if (purpose == FOR_REFERENCE && snapshot.module)
+        module_restore_translation(snapshot.module);
     keep_module(c, snapshot.module);
     return snapshot;
 }

@@ -1,0 +1,125 @@
+#include "isa/mir/translated.h"
+
+#include <stdlib.h>
+
+/* What one function's IR shows. */
+typedef struct {
+    bool computes_with_bfloat;
+    bool has_wrapping_index; /* a getelementptr with a variable index promises nothing */
+    VEC(i64) factors;        /* the constants of its own multiplications */
+} Source;
+
+static const char *const float_operations[] = {
+    "= fadd ",    "= fsub ",   "= fmul ",   "= fdiv ",   "= frem ",   "= fcmp ",     "= fpext ",
+    "= fptrunc ", "= fptosi ", "= fptoui ", "= sitofp ", "= uitofp ", "atomicrmw f", "@llvm.",
+};
+
+static bool computes_with_bfloat(const char *line)
+{
+    if (!strstr(line, "bfloat"))
+        return false;
+    for (u32 i = 0; i < COUNT(float_operations); i++)
+        if (strstr(line, float_operations[i]))
+            return true;
+    return false;
+}
+
+static bool has_wrapping_index(const char *line)
+{
+    const char *rest = strstr(line, "= getelementptr ");
+
+    if (!rest || strstr(rest, " inbounds ") || strstr(rest, " nusw "))
+        return false;
+    for (rest = strstr(rest, ", i"); rest; rest = strstr(rest + 1, ", i"))
+        if (starts_with(rest + strspn(rest, ", i0123456789"), "%"))
+            return true;
+    return false;
+}
+
+static void read_line(Arena *arena, Source *source, const char *line)
+{
+    const char *product = strstr(line, "= mul ");
+
+    source->computes_with_bfloat |= computes_with_bfloat(line);
+    source->has_wrapping_index |= has_wrapping_index(line);
+    for (const char *word = product; word; word = strchr(word + 1, ' ')) {
+        char *end;
+        const i64 factor = strtoll(word, &end, 10);
+        if (end != word)
+            PUSH(arena, source->factors, factor);
+    }
+}
+
+static const Inst *definition_of(Inst *const *definitions, const Operand *operand)
+{
+    return operand->kind == OPERAND_VIRTUAL ? definitions[operand->index] : NULL;
+}
+
+/* Whether the product is an index times its element's size, and cannot be one that the IR spells out. */
+static bool is_scaling(Inst *const *definitions, const Source *source, const Inst *product)
+{
+    if (!inst_is(product, OP_G_MUL) || product->explicit_count != 3)
+        return false;
+    const Inst *size = definition_of(definitions, &product->operands[2]);
+    if (!size || !inst_is(size, OP_G_CONSTANT) || size->explicit_count != 2)
+        return false;
+    EACH(factor, source->factors)
+        if (*factor == size->operands[1].value)
+            return false;
+    return true;
+}
+
+static void restore_wrap_flags(Arena *arena, Function *function, const Source *source)
+{
+    Inst **definitions = NEW(arena, Inst *, function->vregs.count);
+
+    EACH_INST(inst, function)
+        if (inst->results && inst->operands[0].kind == OPERAND_VIRTUAL)
+            definitions[inst->operands[0].index] = inst;
+    EACH_INST(inst, function) {
+        if (!inst_is(inst, OP_G_PTR_ADD) || inst->explicit_count != 3 || inst->operands[2].kind != OPERAND_VIRTUAL)
+            continue;
+        Inst *offset = definitions[inst->operands[2].index];
+        if (!offset || inst_is(offset, OP_G_CONSTANT) || function->vregs.at[inst->operands[2].index].type.count)
+            continue;
+        inst->flags |= FLAG_NUSW;
+        if (is_scaling(definitions, source, offset))
+            offset->flags |= FLAG_NSW;
+    }
+}
+
+static void restore(Arena *arena, Function *function, const Source *source)
+{
+    const bool is_generic = function && !function->legalized && !function->is_finalized;
+
+    if (!is_generic || !release_predates(function->release, SINCE_WHOLE_TRANSLATION))
+        return;
+    if (!source->has_wrapping_index)
+        restore_wrap_flags(arena, function, source);
+    EACH_INST(inst, function)
+        function->failed_isel |= source->computes_with_bfloat && inst_is_generic(inst);
+}
+
+/* llc prints each instruction, and each function's header, on one line. */
+void module_restore_translation(Module *module)
+{
+    Arena arena = {0};
+    Function *function = NULL;
+    Source source = {0};
+    char *rest = arena_text(&arena, module->text + module->ir_start, module->ir_end - module->ir_start);
+
+    while (rest) {
+        const char *line = strsep(&rest, "\n");
+        line += strspn(line, " ");
+        if (starts_with(line, "define ") && strchr(line, '@')) {
+            const char *name = strchr(line, '@') + 1;
+            function = module_find(module, ir_read_name(&arena, &name));
+            source = (Source){0};
+        } else if (equals(line, "}")) {
+            restore(&arena, function, &source);
+        } else {
+            read_line(&arena, &source, line);
+        }
+    }
+    arena_free(&arena);
+}
