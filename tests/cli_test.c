@@ -179,4 +179,10 @@ Test(cli, the_help_the_man_page_and_the_manual_cover_every_command_and_option)
             mirsim_path())
             .output,
         "--trials");
+    cr_expect_str_eq(RUN("bash", "-c",
+                         "source docs/mirsim.bash; COMP_WORDS=(\"$0\" llc --mcpu gfx11); COMP_CWORD=3; _mirsim; echo "
+                         "${COMPREPLY[@]}",
+                         mirsim_path())
+                         .output,
+                     "gfx1100 gfx1101 gfx1102 gfx1103\n");
 }
