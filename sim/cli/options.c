@@ -25,7 +25,7 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in the ord
 
 /* clang-format off */
 static const Row rows[] = {
-    {WITH_TARGET, "mcpu", "CPU", SETS_TEXT, FIELD(cpu), "The processor (default: the function's target-cpu, else the file's RUN line)"},
+    {WITH_TARGET, "mcpu", "CPU", SETS_TEXT, FIELD(cpu), "The processor, for functions without a target-cpu (default: that of the file's RUN line)"},
     {WITH_TARGET, "mattr", "LIST", SETS_TEXT, FIELD(attributes), "Target features, such as +wavefrontsize64"},
     {WITH_FUNCTION, "function", "NAME", SETS_TEXT, FIELD(function), "Only this function"},
     {WITH_PASSES, "passes", "A,B", SETS_PASSES, 0, "These passes in this order, or none (default: those that suit the function)"},
