@@ -173,16 +173,18 @@ Test(cli, the_help_the_man_page_and_the_manual_cover_every_command_and_option)
         }
     }
     EXPECT_CONTAINS(page, MIRSIM_VERSION);
-    EXPECT_CONTAINS(
-        RUN("bash", "-c",
-            "source docs/mirsim.bash; COMP_WORDS=(\"$0\" check --tri); COMP_CWORD=2; _mirsim; echo $COMPREPLY",
-            mirsim_path())
-            .output,
-        "--trials");
-    cr_expect_str_eq(RUN("bash", "-c",
-                         "source docs/mirsim.bash; COMP_WORDS=(\"$0\" llc --mcpu gfx11); COMP_CWORD=3; _mirsim; echo "
-                         "${COMPREPLY[@]}",
-                         mirsim_path())
-                         .output,
-                     "gfx1100 gfx1101 gfx1102 gfx1103\n");
+}
+
+static const char *completions(const char *command, const char *previous, const char *word)
+{
+    const char *script =
+        "source docs/mirsim.bash; COMP_WORDS=(\"$0\" \"$@\"); COMP_CWORD=$#; _mirsim; echo ${COMPREPLY[@]}";
+
+    return RUN("bash", "-c", script, mirsim_path(), command, previous, word).output;
+}
+
+Test(cli, bash_completes_options_and_processors)
+{
+    cr_expect_str_eq(completions("check", "a.mir", "--tri"), "--trials\n");
+    cr_expect_str_eq(completions("llc", "--mcpu", "gfx11"), "gfx1100 gfx1101 gfx1102 gfx1103\n");
 }

@@ -104,10 +104,9 @@ Test(migration, formats_merge_and_many_may_open_at_once)
 {
     const char *all = fixture(1, "all.db"), *shared = fixture(1, "shared.db");
 
-    const Ran ran = RUN("sh", "-c",
-                        "for i in 1 2 3; do \"$0\" check --db \"$1\" docs/examples/dce.mir &"
-                        " \"$0\" sql --db \"$1\" 'SELECT flags FROM results' & done; wait",
-                        mirsim_path(), shared);
+    const char *script = "for i in 1 2 3; do \"$0\" check --db \"$1\" docs/examples/dce.mir &"
+                         " \"$0\" sql --db \"$1\" 'SELECT flags FROM results' & done; wait";
+    const Ran ran = RUN("sh", "-c", script, mirsim_path(), shared);
     cr_expect_str_empty(ran.errors);
     EXPECT_CONTAINS(MIRSIM("merge", all, shared, fixture(2, "two.db"), fixture(1, "one.db")).output, "5 results added");
     cr_expect_str_eq(rows_of(all, "SELECT count(*), max(result_id), max(run_id), count(excused) FROM results"),

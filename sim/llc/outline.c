@@ -117,17 +117,24 @@ Outline outline_of(Arena *arena, const char *text)
     return outline;
 }
 
+/* NULL between definitions. `next` is the first that may hold the place, so places must come in order. */
+static Definition *definition_around(const Outline *outline, u32 *next, const char *place)
+{
+    for (; *next < outline->definitions.count; ++*next) {
+        Definition *definition = outline->definitions.at[*next];
+        if (place < definition->end)
+            return place >= definition->start ? definition : NULL;
+    }
+    return NULL;
+}
+
 void outline_link(Arena *arena, Outline *outline)
 {
     u32 next = 0;
     bool is_in_alias = false;
 
     for (Token token = token_at(outline->text); *token.start; token = token_at(token.end)) {
-        if (next < outline->definitions.count && token.start >= outline->definitions.at[next]->end)
-            next++;
-        Definition *user = next < outline->definitions.count ? outline->definitions.at[next] : NULL;
-        if (user && token.start < user->start)
-            user = NULL;
+        Definition *user = definition_around(outline, &next, token.start);
         if (!user && is_among(token, " alias ifunc "))
             is_in_alias = true;
         if (*token.start != '@')
