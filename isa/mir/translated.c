@@ -4,7 +4,7 @@
 
 /* What one function's IR shows. */
 typedef struct {
-    bool computes_with_bfloat;
+    bool computes_with_bfloat, passes_bfloat;
     bool has_wrapping_index; /* a getelementptr with a variable index promises nothing */
     VEC(i64) factors;        /* the constants of its own multiplications */
 } Source;
@@ -41,6 +41,7 @@ static void read_line(Arena *arena, Source *source, const char *line)
     const char *product = strstr(line, "= mul ");
 
     source->computes_with_bfloat |= computes_with_bfloat(line);
+    source->passes_bfloat |= strstr(line, "bfloat") && (starts_with(line, "define ") || strstr(line, "call "));
     source->has_wrapping_index |= has_wrapping_index(line);
     for (const char *word = product; word; word = strchr(word + 1, ' ')) {
         char *end;
@@ -96,8 +97,10 @@ static void restore(Arena *arena, Function *function, const Source *source)
         return;
     if (!source->has_wrapping_index)
         restore_wrap_flags(arena, function, source);
+
+    const bool passes_wrongly = source->passes_bfloat && release_predates(function->release, SINCE_NARROW_BFLOAT);
     EACH_INST(inst, function)
-        function->failed_isel |= source->computes_with_bfloat && inst_is_generic(inst);
+        function->failed_isel |= (source->computes_with_bfloat || passes_wrongly) && inst_is_generic(inst);
 }
 
 /* llc prints each instruction, and each function's header, on one line. */
@@ -115,11 +118,10 @@ void module_restore_translation(Module *module)
             const char *name = strchr(line, '@') + 1;
             function = module_find(module, ir_read_name(&arena, &name));
             source = (Source){0};
-        } else if (equals(line, "}")) {
-            restore(&arena, function, &source);
-        } else {
-            read_line(&arena, &source, line);
         }
+        read_line(&arena, &source, line);
+        if (equals(line, "}"))
+            restore(&arena, function, &source);
     }
     arena_free(&arena);
 }

@@ -2,11 +2,13 @@
 ; RUN: mirsim llc %s --llc llc-16 -- -mcpu=gfx90a
 ; EXIT: 1
 ; CHECK: square (gfx90a): match
+; CHECK: returned (gfx90a): match
 ; CHECK: in_bounds (gfx90a): match
 ; CHECK: wrapping (gfx90a): mismatch
 ; RUN: mirsim llc %s --llc llc-19 -- -mcpu=gfx90a
 ; EXIT: 1
 ; CHECK: square (gfx90a): match
+; CHECK: returned (gfx90a): match
 ; CHECK: in_bounds (gfx90a): match
 ; CHECK: wrapping (gfx90a): mismatch
 define void @square(ptr addrspace(1) %at) {
@@ -15,6 +17,12 @@ define void @square(ptr addrspace(1) %at) {
   %product = fmul float %x, %x
   store float %product, ptr addrspace(1) %at
   ret void
+}
+
+; LLVM 16 returns it in the high half.
+define bfloat @returned(ptr addrspace(1) %at) {
+  %short = load bfloat, ptr addrspace(1) %at
+  ret bfloat %short
 }
 
 define i32 @in_bounds(i32 %index) {
