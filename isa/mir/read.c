@@ -361,6 +361,14 @@ static u16 float_flags_of(const IrSymbol *ir)
     return flags;
 }
 
+/* A misspelt 'body' would leave a function with no code. */
+static void check_blocks(MirReader *reader, const Node *document, const Node *body)
+{
+    for (const Node *entry = document->first; entry; entry = entry->next)
+        if (entry->is_block && entry != body)
+            reader_fail(reader, entry->key_at, "expected 'body', not '%s'", entry->key);
+}
+
 static void read_function(Envelope *envelope, const Node *document)
 {
     MirReader *reader = &envelope->reader;
@@ -370,9 +378,7 @@ static void read_function(Envelope *envelope, const Node *document)
     if (!name || !name->text)
         reader_fail(reader, document->first ? document->first->key_at : document->start,
                     "this is not MIR: expected a function, with 'name' and 'body'");
-    for (const Node *entry = document->first; entry; entry = entry->next)
-        if (entry->is_block && entry != body)
-            reader_fail(reader, entry->key_at, "expected 'body', not '%s'", entry->key);
+    check_blocks(reader, document, body);
     if (module_find(module, name->text))
         reader_fail(reader, name->start, "function '%s' is defined twice", name->text);
 

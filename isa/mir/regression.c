@@ -151,13 +151,14 @@ static bool copies_a_paired_fault(const Pairing *pairing, const Fault *fault)
 static Finding first_new_fault(const Pairing *pairing)
 {
     i32 copies[KIND_COUNT] = {0};
-    const Inst *counted = NULL;
+    const Fault *counted = NULL;
 
     EACH(fault, pairing->after) {
         if (fault->is_paired)
             continue;
-        copies[fault->kind] += fault->finding.inst != counted;
-        counted = fault->finding.inst;
+        if (!counted || counted->finding.inst != fault->finding.inst)
+            copies[fault->kind]++;
+        counted = fault;
         if (copies[fault->kind] > pairing->gained[fault->kind] || !copies_a_paired_fault(pairing, fault))
             return fault->finding;
     }
