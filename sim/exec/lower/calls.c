@@ -1,6 +1,6 @@
 /* Calls to functions inside and outside the file. */
 #include "isa/mir/convention.h"
-#include "sim/exec/lower/lower.h"
+#include "sim/exec/lower/symbols.h"
 
 enum { RETURN_REGISTERS = 32, MOST_INDIRECT_TARGETS = 64, LONGEST_TAIL_CHAIN = 4, UNIT_ITEM_IDS = UNIT_VGPR + 31 };
 
@@ -145,20 +145,46 @@ static u64 returned_vgprs(const Function *function, u32 depth)
     return returned;
 }
 
+static void call_by_name(Lower *l, const Inst *inst, const char *name)
+{
+    const Function *callee = module_find(l->function->module, name);
+
+    if (is_callable(callee) && callee->target.lanes == l->target.lanes)
+        call_inside(l, callee, inst->opcode->traits & TERMINATOR);
+    else
+        call_outside(l, inst, name, NOTHING);
+}
+
+/* The hardware goes where the pointer says, whatever name stands beside it. */
+static void call_by_computed_address(Lower *l, const Inst *inst, const char *name, u64 address)
+{
+    const Val pointer = narrow(read_bits(l, operand_at(l, inst->results)));
+    const Val target = pair(first_lane(l, low(pointer)), first_lane(l, high(pointer)));
+    Label *astray = new_label(l), *done = new_label(l);
+
+    jump(l, STEP_JUMP_UNLESS_ZERO, OP2(xor_b64, target, constant(address)), astray);
+    call_by_name(l, inst, name);
+    jump(l, STEP_JUMP, NOTHING, done);
+    place_label(l, astray);
+    call_outside(l, inst, NULL, pointer);
+    place_label(l, done);
+}
+
 void lower_call(Lower *l, const Inst *inst)
 {
     const char *name = callee_name(l->function->module, inst);
     const Function *callee = name ? module_find(l->function->module, name) : NULL;
     const bool is_tail = inst->opcode->traits & TERMINATOR;
+    u64 address;
 
     l->program->has_calls = true;
     l->in_prefix = false;
     if (!name)
         call_through_pointer(l, inst, narrow(read_bits(l, operand_at(l, inst->results))));
-    else if (is_callable(callee) && callee->target.lanes == l->target.lanes)
-        call_inside(l, callee, is_tail);
+    else if (computes_callee_address(l, inst, &address))
+        call_by_computed_address(l, inst, name, address);
     else
-        call_outside(l, inst, name, NOTHING);
+        call_by_name(l, inst, name);
     if (inst->results)
         write_value(l, inst->operands, constant((u64)REGION_CODE << 32));
     if (!is_tail)

@@ -42,7 +42,8 @@ typedef struct {
     VEC(Place) places; /* of its virtual registers */
     bool *scc_live_out;
     const u64 *named_units; /* found at the first call that needs them */
-    u32 *fed_by;            /* for each block, the last predecessor to have fed its PHIs */
+    Names *relative_symbols;
+    u32 *fed_by; /* for each block, the last predecessor to have fed its PHIs */
     u32 *placeholder_keys, next_placeholder, next_nop_input;
 
     i64 *object_offsets;

@@ -1,5 +1,5 @@
 /* The addresses of variables and functions, which both sides of a comparison agree on. */
-#include "sim/exec/lower/lower.h"
+#include "sim/exec/lower/symbols.h"
 
 enum { LARGEST_LDS = 1 << 28, LARGEST_ALIGN = 1 << 16 };
 /* From the end of S_GETPC_B64 to the literals of an S_ADD_U32 and an S_ADDC_U32 that follow at once. */
@@ -144,6 +144,29 @@ Val symbol_value(Lower *l, const Operand *operand)
 
     const u64 address = address_of(l, operand) + (u64)operand->value;
     return constant(relocation.is_high ? address >> 32 : address);
+}
+
+static void list_relative_symbols(Lower *l, Names *names)
+{
+    EACH_INST(inst, l->function) {
+        const Operand *low = relative_operand(inst, false);
+        if (low && !names_get(names, low->symbol))
+            names_add(&l->scratch, names, low->symbol, strlen(low->symbol), (void *)low);
+    }
+}
+
+bool computes_callee_address(Lower *l, const Inst *call, u64 *address)
+{
+    const Operand *pointer = &call->operands[call->results], *callee = pointer + 1;
+
+    if (!l->routine->relative_symbols) {
+        l->routine->relative_symbols = NEW(&l->scratch, Names, 1);
+        list_relative_symbols(l, l->routine->relative_symbols);
+    }
+    if (!operand_reads(pointer) || !names_get(l->routine->relative_symbols, callee->symbol))
+        return false;
+    *address = address_of(l, callee);
+    return true;
 }
 
 /* A file written by hand follows the llc that it was given to, and otherwise its own addends tell. */
