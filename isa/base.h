@@ -89,7 +89,8 @@ static inline i64 sign_extend(u64 value, u32 bits) { return bits ? (i64)(value <
 
 /* Each set bit of a 64-bit mask, lowest first. */
 #define EACH_BIT(bit, mask) \
-    for (u64 rest_ = (mask), bit = 0; rest_ && ((bit = (u64)__builtin_ctzll(rest_)), true); rest_ &= rest_ - 1)
+    for (u64 bit##_rest = (mask), bit = 0; bit##_rest && ((bit = (u64)__builtin_ctzll(bit##_rest)), true); \
+         bit##_rest &= bit##_rest - 1)
 
 static inline bool bit_test(const u64 *set, u32 bit) { return set[bit / 64] >> bit % 64 & 1; }
 static inline void bit_set(u64 *set, u32 bit) { set[bit / 64] |= 1ULL << bit % 64; }

@@ -249,7 +249,9 @@ static void add_buffer_operands(Opcode *opcode, u32 data_bytes)
     add_field(opcode, ROLE_OFFSET0);
     if (opcode->segment == SEGMENT_TBUFFER)
         add_field(opcode, ROLE_FORMAT);
-    add_fields(opcode, ROLE_OTHER, (opcode->row->access & ATOMIC) == ATOMIC ? 1 : 2);
+    add_field(opcode, ROLE_OTHER);
+    if ((opcode->row->access & ATOMIC) != ATOMIC)
+        add_field(opcode, ROLE_SWIZZLED);
 }
 
 static bool lay_out_vmem(Opcode *opcode)

@@ -198,6 +198,7 @@ typedef enum {
     ROLE_OFFSET0,
     ROLE_OFFSET1,
     ROLE_FORMAT,
+    ROLE_SWIZZLED,
     ROLE_GDS,
     ROLE_CBSZ,
     ROLE_ABID,

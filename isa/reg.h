@@ -8,6 +8,8 @@
 /* Every 32-bit physical register is one unit. */
 enum {
     UNIT_SGPR = 0,
+    UNIT_RETURN_ADDRESS = 30,
+    UNIT_STACK_POINTER = 32,
     SGPR_COUNT = 106,
     UNIT_VCC = 106,
     UNIT_TTMP = 108,

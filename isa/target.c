@@ -80,6 +80,7 @@ typedef enum {
     SETTING_XNACK,
     SETTING_UNALIGNED_ACCESS,
     SETTING_ARCHITECTED_SGPRS,
+    SETTING_TRAP_HANDLER,
     SETTING_COUNT,
 } Setting;
 
@@ -94,6 +95,7 @@ static const struct {
     [SETTING_XNACK] = {"xnack", HAS_XNACK, HAS_OTHER},
     [SETTING_UNALIGNED_ACCESS] = {"unaligned-access-mode", HAS_BASE, HAS_OTHER},
     [SETTING_ARCHITECTED_SGPRS] = {"architected-sgprs", HAS_BASE, HAS_OTHER},
+    [SETTING_TRAP_HANDLER] = {"trap-handler", HAS_BASE, HAS_OTHER},
 };
 
 /* A bit for each setting that is on. */
@@ -102,7 +104,8 @@ static u32 settings_of(Target target)
     return (u32)(target.lanes == 64) << SETTING_WAVE64 | (u32)target.cu_mode << SETTING_CU_MODE |
            (u32)target.flat_scratch << SETTING_FLAT_SCRATCH | (u32)target.sram_ecc << SETTING_SRAM_ECC |
            (u32)target.xnack << SETTING_XNACK | (u32)target.unaligned_access << SETTING_UNALIGNED_ACCESS |
-           (u32)target.architected_sgprs << SETTING_ARCHITECTED_SGPRS;
+           (u32)target.architected_sgprs << SETTING_ARCHITECTED_SGPRS |
+           (u32)target.trap_handler << SETTING_TRAP_HANDLER;
 }
 
 static void set_settings(Target *target, u32 on)
@@ -114,6 +117,7 @@ static void set_settings(Target *target, u32 on)
     target->xnack = on >> SETTING_XNACK & 1;
     target->unaligned_access = on >> SETTING_UNALIGNED_ACCESS & 1;
     target->architected_sgprs = on >> SETTING_ARCHITECTED_SGPRS & 1;
+    target->trap_handler = on >> SETTING_TRAP_HANDLER & 1;
 }
 
 Target target_default(const Processor *processor)
@@ -123,7 +127,8 @@ Target target_default(const Processor *processor)
                     .flat_scratch = processor->features & F(SCRATCH_SVS),
                     .sram_ecc = processor->features & F(SRAM_ECC),
                     .xnack = processor->features & F(XNACK),
-                    .unaligned_access = true};
+                    .unaligned_access = true,
+                    .trap_handler = true};
 }
 
 /* As in llc, a name without a sign is switched on, and wavefrontsize32 is only what holds without wavefrontsize64. */

@@ -85,7 +85,7 @@ Test(verify, the_new_code_may_refine_and_no_more)
          "G_SUB %x, %p", "G_UREM %x, %y"},
         {VERDICT_MATCH, "%r:vgpr_32 = V_MAC_F16_e64 0, $vgpr0, 0, $vgpr1, 0, $vgpr2, 0, 0" END, "V_MAC", "V_MAD"},
         {VERDICT_INCONCLUSIVE, "%r:vgpr_32 = V_MOV_B32_e32 undef %u:vgpr_32" END, "undef %u:vgpr_32", "5"},
-        {VERDICT_INCONCLUSIVE, "%r:sreg_64 = S_MOV_B64 81985529216486895" END, "81985529216486895", "1"},
+        {VERDICT_MISMATCH, "%r:sreg_64 = S_MOV_B64 81985529216486895" END, "81985529216486895", "1"},
     };
     check(cases, COUNT(cases));
 }
@@ -111,7 +111,7 @@ Test(verify, what_the_original_leaves_undefined_raises_no_alarm)
         /* The padding of a load that is no whole byte. */
         {VERDICT_MATCH, "%p:_(p1) = COPY $vgpr0_vgpr1\n%r:_(s32) = G_ZEXTLOAD %p :: (load (s7), addrspace 1)" END,
          "(s7)", "(s8)"},
-        {VERDICT_INCONCLUSIVE, "%c:vcc(s1) = COPY $vcc\n%b:vgpr(s1) = COPY %c\n%r:vgpr(s32) = G_ZEXT %b" END, "G_ZEXT",
+        {VERDICT_UNSUPPORTED, "%c:vcc(s1) = COPY $vcc\n%b:vgpr(s1) = COPY %c\n%r:vgpr(s32) = G_ZEXT %b" END, "G_ZEXT",
          "G_SEXT"},
     };
     check(cases, COUNT(cases));

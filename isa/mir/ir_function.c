@@ -53,8 +53,10 @@ static void read_ranges(const char *text, Promise *promise)
 
     for (u32 count = 0;; count++) {
         text += strspn(text, " =!{,");
-        if (*text == 'i')
+        if (*text == 'i') {
+            promise->bits = (u32)MIN(strtoul(text + 1, NULL, 10), UINT32_MAX);
             text += strcspn(text, " ");
+        }
         if (!read_bound(&text, &bounds[count % 2]))
             return;
         if (count % 2)

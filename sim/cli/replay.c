@@ -1,4 +1,4 @@
-/* A counterexample follows from the two programs and the seed, which are stored, so it is found again from those. */
+/* Runs a result's stored programs on its stored values. Where it has none, the failure is searched for again. */
 #include "sim/cli/measure.h"
 #include "sim/cli/show.h"
 #include "sim/cli/tracer.h"
@@ -35,12 +35,14 @@ static Status replay(const Options *options, const StoredResult *stored, Module 
 
     if (!original || !changed)
         return fail("the stored programs lack %s", result->function);
-    Comparison *comparison = comparison_new(
-        original, changed, (VerifyOptions){result->seed, stored->trials_asked, result->is_own, .skips_legality = true});
+    Comparison *comparison = comparison_new(original, changed,
+                                            (VerifyOptions){result->seed, stored->trials_asked, result->is_own,
+                                                            .skips_legality = true, .stored_trial = result->trial});
     const Judgement judgement = comparison_judge(comparison, &arena);
     if (judgement.counterexample) {
         if (!options->json && !options->traces.count)
-            printf("\nThe stored programs, step by step%s:\n",
+            printf("\nThe stored programs on %s, step by step%s:\n",
+                   judgement.is_replayed ? "the stored values" : "values that were found again",
                    judgement.counterexample->lane < 0
                        ? ""
                        : arena_printf(&arena, " in lane %d", judgement.counterexample->lane));

@@ -1,41 +1,79 @@
 /* Loads, stores and atomics over any kind of memory. */
-#include "sim/exec/wave.h"
+#include "sim/exec/access_log.h"
 
 enum { LONGEST_BLOCK_MOVE = 1 << 16 };
 
-static u64 space_mask(MemorySpace space) { return space <= MEMORY_FLAT ? ~0ULL : UINT32_MAX; }
+/* A trial's pointers are any 64 bits, so it looks only at those that an address has. A launch faults on the others. */
+static u64 space_mask(const Wave *wave, MemorySpace space)
+{
+    if (space > MEMORY_FLAT)
+        return UINT32_MAX;
+    return wave->mix ? low_bits(ADDRESS_BITS) : ~0ULL;
+}
+
+static bool is_in_aperture(u64 address)
+{
+    return address >> 32 == APERTURE_SHARED || address >> 32 == APERTURE_PRIVATE;
+}
+
+/* The aperture is chosen before the offset is added (RDNA3.5 ISA, Flat Addressing). */
+static u64 flat_address(u64 sum, u64 offset, u64 mask)
+{
+    const u64 address = sum + offset,
+              global = is_in_aperture(address) ? address & low_bits(ADDRESS_BITS) : address & mask;
+    return is_in_aperture(sum) ? sum >> 32 << 32 | (u32)address : global;
+}
 
 void access_addresses(const Wave *wave, const Op *op, u64 *addresses)
 {
     const Access *access = op->data;
     const u32 *low = wave->file + access->address[0], *high = wave->file + access->address[1];
-    const u64 base = (wave->file[access->base[0]] | (u64)wave->file[access->base[1]] << 32) + (u64)access->offset;
-    const u64 mask = space_mask(access->space) & (access->drops_low_bits ? ~3ULL : ~0ULL);
+    const u64 base = wave->file[access->base[0]] | (u64)wave->file[access->base[1]] << 32, offset = (u64)access->offset;
+    const u64 mask = space_mask(wave, access->space);
     const size_t count = op->is_scalar ? 1 : wave->lanes;
 
+    if (access->space == MEMORY_FLAT) {
+        for (size_t lane = 0; lane < count; lane++)
+            addresses[lane] = flat_address(base + (low[lane] | (u64)high[lane] << 32), offset, mask);
+        return;
+    }
     for (size_t lane = 0; lane < count; lane++)
-        addresses[lane] = (base + (low[lane] | (u64)high[lane] << 32)) & mask;
+        addresses[lane] = (base + offset + (low[lane] | (u64)high[lane] << 32)) & mask;
+}
+
+u64 atomic_result(const Wave *wave, const Access *access, u64 lane, u64 held, u32 denormal_mode)
+{
+    const Lane *function = lane_of(access->atomic);
+    const u32 words = access->bytes > 4 ? 2 : 1;
+    u64 operands[2] = {0};
+
+    for (u32 i = 0; i < 2 * words; i++)
+        operands[i / words] |= (u64)wave->file[access->data[i] + lane] << i % words * 32;
+    if (denormal_mode == KEEPS_BOTH)
+        return function->compute(held, operands[0], operands[1], 0);
+
+    const Format format = format_of(lane_type_bits(function->result));
+    const u32 keeps = denormal_mode & KEEPS_INPUTS;
+    const u64 result = function->compute(flushed(held, keeps, format), flushed(operands[0], keeps, format), 0, 0);
+    return flushed(result, denormal_mode & KEEPS_OUTPUTS, format);
 }
 
 /* One lane after another, so that each sees what the lanes below it left. */
 static bool apply_atomic(Wave *wave, const Op *op, u64 lanes, const u64 *addresses)
 {
     const Access *access = op->data;
-    const u32 words = access->bytes > 4 ? 2 : 1, *file = wave->file;
+    const u32 words = access->bytes > 4 ? 2 : 1,
+              denormal_mode = access->flushes ? wave->file[access->denormal_mode] : KEEPS_BOTH;
     u32 low[MAX_LANES], high[MAX_LANES], *const held[] = {low, high};
 
     EACH_BIT(lane, lanes) {
-        u64 operands[2] = {0};
-        for (u32 i = 0; i < 2 * words; i++)
-            operands[i / words] |= (u64)file[access->data[i] + lane] << i % words * 32;
         high[lane] = 0;
         if (!wave->memory->load(wave, op, 1ULL << lane, addresses, held))
             return false;
         for (u32 i = 0; i < words; i++)
             wave->file[access->result[i] + lane] = held[i][lane];
 
-        const u64 result =
-            lane_of(access->atomic)->compute(low[lane] | (u64)high[lane] << 32, operands[0], operands[1], 0);
+        const u64 result = atomic_result(wave, access, lane, low[lane] | (u64)high[lane] << 32, denormal_mode);
         low[lane] = (u32)result;
         high[lane] = (u32)(result >> 32);
         if (!wave->memory->store(wave, op, 1ULL << lane, addresses, held))
@@ -53,6 +91,8 @@ const Op *run_access_lanes(Wave *wave, const Op *op, u64 lanes)
     if (!lanes)
         return op + 1;
     access_addresses(wave, op, addresses);
+    if (wave->log)
+        log_access(wave, op, lanes, addresses);
     if (access->atomic)
         return apply_atomic(wave, op, lanes, addresses) ? op + 1 : NULL;
     for (u32 i = 0; i < (access->bytes + 3) / 4; i++)
@@ -85,6 +125,11 @@ static u64 operand(const Wave *wave, const Op *op, u32 source, u64 lane)
     return wave->file[op->src[source][0] + lane] | (u64)wave->file[op->src[source][1] + lane] << 32;
 }
 
+static u64 byte_address(const Wave *wave, MemorySpace space, u64 address)
+{
+    return space == MEMORY_FLAT ? flat_address(address, 0, space_mask(wave, space)) : address & space_mask(wave, space);
+}
+
 /* The byte that each lane moves in this round. A lane whose target lies above its source goes backwards. */
 static u64 block_move_round(const Wave *wave, const Op *op, u64 round, u64 *from, u64 *to)
 {
@@ -95,8 +140,8 @@ static u64 block_move_round(const Wave *wave, const Op *op, u64 round, u64 *from
         const u64 target = operand(wave, op, 0, lane), source = operand(wave, op, 1, lane),
                   length = operand(wave, op, 2, lane);
         const u64 at = !move->is_fill && target > source ? length - 1 - round : round;
-        from[lane] = (source + at) & space_mask(move->from.space);
-        to[lane] = (target + at) & space_mask(move->to.space);
+        from[lane] = byte_address(wave, move->from.space, source + at);
+        to[lane] = byte_address(wave, move->to.space, target + at);
         lanes |= (u64)(round < length) << lane;
     }
     return lanes;
@@ -111,9 +156,20 @@ const Op *run_block_move(Wave *wave, const Op *op)
 
     load.data = &move->from;
     store.data = &move->to;
+    EACH_BIT(lane, wave->log ? wave_mask(wave, op) : 0) {
+        for (u32 source = 0; source < (move->is_fill ? 1U : 2U); source++) {
+            const MemorySpace space = source ? move->from.space : move->to.space;
+            log_width(wave->log, op, space, operand(wave, op, source, lane), 0);
+            log_width(wave->log, op, space, operand(wave, op, source, lane), operand(wave, op, 2, lane));
+        }
+    }
     for (u64 round = 0, lanes; (lanes = block_move_round(wave, op, round, from, to)); round++) {
         if (++wave->steps > wave->step_limit || (wave->mix && round > LONGEST_BLOCK_MOVE))
             return wave_stop(wave, op, WAVE_OUT_OF_STEPS, "the step limit is reached", lanes);
+        if (wave->log && !move->is_fill)
+            log_pages(wave, op, &move->from, lanes, from);
+        if (wave->log)
+            log_pages(wave, op, &move->to, lanes, to);
         if ((!move->is_fill && !wave->memory->load(wave, &load, lanes, from, words)) ||
             !wave->memory->store(wave, &store, lanes, to, words)) {
             wave->at = op;

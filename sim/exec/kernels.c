@@ -2,6 +2,7 @@
  * count with no branch is what vectorises. */
 #include "sim/exec/kernels.h"
 
+#include "sim/exec/given.h"
 #include "sim/exec/lane_functions.h"
 #include "sim/exec/mapped_kernels.h"
 
@@ -168,7 +169,7 @@ LANE_INLINE void mix_memory_chunk(const Mix *mix, const u32 *low, const u32 *hig
 }
 
 static u64 mix_memory_rows(const Mix *mix, const Wave *wave, const Access *access, u64 lanes, const u64 *addresses,
-                           u32 *const *words)
+                           u32 regions, u32 *const *words)
 {
     const u32 space = access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space, bytes = access->bytes;
     const u32 by_lane = space == MEMORY_PRIVATE ? ~0U : 0, first_lane = wave->index << 6;
@@ -181,8 +182,8 @@ static u64 mix_memory_rows(const Mix *mix, const Wave *wave, const Access *acces
             const u32 top = (u32)(addresses[at + lane] >> 32);
             low[lane] = (u32)addresses[at + lane];
             high[lane] = memory_high(space, top | ((first_lane + at + lane) & by_lane));
-            unusual[lane] =
-                (top - (REGION_FIRST - 1) < 1U << 16) | (top - APERTURE_SHARED <= APERTURE_PRIVATE - APERTURE_SHARED);
+            unusual[lane] = top >= REGION_FIRST - 1 &&
+                            (top < REGION_FIRST + regions || top >> (ADDRESS_BITS - 32) || low[lane] + bytes < bytes);
             spills[lane] = low[lane] % 4 + (bytes - 1) % 4 > 3;
         }
         special |= (u64)nonzero_lanes(unusual) << at;
@@ -204,17 +205,19 @@ static u64 mix_memory_rows(const Mix *mix, const Wave *wave, const Access *acces
 /* `k` names the value, and `lane` has the low bits to clear where it serves as a pointer. */
 static const Op *run_input(Wave *wave, const Op *op)
 {
-    const u32 keep = ~(u32)op->lane;
     u32 row[MAX_LANES];
     const u32 *from = row;
 
     if (!wave->mix)
         return op + 1;
+    const u32 keep = ~(u32)op->lane & wave->mix->step_mask;
     if (op->is_scalar) {
         wave->file[op->dst[0]] = mix_scalar(wave->mix, op->k) & keep;
+        given_row(wave->mix->given, GIVEN_STEP, op->k | SCALAR_STEP, wave->file + op->dst[0], 1);
         return op + 1;
     }
     mix_row(wave->mix, op->k, keep, wave->lanes, row);
+    given_row(wave->mix->given, GIVEN_STEP, op->k, row, wave->lanes);
     EACH_CHUNK(file, mask, wave, op) {
         store_masked(file + op->dst[0], from, *mask);
         from += CHUNK;

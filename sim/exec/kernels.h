@@ -15,7 +15,7 @@ typedef struct Kernels {
     void (*mix_row)(const Mix *mix, u32 name, u32 keep, u32 lanes, u32 *row);
     /* Loads what the mix puts at the addresses. Returns the lanes that may lie in a region or an aperture instead. */
     u64 (*mix_memory)(const Mix *mix, const Wave *wave, const Access *access, u64 lanes, const u64 *addresses,
-                      u32 *const *words);
+                      u32 regions, u32 *const *words);
 } Kernels;
 
 extern const Kernels kernels_baseline, kernels_avx2, kernels_avx512;

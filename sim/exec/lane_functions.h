@@ -1,6 +1,7 @@
 /* Turns each row of lanes.def into lane_<name>, an inline function from bits to bits. */
 #pragma once
 
+#include "sim/exec/buffer_layout.h"
 #include "sim/exec/lane_math.h"
 #include "sim/exec/lanes.h"
 

@@ -280,18 +280,22 @@ double two_over_pi_bits(double value, u32 segment)
     return ldexp((double)bits, -53 - shift + (exponent >= 1968 ? 128 : 0));
 }
 
+/* The first two draws lean all one way, the next few each step its own way, and the rest by any part of the error. */
 u64 perturbed(u64 bits, u32 draw, u32 k, Format format)
 {
-    const u32 absolute_log = k >> ERROR_ABSOLUTE_SHIFT & 0xff, ulps = k & ERROR_ULPS;
-    const bool up = draw <= 2 ? draw == 1 : hash_words(draw * 0x10001, k) >> 20 & 1;
+    enum { DRAWS_AT_FULL_ERROR = 16 };
+    const u32 absolute_log = k >> ERROR_ABSOLUTE_SHIFT & 0xff, most = k & ERROR_ULPS,
+              chance = hash_words(draw * 0x10001, k);
+    const u32 ulps = draw <= DRAWS_AT_FULL_ERROR ? most : (chance >> 21) % (most + 1);
+    const bool up = draw <= 2 ? draw == 1 : chance >> 20 & 1;
     u64 size = magnitude(bits, format);
 
-    if (!draw || size >= infinity_bits(format))
+    if (!draw || !ulps || size >= infinity_bits(format))
         return bits;
     size = up ? MIN(size + (size ? ulps : 0), infinity_bits(format)) : size - MIN(size, ulps);
     bits = (bits & sign_bit(format)) | size;
-    return absolute_log ? float_bits(float_value(bits, format) + copysign(ldexp(1, -(int)absolute_log),
-                                                                          up == !(bits & sign_bit(format)) ? 1 : -1),
-                                     format)
-                        : bits;
+    if (!absolute_log)
+        return bits;
+    const double error = ldexp(up == !(bits & sign_bit(format)) ? 1 : -1, -(int)absolute_log);
+    return float_bits(float_value(bits, format) + error, format);
 }

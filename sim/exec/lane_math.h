@@ -113,5 +113,12 @@ u64 division_fixup(u64 quotient, u64 divisor, u64 dividend, Format format);
 double two_over_pi_bits(double value, u32 segment);
 
 /* Moves a value by an error of `k`'s size, in the direction that `draw` picks; draw 0 leaves it. */
-enum { ERROR_ULPS = 0xff, ERROR_ABSOLUTE_SHIFT = 8, ERROR_KEY_SHIFT = 16 };
+enum { ERROR_ULPS = 0xff, ERROR_ABSOLUTE_SHIFT = 8, DRAW_KEY_SHIFT = 16 };
 u64 perturbed(u64 bits, u32 draw, u32 k, Format format);
+
+/* Whether a draw keeps denormals at one step. Bit 0 of `k` lets it flush even where MODE keeps them. */
+LANE_INLINE u32 keeps_in_draw(u32 draw, u32 mode_keeps, u32 k)
+{
+    const u32 chosen = draw <= 2 ? draw & 1 : hash_words(draw * 0x10001, k) >> 20 & 1;
+    return draw ? chosen | (mode_keeps & ~k) : mode_keeps;
+}

@@ -111,7 +111,7 @@ void describe_lds(const Program *program, u32 dynamic_bytes, KernargLayout layou
 
 u8 *symbol_contents(Arena *arena, const Module *module, const Module *first, const IrSymbol *symbol)
 {
-    if (!symbol->bytes && !symbol->is_zero)
+    if (!symbol->bytes && !symbol->is_zero && !symbol->undefined.count)
         return NULL;
     const Region region = {NEW(arena, u8, symbol->size + REGION_PADDING), symbol->size};
     if (symbol->bytes)

@@ -15,16 +15,7 @@ typedef struct {
     Arena arena;
 } LineTable;
 
-/* A private address is also told apart by its wave and lane. */
-static inline u64 line_address(u32 wave, MemorySpace space, u64 address, u64 lane)
-{
-    return space == MEMORY_PRIVATE ? (u32)address | (lane | (u64)wave << 6) << 32 : address;
-}
-
-static inline u64 line_key(MemorySpace space, u64 address)
-{
-    return address / LINE_BYTES | (u64)space << LINE_SPACE_SHIFT;
-}
+static inline u64 line_key(u32 space, u64 address) { return address / LINE_BYTES | (u64)space << LINE_SPACE_SHIFT; }
 static inline MemorySpace key_space(u64 key) { return (MemorySpace)(key >> LINE_SPACE_SHIFT); }
 static inline u64 key_address(u64 key) { return key * LINE_BYTES; }
 static inline void *line_at(const LineTable *table, u32 index) { return table->lines + index * table->line_size; }

@@ -14,6 +14,8 @@ typedef struct {
     u32 independent_halves; /* 1 where the two words of a pair are chosen apart, else 0 */
     u32 pair_parity;        /* 1 where register pairs start at odd numbers */
     u32 memory_masks[2];    /* clear bits of memory words, so that pointers loaded from them are aligned */
+    u32 step_mask;          /* the same for placeholders and other values that steps draw */
+    struct Given *given;    /* where set, has the last word on every value */
 } Mix;
 
 LANE_INLINE u32 mix_choice(const Mix *mix, u32 seed, u32 half)

@@ -4,7 +4,7 @@
  * as its modifiers need, so no step tests for a modifier when it runs. */
 #pragma once
 
-#include "isa/mir/mir.h"
+#include "isa/mir/signature.h"
 #include "sim/exec/excuses.h"
 #include "sim/exec/lanes.h"
 
@@ -13,14 +13,14 @@ typedef struct Op Op;
 /* Returns the next step, or NULL once the wave has stopped. */
 typedef const Op *Handler(Wave *wave, const Op *op);
 
-enum { MAX_LANES = 64 };
+enum { MAX_LANES = 64, STACK_ALIGN = 16 };
 
 /* Slots that every program has. The first 64 are zero, so slot 0 stands for an absent operand of either shape. */
 enum {
     SLOT_ZERO = 0,
     SLOT_EXEC = MAX_LANES,
     SLOT_ALL = SLOT_EXEC + 2,
-    SLOT_DRAW = SLOT_ALL + 2, /* which way approximate results lean; 0 for not at all */
+    SLOT_DRAW = SLOT_ALL + 2, /* which way errors and choices go; 0 for the exact way */
     SLOT_JUNK,                /* what every undefined value reads as in this trial */
     SLOT_FIRST_FREE,
 };
@@ -39,6 +39,7 @@ typedef enum {
     STEP_MEMORY,
     STEP_MATRIX,
     STEP_OBSERVE,
+    STEP_FAULT, /* notes the fault k if a lane is in the mask src0 */
     STEP_CHECK, /* stops the wave if a lane is in both masks */
     STEP_JUMP,
     STEP_JUMP_IF_ZERO,
@@ -48,7 +49,7 @@ typedef enum {
     STEP_RETURN,
     STEP_END,
     STEP_BARRIER,
-    STEP_FENCE,
+    STEP_FENCE,    /* k is its order */
     STEP_ROUNDING, /* sets the host's rounding from two bits of src0 */
     STEP_BLOCK_MOVE,
     STEP_WATCH,
@@ -83,19 +84,39 @@ enum { MAX_ACCESS_WORDS = 16 };
 typedef struct {
     u32 base[2], address[2];
     i64 offset;
-    u32 bytes, align;
+    u32 bytes;
+    u32 align;          /* that a trial must keep for the original */
+    u32 promised_align; /* by the memory operand, which hand-written tests often get wrong */
+    u32 needed_align;   /* by the hardware; 0 for none */
     u32 data[MAX_ACCESS_WORDS], result[MAX_ACCESS_WORDS]; /* an atomic's second value follows its first */
     u32 alias_tag;
-    u16 atomic; /* its lane function, or LANE_none */
-    u8 space;
+    u32 object;        /* the one stack object that its address can come from, plus one; else 0 */
+    u32 denormal_mode; /* for an atomic that `flushes`: the slot with MODE's two bits for it */
+    u16 atomic;        /* its lane function, or LANE_none */
+    u16 frame_words;   /* of the data, those that hold the address of a stack object */
+    u8 space, order;
     bool loads, stores;
-    bool is_invariant, is_synchronised;
-    bool drops_low_bits;              /* a scalar access ignores the last two bits of its address */
+    bool is_invariant, is_synchronised, is_volatile;
+    bool is_bounded;                  /* by a buffer descriptor */
+    bool is_harmless;                 /* it cannot fault, wherever it is moved */
+    bool is_unused;                   /* nothing reads what it loads */
+    bool combines_floats;             /* so that the order of the lanes matters */
+    bool flushes, may_flush;          /* denormals: as a machine atomic does, or as a generic one is free to */
     bool within_frame, outside_frame; /* what the address was made from says where it must land */
 } Access;
 
-typedef enum { EVENT_EXIT, EVENT_NOP, EVENT_KILL, EVENT_CALL, EVENT_KINDS } EventKind;
+typedef enum {
+    EVENT_EXIT,
+    EVENT_NOP,
+    EVENT_KILL,
+    EVENT_CALL,
+    EVENT_KINDS,       /* those before are compared */
+    EVENT_OBJECT_DIES, /* at a LIFETIME_END */
+} EventKind;
 typedef enum { EXIT_END, EXIT_RETURN, EXIT_TAIL_CALL, EXIT_OFF_THE_END } ExitKind;
+
+/* Observed words that are no operand, numbered after the units. */
+enum { OBSERVED_CALLEE = UNIT_COUNT, OBSERVED_MODE = OBSERVED_CALLEE + 2 };
 
 typedef struct {
     Place place;
@@ -103,22 +124,36 @@ typedef struct {
     u16 position, word;
     u16 unit; /* plus one; 0 for a virtual register */
     bool is_lane_bit;
+    bool is_ambient;        /* it comes with every such event, and is no result of the code's */
+    bool is_frame_address;  /* perhaps, by where it comes from */
     const Operand *operand; /* may be NULL */
 } ObservedWord;
+
+/* A register whose value at entry can be read, or that a callee fills. */
+typedef struct {
+    Place place;
+    u32 unit;
+} Input;
+
+typedef struct {
+    const char *name; /* NULL for a call through a pointer */
+    const IrCall *promises;
+    ArgumentRegisters arguments;
+    u32 stack_pointer; /* the slot that has it, in bytes of one lane */
+    u32 stack_bytes;   /* of arguments there */
+    VEC(Input) results;
+    bool is_tail;
+} OutsideCall;
 
 /* Register values that the world outside can see. Also lists an instruction's results, for STEP_WATCH. */
 typedef struct {
     u8 kind, exit;
     bool only_outermost; /* a return is seen only where it leaves the function under test */
-    const char *callee;
+    const OutsideCall *call;
+    u32 object;              /* that dies */
+    Place return_address[2]; /* slot 0 where the return does not name it */
     VEC(ObservedWord) words;
 } Event;
-
-/* A register whose value at entry can be read. */
-typedef struct {
-    Place place;
-    u32 unit;
-} Input;
 
 /* What an input must be like to serve as an address. */
 typedef struct {
@@ -134,6 +169,13 @@ typedef struct {
 typedef struct {
     u32 start, end;
 } Extent;
+
+/* A stack object. A fixed one is placed from the stack pointer at entry, and any other from there rounded up to the
+ * frame's alignment. */
+typedef struct {
+    Extent extent;
+    const StackObject *declared;
+} FrameObject;
 
 /* What launches give to generic code, which asks by meaning and not by register. */
 typedef struct {
@@ -161,16 +203,21 @@ typedef struct Program {
     VEC(Place) junk; /* virtual registers that can be read where nothing wrote them */
     Meaning meanings[ARG_COUNT];
     u32 stack_unit;
-    u32 spare_rows; /* eight, for whoever steps through the program */
+    u32 spare_rows;              /* eight, for whoever steps through the program */
+    u32 callee_row, callee_mask; /* for whoever stands in for an outside function */
 
-    VEC(Extent) objects; /* of the frame, from its base */
+    VEC(FrameObject) objects; /* one for each of the function's, empty where it lives in registers */
     u32 frame_size, frame_align;
+    u32 own_align; /* to which the function under test rounds its frame up */
     u32 lds_size;
     Indexes symbols; /* the numbers of those that it names */
 
     PointerUse pointer_uses[UNIT_COUNT];
-    u32 largest_align;
-    bool loads_pointers, has_barriers, has_stores, has_calls, has_global_atomics, is_approximate, has_loops;
+    u32 largest_align, largest_promised_align;
+    bool has_ordered_accesses, has_block_moves, has_dereferenceable_loads, uses_apertures;
+    bool loads_pointers, has_barriers, has_stores, has_calls, has_global_atomics, has_loops;
+    bool has_inside_calls, has_outside_calls, grows_stack, has_new_freedoms;
+    bool writes_idle_lanes; /* of a virtual register, by an operation that ignores EXEC */
 } Program;
 
 typedef struct {
@@ -179,6 +226,7 @@ typedef struct {
     bool is_original;              /* its undefined behaviour voids a trial */
     bool has_freedoms;             /* adds the steps that mark poison and approximation */
     bool is_watched;               /* adds a STEP_WATCH after each instruction */
+    bool peer_dereferences;        /* the original knows of memory that is always there, and so may the new code */
     bool is_launch;                /* runs on real buffers, and names every register of its last instruction */
     const struct Kernels *kernels; /* NULL for the best that the host has */
 } DecodeOptions;
@@ -191,10 +239,12 @@ void program_share_alignment(Program *program, const Program *original);
 
 static inline Source program_source(const Program *program, const Op *op) { return program->sources.at[op->serial]; }
 
+enum { ADDRESS_BITS = 48, SCRATCH_ADDRESS_BITS = 24 };
+
 /* The high words of the addresses that mirsim hands out. */
 enum {
     APERTURE_SHARED = 0x7e5d0000,
-    APERTURE_PRIVATE = 0x7e5e0000,
+    APERTURE_PRIVATE = 0x3ac60000, /* no round number of bytes away */
     REGION_FIRST = 0x7000,
     REGION_KERNARG = REGION_FIRST,
     REGION_DISPATCH,
@@ -205,6 +255,12 @@ enum {
     MAX_BUFFERS = 251,
     REGION_SYMBOLS = REGION_BUFFERS + MAX_BUFFERS,
 };
+
+/* Stack objects of the two sides are the same one if they have the same key. */
+static inline const char *stack_object_key(Arena *arena, const StackObject *object)
+{
+    return arena_printf(arena, "%s %u %u", object->name, *object->name ? 0 : object->id, object->size);
+}
 
 /* A symbol has the same number, and so the same address, on both sides. */
 u32 symbol_number(const Module *module, const Module *first, const char *name);

@@ -1,25 +1,58 @@
 #include "sim/exec/sparse.h"
 
+#include "sim/exec/given.h"
 #include "sim/exec/kernels.h"
 
 enum { MOST_LINES = 1 << 20, LONGEST_LOG = 1 << 13 };
 
-static bool is_mapped(const SparseMemory *memory, MemorySpace space, u64 address)
+bool sparse_is_given(const SparseMemory *memory, u64 address)
 {
-    return space == MEMORY_GLOBAL && (u32)(address >> 32) - REGION_FIRST < memory->region_count;
+    const u32 index = (u32)(address >> 32) - REGION_FIRST;
+    return index < REGION_BUFFERS - REGION_FIRST || (index < memory->region_count && memory->regions[index].size);
 }
 
-u32 sparse_initial_word(const SparseMemory *memory, MemorySpace space, u64 address)
+static u32 calls_that_reach(const SparseMemory *memory, u64 address)
 {
-    if (is_mapped(memory, space, address)) {
-        const Region *region = &memory->regions[(address >> 32) - REGION_FIRST];
+    const u32 high = (u32)(address >> 32);
+    u32 calls = high >= NOALIAS_FIRST && high < NOALIAS_END ? 0 : memory->calls;
+
+    if (sparse_is_given(memory, address))
+        return 0;
+    EACH(zone, memory->zones)
+        calls += zone->high == high ? zone->calls : 0;
+    return calls;
+}
+
+static bool is_within(Extent extent, u64 address) { return address >= extent.start && address < extent.end; }
+
+u64 sparse_place(const SparseMemory *memory, u32 wave, MemorySpace space, u64 address, u64 lane)
+{
+    const u64 place = space == MEMORY_PRIVATE ? (u32)address | (lane | (u64)wave * MAX_LANES) << 32 : address;
+
+    if (!memory->calls && !memory->zones.count)
+        return place;
+    if (space == MEMORY_GLOBAL)
+        return place | (u64)calls_that_reach(memory, address) << ADDRESS_BITS;
+    const bool is_own = space == MEMORY_PRIVATE ? address < memory->frame.end : is_within(memory->foreign_lds, address);
+    return is_own || !memory->callees_reach_segments ? place : place | (u64)memory->calls << ADDRESS_BITS;
+}
+
+u32 sparse_initial_word(const SparseMemory *memory, MemorySpace space, u64 place)
+{
+    const u32 index = (u32)(place >> 32) - REGION_FIRST;
+
+    if (space == MEMORY_GLOBAL && index < memory->region_count) {
+        const Region *region = &memory->regions[index];
         u32 word;
-        if (address >> 32 == REGION_GOT)
-            return address & 4 ? (u32)(symbol_address((u32)address / 8) >> 32) : 0;
-        if ((u32)address < region->size)
-            return *(u32 *)memcpy(&word, region->bytes + (u32)address, sizeof word);
+        if (place >> 32 == REGION_GOT)
+            return place & 4 ? (u32)(symbol_address((u32)place / 8) >> 32) : 0;
+        if ((u32)place < region->size)
+            return *(u32 *)memcpy(&word, region->bytes + (u32)place, sizeof word);
     }
-    return mix_memory(memory->mix, (u32)address, memory_high(space, (u32)(address >> 32)));
+    if (!memory->callees_rewrite)
+        place &= low_bits(ADDRESS_BITS);
+    const u32 drawn = mix_memory(memory->mix, (u32)place, memory_high(space, (u32)(place >> 32)));
+    return memory->mix->given ? given_value(memory->mix->given, space, place, drawn) : drawn;
 }
 
 static u32 with_stored_bytes(const SparseMemory *memory, MemorySpace space, u64 address, u32 word)
@@ -39,17 +72,26 @@ u32 sparse_word(const SparseMemory *memory, MemorySpace space, u64 address)
     return with_stored_bytes(memory, space, address, sparse_initial_word(memory, space, address));
 }
 
-static void store_bytes(SparseMemory *memory, MemorySpace space, u64 address, const u8 *bytes, u32 count)
+/* The bytes of an access that passes the end of the address space go on at its start. */
+static u64 place_after(u64 place, u32 bytes)
 {
-    for (u32 piece; count; address += piece, bytes += piece, count -= piece) {
-        Line *line = line_get(&memory->lines, line_key(space, address), sizeof *line);
-        const u32 offset = address % LINE_BYTES;
+    const u64 address = low_bits(ADDRESS_BITS);
+    return (place & ~address) | ((place + bytes) & address);
+}
+
+static void store_bytes(SparseMemory *memory, MemorySpace space, u64 place, const u8 *bytes, u32 count, bool is_plain)
+{
+    for (u32 piece; count; place = place_after(place, piece), bytes += piece, count -= piece) {
+        Line *line = line_get(&memory->lines, line_key(space, place), sizeof *line);
+        const u32 offset = place % LINE_BYTES;
         piece = MIN(count, LINE_BYTES - offset);
         if (piece == 4)
             memcpy(line->bytes + offset, bytes, 4);
         else
             memcpy(line->bytes + offset, bytes, piece);
-        line->written |= (u16)(((1U << piece) - 1) << offset);
+        const u16 written = (u16)(((1U << piece) - 1) << offset);
+        line->written |= written;
+        line->written_plainly |= is_plain ? written : 0;
     }
 }
 
@@ -72,8 +114,8 @@ void sparse_settle(SparseMemory *memory)
             u32 words[MAX_ACCESS_WORDS];
             for (u32 i = 0; i < store->word_count; i++)
                 words[i] = store->words[i][lane];
-            store_bytes(memory, space, line_address(store->wave, space, address, lane), (const u8 *)words,
-                        store->bytes);
+            store_bytes(memory, space, sparse_place(memory, store->wave, space, address, lane), (const u8 *)words,
+                        store->bytes, !store->is_atomic);
         }
     }
     memory->log.count = 0;
@@ -110,59 +152,6 @@ bool sparse_same_stores(const SparseMemory *a, const SparseMemory *b)
     return true;
 }
 
-static bool overlaps(Extent extent, u64 address, u32 bytes)
-{
-    return address < extent.end && address + bytes > extent.start && extent.end > extent.start;
-}
-
-static bool is_in_an_object(const SparseMemory *memory, u64 offset)
-{
-    for (u32 i = 0; i < memory->object_count; i++)
-        if (offset >= memory->objects[i].start && offset < memory->objects[i].end)
-            return true;
-    return false;
-}
-
-static const char *trespass(const SparseMemory *memory, const Access *access, u64 address)
-{
-    const MemorySpace space = resolve_space(access->space, &address);
-    const u64 last = address + access->bytes - 1, start = memory->frame.start;
-
-    if (last < address || (space != MEMORY_GLOBAL && last > UINT32_MAX))
-        return "an access wraps its address space";
-    if (space == MEMORY_LDS && overlaps(memory->foreign_lds, address, access->bytes))
-        return "an access lies outside the function's LDS";
-    if (space != MEMORY_PRIVATE || !memory->objects ||
-        !(access->within_frame || overlaps(memory->frame, address, access->bytes)))
-        return NULL;
-    if (!access->outside_frame && is_in_an_object(memory, address - start) && is_in_an_object(memory, last - start))
-        return NULL;
-    return "an access lies outside its stack object";
-}
-
-static bool is_defined(Wave *wave, const Op *op, u64 lanes, const u64 *addresses)
-{
-    const SparseMemory *memory = (const SparseMemory *)wave->memory;
-    const Access *access = op->data;
-    const bool is_plain = access->space == MEMORY_GLOBAL || (access->space == MEMORY_LDS && !memory->foreign_lds.end);
-    const u64 misalignment = access->align - 1,
-              last_start = (access->space == MEMORY_GLOBAL ? ~0ULL : UINT32_MAX) - (access->bytes - 1);
-    const size_t count = op->is_scalar ? 1 : wave->lanes;
-    const char *why = NULL;
-    u64 suspicion = !is_plain, faulty = 0;
-
-    for (size_t lane = 0; is_plain && lane < count; lane++)
-        suspicion |=
-            (addresses[lane] & misalignment) | (access->align >= access->bytes ? 0 : addresses[lane] > last_start);
-    EACH_BIT(lane, suspicion ? lanes : 0) {
-        const char *fault = addresses[lane] & misalignment ? "an access breaks its declared alignment"
-                                                           : trespass(memory, access, addresses[lane]);
-        faulty |= (u64)(fault != NULL) << lane;
-        why = fault ? fault : why;
-    }
-    return !faulty || wave_stop(wave, op, WAVE_UNDEFINED, why, op->is_scalar ? wave->all_lanes : faulty);
-}
-
 static u8 spaces_of(MemorySpace space)
 {
     return (u8)(space == MEMORY_FLAT ? 1 << MEMORY_GLOBAL | 1 << MEMORY_LDS | 1 << MEMORY_PRIVATE : 1 << space);
@@ -175,7 +164,7 @@ static bool store(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32
     const u32 word_count = words_for(access->bytes * 8), size = (u32)store_size(word_count);
     const size_t first = (size_t)__builtin_ctzll(lanes), count = 64 - (size_t)__builtin_clzll(lanes) - first;
 
-    if (memory->checks_accesses && !access->atomic && !is_defined(wave, op, lanes, addresses))
+    if (!sparse_admits(wave, op, lanes, addresses, true))
         return false;
     if (memory->log.count > LONGEST_LOG)
         sparse_settle(memory);
@@ -189,7 +178,8 @@ static bool store(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32
     entry->bytes = access->bytes;
     entry->space = access->space;
     entry->wave = wave->index;
-    entry->word_count = word_count;
+    entry->word_count = (u16)word_count;
+    entry->is_atomic = access->atomic != LANE_none;
     memcpy(entry->addresses + first, addresses + first, count * sizeof(u64));
     for (u32 i = 0; i < word_count; i++)
         memcpy(entry->words[i] + first, words[i] + first, count * sizeof(u32));
@@ -202,12 +192,12 @@ static void load_lane(const Wave *wave, const Access *access, u64 address, u64 l
 {
     const SparseMemory *memory = (const SparseMemory *)wave->memory;
     const MemorySpace space = resolve_space(access->space, &address);
-    const u64 start = line_address(wave->index, space, address, lane) & ~3ULL, shift = address % 4 * 8;
+    const u64 start = sparse_place(memory, wave->index, space, address, lane) & ~3ULL, shift = address % 4 * 8;
     u64 window = sparse_word(memory, space, start);
 
     for (u32 i = 0; i * 4 < access->bytes; i++, window >>= 32) {
         if ((i + 1) * 4 < address % 4 + access->bytes)
-            window |= (u64)sparse_word(memory, space, start + (i + 1) * 4ULL) << 32;
+            window |= (u64)sparse_word(memory, space, place_after(start, (i + 1) * 4)) << 32;
         words[i][lane] = (u32)(window >> shift & low_bits((access->bytes - i * 4) * 8));
     }
 }
@@ -218,18 +208,19 @@ static bool load(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 
     const Access *access = op->data;
     const bool meets_stores = memory->stored_spaces & spaces_of(access->space);
 
-    if (memory->checks_accesses && !is_defined(wave, op, lanes, addresses))
+    if (!sparse_admits(wave, op, lanes, addresses, false))
         return false;
     if (meets_stores)
         sparse_settle(memory);
     /* The whole row comes from the mix at once; lanes that a region, an aperture or a store affects are then redone. */
-    const u64 special =
-        __builtin_popcountll(lanes) <= 2
-            ? lanes
-            : wave->program->kernels->mix_memory(memory->mix, wave, access, lanes, addresses, words) & lanes;
+    const bool is_moved = memory->calls || memory->zones.count;
+    u64 special = lanes;
+    if (__builtin_popcountll(lanes) > 2 && !is_moved && !memory->mix->given)
+        special &= wave->program->kernels->mix_memory(memory->mix, wave, access, lanes, addresses, memory->region_count,
+                                                      words);
     EACH_BIT(lane, meets_stores ? lanes & ~special : 0) {
         const MemorySpace space = access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space;
-        const u64 address = line_address(wave->index, space, addresses[lane], lane);
+        const u64 address = sparse_place(memory, wave->index, space, addresses[lane], lane);
         if (address % 4 || access->bytes % 4)
             load_lane(wave, access, addresses[lane], lane, words);
         else
@@ -251,7 +242,8 @@ void sparse_free(SparseMemory *memory)
 
 void sparse_reset(SparseMemory *memory)
 {
-    memory->log.count = 0;
+    memory->log.count = memory->zones.count = memory->stored_addresses.count = 0;
+    memory->calls = memory->stack_top = 0;
     memory->stored_spaces = 0;
     lines_clear(&memory->lines);
 }

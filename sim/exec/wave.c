@@ -1,5 +1,5 @@
 /* The run loop, and the steps that steer it. */
-#include "sim/exec/wave.h"
+#include "sim/exec/access_log.h"
 
 #include <fenv.h>
 
@@ -175,7 +175,8 @@ static const Op *run_barrier(Wave *wave, const Op *op)
 
 static const Op *run_fence(Wave *wave, const Op *op)
 {
-    (void)wave;
+    if (wave->log && op->k)
+        log_fence(wave, op);
     return op + 1;
 }
 
@@ -193,6 +194,12 @@ static const Op *run_check(Wave *wave, const Op *op)
     if (!failing)
         return op + 1;
     return op->lane ? wave_undefined(wave, op, op->lane, failing) : wave_stop(wave, op, op->k, op->data, failing);
+}
+
+static const Op *run_fault(Wave *wave, const Op *op)
+{
+    faults_add(wave->faults, op->k, op, wave->file[op->src[0][0]] | (u64)wave->file[op->src[0][1]] << 32);
+    return op + 1;
 }
 
 static const Op *run_observe(Wave *wave, const Op *op)
@@ -250,6 +257,7 @@ Handler *plain_handler(StepKind kind)
         [STEP_FIRST_LANE] = run_first_lane,
         [STEP_MATRIX] = run_matrix,
         [STEP_OBSERVE] = run_observe,
+        [STEP_FAULT] = run_fault,
         [STEP_CHECK] = run_check,
         [STEP_JUMP] = run_jump,
         [STEP_JUMP_IF_ZERO] = run_jump_if_zero,

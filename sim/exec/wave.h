@@ -1,6 +1,7 @@
 /* One wave's state, and running it. */
 #pragma once
 
+#include "sim/exec/faults.h"
 #include "sim/exec/mix.h"
 #include "sim/exec/program.h"
 
@@ -11,6 +12,7 @@ typedef enum {
     WAVE_OUT_OF_STEPS,
     WAVE_UNDEFINED, /* undefined behaviour, or on real buffers a fault */
     WAVE_UNSUPPORTED,
+    WAVE_TRAPPED,
 } WaveStatus;
 
 typedef struct {
@@ -42,7 +44,9 @@ typedef struct {
 struct Wave {
     const Program *program;
     Memory *memory;
-    const Mix *mix; /* NULL on real buffers, where undefined values are whatever was there */
+    const Mix *mix;        /* NULL on real buffers, where undefined values are whatever was there */
+    Faults *faults;        /* in a trial */
+    struct AccessLog *log; /* may be NULL */
     Hooks hooks;
     u32 lanes, index;
     u64 all_lanes;
@@ -135,6 +139,17 @@ const Op *run_mapped_scalar_load(Wave *wave, const Op *op);
 const Op *run_block_move(Wave *wave, const Op *op);
 const Op *run_matrix(Wave *wave, const Op *op);
 void access_addresses(const Wave *wave, const Op *op, u64 *addresses);
+/* What an atomic leaves in memory. `denormal_mode` has MODE's two bits: keep inputs, keep outputs. */
+enum { KEEPS_INPUTS = 1, KEEPS_OUTPUTS = 2, KEEPS_BOTH = 3 };
+u64 atomic_result(const Wave *wave, const Access *access, u64 lane, u64 held, u32 denormal_mode);
+
+/* A lane's address before the offset is added. */
+static inline u64 access_sum(const Wave *wave, const Access *access, u64 lane)
+{
+    const u32 *file = wave->file;
+    return (file[access->base[0]] | (u64)file[access->base[1]] << 32) +
+           (file[access->address[0] + lane] | (u64)file[access->address[1] + lane] << 32);
+}
 
 /* Resolves a flat address to the space that its aperture selects. */
 static inline MemorySpace resolve_space(MemorySpace space, u64 *address)

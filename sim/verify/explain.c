@@ -1,103 +1,9 @@
-/* Turns a failing trial into a counterexample that a person can follow: few lanes, simple values, and the source lines.
- */
+/* Describes a failing trial so that a person can follow it: its inputs, the two values, and the source lines. */
 #include "sim/verify/comparison.h"
 
 #include <inttypes.h>
 
-enum { STEP_BUDGET = 20000000, MOST_LOADS_SHOWN = 8, MOST_LANES_SHOWN = 4 };
-
-typedef struct {
-    Comparison *comparison;
-    Trial *trial;
-    DifferenceKind kind;
-    u64 steps;
-} Shrinker;
-
-static bool accept_if_failing(Shrinker *shrinker, const Trial *candidate)
-{
-    Comparison *c = shrinker->comparison;
-
-    if (shrinker->steps > STEP_BUDGET)
-        return false;
-    const bool fails = run_trial(c, candidate) == TRIAL_FAILS && c->difference.kind == shrinker->kind;
-    shrinker->steps += 10 * c->original->steps + c->changed->steps + 1000;
-    if (fails)
-        *shrinker->trial = *candidate;
-    return fails;
-}
-
-static void shrink_lanes(Shrinker *shrinker, i32 failing_lane)
-{
-    const Stage *stage = &shrinker->comparison->stage;
-    Trial candidate = *shrinker->trial;
-
-    if (trial_keep_one_lane(&candidate, &stage->source,
-                            failing_lane < 0 ? (u32)__builtin_ctzll(stage->lanes[0]) : (u32)failing_lane) &&
-        accept_if_failing(shrinker, &candidate))
-        return;
-    for (u32 width = stage->source.lanes / 2; width && !stage->source.is_kernel; width /= 2) {
-        for (u32 first = stage->source.lanes; first;) {
-            candidate = *shrinker->trial;
-            candidate.exec &= low_bits(stage->source.lanes) & ~(low_bits(width) << (first -= width));
-            if (candidate.exec && candidate.exec != shrinker->trial->exec)
-                accept_if_failing(shrinker, &candidate);
-        }
-    }
-}
-
-static bool try_value(Shrinker *shrinker, u32 name, u32 value)
-{
-    Trial candidate = *shrinker->trial;
-    return trial_override(&candidate, name, value) && accept_if_failing(shrinker, &candidate);
-}
-
-static void shrink_value(Shrinker *shrinker, u32 name, u32 value, u32 align)
-{
-    if (try_value(shrinker, name, 0) || try_value(shrinker, name, MAX(align, 1U)) || !try_value(shrinker, name, value))
-        return;
-    for (u32 width = 16; width; width /= 4)
-        for (u32 at = 32; at;)
-            if (value & mask32(width) << (at -= width) && try_value(shrinker, name, value & ~(mask32(width) << at)))
-                value &= ~(mask32(width) << at);
-}
-
-static bool is_bound(const Side *side, const Input *input)
-{
-    EACH(binding, side->bindings)
-        if (binding->place.slot == input->place.slot)
-            return true;
-    return input->unit == UNIT_MODE || (input->unit == side->program->stack_unit && !side->program->function->is_entry);
-}
-
-static u32 kernarg_word(const Stage *stage, u32 word)
-{
-    u32 value;
-    return *(u32 *)memcpy(&value, stage->dispatch[0].bytes + stage->layout.explicit_start + (size_t)word * 4,
-                          sizeof value);
-}
-
-static void restart(Comparison *c, const Trial *trial)
-{
-    stage_set_trial(&c->stage, trial);
-    side_start(c->original);
-}
-
-static void shrink_values(Shrinker *shrinker)
-{
-    Comparison *c = shrinker->comparison;
-
-    EACH(input, c->stage.reference->inputs) {
-        restart(c, shrinker->trial);
-        if (!is_bound(c->original, input) && shrinker->steps <= STEP_BUDGET)
-            shrink_value(shrinker, input->unit,
-                         wave_word(c->original->waves[0], input->place, (u64)__builtin_ctzll(c->stage.lanes[0])),
-                         c->stage.reference->pointer_uses[input->unit].align);
-    }
-    for (u32 word = 0; word < MIN(words_for(c->stage.explicit_bytes * 8), MOST_OVERRIDES); word++) {
-        restart(c, shrinker->trial);
-        shrink_value(shrinker, NAME_KERNARG + word, kernarg_word(&c->stage, word), 1);
-    }
-}
+enum { MOST_LOADS_SHOWN = 8, MOST_LANES_SHOWN = 4 };
 
 /* Finds the instruction behind the value in question, looking through moves. */
 typedef struct {
@@ -122,18 +28,20 @@ static void note_access(Tracer *tracer, const Wave *wave, const Op *op, u64 lane
 {
     const Access *access = op->data;
     const Difference *difference = tracer->difference;
+    const SparseMemory *memory = &tracer->owner->memory;
 
-    EACH_BIT(lane, access->stores && difference->kind == DIFFERS_IN_MEMORY ? lanes : 0) {
+    EACH_BIT(lane, access->stores && difference->is_in_memory ? lanes : 0) {
         u64 address = addresses[lane];
         const MemorySpace space = resolve_space(access->space, &address);
-        const u64 offset = difference->address + (u32)__builtin_ctz(difference->bits) / 8 -
-                           line_address(wave->index, space, address, lane);
-        if (space != difference->space || offset >= access->bytes)
+        const u64 offset = difference->spots[0].place + (u32)__builtin_ctz(difference->bits | 1U << 31) / 8 -
+                           sparse_place(memory, wave->index, space, address, lane);
+        if (space != difference->spots[0].space || offset >= access->bytes)
             continue;
         tracer->lane = (i32)lane;
-        tracer->culprit = access->atomic || !tracer->writers[access->data[offset / 4]]
-                              ? op->serial
-                              : tracer->writers[access->data[offset / 4]];
+        tracer->culprit =
+            access->atomic || difference->kind == DIFFERS_IN_ACCESS || !tracer->writers[access->data[offset / 4]]
+                ? op->serial
+                : tracer->writers[access->data[offset / 4]];
     }
     if (!access->loads || !lanes)
         return;
@@ -142,13 +50,13 @@ static void note_access(Tracer *tracer, const Wave *wave, const Op *op, u64 lane
         u64 address = addresses[lane] + i * 4ULL;
         const MemorySpace space = resolve_space(access->space, &address);
         tracer->writers[access->result[i]] = op->serial;
-        if (tracer->counterexample && !access->within_frame && address >> 32 != REGION_KERNARG &&
+        if (tracer->counterexample && !access->within_frame && !memory->is_lent && address >> 32 != REGION_KERNARG &&
             tracer->loads_shown++ < MOST_LOADS_SHOWN)
             PUSH(tracer->arena, tracer->counterexample->inputs,
                  {arena_printf(tracer->arena, "%s[%#" PRIx64 "]", space_name(space), address & ~(u64)3),
                   arena_printf(tracer->arena, "%#x",
-                               sparse_initial_word(&tracer->owner->memory, space,
-                                                   line_address(wave->index, space, address & ~3ULL, lane)))});
+                               sparse_initial_word(memory, space,
+                                                   sparse_place(memory, wave->index, space, address & ~3ULL, lane)))});
     }
 }
 
@@ -177,12 +85,12 @@ static const Op *trace_step(void *context, Wave *wave, const Op *op)
 static void trace_event(void *context, Wave *wave, const Op *op)
 {
     Tracer *tracer = context;
-    const Difference *difference = tracer->difference;
+    const Spot spot = tracer->difference->spots[tracer->side];
     const Record *record = &LAST(tracer->owner->outcomes[wave->index].records[((const Event *)op->data)->kind]);
 
-    if (wave->index == difference->wave && record == difference->records[tracer->side]) {
-        const u32 writer =
-            difference->words[tracer->side] ? tracer->writers[difference->words[tracer->side]->place.slot] : 0;
+    if (wave->index == spot.wave && record == spot.record) {
+        const ObservedWord *word = tracer->difference->kind == DIFFERS_IN_EVENTS ? NULL : spot_word(spot);
+        const u32 writer = word ? tracer->writers[word->place.slot] : 0;
         tracer->culprit = writer ? writer : op->serial;
     }
 }
@@ -190,21 +98,26 @@ static void trace_event(void *context, Wave *wave, const Op *op)
 static void find_culprit(Side *side, Tracer *tracer, Witness *witness)
 {
     Arena scratch = {0};
-    const Hooks hooks = side->hooks;
+    const Side before = *side;
     const Difference *difference = tracer->difference;
 
     tracer->owner = side;
     tracer->culprit = 0;
     tracer->writers = NEW(&scratch, u32, side->program->slot_count);
     side->hooks = (Hooks){.event = trace_event, .step = trace_step, .context = tracer};
+    side->row_hook = NULL;
     side->memory_override = NULL;
     side_run(side);
-    side->hooks = hooks;
-    if (tracer->side && (difference->kind == DIFFERS_IN_PRESERVED || difference->kind == DIFFERS_IN_EXEC))
-        tracer->culprit =
-            tracer->writers[difference->kind == DIFFERS_IN_EXEC ? SLOT_EXEC
-                                                                : side->program->units[difference->unit].slot];
-    const Source source = side->program->sources.at[side->stopped ? side->stopped->at->serial : tracer->culprit];
+    side->hooks = before.hooks;
+    side->row_hook = before.row_hook;
+    side->memory_override = before.memory_override;
+    if (difference->steps[tracer->side])
+        tracer->culprit = difference->steps[tracer->side]->serial;
+    else if (tracer->side && difference->kind == DIFFERS_IN_EXEC)
+        tracer->culprit = tracer->writers[SLOT_EXEC];
+    else if (tracer->side && difference->kind == DIFFERS_IN_PRESERVED)
+        tracer->culprit = tracer->writers[side->program->units[difference->loss.unit].slot];
+    const Source source = side->program->sources.at[tracer->culprit];
     if (source.inst) {
         witness->line = source.inst->line;
         witness->instruction = inst_text(tracer->arena, source.function, source.inst);
@@ -236,7 +149,8 @@ static void list_inputs(Comparison *c, Arena *arena, const Trial *trial, Counter
     const u32 *block = trial->geometry.block;
     u32 zeros = 0;
 
-    restart(c, trial);
+    stage_set_trial(&c->stage, trial);
+    side_start(c->original);
     PUSH(arena, counterexample->inputs, {"exec", arena_printf(arena, "%#" PRIx64, stage->lanes[0])});
     if (stage->source.is_kernel)
         PUSH(arena, counterexample->inputs,
@@ -247,7 +161,7 @@ static void list_inputs(Comparison *c, Arena *arena, const Trial *trial, Counter
     EACH(input, stage->reference->inputs) {
         const u32 *fixed = trial_overridden(trial, input->unit);
         zeros += fixed && !*fixed;
-        if (!is_bound(c->original, input) && !(fixed && !*fixed) && counterexample->inputs.count < MOST_OVERRIDES)
+        if (is_free_input(c->original, input) && !(fixed && !*fixed) && counterexample->inputs.count < MOST_OVERRIDES)
             PUSH(arena, counterexample->inputs,
                  {phys_text(arena, phys_reg(input->unit, 32)),
                   lane_values(arena, c->original->waves[0], input->place, stage->lanes[0])});
@@ -262,97 +176,179 @@ static void list_inputs(Comparison *c, Arena *arena, const Trial *trial, Counter
         PUSH(arena, counterexample->inputs, {"other inputs", "0"});
 }
 
+static const char *callee_text(const Record *record)
+{
+    const char *name = record_event(record)->call->name;
+    return name ? name : "a pointer";
+}
+
 static const char *event_text(Arena *arena, const Side *side, const Record *record)
 {
     const Inst *inst = record ? program_source(side->program, record->op).inst : NULL;
+    u32 words = 0;
 
     if (!record)
         return "nothing";
-    if (record_event(record)->callee)
-        return arena_printf(arena, "a call to %s", record_event(record)->callee);
-    return arena_printf(arena, "%s with %u register words", inst ? inst->opcode->name : "the end",
-                        record_event(record)->words.count);
+    if (record_event(record)->call)
+        return arena_printf(arena, "a call to %s", callee_text(record));
+    EACH(word, record_event(record)->words)
+        words += !word->is_ambient;
+    return arena_printf(arena, "%s with %u register words", inst ? inst->opcode->name : "the end", words);
 }
 
-static const char *register_text(Arena *arena, const Side *side, const Difference *difference)
+static const char *stack_text(Arena *arena, Spot spot)
 {
-    const ObservedWord *word = difference->words[0];
+    const u32 word = spot.row - record_event(spot.record)->words.count;
 
+    if (word < spot.record->stack_rows)
+        return arena_printf(arena, "word %u of the stack arguments of %s", word, callee_text(spot.record));
+    return arena_printf(arena, "a word of a stack object at the call to %s", callee_text(spot.record));
+}
+
+static const char *memory_text(Arena *arena, Spot spot)
+{
+    const char *name =
+        arena_printf(arena, "%s[%#" PRIx64 "]", space_name(spot.space), place_address(spot.space, spot.place));
+    const u32 calls = (u32)(spot.place >> ADDRESS_BITS);
+
+    return calls ? arena_printf(arena, "%s after call %u", name, calls) : name;
+}
+
+static const char *spot_text(Arena *arena, const Side *side, Spot spot)
+{
+    const ObservedWord *word = spot_word(spot);
+
+    if (!spot.record)
+        return memory_text(arena, spot);
+    if (!word)
+        return stack_text(arena, spot);
+    if (word->unit == OBSERVED_MODE + 1)
+        return "$mode";
+    if (word->unit > OBSERVED_CALLEE)
+        return arena_printf(arena, "word %u of the callee's address", word->unit - 1U - OBSERVED_CALLEE);
     if (word->unit)
         return phys_text(arena, word->operand->phys.bits == 16 ? word->operand->phys : phys_reg(word->unit - 1U, 32));
-    const Function *function = program_source(side->program, difference->records[0]->op).function;
+    const Function *function = program_source(side->program, spot.record->op).function;
     const char *name = operand_text(arena, function, word->operand);
     return operand_bits(function, word->operand) > 32 && !word->is_lane_bit
                ? arena_printf(arena, "word %u of %s", word->word, name)
                : name;
 }
 
+static const char *loss_text(Arena *arena, Loss loss)
+{
+    const char *name = phys_text(arena, phys_reg(loss.unit, 32));
+
+    if (loss.is_return_address)
+        return arena_printf(arena, "word %u of the return address", loss.unit - UNIT_RETURN_ADDRESS);
+    return arena_printf(arena, "%s %s", loss.is_idle_lane ? "the caller's inactive" : "callee-saved", name);
+}
+
+static void set_texts(Counterexample *counterexample, const char *location, const char *before, const char *after)
+{
+    counterexample->location = location;
+    counterexample->before.value = before;
+    counterexample->after.value = after;
+}
+
+static void describe_events(const Comparison *c, Arena *arena, Counterexample *counterexample)
+{
+    const Side *original = c->shadow->side;
+    const Spot *spots = c->difference.spots;
+
+    if (spot_word(spots[0]) && record_event(spots[0].record)->call)
+        set_texts(counterexample,
+                  arena_printf(arena, "%s for %s", spot_text(arena, original, spots[0]), callee_text(spots[0].record)),
+                  "passed", "missing");
+    else
+        set_texts(counterexample, "the next thing observed", event_text(arena, original, spots[0].record),
+                  event_text(arena, c->changed, spots[1].record));
+}
+
 static void describe(const Comparison *c, Arena *arena, Counterexample *counterexample)
 {
     static const char *const kinds[] = {
-        [DIFFERS_IN_ENDING] = "termination", [DIFFERS_IN_EXEC] = "exec",     [DIFFERS_IN_EVENTS] = "events",
-        [DIFFERS_IN_VALUE] = "register",     [DIFFERS_IN_MEMORY] = "memory", [DIFFERS_IN_PRESERVED] = "preserved"};
+        [DIFFERS_IN_ENDING] = "termination",  [DIFFERS_IN_TRAP] = "trap",      [DIFFERS_IN_EXEC] = "exec",
+        [DIFFERS_IN_EVENTS] = "events",       [DIFFERS_IN_VALUE] = "register", [DIFFERS_IN_MEMORY] = "memory",
+        [DIFFERS_IN_PRESERVED] = "preserved", [DIFFERS_IN_ACCESS] = "access",  [DIFFERS_IN_ORDER] = "order",
+        [DIFFERS_IN_POISON] = "poison"};
     const Difference *difference = &c->difference;
-    const Side *original = c->shadow->side;
+    const bool has_spot = difference->spots[0].record || difference->is_in_memory;
+    const char *before = arena_printf(arena, "%#" PRIx64, difference->values[0]);
+    const char *after = arena_printf(arena, "%#" PRIx64, difference->values[1]);
 
     counterexample->kind = kinds[difference->kind];
-    counterexample->lane = difference->lane;
-    counterexample->before.value = arena_printf(arena, "%#" PRIx64, difference->values[0]);
-    counterexample->after.value = arena_printf(arena, "%#" PRIx64, difference->values[1]);
     switch (difference->kind) {
     case DIFFERS_IN_ENDING:
-        counterexample->location = "the end of the function";
-        counterexample->before.value = "reached";
-        counterexample->after.value = arena_printf(arena, "not reached: %s", c->changed->stopped->why);
+        set_texts(counterexample, "the end of the function", "reached",
+                  arena_printf(arena, "not reached: %s", c->changed->stopped->why));
+        break;
+    case DIFFERS_IN_TRAP:
+        set_texts(counterexample, "a trap", difference->values[0] ? "taken" : "not taken",
+                  difference->values[1] ? "taken" : "not taken");
         break;
     case DIFFERS_IN_EVENTS:
-        counterexample->location = "the next thing observed";
-        counterexample->before.value = event_text(arena, original, difference->records[0]);
-        counterexample->after.value = event_text(arena, c->changed, difference->records[1]);
+        describe_events(c, arena, counterexample);
         break;
-    case DIFFERS_IN_MEMORY:
-        counterexample->location =
-            arena_printf(arena, "%s[%#" PRIx64 "]", space_name(difference->space),
-                         difference->space == MEMORY_PRIVATE ? (u32)difference->address : difference->address);
+    case DIFFERS_IN_EXEC:
+        set_texts(counterexample, "$exec at the return", before, after);
         break;
     case DIFFERS_IN_PRESERVED:
-        counterexample->location =
-            arena_printf(arena, "callee-saved %s", phys_text(arena, phys_reg(difference->unit, 32)));
+        set_texts(counterexample, loss_text(arena, difference->loss), before, after);
+        break;
+    case DIFFERS_IN_ACCESS:
+    case DIFFERS_IN_ORDER:
+        set_texts(counterexample, has_spot ? memory_text(arena, difference->spots[0]) : "an access", "does not",
+                  difference->deed);
+        break;
+    case DIFFERS_IN_POISON:
+        if (has_spot)
+            set_texts(counterexample, spot_text(arena, c->shadow->side, difference->spots[0]), before, "poison");
+        else
+            set_texts(counterexample, "the behaviour", "defined", "undefined");
         break;
     default:
-        counterexample->location =
-            difference->kind == DIFFERS_IN_EXEC ? "$exec at the return" : register_text(arena, original, difference);
+        set_texts(counterexample, spot_text(arena, c->shadow->side, difference->spots[0]), before, after);
     }
+}
+
+static const char *reason_text(Arena *arena, const Difference *difference, const Counterexample *counterexample)
+{
+    const char *lane = counterexample->lane < 0 ? "" : arena_printf(arena, " in lane %d", counterexample->lane);
+
+    if (difference->kind == DIFFERS_IN_ACCESS || difference->kind == DIFFERS_IN_ORDER)
+        return arena_printf(arena, "the new code %s%s", difference->deed, lane);
+    const char *values = arena_printf(arena, "%s%s is %s, and was %s", counterexample->location, lane,
+                                      counterexample->after.value, counterexample->before.value);
+    if (!difference->deed)
+        return values;
+    return arena_printf(arena, "%s: %s%s", values, difference->kind == DIFFERS_IN_POISON ? "" : "the new code ",
+                        difference->deed);
 }
 
 void explain_failure(Comparison *c, Arena *arena, Judgement *judgement)
 {
     Counterexample *counterexample = NEW(arena, Counterexample, 1);
-    Trial *trial = &c->samples[THE_COUNTEREXAMPLE];
-    Shrinker shrinker = {c, trial, c->difference.kind, 0};
+    const Trial *trial = &c->samples[THE_COUNTEREXAMPLE];
 
-    if (!c->options.skips_explanation) {
-        shrink_lanes(&shrinker, c->difference.lane);
-        shrink_values(&shrinker);
-        run_trial(c, trial);
+    if (!c->options.skips_explanation && !trial->mix.given) {
+        shrink_failure(c);
+        counterexample->trial = store_trial(c, arena);
     }
     describe(c, arena, counterexample);
-    list_inputs(c, arena, trial, counterexample);
 
     /* The same runs again leave their records where the difference points. */
     const Difference difference = c->difference;
-    Side *original = c->shadow->side;
     Tracer tracer = {&difference, 1, .lane = difference.lane, .arena = arena};
-    find_culprit(c->changed, &tracer, &counterexample->after);
+    find_culprit(difference.kind == DIFFERS_IN_POISON ? c->new_shadow->side : c->changed, &tracer,
+                 &counterexample->after);
+    list_inputs(c, arena, trial, counterexample);
     tracer.side = 0;
     tracer.counterexample = counterexample;
-    find_culprit(original, &tracer, &counterexample->before);
-    original->memory_override = &c->shadow->memory;
+    find_culprit(c->shadow->side, &tracer, &counterexample->before);
 
     counterexample->lane = tracer.lane;
     judgement->counterexample = counterexample;
     judgement->line = counterexample->after.line;
-    judgement->reason = arena_printf(arena, "%s%s is %s, and was %s", counterexample->location,
-                                     tracer.lane < 0 ? "" : arena_printf(arena, " in lane %d", tracer.lane),
-                                     counterexample->after.value, counterexample->before.value);
+    judgement->reason = reason_text(arena, &difference, counterexample);
 }

@@ -1,247 +1,7 @@
-#include "sim/verify/shadow.h"
-
+/* Runs a side step by step, and keeps what is open of each slot. */
 #include "sim/exec/kernels.h"
-
-/* A step's operands and result, as seen by the rules below. A scalar step has one lane. */
-typedef struct {
-    Wave *wave;
-    ShadowWave *shadow;
-    const Op *op;
-    size_t count;
-    u64 lanes;
-    u32 undefined[2][MAX_LANES];
-    u64 poison;
-    ExcuseId cause;
-} Step;
-
-static const u32 *undefined_at(const Step *step, u32 source, u32 half)
-{
-    return step->shadow->undefined + step->op->src[source][half];
-}
-static const u32 *values_at(const Step *step, u32 source, u32 half)
-{
-    return step->wave->file + step->op->src[source][half];
-}
-static u64 poison_of(const Step *step, u32 source)
-{
-    return step->shadow->poison[step->op->src[source][0]] | step->shadow->poison[step->op->src[source][1]];
-}
-
-static bool is_tainted(const Step *step, u32 source)
-{
-    const u32 *low = undefined_at(step, source, 0), *high = undefined_at(step, source, 1);
-    u32 any = 0;
-
-    for (size_t lane = 0; lane < step->count; lane++)
-        any |= low[lane] | high[lane];
-    return any;
-}
-
-/* Whether a value that is only tested for zero could go either way. */
-static bool is_uncertain(u32 value, u32 undefined) { return undefined && !(value & ~undefined); }
-
-/* Marks all of the result wherever the operand has an undefined bit. A NaN is a NaN whatever its payload. */
-static void spread_everywhere(Step *step, u32 source, LaneType type)
-{
-    const u32 bits = lane_type_bits(type), *low = undefined_at(step, source, 0), *high = undefined_at(step, source, 1);
-    const u32 *value_low = values_at(step, source, 0), *value_high = values_at(step, source, 1);
-    const Format format = format_of(bits);
-    const bool is_class_test = step->op->lane == lane_for_size(LANE_class_f16, bits);
-
-    for (size_t lane = 0; lane < step->count; lane++) {
-        const u64 undefined = (low[lane] | (u64)high[lane] << 32) & low_bits(bits);
-        const bool is_any_nan = lane_type_is_float(type) && !(undefined & infinity_bits(format)) &&
-                                is_nan_bits(value_low[lane] | (u64)value_high[lane] << 32, format);
-        const bool tells_nans_apart = is_class_test && values_at(step, 1, 0)[lane] % 4 % 3;
-        const u32 all = undefined && (!is_any_nan || tells_nans_apart) ? ~0U : 0;
-        step->undefined[0][lane] |= all;
-        step->undefined[1][lane] |= all;
-    }
-}
-
-static void spread_upwards(Step *step, u32 source)
-{
-    const u32 *low = undefined_at(step, source, 0), *high = undefined_at(step, source, 1);
-
-    for (size_t lane = 0; lane < step->count; lane++) {
-        step->undefined[0][lane] |= low[lane] | (0 - low[lane]);
-        step->undefined[1][lane] |= low[lane] ? ~0U : high[lane] | (0 - high[lane]);
-    }
-}
-
-/* Runs the step on spare rows with each tainted operand's undefined bits all clear and all set: what changes is
- * undefined. */
-static void try_extremes(Step *step, u32 tainted)
-{
-    Wave *wave = step->wave;
-    const u32 spare = wave->program->spare_rows, lanes = wave->lanes;
-    const u32 *result[] = {wave->file + spare + (size_t)6 * lanes, wave->file + spare + (size_t)7 * lanes};
-    u32 first[2][MAX_LANES];
-    Op trial = *step->op;
-
-    trial.dst[0] = spare + 6 * lanes;
-    trial.dst[1] = spare + 7 * lanes;
-    for (u32 set = 0; set <= tainted; set++) {
-        for (u32 i = 0; i < 6 && !(set & ~tainted); i++) {
-            const u32 *values = values_at(step, i / 2, i % 2), *undefined = undefined_at(step, i / 2, i % 2),
-                      fill = set >> i / 2 & 1 ? ~0U : 0;
-            if (!(tainted >> i / 2 & 1) || step->op->src[i / 2][i % 2] == SLOT_ZERO)
-                continue;
-            u32 *restrict row = wave->file + (trial.src[i / 2][i % 2] = spare + i * lanes);
-            for (size_t lane = 0; lane < step->count; lane++)
-                row[lane] = (values[lane] & ~undefined[lane]) | (undefined[lane] & fill);
-        }
-        if (set & ~tainted)
-            continue;
-        trial.run(wave, &trial);
-        for (u32 half = 0; half < (step->op->dst[1] ? 2U : 1U); half++) {
-            if (!set)
-                memcpy(first[half], result[half], step->count * sizeof(u32));
-            for (size_t lane = 0; lane < step->count; lane++)
-                /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): set 0 filled `first` */
-                step->undefined[half][lane] |= first[half][lane] ^ result[half][lane];
-        }
-    }
-}
-
-static void follow_marker(Step *step, Flow flow)
-{
-    const u32 *condition = values_at(step, 1, 0), *doubt = undefined_at(step, 1, 0);
-
-    memcpy(step->undefined[0], undefined_at(step, 0, 0), step->count * sizeof(u32));
-    step->poison = flow == FLOW_FREEZE ? 0 : poison_of(step, 0) | poison_of(step, 1);
-    for (size_t lane = 0; lane < step->count; lane++) {
-        const bool holds = flow == FLOW_FREEZE ? poison_of(step, 0) >> lane & 1
-                                               : flow != FLOW_INHERIT && (condition[lane] || doubt[lane]);
-        if (holds && step->op->data && step->lanes >> lane & 1)
-            step->cause = ((const Excuse *)step->op->data)->id;
-        step->poison |= (u64)(holds && flow == FLOW_POISON_IF) << lane;
-        step->undefined[0][lane] |= !holds ? 0 : flow == FLOW_UNDEFINE_IF ? step->op->k : ~0U;
-    }
-}
-
-static void follow_choice(Step *step)
-{
-    const u32 *condition = values_at(step, 2, 0), *doubt = undefined_at(step, 2, 0),
-              if_true = step->op->lane == LANE_select;
-
-    step->poison = poison_of(step, 2);
-    for (size_t lane = 0; lane < step->count; lane++) {
-        const u32 taken = condition[lane] ? if_true : !if_true;
-        const bool either = is_uncertain(condition[lane], doubt[lane]);
-        step->poison |= (poison_of(step, taken) | (either ? poison_of(step, !taken) : 0)) & 1ULL << lane;
-        for (u32 half = 0; half < 2; half++)
-            step->undefined[half][lane] =
-                undefined_at(step, taken, half)[lane] |
-                (either ? undefined_at(step, !taken, half)[lane] |
-                              (values_at(step, 0, half)[lane] ^ values_at(step, 1, half)[lane])
-                        : 0);
-    }
-}
-
-static void follow_lanes(Step *step)
-{
-    static const u32 steering[] = {[FLOW_ANY] = 7, [FLOW_BY_B] = 2, [FLOW_BY_C] = 4, [FLOW_BY_BC] = 6};
-    const Lane *function = lane_of(step->op->lane);
-    const Flow flow = function->flow == FLOW_CARRY && step->op->k & K_CLAMP ? FLOW_ANY : function->flow;
-    u32 tainted = 0;
-
-    for (u32 source = 0; source < 3 && function->operands[source]; source++) {
-        tainted |= (u32)is_tainted(step, source) << source;
-        step->poison |= poison_of(step, source);
-    }
-    if (flow > FLOW_SELECT) {
-        follow_marker(step, flow);
-    } else if (flow == FLOW_SELECT && (tainted || step->poison)) {
-        follow_choice(step);
-    } else if (step->op->lane == LANE_mov) {
-        memcpy(step->undefined[0], undefined_at(step, 0, 0), step->count * sizeof(u32));
-    } else if (tainted) {
-        EACH_BIT(source, tainted & steering[flow])
-            spread_everywhere(step, (u32)source, function->operands[source]);
-        EACH_BIT(source, flow == FLOW_CARRY ? tainted : 0)
-            spread_upwards(step, (u32)source);
-        if (flow != FLOW_CARRY && tainted & ~steering[flow])
-            try_extremes(step, tainted & ~steering[flow]);
-        for (size_t lane = 0, bits = lane_type_bits(function->result); bits < 32 && lane < step->count; lane++)
-            step->undefined[0][lane] &= (u32)low_bits((u32)bits);
-    }
-}
-
-/* After the step has run: which NaN it gave is the hardware's choice. */
-static void free_nan_payloads(Step *step)
-{
-    const LaneType type = lane_of(step->op->lane)->result;
-    const Format format = format_of(lane_type_bits(type));
-    const u32 *low = step->wave->file + step->op->dst[0], *high = step->wave->file + step->op->dst[1];
-
-    for (size_t lane = 0; lane_type_is_float(type) && lane < step->count; lane++) {
-        const u64 free =
-            is_nan_bits(low[lane] | (u64)high[lane] << 32, format) ? low_bits(format.bits) & ~infinity_bits(format) : 0;
-        step->cause = free && !step->cause ? EXCUSE_nan_payload : step->cause;
-        step->undefined[0][lane] |= (u32)free;
-        step->undefined[1][lane] |= (u32)(free >> 32);
-    }
-}
-
-static void take_from_lane(Step *step, size_t lane, u64 from, bool is_lost)
-{
-    step->undefined[0][lane] = is_lost ? ~0U : undefined_at(step, 0, 0)[from];
-    step->poison |= (poison_of(step, 0) >> from & 1) << lane;
-}
-
-static void follow_movement(Step *step)
-{
-    const Wave *wave = step->wave;
-    const Op *op = step->op;
-    const u32 *index = values_at(step, 1, 0), *doubt = undefined_at(step, 1, 0);
-    const u64 active = wave_pair(wave, op->kind == STEP_PACK      ? op->src[1][0]
-                                       : op->kind == STEP_SCATTER ? op->src[2][0]
-                                                                  : op->mask) &
-                       wave->all_lanes;
-
-    switch (op->kind) {
-    case STEP_PACK:
-        EACH_BIT(lane, active)
-            step->undefined[lane / 32][0] |=
-                (u32)(is_uncertain(values_at(step, 0, 0)[lane], undefined_at(step, 0, 0)[lane]) ||
-                      poison_of(step, 0) >> lane & 1)
-                << lane % 32;
-        break;
-    case STEP_UNPACK:
-        for (size_t lane = 0; lane < step->count; lane++)
-            step->undefined[0][lane] = *undefined_at(step, 0, (u32)lane / 32) >> lane % 32 & 1;
-        step->poison = poison_of(step, 0) & 1 ? ~0ULL : 0;
-        break;
-    case STEP_SCATTER:
-        EACH_BIT(lane, active)
-            take_from_lane(step, index[lane] % wave->lanes, lane, false);
-        step->poison |= is_tainted(step, 1) ? ~0ULL : 0;
-        break;
-    case STEP_FIRST_LANE:
-        take_from_lane(step, 0, active ? (u64)__builtin_ctzll(active) : 0, false);
-        break;
-    case STEP_BROADCAST:
-        for (size_t lane = 0, undefined = *undefined_at(step, 0, 0); lane < step->count; lane++)
-            step->undefined[0][lane] = (u32)undefined;
-        step->poison = poison_of(step, 0) & 1 ? ~0ULL : 0;
-        break;
-    default:
-        for (size_t lane = 0; lane < step->count; lane++)
-            take_from_lane(step, lane, index[lane] % wave->lanes,
-                           doubt[lane] % wave->lanes || poison_of(step, 1) >> lane & 1);
-    }
-}
-
-/* The first excuse among the operands'. That of a NaN's payload gives way to any other, since it seldom spreads. */
-static ExcuseId inherited_cause(const ShadowWave *shadow, const Op *op)
-{
-    ExcuseId cause = op->kind == STEP_PLACEHOLDER ? EXCUSE_undefined_value : EXCUSE_none;
-
-    for (u32 i = 0; i < 6 && (!cause || cause == EXCUSE_nan_payload); i++)
-        cause = shadow->causes[op->src[i / 2][i % 2]] ?: cause;
-    return cause;
-}
+#include "sim/verify/callees.h"
+#include "sim/verify/shadow_step.h"
 
 static bool leaves_something_open(const Step *step)
 {
@@ -252,68 +12,106 @@ static bool leaves_something_open(const Step *step)
     return any || step->poison;
 }
 
-static void store_result(const Step *step)
+static void store_result(const Step *step, const Mark *marks, u64 started_lanes)
 {
+    const bool is_whole = step->lanes == low_bits((u32)step->count), is_open = leaves_something_open(step);
+
     for (u32 half = 0; half < 2 && step->op->dst[half]; half++) {
-        u32 *undefined = step->shadow->undefined + step->op->dst[half];
-        u64 *poison = &step->shadow->poison[step->op->dst[half]];
-        if (step->lanes == low_bits((u32)step->count))
+        const u32 slot = step->op->dst[half];
+        u32 *undefined = step->shadow->undefined + slot;
+        Mark mark = marks[half];
+        if (is_whole)
             memcpy(undefined, step->undefined[half], step->count * sizeof(u32));
         else
             EACH_BIT(lane, step->lanes)
                 undefined[lane] = step->undefined[half][lane];
-        if (step->cause || step->lanes == low_bits((u32)step->count))
-            step->shadow->causes[step->op->dst[half]] = (u8)step->cause;
-        *poison = (*poison & ~step->lanes) | (step->poison & step->lanes);
+        step->shadow->poison[slot] = (step->shadow->poison[slot] & ~step->lanes) | (step->poison & step->lanes);
+        if (step->has_nan)
+            mark = joined_marks(mark, (Mark){0, EXCUSE_nan_payload});
+        if (!is_open)
+            mark = (Mark){mark.form & (u8)~FORM_FROZEN, mark.form & FORM_VARIES ? mark.cause : EXCUSE_none};
+        const bool replaces = is_whole || !(started_lanes & ~step->lanes);
+        step->shadow->marks[slot] = replaces ? mark : joined_marks(mark, step->shadow->marks[slot]);
     }
 }
 
-static bool is_doubtful(const ShadowWave *shadow, u32 slot, u64 lanes)
+/* The new code is blamed only for poison, which is followed exactly. */
+static bool is_doubtful(const Shadow *shadow, const Wave *wave, u32 slot, u64 lanes)
 {
+    const ShadowWave *own = &shadow->waves[wave->index];
     u32 any = 0;
 
-    EACH_BIT(lane, slot ? lanes : 0)
-        any |= shadow->undefined[slot + lane];
-    return any || shadow->poison[slot] & lanes;
+    EACH_BIT(lane, slot && shadow->side->is_original ? lanes : 0)
+        any |= own->undefined[slot + lane];
+    return any || own->poison[slot] & lanes;
 }
 
-static void follow_matrix(const Wave *wave, ShadowWave *shadow, const MatrixProduct *product)
+/* For a value that decides where control or an access goes. */
+static bool steers_blindly(Shadow *shadow, const Wave *wave, u32 slot, u64 lanes)
 {
-    const Format format = format_of(type_bits(product->row->result));
-    bool factors_doubtful = is_doubtful(shadow, product->index, wave->all_lanes);
+    shadow->is_steered |= lanes && shadow->waves[wave->index].marks[slot].form & FORM_VARIES;
+    return is_doubtful(shadow, wave, slot, lanes);
+}
 
-    for (u32 i = 0; i < COUNT(product->a); i++)
-        factors_doubtful |=
-            is_doubtful(shadow, product->a[i], wave->all_lanes) || is_doubtful(shadow, product->b[i], wave->all_lanes);
+static bool mask_steers_blindly(Shadow *shadow, const Wave *wave, u32 slot)
+{
+    return steers_blindly(shadow, wave, slot, 1) || (wave->lanes == 64 && steers_blindly(shadow, wave, slot + 1, 1));
+}
+
+static u8 matrix_type(const MatrixProduct *product, u32 word)
+{
+    const ValueType type = product->row->result;
+
+    if (!type_is_float(type))
+        return TYPE_INTEGER;
+    if (type_bits(type) == 64)
+        return word % 2 ? TYPE_F64_HIGH : TYPE_F64_LOW;
+    return type_bits(type) == 32 ? TYPE_F32 : TYPE_HALVES;
+}
+
+static void follow_matrix(Shadow *shadow, const Wave *wave, const MatrixProduct *product)
+{
+    ShadowWave *own = &shadow->waves[wave->index];
+    const u32 partner = type_bits(product->row->result) == 64;
+    bool factors_doubtful = is_doubtful(shadow, wave, product->index, wave->all_lanes);
+    Mark factors = {0};
+
+    for (u32 i = 0; i < COUNT(product->a); i++) {
+        factors_doubtful |= is_doubtful(shadow, wave, product->a[i], wave->all_lanes) ||
+                            is_doubtful(shadow, wave, product->b[i], wave->all_lanes);
+        factors = joined_marks(factors, joined_marks(own->marks[product->a[i]], own->marks[product->b[i]]));
+    }
     for (u32 i = 0; i < product->sum_words; i++) {
-        shadow->poison[product->result[i]] = shadow->poison[product->c[i]];
-        for (u32 lane = 0; lane < wave->lanes; lane++)
-            shadow->undefined[product->result[i] + lane] =
-                factors_doubtful || shadow->undefined[product->c[i] + lane] ||
-                        (format.bits == 64 && shadow->undefined[product->c[i ^ 1] + lane])
-                    ? ~0U
-                    : 0;
+        Mark mark = joined_marks(factors, own->marks[product->c[i]]);
+        mark.form &= FORM_VARIES | FORM_SPREADS;
+        mark.form |= mark.form ? matrix_type(product, i) : 0;
+        own->marks[product->result[i]] = mark;
+        own->poison[product->result[i]] = own->poison[product->c[i]];
+        for (u32 lane = 0; lane < wave->lanes; lane++) {
+            const u32 sum = own->undefined[product->c[i] + lane] | own->undefined[product->c[i ^ partner] + lane];
+            own->undefined[product->result[i] + lane] = factors_doubtful || sum ? ~0U : 0;
+        }
     }
 }
 
 static void check_address(Shadow *shadow, const Wave *wave, const Op *op)
 {
-    const ShadowWave *own = &shadow->waves[wave->index];
     const Access *access = op->data;
     const u64 lanes = wave_mask(wave, op);
-    bool doubtful =
-        !op->is_scalar && (is_doubtful(own, op->mask, 1) || (wave->lanes == 64 && is_doubtful(own, op->mask + 1, 1)));
+    bool doubtful = !op->is_scalar && mask_steers_blindly(shadow, wave, op->mask);
 
     for (u32 half = 0; half < 2; half++) {
-        if (op->kind == STEP_MEMORY)
-            doubtful |=
-                is_doubtful(own, access->base[half], lanes != 0) || is_doubtful(own, access->address[half], lanes);
-        else
-            doubtful |= is_doubtful(own, op->src[0][half], lanes) || is_doubtful(own, op->src[2][half], lanes) ||
-                        (!((const BlockMove *)op->data)->is_fill && is_doubtful(own, op->src[1][half], lanes));
+        if (op->kind == STEP_MEMORY) {
+            doubtful |= steers_blindly(shadow, wave, access->base[half], lanes != 0);
+            doubtful |= steers_blindly(shadow, wave, access->address[half], lanes);
+            continue;
+        }
+        for (u32 source = 0; source < 3; source++)
+            if (source != 1 || !((const BlockMove *)op->data)->is_fill)
+                doubtful |= steers_blindly(shadow, wave, op->src[source][half], lanes);
     }
     if (doubtful)
-        shadow_void(shadow, EXCUSE_pending); /* "an address is undefined" */
+        shadow_void(shadow, EXCUSE_undefined_address, op);
 }
 
 static void check_condition(Shadow *shadow, const Wave *wave, const Op *op)
@@ -322,79 +120,154 @@ static void check_condition(Shadow *shadow, const Wave *wave, const Op *op)
     const u32 *slots = op->src[0];
     const bool is_settled =
         (wave->file[slots[0]] & ~own->undefined[slots[0]]) | (wave->file[slots[1]] & ~own->undefined[slots[1]]);
+    const bool is_open = steers_blindly(shadow, wave, slots[0], 1) | steers_blindly(shadow, wave, slots[1], 1);
 
-    if ((own->poison[slots[0]] | own->poison[slots[1]]) & 1 ||
-        (!is_settled && (own->undefined[slots[0]] | own->undefined[slots[1]])))
-        shadow_void(shadow, EXCUSE_pending); /* "control depends on an undefined value" */
+    if (op->kind == STEP_FAULT && is_open)
+        faults_add(wave->faults, op->k, op, 1);
+    else if ((own->poison[slots[0]] | own->poison[slots[1]]) & 1 || (is_open && !is_settled))
+        shadow_void(shadow, EXCUSE_undefined_control, op);
 }
 
-static void check_exec(Shadow *shadow, const Wave *wave)
+static bool is_open_row(const Shadow *shadow, const ShadowWave *own, u32 row, u32 valid, u64 lanes)
+{
+    const u8 form = own->rows.at[row].mark.form;
+    u32 any = 0;
+
+    EACH_BIT(lane, lanes)
+        any |= own->observed.at[(size_t)row * MAX_LANES + lane] & valid;
+    return any || form & FORM_VARIES || (form & FORM_ADDRESS && !shadow->side->stage->frames_agree);
+}
+
+/* A callee without effects gives results that follow from what it is shown, and so are as open as that. */
+static void follow_call(Shadow *shadow, const Wave *wave, const Event *event, u32 first_row)
+{
+    ShadowWave *own = &shadow->waves[wave->index];
+    const OutsideCall *call = event->call;
+    bool is_shown_something_open = false;
+    Mark shown = {0};
+
+    for (u32 row = first_row; row < own->rows.count; row++) {
+        const ObservedWord *word = row - first_row < event->words.count ? &event->words.at[row - first_row] : NULL;
+        if ((word && word->is_ambient) || !is_open_row(shadow, own, row, word ? word->valid : ~0U, wave_exec(wave)))
+            continue;
+        is_shown_something_open = true;
+        shown = joined_marks(shown, own->rows.at[row].mark);
+    }
+    /* What the callee reads and writes may then differ between the sides. */
+    if ((is_shown_something_open && shadow->side->memory.zones.count) ||
+        (shadow->has_open_memory && !has_effects(call)))
+        shadow->wishes |= TAME_CALLEES;
+    const bool is_open = is_shown_something_open && !has_effects(call);
+    EACH(result, call->results) {
+        memset(own->undefined + result->place.slot, is_open ? 0xff : 0,
+               (result->place.is_row ? wave->lanes : 1) * sizeof(u32));
+        own->poison[result->place.slot] = 0;
+        own->marks[result->place.slot] = (Mark){0, !is_open      ? EXCUSE_none
+                                                   : shown.cause ? shown.cause
+                                                                 : EXCUSE_stack_placement};
+    }
+}
+
+static void note_open_value(Shadow *shadow, const Wave *wave, const Op *op)
 {
     const ShadowWave *own = &shadow->waves[wave->index];
+    const Access *access = op->data;
+    const u64 lane = op->is_scalar ? 1 : 1ULL << wave->log->lane;
 
-    if (is_doubtful(own, SLOT_EXEC, 1) || (wave->lanes == 64 && is_doubtful(own, SLOT_EXEC + 1, 1)))
-        shadow_void(shadow, EXCUSE_pending); /* "EXEC depends on an undefined value" */
+    for (u32 i = 0; i * 4 < access->bytes; i++) {
+        const u32 slot = access->data[i], bits = (u32)low_bits((access->bytes - i * 4) * 8);
+        LAST(wave->log->touches).has_open_value |= own->undefined[slot + (u32)__builtin_ctzll(lane)] & bits ||
+                                                   own->poison[slot] & lane ||
+                                                   own->marks[slot].form & (FORM_VARIES | FORM_ADDRESS);
+    }
+}
+
+static const Op *step_with_effects(Shadow *shadow, Wave *wave, const Op *op)
+{
+    const u32 rows = shadow->waves[wave->index].rows.count, touches = shadow->side->log.touches.count;
+
+    if (op->kind == STEP_MEMORY || op->kind == STEP_BLOCK_MOVE)
+        check_address(shadow, wave, op);
+    else if (op->kind >= STEP_FAULT && op->kind <= STEP_JUMP_UNLESS_ZERO)
+        check_condition(shadow, wave, op);
+    else if (op->kind == STEP_MATRIX)
+        follow_matrix(shadow, wave, op->data);
+    shadow->epoch += op->kind == STEP_FENCE || op->kind == STEP_BARRIER;
+
+    const Op *next = op->run(wave, op);
+    if (op->kind == STEP_OBSERVE && ((const Event *)op->data)->call)
+        follow_call(shadow, wave, op->data, rows);
+    if (op->kind == STEP_MEMORY && shadow->side->log.touches.count > touches && ((const Access *)op->data)->stores)
+        note_open_value(shadow, wave, op);
+    return next;
+}
+
+/* All zeros, all ones, and then random bits. */
+static void thaw(const Shadow *shadow, const Step *step)
+{
+    u32 *values = step->wave->file + step->op->dst[0];
+
+    EACH_BIT(lane, step->lanes) {
+        const u64 occasion = (u64)(step->op - step->wave->program->ops.at) << 32 | step->wave->steps;
+        const u32 drawn =
+            shadow->thaw <= 2 ? 1 - shadow->thaw : (u32)scramble(scramble(occasion) + shadow->thaw * MAX_LANES + lane);
+        values[lane] ^= (values[lane] ^ drawn) & step->undefined[0][lane];
+    }
 }
 
 static const Op *step_with_shadow(void *context, Wave *wave, const Op *op)
 {
     Shadow *shadow = context;
     Step step;
+    Mark marks[2];
 
-    if (op->kind >= STEP_MEMORY) {
-        if (op->kind == STEP_MEMORY || op->kind == STEP_BLOCK_MOVE)
-            check_address(shadow, wave, op);
-        else if (op->kind >= STEP_CHECK && op->kind <= STEP_JUMP_UNLESS_ZERO)
-            check_condition(shadow, wave, op);
-        else if (op->kind == STEP_MATRIX)
-            follow_matrix(wave, &shadow->waves[wave->index], op->data);
-        shadow->epoch += op->kind == STEP_FENCE || op->kind == STEP_BARRIER;
-        return op->run(wave, op);
-    }
+    if (op->kind >= STEP_MEMORY)
+        return step_with_effects(shadow, wave, op);
+    const bool is_undefined = op->kind == STEP_PLACEHOLDER && !shadow->placeholders_are_inputs;
     step.wave = wave;
     step.shadow = &shadow->waves[wave->index];
     step.op = op;
     step.count = op->is_scalar ? 1 : wave->lanes;
     step.lanes = wave_mask(wave, op);
-    step.poison = 0;
-    step.cause = inherited_cause(step.shadow, op);
-    memset(step.undefined[0], op->kind == STEP_PLACEHOLDER && !shadow->placeholders_are_inputs ? 0xff : 0,
-           step.count * sizeof(u32));
+    step.is_of_new_code = !shadow->side->is_original;
+    step.has_nan = false;
+    step.poison = step.tainted = 0;
+    step.own_cause = is_undefined ? EXCUSE_undefined_value : EXCUSE_none;
+    memset(step.undefined[0], is_undefined ? 0xff : 0, step.count * sizeof(u32));
     memset(step.undefined[1], 0, step.count * sizeof(u32));
     if (op->kind == STEP_LANES)
         follow_lanes(&step);
     else if (op->kind < STEP_INPUT)
         follow_movement(&step);
+    follow_forms(&step, marks);
 
     const Op *next = op->run(wave, op);
     if (op->kind == STEP_LANES)
         free_nan_payloads(&step);
-    if (step.cause && !leaves_something_open(&step))
-        step.cause = EXCUSE_none;
-    store_result(&step);
-    if (op->dst[0] - SLOT_EXEC < 2 || op->dst[1] - SLOT_EXEC < 2)
-        check_exec(shadow, wave);
+    if (shadow->thaw && op->kind == STEP_LANES && op->lane == LANE_freeze)
+        thaw(shadow, &step);
+    store_result(&step, marks, shadow->side->stage->lanes[wave->index]);
+    if ((op->dst[0] - SLOT_EXEC < 2 || op->dst[1] - SLOT_EXEC < 2) && mask_steers_blindly(shadow, wave, SLOT_EXEC))
+        shadow_void(shadow, EXCUSE_undefined_control, op);
     return next;
 }
 
-static void record_undefined(void *context, Wave *wave, const Op *op)
+static void record_row_shadow(void *context, const Wave *wave, Place place)
 {
     Shadow *shadow = context;
     ShadowWave *own = &shadow->waves[wave->index];
-    const Event *event = op->data;
+    const u64 poison = (place.is_row ? own->poison[place.slot] : 0 - (own->poison[place.slot] & 1)) & wave->all_lanes;
 
-    while (own->observed.capacity < shadow->side->outcomes[wave->index].values.count)
+    while (own->observed.count + MAX_LANES > own->observed.capacity)
         own->observed.at = arena_grow(&shadow->side->arena, own->observed.at, &own->observed.capacity, sizeof(u32));
-    EACH(word, event->words) {
-        const Place place = word->place;
-        u32 *restrict undefined = own->observed.at + own->observed.count;
-        for (size_t lane = 0; lane < wave->lanes; lane++)
-            undefined[lane] = own->undefined[place.slot + (place.is_row ? lane : 0)];
-        EACH_BIT(lane, (place.is_row ? own->poison[place.slot] : 0 - (own->poison[place.slot] & 1)) & wave->all_lanes)
-            undefined[lane] = ~0U;
-        own->observed.count += MAX_LANES;
-        PUSH(&shadow->side->arena, own->observed_causes, own->causes[place.slot]);
-    }
+    u32 *restrict undefined = own->observed.at + own->observed.count;
+    for (size_t lane = 0; lane < wave->lanes; lane++)
+        undefined[lane] = own->undefined[place.slot + (place.is_row ? lane : 0)];
+    EACH_BIT(lane, poison)
+        undefined[lane] = ~0U;
+    own->observed.count += MAX_LANES;
+    shadow->has_poison |= poison != 0;
+    PUSH(&shadow->side->arena, own->rows, {poison, own->marks[place.slot]});
 }
 
 Shadow *shadow_new(Side *side, bool placeholders_are_inputs)
@@ -404,8 +277,10 @@ Shadow *shadow_new(Side *side, bool placeholders_are_inputs)
     shadow->side = side;
     shadow->placeholders_are_inputs = placeholders_are_inputs;
     shadow_memory_init(shadow);
-    side->hooks = (Hooks){.event = record_undefined, .step = step_with_shadow, .context = shadow};
+    side->hooks = (Hooks){.step = step_with_shadow, .context = shadow};
+    side->row_hook = record_row_shadow;
     side->memory_override = &shadow->memory;
+    side->log.keeps_all_pages = side->is_original;
     return shadow;
 }
 
@@ -424,7 +299,7 @@ static void reset_wave(Shadow *shadow, ShadowWave *own)
     if (!own->undefined) {
         own->undefined = NEW(&shadow->side->arena, u32, program->slot_count + MAX_LANES);
         own->poison = NEW(&shadow->side->arena, u64, program->slot_count);
-        own->causes = NEW(&shadow->side->arena, u8, program->slot_count);
+        own->marks = NEW(&shadow->side->arena, Mark, program->slot_count);
     }
     /* Everything else is written before it is read. */
     for (u32 unit = 0; unit < UNIT_COUNT; unit += 64) {
@@ -434,26 +309,30 @@ static void reset_wave(Shadow *shadow, ShadowWave *own)
             own->poison[place.slot] = 0;
         }
     }
-    memset(own->causes, EXCUSE_none, program->slot_count);
+    memset(own->marks, 0, program->slot_count * sizeof(Mark));
     EACH(place, program->junk) {
-        own->causes[place->slot] = EXCUSE_undefined_value;
+        own->marks[place->slot].cause = EXCUSE_undefined_value;
         memset(own->undefined + place->slot, 0xff, (place->is_row ? program->lanes : 1) * sizeof(u32));
         own->poison[place->slot] = 0;
     }
     own->undefined[SLOT_JUNK] = ~0U;
-    own->causes[SLOT_JUNK] = EXCUSE_undefined_value;
-    own->observed.count = own->observed_causes.count = own->spreads.count = 0;
+    own->marks[SLOT_JUNK].cause = EXCUSE_undefined_value;
+    if (program->units[program->stack_unit].slot && !program->function->is_entry)
+        own->marks[program->units[program->stack_unit].slot].form = FORM_ADDRESS;
+    own->observed.count = own->rows.count = 0;
 }
 
 void shadow_run(Shadow *shadow)
 {
     shadow->voided = EXCUSE_none;
-    shadow->has_race = false;
+    shadow->wishes = 0;
+    shadow->is_steered = shadow->has_open_memory = shadow->has_poison = false;
     lines_clear(&shadow->lines);
     side_start(shadow->side);
     for (u32 i = 0; i < shadow->side->stage->wave_count; i++)
         reset_wave(shadow, &shadow->waves[i]);
     side_finish(shadow->side);
-    if (shadow->side->stopped)
-        shadow_void(shadow, shadow->side->stopped->excuse ?: EXCUSE_pending);
+    const Wave *stopped = shadow->side->stopped;
+    if (stopped)
+        shadow_void(shadow, stopped->excuse, stopped->at);
 }

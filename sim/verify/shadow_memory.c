@@ -5,6 +5,7 @@
 typedef struct {
     Shadow *shadow;
     const Wave *wave;
+    const Op *op;
     const Access *access;
     ShadowLine *line; /* the last one used */
 } Cursor;
@@ -13,7 +14,8 @@ static ShadowByte *byte_at(Cursor *cursor, u64 address, u64 lane, u32 offset)
 {
     Shadow *shadow = cursor->shadow;
     const MemorySpace space = resolve_space(cursor->access->space, &address);
-    const u64 place = line_address(cursor->wave->index, space, address, lane) + offset, key = line_key(space, place);
+    const u64 place = sparse_place(&shadow->side->memory, cursor->wave->index, space, address, lane) + offset,
+              key = line_key(space, place);
 
     if (!cursor->line || cursor->line->key != key)
         cursor->line = line_get(&shadow->lines, key, sizeof(ShadowLine));
@@ -23,25 +25,52 @@ static ShadowByte *byte_at(Cursor *cursor, u64 address, u64 lane, u32 offset)
     return &cursor->line->bytes[place % LINE_BYTES];
 }
 
-/* A stack object holds nothing until it is stored to, unless the caller put an argument there. */
-static bool starts_undefined(const Cursor *cursor, u64 address)
+static const IrSymbol *constant_at(const Cursor *cursor, u64 address)
 {
     const Side *side = cursor->shadow->side;
-    const Extent frame = side->memory.frame;
+    const u32 high = (u32)(address >> 32);
 
-    if (resolve_space(cursor->access->space, &address) != MEMORY_PRIVATE || address < frame.start ||
-        address >= frame.end || !side->memory.objects)
-        return false;
-    EACH(object, side->program->function->stack)
-        if (object->is_fixed && address - frame.start - (u64)object->offset < object->size)
-            return false;
-    return true;
+    if (resolve_space(cursor->access->space, &address) != MEMORY_GLOBAL || high < REGION_SYMBOLS ||
+        !sparse_is_given(&side->memory, address))
+        return NULL;
+    return symbol_by_number(side->program->function->module, side->stage->original->module, high - REGION_SYMBOLS);
 }
 
-static void note_race(Shadow *shadow)
+/* A stack object holds nothing until it is stored to, unless the caller put an argument there. */
+static bool starts_undefined(const Cursor *cursor, const IrSymbol *constant, u64 address)
 {
-    shadow->has_race |= !shadow->voided;
-    shadow_void(shadow, EXCUSE_pending); /* "lanes race for memory" */
+    const Side *side = cursor->shadow->side;
+    const SparseMemory *memory = &side->memory;
+
+    for (u32 i = 0; constant && i < constant->undefined.count; i++)
+        if ((u32)address - constant->undefined.at[i].offset < constant->undefined.at[i].size)
+            return true;
+    if (resolve_space(cursor->access->space, &address) != MEMORY_PRIVATE)
+        return false;
+    const bool knows_its_objects = memory->keeps_to_objects || side->program->objects.count || memory->is_lent;
+    return knows_its_objects && address >= (u64)memory->frame.start + memory->fixed_end && address < memory->frame.end;
+}
+
+static void void_original(Cursor *cursor, ExcuseId why)
+{
+    if (cursor->shadow->side->is_original)
+        shadow_void(cursor->shadow, why, cursor->op);
+}
+
+/* Returns the constant that the lane's access starts in, if it does. */
+static const IrSymbol *check_address(Cursor *cursor, u64 address, bool stores)
+{
+    const Access *access = cursor->access;
+    const IrSymbol *constant = constant_at(cursor, address);
+
+    if (constant && (stores || (u64)(u32)address + access->bytes > constant->size))
+        void_original(cursor, EXCUSE_outside_constant);
+    if (access->promised_align && address & (access->promised_align - 1))
+        cursor->shadow->wishes |= TAME_ALIGNMENT;
+    if (access->is_invariant && cursor->shadow->side->callees &&
+        !sparse_is_given(&cursor->shadow->side->memory, address))
+        cursor->shadow->wishes |= TAME_CONSTANTS;
+    return constant;
 }
 
 static void check_promises(Cursor *cursor, ShadowByte *byte, bool stores)
@@ -52,7 +81,7 @@ static void check_promises(Cursor *cursor, ShadowByte *byte, bool stores)
     byte->is_invariant |= access->is_invariant && !stores;
     if (overlaps_store &&
         (byte->is_invariant || (access->alias_tag && byte->alias_tag && access->alias_tag != byte->alias_tag)))
-        shadow_void(cursor->shadow, EXCUSE_pending); /* "accesses overlap that were declared not to" */
+        void_original(cursor, EXCUSE_declared_apart);
     byte->alias_tag = access->alias_tag ? access->alias_tag : byte->alias_tag;
 }
 
@@ -61,95 +90,155 @@ static bool is_in_file(const Wave *wave, const u32 *words)
     return (uintptr_t)words - (uintptr_t)wave->file < wave->program->slot_count * sizeof(u32);
 }
 
-static void load_lane(Cursor *cursor, const Op *op, u64 lane, u64 address, u32 *const *words)
+static Openness byte_openness(const ShadowByte *byte)
 {
-    Shadow *shadow = cursor->shadow;
+    if (byte->is_contested)
+        return (Openness){0xff, {0, EXCUSE_contested_store}};
+    return (Openness){byte->undefined, byte->mark, byte->is_poison};
+}
+
+/* A word is frozen if each of its bytes that has undefined bits is. */
+static void add_byte(Openness *word, Openness byte, u32 index)
+{
+    const bool is_frozen = (word->mark.form & FORM_FROZEN || !word->undefined) &&
+                           (byte.undefined ? byte.mark.form : word->mark.form) & FORM_FROZEN;
+
+    word->undefined |= byte.undefined << index * 8;
+    word->is_poison |= byte.is_poison;
+    word->mark = joined_marks(word->mark, byte.mark);
+    word->mark.form |= is_frozen ? FORM_FROZEN : 0;
+}
+
+static Openness load_word(Cursor *cursor, const IrSymbol *constant, u64 lane, u64 address, u32 word)
+{
     const Wave *wave = cursor->wave;
     const Access *access = cursor->access;
-    const u64 readers = op->is_scalar ? wave_exec(wave) : 1ULL << lane;
-    ShadowWave *own = &shadow->waves[wave->index];
+    const u64 readers = cursor->op->is_scalar ? wave_exec(wave) : 1ULL << lane;
+    Openness open = {0};
 
-    for (u32 word = 0; word * 4 < access->bytes; word++) {
-        u32 undefined = 0;
-        bool poison = false;
-        for (u32 at = word * 4;
-             at < MIN(access->bytes, word * 4 + 4) && (wave->program->has_stores || access->space == MEMORY_PRIVATE);
-             at++) {
-            ShadowByte *byte = byte_at(cursor, address, lane, at);
-            const u8 bits = byte->is_contested || (!byte->is_written && starts_undefined(cursor, address + at))
-                                ? 0xff
-                                : byte->undefined;
-            undefined |= (u32)bits << at % 4 * 8;
-            poison |= byte->is_poison;
-            check_promises(cursor, byte, false);
-            if (!access->is_synchronised && byte->writers && readers & ~byte->writers)
-                note_race(shadow);
-            byte->readers |= access->is_synchronised ? 0 : readers;
-        }
-        const u32 slot = access->atomic                  ? access->result[word]
-                         : is_in_file(wave, words[word]) ? (u32)(words[word] - wave->file)
-                                                         : 0;
-        shadow->in_transit[lane][word % 2] = poison ? ~0U : undefined;
-        if (slot) {
-            own->undefined[slot + lane] = undefined;
-            own->poison[slot] = (own->poison[slot] & ~(1ULL << lane)) | (u64)poison << lane;
-        }
+    if (!wave->program->has_stores && access->space != MEMORY_PRIVATE && !constant && !wave->program->has_outside_calls)
+        return open;
+    for (u32 at = word * 4; at < MIN(access->bytes, word * 4 + 4); at++) {
+        ShadowByte *byte = byte_at(cursor, address, lane, at);
+        const bool is_blank = !byte->is_written && starts_undefined(cursor, constant, address + at);
+        add_byte(&open, is_blank ? (Openness){0xff, {0, EXCUSE_undefined_value}} : byte_openness(byte), at % 4);
+        check_promises(cursor, byte, false);
+        if (!access->is_synchronised && byte->writers && readers & ~byte->writers)
+            void_original(cursor, EXCUSE_race);
+        byte->readers |= access->is_synchronised ? 0 : readers;
+    }
+    return open;
+}
+
+/* The lanes that do not load keep their marks, if there are any such. */
+static void clear_marks(Cursor *cursor, u64 lanes, u32 slot)
+{
+    if (cursor->op->is_scalar || !(cursor->shadow->side->stage->lanes[cursor->wave->index] & ~lanes))
+        cursor->shadow->waves[cursor->wave->index].marks[slot] = (Mark){0};
+}
+
+static u32 loaded_slot(const Cursor *cursor, u32 *const *words, u32 word)
+{
+    if (cursor->access->atomic)
+        return cursor->access->result[word];
+    return is_in_file(cursor->wave, words[word]) ? (u32)(words[word] - cursor->wave->file) : 0;
+}
+
+static void load_lane(Cursor *cursor, u64 lane, u64 address, u32 *const *words)
+{
+    Shadow *shadow = cursor->shadow;
+    ShadowWave *own = &shadow->waves[cursor->wave->index];
+    const IrSymbol *constant = check_address(cursor, address, false);
+
+    for (u32 word = 0; word * 4 < cursor->access->bytes; word++) {
+        const Openness open = shadow->in_transit[lane][word % 2] = load_word(cursor, constant, lane, address, word);
+        const u32 slot = loaded_slot(cursor, words, word);
+        if (!slot)
+            continue;
+        own->undefined[slot + lane] = open.undefined;
+        own->poison[slot] = (own->poison[slot] & ~(1ULL << lane)) | (u64)open.is_poison << lane;
+        own->marks[slot] = joined_marks(own->marks[slot], open.mark);
     }
 }
 
 static bool load(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)
 {
-    Cursor cursor = {(Shadow *)wave->memory, wave, op->data, NULL};
+    Cursor cursor = {(Shadow *)wave->memory, wave, op, op->data};
     Memory *real = wave->memory = &cursor.shadow->side->memory.memory;
 
+    for (u32 word = 0; word * 4 < cursor.access->bytes; word++)
+        if (loaded_slot(&cursor, words, word) &&
+            (!cursor.access->atomic || lanes == (wave_mask(wave, op) & -wave_mask(wave, op))))
+            clear_marks(&cursor, wave_mask(wave, op), loaded_slot(&cursor, words, word));
     EACH_BIT(lane, lanes)
-        load_lane(&cursor, op, lane, addresses[lane], words);
+        load_lane(&cursor, lane, addresses[lane], words);
     const bool goes_on = real->load(wave, op, lanes, addresses, words);
     wave->memory = &cursor.shadow->memory;
     return goes_on;
 }
 
-/* Floats that several lanes add may be summed in any order, and LLVM leaves open what comes of NaNs and denormals. */
-static bool is_loose_float_atomic(const Cursor *cursor, const ShadowByte *first, u64 lane, u32 *const *words)
+/* What flushing a denormal, or giving another NaN, would change in the result of a float atomic. */
+static Openness float_atomic_freedom(const Cursor *cursor, u64 lane, u32 word, u64 result)
 {
     const Access *access = cursor->access;
+    const Wave *wave = cursor->wave;
     const LaneType type = lane_of(access->atomic)->result;
-    const u64 result = words[0][lane] | (access->bytes == 8 ? (u64)words[1][lane] << 32 : 0);
-    const Format format = format_of(lane_type_bits(type));
+    const u64 held = wave->file[access->result[0] + lane] | (u64)wave->file[access->result[1] + lane] << 32;
+    const Format format = format_of(type == LANE_PAIR ? 16 : lane_type_bits(type));
+    u64 open = 0;
 
-    if (type != LANE_PAIR && !lane_type_is_float(type))
-        return false;
-    return first->writers & ~(1ULL << lane) ||
-           (type != LANE_PAIR && (is_nan_bits(result, format) || !exponent_field(result, format)));
+    for (u32 shift = 0; shift < access->bytes * 8; shift += format.bits)
+        if (is_nan_bits(result >> shift, format))
+            open |= (low_bits(format.bits) & ~infinity_bits(format)) << shift;
+    if (open)
+        return (Openness){(u32)(open >> word * 32), {0, EXCUSE_nan_payload}};
+    for (u32 mode = 0; access->may_flush && mode < KEEPS_BOTH; mode++)
+        open |= result ^ atomic_result(wave, access, lane, held, mode);
+    return (Openness){(u32)(open >> word * 32), {0, open ? EXCUSE_denormal_flush : EXCUSE_none}};
 }
 
-static u32 stored_undefined(Cursor *cursor, u64 lane, u64 address, u32 word, u32 *const *words, bool *poison)
+static Openness atomic_openness(Cursor *cursor, u64 lane, u32 word, u32 *const *words, bool is_shared)
 {
     Shadow *shadow = cursor->shadow;
     const Access *access = cursor->access;
     ShadowWave *own = &shadow->waves[cursor->wave->index];
     const u32 count = words_for(access->bytes * 8);
+    const LaneType type = lane_of(access->atomic)->result;
+    const bool is_float = type == LANE_PAIR || lane_type_is_float(type);
+    Openness open = {0};
 
-    if (is_in_file(cursor->wave, words[word])) {
-        const size_t slot = (size_t)(words[word] - cursor->wave->file);
-        *poison = own->poison[slot] >> lane & 1;
-        return own->undefined[slot + lane];
+    for (u32 i = 0; i < 2 * count; i++) {
+        const Openness held = shadow->in_transit[lane][i % count];
+        const u32 slot = access->data[i];
+        if (held.undefined || held.is_poison || own->undefined[slot + lane] || own->poison[slot] >> lane & 1)
+            open.undefined = ~0U;
+        open.mark = joined_marks(open.mark, joined_marks(held.mark, own->marks[slot]));
     }
-    if (!access->atomic)
-        return shadow->in_transit[lane][0];
-
-    const bool is_loose = !word && is_loose_float_atomic(cursor, byte_at(cursor, address, lane, 0), lane, words);
-    bool doubtful = is_loose;
-    for (u32 i = 0; i < 2 * count; i++)
-        doubtful |= shadow->in_transit[lane][i % count] || own->undefined[access->data[i] + lane] ||
-                    own->poison[access->data[i]] >> lane & 1;
-    shadow->in_transit[lane][0] |= doubtful;
-    for (u32 i = 0; i < count && is_loose && byte_at(cursor, address, lane, 0)->writers; i++)
-        own->undefined[access->result[i] + lane] = ~0U;
-    return doubtful ? ~0U : 0;
+    if (access->combines_floats && is_shared) {
+        own->undefined[access->result[word] + lane] = ~0U;
+        own->marks[access->result[word]].cause = EXCUSE_float_atomic_order;
+        return (Openness){~0U, {0, EXCUSE_float_atomic_order}};
+    }
+    if (!is_float || open.undefined)
+        return open;
+    const Openness freedom =
+        float_atomic_freedom(cursor, lane, word, words[0][lane] | (count > 1 ? (u64)words[1][lane] << 32 : 0));
+    return (Openness){freedom.undefined, joined_marks(open.mark, freedom.mark)};
 }
 
-static void store_byte(Cursor *cursor, ShadowByte *byte, u64 writers, u8 value, u8 undefined, bool poison)
+static Openness stored_openness(Cursor *cursor, u64 lane, u32 word, u32 *const *words, bool is_shared)
+{
+    const ShadowWave *own = &cursor->shadow->waves[cursor->wave->index];
+
+    if (cursor->access->atomic)
+        return atomic_openness(cursor, lane, word, words, is_shared);
+    if (!is_in_file(cursor->wave, words[word]))
+        return cursor->shadow->in_transit[lane][0];
+    const size_t slot = (size_t)(words[word] - cursor->wave->file);
+    return (Openness){own->undefined[slot + lane], own->marks[slot], own->poison[slot] >> lane & 1};
+}
+
+static void store_byte(Cursor *cursor, ShadowByte *byte, u64 writers, u8 value, Openness open)
 {
     const u32 serial = cursor->shadow->store_serial;
 
@@ -158,16 +247,19 @@ static void store_byte(Cursor *cursor, ShadowByte *byte, u64 writers, u8 value, 
         byte->store_serial = serial;
         byte->earlier_writers = byte->writers;
         byte->earlier_value = byte->value;
-        byte->was_contested = byte->is_contested;
+        byte->was_contested = byte->is_contested || byte->undefined || byte->is_poison || byte->mark.form;
         byte->writers = 0;
         byte->undefined = 0;
         byte->is_contested = byte->is_poison = false;
+        byte->mark = open.mark;
+    } else {
+        byte->mark = joined_marks(byte->mark, open.mark);
     }
     byte->is_contested |= byte->writers && byte->value != value;
     byte->writers |= writers;
     byte->value = value;
-    byte->undefined |= undefined;
-    byte->is_poison |= poison;
+    byte->undefined |= (u8)open.undefined;
+    byte->is_poison |= open.is_poison;
     byte->is_written = true;
 }
 
@@ -177,29 +269,41 @@ static void settle_byte(Cursor *cursor, ShadowByte *byte)
 {
     if (!cursor->access->is_synchronised) {
         byte->is_contested |=
-            byte->earlier_writers & ~byte->writers && (byte->earlier_value != byte->value || byte->was_contested);
+            byte->earlier_writers & ~byte->writers &&
+            (byte->earlier_value != byte->value || byte->was_contested || byte->undefined || byte->mark.form);
         if (byte->readers & ~byte->writers)
-            note_race(cursor->shadow);
+            void_original(cursor, EXCUSE_race);
     }
     byte->writers |= byte->earlier_writers;
 }
 
+static void store_lane(Cursor *cursor, u64 lane, u64 address, u32 *const *words)
+{
+    Shadow *shadow = cursor->shadow;
+    const Access *access = cursor->access;
+    const bool is_shared = access->atomic && byte_at(cursor, address, lane, 0)->writers & ~(1ULL << lane);
+
+    check_address(cursor, address, true);
+    for (u32 word = 0; word * 4 < access->bytes; word++) {
+        Openness open = stored_openness(cursor, lane, word, words, is_shared);
+        shadow->has_poison |= open.is_poison;
+        shadow->has_open_memory |=
+            access->space != MEMORY_PRIVATE && (open.undefined || open.is_poison || open.mark.form);
+        for (u32 at = word * 4; at < MIN(access->bytes, word * 4 + 4); at++, open.undefined >>= 8)
+            store_byte(cursor, byte_at(cursor, address, lane, at), cursor->op->is_scalar ? ~0ULL : 1ULL << lane,
+                       (u8)(words[word][lane] >> at % 4 * 8), open);
+    }
+}
+
 static bool store(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)
 {
-    Cursor cursor = {(Shadow *)wave->memory, wave, op->data, NULL};
+    Cursor cursor = {(Shadow *)wave->memory, wave, op, op->data};
     const Access *access = op->data;
     Memory *real = wave->memory = &cursor.shadow->side->memory.memory;
 
     cursor.shadow->store_serial++;
-    EACH_BIT(lane, lanes) {
-        for (u32 word = 0; word * 4 < access->bytes; word++) {
-            bool poison = false;
-            const u32 undefined = stored_undefined(&cursor, lane, addresses[lane], word, words, &poison);
-            for (u32 at = word * 4; at < MIN(access->bytes, word * 4 + 4); at++)
-                store_byte(&cursor, byte_at(&cursor, addresses[lane], lane, at), op->is_scalar ? ~0ULL : 1ULL << lane,
-                           (u8)(words[word][lane] >> at % 4 * 8), (u8)(undefined >> at % 4 * 8), poison);
-        }
-    }
+    EACH_BIT(lane, lanes)
+        store_lane(&cursor, lane, addresses[lane], words);
     EACH_BIT(lane, lanes)
         for (u32 at = 0; at < access->bytes; at++)
             settle_byte(&cursor, byte_at(&cursor, addresses[lane], lane, at));
@@ -214,14 +318,15 @@ void shadow_memory_init(Shadow *shadow)
     shadow->lines.line_size = sizeof(ShadowLine);
 }
 
-u32 shadow_memory_word(const Shadow *shadow, u64 key, u32 word, ShadowLine **line)
+Openness shadow_memory_word(const Shadow *shadow, MemorySpace space, u64 place)
 {
-    u32 undefined = 0;
+    const ShadowLine *line = line_find(&shadow->lines, line_key(space, place));
+    Openness open = {0};
 
-    *line = line_find(&shadow->lines, key);
-    for (u32 i = 0; *line && i < 4; i++) {
-        const ShadowByte *byte = &(*line)->bytes[word * 4 + i];
-        undefined |= (u32)(byte->is_poison || byte->is_contested ? 0xff : byte->undefined) << i * 8;
+    for (u32 i = 0; line && i < 4; i++) {
+        Openness byte = byte_openness(&line->bytes[place % LINE_BYTES + i]);
+        byte.undefined |= byte.is_poison ? 0xff : 0;
+        add_byte(&open, byte, i);
     }
-    return undefined;
+    return open;
 }

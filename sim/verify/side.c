@@ -1,94 +1,11 @@
 #include "sim/verify/side.h"
 
-#include "isa/mir/convention.h"
-#include "sim/exec/kernels.h"
+#include "sim/verify/callees.h"
+#include "sim/verify/preserved.h"
 
-enum {
-    CALL_AREA = 1 << 16,       /* above a frame, for outgoing arguments and callees */
-    FOREIGN_PRIVATE = 1 << 20, /* where private pointers from outside point */
-    MOST_OBSERVED_WORDS = 1 << 16,
-    LARGEST_KERNARGS = 1 << 16,
-};
+#include <stdlib.h>
 
-static Region new_region(Arena *arena, u32 size) { return (Region){NEW(arena, u8, size + REGION_PADDING), size}; }
-
-void stage_init(Arena *arena, Stage *stage, const Program *changed)
-{
-    const Program *reference = stage->reference;
-    const Function *original = stage->original;
-    const bool is_kernel = stage->source.is_kernel;
-
-    stage->arena = arena;
-    stage->input_rows = NEW(arena, InputRow *, UNIT_COUNT);
-    stage->frame_size =
-        MAX(reference->frame_size, changed->frame_size) + (reference->has_calls || changed->has_calls ? CALL_AREA : 0);
-    stage->frame_align = MAX(reference->frame_align, changed->frame_align);
-    stage->foreign_lds =
-        changed->lds_size > reference->lds_size ? (Extent){reference->lds_size, changed->lds_size} : (Extent){0};
-    stage->source.runs_whole_group = is_kernel && (reference->has_barriers || changed->has_barriers);
-    /* A callable function's registers stay plain inputs, unless the original asks for them by meaning. */
-    for (u32 argument = 0; argument < ARG_COUNT; argument++)
-        stage->bound_arguments |= (u32)(original->is_entry || reference->meanings[argument].is_used) << argument;
-
-    const u32 explicit_bytes = !is_kernel                                      ? 0
-                               : original->ir && original->ir->arguments.count ? original->ir->argument_bytes
-                                                                               : original->explicit_kernarg_size;
-    stage->explicit_bytes = MIN(explicit_bytes, LARGEST_KERNARGS);
-    stage->layout = kernarg_layout(original, stage->explicit_bytes);
-    if (stage->bound_arguments) {
-        stage->dispatch[0] = new_region(arena, stage->layout.size);
-        stage->dispatch[1] = new_region(arena, DISPATCH_BYTES);
-        stage->dispatch[2] = new_region(arena, QUEUE_BYTES);
-    }
-}
-
-static void shape_pointer(const Stage *stage, const IrArgument *argument, u32 index, u8 *bytes)
-{
-    const u32 align = MAX(MAX(argument->promise.align, stage->reference->largest_align), 1U);
-    u64 pointer = 0;
-
-    memcpy(&pointer, bytes, argument->size);
-    pointer = (pointer + (argument->space == SPACE_PRIVATE ? FOREIGN_PRIVATE : 0)) & ~(u64)(align - 1);
-    if (argument->noalias)
-        pointer = argument->size == 8 ? (pointer & low_bits(40)) | (u64)(index + 1) << 52
-                                      : (pointer & 0xffff) | (index + 1) << 24;
-    memcpy(bytes, &pointer, argument->size);
-}
-
-static void fill_kernargs(Stage *stage)
-{
-    const Trial *trial = stage->trial;
-    const IrSymbol *ir = stage->original->ir;
-    u8 *bytes = stage->dispatch[0].bytes + stage->layout.explicit_start;
-
-    for (u32 at = 0; at < stage->explicit_bytes; at += 4) {
-        const u32 *fixed = trial_overridden(trial, NAME_KERNARG + at / 4);
-        const u32 word = fixed ? *fixed : mix_scalar(&trial->mix, NAME_KERNARG + at / 4) & trial->register_mask;
-        memcpy(bytes + at, &word, sizeof word);
-    }
-    for (u32 i = 0; ir && i < ir->arguments.count; i++) {
-        const IrArgument *argument = &ir->arguments.at[i];
-        if (argument->is_pointer && argument->size <= 8 && argument->offset + argument->size <= stage->explicit_bytes)
-            shape_pointer(stage, argument, i, bytes + argument->offset);
-    }
-    describe_dispatch(stage->original, &trial->geometry, stage->layout, stage->dispatch);
-}
-
-void stage_set_trial(Stage *stage, const Trial *trial)
-{
-    const u32 lanes = stage->source.lanes;
-
-    stage->trial = trial;
-    stage->serial++;
-    stage->wave_count = stage->source.runs_whole_group ? (block_items(&trial->geometry) - 1) / lanes + 1 : 1;
-    for (u32 i = 0; i < stage->wave_count; i++) {
-        const u64 existing =
-            stage->bound_arguments ? wave_item_ids(&trial->geometry, trial->wave + i, lanes, stage->item_ids[i]) : 0;
-        stage->lanes[i] = trial->exec & (stage->source.is_kernel ? existing : low_bits(lanes));
-    }
-    if (stage->bound_arguments)
-        fill_kernargs(stage);
-}
+enum { MOST_OBSERVED_WORDS = 1 << 16 };
 
 static void map_symbols(Side *side)
 {
@@ -121,22 +38,68 @@ static void map_symbols(Side *side)
     side->memory.region_count = regions.count;
 }
 
-static void list_preserved(Side *side)
+static int compare_extents(const void *a, const void *b)
 {
-    const Program *program = side->program, *reference = side->stage->reference;
-    const Function *function = program->function;
+    const u32 first = ((const Extent *)a)->start, second = ((const Extent *)b)->start;
+    return (first > second) - (first < second);
+}
 
-    if (!function_saves_registers(function))
-        return;
-    /* An earlier pass saves SGPRs, so the original may already have overwritten one for good. */
-    EACH(input, program->inputs) {
-        const bool is_scalar = input->unit < SGPR_COUNT,
-                   was_lost = is_scalar && bit_test(reference->written_units, input->unit) && program != reference;
-        if ((is_scalar || input->unit >= UNIT_VGPR) && !was_lost && function_preserves(function, input->unit) &&
-            bit_test(program->written_units, input->unit))
-            PUSH(&side->arena, side->preserved, *input);
+static void list_objects(Side *side)
+{
+    const Program *program = side->program;
+    SparseMemory *memory = &side->memory;
+    u32 apart = 0;
+
+    EACH(object, program->objects) {
+        if (object->extent.end <= object->extent.start || (i32)object->extent.start < 0)
+            continue;
+        PUSH(&side->arena, memory->objects, object->extent);
+        if (object->declared->is_fixed)
+            memory->fixed_end = MAX(memory->fixed_end, object->extent.end);
     }
-    side->entry_values.at = NEW(&side->arena, u32, side->preserved.count * MAX_LANES);
+    if (program->has_calls)
+        PUSH(&side->arena, memory->objects, {program->frame_size, side->stage->frame_size});
+    if (memory->objects.count)
+        qsort(memory->objects.at, memory->objects.count, sizeof(Extent), compare_extents);
+    EACH(extent, memory->objects) {
+        Extent *last = apart ? &memory->objects.at[apart - 1] : NULL;
+        if (last && extent->start <= last->end)
+            last->end = MAX(last->end, extent->end);
+        else
+            memory->objects.at[apart++] = *extent;
+    }
+    memory->objects.count = apart;
+}
+
+/* A function that realigns its frame is allotted that much more than it states. */
+static u32 declared_stack(const Side *side)
+{
+    const Program *program = side->program;
+    const u32 slack = program->own_align > STACK_ALIGN && !program->function->is_entry ? program->own_align : 0;
+
+    if (program->grows_stack || program->has_inside_calls || !function_frame_is_lowered(program->function))
+        return side->stage->frame_size;
+    return MAX(program->function->stack_size, side->memory.fixed_end) + slack;
+}
+
+static void set_up_memory(Side *side)
+{
+    const Stage *stage = side->stage;
+    const Program *program = side->program;
+    const bool is_lowered = function_frame_is_lowered(program->function);
+    SparseMemory *memory = &side->memory;
+
+    sparse_init(memory);
+    memory->checks_accesses = side->is_original;
+    memory->keeps_to_objects = side->is_original && !is_lowered;
+    memory->follows_stack = stage->frame_size && (is_lowered || program->has_outside_calls);
+    memory->foreign_lds = stage->foreign_lds;
+    memory->callees_reach_segments = !stage->has_noalias_segments;
+    list_objects(side);
+    map_symbols(side);
+    side->declared_stack = declared_stack(side);
+    side->log.keeps_pages = side->is_original;
+    side->log.keeps_order = stage->changed && stage->reference->has_ordered_accesses;
 }
 
 Side *side_new(const Stage *stage, Program *program, bool is_original)
@@ -147,25 +110,16 @@ Side *side_new(const Stage *stage, Program *program, bool is_original)
     side->arena = arena;
     side->stage = stage;
     side->program = program;
+    side->is_original = is_original;
     side->bindings =
         bind_arguments(&side->arena, program, is_original ? stage->changed : stage->original, stage->bound_arguments);
-    sparse_init(&side->memory);
-    side->memory.checks_accesses = is_original;
-    side->memory.foreign_lds = stage->foreign_lds;
-    if (is_original && !function_frame_is_lowered(program->function)) {
-        if (program->has_calls)
-            PUSH(&program->arena, program->objects, {program->frame_size, stage->frame_size});
-        PUSH(&program->arena, program->objects, {0, 0});
-        side->memory.objects = program->objects.at;
-        side->memory.object_count = program->objects.count;
-    }
     if (program != stage->reference)
         program_share_alignment(program, stage->reference);
-    EACH(input, program->inputs)
-        if (input->place.is_row && !stage->input_rows[input->unit])
-            stage->input_rows[input->unit] = arena_alloc_aligned(stage->arena, sizeof(InputRow), _Alignof(InputRow));
-    map_symbols(side);
-    list_preserved(side);
+    set_up_memory(side);
+    if (!is_original)
+        list_preserved(side);
+    if (program->has_outside_calls)
+        side->callees = callees_new(side);
     return side;
 }
 
@@ -176,9 +130,27 @@ void side_free(Side *side)
     for (u32 i = 0; i < MOST_WAVES; i++)
         wave_free(side->waves[i]);
     sparse_free(&side->memory);
+    access_log_free(&side->log);
     program_free(side->program);
     Arena arena = side->arena;
     arena_free(&arena);
+}
+
+void side_record_row(Side *side, const Wave *wave, Place place)
+{
+    Indexes *pool = &side->outcomes[wave->index].values;
+
+    while (pool->count + MAX_LANES > pool->capacity)
+        pool->at = arena_grow(&side->arena, pool->at, &pool->capacity, sizeof(u32));
+    u32 *values = pool->at + pool->count;
+    pool->count += MAX_LANES;
+    if (place.is_row)
+        memcpy(values, wave->file + place.slot, wave->lanes * sizeof *values);
+    else
+        for (u32 lane = 0, value = wave->file[place.slot]; lane < MAX_LANES; lane++)
+            values[lane] = value;
+    if (side->row_hook)
+        side->row_hook(side->hooks.context, wave, place);
 }
 
 static void record(void *context, Wave *wave, const Op *op)
@@ -186,26 +158,24 @@ static void record(void *context, Wave *wave, const Op *op)
     Side *side = context;
     Outcome *outcome = &side->outcomes[wave->index];
     const Event *event = op->data;
-    const u32 first = outcome->values.count, size = event->words.count * MAX_LANES;
+    Record made = {op, wave_exec(wave), outcome->values.count, event->words.count};
 
-    if (!wave_exec(wave) && event->kind != EVENT_EXIT)
+    if (!made.lanes && event->kind != EVENT_EXIT)
         return;
-    if (first > MOST_OBSERVED_WORDS * MAX_LANES || outcome->records[event->kind].count > MOST_OBSERVED_WORDS) {
-        wave_stop(wave, op, WAVE_OUT_OF_STEPS, "the limit on observed values is reached", wave_exec(wave));
+    if (event->kind == EVENT_OBJECT_DIES) {
+        if (side->callees)
+            end_object(side->callees, wave, op);
         return;
     }
-    while (first + size > outcome->values.capacity)
-        outcome->values.at = arena_grow(&side->arena, outcome->values.at, &outcome->values.capacity, sizeof(u32));
-    outcome->values.count += size;
-    PUSH(&side->arena, outcome->records[event->kind], {op, wave_exec(wave), first});
-    for (u32 i = 0; i < event->words.count; i++) {
-        const Place place = event->words.at[i].place;
-        u32 *values = outcome->values.at + first + (size_t)i * MAX_LANES;
-        if (place.is_row)
-            memcpy(values, wave->file + place.slot, wave->lanes * sizeof *values);
-        for (u32 lane = 0, value = wave->file[place.slot]; !place.is_row && lane < MAX_LANES; lane++)
-            values[lane] = value;
+    if (made.first > MOST_OBSERVED_WORDS * MAX_LANES || outcome->records[event->kind].count > MOST_OBSERVED_WORDS) {
+        wave_stop(wave, op, WAVE_OUT_OF_STEPS, "the limit on observed values is reached", made.lanes);
+        return;
     }
+    EACH(word, event->words)
+        side_record_row(side, wave, word->place);
+    if (event->call && !run_callee(side->callees, wave, &made))
+        return;
+    PUSH(&side->arena, outcome->records[event->kind], made);
     if (side->hooks.event)
         side->hooks.event(side->hooks.context, wave, op);
 }
@@ -220,40 +190,6 @@ static const Op *forward_step(void *context, Wave *wave, const Op *op)
 {
     const Side *side = context;
     return side->hooks.step(side->hooks.context, wave, op);
-}
-
-/* Made once in a trial, for both sides. */
-static const u32 *first_wave_row(const Stage *stage, const Wave *wave, u32 unit, u32 keep)
-{
-    InputRow *row = stage->input_rows[unit];
-
-    if (row->serial != stage->serial)
-        wave->program->kernels->mix_row(&stage->trial->mix, unit, keep, wave->lanes, row->values);
-    row->serial = stage->serial;
-    return row->values;
-}
-
-static void set_input(const Stage *stage, Wave *wave, const Input *input)
-{
-    const Trial *trial = stage->trial;
-    const PointerUse use = stage->reference->pointer_uses[input->unit];
-    const u32 keep = trial->register_mask & ~(MAX(use.align, 1U) - 1),
-              *fixed = trial->override_count ? trial_overridden(trial, input->unit) : NULL;
-    /* The waves of a workgroup get values of their own. */
-    const u32 name = input->unit + wave->index * 4 * UNIT_COUNT;
-    u32 *slots = wave->file + input->place.slot;
-
-    if (fixed)
-        wave_fill(wave, input->place, *fixed);
-    else if (input->place.is_row && !wave->index)
-        memcpy(slots, first_wave_row(stage, wave, input->unit, keep), wave->lanes * sizeof *slots);
-    else if (input->place.is_row)
-        wave->program->kernels->mix_row(&trial->mix, name, keep, wave->lanes, slots);
-    else
-        *slots =
-            input->unit == UNIT_SCC ? hash_words(name, trial->mix.key) >> 31 : mix_scalar(&trial->mix, name) & keep;
-    for (u32 lane = 0; use.is_private && stage->frame_size && lane < (input->place.is_row ? wave->lanes : 1); lane++)
-        slots[lane] += slots[lane] < FOREIGN_PRIVATE ? FOREIGN_PRIVATE : 0;
 }
 
 static void start_one(Side *side, u32 index)
@@ -272,6 +208,8 @@ static void start_one(Side *side, u32 index)
     wave->index = index;
     wave->memory = side->memory_override ? side->memory_override : &side->memory.memory;
     wave->mix = &trial->mix;
+    wave->faults = &side->faults;
+    wave->log = stage->changed ? &side->log : NULL;
     wave->hooks =
         (Hooks){record, side->hooks.watch ? forward_watch : NULL, side->hooks.step ? forward_step : NULL, side, side};
     wave->reached = side->reached;
@@ -280,7 +218,7 @@ static void start_one(Side *side, u32 index)
     EACH(place, program->junk)
         wave_fill(wave, *place, trial->junk);
     EACH(input, program->inputs)
-        set_input(stage, wave, input);
+        stage_set_input(stage, wave, input);
     start_wave(wave, &side->bindings, &start);
     side->outcomes[index].values.count = 0;
     for (u32 kind = 0; kind < EVENT_KINDS; kind++)
@@ -290,22 +228,32 @@ static void start_one(Side *side, u32 index)
 void side_start(Side *side)
 {
     const Stage *stage = side->stage;
+    SparseMemory *memory = &side->memory;
 
-    sparse_reset(&side->memory);
-    side->memory.mix = &stage->trial->mix;
-    side->memory.frame = (Extent){stage_frame_base(stage), stage_frame_base(stage) + stage->frame_size};
+    sparse_reset(memory);
+    memory->mix = &stage->trial->mix;
+    memory->callees_rewrite = stage->trial->callees == CALLEES_REWRITE;
+    memory->frame = (Extent){stage_frame_base(stage), stage_frame_base(stage) + stage->frame_size};
+    memory->realignment = stage_realignment(stage, side->program);
+    /* One that calls puts arguments there, and is held to its size by its stack pointer. */
+    if (!side->program->has_calls)
+        memory->undeclared = (Extent){memory->frame.start + side->declared_stack, memory->frame.end};
+    access_log_reset(&side->log, stage->followed_lane);
+    side->faults.kinds = 0;
+    if (side->callees)
+        callees_reset(side->callees);
     for (u32 i = 0; i < stage->wave_count; i++)
         start_one(side, i);
-    for (u32 i = 0; i < side->preserved.count; i++) {
-        const Place place = side->preserved.at[i].place;
-        memcpy(side->entry_values.at + (size_t)i * MAX_LANES, side->waves[0]->file + place.slot,
-               (place.is_row ? side->program->lanes : 1) * sizeof(u32));
-    }
+    note_entry_values(side);
 }
 
 void side_finish(Side *side)
 {
-    side->stopped = workgroup_run(side->waves, side->stage->wave_count);
+    const Wave *stopped = workgroup_run(side->waves, side->stage->wave_count);
+    const bool traps = stopped && stopped->status == WAVE_TRAPPED;
+
+    side->trapped = traps ? stopped : NULL;
+    side->stopped = traps ? NULL : stopped;
     side->steps = 0;
     for (u32 i = 0; i < side->stage->wave_count; i++)
         side->steps = MAX(side->steps, side->waves[i]->steps);

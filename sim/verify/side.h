@@ -1,16 +1,16 @@
 /* One side of a comparison: a program, its waves and memory, and what its last run let the world see. */
 #pragma once
 
+#include "sim/exec/access_log.h"
 #include "sim/exec/sparse.h"
-#include "sim/verify/trial.h"
+#include "sim/verify/stage.h"
 
-enum { MOST_WAVES = 32 };
-
-/* An event as it happened: MAX_LANES values for each of its words, from `first` in the outcome's pool. */
+/* An event as it happened: rows of MAX_LANES values, from `first` in the outcome's pool. There is one for each of its
+ * words, and after a call's come those of its arguments on the stack, and of the stack objects that it can read. */
 typedef struct {
     const Op *op;
     u64 lanes;
-    u32 first;
+    u32 first, rows, stack_rows;
 } Record;
 
 typedef struct {
@@ -18,61 +18,44 @@ typedef struct {
     Indexes values;
 } Outcome;
 
-typedef struct {
-    _Alignas(64) u32 values[MAX_LANES];
-    u64 serial;
-} InputRow;
-
-/* What both sides are given. */
-typedef struct {
-    const Function *original, *changed;
-    const Program *reference; /* the original's, whose use of pointers shapes the inputs */
-    TrialSource source;
-    u32 frame_size, frame_align, bound_arguments;
-    Extent foreign_lds;
-    KernargLayout layout;
-    u32 explicit_bytes;
-    Region dispatch[3]; /* kernel arguments, packet and queue; no bytes where nothing reads them */
-    u32 item_ids[MOST_WAVES][3][MAX_LANES];
-    u64 lanes[MOST_WAVES];
-    u32 wave_count;
-    const Trial *trial;
-    Arena *arena;
-    InputRow **input_rows; /* by unit */
-    u64 serial;            /* of the trial that is set */
-} Stage;
-
-typedef struct {
+typedef struct Side {
     Arena arena;
     const Stage *stage;
     Program *program;
+    bool is_original;
     Bindings bindings;
     SparseMemory memory;
+    AccessLog log;
+    Faults faults;
+    struct Callees *callees; /* where it calls outside the file */
     Wave *waves[MOST_WAVES];
     Outcome outcomes[MOST_WAVES];
+
     Hooks hooks; /* `event` is called after the side has recorded it */
+    void (*row_hook)(void *context, const Wave *wave, Place place); /* for each row that it records */
     Memory *memory_override;
     u32 *reached;
     u64 step_limit, steps;
 
-    VEC(Input) preserved; /* registers that the calling convention makes it restore */
+    VEC(Input) preserved; /* registers that the calling convention makes it restore, in some lanes or all */
     Indexes entry_values; /* MAX_LANES for each of them */
-    const Wave *stopped;  /* NULL if all waves ended */
+    u32 return_address[2];
+    u32 declared_stack;  /* the bytes that it may use */
+    const Wave *stopped; /* NULL if all waves ended, or one trapped */
+    const Wave *trapped;
 } Side;
-
-/* The stage's functions, `reference` and `source` must be set. */
-void stage_init(Arena *arena, Stage *stage, const Program *changed);
-void stage_set_trial(Stage *stage, const Trial *trial);
-static inline u32 stage_frame_base(const Stage *stage)
-{
-    return stage->original->is_entry ? 0 : stage->trial->frame_step * stage->frame_align;
-}
 
 /* Takes over the program. */
 Side *side_new(const Stage *stage, Program *program, bool is_original);
 void side_free(Side *side);
 void side_start(Side *side);
 void side_finish(Side *side);
+/* Appends a register's lanes to the wave's pool of values. */
+void side_record_row(Side *side, const Wave *wave, Place place);
 static inline void side_run(Side *side) { side_start(side), side_finish(side); }
 static inline WaveStatus side_status(const Side *side) { return side->stopped ? side->stopped->status : WAVE_ENDED; }
 static inline const Event *record_event(const Record *record) { return record->op->data; }
+static inline const u32 *record_row(const Side *side, u32 wave, const Record *record, u32 row)
+{
+    return side->outcomes[wave].values.at + record->first + (size_t)row * MAX_LANES;
+}

@@ -1,9 +1,11 @@
 #include "sim/verify/trial.h"
 
+#include "sim/exec/buffer_layout.h"
+
 #include <stdlib.h>
 #include <xxhash.h>
 
-enum { MOST_CONSTANTS = 4096, LARGEST_TRIAL_GROUP = 256 };
+enum { MOST_CONSTANTS = 4096, LARGEST_TRIAL_GROUP = 256, POISON_CHECK_PERIOD = 8 };
 
 static const u32 boundaries[] = {0,          0,          1,          1,          2,          ~0U,        ~0U,
                                  ~1U,        0x7f,       0x80,       0xff,       0x100,      0x7fff,     0x8000,
@@ -25,6 +27,40 @@ static const u64 doubles[] = {1ULL << 63,      0x3ffULL << 52,  0xbffULL << 52, 
 static int compare_constants(const void *a, const void *b)
 {
     return (*(const u64 *)a > *(const u64 *)b) - (*(const u64 *)a < *(const u64 *)b);
+}
+
+static void gather_bounds(Arena *arena, TrialSource *source, const Promise *promise)
+{
+    for (u32 i = 0; i < promise->range_count && source->constants.count < MOST_CONSTANTS; i++) {
+        PUSH(arena, source->constants, promise->ranges[i].low);
+        PUSH(arena, source->constants, promise->ranges[i].high - 1);
+    }
+}
+
+static void gather_promised_bounds(Arena *arena, TrialSource *source, const Function *function)
+{
+    EACH_INST(inst, function) {
+        Promise promise = {0};
+        if (inst->memory && inst->memory->range)
+            ir_add_ranges(&function->module->ir, inst->memory->range - 1, &promise);
+        gather_bounds(arena, source, &promise);
+    }
+    if (!function->ir)
+        return;
+    EACH(argument, function->ir->arguments)
+        gather_bounds(arena, source, &argument->promise);
+}
+
+static void read_group_limits(TrialSource *source, const Function *function)
+{
+    char buffer[64], *end;
+    const char *at = ir_attribute(function->ir, "amdgpu-max-num-workgroups", buffer, sizeof buffer);
+
+    for (u32 axis = 0; axis < 3; axis++) {
+        const u64 limit = at ? strtoull(at, &end, 10) : 0;
+        source->most_groups[axis] = limit && limit < UINT32_MAX ? (u32)limit : UINT32_MAX;
+        at = at && *end == ',' ? end + 1 : NULL;
+    }
 }
 
 static void gather_constants(Arena *arena, TrialSource *source, const Function *function)
@@ -52,6 +88,10 @@ void trial_source_init(Arena *arena, TrialSource *source, const Function *origin
     const u32 *required = original->ir ? original->ir->required_block : NULL;
     source->required_block =
         required && (u64)required[0] * required[1] * required[2] == source->most_block ? required : NULL;
+    for (u32 axis = 0; axis < 3; axis++)
+        source->most_items[axis] = required && required[axis] ? required[axis] : UINT32_MAX;
+    read_group_limits(source, original);
+    gather_promised_bounds(arena, source, original);
     gather_constants(arena, source, original);
     if (changed)
         gather_constants(arena, source, changed);
@@ -162,13 +202,14 @@ static void choose_values(Mix *mix, Random *random, const TrialSource *source, u
     const Kind favourite = decide(&draw, 2 * KINDS);
 
     mix->key = draw.bits;
+    mix->given = NULL;
     mix->random_below = styles[index % COUNT(styles)].random_below;
     mix->small_below = styles[index % COUNT(styles)].small_below;
     mix->small_mask = DECIDE_AMONG(&draw, small_masks);
     mix->palette_mask = DECIDE_AMONG(&draw, palette_masks);
     mix->independent_halves = decide(&draw, 2);
     mix->pair_parity = !decide(&draw, 4);
-    mix->memory_masks[0] = mix->memory_masks[1] = ~0U;
+    mix->memory_masks[0] = mix->memory_masks[1] = mix->step_mask = ~0U;
     for (u32 i = 0; i < PALETTE_SIZE; i++) {
         const u64 entropy = random_bits(random);
         const bool is_used = i <= mix->palette_mask && mix->small_below < 256;
@@ -208,11 +249,14 @@ static void choose_geometry(Trial *trial, Random *random, const TrialSource *sou
     block[0] = items / block[1] / block[2];
     for (u32 axis = 0; axis < 3; axis++) {
         const u32 draw = (u16)(bits >> (16 + axis * 16));
-        block[axis] = source->required_block ? source->required_block[axis] : block[axis];
+        block[axis] =
+            source->required_block ? source->required_block[axis] : MIN(block[axis], source->most_items[axis]);
         trial->group[axis] = draw % 2 ? 0 : draw % 8 ? draw / 8 % 4 : draw;
-        trial->geometry.grid[axis] = trial->group[axis] + 1 + draw / 64 % 4;
+        trial->group[axis] = MIN(trial->group[axis], source->most_groups[axis] - 1);
+        trial->geometry.grid[axis] = MIN(trial->group[axis] + 1 + draw / 64 % 4, source->most_groups[axis]);
     }
-    trial->wave = source->runs_whole_group || bits & 256 ? 0 : random_below(random, (items - 1) / source->lanes + 1);
+    const u32 waves = (block_items(&trial->geometry) - 1) / source->lanes + 1;
+    trial->wave = source->runs_whole_group || bits & 256 ? 0 : random_below(random, waves);
 }
 
 void trial_generate(Trial *trial, const TrialSource *source, u32 index)
@@ -227,6 +271,11 @@ void trial_generate(Trial *trial, const TrialSource *source, u32 index)
     trial->junk = (u32)bits & (index % 4 == 3 ? ~0U : ~0xffU);
     trial->exec = source->is_kernel || is_typical ? ~0ULL : choose_exec(&random, source->lanes);
     trial->frame_step = 1 + (u32)(bits >> 32) % 15;
+    trial->lane_choice = (u8)(bits >> 40);
+    trial->window_choice = (u16)(bits >> 48);
+    trial->callees = source->runs_whole_group ? CALLEES_IDLE : CALLEES_REWRITE;
+    trial->tamed = 0;
+    trial->checks_poison = index % POISON_CHECK_PERIOD == 0;
     trial->register_mask = ~0U;
     trial->override_count = 0;
     choose_geometry(trial, &random, source, is_typical);
@@ -251,11 +300,31 @@ void trial_align(Trial *trial, u32 align, u32 level)
     const u32 mask = ~(MAX(align, 4U) - 1);
 
     trial->junk &= mask;
-    trial->mix.memory_masks[0] = mask;
+    trial->mix.memory_masks[0] &= mask;
     if (level > 1 || trial->mix.key & 1)
-        trial->mix.memory_masks[1] = mask;
+        trial->mix.memory_masks[1] &= mask;
     if (level > 1)
-        trial->register_mask = mask;
+        trial->register_mask &= mask;
+}
+
+void trial_tame(Trial *trial, u32 ways, u32 align)
+{
+    const u32 plain = ~(3U << DESCRIPTOR_SWIZZLE | 1U << DESCRIPTOR_ADD_TID);
+
+    trial->tamed |= (u8)ways;
+    if (ways & TAME_DESCRIPTORS) {
+        trial->junk &= plain;
+        trial->register_mask &= plain;
+        trial->mix.memory_masks[0] &= plain;
+        trial->mix.memory_masks[1] &= plain;
+        trial->mix.step_mask &= plain;
+    }
+    if (ways & TAME_ALIGNMENT)
+        trial_align(trial, align, 2);
+    if (ways & TAME_CONSTANTS && trial->callees == CALLEES_REWRITE)
+        trial->callees = CALLEES_RESTORE;
+    if (ways & TAME_CALLEES)
+        trial->callees = CALLEES_IDLE;
 }
 
 bool trial_keep_one_lane(Trial *trial, const TrialSource *source, u32 lane)

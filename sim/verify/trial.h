@@ -5,13 +5,32 @@
 
 enum { MOST_OVERRIDES = 96, NAME_KERNARG = 2 * UNIT_COUNT };
 
+/* What functions outside the file do to memory. */
+typedef enum {
+    CALLEES_REWRITE, /* they read all that they can reach, and leave new values there */
+    CALLEES_RESTORE, /* they leave the values of the start, so that constants stay constant */
+    CALLEES_IDLE,
+} CalleeHabit;
+
+/* Ways to make a trial milder, where what it gave the original may have been unfair. */
+enum {
+    TAME_DESCRIPTORS = 1, /* none swizzles or adds the lane's number */
+    TAME_ALIGNMENT = 2,   /* pointers are as aligned as any access says */
+    TAME_CONSTANTS = 4,
+    TAME_CALLEES = 8,
+};
+
 typedef struct {
     Mix mix;
     u32 junk;
     u64 exec; /* narrows the lanes that the geometry gives */
     Geometry geometry;
     u32 group[3], wave; /* which workgroup runs, and which wave of it unless all do */
-    u32 frame_step;     /* the frame's base, in multiples of its alignment */
+    u32 frame_step;     /* the frame's base, in multiples of STACK_ALIGN */
+    u32 lane_choice;    /* picks the lane whose accesses are followed */
+    u32 window_choice;  /* picks the part of a large stack object that callees touch */
+    u8 callees, tamed;
+    bool checks_poison; /* of the new code */
     u32 register_mask;  /* clears bits of every input, as a last resort against misalignment */
 
     /* Inputs that shrinking has fixed in all lanes: a unit, or NAME_KERNARG plus a word. */
@@ -27,7 +46,7 @@ typedef struct {
     u32 lanes;
     VEC(u64) constants; /* from the code */
     bool is_kernel, runs_whole_group;
-    u32 least_block, most_block;
+    u32 least_block, most_block, most_items[3], most_groups[3];
     const u32 *required_block; /* NULL unless the shape is fixed */
 } TrialSource;
 
@@ -37,6 +56,8 @@ void trial_generate(Trial *trial, const TrialSource *source, u32 index);
 void trial_make_small(Trial *trial);
 /* `level` 1 aligns what memory holds, and 2 registers too. */
 void trial_align(Trial *trial, u32 align, u32 level);
+/* `align` is for TAME_ALIGNMENT. */
+void trial_tame(Trial *trial, u32 ways, u32 align);
 /* Narrows it to one lane, this one where that is allowed. False if it cannot be. */
 bool trial_keep_one_lane(Trial *trial, const TrialSource *source, u32 lane);
 bool trial_override(Trial *trial, u32 name, u32 value);

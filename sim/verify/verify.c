@@ -7,8 +7,10 @@ enum {
     REPAIRS = 4,
     HOPELESS_AFTER = 64, /* attempts, with none usable or nothing to see */
     LARGEST_STEP_LIMIT = 1 << 20,
-    DRAWS = 24,
+    TRAP_PERIOD = 4, /* one trial in so many is judged as it traps, and the others are bent to get past that */
+    VOID_SHARE = 4,  /* with one in so many differing and void, a match would mean too little */
     DEFINEDNESS_PROBES = 8,
+    LARGEST_TAMED_ALIGN = 256,
 };
 
 const char *verdict_name(Verdict verdict)
@@ -18,31 +20,25 @@ const char *verdict_name(Verdict verdict)
     return names[verdict];
 }
 
-static Side *new_side(Comparison *c, bool is_original, DecodeOptions options)
-{
-    options.peer = is_original ? c->stage.changed : c->stage.original;
-    options.is_original = is_original;
-    options.kernels = c->options.kernels;
-    return side_new(&c->stage, program_decode(is_original ? c->stage.original : c->stage.changed, options),
-                    is_original);
-}
-
 Comparison *comparison_new(const Function *original, const Function *changed, VerifyOptions options)
 {
     Arena arena = {0};
     Comparison *c = NEW(&arena, Comparison, 1);
     Program *reference = program_decode(original, (DecodeOptions){changed, true, .kernels = options.kernels});
-    Program *program = changed ? program_decode(changed, (DecodeOptions){original, .kernels = options.kernels}) : NULL;
+    const DecodeOptions as_new = {original, .peer_dereferences = reference->has_dereferenceable_loads,
+                                  .kernels = options.kernels};
+    Program *program = changed ? program_decode(changed, as_new) : NULL;
 
     c->arena = arena;
     c->options = options;
     c->stage.original = original;
     c->stage.changed = changed;
     c->stage.reference = reference;
+    c->stage.program = program ? program : reference;
     trial_source_init(&c->arena, &c->stage.source, original, options.inputs_as_for ? options.inputs_as_for : changed,
                       options.seed);
-    stage_init(&c->arena, &c->stage, program ? program : reference);
-    c->original = side_new(&c->stage, reference, true);
+    stage_init(&c->arena, &c->stage);
+    c->stage.guide = c->original = side_new(&c->stage, reference, true);
     if (program) {
         c->changed = side_new(&c->stage, program, false);
         c->changed->reached = NEW(&c->arena, u32, program->sources.count + 2);
@@ -54,79 +50,24 @@ void comparison_free(Comparison *c)
 {
     side_free(c->watched[0]);
     side_free(c->watched[1]);
-    side_free(c->leaning);
+    side_free(c->drawn);
+    shadow_free(c->thawed);
+    shadow_free(c->new_shadow);
     shadow_free(c->shadow);
+    arena_free(&c->doubts.arena);
+    arena_free(&c->given.lines.arena);
     side_free(c->changed);
     side_free(c->original);
     Arena arena = c->arena;
     arena_free(&arena);
 }
 
-static Shadow *run_shadow(Comparison *c)
-{
-    if (!c->shadow)
-        c->shadow =
-            shadow_new(new_side(c, true, (DecodeOptions){.has_freedoms = true}), c->options.placeholders_are_inputs);
-    c->shadow->side->step_limit = c->original->step_limit;
-    shadow_run(c->shadow);
-    return c->shadow;
-}
-
-static TrialResult judge_approximations(Comparison *c)
-{
-    c->leaning = c->leaning ? c->leaning : new_side(c, true, (DecodeOptions){.has_freedoms = true});
-    c->leaning->step_limit = c->original->step_limit;
-    for (u32 draw = 1; draw <= DRAWS; draw++) {
-        side_start(c->leaning);
-        for (u32 i = 0; i < c->stage.wave_count; i++)
-            c->leaning->waves[i]->file[SLOT_DRAW] = draw;
-        side_finish(c->leaning);
-        if (!widen_spreads(c->shadow, c->leaning))
-            return TRIAL_VOID;
-        if (draw % 2 == 0 && !(c->difference = find_difference(c->shadow->side, c->changed, c->shadow)).kind)
-            return TRIAL_EXCUSED;
-    }
-    return TRIAL_FAILS;
-}
-
-/* Waterfall and compare-and-swap loops run once for each lane, and expansions are long. */
-static u64 patience_after(u64 original_steps) { return original_steps * 200 + 100000; }
-
-/* The original has just ended on the stage's trial. */
-static TrialResult judge_changed(Comparison *c)
-{
-    c->changed->step_limit = patience_after(c->original->steps);
-    side_run(c->changed);
-    if (side_status(c->changed) == WAVE_UNSUPPORTED)
-        return TRIAL_UNSUPPORTED;
-    if (!find_difference(c->original, c->changed, NULL).kind)
-        return TRIAL_SAME;
-    if (run_shadow(c)->voided)
-        return TRIAL_VOID;
-    c->difference = find_difference(c->shadow->side, c->changed, c->shadow);
-    if (!c->difference.kind)
-        return TRIAL_EXCUSED;
-    return c->shadow->side->program->is_approximate ? judge_approximations(c) : TRIAL_FAILS;
-}
-
-static WaveStatus run_original(Comparison *c, const Trial *trial)
-{
-    stage_set_trial(&c->stage, trial);
-    side_run(c->original);
-    return side_status(c->original);
-}
-
-TrialResult run_trial(Comparison *c, const Trial *trial)
-{
-    return run_original(c, trial) == WAVE_ENDED ? judge_changed(c) : TRIAL_UNUSABLE;
-}
-
 /* What the loop has learnt so far. */
 typedef struct {
-    u32 attempts, counted, excused, voided, probes;
+    u32 attempts, counted, excused, voided, mended, probes[2];
     u32 timeouts, misalignments[2], usable;
     u64 step_limit;
-    bool has_seen_something, has_seen_defined;
+    bool has_seen_something, has_seen_defined, runs_on;
     const char *obstacle, *undefinedness;
     u32 excused_by[EXCUSE_COUNT], voided_by[EXCUSE_COUNT];
 } Progress;
@@ -167,20 +108,21 @@ static WaveStatus find_usable(Comparison *c, Trial *trial, Progress *progress, u
         if (level)
             trial_align(trial, align, level);
         const WaveStatus status = run_original(c, trial);
-        if (status == WAVE_ENDED || status == WAVE_UNSUPPORTED)
+        const Wave *stopped = c->original->trapped && index % TRAP_PERIOD ? c->original->trapped : c->original->stopped;
+        if (!stopped || status == WAVE_UNSUPPORTED)
             return status;
-        const Wave *stopped = c->original->stopped;
         progress->voided_by[stopped->excuse] += stopped->excuse != EXCUSE_none;
-        progress->obstacle = status == WAVE_OUT_OF_STEPS ? "the original never ended" : stopped->why;
+        progress->obstacle = stopped->why;
+        progress->runs_on = status == WAVE_OUT_OF_STEPS;
         if (repair == REPAIRS || (status == WAVE_OUT_OF_STEPS && is_small))
             return status;
         if (status == WAVE_OUT_OF_STEPS) {
             progress->timeouts++;
             is_small = true;
-        } else if (stopped->at->kind == STEP_MEMORY && strstr(stopped->why, "align") && level < 2) {
+        } else if (stopped->excuse == EXCUSE_misaligned_access && level < 2) {
             level += level || c->stage.reference->loads_pointers ? 1 : 2;
             progress->misalignments[level - 1]++;
-        } else if (replace_lanes(trial, &c->stage, stopped->faulty_lanes, has_replaced)) {
+        } else if (replace_lanes(trial, &c->stage, stopped->faulty_lanes & c->stage.lanes[0], has_replaced)) {
             has_replaced = true;
         } else if (!is_small) {
             is_small = true;
@@ -203,8 +145,9 @@ static void note_counted(Comparison *c, const Trial *trial, Progress *progress, 
     progress->has_seen_something = progress->has_seen_something || shows_something(c->original, NULL);
     if (c->sample_count < MOST_SAMPLES)
         keep_sample(c, trial);
+    const bool has_one_lane = __builtin_popcountll(c->stage.lanes[0]) == 1;
     if (progress->has_seen_defined || !(progress->excused + progress->voided) ||
-        (result == TRIAL_SAME && progress->probes++ >= DEFINEDNESS_PROBES))
+        (result == TRIAL_SAME && progress->probes[has_one_lane]++ >= DEFINEDNESS_PROBES))
         return;
     const Shadow *shadow = result == TRIAL_SAME ? run_shadow(c) : c->shadow;
     progress->has_seen_defined = shadow && !shadow->voided && shows_something(shadow->side, shadow);
@@ -253,14 +196,16 @@ static Judgement conclude(Arena *arena, const Progress *progress)
 
     if (!progress->counted)
         why = progress->voided ? undefined
-                               : arena_printf(arena, "no trial was usable: %s",
+                               : arena_printf(arena, "no trial was usable: %s%s",
+                                              progress->runs_on ? "the original never ended, as " : "",
                                               progress->obstacle ? progress->obstacle : "none was asked for");
     else if (!progress->has_seen_something)
         why = "nothing is observed: no store, and no register at an exit";
     else if (progress->excused + progress->voided && !progress->has_seen_defined)
         why = undefined;
-    else if (progress->voided > 2 * progress->counted)
-        why = "the sides differ in most trials, but the original is undefined in those";
+    else if (progress->voided * VOID_SHARE >= progress->voided + progress->counted)
+        why = arena_printf(arena, "the sides differ in %u of %u trials, but the original is undefined in those: %s",
+                           progress->voided, progress->voided + progress->counted, progress->undefinedness);
     return (Judgement){why ? VERDICT_INCONCLUSIVE : VERDICT_MATCH, why};
 }
 
@@ -271,6 +216,37 @@ static void raise_step_limit(Progress *progress, WaveStatus status)
 
     if (!progress->usable && status == WAVE_OUT_OF_STEPS && progress->attempts % patience == 0)
         progress->step_limit *= 8;
+}
+
+static TrialResult tamed(Comparison *c, Trial *trial, TrialResult result)
+{
+    while (result == TRIAL_WILD) {
+        trial_tame(trial, c->wishes, MIN(c->stage.reference->largest_promised_align, LARGEST_TAMED_ALIGN));
+        result = run_trial(c, trial);
+    }
+    return result;
+}
+
+/* One lane's undefined behaviour, or one wild value's, should not hide what is wrong for the others. */
+static TrialResult judge_and_mend(Comparison *c, Trial *trial, Progress *progress)
+{
+    TrialResult result = tamed(c, trial, judge_changed(c));
+
+    if (result != TRIAL_VOID)
+        return result;
+    const ExcuseId excuse = c->voided;
+    progress->voided_by[excuse]++;
+    progress->undefinedness = excuse_of(excuse)->text;
+    if (progress->voided > HOPELESS_AFTER / 4 && !progress->mended)
+        return result;
+    if (trial_keep_one_lane(trial, &c->stage.source, c->stage.followed_lane))
+        result = tamed(c, trial, run_trial(c, trial));
+    if (result == TRIAL_VOID || result == TRIAL_UNUSABLE) {
+        trial_make_small(trial);
+        result = tamed(c, trial, run_trial(c, trial));
+    }
+    progress->mended += result <= TRIAL_EXCUSED;
+    return result == TRIAL_UNUSABLE ? TRIAL_VOID : result;
 }
 
 static Judgement run_trials(Comparison *c, Arena *arena, Progress *progress)
@@ -284,6 +260,9 @@ static Judgement run_trials(Comparison *c, Arena *arena, Progress *progress)
     while (progress->counted < wanted && progress->attempts < (u64)wanted * ATTEMPTS_PER_TRIAL + HOPELESS_AFTER) {
         const u32 index = progress->attempts++;
         trial_generate(trial, &c->stage.source, index);
+        /* What many lanes leave open, such as the order of their atomics, one lane does not. */
+        if (progress->excused > DEFINEDNESS_PROBES && !progress->has_seen_defined && index % 2)
+            trial_keep_one_lane(trial, &c->stage.source, trial->lane_choice % c->stage.source.lanes);
         c->original->step_limit = progress->step_limit * (progress->usable && index % 32 == 16 ? 8 : 1);
         const WaveStatus status = find_usable(c, trial, progress, index);
         if (status == WAVE_UNSUPPORTED)
@@ -291,10 +270,9 @@ static Judgement run_trials(Comparison *c, Arena *arena, Progress *progress)
         raise_step_limit(progress, status);
         progress->usable += status == WAVE_ENDED;
 
-        TrialResult result = status != WAVE_ENDED ? TRIAL_UNUSABLE : c->changed ? judge_changed(c) : TRIAL_SAME;
-        if (result == TRIAL_VOID && c->shadow->has_race &&
-            trial_keep_one_lane(trial, &c->stage.source, (u32)__builtin_ctzll(c->stage.lanes[0])))
-            result = run_trial(c, trial);
+        TrialResult result = status == WAVE_ENDED ? TRIAL_SAME : TRIAL_UNUSABLE;
+        if (status == WAVE_ENDED && c->changed)
+            result = judge_and_mend(c, trial, progress);
         if (result == TRIAL_UNSUPPORTED)
             return unsupported_by(arena, c->changed);
         if (result == TRIAL_FAILS) {
@@ -302,12 +280,11 @@ static Judgement run_trials(Comparison *c, Arena *arena, Progress *progress)
             return (Judgement){VERDICT_MISMATCH};
         }
         progress->voided += result == TRIAL_VOID;
-        if (c->shadow && c->shadow->voided)
-            progress->undefinedness = excuse_of(c->shadow->voided)->text;
-        if (result == TRIAL_VOID)
-            progress->voided_by[c->shadow->voided]++;
-        if (result == TRIAL_EXCUSED)
+        if (result == TRIAL_EXCUSED) {
             progress->excused_by[c->difference.excuse]++;
+            progress->undefinedness =
+                progress->voided ? progress->undefinedness : excuse_of(c->difference.excuse)->text;
+        }
         if (result <= TRIAL_EXCUSED)
             note_counted(c, trial, progress, result);
         if ((c->stage.reference->has_loops || progress->usable || progress->attempts >= HOPELESS_AFTER) &&
@@ -315,6 +292,13 @@ static Judgement run_trials(Comparison *c, Arena *arena, Progress *progress)
             break;
     }
     return conclude(arena, progress);
+}
+
+static bool replays_failure(Comparison *c)
+{
+    Trial *trial = &c->samples[THE_COUNTEREXAMPLE];
+    return c->options.stored_trial && load_trial(c, c->options.stored_trial, trial) &&
+           run_trial(c, trial) == TRIAL_FAILS;
 }
 
 Judgement comparison_judge(Comparison *c, Arena *arena)
@@ -334,7 +318,9 @@ Judgement comparison_judge(Comparison *c, Arena *arena)
             VERDICT_ILLEGAL,
             arena_printf(arena, "%s: %s", rule_name(finding.rule), finding_message(arena, changed, finding)),
             .line = finding.inst->line};
-    Judgement judgement = run_trials(c, arena, &progress);
+    const bool is_replayed = changed && replays_failure(c);
+    Judgement judgement =
+        is_replayed ? (Judgement){VERDICT_MISMATCH, .is_replayed = true} : run_trials(c, arena, &progress);
     judgement.trials = progress.counted;
     for (ExcuseId id = 0; id < EXCUSE_COUNT; id++) {
         if (progress.excused_by[id])
@@ -367,7 +353,7 @@ bool comparison_watch(Comparison *c, bool changed, u32 sample, Hooks hooks)
         c->watched[changed] ? c->watched[changed] : new_side(c, !changed, (DecodeOptions){.is_watched = true});
 
     side->hooks = hooks;
-    if (sample == THE_COUNTEREXAMPLE)
+    if (sample == THE_COUNTEREXAMPLE || c->original->callees)
         run_original(c, &c->samples[sample]);
     else
         stage_set_trial(&c->stage, &c->samples[sample]);

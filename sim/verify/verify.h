@@ -23,6 +23,7 @@ typedef struct {
     bool skips_explanation;        /* only the verdict is wanted */
     const Function *inputs_as_for; /* where set, trials are those that this function would get as the new code */
     const struct Kernels *kernels;
+    const char *stored_trial; /* a counterexample's, to try before any other */
 } VerifyOptions;
 
 typedef struct {
@@ -36,7 +37,7 @@ typedef struct {
 } Witness;
 
 typedef struct {
-    const char *kind;     /* "register", "memory", "exec", "events", "preserved" or "termination" */
+    const char *kind;     /* docs/verdicts.md lists them */
     const char *location; /* a register or an address */
     i32 lane;             /* -1 where no lane is to blame */
     Witness before, after;
@@ -59,6 +60,7 @@ typedef struct {
     u32 executed, instructions; /* of the changed function: how many ran in some trial, out of how many */
     u32 line;                   /* in the changed function, of what is illegal or wrong; else 0 */
     const Counterexample *counterexample;
+    bool is_replayed;         /* the stored trial failed */
     bool original_is_blocked; /* what has no semantics is in the original */
     VEC(ExcuseCount) excuses;
 } Judgement;

@@ -70,6 +70,7 @@ static void find_locals(Routine *routine)
                              !restored_mask(inst);
             reg->is_local &= !inst_is(inst, OP_G_TRUNC) || is_result; /* a block move looks back through it */
             reg->last_use = serial;
+            reg->is_read |= !(operand->flags & IS_DEF);
             reg->def = operand->flags & IS_DEF ? inst : reg->def;
             reg->def_count += operand->flags & IS_DEF;
         }

@@ -1,7 +1,8 @@
 /* Accesses through a buffer descriptor, with their bounds and data formats.
  *
- * A trial's descriptors are random bits, of which only base, stride and size count: that makes every one of them valid.
- * On real buffers, one that asks for swizzling or for a format of its own is unsupported. */
+ * A trial's descriptors are random bits, all of which are taken as valid. On real buffers, one that asks for swizzling
+ * or for a format of its own is unsupported. */
+#include "sim/exec/buffer_layout.h"
 #include "sim/exec/lower/lower.h"
 
 enum { UNORM, SNORM, USCALED, SSCALED, UINT, SINT, FLOAT = 7 };
@@ -14,7 +15,33 @@ static Val base_of(Lower *l, Wide descriptor)
 {
     return pair(word_of(descriptor, 0), OP1(zext16, word_of(descriptor, 1)));
 }
-static Val stride_of(Lower *l, Wide descriptor) { return bit_field(l, word_of(descriptor, 1), 16, 14, false); }
+
+static Val stride_of(Lower *l, Wide descriptor)
+{
+    return bit_field(l, word_of(descriptor, 1), DESCRIPTOR_STRIDE, DESCRIPTOR_STRIDE_BITS, false);
+}
+
+bool asks_for_swizzling(Lower *l, u32 operand)
+{
+    enum { POLICY_SWIZZLED = 8 };
+    return operand < l->inst->explicit_count && l->inst->operands[operand].value & POLICY_SWIZZLED;
+}
+
+static Val layout_of(Lower *l, Buffer buffer)
+{
+    DescriptorKind kind = target_has(l->target, HAS_GFX9) ? DESCRIPTOR_GFX9 : DESCRIPTOR_GFX8;
+
+    if (target_has(l->target, HAS_GFX11))
+        kind = DESCRIPTOR_GFX11;
+    const Val layout =
+        emit(l, LANE_buffer_layout, word_of(buffer.descriptor, 1), word_of(buffer.descriptor, 3), NOTHING, kind);
+    if (l->options.is_launch)
+        stop_if(l, OP2(lshr, layout, constant(LAYOUT_ELEMENT_LOG)), WAVE_UNSUPPORTED, "a swizzled buffer");
+    else
+        fault_if(l, OP2(lshr, layout, constant(buffer.is_swizzled ? LAYOUT_ADDS_LANE : LAYOUT_ELEMENT_LOG)),
+                 FAULT_rearranging_descriptor);
+    return layout;
+}
 
 static Val fits(Lower *l, Val offset, u32 bytes, Val size)
 {
@@ -22,87 +49,102 @@ static Val fits(Lower *l, Val offset, u32 bytes, Val size)
 }
 
 /* Each word is checked by itself, so a wide access may lie partly inside. */
-static Address piece_of(Lower *l, Buffer buffer, u32 at, u32 bytes, Val *inside)
+static Val is_inside(Lower *l, Buffer buffer, u32 at, u32 bytes)
 {
-    const Val offset = OP2(add, buffer.offset, constant(at));
-
-    *inside = constant(1);
-    if (buffer.is_private) {
-        const u32 wave_shift = l->target.flat_scratch ? 0 : (u32)__builtin_ctz(l->target.lanes);
-        return (Address){
-            MEMORY_PRIVATE, OP2(lshr, buffer.scalar_offset, constant(wave_shift)), buffer.offset, at, buffer.align, 0,
-            false};
-    }
-    if (l->options.is_launch) {
-        const Val swizzles = OP2(or, bit_field(l, word_of(buffer.descriptor, 1), 31, 1, false),
-                                 bit_field(l, word_of(buffer.descriptor, 3), 23, 1, false));
-        stop_if(l, swizzles, WAVE_UNSUPPORTED, "a swizzled buffer");
-    }
     const Val size = word_of(buffer.descriptor, 2);
-    if (!buffer.is_unchecked)
-        *inside = buffer.is_indexed ? COMPARE(u32, buffer.index, LESS, size) : fits(l, offset, bytes, size);
 
-    const Val within = buffer.is_indexed ? OP3(mad_u64, buffer.index, stride_of(l, buffer.descriptor), offset)
-                                         : OP2(add_u64, offset, buffer.address64);
+    if (buffer.is_unchecked)
+        return constant(1);
+    if (buffer.is_indexed)
+        return COMPARE(u32, buffer.index, LESS, size);
+    if (buffer.whole_bytes)
+        return fits(l, buffer.offset, buffer.whole_bytes, size);
+    return fits(l, OP2(add, buffer.offset, constant(at)), bytes, size);
+}
+
+/* `layout` is made for the first piece, and serves the others. */
+static Address piece_of(Lower *l, Buffer buffer, u32 at, u32 bytes, Val *layout, Val *inside)
+{
+    *inside = constant(1);
+    if (buffer.is_private)
+        return (Address){MEMORY_PRIVATE, OP2(lshr, buffer.scalar_offset, constant(stack_shift(l))), buffer.offset, at,
+                         buffer.align};
+    if (never(*layout))
+        *layout = layout_of(l, buffer);
+    *inside = is_inside(l, buffer, at, bytes);
+
+    const Val within = emit(l, LANE_buffer_offset, pair(buffer.index, buffer.offset), *layout, lane_ids(l), at);
     const Val base = OP2(add_u64, base_of(l, buffer.descriptor), buffer.scalar_offset);
-    return (Address){MEMORY_GLOBAL, base, within, .align = 1, .mask = mask_slot(l, mask_of_lanes(l, *inside))};
+    return (Address){MEMORY_GLOBAL,
+                     base,
+                     OP2(add_u64, within, buffer.address64),
+                     .align = 1,
+                     .mask = mask_slot(l, mask_of_lanes(l, *inside)),
+                     .is_bounded = true};
 }
 
 static u32 piece_size(Buffer buffer, u32 left) { return buffer.is_private ? left : MIN(left, 4U); }
 
-Wide buffer_load(Lower *l, Buffer buffer, u32 bytes)
+static Wide load_part(Lower *l, Buffer buffer, u32 first, u32 bytes, Val *layout)
 {
     const Wide value = wide_zero(l, bytes * 8);
 
     for (u32 at = 0, size; at < bytes; at += size) {
         Val inside;
         size = piece_size(buffer, bytes - at);
-        const Wide piece = load_from(l, piece_of(l, buffer, at, size, &inside), size);
+        const Wide piece = load_from(l, piece_of(l, buffer, first + at, size, layout, &inside), size);
         wide_place(l, value, wide_select(l, inside, piece, wide_zero(l, piece.bits)), at * 8);
     }
     return value;
 }
 
-void buffer_store(Lower *l, Buffer buffer, Wide data, u32 bytes)
+static void store_part(Lower *l, Buffer buffer, u32 first, Wide data, u32 bytes, Val *layout)
 {
     for (u32 at = 0, size; at < bytes; at += size) {
         Val inside;
         size = piece_size(buffer, bytes - at);
-        const Address address = piece_of(l, buffer, at, size, &inside);
+        const Address address = piece_of(l, buffer, first + at, size, layout, &inside);
         store_to(l, address, wide_slice(l, data, at * 8, size * 8), size);
     }
 }
 
+Wide buffer_load(Lower *l, Buffer buffer, u32 bytes) { return load_part(l, buffer, 0, bytes, &NOTHING); }
+
+void buffer_store(Lower *l, Buffer buffer, Wide data, u32 bytes) { store_part(l, buffer, 0, data, bytes, &NOTHING); }
+
 Val buffer_atomic(Lower *l, Buffer buffer, LaneId lane, u32 bytes, Val data, Val second)
 {
     Val inside;
-    Address address = piece_of(l, buffer, 0, bytes, &inside);
+    Address address = piece_of(l, buffer, 0, bytes, &NOTHING, &inside);
 
     /* Lanes with descriptors of their own take turns in a waterfall loop, which is not in lane order. */
     address.is_unordered = is_row(address.base);
     const Val old = choose(l, inside, atomic_at(l, address, lane, bytes, data, second), NOTHING);
     /* LLVM combines the lanes' atomics on the assumption that they land. */
     return inst_is_generic(l->inst) && l->options.has_freedoms
-               ? poison_if(l, old, OP2(xor, inside, constant(1)), EXCUSE_pending)
+               ? poison_if(l, old, OP2(xor, inside, constant(1)), EXCUSE_atomic_out_of_bounds)
                : old;
 }
 
 Wide scalar_buffer_load(Lower *l, Wide descriptor, Val offset, u32 bytes)
 {
     const Wide value = wide_zero(l, round_up(bytes, 4) * 8);
-    const Val base = pair(OP2(and, word_of(descriptor, 0), constant(~3U)), high(base_of(l, descriptor)));
+    const Val base = pair(OP1(whole_words, word_of(descriptor, 0)), high(base_of(l, descriptor)));
+    const Val records = word_of(descriptor, 2);
+    /* RDNA4 ISA, 9.4.1.4. */
+    const Val size = OP3(mad_u64, OP2(max_u32, stride_of(l, descriptor), constant(1)), records, NOTHING);
 
     /* Selection may turn the generic load into a vector one, which draws its bounds and alignment differently. */
     if (inst_is_generic(l->inst)) {
-        undefined_if(l, OP2(xor, fits(l, offset, bytes, word_of(descriptor, 2)), constant(1)),
-                     EXCUSE_pending); /* "a scalar buffer load lies outside its buffer" */
-        undefined_if(l, OP2(and, OP2(or, offset, word_of(descriptor, 0)), constant(3)),
-                     EXCUSE_pending); /* "a scalar buffer load is misaligned" */
+        const Val is_outside = OP2(xor, fits(l, offset, bytes, records), constant(1));
+        const Val is_misaligned = OP2(and, OP2(or, offset, word_of(descriptor, 0)), constant(3));
+        undefined_if(l, OP2(or, is_outside, is_misaligned), EXCUSE_scalar_buffer_range);
+        layout_of(l, (Buffer){descriptor});
     }
     for (u32 i = 0; i < words_for(value.bits); i++) {
-        const Val at = OP2(and, OP2(add, offset, constant(i * 4ULL)), constant(~3U)),
-                  inside = fits(l, at, 4, word_of(descriptor, 2));
-        const Address address = {MEMORY_GLOBAL, OP2(add_u64, base, choose(l, inside, at, NOTHING)), .is_scalar = true};
+        const Val at = OP1(whole_words, OP2(add, offset, constant(i * 4ULL))), inside = fits(l, at, 4, size);
+        const Address address = {MEMORY_GLOBAL, OP2(add_u64, base, choose(l, inside, at, NOTHING)), .is_scalar = true,
+                                 .is_bounded = true};
         value.words[i] = low(choose(l, inside, word_of(load_from(l, address, 4), 0), NOTHING));
     }
     return value;
@@ -171,9 +213,18 @@ static Val converted_for_memory(Lower *l, Val value, DataFormat format)
     return OP1(f16_from_f32, value);
 }
 
-static Buffer component_of(Lower *l, Buffer buffer, DataFormat format, u32 component)
+/* No conversion is modelled for a descriptor's own format. Marking the values with it tells them from plain ones. */
+static Val format_mark(Lower *l, Buffer buffer, u32 format)
 {
-    buffer.offset = OP2(add, buffer.offset, constant(component * format.bits / 8));
+    if (format != FORMAT_OF_DESCRIPTOR)
+        return NOTHING;
+    return bit_field(l, word_of(buffer.descriptor, 3), DESCRIPTOR_FORMAT, DESCRIPTOR_FORMAT_BITS, false);
+}
+
+/* A formatted access is inside its buffer as a whole or not at all (CDNA4 ISA, 9.1.5.1). */
+static Buffer checked_whole(Buffer buffer, DataFormat format, u32 components)
+{
+    buffer.whole_bytes = MIN(components, format.components) * format.bits / 8U;
     return buffer;
 }
 
@@ -181,12 +232,16 @@ Wide formatted_load(Lower *l, Buffer buffer, u32 format, u32 components, u32 bit
 {
     const DataFormat data = decode_format(l, format);
     const Wide value = wide_zero(l, components * bits);
+    const u32 bytes = data.bits / 8U;
+    Val layout = NOTHING;
 
+    buffer = checked_whole(buffer, data, components);
     for (u32 i = 0; i < components; i++) {
         Val component = constant(i != 3 ? 0 : is_integer(data) ? 1 : f32_bits(1));
-        if (i < data.components)
-            component = converted_from_memory(
-                l, word_of(buffer_load(l, component_of(l, buffer, data, i), data.bits / 8U), 0), data);
+        if (i < data.components) {
+            const Val raw = word_of(load_part(l, buffer, i * bytes, bytes, &layout), 0);
+            component = converted_from_memory(l, OP2(xor, raw, format_mark(l, buffer, format)), data);
+        }
         wide_place(l, value, wide(l, bits == 16 && !is_integer(data) ? OP1(f16_from_f32, component) : component, bits),
                    i * bits);
     }
@@ -196,13 +251,16 @@ Wide formatted_load(Lower *l, Buffer buffer, u32 format, u32 components, u32 bit
 void formatted_store(Lower *l, Buffer buffer, u32 format, Wide value, u32 components, u32 bits)
 {
     const DataFormat data = decode_format(l, format);
+    const u32 bytes = data.bits / 8U;
+    Val layout = NOTHING;
 
+    buffer = checked_whole(buffer, data, components);
     for (u32 i = 0; i < MIN(components, data.components); i++) {
         Val component = word_of(wide_slice(l, value, i * bits, bits), 0);
         if (bits == 16)
             component =
                 is_integer(data) ? bit_field(l, component, 0, 16, data.number == SINT) : OP1(f32_from_f16, component);
-        buffer_store(l, component_of(l, buffer, data, i), wide(l, converted_for_memory(l, component, data), data.bits),
-                     data.bits / 8U);
+        const Val raw = OP2(xor, converted_for_memory(l, component, data), format_mark(l, buffer, format));
+        store_part(l, buffer, i * bytes, wide(l, raw, data.bits), bytes, &layout);
     }
 }

@@ -12,14 +12,16 @@ void jump(Lower *l, StepKind kind, Val condition, const Label *target)
     l->in_prefix = false;
 }
 
-static Val lasting_mask(Lower *l)
+static Val lasting_pair(Lower *l)
 {
     const u32 slot = new_slots(l, SCALAR, 2);
 
     PUSH(&l->scratch, l->routine->places, {slot, false});
     PUSH(&l->scratch, l->routine->places, {slot + 1, false});
-    return mask_at(l, slot);
+    return pair(scalar_at(slot), scalar_at(slot + 1));
 }
+
+static Val lasting_mask(Lower *l) { return mask_at(l, lasting_pair(l).at[0]); }
 
 static void assign(Lower *l, Val to, Val from)
 {
@@ -28,7 +30,12 @@ static void assign(Lower *l, Val to, Val from)
         queue_write(l, high(to), high(from));
 }
 
-static u32 stack_shift(const Lower *l) { return l->target.flat_scratch ? 0 : (u32)__builtin_ctz(l->target.lanes); }
+/* As prologue insertion reckons it: a callable function that realigns takes that much more. */
+static u32 frame_extent(const Routine *routine)
+{
+    const bool realigns = routine->frame_align > STACK_ALIGN && !routine->function->is_entry;
+    return round_up(routine->frame_size, routine->frame_align) + (realigns ? routine->frame_align : 0);
+}
 
 void enter_routine(Lower *l)
 {
@@ -36,18 +43,21 @@ void enter_routine(Lower *l)
     const bool has_frame =
         !routine->frame_is_lowered && (routine->function->stack.count || routine->moves_stack_pointer);
 
+    note_scratch_descriptor(l);
     routine->else_lanes = lasting_mask(l);
     routine->next_exec = lasting_mask(l);
     if (has_frame && !routine->function->is_entry) {
-        routine->frame = low(lasting_mask(l));
-        assign(l, routine->frame, OP2(lshr, read_unit(l, UNIT_SP), constant(stack_shift(l))));
+        const Val both = lasting_pair(l), top = OP2(lshr, read_unit(l, UNIT_SP), constant(stack_shift(l)));
+        const u32 slack = routine->frame_align > STACK_ALIGN ? routine->frame_align - 1 : 0;
+        routine->entry_stack = low(both);
+        routine->frame = high(both);
+        assign(l, both, pair(top, OP2(and, OP2(add, top, constant(slack)), constant(~slack))));
         commit_writes(l);
     }
     routine->moves_stack_pointer &= has_frame;
     if (routine->moves_stack_pointer)
         write_unit(l, UNIT_SP,
-                   OP2(shl, OP2(add, routine->frame, constant(round_up(routine->frame_size, l->program->frame_align))),
-                       constant(stack_shift(l))));
+                   OP2(shl, OP2(add, routine->entry_stack, constant(frame_extent(routine))), constant(stack_shift(l))));
     if (routine->diverges)
         assign(l, routine->entry_exec = lasting_mask(l), exec_mask(l));
     EACH(waiting, routine->schedule) {
@@ -61,7 +71,7 @@ void enter_routine(Lower *l)
 void release_frame(Lower *l)
 {
     if (l->routine->moves_stack_pointer)
-        write_unit(l, UNIT_SP, OP2(shl, l->routine->frame, constant(stack_shift(l))));
+        write_unit(l, UNIT_SP, OP2(shl, l->routine->entry_stack, constant(stack_shift(l))));
     commit_writes(l);
 }
 
@@ -75,17 +85,17 @@ void lower_stack_allocation(Lower *l, const Inst *inst)
 {
     const Val shift = constant(stack_shift(l)), top = OP2(lshr, read_unit(l, UNIT_SP), shift);
 
-    l->program->has_calls = true;
+    l->program->has_calls = l->program->grows_stack = true;
     if (inst_is(inst, OP_G_STACKRESTORE)) {
         write_unit(l, UNIT_SP, OP2(shl, narrow(source_at(l, 0)), shift));
     } else if (inst_is(inst, OP_G_STACKSAVE)) {
         set_result(l, 0, top);
     } else {
-        const u32 align = immediate_at(l, 2), slack = align > 16 ? align - 1 : 0;
+        const u32 align = immediate_at(l, 2), slack = align > STACK_ALIGN ? align - 1 : 0;
         const Val start = OP2(and, OP2(add, top, constant(slack)), constant(~slack));
-        write_unit(
-            l, UNIT_SP,
-            OP2(shl, OP2(add, start, wave_reduce(l, LANE_max_u32, low(narrow(source_at(l, 1))), NOTHING)), shift));
+        const Val size = low(narrow(source_at(l, 1)));
+        undefined_if(l, OP2(lshr, size, constant(SCRATCH_ADDRESS_BITS)), EXCUSE_wrapping_access);
+        write_unit(l, UNIT_SP, OP2(shl, OP2(add, start, wave_reduce(l, LANE_max_u32, size, NOTHING)), shift));
         set_result(l, 0, start);
     }
 }
@@ -178,43 +188,72 @@ void lower_generic_branch(Lower *l, const Inst *inst)
         branch(l, STEP_JUMP_UNLESS_ZERO, condition, block_at(l, 1));
 }
 
+/* Even where no lane is on. */
+static Op *stop_wave(Lower *l, WaveStatus status, const char *why)
+{
+    Op *op = emit_step(l, STEP_CHECK);
+
+    op->src[0][0] = SLOT_ALL;
+    op->k = status;
+    op->data = why;
+    return op;
+}
+
 void lower_unreachable(Lower *l, const Inst *inst)
 {
     (void)inst;
-    emit_step(l, STEP_CHECK)->src[0][0] = SLOT_ALL;
-    LAST(l->program->ops).k = WAVE_UNDEFINED;
-    LAST(l->program->ops).data = "control reaches a place that is marked unreachable";
+    stop_wave(l, WAVE_UNDEFINED, NULL)->lane = EXCUSE_unreachable;
 }
 
 void lower_unreachable_lanes(Lower *l, const Inst *inst)
 {
     (void)inst;
-    undefined_if(l, constant(1), EXCUSE_pending); /* "lanes reach a place that is marked unreachable" */
+    undefined_if(l, constant(1), EXCUSE_unreachable);
 }
+
+void trap_lanes(Lower *l) { stop_if(l, constant(1), WAVE_TRAPPED, "the code traps"); }
 
 void lower_trap(Lower *l, const Inst *inst)
 {
     enum { DEBUG_TRAP = 3 };
 
-    if (!inst_is(inst, OP_S_TRAP) || immediate_at(l, 0) != DEBUG_TRAP)
-        stop_if(l, constant(1), WAVE_UNDEFINED, "the code traps");
+    if (inst_is_generic(inst) || inst_is(inst, OP_ENDPGM_TRAP) || inst_is(inst, OP_SIMULATED_TRAP))
+        trap_lanes(l);
+    else if (immediate_at(l, 0) != DEBUG_TRAP)
+        stop_wave(l, WAVE_TRAPPED, "the code traps");
 }
 
 void lower_barrier(Lower *l, const Inst *inst)
 {
     (void)inst;
     l->program->has_barriers = true;
-    if (l->routine->diverges)
-        stop_if(l, any_set(l, mask_op(l, LANE_xor, exec_mask(l), l->routine->entry_exec)), WAVE_UNDEFINED,
-                "the barrier cannot complete, for only some of the wave's lanes reach it");
+    if (l->routine->diverges) {
+        stop_if(l, any_set(l, mask_op(l, LANE_xor, exec_mask(l), l->routine->entry_exec)), WAVE_UNDEFINED, NULL);
+        LAST(l->program->ops).lane = EXCUSE_divergent_barrier;
+    }
     emit_step(l, STEP_BARRIER);
+}
+
+/* In LLVM's numbering of orderings and scopes. */
+static u32 fence_order(Lower *l)
+{
+    enum { ACQUIRE = 4, RELEASE = 5, SINGLE_THREAD = 0 };
+
+    if (!inst_is(l->inst, OP_G_FENCE) && !inst_is(l->inst, OP_ATOMIC_FENCE))
+        return 0;
+    const u32 ordering = immediate_at(l, 0);
+    if (immediate_at(l, 1) == SINGLE_THREAD)
+        return 0;
+    return (ordering != RELEASE ? ORDER_ACQUIRE : 0) | (ordering != ACQUIRE ? ORDER_RELEASE : 0);
 }
 
 void lower_fence(Lower *l, const Inst *inst)
 {
+    const u32 order = l->options.is_original ? fence_order(l) : 0;
+
     (void)inst;
-    if (l->options.has_freedoms)
-        emit_step(l, STEP_FENCE);
+    if (order || l->options.has_freedoms)
+        emit_step(l, STEP_FENCE)->k = order;
 }
 
 /* LLVM brings lanes back at the top of the block, wherever the pseudo stands, unless the mask is made in between. */
@@ -351,7 +390,8 @@ void observe_operand(Lower *l, Event *event, const Operand *operand, u32 positio
                               : (u32)low_bits(value.bits - i * 32);
         const Place place = place_of(l, value.words[i]);
         PUSH(l->arena, event->words,
-             {place, valid, (u16)position, (u16)i, reg ? 0 : (u16)(operand->phys.unit + i + 1), is_lane_bit, operand});
+             {place, valid, (u16)position, (u16)i, reg ? 0 : (u16)(operand->phys.unit + i + 1), is_lane_bit,
+              .operand = operand});
     }
 }
 
@@ -359,6 +399,34 @@ void observe_unit(Lower *l, Event *event, u32 unit)
 {
     const Operand operand = physical(phys_reg(unit, 32), 0);
     observe_operand(l, event, arena_copy(l->arena, &operand, sizeof operand), event->words.count);
+}
+
+void observe_value(Lower *l, Event *event, Val word, u32 number)
+{
+    const Place place = place_of(l, word);
+    PUSH(l->arena, event->words, {place, ~0U, (u16)number, .unit = (u16)(number + 1), .is_ambient = true});
+}
+
+/* The two sides may state different modes to start from, which is no change that the code makes. */
+void observe_mode(Lower *l, Event *event)
+{
+    const Function *own = l->program->function, *original = l->options.is_original ? own : l->options.peer;
+
+    if (!original)
+        return;
+    observe_value(l, event, OP2(xor, read_unit(l, UNIT_MODE), constant(own->mode ^ original->mode)), OBSERVED_MODE);
+    LAST(event->words).valid = (u32)low_bits(MODE_IEEE + 1);
+}
+
+void end_lifetime(Lower *l, const Inst *inst)
+{
+    if (!l->options.is_original || l->function != l->program->function || !l->routine->has_calls || !inst->count ||
+        inst->operands[0].kind != OPERAND_FRAME)
+        return;
+    Event *event = new_event(l, EVENT_OBJECT_DIES);
+    event->object = inst->operands[0].index;
+    event->only_outermost = true;
+    emit_event(l, event);
 }
 
 static Event *observe_uses(Lower *l, EventKind kind, u32 first)
@@ -389,7 +457,18 @@ void lower_end(Lower *l, const Inst *inst)
 
 void lower_return(Lower *l, const Inst *inst)
 {
-    emit_exit(l, observe_uses(l, EVENT_EXIT, inst->opcode->count), EXIT_RETURN);
+    Event *event = observe_uses(l, EVENT_EXIT, inst->opcode->count);
+    const Operand *address = inst->opcode->count && inst->explicit_count ? inst->operands : NULL;
+
+    if (!l->function->is_entry)
+        observe_mode(l, event);
+    if (address && address->kind == OPERAND_PHYSICAL && address->phys.unit < SGPR_COUNT && !l->options.is_launch) {
+        for (u32 i = 0; i < 2; i++) {
+            event->return_address[i] = place_of(l, read_unit(l, address->phys.unit + i));
+            read_unit(l, UNIT_RETURN_ADDRESS + i);
+        }
+    }
+    emit_exit(l, event, EXIT_RETURN);
 }
 
 void lower_set_pc(Lower *l, const Inst *inst)
@@ -404,7 +483,7 @@ static void run_off_the_end(Lower *l)
 {
     const Function *original = l->options.peer && !l->options.is_original ? l->options.peer : l->program->function;
     u64 units[UNIT_COUNT / 64] = {0};
-    bool is_expected = function_runs_off_end(original);
+    bool is_expected = function_runs_off_end(original) && !(original->ir && original->ir->never_returns);
     Event *event = new_event(l, EVENT_EXIT);
 
     if (is_expected)

@@ -128,6 +128,8 @@ void lower_write_lane(Lower *l, const Inst *inst)
                written = wide_zero(l, old.bits);
     const Val lane = OP2(and, uniform(l, word_at(l, first + 1)), constant(l->target.lanes - 1U));
 
+    l->program->writes_idle_lanes |=
+        register_of(l, operand_at(l, 0)) && (inst_is_generic(inst) || inst_is(inst, OP_V_WRITELANE_B32));
     for (u32 i = 0; i < words_for(value.bits); i++)
         written.words[i] = uniform(l, value.words[i]);
     write_all_lanes(l, operand_at(l, 0), wide_select(l, COMPARE(u32, lane_ids(l), EQUAL, lane), written, old));
@@ -277,6 +279,7 @@ Wide multiply_matrices(Lower *l, MatrixProduct product, Wide a, Wide b, Wide c, 
 
     if (!is_wmma && l->target.lanes != 64)
         unsupported(l, "%s in wave32", row->name);
+    l->program->writes_idle_lanes |= l->inst->results && register_of(l, l->inst->operands);
     product.is_sparse = starts_with(row->name, "V_SMFMAC");
     product.byte_format = target_has(l->target, HAS_GFX950) ? K_OCP : 0;
     if (row->result == T_F64 && target_has(l->target, HAS_GFX940)) {

@@ -23,6 +23,15 @@ static const struct {
 
 LaneId float_lane(OperationId id) { return lowerings[id].argument; }
 
+LaneId arithmetic_lane(const Inst *inst)
+{
+    const OperationId id = inst->opcode->id;
+
+    if (lowerings[id].lower == lower_valu)
+        return valu_lane(id);
+    return lowerings[id].lower == lower_float ? float_lane(id) : LANE_none;
+}
+
 void lower_instruction(Lower *l, const Inst *inst)
 {
     const Opcode *opcode = inst->opcode;
@@ -258,6 +267,8 @@ static void decode_block(Lower *l, const Block *block)
         }
         if (!(inst->opcode->traits & META))
             decode_instruction(l, inst);
+        else if (inst_is(inst, OP_LIFETIME_END))
+            end_lifetime(l, inst);
     }
     if (!fed)
         before_terminators(l);
@@ -265,6 +276,22 @@ static void decode_block(Lower *l, const Block *block)
     begin_steps(l, block->last);
     leave_block(l, block);
     end_steps(l, first_op);
+}
+
+static bool has_fat_pointers(const IrSymbol *function)
+{
+    enum { FAT_BITS = 160, STRIDED_BITS = 192 };
+    bool found = function->result.promise.bits == FAT_BITS || function->result.promise.bits == STRIDED_BITS;
+
+    EACH(argument, function->arguments)
+        found |= argument->promise.bits == FAT_BITS || argument->promise.bits == STRIDED_BITS;
+    return found;
+}
+
+/* Each becomes a descriptor and an offset, which then go in other registers. */
+static bool splits_fat_pointers(const Function *original, const Function *changed)
+{
+    return changed && original->ir && changed->ir && has_fat_pointers(original->ir) && !has_fat_pointers(changed->ir);
 }
 
 static void decode_routine(Lower *l, Routine *routine)
@@ -277,6 +304,8 @@ static void decode_routine(Lower *l, Routine *routine)
     l->free_slots[SCALAR].count = l->free_slots[ROW].count = 0;
     routine->fed_by = NEW(&l->scratch, u32, function->blocks.count);
     analyse_routine(l, routine);
+    if (l->options.has_freedoms)
+        link_fast_math(l, routine);
     lay_out_frame(l, routine);
     pair_placeholders(l, routine);
     if (routine->diverges)
@@ -284,6 +313,8 @@ static void decode_routine(Lower *l, Routine *routine)
     place_label(l, &routine->entry);
     begin_steps(l, NULL);
     enter_routine(l);
+    if (routine == l->routines.at[0] && splits_fat_pointers(function, l->options.peer) && l->options.is_original)
+        emit_step(l, STEP_UNSUPPORTED)->data = "a buffer fat pointer in a signature that llc has rewritten";
     EACH(block, function->blocks)
         decode_block(l, *block);
     if (!function->blocks.count)
@@ -347,7 +378,7 @@ static u32 stack_unit(const Function *function, const Function *peer)
         return peer->stack_pointer.unit;
     EACH_INST(inst, function)
         if (inst->opcode->traits & CALLS)
-            return 32;
+            return UNIT_STACK_POINTER;
     return UNIT_SP;
 }
 
@@ -379,6 +410,10 @@ Program *program_decode(const Function *function, DecodeOptions options)
         program->own_sources = i ? program->own_sources : program->sources.count;
     }
     program->spare_rows = new_slots(l, ROW, SPARE_ROWS);
+    if (program->has_outside_calls) {
+        program->callee_row = new_slots(l, ROW, 1);
+        program->callee_mask = new_slots(l, SCALAR, 2);
+    }
     link_program(l);
     if (options.is_original)
         trace_origins(program);

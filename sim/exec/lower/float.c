@@ -138,7 +138,7 @@ void lower_float(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode-
 static Val poison_if_special(Lower *l, Val result, Val value, u32 bits, u16 flags)
 {
     const u32 classes = (flags & FLAG_NNAN ? CLASS_NAN : 0) | (flags & FLAG_NINF ? CLASS_INFINITE : 0);
-    return classes ? poison_if(l, result, is_class(l, value, bits, classes), EXCUSE_moved_special_value) : result;
+    return classes ? poison_if(l, result, is_class(l, value, bits, classes), EXCUSE_special_value) : result;
 }
 
 Val with_value_flags(Lower *l, Val value, u32 bits, u16 flags)
@@ -147,8 +147,8 @@ Val with_value_flags(Lower *l, Val value, u32 bits, u16 flags)
         return value;
     Val result = poison_if_special(l, value, value, bits, flags);
     if (flags & FLAG_NSZ)
-        result = undefined_bits_if(l, result, 1ULL << (bits - 1), is_class(l, value, bits, CLASS_ZERO),
-                                   EXCUSE_moved_zero_sign);
+        result =
+            undefined_bits_if(l, result, 1ULL << (bits - 1), is_class(l, value, bits, CLASS_ZERO), EXCUSE_zero_sign);
     return result;
 }
 
@@ -162,7 +162,7 @@ static Val with_sign_of(Lower *l, Wide size, Wide sign)
         return result;
     if (float_flags(l) & FLAG_NSZ)
         result = undefined_bits_if(l, result, 1ULL << (size.bits - 1), is_class(l, narrow(sign), sign.bits, CLASS_ZERO),
-                                   EXCUSE_moved_zero_sign);
+                                   EXCUSE_zero_sign);
     return poison_if_special(l, result, narrow(sign), sign.bits, float_flags(l));
 }
 

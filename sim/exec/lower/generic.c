@@ -221,6 +221,7 @@ Wide cast_address(Lower *l, Wide pointer, u32 from, u32 to, bool may_be_null)
             meaning(l, ARG_QUEUE_PTR);
             meaning(l, ARG_IMPLICIT_PTR);
         }
+        l->program->uses_apertures = true;
         const Val flat = pair(value, constant(from == SPACE_LDS ? APERTURE_SHARED : APERTURE_PRIVATE));
         return wide(l, may_be_null ? choose(l, COMPARE(u32, value, EQUAL, segment_null), NOTHING, flat) : flat, 64);
     }
@@ -254,17 +255,14 @@ void lower_reduction(Lower *l, const Inst *inst)
     Wide total = has_start ? source_at(l, 1) : wide_slice(l, whole, 0, type.bits);
 
     /* Without SEQ in its name, a float reduction may go in any order. */
-    Inst reordered = *inst;
-    reordered.flags |= FLAG_REASSOC;
-    if (inst_is(inst, OP_G_VECREDUCE_FADD) || inst_is(inst, OP_G_VECREDUCE_FMUL))
-        l->inst = &reordered;
+    l->regroups_itself = inst_is(inst, OP_G_VECREDUCE_FADD) || inst_is(inst, OP_G_VECREDUCE_FMUL);
     for (u32 i = !has_start; i < llt_elements(type) && type.bits && !l->unsupported; i++) {
         const Wide in[MOST_SOURCES] = {total, wide_slice(l, whole, i * type.bits, type.bits)};
         Wide out[MOST_RESULTS] = {{.bits = type.bits}};
         (float_lane(id) ? float_element : integer_element)(l, id, in, out);
         total = out[0].words ? out[0] : total;
     }
-    l->inst = inst;
+    l->regroups_itself = false;
     write_generic(l, operand_at(l, 0), wide_resize(l, total, llt_bits(type_of(l, operand_at(l, 0))), EXTEND_ANY));
 }
 

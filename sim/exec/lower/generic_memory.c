@@ -54,14 +54,16 @@ void lower_generic_load(Lower *l, const Inst *inst)
                                                                : EXTEND_ANY;
     Address address = address_at(l, 1);
 
-    address.is_scalar = address.space == MEMORY_GLOBAL && !memory_operand(l)->order;
+    address.is_scalar = address.space == MEMORY_GLOBAL && !memory_operand(l)->order &&
+                        !memory_operand(l)->is_volatile && !l->routine->has_calls;
     const Wide bytes = load_from(l, address, (bits + 7) / 8);
     Wide value = wide_slice(l, bytes, 0, bits);
     if (bits < llt_bits(type))
         value = resized_elements(l, value, elements_in_memory(l, type), llt_bits(type), extension);
     /* Only a store of the same odd size may have written it, and that clears the padding. */
     if (bits % 8 && l->options.has_freedoms)
-        value = wide_poison_if(l, value, word_of(wide_slice(l, bytes, bits, bytes.bits - bits), 0), EXCUSE_pending);
+        value =
+            wide_poison_if(l, value, word_of(wide_slice(l, bytes, bits, bytes.bits - bits), 0), EXCUSE_load_padding);
     write_generic(l, inst->operands, value);
 }
 
@@ -92,21 +94,33 @@ static LaneId atomic_for_type(Lower *l, OperationId row, Llt type)
     return atomic_lane(bits > 32 && row != OP_ATOMIC_CSUB ? row + 1 : row);
 }
 
+/* As in the loop that a float atomic is expanded to. */
+static bool is_float_sum(const Lower *l, const Operand *operand)
+{
+    const Register *reg = register_of(l, operand);
+
+    if (reg && reg->def && reg->def->count > 1 && (inst_is(reg->def, OP_G_BITCAST) || inst_is(reg->def, OP_COPY)))
+        reg = register_of(l, &reg->def->operands[1]);
+    return reg && reg->def && (inst_is(reg->def, OP_G_FADD) || inst_is(reg->def, OP_G_FSUB));
+}
+
 void lower_generic_atomic(Lower *l, const Inst *inst)
 {
     const Llt type = type_of(l, operand_at(l, 0));
     const u32 bits = MIN(llt_bits(type), 64U), first = inst->results + 1;
     const LaneId lane = inst_is(inst, OP_G_ATOMICRMW_NAND) ? LANE_nand_b64 : atomic_for_type(l, l->argument, type);
     const Wide operand = source_at(l, first);
+    Address address = address_at(l, inst->results);
     Val data = narrow(wide_slice(l, operand, 0, bits)), expected = narrow(wide_slice(l, operand, bits, bits));
 
     if (l->argument == OP_ATOMIC_CMPSWAP && !inst_is(inst, OP_G_AMDGPU_ATOMIC_CMPXCHG)) {
         expected = data;
         data = narrow(source_at(l, first + 1));
+        address.combines_floats = is_float_sum(l, operand_at(l, first + 1));
     } else if (inst_is(inst, OP_G_ATOMICRMW_FSUB)) {
         data = OP2(xor_b64, data, constant(type.count ? 0x80008000 : 1ULL << (bits - 1)));
     }
-    const Val old = atomic_at(l, address_at(l, inst->results), lane, (bits + 7) / 8, data, expected);
+    const Val old = atomic_at(l, address, lane, (bits + 7) / 8, data, expected);
     set_result(l, 0, old);
     if (inst->results > 1)
         set_result(l, 1, COMPARE(u64, old, EQUAL, expected));
@@ -137,20 +151,18 @@ void lower_block_move(Lower *l, const Inst *inst)
 
     if (l->options.is_original) {
         const Val gap = OP2(sub_u64, to.address, from.address), apart = OP2(min_u64, gap, OP2(sub_u64, NOTHING, gap));
-        undefined_if(l, OP2(and, to.address, constant(to.align - 1)),
-                     EXCUSE_pending); /* "a block's target is misaligned" */
+        undefined_if(l, OP2(and, to.address, constant(to.align - 1)), EXCUSE_misaligned_access);
         undefined_if(l, OP2(and, from.address, constant(is_fill ? 0 : source_alignment(inst) - 1)),
-                     EXCUSE_pending); /* "a block's source is misaligned" */
+                     EXCUSE_misaligned_access);
         /* The translator cuts a length down to the narrower pointer. */
         const Register *length = register_of(l, operand_at(l, 2));
         if (length && length->def_count == 1 && inst_is(length->def, OP_G_TRUNC) && length->def->count > 1)
-            undefined_if(l, word_of(read_generic(l, &length->def->operands[1]), 1),
-                         EXCUSE_pending); /* "a block is larger than its address space" */
+            undefined_if(l, word_of(read_generic(l, &length->def->operands[1]), 1), EXCUSE_wrapping_access);
         undefined_if(l, OP2(or, wraps(l, to, operands[2]), is_fill ? NOTHING : wraps(l, from, operands[2])),
-                     EXCUSE_pending); /* "a block wraps its address space" */
+                     EXCUSE_wrapping_access);
         if (!is_fill && !inst_is(inst, OP_G_MEMMOVE) && MAX(to.space, MEMORY_FLAT) == MAX(from.space, MEMORY_FLAT))
             undefined_if(l, OP2(and, COMPARE(u64, apart, LESS, operands[2]), any_set(l, apart)),
-                         EXCUSE_pending); /* "a copy's blocks overlap" */
+                         EXCUSE_overlapping_copy);
     }
     for (u32 i = 0; i < 3; i++) {
         slots[i][0] = row_slot(l, low(operands[i]));
@@ -160,7 +172,7 @@ void lower_block_move(Lower *l, const Inst *inst)
     memcpy(op->src, slots, sizeof slots);
     op->mask = l->exec;
     op->data = arena_copy(l->arena, &move, sizeof move);
-    l->program->has_stores = true;
+    l->program->has_stores = l->program->has_block_moves = true;
 }
 
 static Val word_at(Lower *l, u32 index) { return word_of(source_at(l, index), 0); }
@@ -195,9 +207,12 @@ static u32 data_operands(OperationId id)
 void lower_generic_buffer(Lower *l, const Inst *inst)
 {
     const u32 at = inst->results + data_operands(l->argument);
-    const Buffer buffer = {source_at(l, at), word_at(l, at + 1),
-                           OP2(add, word_at(l, at + 2), constant(immediate_at(l, at + 4))), word_at(l, at + 3),
-                           .is_indexed = immediate_at(l, at + 6)};
+    const Buffer buffer = {source_at(l, at),
+                           word_at(l, at + 1),
+                           OP2(add, word_at(l, at + 2), constant(immediate_at(l, at + 4))),
+                           word_at(l, at + 3),
+                           .is_indexed = immediate_at(l, at + 6),
+                           .is_swizzled = asks_for_swizzling(l, at + 5)};
 
     access_buffer(l, buffer, l->argument, inst->results);
 }
@@ -239,8 +254,12 @@ bool lower_memory_intrinsic(Lower *l, const Inst *inst, const char *name)
         return false;
 
     const u32 first = inst->results + 1, at = first + data_operands(id);
-    const Buffer buffer = {source_at(l, at), is_indexed ? word_at(l, at + 1) : NOTHING, word_at(l, at + 1 + is_indexed),
-                           word_at(l, at + 2 + is_indexed), .is_indexed = is_indexed};
+    const Buffer buffer = {source_at(l, at),
+                           is_indexed ? word_at(l, at + 1) : NOTHING,
+                           word_at(l, at + 1 + is_indexed),
+                           word_at(l, at + 2 + is_indexed),
+                           .is_indexed = is_indexed,
+                           .is_swizzled = asks_for_swizzling(l, at + 3 + is_indexed + is_typed)};
     if (!is_typed && !starts_with(name, ".format")) {
         access_buffer(l, buffer, id, first);
         return true;

@@ -439,8 +439,9 @@ static Val launch_value(Lower *l, Argument argument, const char *waiver)
         return NOTHING;
     if (argument == ARG_LDS_KERNEL_ID && l->function != l->program->function)
         return read_unit(l, UNIT_LDS_KERNEL_ID);
-    return poison_if(l, meaning(l, argument), constant(is_withheld(l->function, argument, waiver)),
-                     EXCUSE_withheld_input);
+    const Val given = meaning(l, argument);
+    return poison_if(l, given.shape[1] ? given : with_promised_result(l, given, 32),
+                     constant(is_withheld(l->function, argument, waiver)), EXCUSE_withheld_input);
 }
 
 /* A name that ends in a dot stands for all that start with it. */

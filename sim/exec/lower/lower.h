@@ -25,12 +25,22 @@ typedef struct {
     const Inst *def;
     u32 def_count, words;
     u32 home, last_use; /* its stretch of code with one EXEC, and the serial after which its slots are free */
-    bool is_row, is_local, is_whole_wave;
+    bool is_row, is_local, is_whole_wave, is_read;
     bool is_mask;      /* a generic s1 kept as one bit for each lane */
     bool is_lane_bool; /* vreg_1 */
+    u8 links;          /* of the instruction that defines it */
     bool holds_lanes;  /* a mask from the control-flow intrinsics, which is one value whatever its bank */
     u32 *incoming;     /* of a PHI: where predecessors leave its value */
 } Register;
+
+/* What fast-math flags allow between an operation and a neighbour. */
+enum { LINK_FUSES = 1, LINK_REGROUPS = 2, LINK_INVERSE_ROOT = 4 };
+
+/* Counts the instructions of one opcode as they are lowered. */
+typedef struct {
+    const Inst *last;
+    u32 seen, total, largest;
+} Ordinals;
 
 /* One function within a program. */
 typedef struct {
@@ -48,12 +58,17 @@ typedef struct {
 
     i64 *object_offsets;
     u32 **spill_slots; /* of objects that live in registers */
-    u32 frame_size;
-    Val frame, entry_exec, else_lanes, next_exec;
+    u32 frame_size, frame_align;
+    Wide scratch_descriptor; /* as it was at entry; no bits where that is not known */
+    Val entry_stack, frame;  /* the second is realigned */
+    Val entry_exec, else_lanes, next_exec;
     bool frame_is_lowered, moves_stack_pointer;
 
     bool has_calls, has_internal_calls, lanes_vary, writes_mode, writes_rounding, enters_whole_wave;
-    bool diverges; /* lanes take generic branches apart, and a schedule brings them together */
+    Names promises;       /* of its callees */
+    Ordinals ordinals[2]; /* divisions and roots */
+    u8 links;             /* that some two of its instructions could have */
+    bool diverges;        /* lanes take generic branches apart, and a schedule brings them together */
     Schedule schedule;
     u32 *block_turn, *latch_turn; /* places in the schedule */
 } Routine;
@@ -79,7 +94,7 @@ typedef struct {
     const Function *function;
     const Block *block;
     bool in_prefix; /* nothing has branched yet */
-    bool scc_is_row, index_mode, defers_exec;
+    bool scc_is_row, index_mode, defers_exec, regroups_itself;
     u32 scc_row, earliest_turn;
 
     const Inst *inst;
@@ -152,6 +167,7 @@ Val first_lane(Lower *l, Val word);
 /* One value for the wave. In the original, lanes that disagree void the trial. */
 Val uniform(Lower *l, Val value);
 void stop_if(Lower *l, Val condition, WaveStatus status, const char *why);
+void fault_if(Lower *l, Val condition, FaultId fault);
 void write_exec(Lower *l, Val mask);
 
 /* wide.c: integers of any width. */
@@ -249,6 +265,15 @@ void undefined_if(Lower *l, Val condition, ExcuseId excuse); /* undefined behavi
 Val poison_if(Lower *l, Val value, Val condition, ExcuseId excuse);
 Wide wide_poison_if(Lower *l, Wide value, Val condition, ExcuseId excuse);
 Val undefined_bits_if(Lower *l, Val value, u64 bits, Val condition, ExcuseId excuse);
+/* For each element of the promise's size. */
+Wide poison_outside_ranges(Lower *l, Wide value, const Promise *promise);
+Wide with_promised_range(Lower *l, Wide loaded);
+
+/* fast_math.c */
+void link_fast_math(Lower *l, Routine *routine);
+
+/* calls.c: an intrinsic's result, under the ranges that the IR's calls of it state. */
+Val with_promised_result(Lower *l, Val value, u32 bits);
 
 /* valu.c */
 typedef struct {
@@ -286,7 +311,7 @@ typedef struct {
     i64 offset;
     u32 align;
     u32 mask; /* 0 for EXEC */
-    bool is_scalar, is_unordered;
+    bool is_scalar, is_unordered, is_bounded, combines_floats;
 } Address;
 Wide load_from(Lower *l, Address address, u32 bytes);
 void store_to(Lower *l, Address address, Wide data, u32 bytes);
@@ -294,12 +319,19 @@ Val atomic_at(Lower *l, Address address, LaneId lane, u32 bytes, Val data, Val s
 LaneId atomic_lane(OperationId id);
 Val append_counter(Lower *l, Val address, bool consumes);
 
+/* scratch.c: the hardware's rules for addresses in scratch. */
+void note_scratch_descriptor(Lower *l);
+void check_scratch_descriptor(Lower *l, const Operand *descriptor);
+void check_scratch_address(Lower *l, Val scalar, Val vector, i64 offset);
+u32 stack_shift(const Lower *l);
+
 /* buffer.c */
 typedef struct {
     Wide descriptor;
     Val index, offset, scalar_offset, address64;
-    bool is_indexed, is_unchecked, is_private;
+    bool is_indexed, is_unchecked, is_private, is_swizzled;
     u32 align;
+    u32 whole_bytes; /* where set, the access is inside only if so many bytes are */
 } Buffer;
 Wide buffer_load(Lower *l, Buffer buffer, u32 bytes);
 void buffer_store(Lower *l, Buffer buffer, Wide data, u32 bytes);
@@ -308,6 +340,8 @@ enum { FORMAT_OF_DESCRIPTOR = ~0U >> 1 };
 Wide formatted_load(Lower *l, Buffer buffer, u32 format, u32 components, u32 bits);
 void formatted_store(Lower *l, Buffer buffer, u32 format, Wide data, u32 components, u32 bits);
 Wide scalar_buffer_load(Lower *l, Wide descriptor, Val offset, u32 bytes);
+/* Of the operand that holds a generic access's cache policy. */
+bool asks_for_swizzling(Lower *l, u32 operand);
 
 /* control.c */
 void jump(Lower *l, StepKind kind, Val condition, const Label *target);
@@ -317,6 +351,10 @@ void leave_block(Lower *l, const Block *block);
 Event *new_event(Lower *l, EventKind kind);
 void observe_operand(Lower *l, Event *event, const Operand *operand, u32 position);
 void observe_unit(Lower *l, Event *event, u32 unit);
+void observe_value(Lower *l, Event *event, Val word, u32 number);
+void observe_mode(Lower *l, Event *event);
+void end_lifetime(Lower *l, const Inst *inst);
+void trap_lanes(Lower *l);
 void emit_event(Lower *l, const Event *event);
 void emit_exit(Lower *l, Event *event, ExitKind exit);
 void release_frame(Lower *l);
@@ -335,6 +373,9 @@ bool lower_memory_intrinsic(Lower *l, const Inst *inst, const char *name);
 /* The lowerings that the opcode table names. */
 Lowering lower_valu, lower_dual, lower_salu, lower_vmem, lower_ds, lower_smem, lower_matrix;
 LaneId float_lane(OperationId id);
+/* The lane function of a VALU instruction or a generic float one, else LANE_none. */
+LaneId arithmetic_lane(const Inst *inst);
+LaneId valu_lane(OperationId id);
 #define VALU(...)
 #define SALU(...)
 #define VMEM(...)

@@ -91,7 +91,7 @@ static Val uniform_word(Lower *l, Val word)
     /* A run with freedoms repeats a trial that has passed this check, and an undefined value may be taken as uniform.
      */
     if (word.shape[0] == ROW && l->options.is_original && !l->options.has_freedoms)
-        undefined_if(l, OP2(xor, word, first), EXCUSE_pending); /* "lanes disagree on a value that must be uniform" */
+        undefined_if(l, OP2(xor, word, first), EXCUSE_lanes_disagree);
     return first;
 }
 
@@ -111,6 +111,17 @@ void stop_if(Lower *l, Val condition, WaveStatus status, const char *why)
     memcpy(op->src[0], slots, sizeof slots);
     op->k = status;
     op->data = why;
+}
+
+void fault_if(Lower *l, Val condition, FaultId fault)
+{
+    if (never(condition) || l->options.is_launch)
+        return;
+    const Val lanes = mask_of_lanes(l, low(condition));
+    const u32 slots[] = {scalar_slot(l, low(lanes)), scalar_slot(l, high(lanes))};
+    Op *op = emit_step(l, STEP_FAULT);
+    memcpy(op->src[0], slots, sizeof slots);
+    op->k = fault;
 }
 
 void write_exec(Lower *l, Val mask)

@@ -16,10 +16,57 @@ LaneId atomic_lane(OperationId id)
     return lanes[id];
 }
 
+static u32 power_above(u32 bytes) { return bytes > 1 ? 1U << (32 - __builtin_clz(bytes - 1)) : 1; }
+
+/* A generic access needs none, since selection may split it. */
+static u32 needed_align(const Lower *l, Address address, u32 bytes)
+{
+    const Operation *row = l->inst->opcode->row;
+    const bool allows_any =
+        l->target.unaligned_access && (address.space == MEMORY_GLOBAL || target_has(l->target, HAS_GFX9));
+
+    if (l->options.is_launch || (row->family != FAMILY_VMEM && row->family != FAMILY_DS) || address.is_bounded)
+        return 0;
+    if ((row->access & ATOMIC) == ATOMIC)
+        return bytes;
+    if (allows_any)
+        return 0;
+    return row->family == FAMILY_DS ? power_above(bytes) : MIN(bytes, 4U);
+}
+
+static bool loads_for_nothing(const Lower *l)
+{
+    const Operand *result = l->inst->results ? l->inst->operands : NULL;
+    const Register *reg = result ? register_of(l, result) : NULL;
+
+    return !result || result->flags & IS_DEAD || (reg && !reg->is_read);
+}
+
+/* The prologue of a PAL shader loads its scratch descriptor from the runtime's table. */
+static bool sets_up_scratch(const Lower *l, const MemoryOperand *memory)
+{
+    return l->function->is_entry && l->routine->frame_is_lowered && memory->is_invariant && !l->block->index &&
+           l->inst->opcode->row->family == FAMILY_SMEM && l->options.peer &&
+           !function_frame_is_lowered(l->options.peer);
+}
+
+static void describe_access(Lower *l, Access *access, const MemoryOperand *memory)
+{
+    access->alias_tag = memory->alias_tag;
+    access->is_invariant = memory->is_invariant || memory->space == SPACE_CONSTANT || memory->space == SPACE_CONSTANT32;
+    access->is_synchronised = memory->order;
+    access->is_volatile = memory->is_volatile;
+    access->order = memory->is_for_one_thread ? memory->order & ORDER_ATOMIC : memory->order;
+    access->is_harmless |= memory->is_dereferenceable && (l->options.peer_dereferences || sets_up_scratch(l, memory));
+    l->program->has_ordered_accesses |= memory->order || memory->is_volatile;
+    l->program->has_dereferenceable_loads |= memory->is_dereferenceable;
+}
+
 static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
 {
     const MemoryOperand *memory = l->inst->memory;
     u32 (*const slot_of)(Lower *, Val) = address.is_scalar ? scalar_slot : row_slot;
+    const bool is_held_to_alignment = l->options.is_original && !done;
     Access *access = NEW(l->arena, Access, 1);
 
     /* Whichever of the two is the same in all lanes serves as the base. */
@@ -34,14 +81,17 @@ static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
         .address = {slot_of(l, low(address.address)), slot_of(l, high(address.address))},
         .offset = address.offset + done,
         .bytes = bytes,
-        .align = l->options.is_original && !done ? MAX(address.align, 1U) : 1,
-        .alias_tag = memory ? memory->alias_tag : 0,
+        .align = is_held_to_alignment ? MAX(address.align, 1U) : 1,
+        .needed_align = needed_align(l, address, bytes),
         .space = (u8)address.space,
-        .drops_low_bits = l->inst->opcode->row->family == FAMILY_SMEM,
-        .is_invariant =
-            memory && (memory->is_invariant || memory->space == SPACE_CONSTANT || memory->space == SPACE_CONSTANT32),
-        .is_synchronised = memory && memory->order,
+        .is_bounded = address.is_bounded,
+        .is_harmless = address.is_bounded,
+        .is_unused = loads_for_nothing(l),
     };
+    if (memory)
+        describe_access(l, access, memory);
+    if (memory && is_held_to_alignment && !address.is_bounded && memory->bits == bytes * 8)
+        access->promised_align = memory->align;
     return access;
 }
 
@@ -74,7 +124,7 @@ Wide load_from(Lower *l, Address address, u32 bytes)
             access->result[i] = (value.words[done / 4 + i] = new_temp(l, address.is_scalar ? SCALAR : ROW)).at[0];
         emit_access(l, address, access);
     }
-    return value;
+    return with_promised_range(l, value);
 }
 
 void store_to(Lower *l, Address address, Wide data, u32 bytes)
@@ -88,6 +138,36 @@ void store_to(Lower *l, Address address, Wide data, u32 bytes)
     }
 }
 
+/* An f32 sum in LDS follows MODE, and one in memory flushes before gfx940. No other does (SIISelLowering.cpp,
+ * shouldExpandAtomicRMWInIR). */
+static void set_machine_flushing(Lower *l, Access *access)
+{
+    if (access->atomic != LANE_add_f32)
+        return;
+    const bool is_in_lds = access->space == MEMORY_LDS || access->space == MEMORY_GDS;
+    access->flushes = is_in_lds || !target_has(l->target, HAS_ATOMIC_F32_DENORMALS);
+    if (is_in_lds)
+        access->denormal_mode = scalar_slot(l, bit_field(l, mode_bits(l), MODE_DENORM_F32, 2, false));
+}
+
+/* LLVM picks a flushing instruction only where the IR allows it, and has done so by the time that code is legal. */
+static bool generic_atomic_may_flush(const Lower *l, const Access *access)
+{
+    const LaneType type = lane_of(access->atomic)->result;
+    const IrSymbol *ir = l->function->ir;
+    const u32 field = lane_type_bits(type) == 32 ? MODE_DENORM_F32 : MODE_DENORM_F64;
+
+    if (!lane_type_is_float(type))
+        return false;
+    if (l->routine->writes_mode || (l->function->mode >> field & KEEPS_BOTH) != KEEPS_BOTH)
+        return true;
+    if (access->atomic != LANE_add_f32 || access->space == MEMORY_LDS ||
+        target_has(l->target, HAS_ATOMIC_F32_DENORMALS))
+        return false;
+    return l->function->legalized || access->is_bounded ||
+           (ir && (ir->has_flushing_atomics || strstr(ir->attributes, "\"amdgpu-unsafe-fp-atomics\"=\"true\"")));
+}
+
 Val atomic_at(Lower *l, Address address, LaneId lane, u32 bytes, Val data, Val second)
 {
     const u32 words = words_for(bytes * 8);
@@ -97,6 +177,13 @@ Val atomic_at(Lower *l, Address address, LaneId lane, u32 bytes, Val data, Val s
     access->loads = access->stores = true;
     access->is_synchronised = !address.is_unordered;
     access->atomic = (u16)lane;
+    access->combines_floats =
+        address.combines_floats || lane_of(lane)->result == LANE_PAIR || lane_type_is_float(lane_of(lane)->result);
+    l->program->has_ordered_accesses = true;
+    if (inst_is_generic(l->inst))
+        access->may_flush = generic_atomic_may_flush(l, access);
+    else
+        set_machine_flushing(l, access);
     for (u32 i = 0; i < words; i++) {
         access->data[i] = row_slot(l, i ? high(data) : low(data));
         access->data[words + i] = row_slot(l, i ? high(second) : low(second));
@@ -133,7 +220,9 @@ static void write_loaded(Lower *l, const Inst *inst, Wide value)
 
     if (inst_operand(inst, ROLE_DST_IN)) {
         const Val half = word_of(wide_resize(l, value, 16, extension), 0);
-        write_value(l, inst->operands, with_field(l, role_value(l, ROLE_DST_IN), half, access & D16_HI ? 16 : 0, 16));
+        /* With ECC the whole register is written (CDNA4 ISA, 9.1.6). */
+        const Val kept = l->target.sram_ecc ? NOTHING : role_value(l, ROLE_DST_IN);
+        write_value(l, inst->operands, with_field(l, kept, half, access & D16_HI ? 16 : 0, 16));
     } else if (inst->opcode->results) {
         write_bits(l, operand_at(l, 0), wide_resize(l, value, round_up(value.bits, 32), extension));
     }
@@ -165,13 +254,19 @@ static Buffer buffer_of(Lower *l, const Inst *inst)
                      .is_indexed = form & FORM_IDXEN,
                      .is_unchecked = form & FORM_ADDR64,
                      .is_private = addresses_scratch(l, inst),
+                     .is_swizzled = inst_field(inst, ROLE_SWIZZLED),
                      .align = declared_align(inst)};
 
     /* A frame index is a whole address: frame lowering overwrites the scalar offset. */
     if (!address || address->kind != OPERAND_FRAME)
         buffer.scalar_offset = low(role_value(l, ROLE_SOFFSET));
-    if (!buffer.is_private)
+    if (!buffer.is_private) {
         buffer.descriptor = read_bits(l, operand_for(l, ROLE_RSRC));
+        return buffer;
+    }
+    check_scratch_descriptor(l, inst_operand(inst, ROLE_RSRC));
+    if (!target_has(l->target, HAS_GFX9))
+        check_scratch_address(l, NOTHING, offset, inst_field(inst, ROLE_OFFSET0));
     return buffer;
 }
 
@@ -209,6 +304,8 @@ void lower_vmem(Lower *l, const Inst *inst)
         address.base = role_value(l, ROLE_SADDR);
         address.address = role_value(l, ROLE_VADDR);
     }
+    if (opcode->segment == SEGMENT_SCRATCH)
+        check_scratch_address(l, low(address.base), low(address.address), address.offset);
     if (!(opcode->row->access & STORES)) {
         write_loaded(l, inst, is_buffer ? buffer_load(l, buffer, bytes) : load_from(l, address, bytes));
         return;
@@ -230,6 +327,15 @@ void lower_vmem(Lower *l, const Inst *inst)
     }
 }
 
+static void check_lds_limit(Lower *l, Address address)
+{
+    if (target_has(l->target, HAS_GFX9) || l->options.is_launch || address.space != MEMORY_LDS)
+        return;
+    const Val limit = read_unit(l, UNIT_M0), at = OP2(add, address.address, constant((u32)address.offset));
+    fault_if(l, OP2(and, COMPARE(u32, at, EQUAL | GREATER, limit), COMPARE(u32, limit, LESS, constant(UINT32_MAX))),
+             FAULT_lds_limit);
+}
+
 void lower_ds(Lower *l, const Inst *inst)
 {
     const Operation *row = inst->opcode->row;
@@ -246,6 +352,7 @@ void lower_ds(Lower *l, const Inst *inst)
     }
     for (u32 i = 0; i < count; i++) {
         address.offset = (i64)(inst_field(inst, ROLE_OFFSET0 + i) & (count == 1 ? 0xffff : 0xff)) * scale;
+        check_lds_limit(l, address);
         if (!(row->access & STORES)) {
             wide_place(l, loaded, load_from(l, address, row->bytes), i * bits);
         } else if (row->access & LOADS) {
@@ -283,8 +390,9 @@ void lower_append(Lower *l, const Inst *inst)
 void lower_smem(Lower *l, const Inst *inst)
 {
     const Operation *row = inst->opcode->row;
-    const i64 offset = (i32)inst_field(inst, ROLE_OFFSET0);
-    const Val scalar_offset = uniform(l, low(role_value(l, ROLE_SOFFSET)));
+    /* Each part of the address loses its last two bits (RDNA4 ISA, 8.1.1). */
+    const i64 offset = (i32)(inst_field(inst, ROLE_OFFSET0) & ~3U);
+    const Val scalar_offset = OP1(whole_words, uniform(l, low(role_value(l, ROLE_SOFFSET))));
 
     if (row->access & THROUGH_DESCRIPTOR) {
         if (row->access & STORES)
@@ -294,8 +402,12 @@ void lower_smem(Lower *l, const Inst *inst)
                                       OP2(add, scalar_offset, constant((u32)offset)), row->bytes));
         return;
     }
-    const Address address = {MEMORY_GLOBAL, .base = OP2(add_u64, role_value(l, ROLE_SADDR), scalar_offset),
+    const Val base = role_value(l, ROLE_SADDR);
+    const Address address = {MEMORY_GLOBAL,
+                             .base = OP2(add_u64, pair(OP1(whole_words, base), high(base)), scalar_offset),
                              .offset = offset, .align = declared_align(inst), .is_scalar = true};
+    if (offset < 0)
+        fault_if(l, COMPARE(u32, scalar_offset, LESS, constant((u32)-offset)), FAULT_negative_scalar_offset);
     if (row->access & STORES)
         store_to(l, address, stored_data(l, ROLE_DATA0), row->bytes);
     else

@@ -28,15 +28,36 @@ static u32 append_object(u32 *size, const StackObject *object)
     return offset;
 }
 
+static u32 incoming_bytes(const Function *function)
+{
+    u32 bytes = 0;
+
+    EACH(object, function->stack)
+        if (object->is_fixed && object->offset >= 0)
+            bytes = (u32)MIN(MAX(bytes, object->offset + object->size), LARGEST_FRAME);
+    return bytes;
+}
+
+static u32 objects_align(const Function *function)
+{
+    const char *asked = function->ir ? strstr(function->ir->attributes, "alignstack") : NULL;
+    u64 align = asked ? strtoull(asked + strcspn(asked, "0123456789"), NULL, 10) : 0;
+
+    EACH(object, function->stack)
+        align = MAX(align, object->is_fixed ? 0 : object->align);
+    return 1U << (63 - __builtin_clzll(MIN(MAX(align, STACK_ALIGN), LARGEST_ALIGN)));
+}
+
 static u32 own_layout(const Function *function, i64 *offsets)
 {
     const bool is_lowered = function_frame_is_lowered(function);
+    const u32 locals_start = round_up(incoming_bytes(function), objects_align(function));
     u32 size = is_lowered ? MIN(function->stack_size, LARGEST_FRAME) : 0;
 
     for (u32 i = 0; i < function->stack.count; i++) {
         const StackObject *object = &function->stack.at[i];
         offsets[i] = object->is_fixed || is_lowered ? object->offset
-                     : object->has_local_offset     ? object->local_offset
+                     : object->has_local_offset     ? object->local_offset + locals_start
                                                     : INT64_MIN;
         if (offsets[i] >= 0 && !object->in_registers)
             size = (u32)MIN(MAX(size, offsets[i] + object->size), LARGEST_FRAME);
@@ -47,11 +68,6 @@ static u32 own_layout(const Function *function, i64 *offsets)
     return size;
 }
 
-static const char *object_key(Arena *arena, const StackObject *object)
-{
-    return arena_printf(arena, "%s %u %u", object->name, *object->name ? 0 : object->id, object->size);
-}
-
 static u32 borrowed_layout(Lower *l, const Function *function, const Function *leader, i64 *offsets)
 {
     i64 *led = NEW(&l->scratch, i64, leader->stack.count);
@@ -59,16 +75,14 @@ static u32 borrowed_layout(Lower *l, const Function *function, const Function *l
     Names by_key = {0};
 
     for (u32 i = 0; i < leader->stack.count; i++) {
-        const char *key = object_key(&l->scratch, &leader->stack.at[i]);
+        const char *key = stack_object_key(&l->scratch, &leader->stack.at[i]);
         if (!leader->stack.at[i].is_fixed && !leader->stack.at[i].in_registers)
             names_add(&l->scratch, &by_key, key, strlen(key), &led[i]);
     }
-    EACH(object, function->stack)
-        if (object->is_fixed && object->offset >= 0)
-            size = (u32)MIN(MAX(size, object->offset + object->size), LARGEST_FRAME);
+    size = MAX(size, incoming_bytes(function));
     for (u32 i = 0; i < function->stack.count; i++) {
         const StackObject *object = &function->stack.at[i];
-        const i64 *twin = names_get(&by_key, object_key(&l->scratch, object));
+        const i64 *twin = names_get(&by_key, stack_object_key(&l->scratch, object));
         offsets[i] = object->is_fixed ? object->offset : twin ? *twin : append_object(&size, object);
     }
     return size;
@@ -80,27 +94,32 @@ void lay_out_frame(Lower *l, Routine *routine)
     const u32 rank = layout_rank(function), peer_rank = peer ? layout_rank(peer) : 0;
     const bool follows = peer && rank < 2 && (peer_rank > rank || (!rank && !peer_rank && !l->options.is_original));
     Program *program = l->program;
-    u32 align = 16;
 
     routine->object_offsets = NEW(&l->scratch, i64, function->stack.count);
     routine->spill_slots = NEW(&l->scratch, u32 *, function->stack.count);
     routine->frame_size = follows ? borrowed_layout(l, function, peer, routine->object_offsets)
                                   : own_layout(function, routine->object_offsets);
+    routine->frame_align = MAX(objects_align(function), follows ? objects_align(peer) : 0);
+    program->frame_align = MAX(program->frame_align, routine->frame_align);
+    if (!is_main(l, routine))
+        return;
     for (u32 i = 0; i < function->stack.count; i++) {
         const StackObject *object = &function->stack.at[i];
-        align = MAX(align, MIN(object->align, LARGEST_ALIGN));
-        if (is_main(l, routine) && !object->in_registers)
-            PUSH(l->arena, program->objects,
-                 {(u32)routine->object_offsets[i], (u32)routine->object_offsets[i] + object->size});
+        const u32 start = (u32)routine->object_offsets[i];
+        PUSH(l->arena, program->objects, {{start, start + (object->in_registers ? 0 : object->size)}, object});
+        program->grows_stack |= object->is_variable;
     }
-    program->frame_size = is_main(l, routine) ? routine->frame_size : program->frame_size;
-    program->frame_align = MAX(program->frame_align, 1U << (31 - __builtin_clz(align)));
+    program->frame_size = routine->frame_size;
+    program->own_align = routine->frame_align;
 }
 
 Val frame_address(Lower *l, u32 object)
 {
+    const Routine *routine = l->routine;
+    const Val base = l->function->stack.at[object].is_fixed ? routine->entry_stack : routine->frame;
+
     /* The step is there even for a constant, so that trace_origins can see where the address came from. */
-    return OP2(frame_address, l->routine->frame, constant((u32)l->routine->object_offsets[object]));
+    return emit(l, LANE_frame_address, base, constant((u32)routine->object_offsets[object]), NOTHING, object);
 }
 
 typedef struct {

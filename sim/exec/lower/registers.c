@@ -71,8 +71,10 @@ Val read_unit(Lower *l, u32 unit)
 
     if (unit - UNIT_NULL < 2)
         return NOTHING;
-    if (unit - UNIT_SHARED_BASE < COUNT(apertures))
+    if (unit - UNIT_SHARED_BASE < COUNT(apertures)) {
+        l->program->uses_apertures = true;
         return constant(apertures[unit - UNIT_SHARED_BASE]);
+    }
     if (unit == UNIT_VCCZ || unit == UNIT_EXECZ) {
         const Operand vcc = vcc_operand(l);
         return OP2(xor, any_set(l, unit == UNIT_VCCZ ? read_mask(l, &vcc) : exec_mask(l)), constant(1));

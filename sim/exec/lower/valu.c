@@ -11,6 +11,8 @@ static const struct {
 #undef VALU
 };
 
+LaneId valu_lane(OperationId id) { return semantics[id].lane; }
+
 static bool follows_ieee_mode(LaneId lane) { return lane >= LANE_min_f16 && lane <= LANE_med3_f64; }
 
 static Val carry_of(Lower *l, LaneId lane, const Val *sources)

@@ -1,0 +1,249 @@
+/* The number and order of one lane's volatile and atomic accesses, and which side of an acquire or a release its plain
+ * ones are on. The new code's accesses count whatever their memory operands say, and may be split. */
+#include "sim/verify/search.h"
+
+enum { NOWHERE = UINT32_MAX };
+
+/* Where in the new code's log one word is accessed; each is an index plus one, or 0. */
+typedef struct {
+    u64 key;
+    u32 first_access, last_access, first_store, last_store;
+} WordUse;
+
+typedef struct {
+    Search *search;
+    const AccessLog *ours, *theirs;
+    u32 *matches; /* for each of the original's, the last of the new code's that stands for it */
+    bool *is_used, marks_any;
+    LineTable uses;
+    Arena arena;
+} Ordering;
+
+static bool is_atomic(const Access *access) { return access->atomic || access->order; }
+static bool is_ordered(const Access *access) { return is_atomic(access) || access->is_volatile; }
+
+/* No other thread sees the stack, so only volatility counts there, and only while its addresses stay the same. */
+static bool is_comparable(const Ordering *ordering, const Touch *touch)
+{
+    const Stage *stage = ordering->search->sides[0]->stage;
+
+    if (!touch->access || touch->space != MEMORY_PRIVATE)
+        return touch->access;
+    return touch->access->is_volatile && !is_atomic(touch->access) && stage->frames_agree &&
+           !stage->reference->grows_stack;
+}
+
+static u8 stored_byte(const AccessLog *log, const Touch *touch, u64 address)
+{
+    const u64 at = address - touch->address;
+    return (u8)(log->values.at[touch->value_at + at / 4] >> at % 4 * 8);
+}
+
+/* An atomic that changes nothing may become an atomic load, and one whose result is unused an atomic store. */
+static bool goes_the_same_way(const Access *ours, const Access *theirs)
+{
+    if (ours->atomic)
+        return is_atomic(theirs);
+    return ours->stores ? theirs->stores : theirs->loads;
+}
+
+/* The bytes of the original's access that the other makes in the same way. */
+static u64 covered_bytes(const Ordering *ordering, const Touch *ours, const Touch *theirs)
+{
+    const bool has_value =
+        ours->access->stores && !ours->access->atomic && !theirs->access->atomic && !ours->has_open_value;
+    const u64 start = MAX(ours->address, theirs->address);
+    const u64 end = MIN(ours->address + ours->access->bytes, theirs->address + theirs->access->bytes);
+
+    if (ours->space != theirs->space || start >= end || !goes_the_same_way(ours->access, theirs->access))
+        return 0;
+    if (is_atomic(ours->access) && end - start < ours->access->bytes && !theirs->access->is_bounded)
+        return 0;
+    for (u64 address = start; has_value && address < end; address++)
+        if (stored_byte(ordering->ours, ours, address) != stored_byte(ordering->theirs, theirs, address))
+            return 0;
+    return low_bits((u32)(end - start)) << (start - ours->address);
+}
+
+/* Returns the index of the last piece. */
+static u32 find_pieces(Ordering *ordering, const Touch *ours, u32 from, bool wants_marked)
+{
+    u32 pieces[MAX_ACCESS_WORDS * 4], count = 0;
+    u64 missing = low_bits(ours->access->bytes);
+
+    for (u32 i = from; missing && i < ordering->theirs->touches.count; i++) {
+        const Touch *theirs = &ordering->theirs->touches.at[i];
+        const u64 covered =
+            wants_marked && !is_ordered(theirs->access) ? 0 : covered_bytes(ordering, ours, theirs) & missing;
+        if (covered)
+            pieces[count++] = i;
+        missing &= ~covered;
+    }
+    if (missing || !count)
+        return NOWHERE;
+    for (u32 i = 0; i < count; i++)
+        ordering->is_used[pieces[i]] = true;
+    return pieces[count - 1];
+}
+
+static bool is_out_of_order(Ordering *ordering, const Touch *ours, const Touch *theirs, const char *deed)
+{
+    const Op *blamed = theirs ? theirs->op : ours->op;
+
+    return found(ordering->search,
+                 (Difference){DIFFERS_IN_ORDER, blamed->is_scalar ? -1 : (i32)ordering->ours->lane,
+                              .steps = {ours ? ours->op : NULL, theirs ? theirs->op : NULL}, .deed = deed});
+}
+
+/* The pieces of one instruction have no order among themselves. */
+static bool continues_instruction(const Touch *touch, const Touch *earlier)
+{
+    return earlier && touch->op->serial == earlier->op->serial && touch->op > earlier->op;
+}
+
+static bool loses_an_access(Ordering *ordering)
+{
+    const Touch *earlier = NULL;
+    u32 from = 0, next = 0;
+
+    for (u32 i = 0; i < ordering->ours->touches.count; i++) {
+        const Touch *touch = &ordering->ours->touches.at[i];
+        ordering->matches[i] = NOWHERE;
+        if (!is_comparable(ordering, touch) || !is_ordered(touch->access))
+            continue;
+        from = continues_instruction(touch, earlier) ? from : next;
+        earlier = touch;
+        u32 match = ordering->marks_any ? find_pieces(ordering, touch, from, true) : NOWHERE;
+        if (match == NOWHERE)
+            match = find_pieces(ordering, touch, from, false);
+        if (match == NOWHERE)
+            return is_out_of_order(ordering, touch, NULL,
+                                   is_atomic(touch->access) ? "drops, splits or moves an atomic access"
+                                                            : "drops, changes or moves a volatile access");
+        ordering->matches[i] = match;
+        next = MAX(next, match + 1);
+    }
+    return false;
+}
+
+/* An atomic may become a loop, which loads and tries again. */
+static bool repeats_an_access(Ordering *ordering)
+{
+    const AccessLog *theirs = ordering->theirs;
+
+    if (ordering->search->sides[0]->program->has_block_moves)
+        return false;
+    EACH(touch, ordering->ours->touches)
+        if (touch->access && touch->access->atomic)
+            return false;
+    for (u32 i = 0; i < theirs->touches.count; i++) {
+        const Touch *touch = &theirs->touches.at[i];
+        if (ordering->is_used[i] || !is_ordered(touch->access) || touch->access->atomic ||
+            !is_comparable(ordering, touch))
+            continue;
+        EACH(known, ordering->ours->touches)
+            if (is_comparable(ordering, known) && is_ordered(known->access) && covered_bytes(ordering, known, touch))
+                return is_out_of_order(ordering, known, touch, "repeats a volatile or atomic access");
+    }
+    return false;
+}
+
+static u64 word_key(const Touch *touch, u64 address) { return address / 4 | (u64)touch->space << LINE_SPACE_SHIFT; }
+
+#define EACH_WORD(address, touch) \
+    for (u64 address = (touch)->address & ~3ULL; address < (touch)->address + (touch)->access->bytes; address += 4)
+
+static void list_uses(Ordering *ordering)
+{
+    for (u32 i = 1; i <= ordering->theirs->touches.count; i++) {
+        const Touch *touch = &ordering->theirs->touches.at[i - 1];
+        EACH_WORD(address, touch) {
+            WordUse *use = line_get(&ordering->uses, word_key(touch, address), sizeof *use);
+            use->first_access = use->first_access ? use->first_access : i;
+            use->last_access = i;
+            if (touch->access->stores) {
+                use->first_store = use->first_store ? use->first_store : i;
+                use->last_store = i;
+            }
+        }
+    }
+}
+
+/* Whether other threads could tell when it happens. */
+static bool is_shared_plain_access(const Ordering *ordering, const Touch *touch)
+{
+    const Access *access = touch->access;
+    const u32 high = (u32)(touch->address >> 32);
+
+    if (!access || is_ordered(access) || access->is_invariant || touch->space == MEMORY_PRIVATE)
+        return false;
+    if (access->stores ? touch->has_open_value : access->is_unused)
+        return false;
+    return !(high >= NOALIAS_FIRST && high < NOALIAS_END) &&
+           !sparse_is_given(&ordering->search->sides[0]->memory, touch->address);
+}
+
+/* The new code's access that stands for it, if that and all like it lie on the wrong side of the barrier; else NULL. */
+static const Touch *crossing(const Ordering *ordering, const Touch *touch, u32 barrier, bool belongs_after)
+{
+    u32 first = NOWHERE, last = 0;
+
+    EACH_WORD(address, touch) {
+        const WordUse *use = line_find(&ordering->uses, word_key(touch, address));
+        if (!use || (touch->access->stores && !use->first_store))
+            continue;
+        first = MIN(first, touch->access->stores ? use->first_store : use->first_access);
+        last = MAX(last, touch->access->stores ? use->last_store : use->last_access);
+    }
+    if (!last || (belongs_after ? last > barrier : first <= barrier + 1))
+        return NULL;
+    return &ordering->theirs->touches.at[(belongs_after ? last : first) - 1];
+}
+
+/* Walks away from the barriers: forwards from each acquire, or backwards from each release. A fence makes one of the
+ * nearest atomic on its other side. */
+static bool crosses_a_barrier(Ordering *ordering, u8 order)
+{
+    const bool forwards = order == ORDER_ACQUIRE;
+    const u32 count = ordering->ours->touches.count;
+    u32 barrier = NOWHERE, atomic = NOWHERE;
+
+    for (u32 step = 0; step < count; step++) {
+        const u32 i = forwards ? step : count - 1 - step;
+        const Touch *touch = &ordering->ours->touches.at[i];
+        if (!touch->access) {
+            barrier = touch->op->k & order && atomic != NOWHERE ? atomic : barrier;
+        } else if (is_atomic(touch->access) && ordering->matches[i] != NOWHERE) {
+            atomic = (forwards ? touch->access->loads : touch->access->stores) ? ordering->matches[i] : atomic;
+            barrier = touch->access->order & order && atomic != NOWHERE ? atomic : barrier;
+        } else if (barrier != NOWHERE && is_shared_plain_access(ordering, touch)) {
+            if (!ordering->uses.count)
+                list_uses(ordering);
+            const Touch *moved = crossing(ordering, touch, barrier, forwards);
+            if (moved)
+                return is_out_of_order(ordering, touch, moved,
+                                       forwards ? "moves an access above an acquire"
+                                                : "moves an access below a release");
+        }
+    }
+    return false;
+}
+
+bool order_differs(Search *search)
+{
+    const AccessLog *ours = &search->sides[0]->log, *theirs = &search->sides[1]->log;
+
+    if (!ours->touches.count || ours->overflowed || theirs->overflowed)
+        return false;
+    Ordering ordering = {search, ours, theirs, .uses.line_size = sizeof(WordUse)};
+    ordering.matches = NEW(&ordering.arena, u32, ours->touches.count);
+    ordering.is_used = NEW(&ordering.arena, bool, theirs->touches.count);
+    EACH(touch, theirs->touches)
+        ordering.marks_any |= is_ordered(touch->access);
+
+    const bool differs = loses_an_access(&ordering) || repeats_an_access(&ordering) ||
+                         crosses_a_barrier(&ordering, ORDER_ACQUIRE) || crosses_a_barrier(&ordering, ORDER_RELEASE);
+    arena_free(&ordering.uses.arena);
+    arena_free(&ordering.arena);
+    return differs;
+}

@@ -1,0 +1,159 @@
+/* Judges one trial: runs the new code, and where it differs, finds out whether the original allows that. */
+#include "sim/verify/callees.h"
+#include "sim/verify/comparison.h"
+
+Side *new_side(Comparison *c, bool is_original, DecodeOptions options)
+{
+    options.peer = is_original ? c->stage.changed : c->stage.original;
+    options.is_original = is_original;
+    options.peer_dereferences = c->stage.reference->has_dereferenceable_loads;
+    options.kernels = c->options.kernels;
+    return side_new(&c->stage, program_decode(is_original ? c->stage.original : c->stage.changed, options),
+                    is_original);
+}
+
+WaveStatus run_original(Comparison *c, const Trial *trial)
+{
+    stage_set_trial(&c->stage, trial);
+    side_run(c->original);
+    c->work += c->original->steps;
+    return side_status(c->original);
+}
+
+const Shadow *run_shadow(Comparison *c)
+{
+    if (!c->shadow)
+        c->shadow =
+            shadow_new(new_side(c, true, (DecodeOptions){.has_freedoms = true}), c->options.placeholders_are_inputs);
+    c->shadow->side->step_limit = c->original->step_limit;
+    shadow_run(c->shadow);
+    c->work += SHADOW_COST * c->original->steps;
+    return c->shadow;
+}
+
+static TrialResult voided_by(Comparison *c, ExcuseId excuse)
+{
+    c->voided = excuse;
+    return TRIAL_VOID;
+}
+
+static bool has_generic_code(const Function *function)
+{
+    EACH_INST(inst, function)
+        if (inst_is_generic(inst))
+            return true;
+    return false;
+}
+
+static bool may_have_new_poison(Comparison *c)
+{
+    if (!c->new_shadow && !c->has_no_new_poison && has_generic_code(c->stage.changed))
+        c->new_shadow =
+            shadow_new(new_side(c, false, (DecodeOptions){.has_freedoms = true}), c->options.placeholders_are_inputs);
+    c->has_no_new_poison = !c->new_shadow || !c->new_shadow->side->program->has_new_freedoms;
+    return !c->has_no_new_poison;
+}
+
+/* The values agree, but generic code may still have made them poison, or done something undefined on the way. */
+static TrialResult judge_new_poison(Comparison *c, TrialResult so_far)
+{
+    if (!c->stage.trial->checks_poison || c->original->trapped || !may_have_new_poison(c))
+        return so_far;
+    Shadow *theirs = c->new_shadow;
+    theirs->side->step_limit = c->changed->step_limit;
+    shadow_run(theirs);
+    if (!theirs->voided && !theirs->has_poison)
+        return so_far;
+    const Shadow *ours = so_far == TRIAL_SAME ? run_shadow(c) : c->shadow;
+    if (ours->voided || ours->is_steered)
+        return so_far;
+
+    const Wave *stopped = theirs->side->stopped;
+    const Difference difference =
+        theirs->voided ? (Difference){DIFFERS_IN_POISON, stopped ? __builtin_ctzll(stopped->faulty_lanes) : -1,
+                                      .steps = {NULL, theirs->voided_at}, .deed = excuse_of(theirs->voided)->text}
+                       : find_new_poison(ours, theirs);
+    if (!difference.kind)
+        return so_far;
+    c->difference = difference;
+    return TRIAL_FAILS;
+}
+
+static bool has_fault(const Side *side, FaultId fault) { return side->faults.kinds >> fault & 1; }
+
+/* Lanes that call apart race with each other's callees, and a callee that only reads may be called less often. */
+static bool callees_may_mislead(const Callees *ours, const Callees *theirs)
+{
+    return ours && theirs &&
+           (ours->is_divergent || theirs->is_divergent || (ours->has_readers && ours->total != theirs->total));
+}
+
+static u32 untried_wishes(const Comparison *c)
+{
+    const Trial *trial = c->stage.trial;
+    u32 wishes = c->shadow->wishes;
+
+    if (has_fault(c->original, FAULT_rearranging_descriptor) || has_fault(c->changed, FAULT_rearranging_descriptor))
+        wishes |= TAME_DESCRIPTORS;
+    if (callees_may_mislead(c->original->callees, c->changed->callees) ||
+        (c->original->callees && !c->changed->callees && c->original->callees->has_readers))
+        wishes |= TAME_CALLEES;
+    if (trial->callees == CALLEES_IDLE)
+        wishes &= ~(u32)(TAME_CALLEES | TAME_CONSTANTS);
+    return wishes & ~(u32)trial->tamed;
+}
+
+/* Memory ignores the bits above an address's own, but an aperture or a descriptor that is made of one does not. */
+static ExcuseId late_void(const Comparison *c)
+{
+    const Side *original = c->shadow->side;
+
+    if (original->log.wide_access &&
+        (original->program->uses_apertures || has_fault(c->changed, FAULT_rearranging_descriptor)))
+        return EXCUSE_wide_address;
+    if (original->trapped && c->changed->stopped &&
+        (c->stage.wave_count > 1 || wave_exec(original->trapped) != c->stage.lanes[0]))
+        return EXCUSE_trap_order;
+    return EXCUSE_none;
+}
+
+static TrialResult judge_difference(Comparison *c, bool values_agree)
+{
+    const Shadow *shadow = run_shadow(c);
+
+    c->wishes = untried_wishes(c);
+    if (shadow->voided && c->wishes & TAME_DESCRIPTORS)
+        return TRIAL_WILD;
+    /* Nothing is held against accesses that the original's own undefined behaviour would excuse. */
+    if (shadow->voided)
+        return values_agree ? TRIAL_SAME : voided_by(c, shadow->voided);
+    if (shadow->side->stopped)
+        return TRIAL_UNUSABLE;
+    c->difference = find_difference(shadow->side, c->changed, shadow, &c->doubts);
+    if (!c->difference.kind && !c->doubts.varying.count)
+        return c->doubts.frozen_differs ? judge_frozen_words(c) : c->difference.excuse ? TRIAL_EXCUSED : TRIAL_SAME;
+    if (c->wishes)
+        return TRIAL_WILD;
+    if (late_void(c))
+        return values_agree ? TRIAL_SAME : voided_by(c, late_void(c));
+    if (!c->difference.kind)
+        return judge_varying_words(c);
+    return shadow->is_steered ? judge_other_paths(c) : TRIAL_FAILS;
+}
+
+TrialResult judge_changed(Comparison *c)
+{
+    c->changed->step_limit = patience_after(c->original->steps);
+    side_run(c->changed);
+    c->work += c->changed->steps;
+    if (side_status(c->changed) == WAVE_UNSUPPORTED)
+        return TRIAL_UNSUPPORTED;
+    const DifferenceKind kind = find_difference(c->original, c->changed, NULL, NULL).kind;
+    const TrialResult result = kind ? judge_difference(c, kind >= DIFFERS_IN_ACCESS) : TRIAL_SAME;
+    return result <= TRIAL_EXCUSED ? judge_new_poison(c, result) : result;
+}
+
+TrialResult run_trial(Comparison *c, const Trial *trial)
+{
+    return run_original(c, trial) == WAVE_ENDED ? judge_changed(c) : TRIAL_UNUSABLE;
+}

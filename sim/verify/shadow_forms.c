@@ -1,0 +1,131 @@
+/* How the forms of a step's results follow from those of its operands. */
+#include "sim/exec/lane_math.h"
+#include "sim/verify/shadow_step.h"
+
+static Mark mark_at(const Step *step, u32 source, u32 half) { return step->shadow->marks[step->op->src[source][half]]; }
+
+static bool is_of_family(const Op *op, LaneId f16) { return op->kind == STEP_LANES && op->lane - f16 < 3U; }
+
+static bool meets_denormal(const Step *step)
+{
+    const Format format = format_of(lane_type_bits(lane_of(step->op->lane)->result));
+
+    EACH_BIT(lane, step->lanes) {
+        const u64 value = operand_value(step, 0, lane) & low_bits(format.bits);
+        if (flushed(value, 0, format) != value)
+            return true;
+    }
+    return false;
+}
+
+/* What the step itself adds. */
+static Mark own_mark(const Step *step)
+{
+    const Op *op = step->op;
+
+    if (is_of_family(op, LANE_perturb_f16))
+        return (Mark){FORM_VARIES | FORM_SPREADS, (u8)((const Excuse *)op->data)->id};
+    if (is_of_family(op, LANE_open_flush_f16) && meets_denormal(step))
+        return (Mark){FORM_VARIES, EXCUSE_denormal_flush};
+    return (Mark){0, (u8)step->own_cause};
+}
+
+/* Bits that are only moved, masked or added to keep the type that they had. */
+static u8 result_type(const Step *step, u32 half, u8 inherited)
+{
+    const Lane *function = lane_of(step->op->lane);
+
+    if (step->op->kind == STEP_PACK || step->op->kind == STEP_UNPACK)
+        return TYPE_BITS;
+    if (step->op->kind != STEP_LANES)
+        return inherited;
+    const u32 bits = lane_type_bits(function->result);
+    if (function->result == LANE_BOOL)
+        return TYPE_BITS;
+    if (lane_type_is_float(function->result) && bits == 64)
+        return half ? TYPE_F64_HIGH : TYPE_F64_LOW;
+    if (lane_type_is_float(function->result))
+        return bits == 32 ? TYPE_F32 : TYPE_HALVES;
+    if (function->result == LANE_PAIR || (step->op->lane >= LANE_pkrtz && step->op->lane <= LANE_pk_bf16_f32))
+        return TYPE_HALVES;
+    return lane_type_is_float(function->operands[0]) ? TYPE_INTEGER : inherited;
+}
+
+static bool gives_address(const Step *step)
+{
+    const u32 first = mark_at(step, 0, 0).form & FORM_ADDRESS, second = mark_at(step, 1, 0).form & FORM_ADDRESS;
+    const Lane *function = lane_of(step->op->lane);
+
+    if (step->op->kind != STEP_LANES)
+        return first && step->op->kind != STEP_PACK && step->op->kind != STEP_UNPACK;
+    if (step->op->lane == LANE_frame_address)
+        return true;
+    if (step->op->lane == LANE_sub || step->op->lane == LANE_sub_u64)
+        return first && !second;
+    return function->result != LANE_BOOL &&
+           (first || second || (function->flow != FLOW_SELECT && mark_at(step, 2, 0).form & FORM_ADDRESS));
+}
+
+/* Those whose dependence on a value shows in a few random draws of it, unlike a comparison's. */
+static bool is_simple(const Step *step)
+{
+    if (step->op->kind != STEP_LANES)
+        return step->op->kind != STEP_PLACEHOLDER && !(step->tainted & 2);
+    switch (lane_of(step->op->lane)->flow) {
+    case FLOW_ANY:
+        return false;
+    case FLOW_BY_B:
+    case FLOW_BY_C:
+    case FLOW_BY_BC:
+        return step->tainted == 1;
+    default:
+        return !(step->op->k & K_CLAMP && lane_of(step->op->lane)->flow == FLOW_CARRY);
+    }
+}
+
+static bool has_undefined_bits(const Step *step, u32 source, u32 half)
+{
+    const bool is_row =
+        step->op->kind != STEP_LANES && step->op->kind != STEP_BROADCAST && step->op->kind != STEP_UNPACK;
+    const u32 *undefined = undefined_at(step, source, half);
+    u32 any = 0;
+
+    for (size_t lane = 0, count = step->op->kind == STEP_LANES ? step->count
+                                  : is_row && !source          ? step->wave->lanes
+                                                               : 1;
+         lane < count; lane++)
+        any |= undefined[lane];
+    return any;
+}
+
+static bool stays_frozen(const Step *step)
+{
+    bool meets_frozen = false;
+
+    if (step->op->kind == STEP_LANES && step->op->lane == LANE_freeze)
+        return true;
+    for (u32 i = 0; i < 6; i++)
+        meets_frozen |= mark_at(step, i / 2, i % 2).form & FORM_FROZEN;
+    if (!meets_frozen || step->own_cause || step->poison || !is_simple(step))
+        return false;
+    for (u32 i = 0; i < 6; i++)
+        if (!(mark_at(step, i / 2, i % 2).form & FORM_FROZEN) && has_undefined_bits(step, i / 2, i % 2))
+            return false;
+    return true;
+}
+
+void follow_forms(const Step *step, Mark *marks)
+{
+    const Mark own = own_mark(step);
+    const u8 frozen = stays_frozen(step) ? FORM_FROZEN : 0;
+
+    for (u32 half = 0; half < 2; half++) {
+        Mark mark = {0};
+        for (u32 source = 0; source < 3; source++)
+            mark = joined_marks(joined_marks(mark, mark_at(step, source, half)), mark_at(step, source, !half));
+        const u8 varying = (mark.form | own.form) & (FORM_VARIES | FORM_SPREADS);
+        const u8 type = varying ? result_type(step, half, mark.form & FORM_TYPE) : TYPE_BITS;
+        const u8 address = !half && gives_address(step) ? FORM_ADDRESS : 0;
+        marks[half] = (Mark){(u8)(type | varying | frozen | address), own.cause ? own.cause : mark.cause};
+    }
+}

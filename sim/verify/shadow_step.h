@@ -1,0 +1,47 @@
+/* A step's operands and result, as the shadow's rules see them. A scalar step has one lane. */
+#pragma once
+
+#include "sim/verify/shadow.h"
+
+typedef struct {
+    Wave *wave;
+    ShadowWave *shadow;
+    const Op *op;
+    size_t count;
+    u64 lanes;
+    bool is_of_new_code, has_nan;
+
+    u32 undefined[2][MAX_LANES];
+    u64 poison;
+    u32 tainted;        /* a bit for each operand that has undefined bits */
+    ExcuseId own_cause; /* of what the step itself leaves open */
+} Step;
+
+static inline const u32 *undefined_at(const Step *step, u32 source, u32 half)
+{
+    return step->shadow->undefined + step->op->src[source][half];
+}
+static inline const u32 *values_at(const Step *step, u32 source, u32 half)
+{
+    return step->wave->file + step->op->src[source][half];
+}
+static inline u64 poison_of(const Step *step, u32 source)
+{
+    return step->shadow->poison[step->op->src[source][0]] | step->shadow->poison[step->op->src[source][1]];
+}
+static inline u64 operand_value(const Step *step, u32 source, size_t lane)
+{
+    return values_at(step, source, 0)[lane] | (u64)values_at(step, source, 1)[lane] << 32;
+}
+static inline u64 operand_undefined(const Step *step, u32 source, size_t lane)
+{
+    return undefined_at(step, source, 0)[lane] | (u64)undefined_at(step, source, 1)[lane] << 32;
+}
+
+/* shadow_bits.c: undefined bits and poison. The first two come before the step runs, and the third after. */
+void follow_lanes(Step *step);
+void follow_movement(Step *step);
+void free_nan_payloads(Step *step);
+
+/* shadow_forms.c: before the step runs, and once its undefined bits are known. */
+void follow_forms(const Step *step, Mark *marks);

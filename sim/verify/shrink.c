@@ -1,0 +1,106 @@
+/* Makes a failing trial simple: few lanes, and small values. */
+#include "sim/verify/comparison.h"
+
+enum { STEP_BUDGET = 20000000, STEPS_TO_START = 1000 };
+
+typedef struct {
+    Comparison *comparison;
+    Trial *trial;
+    DifferenceKind kind;
+} Shrinker;
+
+static bool accept_if_failing(Shrinker *shrinker, const Trial *candidate)
+{
+    Comparison *c = shrinker->comparison;
+
+    if (c->work > STEP_BUDGET)
+        return false;
+    const bool fails = run_trial(c, candidate) == TRIAL_FAILS && c->difference.kind == shrinker->kind;
+    c->work += STEPS_TO_START;
+    if (fails)
+        *shrinker->trial = *candidate;
+    return fails;
+}
+
+static void shrink_lanes(Shrinker *shrinker, i32 failing_lane)
+{
+    const Stage *stage = &shrinker->comparison->stage;
+    Trial candidate = *shrinker->trial;
+
+    if (trial_keep_one_lane(&candidate, &stage->source,
+                            failing_lane < 0 ? (u32)__builtin_ctzll(stage->lanes[0]) : (u32)failing_lane) &&
+        accept_if_failing(shrinker, &candidate))
+        return;
+    for (u32 width = stage->source.lanes / 2; width && !stage->source.is_kernel; width /= 2) {
+        for (u32 first = stage->source.lanes; first;) {
+            candidate = *shrinker->trial;
+            candidate.exec &= low_bits(stage->source.lanes) & ~(low_bits(width) << (first -= width));
+            if (candidate.exec && candidate.exec != shrinker->trial->exec)
+                accept_if_failing(shrinker, &candidate);
+        }
+    }
+}
+
+static bool try_value(Shrinker *shrinker, u32 name, u32 value)
+{
+    Trial candidate = *shrinker->trial;
+    return trial_override(&candidate, name, value) && accept_if_failing(shrinker, &candidate);
+}
+
+static void shrink_value(Shrinker *shrinker, u32 name, u32 value, u32 align)
+{
+    if (try_value(shrinker, name, 0) || try_value(shrinker, name, MAX(align, 1U)) || !try_value(shrinker, name, value))
+        return;
+    for (u32 width = 16; width; width /= 4)
+        for (u32 at = 32; at;)
+            if (value & mask32(width) << (at -= width) && try_value(shrinker, name, value & ~(mask32(width) << at)))
+                value &= ~(mask32(width) << at);
+}
+
+bool is_free_input(const Side *side, const Input *input)
+{
+    EACH(binding, side->bindings)
+        if (binding->place.slot == input->place.slot)
+            return false;
+    return input->unit != UNIT_MODE && (input->unit != side->program->stack_unit || side->program->function->is_entry);
+}
+
+u32 kernarg_word(const Stage *stage, u32 word)
+{
+    u32 value;
+    return *(u32 *)memcpy(&value, stage->dispatch[0].bytes + stage->layout.explicit_start + (size_t)word * 4,
+                          sizeof value);
+}
+
+static void restart(Comparison *c, const Trial *trial)
+{
+    stage_set_trial(&c->stage, trial);
+    side_start(c->original);
+}
+
+static void shrink_values(Shrinker *shrinker)
+{
+    Comparison *c = shrinker->comparison;
+
+    EACH(input, c->stage.reference->inputs) {
+        restart(c, shrinker->trial);
+        if (is_free_input(c->original, input) && c->work <= STEP_BUDGET)
+            shrink_value(shrinker, input->unit,
+                         wave_word(c->original->waves[0], input->place, (u64)__builtin_ctzll(c->stage.lanes[0])),
+                         c->stage.reference->pointer_uses[input->unit].align);
+    }
+    for (u32 word = 0; word < MIN(words_for(c->stage.explicit_bytes * 8), MOST_OVERRIDES); word++) {
+        restart(c, shrinker->trial);
+        shrink_value(shrinker, NAME_KERNARG + word, kernarg_word(&c->stage, word), 1);
+    }
+}
+
+void shrink_failure(Comparison *c)
+{
+    Shrinker shrinker = {c, &c->samples[THE_COUNTEREXAMPLE], c->difference.kind};
+
+    c->work = 0;
+    shrink_lanes(&shrinker, c->difference.lane);
+    shrink_values(&shrinker);
+    run_trial(c, shrinker.trial);
+}

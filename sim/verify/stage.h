@@ -1,0 +1,70 @@
+/* What both sides of a comparison are given: a trial's values, shaped to keep the promises that the original makes. */
+#pragma once
+
+#include "sim/verify/trial.h"
+
+enum { MOST_WAVES = 32, NO_TWIN = -1 };
+
+typedef struct {
+    _Alignas(64) u32 values[MAX_LANES];
+    u64 serial;
+} InputRow;
+
+typedef struct {
+    const Function *original, *changed;
+    const Program *reference; /* the original's, whose use of pointers shapes the inputs */
+    const Program *program;   /* the new code's, or with none the original's again */
+    const struct Side *guide; /* the original's side, whose run says what the new code's callees look at */
+    TrialSource source;
+
+    u32 frame_size;
+    i32 *twins;        /* for each of the original's stack objects, the same one in the new code */
+    bool frames_agree; /* each has a twin, at its own address */
+    Extent foreign_lds;
+
+    u32 bound_arguments;
+    ArgumentRegisters arguments; /* of a function that is no kernel */
+    bool has_noalias_segments;   /* pointers to LDS or the stack */
+    KernargLayout layout;
+    u32 explicit_bytes;
+    Region dispatch[3]; /* kernel arguments, packet and queue; no bytes where nothing reads them */
+
+    const Trial *trial;
+    u64 serial; /* of the trial that is set */
+    u32 item_ids[MOST_WAVES][3][MAX_LANES];
+    u64 lanes[MOST_WAVES];
+    u32 wave_count;
+    u32 followed_lane; /* see AccessLog */
+    Arena *arena;
+    InputRow **input_rows; /* by unit */
+} Stage;
+
+/* The stage's functions, programs and `source` must be set. */
+void stage_init(Arena *arena, Stage *stage);
+void stage_set_trial(Stage *stage, const Trial *trial);
+/* Gives a register its value at entry. */
+void stage_set_input(const Stage *stage, Wave *wave, const Input *input);
+/* The name under which a register's value is drawn and stored: the waves of a workgroup get values of their own. */
+static inline u32 input_name(u32 wave, u32 unit) { return unit + wave * 4 * UNIT_COUNT; }
+
+static inline u32 stage_frame_base(const Stage *stage)
+{
+    return stage->original->is_entry ? 0 : stage->trial->frame_step * STACK_ALIGN;
+}
+
+/* By how much the program moves its frame up from the base. */
+static inline u32 stage_realignment(const Stage *stage, const Program *program)
+{
+    return -stage_frame_base(stage) & (program->own_align - 1);
+}
+
+/* Where one of the program's stack objects lies in this trial. */
+static inline Extent stage_object(const Stage *stage, const Program *program, u32 index)
+{
+    const FrameObject *object = &program->objects.at[index];
+    const u32 base = stage_frame_base(stage) + (object->declared->is_fixed ? 0 : stage_realignment(stage, program));
+    return (Extent){base + object->extent.start, base + object->extent.end};
+}
+
+/* The original's object that holds the address, or failing that ends at it; else -1. */
+i32 stage_object_at(const Stage *stage, u32 address);
