@@ -22,3 +22,24 @@ Test(cases, fail_where_an_expectation_is_wrong)
         EXPECT_CONTAINS(case_failure(scratch("edited.mir")) ?: "", edits[i][2]);
     }
 }
+
+Test(cases, show_that_each_excuse_is_needed_and_has_a_limit)
+{
+    for (ExcuseId id = EXCUSE_none + 1; id < EXCUSE_COUNT; id++) {
+        const char *text = file_text(TEXT("tests/cases/excuses/%s.mir", excuse_of(id)->name));
+        EXPECT_CONTAINS(text, TEXT("# CHECK: \"%s\":", excuse_of(id)->name));
+        EXPECT_CONTAINS(text, "# EXIT: 1");
+    }
+}
+
+Test(cases, show_each_fault)
+{
+    static const char *const names[] = {
+#define FAULT(name, ...) #name,
+#include "sim/exec/faults.def"
+#undef FAULT
+    };
+
+    for (u32 i = 0; i < COUNT(names); i++)
+        EXPECT_CONTAINS(file_text(TEXT("tests/cases/faults/%s.mir", names[i])), "# EXIT: 1");
+}

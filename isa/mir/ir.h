@@ -2,6 +2,8 @@
 #pragma once
 
 #include "isa/mir/promise.h"
+
+enum { RETURN_REGISTERS = 32 }; /* a larger result is returned in memory */
 #include "isa/names.h"
 
 typedef enum {

@@ -4,7 +4,7 @@
 
 /* What one function's IR shows. */
 typedef struct {
-    bool computes_with_bfloat, passes_bfloat;
+    bool computes_with_bfloat, passes_bfloat, passes_bfloat_vector;
     bool has_wrapping_index; /* a getelementptr with a variable index promises nothing */
     VEC(i64) factors;        /* the constants of its own multiplications */
 } Source;
@@ -41,7 +41,10 @@ static void read_line(Arena *arena, Source *source, const char *line)
     const char *product = strstr(line, "= mul ");
 
     source->computes_with_bfloat |= computes_with_bfloat(line);
-    source->passes_bfloat |= strstr(line, "bfloat") && (starts_with(line, "define ") || strstr(line, "call "));
+    if (starts_with(line, "define ") || strstr(line, "call ")) {
+        source->passes_bfloat |= strstr(line, "bfloat") != NULL;
+        source->passes_bfloat_vector |= strstr(line, " x bfloat>") && !strstr(line, "@llvm.");
+    }
     source->has_wrapping_index |= has_wrapping_index(line);
     for (const char *word = product; word; word = strchr(word + 1, ' ')) {
         char *end;
@@ -89,18 +92,60 @@ static void restore_wrap_flags(Arena *arena, Function *function, const Source *s
     }
 }
 
+static bool returns_in_memory(const IrSymbol *symbol) { return symbol && symbol->result.registers > RETURN_REGISTERS; }
+
+/* The two selectors pass these in different ways, so neither's code is a reference for the other's. */
+static bool has_disputed_convention(const Function *function, const Source *source)
+{
+    if (source->passes_bfloat_vector || returns_in_memory(function->ir))
+        return true;
+    EACH_INST(inst, function)
+        EACH_OPERAND(operand, inst)
+            if (inst->opcode->traits & CALLS && operand->kind == OPERAND_SYMBOL &&
+                returns_in_memory(ir_find(&function->module->ir, operand->symbol)))
+                return true;
+    return source->passes_bfloat && release_predates(function->release, SINCE_NARROW_BFLOAT);
+}
+
 static void restore(Arena *arena, Function *function, const Source *source)
 {
-    const bool is_generic = function && !function->legalized && !function->is_finalized;
-
-    if (!is_generic || !release_predates(function->release, SINCE_WHOLE_TRANSLATION))
+    if (!function || function->legalized || function->is_finalized)
         return;
-    if (!source->has_wrapping_index)
+    const bool is_partial = release_predates(function->release, SINCE_WHOLE_TRANSLATION);
+    if (is_partial && !source->has_wrapping_index)
         restore_wrap_flags(arena, function, source);
-
-    const bool passes_wrongly = source->passes_bfloat && release_predates(function->release, SINCE_NARROW_BFLOAT);
+    if (!(is_partial && source->computes_with_bfloat) && !has_disputed_convention(function, source))
+        return;
     EACH_INST(inst, function)
-        function->failed_isel |= (source->computes_with_bfloat || passes_wrongly) && inst_is_generic(inst);
+        function->failed_isel |= inst_is_generic(inst);
+}
+
+static bool names_untranslated(const Function *function)
+{
+    EACH_INST(inst, function) {
+        EACH_OPERAND(operand, inst) {
+            const Function *named =
+                operand->kind == OPERAND_SYMBOL ? module_find(function->module, operand->symbol) : NULL;
+            if (named && named->failed_isel)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* They would make an outside call where the new code runs the callee. */
+static void withhold_callers(Module *module)
+{
+    bool has_spread = false;
+
+    EACH(function, module->functions)
+        has_spread |= (*function)->failed_isel;
+    while (has_spread) {
+        has_spread = false;
+        EACH(function, module->functions)
+            if (!(*function)->failed_isel && names_untranslated(*function))
+                has_spread = (*function)->failed_isel = true;
+    }
 }
 
 /* llc prints each instruction, and each function's header, on one line. */
@@ -123,5 +168,6 @@ void module_restore_translation(Module *module)
         if (equals(line, "}"))
             restore(&arena, function, &source);
     }
+    withhold_callers(module);
     arena_free(&arena);
 }

@@ -1,8 +1,9 @@
-/* What the IRTranslator of earlier releases lost, and the IR beside its output still says. */
+/* What the IRTranslator lost or does its own way, and the IR beside its output still says. */
 #pragma once
 
 #include "isa/mir/mir.h"
 
-/* For a module that llc has just translated. Does as LLVM 22: indexing that the IR calls inbounds gets wrap flags, and
- * a function that computes with bfloat, which generic MIR cannot tell from half, counts as not translated. */
+/* For a module that llc has just translated. As in LLVM 22, indexing that the IR calls inbounds gets wrap flags. A
+ * function counts as not translated if it computes with bfloat, which generic MIR cannot tell from half, if the two
+ * selectors disagree on how it passes a value, or if it calls one that is not translated. */
 void module_restore_translation(Module *module);

@@ -41,14 +41,19 @@ void access_addresses(const Wave *wave, const Op *op, u64 *addresses)
         addresses[lane] = (base + offset + (low[lane] | (u64)high[lane] << 32)) & mask;
 }
 
-u64 atomic_result(const Wave *wave, const Access *access, u64 lane, u64 held, u32 denormal_mode)
+u64 atomic_operand(const Wave *wave, const Access *access, u64 lane, u32 index)
+{
+    if (access->bytes <= sizeof(u32))
+        return wave->file[access->data[index] + lane];
+    const u32 *slots = index ? access->data + 2 : access->data;
+    return wave->file[slots[0] + lane] | (u64)wave->file[slots[1] + lane] << 32;
+}
+
+static u64 atomic_result(const Wave *wave, const Access *access, u64 lane, u64 held, u32 denormal_mode)
 {
     const Lane *function = lane_of(access->atomic);
-    const u32 words = access->bytes > 4 ? 2 : 1;
-    u64 operands[2] = {0};
+    const u64 operands[] = {atomic_operand(wave, access, lane, 0), atomic_operand(wave, access, lane, 1)};
 
-    for (u32 i = 0; i < 2 * words; i++)
-        operands[i / words] |= (u64)wave->file[access->data[i] + lane] << i % words * 32;
     if (denormal_mode == KEEPS_BOTH)
         return function->compute(held, operands[0], operands[1], 0);
 

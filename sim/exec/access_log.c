@@ -83,6 +83,8 @@ void log_access(Wave *wave, const Op *op, u64 lanes, const u64 *addresses)
     AccessLog *log = wave->log;
     u64 followed = followed_lanes(wave, op, lanes);
 
+    if (access->reads_runtime_table)
+        return;
     log_pages(wave, op, access, lanes, addresses);
     note_wide_address(wave, op, lanes);
     /* One lane may make an atomic for the whole wave. */

@@ -182,8 +182,8 @@ static u64 mix_memory_rows(const Mix *mix, const Wave *wave, const Access *acces
             const u32 top = (u32)(addresses[at + lane] >> 32);
             low[lane] = (u32)addresses[at + lane];
             high[lane] = memory_high(space, top | ((first_lane + at + lane) & by_lane));
-            unusual[lane] = top >= REGION_FIRST - 1 &&
-                            (top < REGION_FIRST + regions || top >> (ADDRESS_BITS - 32) || low[lane] + bytes < bytes);
+            unusual[lane] = (top - (REGION_FIRST - 1) <= regions) | (top >> (ADDRESS_BITS - 32)) |
+                            ((low[lane] + bytes - 1 < bytes - 1) & (space != MEMORY_GLOBAL || top == UINT16_MAX));
             spills[lane] = low[lane] % 4 + (bytes - 1) % 4 > 3;
         }
         special |= (u64)nonzero_lanes(unusual) << at;

@@ -13,7 +13,7 @@ typedef struct Op Op;
 /* Returns the next step, or NULL once the wave has stopped. */
 typedef const Op *Handler(Wave *wave, const Op *op);
 
-enum { MAX_LANES = 64, STACK_ALIGN = 16 };
+enum { MAX_LANES = 64, STACK_ALIGN = 16, LARGEST_STACK = 1 << 17 /* of a lane */ };
 
 /* Slots that every program has. The first 64 are zero, so slot 0 stands for an absent operand of either shape. */
 enum {
@@ -79,6 +79,8 @@ typedef struct {
 typedef enum { MEMORY_GLOBAL, MEMORY_FLAT, MEMORY_LDS, MEMORY_GDS, MEMORY_PRIVATE } MemorySpace;
 
 enum { MAX_ACCESS_WORDS = 16 };
+/* Null is based on no object, so it is apart from every other pointer. Tags from metadata are odd. */
+enum { ALIAS_TAG_OF_NULL = 2 };
 
 /* The address is base + address + offset; the base is a scalar. */
 typedef struct {
@@ -99,6 +101,7 @@ typedef struct {
     bool is_invariant, is_synchronised, is_volatile;
     bool is_bounded;                  /* by a buffer descriptor */
     bool is_harmless;                 /* it cannot fault, wherever it is moved */
+    bool reads_runtime_table;         /* through a pointer that the original never looks at */
     bool is_unused;                   /* nothing reads what it loads */
     bool combines_floats;             /* so that the order of the lanes matters */
     bool flushes, may_flush;          /* denormals: as a machine atomic does, or as a generic one is free to */

@@ -73,15 +73,15 @@ u32 sparse_word(const SparseMemory *memory, MemorySpace space, u64 address)
 }
 
 /* The bytes of an access that passes the end of the address space go on at its start. */
-static u64 place_after(u64 place, u32 bytes)
+static u64 place_after(MemorySpace space, u64 place, u32 bytes)
 {
-    const u64 address = low_bits(ADDRESS_BITS);
+    const u64 address = place_address(space, ~0ULL);
     return (place & ~address) | ((place + bytes) & address);
 }
 
 static void store_bytes(SparseMemory *memory, MemorySpace space, u64 place, const u8 *bytes, u32 count, bool is_plain)
 {
-    for (u32 piece; count; place = place_after(place, piece), bytes += piece, count -= piece) {
+    for (u32 piece; count; place = place_after(space, place, piece), bytes += piece, count -= piece) {
         Line *line = line_get(&memory->lines, line_key(space, place), sizeof *line);
         const u32 offset = place % LINE_BYTES;
         piece = MIN(count, LINE_BYTES - offset);
@@ -197,7 +197,7 @@ static void load_lane(const Wave *wave, const Access *access, u64 address, u64 l
 
     for (u32 i = 0; i * 4 < access->bytes; i++, window >>= 32) {
         if ((i + 1) * 4 < address % 4 + access->bytes)
-            window |= (u64)sparse_word(memory, space, place_after(start, (i + 1) * 4)) << 32;
+            window |= (u64)sparse_word(memory, space, place_after(space, start, (i + 1) * 4)) << 32;
         words[i][lane] = (u32)(window >> shift & low_bits((access->bytes - i * 4) * 8));
     }
 }

@@ -38,7 +38,7 @@ static bool is_in_its_object(const Wave *wave, const Access *access, u64 first, 
         return first >= object->extent.start + memory->realignment && last < object->extent.end + memory->realignment;
     if (access->outside_frame || !is_in_an_object(memory, first) || !is_in_an_object(memory, last))
         return false;
-    if (!program->grows_stack || program->has_inside_calls || program->has_outside_calls)
+    if (!program->has_calls || program->has_inside_calls || program->has_outside_calls)
         return true;
     /* With no call to pass arguments to, nothing above the stack pointer is in use. */
     const u32 top = wave->file[program->units[program->stack_unit].slot] /

@@ -139,9 +139,9 @@ const Op *run_mapped_scalar_load(Wave *wave, const Op *op);
 const Op *run_block_move(Wave *wave, const Op *op);
 const Op *run_matrix(Wave *wave, const Op *op);
 void access_addresses(const Wave *wave, const Op *op, u64 *addresses);
-/* What an atomic leaves in memory. `denormal_mode` has MODE's two bits: keep inputs, keep outputs. */
+/* MODE's two bits for the denormals of one size. */
 enum { KEEPS_INPUTS = 1, KEEPS_OUTPUTS = 2, KEEPS_BOTH = 3 };
-u64 atomic_result(const Wave *wave, const Access *access, u64 lane, u64 held, u32 denormal_mode);
+u64 atomic_operand(const Wave *wave, const Access *access, u64 lane, u32 index);
 
 /* A lane's address before the offset is added. */
 static inline u64 access_sum(const Wave *wave, const Access *access, u64 lane)

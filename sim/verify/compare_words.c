@@ -105,11 +105,11 @@ static bool is_same_address(Search *search, Spot ours, u32 expected, u32 got)
     const Extent frame = search->sides[0]->memory.frame;
     const i32 object = stage_object_at(stage, expected);
 
-    /* The frames of functions inside the file are not paired. */
+    /* Neither objects of variable size nor the frames of functions inside the file are paired. */
     if (object < 0)
-        return expected == got ||
-               (stage->reference->has_inside_calls && expected >= frame.start + stage->reference->frame_size &&
-                expected < frame.end && got >= frame.start && got < frame.end);
+        return expected == got || ((stage->reference->has_inside_calls || stage->reference->grows_stack) &&
+                                   expected >= frame.start + stage->reference->frame_size && expected < frame.end &&
+                                   got >= frame.start && got < frame.end);
     const u32 start = got - (expected - stage_object(stage, stage->reference, (u32)object).start);
     const bool is_at_exit = ours.record && record_event(ours.record)->kind != EVENT_CALL;
     if (expected == got)

@@ -91,8 +91,8 @@ static bool may_lose_scalar(const Side *original, u32 unit, const u32 *entry)
         return false;
     if (function_saves_registers(function))
         return true;
-    if (unit == program->stack_unit && program->grows_stack)
-        return false;
+    if (unit == program->stack_unit)
+        return !program->grows_stack;
     return !function->vregs.count || is_written_by_name(function, unit);
 }
 

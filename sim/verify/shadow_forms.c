@@ -126,6 +126,9 @@ void follow_forms(const Step *step, Mark *marks)
         const u8 varying = (mark.form | own.form) & (FORM_VARIES | FORM_SPREADS);
         const u8 type = varying ? result_type(step, half, mark.form & FORM_TYPE) : TYPE_BITS;
         const u8 address = !half && gives_address(step) ? FORM_ADDRESS : 0;
-        marks[half] = (Mark){(u8)(type | varying | frozen | address), own.cause ? own.cause : mark.cause};
+        /* Whether an undefined value is a signalling NaN is open too, but that is not what made it undefined. */
+        const bool inherits = !own.cause || (own.cause == EXCUSE_unquieted_nan && step->tainted & 1 && mark.cause &&
+                                             mark.cause != EXCUSE_nan_payload);
+        marks[half] = (Mark){(u8)(type | varying | frozen | address), inherits ? mark.cause : own.cause};
     }
 }

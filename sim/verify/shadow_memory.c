@@ -73,14 +73,22 @@ static const IrSymbol *check_address(Cursor *cursor, u64 address, bool stores)
     return constant;
 }
 
+static bool is_declared_apart(u32 tag, const ShadowByte *byte)
+{
+    if (tag == byte->alias_tag)
+        return false;
+    if (tag == ALIAS_TAG_OF_NULL)
+        return byte->is_written || byte->readers;
+    return byte->alias_tag == ALIAS_TAG_OF_NULL || (tag && byte->alias_tag);
+}
+
 static void check_promises(Cursor *cursor, ShadowByte *byte, bool stores)
 {
     const Access *access = cursor->access;
     const bool overlaps_store = stores || byte->is_written;
 
     byte->is_invariant |= access->is_invariant && !stores;
-    if (overlaps_store &&
-        (byte->is_invariant || (access->alias_tag && byte->alias_tag && access->alias_tag != byte->alias_tag)))
+    if (overlaps_store && (byte->is_invariant || is_declared_apart(access->alias_tag, byte)))
         void_original(cursor, EXCUSE_declared_apart);
     byte->alias_tag = access->alias_tag ? access->alias_tag : byte->alias_tag;
 }
@@ -177,6 +185,20 @@ static bool load(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 
     return goes_on;
 }
 
+/* Either operand and the result may each be flushed or not. */
+static u64 bits_that_flushing_changes(const Access *access, u64 held, u64 data, u64 result)
+{
+    const Lane *function = lane_of(access->atomic);
+    const Format format = format_of(lane_type_bits(function->result));
+    u64 changed = 0;
+
+    for (u32 keeps = 0; keeps < 4; keeps++) {
+        const u64 other = function->compute(flushed(held, keeps & 1, format), flushed(data, keeps & 2, format), 0, 0);
+        changed |= (result ^ other) | (result ^ flushed(other, 0, format));
+    }
+    return changed;
+}
+
 /* What flushing a denormal, or giving another NaN, would change in the result of a float atomic. */
 static Openness float_atomic_freedom(const Cursor *cursor, u64 lane, u32 word, u64 result)
 {
@@ -192,8 +214,8 @@ static Openness float_atomic_freedom(const Cursor *cursor, u64 lane, u32 word, u
             open |= (low_bits(format.bits) & ~infinity_bits(format)) << shift;
     if (open)
         return (Openness){(u32)(open >> word * 32), {0, EXCUSE_nan_payload}};
-    for (u32 mode = 0; access->may_flush && mode < KEEPS_BOTH; mode++)
-        open |= result ^ atomic_result(wave, access, lane, held, mode);
+    if (access->may_flush)
+        open = bits_that_flushing_changes(access, held, atomic_operand(wave, access, lane, 0), result);
     return (Openness){(u32)(open >> word * 32), {0, open ? EXCUSE_denormal_flush : EXCUSE_none}};
 }
 

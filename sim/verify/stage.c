@@ -6,7 +6,7 @@
 
 enum {
     CALL_AREA = 1 << 16,       /* above a frame, for outgoing arguments and callees */
-    FOREIGN_PRIVATE = 1 << 20, /* where private pointers from outside point */
+    FOREIGN_PRIVATE = 1 << 20, /* at the least */
     LARGEST_KERNARGS = 1 << 16,
     /* Each noalias pointer gets a range of its own. They lie no round distance apart, which an index might cover. */
     NOALIAS_STEP = 0x53,
@@ -40,7 +40,7 @@ static void pair_objects(Stage *stage)
         if (!object->declared->is_fixed && !object->declared->is_spill && object->extent.end > object->extent.start)
             stage->frames_agree &= twin && twin->extent.start == object->extent.start;
     }
-    stage->frames_agree &= !ours->has_inside_calls;
+    stage->frames_agree &= !ours->has_inside_calls && !ours->grows_stack;
     arena_free(&scratch);
 }
 
@@ -66,11 +66,19 @@ void stage_init(Arena *arena, Stage *stage)
 
     stage->arena = arena;
     stage->input_rows = NEW(arena, InputRow *, UNIT_COUNT);
+    stage->starts_stack = stage->original->is_entry ||
+                          (stage->original->ir && starts_with(stage->original->ir->convention, "amdgpu_cs_chain"));
     stage->frame_size = MAX(reference->frame_size, changed->frame_size);
     if (stage->frame_size && !stage->original->is_entry)
         stage->frame_size += MAX(reference->own_align, changed->own_align) - STACK_ALIGN;
     if (reference->has_calls || changed->has_calls)
         stage->frame_size += CALL_AREA + 2 * MAX(reference->frame_align, changed->frame_align);
+    stage->foreign_private = FOREIGN_PRIVATE;
+    /* llc scales the size of such an object by the lanes, and its address too. */
+    if (reference->grows_stack) {
+        stage->frame_size += LARGEST_STACK * MAX_LANES;
+        stage->foreign_private += LARGEST_STACK * MAX_LANES;
+    }
     pair_objects(stage);
     if (changed->lds_size > reference->lds_size)
         stage->foreign_lds = (Extent){reference->lds_size, changed->lds_size};
@@ -113,7 +121,8 @@ static u64 shaped_pointer(const Stage *stage, const IrArgument *argument, u64 po
     if (argument->size == sizeof(u32) && argument->noalias)
         return (u16)pointer + range * NOALIAS_SEGMENT_STEP;
     if (argument->size == sizeof(u32))
-        return pointer + (argument->space == SPACE_PRIVATE && pointer < FOREIGN_PRIVATE ? FOREIGN_PRIVATE : 0);
+        return pointer +
+               (argument->space == SPACE_PRIVATE && pointer < stage->foreign_private ? stage->foreign_private : 0);
     if (argument->noalias)
         return (u32)pointer | (u64)(NOALIAS_FIRST + range * NOALIAS_STEP) << 32;
     return pointer & low_bits(ADDRESS_BITS) & ~((u64)NOALIAS_FIRST << 32);
@@ -202,7 +211,7 @@ static void draw_input(const Stage *stage, const Wave *wave, u32 unit, u32 *valu
     if (!use.is_private || !stage->frame_size)
         return;
     for (u32 lane = 0; lane < count; lane++)
-        values[lane] += values[lane] < FOREIGN_PRIVATE ? FOREIGN_PRIVATE : 0;
+        values[lane] += values[lane] < stage->foreign_private ? stage->foreign_private : 0;
 }
 
 /* A 64-bit element is shaped whole, whichever of its registers is wanted. */

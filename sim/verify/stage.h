@@ -17,9 +17,11 @@ typedef struct {
     const struct Side *guide; /* the original's side, whose run says what the new code's callees look at */
     TrialSource source;
 
+    bool starts_stack; /* its frame is the first */
     u32 frame_size;
-    i32 *twins;        /* for each of the original's stack objects, the same one in the new code */
-    bool frames_agree; /* each has a twin, at its own address */
+    u32 foreign_private; /* private pointers from outside point above this */
+    i32 *twins;          /* for each of the original's stack objects, the same one in the new code */
+    bool frames_agree;   /* each has a twin, at its own address */
     Extent foreign_lds;
 
     u32 bound_arguments;
@@ -49,7 +51,7 @@ static inline u32 input_name(u32 wave, u32 unit) { return unit + wave * 4 * UNIT
 
 static inline u32 stage_frame_base(const Stage *stage)
 {
-    return stage->original->is_entry ? 0 : stage->trial->frame_step * STACK_ALIGN;
+    return stage->starts_stack ? 0 : stage->trial->frame_step * STACK_ALIGN;
 }
 
 /* By how much the program moves its frame up from the base. */

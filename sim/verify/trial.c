@@ -223,6 +223,9 @@ static void choose_values(Mix *mix, Random *random, const TrialSource *source, u
         mix->lane_keys[lane] = (lane & distinct_lanes) * 0x61c88647;
 }
 
+/* A function that is told of small workgroups has no lanes past those. */
+static u32 most_lanes(const TrialSource *source) { return MAX(MIN(source->lanes, source->most_block), 1U); }
+
 static u64 choose_exec(Random *random, u32 lanes)
 {
     const u64 all = low_bits(lanes), bits = random_bits(random), one = 1ULL << random_below(random, lanes);
@@ -269,7 +272,8 @@ void trial_generate(Trial *trial, const TrialSource *source, u32 index)
     choose_values(&trial->mix, &random, source, index);
     /* Undefined pointers are common in tests, and need to be aligned to be of any use. */
     trial->junk = (u32)bits & (index % 4 == 3 ? ~0U : ~0xffU);
-    trial->exec = source->is_kernel || is_typical ? ~0ULL : choose_exec(&random, source->lanes);
+    trial->exec = source->is_kernel || is_typical ? ~0ULL : choose_exec(&random, most_lanes(source));
+    trial->exec &= low_bits(most_lanes(source));
     trial->frame_step = 1 + (u32)(bits >> 32) % 15;
     trial->lane_choice = (u8)(bits >> 40);
     trial->window_choice = (u16)(bits >> 48);
@@ -330,8 +334,9 @@ void trial_tame(Trial *trial, u32 ways, u32 align)
 bool trial_keep_one_lane(Trial *trial, const TrialSource *source, u32 lane)
 {
     if (!source->is_kernel) {
-        const bool narrows = trial->exec != 1ULL << lane;
-        trial->exec = 1ULL << lane;
+        const u64 one = 1ULL << lane % most_lanes(source);
+        const bool narrows = trial->exec != one;
+        trial->exec = one;
         return narrows;
     }
     if (source->least_block > 1 || block_items(&trial->geometry) == 1)

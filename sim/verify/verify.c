@@ -84,14 +84,16 @@ static bool replace_lanes(Trial *trial, const Stage *stage, u64 faulty, bool has
 
     if (stage->source.is_kernel)
         return trial_keep_one_lane(trial, &stage->source, 0);
+    if (!healthy)
+        return false;
     if (has_tried)
         trial->exec &= ~faulty;
     u64 donors = healthy;
-    EACH_BIT(lane, healthy ? faulty : 0) {
+    EACH_BIT(lane, faulty) {
         trial->mix.lane_keys[lane] = trial->mix.lane_keys[__builtin_ctzll(donors)];
         donors = donors & (donors - 1) ? donors & (donors - 1) : healthy;
     }
-    return healthy;
+    return true;
 }
 
 /* Runs the original, bending the trial a few times if it does not end well. */

@@ -94,9 +94,11 @@ Val rounded_float_step(Lower *l, const FloatStep *step, const Val *sources)
 {
     const u32 bits = float_size(lane_of(step->lane)->result);
     const bool rounds = bits && l->routine->writes_rounding;
+    /* SIModeRegister.cpp sets the field of doubles for a conversion from one. */
+    const bool is_single = bits == 32 && step->lane != LANE_f32_from_f64;
 
     if (rounds)
-        set_rounding(l, mode_bits(l), bits == 32 ? MODE_ROUND_F32 : MODE_ROUND_F64);
+        set_rounding(l, mode_bits(l), is_single ? MODE_ROUND_F32 : MODE_ROUND_F64);
     const Val result = emit(l, step->lane, sources[0], sources[1], sources[2], step->k);
     if (rounds)
         set_rounding(l, NOTHING, 0);

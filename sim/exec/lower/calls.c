@@ -2,7 +2,7 @@
 #include "isa/mir/convention.h"
 #include "sim/exec/lower/symbols.h"
 
-enum { RETURN_REGISTERS = 32, MOST_INDIRECT_TARGETS = 64, LONGEST_TAIL_CHAIN = 4, DESCRIPTOR_SGPRS = 4, ID_BITS = 10 };
+enum { MOST_INDIRECT_TARGETS = 64, LONGEST_TAIL_CHAIN = 4, DESCRIPTOR_SGPRS = 4, ID_BITS = 10 };
 
 /* What the ABI passes besides the arguments (AMDGPUUsage, Non-Kernel Functions), and the attribute by which a callee
  * goes without it. */
@@ -232,6 +232,8 @@ static void call_through_pointer(Lower *l, const Inst *inst, Val pointer)
     const Val target = pair(first_lane(l, low(pointer)), first_lane(l, high(pointer)));
     Label *done = new_label(l);
 
+    if (!l->function->selected && inst_is(inst, OP_G_SI_CALL))
+        undefined_if(l, COMPARE(u64, pointer, EQUAL, NOTHING), EXCUSE_null_call);
     for (u32 i = 0; module->functions.count <= MOST_INDIRECT_TARGETS && i < module->functions.count; i++) {
         const Function *callee = module->functions.at[i];
         if (!is_callable(callee) || !callee->ir || callee->target.lanes != l->target.lanes)

@@ -85,7 +85,7 @@ void lower_stack_allocation(Lower *l, const Inst *inst)
 {
     const Val shift = constant(stack_shift(l)), top = OP2(lshr, read_unit(l, UNIT_SP), shift);
 
-    l->program->has_calls = l->program->grows_stack = true;
+    l->program->has_calls = true;
     if (inst_is(inst, OP_G_STACKRESTORE)) {
         write_unit(l, UNIT_SP, OP2(shl, narrow(source_at(l, 0)), shift));
     } else if (inst_is(inst, OP_G_STACKSAVE)) {
@@ -94,7 +94,9 @@ void lower_stack_allocation(Lower *l, const Inst *inst)
         const u32 align = immediate_at(l, 2), slack = align > STACK_ALIGN ? align - 1 : 0;
         const Val start = OP2(and, OP2(add, top, constant(slack)), constant(~slack));
         const Val size = low(narrow(source_at(l, 1)));
-        undefined_if(l, OP2(lshr, size, constant(SCRATCH_ADDRESS_BITS)), EXCUSE_wrapping_access);
+        l->program->grows_stack = true;
+        undefined_if(l, COMPARE(u32, OP2(or, size, OP2(add, start, size)), GREATER, constant(LARGEST_STACK)),
+                     EXCUSE_stack_overflow);
         write_unit(l, UNIT_SP, OP2(shl, OP2(add, start, wave_reduce(l, LANE_max_u32, size, NOTHING)), shift));
         set_result(l, 0, start);
     }
@@ -160,10 +162,20 @@ static void branch(Lower *l, StepKind kind, Val condition, u32 block)
         jump(l, kind, condition, &l->routine->labels[block]);
 }
 
+static Val tested_by(Lower *l, const Inst *branch)
+{
+    if (!(branch->opcode->traits & (READS_SCC | READS_VCC)))
+        return exec_mask(l);
+    Operand tested = branch->opcode->traits & READS_SCC ? physical(phys_reg(UNIT_SCC, 32), 0) : vcc_operand(l);
+    EACH_OPERAND(operand, branch)
+        if (operand_covers(operand, tested.phys.unit))
+            tested.flags |= operand->flags & IS_UNDEF;
+    return branch->opcode->traits & READS_SCC ? narrow(read_bits(l, &tested)) : read_mask(l, &tested);
+}
+
 void lower_branch(Lower *l, const Inst *inst)
 {
     const OperationId id = inst->opcode->id;
-    const Operand vcc = vcc_operand(l);
     const bool if_zero = id == OP_S_CBRANCH_SCC0 || id == OP_S_CBRANCH_VCCZ || id == OP_S_CBRANCH_EXECZ;
 
     feed_phis(l, true);
@@ -171,9 +183,7 @@ void lower_branch(Lower *l, const Inst *inst)
         go_to_block(l, block_at(l, 0));
         return;
     }
-    const Val condition = inst->opcode->traits & READS_SCC   ? read_unit(l, UNIT_SCC)
-                          : inst->opcode->traits & READS_VCC ? read_mask(l, &vcc)
-                                                             : exec_mask(l);
+    const Val condition = tested_by(l, inst);
     branch(l, if_zero ? STEP_JUMP_IF_ZERO : STEP_JUMP_UNLESS_ZERO, condition, block_at(l, 0));
 }
 
@@ -499,7 +509,9 @@ static void run_off_the_end(Lower *l)
         if (bit_test(units, unit) && (unit < UNIT_XNACK_MASK || unit == UNIT_SCC || unit >= UNIT_VGPR) &&
             l->function == l->program->function)
             observe_unit(l, event, unit);
-    if (is_expected || l->function != l->program->function)
+    if (l->function != l->program->function)
+        is_expected = !(l->function->ir && l->function->ir->never_returns);
+    if (is_expected)
         emit_exit(l, event, EXIT_OFF_THE_END);
     else
         lower_unreachable(l, NULL);
@@ -536,6 +548,9 @@ static void write_inputs(Lower *l, const Operand *result, StepKind kind, u32 key
         op->dst[0] = value.words[i].at[0];
         op->k = (kind == STEP_INPUT ? 1U << 30 : 1U << 16) + key * 64 + i;
         op->is_scalar = !is_vector;
+        /* A test may define every register to leave none free, but the frame is still found through this one. */
+        if (!reg && result->phys.unit + i == l->program->stack_unit && l->function->stack.count)
+            value.words[i] = read_unit(l, UNIT_SP);
     }
     write_generic(l, result, wide_slice(l, value, 0, operand_covers(result, UNIT_SCC) ? 1 : bits));
 }

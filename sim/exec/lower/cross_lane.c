@@ -169,9 +169,11 @@ void lower_permlane_swap(Lower *l, const Inst *inst)
     const Val distance = constant(strstr(first == 3 ? inst_intrinsic(inst) : inst->opcode->name, "16") ? 16 : 32);
     const Val a = word_at(l, first), b = word_at(l, first + 1);
     const Val is_upper = OP2(and, lane_ids(l), distance), partner = OP2(xor, lane_ids(l), distance);
+    /* Generic code has no values in the lanes that are off. */
+    const Val exists = inst_is_generic(inst) ? is_active(l, partner) : constant(1);
 
-    write_value(l, operand_at(l, 0), choose(l, is_upper, permute(l, b, partner), a));
-    write_value(l, operand_at(l, 1), choose(l, is_upper, b, permute(l, a, partner)));
+    write_value(l, operand_at(l, 0), choose(l, is_upper, choose(l, exists, permute(l, b, partner), junk()), a));
+    write_value(l, operand_at(l, 1), choose(l, is_upper, b, choose(l, exists, permute(l, a, partner), junk())));
 }
 
 /* From gfx10 on, each half of a wave64 permutes by itself. */

@@ -126,10 +126,11 @@ void lower_generic_atomic(Lower *l, const Inst *inst)
         set_result(l, 1, COMPARE(u64, old, EQUAL, expected));
 }
 
-static u32 source_alignment(const Inst *inst)
+/* A copy's second memory operand describes its source. */
+static MemoryOperand source_operand(const Inst *inst)
 {
     const char *second = strstr(inst->trailer, "), (");
-    return second ? MAX(read_memory_operand(second + 2).align, 1U) : 1;
+    return second ? read_memory_operand(second + 2) : (MemoryOperand){.align = 1};
 }
 
 static Val wraps(Lower *l, Address block, Val length)
@@ -144,15 +145,17 @@ void lower_block_move(Lower *l, const Inst *inst)
     const Address to = address_at(l, 0),
                   from = is_fill ? (Address){.address = narrow(source_at(l, 1))} : address_at(l, 1);
     const Val operands[] = {to.address, from.address, narrow(source_at(l, 2))};
-    const BlockMove move = {{.space = (u8)from.space, .bytes = 1, .align = 1, .loads = true},
-                            {.space = (u8)to.space, .bytes = 1, .align = 1, .stores = true},
-                            is_fill};
+    const MemoryOperand source = source_operand(inst);
+    const BlockMove move = {
+        {.space = (u8)from.space, .bytes = 1, .align = 1, .alias_tag = source.alias_tag, .loads = true},
+        {.space = (u8)to.space, .bytes = 1, .align = 1, .alias_tag = memory_operand(l)->alias_tag, .stores = true},
+        is_fill};
     u32 slots[3][2];
 
     if (l->options.is_original) {
         const Val gap = OP2(sub_u64, to.address, from.address), apart = OP2(min_u64, gap, OP2(sub_u64, NOTHING, gap));
         undefined_if(l, OP2(and, to.address, constant(to.align - 1)), EXCUSE_misaligned_access);
-        undefined_if(l, OP2(and, from.address, constant(is_fill ? 0 : source_alignment(inst) - 1)),
+        undefined_if(l, OP2(and, from.address, constant(is_fill ? 0 : MAX(source.align, 1U) - 1)),
                      EXCUSE_misaligned_access);
         /* The translator cuts a length down to the narrower pointer. */
         const Register *length = register_of(l, operand_at(l, 2));

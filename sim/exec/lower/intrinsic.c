@@ -424,6 +424,9 @@ static bool is_withheld(const Function *function, Argument argument, const char 
         return false;
     if (ir && waiver && strstr(ir->attributes, waiver))
         return true;
+    if (argument >= ARG_GROUP_X && argument <= ARG_GROUP_Z)
+        return ir && !function_is_kernel(function) && !function->arguments[argument].reg.bits &&
+               !function->target.architected_sgprs;
     if (argument < ARG_ITEM_X || argument > ARG_ITEM_Z)
         return false;
     /* An id needs no register where the workgroup's shape makes it 0. */

@@ -86,7 +86,7 @@ typedef struct {
     VEC(Routine *) routines;
     Names routine_by_name, constants, lds_addresses;
     VEC(Label *) labels;
-    u32 next_scalar, constant_rows;
+    u32 next_scalar, constant_rows, gds_size;
     u64 seen_units[UNIT_COUNT / 64];
     Indexes temps[3], free_slots[3]; /* by Shape */
 

@@ -22,8 +22,11 @@ static u32 power_above(u32 bytes) { return bytes > 1 ? 1U << (32 - __builtin_clz
 static u32 needed_align(const Lower *l, Address address, u32 bytes)
 {
     const Operation *row = l->inst->opcode->row;
+    const bool is_gfx9 = target_has(l->target, HAS_GFX9);
+    /* Both sides run on one machine, though only one file may name its triple. */
+    const bool is_lenient = l->target.unaligned_access || (l->options.peer && l->options.peer->target.unaligned_access);
     const bool allows_any =
-        l->target.unaligned_access && (address.space == MEMORY_GLOBAL || target_has(l->target, HAS_GFX9));
+        (is_lenient && (address.space <= MEMORY_FLAT || is_gfx9)) || (address.space == MEMORY_PRIVATE && is_gfx9);
 
     if (l->options.is_launch || (row->family != FAMILY_VMEM && row->family != FAMILY_DS) || address.is_bounded)
         return 0;
@@ -42,7 +45,7 @@ static bool loads_for_nothing(const Lower *l)
     return !result || result->flags & IS_DEAD || (reg && !reg->is_read);
 }
 
-/* The prologue of a PAL shader loads its scratch descriptor from the runtime's table. */
+/* The prologue of a PAL or Mesa shader loads its scratch descriptor from the runtime's table. */
 static bool sets_up_scratch(const Lower *l, const MemoryOperand *memory)
 {
     return l->function->is_entry && l->routine->frame_is_lowered && memory->is_invariant && !l->block->index &&
@@ -57,7 +60,8 @@ static void describe_access(Lower *l, Access *access, const MemoryOperand *memor
     access->is_synchronised = memory->order;
     access->is_volatile = memory->is_volatile;
     access->order = memory->is_for_one_thread ? memory->order & ORDER_ATOMIC : memory->order;
-    access->is_harmless |= memory->is_dereferenceable && (l->options.peer_dereferences || sets_up_scratch(l, memory));
+    access->is_harmless |= memory->is_dereferenceable && l->options.peer_dereferences;
+    access->reads_runtime_table = memory->is_dereferenceable && sets_up_scratch(l, memory);
     l->program->has_ordered_accesses |= memory->order || memory->is_volatile;
     l->program->has_dereferenceable_loads |= memory->is_dereferenceable;
 }
@@ -67,6 +71,7 @@ static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
     const MemoryOperand *memory = l->inst->memory;
     u32 (*const slot_of)(Lower *, Val) = address.is_scalar ? scalar_slot : row_slot;
     const bool is_held_to_alignment = l->options.is_original && !done;
+    const bool is_null = is_constant(address.address) && !constant_value(address.address);
     Access *access = NEW(l->arena, Access, 1);
 
     /* Whichever of the two is the same in all lanes serves as the base. */
@@ -92,6 +97,8 @@ static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
         describe_access(l, access, memory);
     if (memory && is_held_to_alignment && !address.is_bounded && memory->bits == bytes * 8)
         access->promised_align = memory->align;
+    if (inst_is_generic(l->inst) && address.space == MEMORY_FLAT && is_null)
+        access->alias_tag = ALIAS_TAG_OF_NULL;
     return access;
 }
 

@@ -27,23 +27,89 @@ const IrSymbol *symbol_by_number(const Module *module, const Module *first, u32 
     return number < module->ir.symbols.count ? module->ir.symbols.at[number] : NULL;
 }
 
-/* LDS variables that no pass has placed go after the function's own, in order of first use. */
+static u32 *add_lds_address(Lower *l, const char *name, u32 address)
+{
+    u32 *kept = arena_copy(&l->scratch, &address, sizeof address);
+
+    names_add(&l->scratch, &l->lds_addresses, name, strlen(name), kept);
+    return kept;
+}
+
+static bool is_unplaced(const Lower *l, const IrSymbol *symbol)
+{
+    return symbol && (symbol->space == SPACE_LDS || symbol->space == SPACE_REGION) && symbol->absolute_address < 0 &&
+           !names_get(&l->lds_addresses, symbol->name);
+}
+
+static bool is_dynamic(const IrSymbol *symbol) { return symbol->space == SPACE_LDS && !symbol->size; }
+
+static void append_variable(Lower *l, const IrSymbol *symbol)
+{
+    u32 *size = symbol->space == SPACE_LDS ? &l->program->lds_size : &l->gds_size;
+    const u32 address = *add_lds_address(l, symbol->name, round_up(*size, MIN(symbol->align, LARGEST_ALIGN)));
+
+    *size = MIN(address + symbol->size, LARGEST_LDS);
+}
+
+/* Variables that no pass has placed go after the function's own, in order of first use. The arrays without a size all
+ * start after those, at the largest of their alignments (AMDGPUMachineFunction.cpp, setDynLDSAlign). */
+static void place_variables(Lower *l)
+{
+    VEC(const IrSymbol *) dynamic = {0};
+    u32 align = 1;
+
+    EACH_INST(inst, l->function) {
+        EACH_OPERAND(operand, inst) {
+            const IrSymbol *symbol =
+                operand->kind == OPERAND_SYMBOL ? ir_find(&l->function->module->ir, operand->symbol) : NULL;
+            if (!is_unplaced(l, symbol))
+                continue;
+            if (!is_dynamic(symbol)) {
+                append_variable(l, symbol);
+                continue;
+            }
+            PUSH(&l->scratch, dynamic, symbol);
+            align = MAX(align, MIN(symbol->align, LARGEST_ALIGN));
+        }
+    }
+    EACH(symbol, dynamic)
+        if (is_unplaced(l, *symbol))
+            add_lds_address(l, (*symbol)->name, round_up(l->program->lds_size, align));
+}
+
+static bool names_symbol(const Function *function, const char *name)
+{
+    EACH_INST(inst, function)
+        EACH_OPERAND(operand, inst)
+            if (operand->kind == OPERAND_SYMBOL && equals(operand->symbol, name))
+                return true;
+    return false;
+}
+
+/* Whether the new code has fixed the variable's address, and the original does not say how. */
+static bool is_placed_by_peer(const Lower *l, const IrSymbol *symbol)
+{
+    const Function *peer = l->options.peer;
+
+    return l->options.is_original && peer && l->function == l->program->function && l->function->ir &&
+           !l->function->legalized && !names_symbol(peer, symbol->name);
+}
+
 static u32 lds_address(Lower *l, const IrSymbol *symbol)
 {
-    Program *program = l->program;
-    u32 *address = names_get(&l->lds_addresses, symbol->name);
-
     if (symbol->absolute_address >= 0) {
-        program->lds_size = MAX(program->lds_size, (u32)symbol->absolute_address + symbol->size);
+        l->program->lds_size = MAX(l->program->lds_size, (u32)symbol->absolute_address + symbol->size);
         return (u32)symbol->absolute_address;
     }
-    if (!address) {
-        address = arena_copy(&l->scratch, &(u32){round_up(program->lds_size, MIN(symbol->align, LARGEST_ALIGN))},
-                             sizeof *address);
-        program->lds_size = MIN(*address + symbol->size, LARGEST_LDS);
-        names_add(&l->scratch, &l->lds_addresses, symbol->name, strlen(symbol->name), address);
+    if (is_unplaced(l, symbol)) {
+        place_variables(l);
+        /* llc turns the first into a trap (SIISelLowering.cpp, LowerGlobalAddress). */
+        if (!l->function->is_entry && is_placed_by_peer(l, symbol))
+            unsupported(l, "LDS that no kernel allocates");
+        else if (symbol->space == SPACE_REGION && l->gds_size > symbol->size && is_placed_by_peer(l, symbol))
+            unsupported(l, "the order in which selection lays out GDS");
     }
-    return *address;
+    return *(const u32 *)names_get(&l->lds_addresses, symbol->name);
 }
 
 typedef struct {
