@@ -44,11 +44,11 @@ $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
-$(SIMD_OBJECTS): $(BUILD)/kernels_%.o: sim/exec/kernels.c
+$(SIMD_OBJECTS): $(BUILD)/kernels_%.o: sim/exec/rows.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(SIMD_$*) -DSIMD_LEVEL=$* -c $< -o $@
 
-$(SIMD_OBJECTS) $(addprefix $(BUILD)/sim/exec/,kernels.o access.o matrix.o launch.o sparse.o) $(BUILD)/sim/verify/shadow.o $(BUILD)/sim/verify/shadow_bits.o: COMPILE += $(VECTORISE)
+$(SIMD_OBJECTS) $(addprefix $(BUILD)/sim/exec/,rows.o access.o matrix.o launch.o) $(addprefix $(BUILD)/sim/verify/,sparse.o shadow.o shadow_bits.o): COMPILE += $(VECTORISE)
 $(BUILD)/traces/database.o: $(wildcard traces/*.sql)
 $(BUILD)/sim/cli/main.o $(BUILD)/sim/cli/recorder.o $(BUILD)/sim/cli/tracer.o: Makefile
 $(BUILD)/traces/report.o: traces/report.html

@@ -36,7 +36,7 @@ Test(cases, show_each_fault)
 {
     static const char *const names[] = {
 #define FAULT(name, ...) #name,
-#include "sim/exec/faults.def"
+#include "sim/step/faults.def"
 #undef FAULT
     };
 

@@ -1,5 +1,5 @@
 /* The commands, as a user runs them. */
-#include "isa/mir/generate.h"
+#include "sim/fuzz/generate.h"
 #include "tests/support.h"
 
 #include <sys/stat.h>

@@ -1,5 +1,5 @@
-#include "isa/mir/generate.h"
 #include "sim/cli/judge.h"
+#include "sim/fuzz/generate.h"
 #include "tests/support.h"
 
 static const VerifyOptions OWN = {1, DEFAULT_TRIALS, .placeholders_are_inputs = true};

@@ -1,4 +1,4 @@
-#include "isa/mir/generate.h"
+#include "sim/fuzz/generate.h"
 #include "tests/support.h"
 
 static const char *printed(const Module *module)

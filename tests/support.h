@@ -1,8 +1,8 @@
 /* What the suites share. Each test is a process of its own, so its arena lasts as long as it does. */
 #pragma once
 
+#include "sim/driver/llc/process.h"
 #include "sim/exec/grid.h"
-#include "sim/llc/process.h"
 #include "sim/verify/verify.h"
 
 #include <criterion/criterion.h>

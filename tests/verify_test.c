@@ -1,6 +1,6 @@
-#include "isa/mir/generate.h"
-#include "sim/exec/kernels.h"
-#include "sim/verify/reduce.h"
+#include "sim/exec/rows.h"
+#include "sim/fuzz/generate.h"
+#include "sim/fuzz/reduce.h"
 #include "tests/support.h"
 
 /* The new code is the old with one replacement. */

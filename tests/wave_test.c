@@ -1,5 +1,5 @@
 /* What involves more than one lane or instruction: cross-lane moves, memory, matrices and control flow. */
-#include "sim/exec/kernels.h"
+#include "sim/exec/rows.h"
 #include "tests/support.h"
 
 static Execution ran(const char *cpu, const char *code)

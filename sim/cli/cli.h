@@ -2,7 +2,7 @@
 #pragma once
 
 #include "opt/pass.h"
-#include "sim/llc/llc.h"
+#include "sim/driver/llc/llc.h"
 #include "traces/output.h"
 #include "traces/query.h"
 

@@ -2,7 +2,7 @@
 
 #include "sim/cli/judge.h"
 #include "sim/cli/progress.h"
-#include "sim/verify/reduce.h"
+#include "sim/fuzz/reduce.h"
 
 static Failure compare(Arena *arena, const Function *original, const Function *changed, VerifyOptions how)
 {

@@ -1,9 +1,9 @@
 /* Generates functions in batches, since starting llc costs more than compiling one. Only findings are recorded. */
-#include "isa/mir/generate.h"
 #include "sim/cli/failure.h"
 #include "sim/cli/judge.h"
 #include "sim/cli/progress.h"
 #include "sim/cli/recorder.h"
+#include "sim/fuzz/generate.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 
 #include "isa/mir/excerpt.h"
 #include "sim/cli/measure.h"
-#include "sim/llc/blame.h"
+#include "sim/driver/llc/blame.h"
 
 static const Module *usual_reference(Compilation *compilation)
 {

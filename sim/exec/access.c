@@ -1,5 +1,5 @@
 /* Loads, stores and atomics over any kind of memory. */
-#include "sim/exec/access_log.h"
+#include "sim/verify/access_log.h"
 
 enum { LONGEST_BLOCK_MOVE = 1 << 16 };
 

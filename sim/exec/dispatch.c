@@ -1,5 +1,5 @@
 /* Chooses a SIMD level at run time. */
-#include "sim/exec/kernels.h"
+#include "sim/exec/rows.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* The few row operations that the compiler cannot vectorise well by itself. Each works on 32 lanes. */
 #pragma once
 
-#include "sim/exec/float_bits.h"
+#include "sim/step/float_bits.h"
 
 #ifdef __AVX2__
 #include <immintrin.h>

@@ -1,5 +1,5 @@
 /* The run loop, and the steps that steer it. */
-#include "sim/exec/access_log.h"
+#include "sim/verify/access_log.h"
 
 #include <fenv.h>
 

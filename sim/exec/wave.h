@@ -1,9 +1,9 @@
 /* One wave's state, and running it. */
 #pragma once
 
-#include "sim/exec/faults.h"
-#include "sim/exec/mix.h"
-#include "sim/exec/program.h"
+#include "sim/inputs/mix.h"
+#include "sim/step/faults.h"
+#include "sim/step/program.h"
 
 typedef enum {
     WAVE_RUNNING,

@@ -1,5 +1,5 @@
 /* What a function outside the file reads and writes of its caller's stack. */
-#include "sim/exec/kernels.h"
+#include "sim/exec/rows.h"
 #include "sim/verify/callees.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "sim/verify/callees.h"
 
-#include "sim/exec/given.h"
+#include "sim/inputs/given.h"
 
 enum {
     MOST_ZONES = 256,

@@ -1,7 +1,7 @@
 /* The state of a comparison, shared by the trial loop, the judging of one trial and the search for a simple one. */
 #pragma once
 
-#include "sim/exec/given.h"
+#include "sim/inputs/given.h"
 #include "sim/verify/compare.h"
 #include "sim/verify/verify.h"
 

@@ -1,5 +1,5 @@
 /* Runs a side step by step, and keeps what is open of each slot. */
-#include "sim/exec/kernels.h"
+#include "sim/exec/rows.h"
 #include "sim/verify/callees.h"
 #include "sim/verify/shadow_step.h"
 

@@ -1,5 +1,5 @@
 /* Which bits of a step's result are undefined, and in which lanes it is poison. */
-#include "sim/exec/kernels.h"
+#include "sim/exec/rows.h"
 #include "sim/verify/shadow_step.h"
 
 enum { MOST_ENUMERATED_BITS = 3 };

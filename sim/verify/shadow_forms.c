@@ -1,5 +1,5 @@
 /* How the forms of a step's results follow from those of its operands. */
-#include "sim/exec/lane_math.h"
+#include "sim/step/lane_math.h"
 #include "sim/verify/shadow_step.h"
 
 static Mark mark_at(const Step *step, u32 source, u32 half) { return step->shadow->marks[step->op->src[source][half]]; }

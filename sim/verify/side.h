@@ -1,8 +1,8 @@
 /* One side of a comparison: a program, its waves and memory, and what its last run let the world see. */
 #pragma once
 
-#include "sim/exec/access_log.h"
-#include "sim/exec/sparse.h"
+#include "sim/verify/access_log.h"
+#include "sim/verify/sparse.h"
 #include "sim/verify/stage.h"
 
 /* An event as it happened: rows of MAX_LANES values, from `first` in the outcome's pool. There is one for each of its

@@ -1,8 +1,8 @@
 #include "sim/verify/stage.h"
 
-#include "sim/exec/given.h"
-#include "sim/exec/kernels.h"
-#include "sim/exec/sparse.h"
+#include "sim/exec/rows.h"
+#include "sim/inputs/given.h"
+#include "sim/verify/sparse.h"
 
 enum {
     CALL_AREA = 1 << 16,       /* above a frame, for outgoing arguments and callees */

@@ -1,7 +1,7 @@
 /* What both sides of a comparison are given: a trial's values, shaped to keep the promises that the original makes. */
 #pragma once
 
-#include "sim/verify/trial.h"
+#include "sim/inputs/trial.h"
 
 enum { MOST_WAVES = 32, NO_TWIN = -1 };
 

@@ -1,7 +1,7 @@
 /* Whole commands against llc, and against themselves on more work or more threads. Usage: bench BUILD_FOLDER LLC */
-#include "isa/mir/generate.h"
 #include "sim/cli/progress.h"
-#include "sim/llc/process.h"
+#include "sim/driver/llc/process.h"
+#include "sim/fuzz/generate.h"
 #include "tests/bench/bench.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Kernel launches against the same source as scalar host code. */
 #include "sim/cli/progress.h"
 #include "sim/exec/grid.h"
-#include "sim/exec/kernels.h"
+#include "sim/exec/rows.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/kernels.h"
 

@@ -1,8 +1,8 @@
 /* Holds the legality rules against llc's verifier, on generated instructions with their operands scrambled.
  * Usage: lint_agreement LLC */
-#include "isa/mir/generate.h"
 #include "isa/mir/legality.h"
-#include "sim/llc/process.h"
+#include "sim/driver/llc/process.h"
+#include "sim/fuzz/generate.h"
 
 #include <stdlib.h>
 

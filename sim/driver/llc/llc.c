@@ -1,0 +1,273 @@
+#include "sim/driver/llc/llc.h"
+
+#include "isa/mir/translated.h"
+#include "sim/driver/llc/isolate.h"
+#include "sim/driver/llc/subset.h"
+
+/* A way of running llc. The flags are as for llc_run. */
+typedef struct {
+    const char *name, *dropped, *added;
+} Recipe;
+
+LlcFailure snapshot_failure(Snapshot snapshot, const char *function)
+{
+    const LlcFailure *own = names_get(&snapshot.failures, function);
+    return own ? *own : snapshot.failure;
+}
+
+const Function *snapshot_function(Snapshot snapshot, const char *function)
+{
+    if (!snapshot.module || snapshot_failure(snapshot, function).kind)
+        return NULL;
+    return module_find(snapshot.module, function);
+}
+
+static void add_failure(Compilation *c, Snapshot *snapshot, const char *function, LlcFailure failure)
+{
+    if (failure.kind && !names_get(&snapshot->failures, function))
+        names_add(&c->arena, &snapshot->failures, function, strlen(function),
+                  arena_copy(&c->arena, &failure, sizeof failure));
+}
+
+/* Unlike llc's other float options, this one leaves no attribute in what it prints. */
+static void keep_module(Compilation *c, Module *module)
+{
+    if (!module)
+        return;
+    PUSH(&c->arena, c->modules, module);
+    if (!equals(llc_flag(c->input.llc.flags, "fp-contract") ?: "", "fast"))
+        return;
+    EACH(function, module->functions)
+        (*function)->float_flags |= FLAG_CONTRACT;
+}
+
+static Module *parse(const Compilation *c, const char *path, const char *text, size_t length)
+{
+    Module *module = module_parse(path, text, length);
+
+    if (!module->error)
+        module_set_targets(module, c->input.llc.cpu, c->input.llc.attributes);
+    return module;
+}
+
+static LlcFailure unusable_output(Arena *arena, const Module *module)
+{
+    const char *line = arena_text(arena, module->error, strcspn(module->error, "\n"));
+
+    return (LlcFailure){LLC_GAVE_NOTHING, arena_printf(arena, "mirsim cannot use what llc printed: %s", line)};
+}
+
+/* The caller owns the module. */
+static Snapshot compile(Compilation *c, Recipe recipe, const char *text)
+{
+    const LlcInput *input = &c->input;
+    Arena scratch = {0};
+    const Process process = llc_run(&scratch, &input->llc, recipe.dropped, recipe.added, text, input->source);
+    Snapshot snapshot = {.failure = llc_failure_of(&c->arena, &input->llc, input->path, &process)};
+
+    if (!snapshot.failure.kind)
+        snapshot.module = parse(c, arena_printf(&scratch, "%s (%s)", input->path, recipe.name), process.output,
+                                process.output_length);
+    if (snapshot.module && snapshot.module->error) {
+        snapshot.failure = unusable_output(&c->arena, snapshot.module);
+        module_free(snapshot.module);
+        snapshot.module = NULL;
+    }
+    arena_free(&scratch);
+    return snapshot;
+}
+
+/* Runs of llc on parts of the text. */
+typedef struct {
+    Compilation *compilation;
+    Recipe recipe;
+    Subsets subsets;
+    LlcFailure of_whole;
+    Arena arena; /* of the last text */
+    const char *text;
+    Snapshot last;
+} Attempts;
+
+static LlcFailure attempt(void *context, const bool *is_kept)
+{
+    Attempts *attempts = context;
+    Arena arena = {0};
+    const char *text = subset_text(&arena, &attempts->subsets, is_kept);
+
+    if (!attempts->text || !equals(text, attempts->text)) {
+        module_free(attempts->last.module);
+        attempts->last = equals(text, attempts->compilation->text)
+                             ? (Snapshot){.failure = attempts->of_whole}
+                             : compile(attempts->compilation, attempts->recipe, text);
+    }
+    arena_free(&attempts->arena);
+    attempts->arena = arena;
+    attempts->text = text;
+    return attempts->last.failure;
+}
+
+/* Later stages must see the same module as the result. */
+static void narrow_input(Compilation *c, const char *text)
+{
+    c->text = arena_printf(&c->arena, "%s", text);
+    if (!c->source)
+        return;
+    c->source = parse(c, c->input.path, text, strlen(text));
+    keep_module(c, c->source);
+}
+
+/* A caller's reference would make an outside call where its result runs the callee. */
+static void withhold_callers(Compilation *c, Snapshot *snapshot, const Subsets *subsets)
+{
+    const Strings affected = subset_affected(&c->arena, subsets);
+
+    EACH(function, affected)
+        add_failure(c, snapshot, *function, (LlcFailure){LLC_GAVE_NOTHING, "llc fails on a function that it uses"});
+}
+
+static Snapshot compile_survivors(Compilation *c, Recipe recipe, LlcFailure of_whole, bool is_result)
+{
+    Attempts attempts = {c, recipe, subsets_of(&c->arena, c->text, c->source), of_whole};
+    const Strings functions = attempts.subsets.functions;
+    LlcFailure *failures = NEW(&c->arena, LlcFailure, functions.count);
+    bool *is_kept = NEW(&c->arena, bool, functions.count), has_survivors = false;
+    Snapshot snapshot = {.failure = isolate(&c->arena, functions, of_whole, attempt, &attempts, failures)};
+
+    for (u32 i = 0; i < functions.count; i++) {
+        is_kept[i] = !snapshot.failure.kind && !failures[i].kind;
+        has_survivors |= is_kept[i];
+        add_failure(c, &snapshot, functions.at[i], failures[i]);
+    }
+    if (has_survivors) {
+        /* If they fail together after all, that is no one's verdict. */
+        if (attempt(&attempts, is_kept).kind)
+            snapshot.failure = (LlcFailure){LLC_GAVE_NOTHING, attempts.last.failure.reason};
+        snapshot.module = attempts.last.module;
+        if (is_result)
+            narrow_input(c, attempts.text);
+        else
+            withhold_callers(c, &snapshot, &attempts.subsets);
+    } else {
+        module_free(attempts.last.module);
+    }
+    arena_free(&attempts.arena);
+    return snapshot;
+}
+
+/* They have no addresses until an IR pass has laid them out, and that depends on which functions there are. */
+static bool has_lds_variables(const Compilation *c)
+{
+    return strstr(c->text, "addrspace(3) global") || strstr(c->text, "addrspace(3) constant");
+}
+
+typedef enum { FOR_RESULT, FOR_REFERENCE, FOR_BLAME } Purpose;
+
+static Snapshot make_snapshot(Compilation *c, Recipe recipe, Purpose purpose)
+{
+    Snapshot snapshot = compile(c, recipe, c->text);
+    const bool may_split = purpose == FOR_RESULT || (purpose == FOR_REFERENCE && !has_lds_variables(c));
+
+    if (may_split && snapshot.failure.kind && snapshot.failure.kind != LLC_UNREADABLE)
+        snapshot = compile_survivors(c, recipe, snapshot.failure, purpose == FOR_RESULT);
+    if (purpose == FOR_REFERENCE && snapshot.module)
+        module_restore_translation(snapshot.module);
+    keep_module(c, snapshot.module);
+    return snapshot;
+}
+
+static Snapshot cached(Compilation *c, Recipe recipe, Purpose purpose)
+{
+    pthread_mutex_lock(&c->lock);
+    const char *key = arena_printf(&c->arena, "%s|%s", recipe.dropped, recipe.added);
+    Snapshot *snapshot = names_get(&c->snapshots, key);
+    if (!snapshot) {
+        snapshot = NEW(&c->arena, Snapshot, 1);
+        *snapshot = make_snapshot(c, recipe, purpose);
+        names_add(&c->arena, &c->snapshots, key, strlen(key), snapshot);
+    }
+    pthread_mutex_unlock(&c->lock);
+    return *snapshot;
+}
+
+Snapshot compilation_result(Compilation *c)
+{
+    return cached(c, (Recipe){"llc's output", "", pipeline_default_stop(c->input.llc.flags)}, FOR_RESULT);
+}
+
+LlcFailure compilation_failure(Compilation *c, const char *function)
+{
+    const Snapshot result = compilation_result(c);
+    const LlcFailure failure = snapshot_failure(result, function);
+    const Function *code = snapshot_function(result, function);
+
+    if (failure.kind)
+        return failure;
+    if (!code)
+        return (LlcFailure){LLC_GAVE_NOTHING, "llc's output lacks this function"};
+    if (!c->source && !code->blocks.count)
+        return (LlcFailure){LLC_GAVE_NOTHING, "llc stopped before it made any machine code"};
+    return failure;
+}
+
+#define STOP_FLAGS "stop-after stop-before run-pass passes "
+
+Snapshot compilation_after(Compilation *c, PipelineStep step)
+{
+    return cached(c, (Recipe){step.stop, STOP_FLAGS, step.stop}, FOR_BLAME);
+}
+
+Pipeline compilation_pipeline(Compilation *c)
+{
+    pthread_mutex_lock(&c->lock);
+    if (!c->has_pipeline)
+        c->pipeline = pipeline_of(&c->arena, &c->input);
+    c->has_pipeline = true;
+    pthread_mutex_unlock(&c->lock);
+    return c->pipeline;
+}
+
+#define PIPELINE_FLAGS STOP_FLAGS "start-before start-after verify-machineinstrs "
+/* The new pass manager has no GlobalISel. */
+#define SELECTOR_FLAGS PIPELINE_FLAGS "O O0 O1 O2 O3 global-isel global-isel-abort fast-isel enable-new-pm"
+#define TRANSLATE "-global-isel -global-isel-abort=0 -stop-after=irtranslator"
+
+static const Recipe references[] = {
+    {"irtranslator", SELECTOR_FLAGS, TRANSLATE " -start-before=irtranslator"},
+    {"irtranslator at -O0", SELECTOR_FLAGS, TRANSLATE " -O0"},
+    {"finalize-isel", PIPELINE_FLAGS, "-stop-after=finalize-isel"},
+};
+
+u32 compilation_reference_count(const Compilation *c) { return c->source ? 1 : COUNT(references); }
+
+Snapshot compilation_reference(Compilation *c, u32 index, const char **name)
+{
+    *name = c->source ? NULL : references[index].name;
+    if (c->source)
+        return (Snapshot){c->source};
+    if (!index && has_lds_variables(c))
+        return (Snapshot){.failure = {LLC_GAVE_NOTHING, "the module has LDS variables"}};
+    return cached(c, references[index], FOR_REFERENCE);
+}
+
+Compilation *compilation_new(const Llc *llc, const char *path, const char *text, size_t length)
+{
+    Arena arena = {0};
+    Compilation *c = NEW(&arena, Compilation, 1);
+
+    *c = (Compilation){arena, PTHREAD_MUTEX_INITIALIZER};
+    c->input = input_read(&c->arena, llc, path, text, length);
+    c->text = c->input.text;
+    c->source = c->input.source;
+    keep_module(c, c->source);
+    return c;
+}
+
+void compilation_free(Compilation *c)
+{
+    if (!c)
+        return;
+    EACH(module, c->modules)
+        module_free(*module);
+    Arena arena = c->arena;
+    arena_free(&arena);
+}

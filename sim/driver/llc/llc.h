@@ -1,0 +1,46 @@
+/* One input under the user's llc, at any stage. Every stage is compiled from that input, never from llc's own MIR. */
+#pragma once
+
+#include "sim/driver/llc/pipeline.h"
+#include "sim/verify/verify.h"
+
+#include <pthread.h>
+
+typedef struct {
+    Module *module;     /* NULL where no function compiled */
+    LlcFailure failure; /* of the module as a whole */
+    Names failures;     /* of single functions */
+} Snapshot;
+
+LlcFailure snapshot_failure(Snapshot snapshot, const char *function);
+/* NULL where it failed or is absent. */
+const Function *snapshot_function(Snapshot snapshot, const char *function);
+
+/* Safe to use from several threads. */
+typedef struct {
+    Arena arena;
+    pthread_mutex_t lock;
+    LlcInput input;
+    /* The input and, for MIR, its functions. compilation_result takes out those that llc fails on. */
+    const char *text;
+    Module *source;
+    Names snapshots;
+    VEC(Module *) modules;
+    Pipeline pipeline;
+    bool has_pipeline;
+} Compilation;
+
+/* Check `input.error`, and then ask for the result before any other stage. */
+Compilation *compilation_new(const Llc *llc, const char *path, const char *text, size_t length);
+void compilation_free(Compilation *compilation);
+/* Where the user's flags stop, or else as late as MIR goes. */
+Snapshot compilation_result(Compilation *compilation);
+/* Why the result has no code for the function. */
+LlcFailure compilation_failure(Compilation *compilation, const char *function);
+
+Pipeline compilation_pipeline(Compilation *compilation);
+Snapshot compilation_after(Compilation *compilation, PipelineStep step);
+
+/* What can stand for the input, earliest first: the input itself for MIR. `name` is NULL for that. */
+u32 compilation_reference_count(const Compilation *compilation);
+Snapshot compilation_reference(Compilation *compilation, u32 index, const char **name);

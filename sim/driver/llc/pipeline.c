@@ -1,0 +1,117 @@
+#include "sim/driver/llc/pipeline.h"
+
+#include <stdlib.h>
+
+const char *pipeline_default_stop(Strings flags)
+{
+    static const char *const stops[] = {"stop-after", "stop-before", "run-pass", "passes"};
+
+    for (u32 i = 0; i < COUNT(stops); i++)
+        if (llc_flag(flags, stops[i]))
+            return "";
+    return "-stop-after=branch-relaxation";
+}
+
+/* These change no code, and llc adds most of them on demand, where it cannot stop. */
+static bool only_looks(const char *pass)
+{
+    static const char *const names[] = {"machineverifier",      "verify",        "print",      "require",
+                                        "invalidate",           "slotindexes",   "livestacks", "liveintervals",
+                                        "liveregmatrix",        "livedebugvars", "virtregmap", "stack-frame-layout",
+                                        "free-machine-function"};
+
+    for (u32 i = 0; i < COUNT(names); i++)
+        if (equals(pass, names[i]))
+            return true;
+    return false;
+}
+
+/* Each pass of a list such as "a,group(b<option>,c)", with the flag that runs the list up to it. */
+static Pipeline listed_passes(Arena *arena, const char *flag, const char *list)
+{
+    Pipeline pipeline = {0};
+    const char *closing = "";
+
+    for (const char *at = list; *at;) {
+        const char *name = arena_text(arena, at, strcspn(at, ",()<\n"));
+        at += strlen(name);
+        if (*at == '<')
+            at = strchrnul(at, '>');
+        at += *at == '>';
+        if (*at == '(')
+            closing = arena_printf(arena, "%s)", closing);
+        else if (*name && !only_looks(name))
+            PUSH(arena, pipeline, {name, arena_printf(arena, "-%s=%.*s%s", flag, (int)(at - list), list, closing)});
+        closing += *at == ')' && *closing;
+        at += *at != '\0';
+    }
+    return pipeline;
+}
+
+/* A machine pass's heading is "# *** IR Dump After Its Title (its-name) ***:". */
+static Strings dumped_passes(Arena *arena, const char *dump)
+{
+    static const char *const heading = "# *** IR Dump After ";
+    Strings names = {0};
+
+    for (const char *at = strstr(dump, heading); at; at = strstr(at + 1, heading)) {
+        const char *open = memrchr(at, '(', strcspn(at, "\n"));
+        if (open)
+            PUSH(arena, names, arena_text(arena, open + 1, strcspn(open + 1, ")\n")));
+    }
+    return names;
+}
+
+/* From the pipeline's very start, which is where llc counts a pass's instances from. Every function goes through the
+ * same passes, so an empty one serves to list them. */
+static Strings all_passes(Arena *arena, const LlcInput *input)
+{
+    const bool is_new_manager = llc_flag_is_on(input->llc.flags, "enable-new-pm");
+    const char *triple = input->triple ? arena_printf(arena, "target triple = \"%s\"\n", input->triple) : "";
+    const Process process =
+        llc_run(arena, &input->llc, "start-before start-after filter-print-funcs filter-passes print-changed",
+                arena_printf(arena, "%s %s", pipeline_default_stop(input->llc.flags),
+                             is_new_manager ? "-print-pipeline-passes" : "-print-after-all"),
+                arena_printf(arena, "%sdefine void @empty() {\n  ret void\n}\n", triple), false);
+
+    if (!is_new_manager)
+        return dumped_passes(arena, process.errors);
+    const Pipeline listed = listed_passes(arena, "passes", strstr(process.output, "machine-function(") ?: "");
+    Strings names = {0};
+    EACH(step, listed)
+        PUSH(arena, names, step->pass);
+    return names;
+}
+
+/* Whether a flag's value, "name" or "name,instance", means this pass. */
+static bool is_meant(const char *value, const char *pass, u32 instance)
+{
+    if (!value || !skip_prefix(&value, pass))
+        return false;
+    return *value == ',' ? strtoul(value + 1, NULL, 10) == instance : !*value && !instance;
+}
+
+Pipeline pipeline_of(Arena *arena, const LlcInput *input)
+{
+    static const char *const listing_flags[] = {"run-pass", "passes"};
+    const Strings flags = input->llc.flags;
+    Pipeline pipeline = {0};
+
+    for (u32 i = 0; i < COUNT(listing_flags); i++)
+        if (llc_flag(flags, listing_flags[i]))
+            return listed_passes(arena, listing_flags[i], llc_flag_list(arena, flags, listing_flags[i]));
+    const Strings names = all_passes(arena, input);
+    for (u32 i = 0; i < names.count; i++) {
+        const char *name = names.at[i];
+        u32 instance = 0;
+        for (u32 earlier = 0; earlier < i; earlier++)
+            instance += equals(names.at[earlier], name);
+        if (is_meant(llc_flag(flags, "start-before"), name, instance))
+            pipeline.count = 0;
+        if (!only_looks(name))
+            PUSH(arena, pipeline, {name, arena_printf(arena, "-stop-after=%s,%u", name, instance)});
+        if (is_meant(llc_flag(flags, "start-after"), name, instance))
+            pipeline.count = 0;
+    }
+    return pipeline;
+}

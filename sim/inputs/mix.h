@@ -1,0 +1,58 @@
+/* The values of a trial: any register lane or memory word is a pure function of a Mix and its name. */
+#pragma once
+
+#include "sim/step/lane_math.h"
+
+enum { PALETTE_SIZE = 16, MIX_LANES = 64 };
+
+typedef struct {
+    u32 palette[2][PALETTE_SIZE]; /* low and high words of the special values */
+    u32 lane_keys[MIX_LANES];     /* lanes with one key get the same values */
+    u32 key;
+    u32 random_below, small_below; /* of 256: random bits, then small values, then the palette */
+    u32 small_mask, palette_mask;
+    u32 independent_halves; /* 1 where the two words of a pair are chosen apart, else 0 */
+    u32 pair_parity;        /* 1 where register pairs start at odd numbers */
+    u32 memory_masks[2];    /* clear bits of memory words, so that pointers loaded from them are aligned */
+    u32 step_mask;          /* the same for placeholders and other values that steps draw */
+    struct Given *given;    /* where set, has the last word on every value */
+} Mix;
+
+LANE_INLINE u32 mix_choice(const Mix *mix, u32 seed, u32 half)
+{
+    return hash_words(seed, (half & mix->independent_halves) + 1);
+}
+
+LANE_INLINE u32 mix_pick(const Mix *mix, u32 seed, u32 half, u32 choice, u32 special)
+{
+    const u32 bits = hash_words(seed, half + 3),
+              small = half & ~mix->independent_halves ? 0 : bits >> (choice >> 8 & 3) & mix->small_mask;
+    return choice >> 24 < mix->random_below ? bits : choice >> 24 < mix->small_below ? small : special;
+}
+
+/* One half of the pair that `seed` names. */
+LANE_INLINE u32 mix_word(const Mix *mix, u32 seed, u32 half)
+{
+    const u32 choice = mix_choice(mix, seed, half);
+    return mix_pick(mix, seed, half, choice, mix->palette[half][choice >> 16 & mix->palette_mask]);
+}
+
+LANE_INLINE u32 register_seed(const Mix *mix, u32 name) { return hash_words((name + mix->pair_parity) / 2, mix->key); }
+LANE_INLINE u32 register_half(const Mix *mix, u32 name) { return (name + mix->pair_parity) & 1; }
+LANE_INLINE u32 mix_scalar(const Mix *mix, u32 name)
+{
+    return mix_word(mix, register_seed(mix, name), register_half(mix, name));
+}
+
+LANE_INLINE u32 memory_high(u32 space, u32 high) { return high + space * 0x3c6ef372; }
+
+/* `high` comes from memory_high. */
+LANE_INLINE u32 memory_seed(const Mix *mix, u32 low, u32 high)
+{
+    return hash_words(hash_words(high, mix->key), low >> 3);
+}
+
+LANE_INLINE u32 mix_memory(const Mix *mix, u32 low, u32 high)
+{
+    return mix_word(mix, memory_seed(mix, low, high), low >> 2 & 1) & mix->memory_masks[low >> 2 & 1];
+}

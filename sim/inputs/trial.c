@@ -1,0 +1,369 @@
+#include "sim/inputs/trial.h"
+
+#include "sim/step/buffer_layout.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+enum { MOST_CONSTANTS = 4096, LARGEST_TRIAL_GROUP = 256, POISON_CHECK_PERIOD = 8 };
+
+static const u32 boundaries[] = {0,          0,          1,          1,          2,          ~0U,        ~0U,
+                                 ~1U,        0x7f,       0x80,       0xff,       0x100,      0x7fff,     0x8000,
+                                 0xffff,     0x10000,    0x7fffff,   0x800000,   0xffffff,   0x1000000,  0x7fffffff,
+                                 0x7fffffff, 0x80000000, 0x80000000, 0x80000000, 0x80000001, 0xffffff80, 0xffff8000,
+                                 0xffff0000, 0xff800000, 15,         16,         31,         32,         33,
+                                 63,         64,         0x80808080, 0x7f7f7f7f};
+static const u32 singles[] = {0x80000000, 0x3f800000, 0xbf800000, 0x3f000000, 0x40000000, 0x7f800000, 0xff800000,
+                              0x7fc00000, 0xffc00000, 0x7fa00000, 0x00800000, 0x007fffff, 0x80000001, 0x7f7fffff,
+                              0xff7fffff, 0x3f7fffff, 0x3f800001, 0x4b000000, 0x4f000000, 0xcf000000, 0x4f800000,
+                              0x477fe000, 0x477ff000, 0x33800000, 0x3fc00000, 0x40200000};
+static const u16 halves[] = {0,      0,      1,      0x7fff, 0x8000, 0xffff, 0x80,  0xff,   0x3c00, 0xbc00,
+                             0x3800, 0x7c00, 0xfc00, 0x7e00, 0x7d00, 0x400,  0x3ff, 0x7bff, 0x4000};
+static const u64 doubles[] = {1ULL << 63,      0x3ffULL << 52,  0xbffULL << 52, 0x7ffULL << 52,   0xfffULL << 52,
+                              0x7ff8ULL << 48, 0x7ff4ULL << 48, 1ULL << 52,     (1ULL << 52) - 1, (0x7ffULL << 52) - 1,
+                              0x433ULL << 52,  0x41eULL << 52,  0x43eULL << 52, INT64_MAX,        ~0ULL,
+                              1ULL << 32};
+
+static int compare_constants(const void *a, const void *b)
+{
+    return (*(const u64 *)a > *(const u64 *)b) - (*(const u64 *)a < *(const u64 *)b);
+}
+
+static void gather_bounds(Arena *arena, TrialSource *source, const Promise *promise)
+{
+    for (u32 i = 0; i < promise->range_count && source->constants.count < MOST_CONSTANTS; i++) {
+        PUSH(arena, source->constants, promise->ranges[i].low);
+        PUSH(arena, source->constants, promise->ranges[i].high - 1);
+    }
+}
+
+static void gather_promised_bounds(Arena *arena, TrialSource *source, const Function *function)
+{
+    EACH_INST(inst, function) {
+        Promise promise = {0};
+        if (inst->memory && inst->memory->range)
+            ir_add_ranges(&function->module->ir, inst->memory->range - 1, &promise);
+        gather_bounds(arena, source, &promise);
+    }
+    if (!function->ir)
+        return;
+    EACH(argument, function->ir->arguments)
+        gather_bounds(arena, source, &argument->promise);
+}
+
+static void read_group_limits(TrialSource *source, const Function *function)
+{
+    char buffer[64], *end;
+    const char *at = ir_attribute(function->ir, "amdgpu-max-num-workgroups", buffer, sizeof buffer);
+
+    for (u32 axis = 0; axis < 3; axis++) {
+        const u64 limit = at ? strtoull(at, &end, 10) : 0;
+        source->most_groups[axis] = limit && limit < UINT32_MAX ? (u32)limit : UINT32_MAX;
+        at = at && *end == ',' ? end + 1 : NULL;
+    }
+}
+
+static void gather_constants(Arena *arena, TrialSource *source, const Function *function)
+{
+    EACH_INST(inst, function) {
+        for (u32 i = 0;
+             i < inst->explicit_count && source->constants.count < MOST_CONSTANTS && !(inst->opcode->traits & META);
+             i++) {
+            const Operand *operand = &inst->operands[i];
+            if ((operand->kind == OPERAND_IMMEDIATE || operand->kind == OPERAND_TYPED_CONSTANT) &&
+                (u64)operand->value + 1 > 2)
+                PUSH(arena, source->constants, (u64)operand->value);
+        }
+    }
+}
+
+void trial_source_init(Arena *arena, TrialSource *source, const Function *original, const Function *changed, u64 seed)
+{
+    u32 distinct = 0;
+
+    /* The name keeps the functions of one file from all missing the same inputs. */
+    *source = (TrialSource){XXH3_64bits_withSeed(original->name, strlen(original->name), seed), original->target.lanes,
+                            .is_kernel = function_is_kernel(original)};
+    function_block_sizes(original, &source->least_block, &source->most_block);
+    const u32 *required = original->ir ? original->ir->required_block : NULL;
+    source->required_block =
+        required && (u64)required[0] * required[1] * required[2] == source->most_block ? required : NULL;
+    for (u32 axis = 0; axis < 3; axis++)
+        source->most_items[axis] = required && required[axis] ? required[axis] : UINT32_MAX;
+    read_group_limits(source, original);
+    gather_promised_bounds(arena, source, original);
+    gather_constants(arena, source, original);
+    if (changed)
+        gather_constants(arena, source, changed);
+    if (source->constants.count)
+        qsort(source->constants.at, source->constants.count, sizeof(u64), compare_constants);
+    EACH(constant, source->constants)
+        if (!distinct || *constant != source->constants.at[distinct - 1])
+            source->constants.at[distinct++] = *constant;
+    source->constants.count = distinct;
+}
+
+/* 32 bits of the draw decide among the cases, and the other 32 serve as random bits. */
+typedef struct {
+    u32 choices, bits;
+} Draw;
+
+static u32 decide(Draw *draw, u32 cases)
+{
+    const u64 scaled = (u64)draw->choices * cases;
+    draw->choices = (u32)scaled;
+    return (u32)(scaled >> 32);
+}
+
+#define DECIDE_AMONG(draw, array) ((array)[decide(draw, COUNT(array))])
+
+static u64 in_pair(Draw *draw, u32 word)
+{
+    const u32 others[] = {word, word, word, 0, (u32)((i32)word >> 31), DECIDE_AMONG(draw, boundaries)};
+    return word | (u64)DECIDE_AMONG(draw, others) << 32;
+}
+
+static u64 from_code(Draw *draw, const TrialSource *source)
+{
+    const u64 constant = source->constants.at[decide(draw, source->constants.count)];
+    const u64 near[] = {constant,
+                        constant,
+                        constant,
+                        constant + 1,
+                        constant - 1,
+                        0 - constant,
+                        ~constant,
+                        1ULL << constant % 64,
+                        (1ULL << constant % 64) - 1,
+                        0 - constant - draw->bits % 64,
+                        constant << 16 | (constant & 0xffff)};
+    const u64 value = DECIDE_AMONG(draw, near);
+
+    return decide(draw, 2) || value + (1ULL << 32) > 1ULL << 33 ? value : in_pair(draw, (u32)value);
+}
+
+typedef enum {
+    BOUNDARY,
+    SINGLE,
+    ORDINARY_FLOAT,
+    HALVES,
+    DOUBLE,
+    POWER,
+    POINTER,
+    SHARED_POINTER,
+    FROM_CODE,
+    KINDS
+} Kind;
+
+static u64 special_value(Draw draw, const TrialSource *source, Kind favourite, u64 shared_pointer)
+{
+    static const Kind usual[] = {BOUNDARY, BOUNDARY, BOUNDARY, SINGLE,         ORDINARY_FLOAT, HALVES,
+                                 DOUBLE,   POWER,    POINTER,  SHARED_POINTER, FROM_CODE,      FROM_CODE};
+    const Kind kind = favourite < KINDS && decide(&draw, 4) ? favourite : DECIDE_AMONG(&draw, usual);
+    const u32 bits = draw.bits;
+
+    switch (kind) {
+    case SINGLE:
+        return in_pair(&draw, DECIDE_AMONG(&draw, singles));
+    case ORDINARY_FLOAT:
+        /* Near 1 as an f32, as an f64, and mostly as an f16 in the low half. */
+        return ((bits & 0x83ff87ff) + 0x3e003800) | (u64)((bits * 0x9e3779b1 & 0x807fffff) + 0x3fc00000) << 32;
+    case HALVES: {
+        const u32 upper = DECIDE_AMONG(&draw, halves);
+        return in_pair(&draw, DECIDE_AMONG(&draw, halves) | upper << 16);
+    }
+    case DOUBLE:
+        return DECIDE_AMONG(&draw, doubles);
+    case POWER: {
+        const u64 power = (1ULL << bits % 64) + bits / 64 % 3 - 1;
+        return decide(&draw, 4) ? power : 0 - power;
+    }
+    case POINTER:
+        /* Just under a 4 GiB boundary, where a dropped carry shows. */
+        return (u64)(bits >> 20) << 32 | (0 - ((bits & 0xffff) >> decide(&draw, 12)));
+    case SHARED_POINTER:
+        return shared_pointer + (bits % 8 * 4ULL << decide(&draw, 3));
+    default:
+        return kind == FROM_CODE && source->constants.count ? from_code(&draw, source)
+                                                            : in_pair(&draw, DECIDE_AMONG(&draw, boundaries));
+    }
+}
+
+static void choose_values(Mix *mix, Random *random, const TrialSource *source, u32 index)
+{
+    static const struct {
+        u16 random_below, small_below;
+    } styles[] = {{96, 160},  {256, 256}, {0, 0},   {0, 256},   {32, 64}, {0, 64},
+                  {128, 128}, {16, 16},   {0, 128}, {192, 224}, {0, 0}};
+    static const u32 small_masks[] = {1, 3, 7, 15, 31, 63, 63, 127, 255, 1023, 0xffff, 0xffffff};
+    static const u32 palette_masks[] = {0, 1, 3, 3, 7, 15, 15, 15, 15, 15};
+    const u64 bits = random_bits(random), shared_pointer = random_bits(random) >> 17 << 6;
+    Draw draw = {(u32)bits, (u32)(bits >> 32)};
+    const Kind favourite = decide(&draw, 2 * KINDS);
+
+    mix->key = draw.bits;
+    mix->given = NULL;
+    mix->random_below = styles[index % COUNT(styles)].random_below;
+    mix->small_below = styles[index % COUNT(styles)].small_below;
+    mix->small_mask = DECIDE_AMONG(&draw, small_masks);
+    mix->palette_mask = DECIDE_AMONG(&draw, palette_masks);
+    mix->independent_halves = decide(&draw, 2);
+    mix->pair_parity = !decide(&draw, 4);
+    mix->memory_masks[0] = mix->memory_masks[1] = mix->step_mask = ~0U;
+    for (u32 i = 0; i < PALETTE_SIZE; i++) {
+        const u64 entropy = random_bits(random);
+        const bool is_used = i <= mix->palette_mask && mix->small_below < 256;
+        const u64 value =
+            is_used ? special_value((Draw){(u32)entropy, (u32)(entropy >> 32)}, source, favourite, shared_pointer) : 0;
+        mix->palette[0][i] = (u32)value;
+        mix->palette[1][i] = (u32)(value >> (mix->independent_halves && i % 2 ? 0 : 32));
+    }
+    const u32 distinct_lanes = index > 3 && !decide(&draw, 8) ? decide(&draw, 2) : MIX_LANES - 1;
+    for (u32 lane = 0; lane < MIX_LANES; lane++)
+        mix->lane_keys[lane] = (lane & distinct_lanes) * 0x61c88647;
+}
+
+/* A function that is told of small workgroups has no lanes past those. */
+static u32 most_lanes(const TrialSource *source) { return MAX(MIN(source->lanes, source->most_block), 1U); }
+
+static u64 choose_exec(Random *random, u32 lanes)
+{
+    const u64 all = low_bits(lanes), bits = random_bits(random), one = 1ULL << random_below(random, lanes);
+    const u64 masks[] = {
+        all, all, all, all, all, bits, bits & bits >> 7, one, one - 1, ~(one - 1), all << lanes / 2, all & ~1ULL};
+    const u64 mask = PICK(random, masks) & all;
+
+    return mask ? mask : one;
+}
+
+static void choose_geometry(Trial *trial, Random *random, const TrialSource *source, bool is_typical)
+{
+    const u32 most = source->runs_whole_group ? MAX(source->least_block, MIN(source->most_block, LARGEST_TRIAL_GROUP))
+                                              : source->most_block;
+    const u32 sizes[] = {
+        source->lanes, source->lanes, most, most, 1, 2 * source->lanes, 1 + random_below(random, most)};
+    const u32 wanted = is_typical ? source->lanes : PICK(random, sizes),
+              items = MIN(MAX(wanted, source->least_block), most);
+    const u64 bits = random_bits(random);
+    u32 *block = trial->geometry.block;
+
+    block[2] = items % 8 == 0 && bits % 8 == 1 ? 2 : 1;
+    block[1] = items % 8 == 0 && bits % 4 == 1 ? 4 : 1;
+    block[0] = items / block[1] / block[2];
+    for (u32 axis = 0; axis < 3; axis++) {
+        const u32 draw = (u16)(bits >> (16 + axis * 16));
+        block[axis] =
+            source->required_block ? source->required_block[axis] : MIN(block[axis], source->most_items[axis]);
+        trial->group[axis] = draw % 2 ? 0 : draw % 8 ? draw / 8 % 4 : draw;
+        trial->group[axis] = MIN(trial->group[axis], source->most_groups[axis] - 1);
+        trial->geometry.grid[axis] = MIN(trial->group[axis] + 1 + draw / 64 % 4, source->most_groups[axis]);
+    }
+    const u32 waves = (block_items(&trial->geometry) - 1) / source->lanes + 1;
+    trial->wave = source->runs_whole_group || bits & 256 ? 0 : random_below(random, waves);
+}
+
+void trial_generate(Trial *trial, const TrialSource *source, u32 index)
+{
+    Random random = {scramble(source->seed + index)};
+    const u64 bits = random_bits(&random);
+    /* The first trials have a full wave, because cycles are measured on them. */
+    const bool is_typical = index < 4;
+
+    choose_values(&trial->mix, &random, source, index);
+    /* Undefined pointers are common in tests, and need to be aligned to be of any use. */
+    trial->junk = (u32)bits & (index % 4 == 3 ? ~0U : ~0xffU);
+    trial->exec = source->is_kernel || is_typical ? ~0ULL : choose_exec(&random, most_lanes(source));
+    trial->exec &= low_bits(most_lanes(source));
+    trial->frame_step = 1 + (u32)(bits >> 32) % 15;
+    trial->lane_choice = (u8)(bits >> 40);
+    trial->window_choice = (u16)(bits >> 48);
+    trial->callees = source->runs_whole_group ? CALLEES_IDLE : CALLEES_REWRITE;
+    trial->tamed = 0;
+    trial->checks_poison = index % POISON_CHECK_PERIOD == 0;
+    trial->register_mask = ~0U;
+    trial->override_count = 0;
+    choose_geometry(trial, &random, source, is_typical);
+    if (!source->is_kernel)
+        trial->wave = block_items(&trial->geometry) >= (trial->wave + 1) * source->lanes ? trial->wave : 0;
+}
+
+void trial_make_small(Trial *trial)
+{
+    Mix *mix = &trial->mix;
+
+    mix->random_below = 0;
+    mix->small_below = 256;
+    mix->small_mask = MIN(mix->small_mask, 3U << mix->key % 4 | 3);
+    mix->independent_halves &= mix->key >> 8 & mix->key >> 9;
+    memset(trial->group, 0, sizeof trial->group);
+    trial->wave = 0;
+}
+
+void trial_align(Trial *trial, u32 align, u32 level)
+{
+    const u32 mask = ~(MAX(align, 4U) - 1);
+
+    trial->junk &= mask;
+    trial->mix.memory_masks[0] &= mask;
+    if (level > 1 || trial->mix.key & 1)
+        trial->mix.memory_masks[1] &= mask;
+    if (level > 1)
+        trial->register_mask &= mask;
+}
+
+void trial_tame(Trial *trial, u32 ways, u32 align)
+{
+    const u32 plain = ~(3U << DESCRIPTOR_SWIZZLE | 1U << DESCRIPTOR_ADD_TID);
+
+    trial->tamed |= (u8)ways;
+    if (ways & TAME_DESCRIPTORS) {
+        trial->junk &= plain;
+        trial->register_mask &= plain;
+        trial->mix.memory_masks[0] &= plain;
+        trial->mix.memory_masks[1] &= plain;
+        trial->mix.step_mask &= plain;
+    }
+    if (ways & TAME_ALIGNMENT)
+        trial_align(trial, align, 2);
+    if (ways & TAME_CONSTANTS && trial->callees == CALLEES_REWRITE)
+        trial->callees = CALLEES_RESTORE;
+    if (ways & TAME_CALLEES)
+        trial->callees = CALLEES_IDLE;
+}
+
+bool trial_keep_one_lane(Trial *trial, const TrialSource *source, u32 lane)
+{
+    if (!source->is_kernel) {
+        const u64 one = 1ULL << lane % most_lanes(source);
+        const bool narrows = trial->exec != one;
+        trial->exec = one;
+        return narrows;
+    }
+    if (source->least_block > 1 || block_items(&trial->geometry) == 1)
+        return false;
+    trial->geometry.block[0] = trial->geometry.block[1] = trial->geometry.block[2] = 1;
+    trial->wave = 0;
+    return true;
+}
+
+const u32 *trial_overridden(const Trial *trial, u32 name)
+{
+    for (u32 i = 0; i < trial->override_count; i++)
+        if (trial->overrides[i].name == name)
+            return &trial->overrides[i].value;
+    return NULL;
+}
+
+bool trial_override(Trial *trial, u32 name, u32 value)
+{
+    u32 i = 0;
+
+    while (i < trial->override_count && trial->overrides[i].name != name)
+        i++;
+    if (i == MOST_OVERRIDES)
+        return false;
+    trial->overrides[i].name = name;
+    trial->overrides[i].value = value;
+    trial->override_count = MAX(trial->override_count, i + 1);
+    return true;
+}

@@ -1,0 +1,124 @@
+/* A lane function as an instruction applies it: under MODE, and with its flags. */
+#include "sim/lower/operations.h"
+
+u32 mode_bit(const Lower *l, u32 bit) { return l->function->mode >> bit & 1; }
+
+Val mode_bits(Lower *l) { return l->routine->writes_mode ? read_unit(l, UNIT_MODE) : constant(l->function->mode); }
+
+Val meaning(Lower *l, Argument argument)
+{
+    Meaning *meaning = &l->program->meanings[argument];
+    const bool is_row = argument >= ARG_ITEM_X && argument <= ARG_ITEM_Z,
+               is_pair = argument <= ARG_DISPATCH_ID || argument == ARG_IMPLICIT_PTR;
+
+    for (u32 i = 0; !meaning->is_used && i < (is_pair ? 2U : 1U); i++)
+        meaning->place[i] = (Place){new_slots(l, is_row ? ROW : SCALAR, 1), is_row};
+    meaning->is_used = true;
+    return pair(value_at(meaning->place[0]), is_pair ? value_at(meaning->place[1]) : NOTHING);
+}
+
+Val with_sign_modifiers(Lower *l, Val value, u32 bits, u32 modifiers)
+{
+    const Val sign = constant(1U << (bits - 1) % 32);
+    Val top = bits == 64 ? high(value) : low(value);
+
+    if (modifiers & (MOD_ABS | MOD_NEG))
+        top = emit(l,
+                   !(modifiers & MOD_ABS) ? LANE_xor
+                   : modifiers & MOD_NEG  ? LANE_or
+                                          : LANE_andn2,
+                   top, sign, NOTHING, 0);
+    return bits == 64 ? pair(low(value), top) : top;
+}
+
+Val is_class(Lower *l, Val value, u32 bits, u32 classes)
+{
+    return emit(l, lane_for_size(LANE_class_f16, bits), value, constant(classes), NOTHING, 0);
+}
+
+void set_rounding(Lower *l, Val mode, u32 field)
+{
+    const u32 slot = scalar_slot(l, mode);
+    Op *op = emit_step(l, STEP_ROUNDING);
+
+    op->src[0][0] = slot;
+    op->k = field;
+}
+
+u32 denormal_field(u32 bits, bool is_output)
+{
+    return (bits == 32 ? MODE_DENORM_F32 : MODE_DENORM_F64) + (u32)is_output;
+}
+
+bool may_flush(const Lower *l, u32 bits, u32 traits, bool is_output)
+{
+    return bits && !(traits & KEEPS_DENORMALS) &&
+           (traits & FLUSHES || l->routine->writes_mode || !mode_bit(l, denormal_field(bits, is_output)));
+}
+
+Val flush(Lower *l, Val value, u32 bits, u32 traits, bool is_output)
+{
+    if (!may_flush(l, bits, traits, is_output))
+        return value;
+    if (is_constant(value) &&
+        flushed(constant_value(value) & low_bits(bits), 0, format_of(bits)) == (constant_value(value) & low_bits(bits)))
+        return value;
+    return emit(l, lane_for_size(LANE_flush_f16, bits), value, traits & FLUSHES ? NOTHING : mode_bits(l), NOTHING,
+                denormal_field(bits, is_output));
+}
+
+LaneId float_family(LaneId lane)
+{
+    return lane >= LANE_add_f16 && lane <= LANE_cos_turns_f64 ? lane - (lane - LANE_add_f16) % 3 : LANE_none;
+}
+
+/* The flags that generic code keeps through selection. */
+static Val integer_freedoms(Lower *l, LaneId lane, Val a, Val b, Val result)
+{
+    const u16 flags = l->inst->flags;
+
+    if (lane == LANE_or && flags & FLAG_DISJOINT)
+        return low(poison_if(l, result, OP2(and, a, b), EXCUSE_disjoint_flag));
+    if ((lane == LANE_add || lane == LANE_sub) && flags & FLAG_NUW)
+        result =
+            low(poison_if(l, result, emit(l, lane == LANE_add ? LANE_add_carry : LANE_sub_borrow, a, b, NOTHING, 0),
+                          EXCUSE_wrap_flag));
+    if ((lane == LANE_add || lane == LANE_sub) && flags & FLAG_NSW)
+        result = low(poison_if(l, result,
+                               emit(l, lane == LANE_add ? LANE_add_overflow : LANE_sub_overflow, a, b, NOTHING, 0),
+                               EXCUSE_wrap_flag));
+    return result;
+}
+
+Val rounded_float_step(Lower *l, const FloatStep *step, const Val *sources)
+{
+    const u32 bits = float_size(lane_of(step->lane)->result);
+    const bool rounds = bits && l->routine->writes_rounding;
+    /* SIModeRegister.cpp sets the field of doubles for a conversion from one. */
+    const bool is_single = bits == 32 && step->lane != LANE_f32_from_f64;
+
+    if (rounds)
+        set_rounding(l, mode_bits(l), is_single ? MODE_ROUND_F32 : MODE_ROUND_F64);
+    const Val result = emit(l, step->lane, sources[0], sources[1], sources[2], step->k);
+    if (rounds)
+        set_rounding(l, NOTHING, 0);
+    return result;
+}
+
+Val arithmetic(Lower *l, LaneId lane, u32 traits, Val a, Val b, Val c, u32 k)
+{
+    const Lane *function = lane_of(lane);
+    const u32 bits = float_size(function->result);
+    const FloatStep step = {lane, traits, k, {a, b, c}};
+    Val sources[FLOAT_RESULT];
+
+    if (!bits && !float_size(function->operands[0])) {
+        const Val result = emit(l, lane, a, b, c, k);
+        return l->options.has_freedoms ? integer_freedoms(l, lane, a, b, result) : result;
+    }
+    if (l->options.has_freedoms)
+        return free_float_step(l, step);
+    for (u32 i = 0; i < FLOAT_RESULT; i++)
+        sources[i] = flush(l, step.values[i], float_size(function->operands[i]), traits, false);
+    return flush(l, rounded_float_step(l, &step, sources), bits, traits, true);
+}

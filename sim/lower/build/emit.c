@@ -1,0 +1,368 @@
+/* Appends steps, hands out slots, and lands an instruction's writes. */
+#include "sim/exec/rows.h"
+#include "sim/lower/lower.h"
+
+enum {
+    SCALARS_AT_A_TIME = 16, /* which keeps rows on cache lines */
+    MOST_CONSTANT_ROWS = 512,
+    LONGEST_RETARGETED = 96, /* steps in an instruction; past that the search would be quadratic */
+};
+
+u32 new_slots(Lower *l, Shape shape, u32 count)
+{
+    Program *program = l->program;
+    const u32 first = program->slot_count;
+
+    if (shape == ROW) {
+        program->slot_count += count * program->lanes;
+        return first;
+    }
+    if (count > -l->next_scalar % SCALARS_AT_A_TIME) {
+        l->next_scalar = first;
+        program->slot_count += round_up(count, SCALARS_AT_A_TIME);
+    }
+    l->next_scalar += count;
+    return l->next_scalar - count;
+}
+
+/* A scalar temporary is two slots, so that it can serve as a lane mask. */
+Val new_temp(Lower *l, Shape shape)
+{
+    if (l->temps_used[shape] == l->temps[shape].count)
+        PUSH(&l->scratch, l->temps[shape], new_slots(l, shape, shape == ROW ? 1 : 2));
+    return (Val){{l->temps[shape].at[l->temps_used[shape]++]}, {(u8)shape}};
+}
+
+Op *emit_step(Lower *l, StepKind kind)
+{
+    Program *program = l->program;
+    Handler *vectorised = program->kernels->steps[kind];
+
+    PUSH(l->arena, program->ops,
+         {vectorised ? vectorised : plain_handler(kind), .mask = SLOT_ALL, .serial = program->sources.count - 1,
+          .kind = (u8)kind});
+    return &LAST(program->ops);
+}
+
+static u32 constant_slot(Lower *l, u32 value, Shape shape)
+{
+    const u32 key[] = {value, shape};
+    u32 *known = names_find(&l->constants, (const char *)key, sizeof key);
+
+    if (!value || known)
+        return known ? known[2] : SLOT_ZERO;
+    const u32 slot = new_slots(l, shape, 1);
+    for (u32 lane = 0; lane < (shape == ROW ? l->program->lanes : 1); lane++)
+        PUSH(l->arena, l->program->presets, {slot + lane, value});
+    if (l->constant_rows < MOST_CONSTANT_ROWS) {
+        known = arena_copy(&l->scratch, (const u32[]){value, shape, slot}, 3 * sizeof(u32));
+        names_add(&l->scratch, &l->constants, (const char *)known, sizeof key, known);
+        l->constant_rows += shape == ROW;
+    }
+    return slot;
+}
+
+Val row_constant(Lower *l, const u32 *values)
+{
+    const size_t size = l->program->lanes * sizeof *values;
+    u32 *known = names_find(&l->constants, (const char *)values, size);
+
+    if (!known) {
+        known = arena_copy(&l->scratch, &(u32){new_slots(l, ROW, 1)}, sizeof *known);
+        for (u32 lane = 0; lane < l->program->lanes; lane++)
+            PUSH(l->arena, l->program->presets, {*known + lane, values[lane]});
+        names_add(&l->scratch, &l->constants, arena_copy(&l->scratch, values, size), size, known);
+    }
+    return (Val){{*known}, {ROW}};
+}
+
+Val lane_ids(Lower *l)
+{
+    u32 ids[MAX_LANES];
+
+    for (u32 lane = 0; lane < MAX_LANES; lane++)
+        ids[lane] = lane;
+    return row_constant(l, ids);
+}
+
+u32 scalar_slot(Lower *l, Val word)
+{
+    return word.shape[0] == CONSTANT ? constant_slot(l, word.at[0], SCALAR)
+           : word.shape[0] == ROW    ? uniform(l, low(word)).at[0]
+                                     : word.at[0];
+}
+
+static void emit_move(Lower *l, Val to, Val from, u32 mask)
+{
+    const bool spreads = to.shape[0] == ROW && from.shape[0] != ROW;
+    const u32 source = from.shape[0] == CONSTANT ? scalar_slot(l, from) : from.at[0];
+    Op *op = emit_step(l, spreads ? STEP_BROADCAST : STEP_LANES);
+
+    op->dst[0] = to.at[0];
+    op->src[0][0] = source;
+    op->is_scalar = to.shape[0] != ROW;
+    op->mask = op->is_scalar ? SLOT_ALL : mask;
+    if (!spreads) {
+        op->lane = LANE_mov;
+        op->run = op->is_scalar ? scalar_handler(LANE_mov) : l->program->kernels->lanes[LANE_mov];
+    }
+}
+
+u32 row_slot(Lower *l, Val word)
+{
+    if (word.shape[0] == ROW)
+        return word.at[0];
+    if (word.shape[0] == CONSTANT && (!word.at[0] || l->constant_rows < MOST_CONSTANT_ROWS))
+        return constant_slot(l, word.at[0], ROW);
+    if (word.shape[0] == SCALAR && word.at[0] == l->last_spread.scalar)
+        return l->last_spread.row;
+    const Val row = new_temp(l, ROW);
+    emit_move(l, row, word, SLOT_ALL);
+    l->last_spread = (struct Spread){word.shape[0] == SCALAR ? word.at[0] : 0, row.at[0]};
+    return row.at[0];
+}
+
+Place place_of(Lower *l, Val word)
+{
+    return (Place){word.shape[0] == ROW ? word.at[0] : scalar_slot(l, word), word.shape[0] == ROW};
+}
+
+static bool is_word(Val value, u32 wanted) { return value.shape[0] == CONSTANT && value.at[0] == wanted; }
+
+/* The identities that splitting and joining wide values keep meeting. */
+static bool simplify(LaneId lane, Val a, Val b, Val c, Val *result)
+{
+    switch (lane) {
+    case LANE_mov:
+    case LANE_mov_b64:
+        *result = lane == LANE_mov ? low(a) : a;
+        return true;
+    case LANE_and:
+        *result = low(is_word(a, ~0U) || is_word(b, 0) ? b : a);
+        return is_word(a, 0) || is_word(b, 0) || is_word(a, ~0U) || is_word(b, ~0U);
+    case LANE_or:
+    case LANE_xor:
+    case LANE_add:
+        *result = low(is_word(a, 0) ? b : a);
+        return is_word(a, 0) || is_word(b, 0);
+    case LANE_shl:
+    case LANE_lshr:
+    case LANE_ashr:
+        *result = low(a);
+        return is_word(b, 0);
+    case LANE_add_u64:
+        *result = a;
+        return is_word(b, 0) && is_word(high(b), 0);
+    case LANE_select:
+        *result = low(is_word(c, 0) ? a : b);
+        return c.shape[0] == CONSTANT || (a.shape[0] == CONSTANT && is_word(b, a.at[0]));
+    default:
+        return false;
+    }
+}
+
+Val emit(Lower *l, LaneId lane, Val a, Val b, Val c, u32 k)
+{
+    const Lane *function = lane_of(lane);
+    Val sources[] = {a, b, c}, result;
+    u32 slots[3][2];
+    u8 shape = CONSTANT;
+
+    for (u32 i = 0; i < 3; i++) {
+        const u32 bits = lane_type_bits(function->operands[i]);
+        sources[i] = bits == 64 ? sources[i] : bits ? low(sources[i]) : NOTHING;
+        shape = MAX(shape, MAX(sources[i].shape[0], sources[i].shape[1]));
+    }
+    /* A float result stays a step: rounding may differ when it runs, and a NaN's bits are free. */
+    if (shape == CONSTANT && !lane_type_is_float(function->result) && function->flow < FLOW_POISON_IF &&
+        lane != LANE_frame_address)
+        return constant(
+            function->compute(constant_value(sources[0]), constant_value(sources[1]), constant_value(sources[2]), k));
+    if (simplify(lane, sources[0], sources[1], sources[2], &result))
+        return result;
+
+    u32 (*const slot_of)(Lower *, Val) = shape == ROW ? row_slot : scalar_slot;
+    Handler *of_scalar = shape == ROW && sources[0].shape[0] == SCALAR && takes_shortcuts(l)
+                             ? l->program->kernels->shortcuts[lane].of_scalar
+                             : NULL;
+    for (u32 i = 0; i < 3; i++) {
+        slots[i][0] = !i && of_scalar ? sources[i].at[0] : slot_of(l, low(sources[i]));
+        slots[i][1] = slot_of(l, high(sources[i]));
+    }
+    result = new_temp(l, shape == ROW ? ROW : SCALAR);
+    if (lane_type_bits(function->result) == 64)
+        result = pair(result, shape == ROW ? new_temp(l, ROW) : scalar_at(result.at[0] + 1));
+
+    Op *op = emit_step(l, STEP_LANES);
+    memcpy(op->src, slots, sizeof slots);
+    memcpy(op->dst, result.at, sizeof op->dst);
+    op->k = k;
+    op->lane = (u16)lane;
+    op->is_scalar = shape != ROW;
+    op->run = op->is_scalar ? scalar_handler(lane) : of_scalar ? of_scalar : l->program->kernels->lanes[lane];
+    return result;
+}
+
+Val bit_field(Lower *l, Val word, u32 offset, u32 bits, bool is_signed)
+{
+    if (offset + bits >= 32)
+        return emit(l, is_signed ? LANE_ashr : LANE_lshr, word, constant(offset), NOTHING, 0);
+    if (is_signed)
+        return emit(l, LANE_sext, OP2(lshr, word, constant(offset)), NOTHING, NOTHING, bits);
+    return emit(l, LANE_extract, word, NOTHING, NOTHING, offset | bits << 8);
+}
+
+Val with_field(Lower *l, Val word, Val field, u32 offset, u32 bits)
+{
+    return bits >= 32 ? low(field) : emit(l, LANE_insert, word, field, NOTHING, offset | bits << 8);
+}
+
+Val choose(Lower *l, Val condition, Val if_true, Val if_false)
+{
+    const Val lo = OP3(select, if_false, if_true, condition);
+    return pair(lo, OP3(select, high(if_false), high(if_true), condition));
+}
+
+void unsupported(Lower *l, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    l->unsupported = l->unsupported ? l->unsupported : arena_vprintf(l->arena, format, arguments);
+    va_end(arguments);
+}
+
+void queue_write(Lower *l, Val to, Val from)
+{
+    const Write write = {low(to), to.shape[0] == SCALAR ? uniform(l, low(from)) : low(from), l->exec};
+
+    for (u32 back = 1; back <= MIN(l->writes.count, 4U); back++) {
+        if (l->writes.at[l->writes.count - back].to.at[0] == to.at[0]) {
+            l->writes.at[l->writes.count - back] = write;
+            return;
+        }
+    }
+    PUSH(&l->scratch, l->writes, write);
+}
+
+Val pending_value(const Lower *l, Val word)
+{
+    for (u32 back = 1; back <= MIN(l->writes.count, 4U); back++)
+        if (word.shape[0] && l->writes.at[l->writes.count - back].to.at[0] == word.at[0])
+            return l->writes.at[l->writes.count - back].from;
+    return word;
+}
+
+static bool holds(const u32 *slots, u32 count, u32 slot)
+{
+    for (u32 i = 0; i < count; i++)
+        if (slots[i] == slot)
+            return true;
+    return false;
+}
+
+static bool touches(const Op *op, u32 slot)
+{
+    const Access *access = op->data;
+
+    if (op->kind == STEP_MEMORY &&
+        (holds(access->base, 2, slot) || holds(access->address, 2, slot) ||
+         holds(access->data, MAX_ACCESS_WORDS, slot) || holds(access->result, MAX_ACCESS_WORDS, slot)))
+        return true;
+    if (op->kind > STEP_MEMORY && op->kind != STEP_ROUNDING)
+        return true;
+    return holds(op->dst, 2, slot) || holds(op->src[0], 2, slot) || holds(op->src[1], 2, slot) ||
+           holds(op->src[2], 2, slot) || slot - op->mask < 2;
+}
+
+/* Where the step names `slot` as its result, if the result may go elsewhere instead. */
+static u32 *result_field(Op *op, const Write *write)
+{
+    Access *access = (Access *)op->data;
+    u32 *results = op->kind == STEP_MEMORY ? access->result : op->dst;
+
+    if (op->kind > STEP_MEMORY || (write->to.shape[0] == ROW && op->mask != SLOT_ALL && op->mask != write->mask))
+        return NULL;
+    for (u32 i = 0; i < (op->kind == STEP_MEMORY ? MAX_ACCESS_WORDS : 2U); i++)
+        if (results[i] == write->from.at[0])
+            return op->kind == STEP_MEMORY && (access->atomic || (op->mask != write->mask && !op->is_scalar))
+                       ? NULL
+                       : &results[i];
+    return NULL;
+}
+
+static bool is_temp(const Lower *l, Val word)
+{
+    const Indexes *temps = &l->temps[word.shape[0]];
+    const u32 used = l->temps_used[word.shape[0]];
+    return holds(temps->at, used, word.at[0]) || (word.shape[0] == SCALAR && holds(temps->at, used, word.at[0] - 1));
+}
+
+static bool others_need(const Lower *l, const Write *write)
+{
+    EACH(other, l->writes) {
+        if (other == write || !other->to.shape[0])
+            continue;
+        const bool reads =
+            other->from.shape[0] && (other->from.at[0] == write->to.at[0] || other->from.at[0] == write->from.at[0]);
+        if (reads || (other->to.shape[0] == ROW && write->to.at[0] - other->mask < 2))
+            return true;
+    }
+    return false;
+}
+
+/* Has the step that computes a value write it to its register, which saves the move. */
+static bool retarget(Lower *l, const Write *write)
+{
+    Op *first = l->program->ops.at + l->first_op, *end = l->program->ops.at + l->program->ops.count, *op = end;
+    const u32 from = write->from.at[0], to = write->to.at[0];
+    const bool is_row_write = write->to.shape[0] == ROW;
+    u32 *field = NULL;
+
+    if (write->from.shape[0] != write->to.shape[0] || !is_temp(l, write->from) || others_need(l, write))
+        return false;
+    while (op > first && !(field = result_field(--op, write))) {
+        const bool follows = !is_row_write && op->kind == STEP_LANES && !holds(op->dst, 2, from);
+        if (touches(op, to) || (touches(op, from) && !follows))
+            return false;
+    }
+    if (!field)
+        return false;
+    /* The step's other word would be masked too, and a later step may want all of it. */
+    for (const Op *later = op + 1; is_row_write && op->dst[1] && later < end; later++)
+        if (touches(later, op->dst[0]) || touches(later, op->dst[1]))
+            return false;
+    *field = to;
+    op->mask = is_row_write ? write->mask : op->mask;
+    while (++op < end)
+        for (u32 i = 0; i < 6; i++)
+            op->src[i / 2][i % 2] = op->src[i / 2][i % 2] == from ? to : op->src[i / 2][i % 2];
+    return true;
+}
+
+void commit_writes(Lower *l)
+{
+    const bool is_short =
+        l->program->ops.count - l->first_op <= LONGEST_RETARGETED && l->writes.count <= LONGEST_RETARGETED;
+
+    EACH(write, l->writes)
+        if ((write->from.shape[0] && write->from.at[0] == write->to.at[0]) || (is_short && retarget(l, write)))
+            write->to.shape[0] = CONSTANT;
+    /* A source that another of the writes replaces is set aside first. */
+    EACH(write, l->writes) {
+        bool replaced = !is_short;
+        for (u32 i = 0; !replaced && i < l->writes.count; i++)
+            replaced = l->writes.at[i].to.shape[0] && l->writes.at[i].to.at[0] == write->from.at[0];
+        if (write->to.shape[0] && write->from.shape[0] && replaced) {
+            const Val aside = new_temp(l, write->from.shape[0]);
+            emit_move(l, aside, write->from, SLOT_ALL);
+            write->from = aside;
+        }
+    }
+    /* Rows go first, under the EXEC that the instruction began with. */
+    for (Shape shape = ROW; shape >= SCALAR; shape--)
+        EACH(write, l->writes)
+            if (write->to.shape[0] == shape)
+                emit_move(l, write->to, write->from, write->mask);
+    l->writes.count = l->last_spread.scalar = 0;
+    l->first_op = l->program->ops.count;
+}

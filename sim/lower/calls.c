@@ -1,0 +1,330 @@
+/* Calls to functions inside and outside the file. What an outside one does is up to whoever observes the call. */
+#include "isa/mir/convention.h"
+#include "sim/lower/symbols.h"
+
+enum { MOST_INDIRECT_TARGETS = 64, LONGEST_TAIL_CHAIN = 4, DESCRIPTOR_SGPRS = 4, ID_BITS = 10 };
+
+/* What the ABI passes besides the arguments (AMDGPUUsage, Non-Kernel Functions), and the attribute by which a callee
+ * goes without it. */
+static const struct {
+    u16 unit, words;
+    u32 bits;
+    const char *waiver;
+} launch_registers[] = {
+    {UNIT_SGPR + 4, 2, ~0U, "\"amdgpu-no-dispatch-ptr\""},
+    {UNIT_SGPR + 6, 2, ~0U, "\"amdgpu-no-queue-ptr\""},
+    {UNIT_SGPR + 8, 2, ~0U, "\"amdgpu-no-implicitarg-ptr\""},
+    {UNIT_SGPR + 10, 2, ~0U, "\"amdgpu-no-dispatch-id\""},
+    {UNIT_SGPR + 12, 1, ~0U, "\"amdgpu-no-workgroup-id-x\""},
+    {UNIT_SGPR + 13, 1, ~0U, "\"amdgpu-no-workgroup-id-y\""},
+    {UNIT_SGPR + 14, 1, ~0U, "\"amdgpu-no-workgroup-id-z\""},
+    {UNIT_SGPR + 15, 1, ~0U, "\"amdgpu-no-lds-kernel-id\""},
+    {UNIT_VGPR + 31, 1, (1U << ID_BITS) - 1, "\"amdgpu-no-workitem-id-x\""},
+    {UNIT_VGPR + 31, 1, ((1U << ID_BITS) - 1) << ID_BITS, "\"amdgpu-no-workitem-id-y\""},
+    {UNIT_VGPR + 31, 1, ((1U << ID_BITS) - 1) << 2 * ID_BITS, "\"amdgpu-no-workitem-id-z\""},
+};
+
+static void narrow_to_what_is_asked(ObservedWord *word, const IrSymbol *callee)
+{
+    u32 asked = 0;
+
+    for (u32 i = 0; i < COUNT(launch_registers); i++) {
+        if (word->unit - 1U - launch_registers[i].unit >= launch_registers[i].words)
+            continue;
+        word->is_ambient = true;
+        if (!callee || !callee->attributes || !strstr(callee->attributes, launch_registers[i].waiver))
+            asked |= launch_registers[i].bits;
+    }
+    word->valid &= word->is_ambient ? asked : ~0U;
+}
+
+static bool is_passed(const Operand *operand)
+{
+    return operand->kind == OPERAND_PHYSICAL && (operand->flags & (IS_IMPLICIT | IS_DEF)) == IS_IMPLICIT &&
+           (operand->phys.unit >= UNIT_VGPR || operand->phys.unit < UNIT_RETURN_ADDRESS);
+}
+
+static bool is_scratch_descriptor(const Lower *l, const Operand *operand)
+{
+    return !l->target.flat_scratch && operand->phys.unit < DESCRIPTOR_SGPRS;
+}
+
+/* The rest of the register is the caller's to fill with anything. */
+static void narrow_to_its_type(ObservedWord *word, const ArgumentRegisters *registers)
+{
+    const i32 index = find_argument_register(registers, word->unit - 1U);
+    const IrArgument *argument = index < 0 ? NULL : registers->at[index].argument;
+
+    if (argument && argument->promise.bits && argument->elements == 1 && !argument->promise.extends_zero &&
+        !argument->promise.extends_sign)
+        word->valid &= (u32)low_bits(argument->promise.bits);
+}
+
+static void observe_arguments(Lower *l, Event *event, const IrSymbol *callee, Val address)
+{
+    const bool has_launch_registers = !strstr(call_mask(l->inst), "si_gfx");
+
+    EACH_OPERAND(operand, l->inst) {
+        if (is_passed(operand) && !is_scratch_descriptor(l, operand))
+            observe_operand(l, event, operand, event->words.count);
+        else if (is_passed(operand) && operand->phys.bits == DESCRIPTOR_SGPRS * 32)
+            check_scratch_descriptor(l, operand);
+    }
+    EACH(word, event->words) {
+        narrow_to_its_type(word, &event->call->arguments);
+        if (has_launch_registers)
+            narrow_to_what_is_asked(word, callee);
+    }
+    observe_value(l, event, low(address), OBSERVED_CALLEE);
+    observe_value(l, event, high(address), OBSERVED_CALLEE + 1);
+    observe_mode(l, event);
+}
+
+/* The most that the signature, the stores before the call or the adjustment after it say. */
+static u32 stack_argument_bytes(const Inst *call, const OutsideCall *outside)
+{
+    u32 bytes = outside->arguments.stack_bytes;
+    const Inst *after = call->next, *before = call->prev;
+
+    while (after && !(after->opcode->traits & CALLS) && !inst_is(after, OP_ADJCALLSTACKDOWN))
+        after = after->next;
+    if (after && inst_is(after, OP_ADJCALLSTACKDOWN) && after->explicit_count > 1)
+        bytes = MAX(bytes, (u32)after->operands[1].value);
+    for (; before && !(before->opcode->traits & CALLS); before = before->prev)
+        bytes = MAX(bytes, before->memory ? before->memory->argument_end : 0);
+    return bytes;
+}
+
+static const IrCall *promises_of(Lower *l, const char *name)
+{
+    const char *key = name ? name : "";
+    IrCall *known = names_get(&l->routine->promises, key);
+
+    if (!known) {
+        known = NEW(l->arena, IrCall, 1);
+        *known = describe_call(l->arena, l->function, name);
+        names_add(&l->scratch, &l->routine->promises, key, strlen(key), known);
+    }
+    return known;
+}
+
+Val with_promised_result(Lower *l, Val value, u32 bits)
+{
+    const Operand *intrinsic = &l->inst->operands[l->inst->results];
+
+    if (!l->options.has_freedoms || !l->function->ir)
+        return value;
+    return low(
+        poison_outside_ranges(l, wide(l, value, bits), &promises_of(l, intrinsic->symbol)->result.promise).words[0]);
+}
+
+static void clobber_registers(Lower *l)
+{
+    u64 named[UNIT_COUNT / 64] = {0};
+
+    if (!l->routine->named_units) {
+        EACH_INST(inst, l->function)
+            EACH_OPERAND(operand, inst)
+                for (u32 i = 0; operand->kind == OPERAND_PHYSICAL && i < words_for(operand->phys.bits); i++)
+                    bit_set(named, operand->phys.unit + i);
+        l->routine->named_units = arena_copy(&l->scratch, named, sizeof named);
+    }
+    /* The scratch descriptor is reserved, so no callee touches it. */
+    for (u32 unit = l->target.flat_scratch ? 0 : DESCRIPTOR_SGPRS; unit < UNIT_COUNT; unit++)
+        if (bit_test(l->routine->named_units, unit) && !call_preserves(l->function, l->inst, unit))
+            write_unit(l, unit, junk());
+}
+
+static void add_result(Lower *l, OutsideCall *call, u32 unit)
+{
+    const Shape shape = unit >= UNIT_VGPR ? ROW : SCALAR;
+
+    if (unit < SGPR_COUNT || unit >= UNIT_VGPR)
+        PUSH(l->arena, call->results, {{new_temp(l, shape).at[0], shape == ROW}, unit});
+}
+
+static u32 declared_results(const IrSymbol *callee)
+{
+    return callee && callee->is_function ? MIN(callee->result.registers, RETURN_REGISTERS) : RETURN_REGISTERS;
+}
+
+static void list_results(Lower *l, OutsideCall *call, const IrSymbol *callee)
+{
+    if (l->inst->opcode->traits & TERMINATOR) {
+        for (u32 i = 0; i < declared_results(callee); i++)
+            add_result(l, call, UNIT_VGPR + i);
+        return;
+    }
+    EACH_OPERAND(operand, l->inst)
+        if (operand->kind == OPERAND_PHYSICAL && operand->flags & IS_DEF && operand->flags & IS_IMPLICIT)
+            for (u32 word = 0; word < words_for(operand->phys.bits); word++)
+                add_result(l, call, operand->phys.unit + word);
+}
+
+static bool stops_at_call(Lower *l, const char *name)
+{
+    if (l->options.is_launch)
+        stop_if(l, constant(1), WAVE_UNSUPPORTED,
+                arena_printf(l->arena, "a call to %s, which is outside the file", name ? name : "a function"));
+    else if (name && equals(name, "printf") && !l->function->selected && l->function->ir && l->options.is_original &&
+             l->options.peer && ir_find(&l->options.peer->module->ir, "__printf_alloc"))
+        stop_if(l, constant(1), WAVE_UNSUPPORTED, "printf, once llc has turned it into the runtime's protocol,");
+    return l->options.is_launch;
+}
+
+static void call_outside(Lower *l, const Inst *inst, const char *name, Val address)
+{
+    const IrSymbol *callee = name ? ir_find(&l->function->module->ir, name) : NULL;
+    const bool is_declared = callee && callee->is_function;
+
+    if (stops_at_call(l, name))
+        return;
+    Event *event = new_event(l, EVENT_CALL);
+    OutsideCall *call = NEW(l->arena, OutsideCall, 1);
+    call->name = name;
+    call->promises = promises_of(l, name);
+    call->arguments = place_arguments(l->target, is_declared ? callee->convention : "", call->promises->arguments);
+    call->stack_bytes = stack_argument_bytes(inst, call);
+    call->is_tail = inst->opcode->traits & TERMINATOR;
+    if (call->is_tail)
+        release_frame(l);
+    call->stack_pointer = place_of(l, OP2(lshr, read_unit(l, UNIT_SP), constant(stack_shift(l)))).slot;
+    event->call = call;
+    observe_arguments(l, event, callee, address);
+    list_results(l, call, callee);
+    emit_event(l, event);
+    l->program->has_outside_calls = true;
+    if (is_declared && strstr(callee->attributes, "noreturn"))
+        trap_lanes(l);
+
+    clobber_registers(l);
+    commit_writes(l);
+    EACH(result, call->results)
+        write_unit(l, result->unit, value_at(result->place));
+    commit_writes(l);
+}
+
+static void call_inside(Lower *l, const Function *callee, bool is_tail)
+{
+    const Routine *routine = routine_for(l, callee);
+
+    l->routine->has_internal_calls = l->program->has_inside_calls = true;
+    if (is_tail)
+        release_frame(l);
+    emit_step(l, STEP_CALL)->data = &routine->callee;
+}
+
+static bool is_callable(const Function *function)
+{
+    return function && function->blocks.count && !function->is_entry && !function->failed_isel;
+}
+
+static Val function_address(const Lower *l, const char *name)
+{
+    const Module *module = l->function->module,
+                 *first = l->options.peer && !l->options.is_original ? l->options.peer->module : module;
+    return constant(symbol_address(symbol_number(module, first, name)));
+}
+
+static void call_through_pointer(Lower *l, const Inst *inst, Val pointer)
+{
+    const Module *module = l->function->module;
+    const Val target = pair(first_lane(l, low(pointer)), first_lane(l, high(pointer)));
+    Label *done = new_label(l);
+
+    if (!l->function->selected && inst_is(inst, OP_G_SI_CALL))
+        undefined_if(l, COMPARE(u64, pointer, EQUAL, NOTHING), EXCUSE_null_call);
+    for (u32 i = 0; module->functions.count <= MOST_INDIRECT_TARGETS && i < module->functions.count; i++) {
+        const Function *callee = module->functions.at[i];
+        if (!is_callable(callee) || !callee->ir || callee->target.lanes != l->target.lanes)
+            continue;
+        Label *next = new_label(l);
+        jump(l, STEP_JUMP_UNLESS_ZERO, OP2(xor_b64, target, function_address(l, callee->name)), next);
+        stop_if(l, COMPARE(u64, pointer, LESS | GREATER, target), WAVE_UNSUPPORTED,
+                "a generic call whose lanes go to different functions");
+        call_inside(l, callee, inst->opcode->traits & TERMINATOR);
+        jump(l, STEP_JUMP, NOTHING, done);
+        place_label(l, next);
+    }
+    call_outside(l, inst, NULL, pointer);
+    place_label(l, done);
+}
+
+/* With aliases followed; NULL for a call through a pointer. */
+static const char *callee_name(const Module *module, const Inst *call)
+{
+    const Operand *named = call->results + 1 < call->explicit_count ? &call->operands[call->results + 1] : NULL;
+    const char *name = named && named->kind == OPERAND_SYMBOL ? named->symbol : NULL;
+    const IrSymbol *symbol = name ? ir_find(&module->ir, name) : NULL;
+
+    return symbol ? symbol->name : name;
+}
+
+/* A function outside the file fills them all. One inside leaves those that it does not return as they happen to be. */
+static u64 returned_vgprs(const Module *module, const char *name, u32 depth)
+{
+    const Function *function = name ? module_find(module, name) : NULL;
+    u64 returned = 0;
+
+    if (!is_callable(function))
+        return low_bits(declared_results(name ? ir_find(&module->ir, name) : NULL));
+    EACH(block, function->blocks) {
+        const Inst *exit = (*block)->last && inst_is_exit((*block)->last) ? (*block)->last : NULL;
+        const char *next = exit && exit->opcode->traits & CALLS ? callee_name(function->module, exit) : NULL;
+        if (next && depth && !returned)
+            returned = returned_vgprs(module, next, depth - 1);
+        for (u32 i = 0; exit && !(exit->opcode->traits & CALLS) && i < exit->count; i++)
+            for (u32 vgpr = 0; vgpr < RETURN_REGISTERS; vgpr++)
+                returned |= (u64)operand_covers(&exit->operands[i], UNIT_VGPR + vgpr) << vgpr;
+    }
+    return returned;
+}
+
+static void call_by_name(Lower *l, const Inst *inst, const char *name)
+{
+    const Function *callee = module_find(l->function->module, name);
+
+    if (is_callable(callee) && callee->target.lanes == l->target.lanes)
+        call_inside(l, callee, inst->opcode->traits & TERMINATOR);
+    else
+        call_outside(l, inst, name, function_address(l, name));
+}
+
+/* The hardware goes where the pointer says, whatever name stands beside it. */
+static void call_by_computed_address(Lower *l, const Inst *inst, const char *name, u64 address)
+{
+    const Val pointer = narrow(read_bits(l, operand_at(l, inst->results)));
+    const Val target = pair(first_lane(l, low(pointer)), first_lane(l, high(pointer)));
+    Label *astray = new_label(l), *done = new_label(l);
+
+    jump(l, STEP_JUMP_UNLESS_ZERO, OP2(xor_b64, target, constant(address)), astray);
+    call_by_name(l, inst, name);
+    jump(l, STEP_JUMP, NOTHING, done);
+    place_label(l, astray);
+    call_outside(l, inst, NULL, pointer);
+    place_label(l, done);
+}
+
+void lower_call(Lower *l, const Inst *inst)
+{
+    const char *name = callee_name(l->function->module, inst);
+    const bool is_tail = inst->opcode->traits & TERMINATOR;
+    u64 address;
+
+    l->program->has_calls = true;
+    l->in_prefix = false;
+    if (!name)
+        call_through_pointer(l, inst, narrow(read_bits(l, operand_at(l, inst->results))));
+    else if (computes_callee_address(l, inst, &address))
+        call_by_computed_address(l, inst, name, address);
+    else
+        call_by_name(l, inst, name);
+    if (inst->results)
+        write_value(l, inst->operands, constant((u64)REGION_CODE << 32));
+    if (!is_tail)
+        return;
+    Event *event = new_event(l, EVENT_EXIT);
+    EACH_BIT(i, returned_vgprs(l->function->module, name, LONGEST_TAIL_CHAIN))
+        observe_unit(l, event, UNIT_VGPR + (u32)i);
+    emit_exit(l, event, EXIT_TAIL_CALL);
+}

@@ -1,0 +1,428 @@
+/* Walks a function and those that it calls, block by block, and has each instruction lowered. */
+#include "isa/mir/convention.h"
+#include "sim/exec/rows.h"
+#include "sim/lower/lower.h"
+
+enum { SPARE_ROWS = 8, MOST_STEPS = 1 << 25 };
+
+static const struct {
+    Lowering *lower;
+    u32 argument;
+} lowerings[] = {
+#define VALU(...) {lower_valu},
+#define SALU(...) {lower_salu},
+#define VMEM(...) {lower_vmem},
+#define DS(...) {lower_ds},
+#define SMEM(...) {lower_smem},
+#define MATRIX(...) {lower_matrix},
+#define SPECIAL(name, operands, feature, cost, traits, lowering) {lower_##lowering},
+#define GENERIC(name, traits, lowering, argument) {lower_##lowering, argument},
+#include "isa/operations.def"
+    {NULL},
+};
+
+LaneId float_lane(OperationId id) { return lowerings[id].argument; }
+
+LaneId arithmetic_lane(const Inst *inst)
+{
+    const OperationId id = inst->opcode->id;
+
+    if (lowerings[id].lower == lower_valu)
+        return valu_lane(id);
+    return lowerings[id].lower == lower_float ? float_lane(id) : LANE_none;
+}
+
+void lower_instruction(Lower *l, const Inst *inst)
+{
+    const Opcode *opcode = inst->opcode;
+
+    l->inst = inst;
+    l->argument = lowerings[opcode->id].argument;
+    if (opcode->dual[0])
+        lower_dual(l, inst);
+    else if (lowerings[opcode->id].lower)
+        lowerings[opcode->id].lower(l, inst);
+    else
+        unsupported(l, "%s", opcode->name);
+}
+
+Label *new_label(Lower *l)
+{
+    PUSH(&l->scratch, l->labels, NEW(l->arena, Label, 1));
+    return LAST(l->labels);
+}
+
+/* Within an instruction, a label counts as its start. */
+void place_label(Lower *l, Label *label)
+{
+    commit_writes(l);
+    *label = (Label){NULL, l->program->ops.count, l->program->sources.count};
+}
+
+Routine *routine_for(Lower *l, const Function *function)
+{
+    Routine *routine = names_get(&l->routine_by_name, function->name);
+
+    if (routine)
+        return routine;
+    routine = NEW(l->arena, Routine, 1);
+    routine->function = function;
+    routine->labels = NEW(l->arena, Label, function->blocks.count);
+    routine->callee.entry = &routine->entry;
+    PUSH(&l->scratch, l->labels, &routine->entry);
+    for (u32 i = 0; i < function->blocks.count; i++)
+        PUSH(&l->scratch, l->labels, &routine->labels[i]);
+    PUSH(&l->scratch, l->routines, routine);
+    names_add(&l->scratch, &l->routine_by_name, function->name, strlen(function->name), routine);
+    return routine;
+}
+
+static void begin_steps(Lower *l, const Inst *inst)
+{
+    const Register *result = inst && inst->results ? register_of(l, inst->operands) : NULL;
+
+    l->inst = inst;
+    l->exec = result && result->is_whole_wave ? SLOT_ALL : SLOT_EXEC;
+    l->first_op = l->program->ops.count;
+    memset(l->temps_used, 0, sizeof l->temps_used);
+}
+
+static void end_steps(Lower *l, u32 first_op)
+{
+    if (l->program->ops.count > MOST_STEPS)
+        unsupported(l, "a function of more than %d steps", MOST_STEPS);
+    if (l->unsupported) {
+        l->program->ops.count = first_op;
+        l->writes.count = 0;
+        emit_step(l, STEP_UNSUPPORTED)->data = l->unsupported;
+        l->unsupported = NULL;
+    }
+    commit_writes(l);
+}
+
+/* Of truth values, a generic PHI carries each lane's own, whatever the bank. */
+static bool carries_lane_bits(const Lower *l, const Inst *phi)
+{
+    return register_of(l, phi->operands)->is_lane_bool ||
+           (inst_is_generic(phi) && register_of(l, phi->operands)->is_mask);
+}
+
+/* As after PHI elimination, each predecessor leaves the value in a register of the PHI's own. */
+static Wide incoming_register(Lower *l, const Inst *phi)
+{
+    Register *reg = register_of(l, phi->operands);
+    const bool is_bit = carries_lane_bits(l, phi), is_row = reg->is_row || is_bit;
+    const Wide value = wide_zero(l, is_bit ? 32 : reg->words * 32);
+
+    if (!reg->incoming) {
+        reg->incoming = NEW(&l->scratch, u32, reg->words);
+        for (u32 i = 0; i < words_for(value.bits); i++) {
+            reg->incoming[i] = new_slots(l, is_row ? ROW : SCALAR, 1);
+            PUSH(l->arena, l->program->junk, {reg->incoming[i], is_row});
+        }
+    }
+    for (u32 i = 0; i < words_for(value.bits); i++)
+        value.words[i] = value_at((Place){reg->incoming[i], is_row});
+    return value;
+}
+
+static bool defined_by_terminator(const Lower *l, const Operand *operand)
+{
+    const Register *reg = register_of(l, operand);
+    return reg && reg->def && reg->def->block == l->block && reg->def->opcode->traits & TERMINATOR;
+}
+
+#define EACH_PHI(phi, block) \
+    for (const Inst *phi = (block)->first; phi && (inst_is_phi(phi) || phi->opcode->traits & META); phi = phi->next) \
+        if (inst_is_phi(phi) && phi->count && phi->operands[0].kind == OPERAND_VIRTUAL)
+
+void feed_phis(Lower *l, bool from_terminators)
+{
+    const Indexes successors = block_successors(&l->scratch, l->function, l->block);
+    const Inst *inst = l->inst;
+
+    commit_writes(l);
+    EACH(successor, successors) {
+        const u32 visit = l->block->index * 2 + from_terminators + 1;
+        if (l->routine->fed_by[*successor] == visit)
+            continue;
+        l->routine->fed_by[*successor] = visit;
+        EACH_PHI(phi, l->function->blocks.at[*successor]) {
+            for (const Operand *source = phi->operands + 1; source + 1 < phi->operands + phi->count; source += 2) {
+                if (source[1].index != l->block->index || defined_by_terminator(l, source) != from_terminators)
+                    continue;
+                const Register *reg = register_of(l, phi->operands);
+                const Wide to = incoming_register(l, phi);
+                l->inst = phi;
+                l->exec = reg->is_whole_wave ? SLOT_ALL : SLOT_EXEC;
+                const Wide from = carries_lane_bits(l, phi) ? wide(l, read_lane_bits(l, source), 32)
+                                  : reg->is_mask            ? wide(l, read_mask(l, source), 64)
+                                  : inst_is_generic(phi)    ? read_generic(l, source)
+                                                            : read_bits(l, source);
+                for (u32 i = 0; i < words_for(to.bits); i++)
+                    queue_write(l, to.words[i], word_of(from, i));
+                commit_writes(l);
+            }
+        }
+    }
+    l->inst = inst;
+    l->exec = SLOT_EXEC;
+}
+
+static bool restores_exec(const Block *block)
+{
+    for (const Inst *inst = block->first; inst; inst = inst->next) {
+        if (restored_mask(inst))
+            return true;
+        if (inst_writes_exec(inst))
+            return starts_with(inst->opcode->name, "S_OR_") && !(inst->opcode->traits & TERMINATOR);
+    }
+    return false;
+}
+
+static void take_phis(Lower *l, const Block *block)
+{
+    /* Where lanes rejoin, those that are still off have their values waiting too. */
+    const bool rejoins = block->first && inst_is_phi(block->first) && restores_exec(block);
+
+    EACH_PHI(phi, block) {
+        begin_steps(l, phi);
+        l->exec = rejoins ? SLOT_ALL : l->exec;
+        const Wide value = incoming_register(l, phi);
+        if (register_of(l, phi->operands)->is_mask && carries_lane_bits(l, phi))
+            write_generic(l, phi->operands, value);
+        else
+            write_bits(
+                l, phi->operands,
+                (Wide){value.words, MIN(value.bits, MAX(operand_bits(l->function, phi->operands),
+                                                        l->target.lanes * register_of(l, phi->operands)->is_mask))});
+        commit_writes(l);
+    }
+}
+
+static void watch_results(Lower *l, const Inst *inst)
+{
+    Event *event = new_event(l, EVENT_KINDS);
+
+    for (u32 i = 0; i < inst->count; i++) {
+        Operand result = inst->operands[i];
+        if (!operand_defines(&result) || inst->opcode->traits & CALLS ||
+            (result.kind == OPERAND_PHYSICAL && result.phys.unit >= UNIT_UNMODELLED && result.phys.unit < UNIT_VGPR))
+            continue;
+        const u32 first = event->words.count;
+        result.flags &= IS_IMPLICIT;
+        observe_operand(l, event, &result, i);
+        for (u32 word = first; word < event->words.count; word++)
+            event->words.at[word].operand = &inst->operands[i];
+    }
+    emit_step(l, STEP_WATCH)->data = event;
+}
+
+static void decode_instruction(Lower *l, const Inst *inst)
+{
+    const u32 first_op = l->program->ops.count;
+    /* These may not come back, so they are watched before they run. */
+    const bool leaves =
+        inst->opcode->traits & (TERMINATOR | CALLS) && (inst->opcode->row->cost == COST_BRANCH || !inst->results);
+
+    PUSH(l->arena, l->program->sources, {l->function, inst});
+    begin_steps(l, inst);
+    if (l->options.is_watched && leaves)
+        emit_step(l, STEP_WATCH)->data = new_event(l, EVENT_KINDS);
+    l->first_op = l->program->ops.count;
+    lower_instruction(l, inst);
+    end_steps(l, first_op);
+    if (l->options.is_watched && !leaves)
+        watch_results(l, inst);
+    release_registers(l, inst);
+}
+
+static void before_terminators(Lower *l)
+{
+    const u32 first_op = l->program->ops.count;
+
+    begin_steps(l, l->block->last);
+    feed_phis(l, false);
+    if (l->defers_exec)
+        write_exec(l, l->routine->next_exec);
+    l->defers_exec = false;
+    end_steps(l, first_op);
+}
+
+static void decode_block(Lower *l, const Block *block)
+{
+    bool fed = false;
+
+    l->block = block;
+    place_label(l, &l->routine->labels[block->index]);
+    l->in_prefix &= !block->index;
+    l->earliest_turn = l->routine->diverges ? l->routine->block_turn[block->index] : 0;
+    take_phis(l, block);
+    begin_steps(l, block->first);
+    restore_exec_early(l, block);
+    for (const Inst *inst = block->first; inst; inst = inst->next) {
+        if (inst->opcode->traits & TERMINATOR && !fed) {
+            before_terminators(l);
+            fed = true;
+        }
+        if (!(inst->opcode->traits & META))
+            decode_instruction(l, inst);
+        else if (inst_is(inst, OP_LIFETIME_END))
+            end_lifetime(l, inst);
+    }
+    if (!fed)
+        before_terminators(l);
+    const u32 first_op = l->program->ops.count;
+    begin_steps(l, block->last);
+    leave_block(l, block);
+    end_steps(l, first_op);
+}
+
+static bool has_fat_pointers(const IrSymbol *function)
+{
+    enum { FAT_BITS = 160, STRIDED_BITS = 192 };
+    bool found = function->result.promise.bits == FAT_BITS || function->result.promise.bits == STRIDED_BITS;
+
+    EACH(argument, function->arguments)
+        found |= argument->promise.bits == FAT_BITS || argument->promise.bits == STRIDED_BITS;
+    return found;
+}
+
+/* Each becomes a descriptor and an offset, which then go in other registers. */
+static bool splits_fat_pointers(const Function *original, const Function *changed)
+{
+    return changed && original->ir && changed->ir && has_fat_pointers(original->ir) && !has_fat_pointers(changed->ir);
+}
+
+static void decode_routine(Lower *l, Routine *routine)
+{
+    const Function *function = routine->function;
+
+    l->routine = routine;
+    l->function = function;
+    l->scc_is_row = l->index_mode = false;
+    l->free_slots[SCALAR].count = l->free_slots[ROW].count = 0;
+    routine->fed_by = NEW(&l->scratch, u32, function->blocks.count);
+    analyse_routine(l, routine);
+    if (l->options.has_freedoms)
+        link_fast_math(l, routine);
+    lay_out_frame(l, routine);
+    pair_placeholders(l, routine);
+    if (routine->diverges)
+        schedule_blocks(l, routine);
+    place_label(l, &routine->entry);
+    begin_steps(l, NULL);
+    enter_routine(l);
+    if (routine == l->routines.at[0] && splits_fat_pointers(function, l->options.peer) && l->options.is_original)
+        emit_step(l, STEP_UNSUPPORTED)->data = "a buffer fat pointer in a signature that llc has rewritten";
+    EACH(block, function->blocks)
+        decode_block(l, *block);
+    if (!function->blocks.count)
+        emit_step(l, STEP_RETURN);
+    l->in_prefix = false;
+}
+
+/* A function whose frame is not lowered has no code to keep its caller's registers, so the call does it. */
+static void list_saved_slots(Lower *l, Routine *routine)
+{
+    const Program *program = l->program;
+    Callee *callee = &routine->callee;
+
+    const bool saves_its_own = function_saves_registers(routine->function);
+    for (u32 unit = 0; !saves_its_own && unit < UNIT_COUNT; unit++)
+        if (bit_test(program->written_units, unit) && function_preserves(routine->function, unit) &&
+            (unit < SGPR_COUNT || unit >= UNIT_VGPR))
+            PUSH(l->arena, *(unit >= UNIT_VGPR ? &callee->saved_rows : &callee->saved_scalars),
+                 program->units[unit].slot);
+    /* It may be running already, further up the stack. */
+    for (u32 i = 0; routine->has_internal_calls && i < routine->places.count; i++)
+        PUSH(l->arena, *(routine->places.at[i].is_row ? &callee->saved_rows : &callee->saved_scalars),
+             routine->places.at[i].slot);
+}
+
+static void merge_with_pack(const Program *program, Op *op)
+{
+    const struct Shortcuts *shortcuts = &program->kernels->shortcuts[op->lane];
+
+    if (op->kind == STEP_LANES && !op->is_scalar && op->mask == SLOT_ALL && op[1].kind == STEP_PACK &&
+        op[1].src[0][0] == op->dst[0] && shortcuts->packing)
+        op->run = op->run == shortcuts->of_scalar ? shortcuts->packing_of_scalar : shortcuts->packing;
+}
+
+static void link_program(Lower *l)
+{
+    Program *program = l->program;
+
+    for (u32 i = 0; takes_shortcuts(l) && i + 1 < program->ops.count; i++)
+        merge_with_pack(program, &program->ops.at[i]);
+    EACH(label, l->labels)
+        (*label)->op = program->ops.at + (*label)->index;
+    EACH(op, program->ops) {
+        if (op->kind >= STEP_JUMP && op->kind <= STEP_JUMP_UNLESS_ZERO) {
+            const Label *label = op->data;
+            op->data = label->op;
+            op->k = label->serial;
+            program->has_loops |= label->op <= op;
+        }
+        program->has_loops |= op->kind == STEP_RECONVERGE || op->kind == STEP_CALL || op->kind == STEP_BLOCK_MOVE;
+    }
+    for (u32 i = 0; l->routines.at[0]->has_internal_calls && i < l->routines.count; i++)
+        list_saved_slots(l, l->routines.at[i]);
+}
+
+static u32 stack_unit(const Function *function, const Function *peer)
+{
+    if (function->stack_pointer.unit != UNIT_SP)
+        return function->stack_pointer.unit;
+    if (peer && peer->stack_pointer.unit != UNIT_SP)
+        return peer->stack_pointer.unit;
+    EACH_INST(inst, function)
+        if (inst->opcode->traits & CALLS)
+            return UNIT_STACK_POINTER;
+    return UNIT_SP;
+}
+
+Program *program_decode(const Function *function, DecodeOptions options)
+{
+    Arena arena = {0};
+    Program *program = NEW(&arena, Program, 1);
+
+    program->arena = arena;
+    program->function = function;
+    program->kernels = options.kernels ? options.kernels : kernels_best();
+    program->lanes = function->target.lanes;
+    program->slot_count = round_up(SLOT_FIRST_FREE, 16);
+    program->stack_unit = stack_unit(function, options.peer);
+    program->lds_size = function->lds_size;
+    program->units[UNIT_EXEC] = (Place){SLOT_EXEC, false};
+    program->units[UNIT_EXEC + 1] = (Place){SLOT_EXEC + 1, false};
+
+    Lower lower = {program, options, &program->arena, .target = function->target, .in_prefix = true}, *l = &lower;
+    bit_set(l->seen_units, UNIT_EXEC);
+    bit_set(l->seen_units, UNIT_EXEC + 1);
+    /* Room for the usual number of steps, since growing the array would leave its copies behind. */
+    program->ops.capacity = (function_instruction_count(function) + 4) * (options.is_watched ? 3 : 2);
+    program->ops.at = arena_reserve(l->arena, program->ops.capacity * sizeof(Op));
+    PUSH(l->arena, program->sources, {function, NULL});
+    routine_for(l, function);
+    for (u32 i = 0; i < l->routines.count; i++) {
+        decode_routine(l, l->routines.at[i]);
+        program->own_sources = i ? program->own_sources : program->sources.count;
+    }
+    program->spare_rows = new_slots(l, ROW, SPARE_ROWS);
+    if (program->has_outside_calls) {
+        program->callee_row = new_slots(l, ROW, 1);
+        program->callee_mask = new_slots(l, SCALAR, 2);
+    }
+    link_program(l);
+    if (options.is_original)
+        trace_origins(program);
+    arena_free(&l->scratch);
+    return program;
+}
+
+void program_free(Program *program)
+{
+    Arena arena = program ? program->arena : (Arena){0};
+    arena_free(&arena);
+}

@@ -1,0 +1,87 @@
+/* The steps that mark what an instruction leaves open, each with its row of the table of excuses. */
+#include "sim/lower/lower.h"
+
+static bool binds(const Lower *l, ExcuseId excuse)
+{
+    if (l->options.is_original)
+        return true;
+    const bool binds_new_code =
+        l->options.has_freedoms && excuse_of(excuse)->binds == BOTH_SIDES && inst_is_generic(l->inst);
+    l->program->has_new_freedoms |= binds_new_code;
+    return binds_new_code;
+}
+
+void undefined_if(Lower *l, Val condition, ExcuseId excuse)
+{
+    if (never(condition) || !binds(l, excuse))
+        return;
+    stop_if(l, condition, WAVE_UNDEFINED, excuse_of(excuse)->text);
+    LAST(l->program->ops).lane = (u16)excuse;
+}
+
+static Val marked(Lower *l, LaneId marker, Val word, Val condition, u32 bits, ExcuseId excuse)
+{
+    if (never(condition) || !l->options.has_freedoms || !binds(l, excuse))
+        return low(word);
+    const Val result = emit(l, marker, word, condition, NOTHING, bits);
+    LAST(l->program->ops).data = excuse_of(excuse);
+    return result;
+}
+
+Val poison_if(Lower *l, Val value, Val condition, ExcuseId excuse)
+{
+    const Val lo = marked(l, LANE_poison_if, value, condition, 0, excuse);
+    return pair(lo, marked(l, LANE_poison_if, high(value), condition, 0, excuse));
+}
+
+Wide wide_poison_if(Lower *l, Wide value, Val condition, ExcuseId excuse)
+{
+    const Wide result = wide_zero(l, value.bits);
+
+    for (u32 i = 0; i < words_for(value.bits); i++)
+        result.words[i] = marked(l, LANE_poison_if, value.words[i], condition, 0, excuse);
+    return result;
+}
+
+Val undefined_bits_if(Lower *l, Val value, u64 bits, Val condition, ExcuseId excuse)
+{
+    const Val lo = marked(l, LANE_undefine_if, value, (u32)bits ? condition : NOTHING, (u32)bits, excuse);
+    return pair(lo,
+                marked(l, LANE_undefine_if, high(value), bits >> 32 ? condition : NOTHING, (u32)(bits >> 32), excuse));
+}
+
+static Val is_in_range(Lower *l, Val value, u32 bits, struct Range range)
+{
+    const Val above_low = OP2(and_b64, OP2(sub_u64, value, constant(range.low)), constant(low_bits(bits)));
+    return COMPARE(u64, above_low, LESS, constant((range.high - range.low) & low_bits(bits)));
+}
+
+Wide poison_outside_ranges(Lower *l, Wide value, const Promise *promise)
+{
+    const u32 bits = promise->bits;
+
+    if (!promise->range_count || !bits || bits > 64)
+        return value;
+    const Wide result = wide_slice(l, value, 0, value.bits);
+    for (u32 at = 0; at + bits <= value.bits; at += bits) {
+        const Wide element = wide_slice(l, value, at, bits);
+        Val is_outside = constant(1);
+        for (u32 i = 0; i < promise->range_count; i++)
+            is_outside = OP2(andn2, is_outside, is_in_range(l, narrow(element), bits, promise->ranges[i]));
+        wide_place(l, result, wide_poison_if(l, element, is_outside, EXCUSE_value_range), at);
+    }
+    return result;
+}
+
+Wide with_promised_range(Lower *l, Wide loaded)
+{
+    const MemoryOperand *memory = l->inst->memory;
+
+    if (!l->options.has_freedoms || !memory || !memory->range || memory->bits > loaded.bits)
+        return loaded;
+    Promise promise = {0};
+    ir_add_ranges(&l->function->module->ir, memory->range - 1, &promise);
+    return promise.bits == memory->element_bits || promise.bits == memory->bits
+               ? poison_outside_ranges(l, loaded, &promise)
+               : loaded;
+}

@@ -1,0 +1,279 @@
+/* Generic loads, stores, atomics and block moves, and the buffer intrinsics. */
+#include "sim/lower/lower.h"
+
+#include <ctype.h>
+
+static const MemoryOperand *memory_operand(Lower *l)
+{
+    static const MemoryOperand unknown = {.align = 1};
+    return l->inst->memory ? l->inst->memory : &unknown;
+}
+
+static Address address_at(Lower *l, u32 index)
+{
+    static const MemorySpace spaces[] = {MEMORY_FLAT, MEMORY_GLOBAL, MEMORY_GDS,
+                                         MEMORY_LDS,  MEMORY_GLOBAL, MEMORY_PRIVATE};
+    const Llt type = type_of(l, operand_at(l, index));
+    const Val pointer = narrow(source_at(l, index));
+
+    if (type.bits > 64 || type.count)
+        unsupported(l, "%s through a buffer pointer", l->inst->opcode->name);
+    return (Address){type.space < COUNT(spaces) ? spaces[type.space] : MEMORY_GLOBAL,
+                     .address = type.space == SPACE_CONSTANT32 ? pair(pointer, constant(l->function->high_address_bits))
+                                                               : pointer,
+                     .align = memory_operand(l)->align};
+}
+
+/* Between a vector in memory and one in registers whose elements differ in size. */
+static Wide resized_elements(Lower *l, Wide value, u32 count, u32 bits, Extension extension)
+{
+    const Wide result = wide_zero(l, bits);
+    const u32 from = value.bits / count, to = bits / count;
+
+    for (u32 i = 0; i < count && from != to; i++)
+        wide_place(l, result, wide_resize(l, wide_slice(l, value, i * from, from), to, extension), i * to);
+    return from == to ? value : result;
+}
+
+static u32 memory_bits(Lower *l, Llt type)
+{
+    return memory_operand(l)->bits ? memory_operand(l)->bits : llt_bits(type);
+}
+
+static u32 elements_in_memory(Lower *l, Llt type)
+{
+    return memory_bits(l, type) % llt_elements(type) ? 1 : llt_elements(type);
+}
+
+void lower_generic_load(Lower *l, const Inst *inst)
+{
+    const Llt type = type_of(l, operand_at(l, 0));
+    const u32 bits = memory_bits(l, type);
+    const Extension extension = inst_is(inst, OP_G_SEXTLOAD)   ? EXTEND_SIGN
+                                : inst_is(inst, OP_G_ZEXTLOAD) ? EXTEND_ZERO
+                                                               : EXTEND_ANY;
+    Address address = address_at(l, 1);
+
+    address.is_scalar = address.space == MEMORY_GLOBAL && !memory_operand(l)->order &&
+                        !memory_operand(l)->is_volatile && !l->routine->has_calls;
+    const Wide bytes = load_from(l, address, (bits + 7) / 8);
+    Wide value = wide_slice(l, bytes, 0, bits);
+    if (bits < llt_bits(type))
+        value = resized_elements(l, value, elements_in_memory(l, type), llt_bits(type), extension);
+    /* Only a store of the same odd size may have written it, and that clears the padding. */
+    if (bits % 8 && l->options.has_freedoms)
+        value =
+            wide_poison_if(l, value, word_of(wide_slice(l, bytes, bits, bytes.bits - bits), 0), EXCUSE_load_padding);
+    write_generic(l, inst->operands, value);
+}
+
+void lower_generic_store(Lower *l, const Inst *inst)
+{
+    const Llt type = type_of(l, operand_at(l, 0));
+    const u32 bits = memory_bits(l, type);
+
+    (void)inst;
+    store_to(l, address_at(l, 1), resized_elements(l, source_at(l, 0), elements_in_memory(l, type), bits, EXTEND_ANY),
+             (bits + 7) / 8);
+}
+
+/* The function of a 32-bit atomic row, for values of another type. */
+static LaneId atomic_for_type(Lower *l, OperationId row, Llt type)
+{
+    const u32 bits = llt_bits(type);
+
+    if (bits > 64 ||
+        (type.count && row != OP_ATOMIC_SWAP && row != OP_ATOMIC_CMPSWAP && (row != OP_ATOMIC_ADD_F32 || bits != 32)))
+        unsupported(l, "%s of this type", l->inst->opcode->name);
+    if (row == OP_ATOMIC_ADD_F32 || row == OP_ATOMIC_FMIN || row == OP_ATOMIC_FMAX)
+        return type.count ? LANE_pk_add_f16 : lane_for_size(atomic_lane(row) - 1, MIN(bits, 64U));
+    if ((row == OP_ATOMIC_SMIN || row == OP_ATOMIC_SMAX) && bits < 32)
+        return bits == 16              ? (row == OP_ATOMIC_SMIN ? LANE_min_i16 : LANE_max_i16)
+               : row == OP_ATOMIC_SMIN ? LANE_min_i8
+                                       : LANE_max_i8;
+    return atomic_lane(bits > 32 && row != OP_ATOMIC_CSUB ? row + 1 : row);
+}
+
+/* As in the loop that a float atomic is expanded to. */
+static bool is_float_sum(const Lower *l, const Operand *operand)
+{
+    const Register *reg = register_of(l, operand);
+
+    if (reg && reg->def && reg->def->count > 1 && (inst_is(reg->def, OP_G_BITCAST) || inst_is(reg->def, OP_COPY)))
+        reg = register_of(l, &reg->def->operands[1]);
+    return reg && reg->def && (inst_is(reg->def, OP_G_FADD) || inst_is(reg->def, OP_G_FSUB));
+}
+
+void lower_generic_atomic(Lower *l, const Inst *inst)
+{
+    const Llt type = type_of(l, operand_at(l, 0));
+    const u32 bits = MIN(llt_bits(type), 64U), first = inst->results + 1;
+    const LaneId lane = inst_is(inst, OP_G_ATOMICRMW_NAND) ? LANE_nand_b64 : atomic_for_type(l, l->argument, type);
+    const Wide operand = source_at(l, first);
+    Address address = address_at(l, inst->results);
+    Val data = narrow(wide_slice(l, operand, 0, bits)), expected = narrow(wide_slice(l, operand, bits, bits));
+
+    if (l->argument == OP_ATOMIC_CMPSWAP && !inst_is(inst, OP_G_AMDGPU_ATOMIC_CMPXCHG)) {
+        expected = data;
+        data = narrow(source_at(l, first + 1));
+        address.combines_floats = is_float_sum(l, operand_at(l, first + 1));
+    } else if (inst_is(inst, OP_G_ATOMICRMW_FSUB)) {
+        data = OP2(xor_b64, data, constant(type.count ? 0x80008000 : 1ULL << (bits - 1)));
+    }
+    const Val old = atomic_at(l, address, lane, (bits + 7) / 8, data, expected);
+    set_result(l, 0, old);
+    if (inst->results > 1)
+        set_result(l, 1, COMPARE(u64, old, EQUAL, expected));
+}
+
+/* A copy's second memory operand describes its source. */
+static MemoryOperand source_operand(const Inst *inst)
+{
+    const char *second = strstr(inst->trailer, "), (");
+    return second ? read_memory_operand(second + 2) : (MemoryOperand){.align = 1};
+}
+
+static Val wraps(Lower *l, Address block, Val length)
+{
+    const Val end = OP2(add_u64, block.address, length);
+    return block.space <= MEMORY_FLAT ? COMPARE(u64, end, LESS, length) : OP1(nonzero, high(end));
+}
+
+void lower_block_move(Lower *l, const Inst *inst)
+{
+    const bool is_fill = inst_is(inst, OP_G_MEMSET);
+    const Address to = address_at(l, 0),
+                  from = is_fill ? (Address){.address = narrow(source_at(l, 1))} : address_at(l, 1);
+    const Val operands[] = {to.address, from.address, narrow(source_at(l, 2))};
+    const MemoryOperand source = source_operand(inst);
+    const BlockMove move = {
+        {.space = (u8)from.space, .bytes = 1, .align = 1, .alias_tag = source.alias_tag, .loads = true},
+        {.space = (u8)to.space, .bytes = 1, .align = 1, .alias_tag = memory_operand(l)->alias_tag, .stores = true},
+        is_fill};
+    u32 slots[3][2];
+
+    if (l->options.is_original) {
+        const Val gap = OP2(sub_u64, to.address, from.address), apart = OP2(min_u64, gap, OP2(sub_u64, NOTHING, gap));
+        undefined_if(l, OP2(and, to.address, constant(to.align - 1)), EXCUSE_misaligned_access);
+        undefined_if(l, OP2(and, from.address, constant(is_fill ? 0 : MAX(source.align, 1U) - 1)),
+                     EXCUSE_misaligned_access);
+        /* The translator cuts a length down to the narrower pointer. */
+        const Register *length = register_of(l, operand_at(l, 2));
+        if (length && length->def_count == 1 && inst_is(length->def, OP_G_TRUNC) && length->def->count > 1)
+            undefined_if(l, word_of(read_generic(l, &length->def->operands[1]), 1), EXCUSE_wrapping_access);
+        undefined_if(l, OP2(or, wraps(l, to, operands[2]), is_fill ? NOTHING : wraps(l, from, operands[2])),
+                     EXCUSE_wrapping_access);
+        if (!is_fill && !inst_is(inst, OP_G_MEMMOVE) && MAX(to.space, MEMORY_FLAT) == MAX(from.space, MEMORY_FLAT))
+            undefined_if(l, OP2(and, COMPARE(u64, apart, LESS, operands[2]), any_set(l, apart)),
+                         EXCUSE_overlapping_copy);
+    }
+    for (u32 i = 0; i < 3; i++) {
+        slots[i][0] = row_slot(l, low(operands[i]));
+        slots[i][1] = row_slot(l, high(operands[i]));
+    }
+    Op *op = emit_step(l, STEP_BLOCK_MOVE);
+    memcpy(op->src, slots, sizeof slots);
+    op->mask = l->exec;
+    op->data = arena_copy(l->arena, &move, sizeof move);
+    l->program->has_stores = l->program->has_block_moves = true;
+}
+
+static Val word_at(Lower *l, u32 index) { return word_of(source_at(l, index), 0); }
+
+/* The data operands start at `first`. */
+static void access_buffer(Lower *l, Buffer buffer, OperationId id, u32 first)
+{
+    const Operation *row = operation(id);
+    const Llt type = type_of(l, operand_at(l, row->access & STORES ? first : 0));
+    const u32 bytes = row->bytes < 4 ? row->bytes : (llt_bits(type) + 7) / 8;
+
+    if (!(row->access & STORES)) {
+        write_generic(l, operand_at(l, 0),
+                      wide_resize(l, buffer_load(l, buffer, bytes), llt_bits(type),
+                                  row->access & SIGNED ? EXTEND_SIGN : EXTEND_ZERO));
+    } else if (row->access & LOADS) {
+        const Val data = narrow(source_at(l, first)),
+                  expected = row->access & TWO_VALUES ? narrow(source_at(l, first + 1)) : NOTHING;
+        const Val old = buffer_atomic(l, buffer, atomic_for_type(l, id, type), MIN(bytes, 8U), data, expected);
+        if (l->inst->results)
+            set_result(l, 0, old);
+    } else {
+        buffer_store(l, buffer, source_at(l, first), bytes);
+    }
+}
+
+static u32 data_operands(OperationId id)
+{
+    return (u32)(operation(id)->access & STORES ? 1 : 0) + (operation(id)->access & TWO_VALUES ? 1 : 0);
+}
+
+void lower_generic_buffer(Lower *l, const Inst *inst)
+{
+    const u32 at = inst->results + data_operands(l->argument);
+    const Buffer buffer = {source_at(l, at),
+                           word_at(l, at + 1),
+                           OP2(add, word_at(l, at + 2), constant(immediate_at(l, at + 4))),
+                           word_at(l, at + 3),
+                           .is_indexed = immediate_at(l, at + 6),
+                           .is_swizzled = asks_for_swizzling(l, at + 5)};
+
+    access_buffer(l, buffer, l->argument, inst->results);
+}
+
+void lower_scalar_buffer_load(Lower *l, const Inst *inst)
+{
+    const u32 first = inst_intrinsic(inst) ? 2 : 1, bytes = (llt_bits(type_of(l, operand_at(l, 0))) + 7) / 8;
+    write_generic(l, inst->operands, scalar_buffer_load(l, source_at(l, first), word_at(l, first + 1), bytes));
+}
+
+static OperationId atomic_row(const char *name)
+{
+    if (starts_with(name, "fadd"))
+        return OP_ATOMIC_ADD_F32;
+    for (OperationId id = OP_ATOMIC_SWAP; id <= OP_ATOMIC_MAX_F64; id++) {
+        const char *row = operation(id)->name + strlen("ATOMIC_");
+        if (!strncasecmp(name, row, strlen(row)) && !isalpha((u8)name[strlen(row)]))
+            return id;
+    }
+    return OP_UNKNOWN;
+}
+
+/* {raw,struct}[.ptr][.atomic].{buffer,tbuffer}.{load,store,atomic.<operation>}[.format] */
+bool lower_memory_intrinsic(Lower *l, const Inst *inst, const char *name)
+{
+    const bool is_indexed = skip_prefix(&name, "struct.");
+
+    if (!is_indexed && !skip_prefix(&name, "raw."))
+        return false;
+    skip_prefix(&name, "ptr.");
+    skip_prefix(&name, "atomic.");
+    const bool is_typed = skip_prefix(&name, "tbuffer.");
+    skip_prefix(&name, "buffer.");
+    const OperationId id = skip_prefix(&name, "load")      ? OP_LOAD_DWORD
+                           : skip_prefix(&name, "store")   ? OP_STORE_DWORD
+                           : skip_prefix(&name, "atomic.") ? atomic_row(name)
+                                                           : OP_UNKNOWN;
+    if (id == OP_UNKNOWN || strstr(name, "lds") || inst->results > 1)
+        return false;
+
+    const u32 first = inst->results + 1, at = first + data_operands(id);
+    const Buffer buffer = {source_at(l, at),
+                           is_indexed ? word_at(l, at + 1) : NOTHING,
+                           word_at(l, at + 1 + is_indexed),
+                           word_at(l, at + 2 + is_indexed),
+                           .is_indexed = is_indexed,
+                           .is_swizzled = asks_for_swizzling(l, at + 3 + is_indexed + is_typed)};
+    if (!is_typed && !starts_with(name, ".format")) {
+        access_buffer(l, buffer, id, first);
+        return true;
+    }
+    const u32 format = is_typed ? immediate_at(l, at + 3 + is_indexed) : FORMAT_OF_DESCRIPTOR;
+    const Llt type = type_of(l, operand_at(l, id == OP_LOAD_DWORD ? 0 : first));
+    if ((type.bits != 16 && type.bits != 32) || type.count > 4)
+        return false;
+    if (id == OP_LOAD_DWORD)
+        write_generic(l, operand_at(l, 0), formatted_load(l, buffer, format, llt_elements(type), type.bits));
+    else
+        formatted_store(l, buffer, format, source_at(l, first), llt_elements(type), type.bits);
+    return true;
+}

@@ -1,0 +1,336 @@
+/* Instructions in which a lane sees others: DPP, lane reads and writes, permutes, whole-wave mode and matrices. */
+#include "sim/lower/lower.h"
+
+enum { NO_LANE = MAX_LANES };
+
+static u32 dpp_source(u32 control, u32 lane, u32 lanes)
+{
+    const u32 row = lane & ~15U, place = lane & 15, amount = control & 15;
+
+    if (control < 0x100)
+        return (lane & ~3U) | (control >> lane % 4 * 2 & 3);
+    switch (control < 0x130 || control >= 0x150 ? control & ~15U : control) {
+    case 0x100:
+        return place + amount < 16 ? lane + amount : NO_LANE;
+    case 0x110:
+        return place >= amount ? lane - amount : NO_LANE;
+    case 0x120:
+        return row | ((place - amount) & 15);
+    case 0x130:
+        return lane + 1 < lanes ? lane + 1 : NO_LANE;
+    case 0x134:
+        return (lane + 1) % lanes;
+    case 0x138:
+        return lane ? lane - 1 : NO_LANE;
+    case 0x13c:
+        return (lane + lanes - 1) % lanes;
+    case 0x140:
+        return lane ^ 15;
+    case 0x141:
+        return lane ^ 7;
+    case 0x142:
+        return row ? row - 1 : NO_LANE;
+    case 0x143:
+        return lane >= 32 ? 31 : NO_LANE;
+    case 0x150:
+        return row | amount;
+    case 0x160:
+        return lane ^ amount;
+    default:
+        return ~0U;
+    }
+}
+
+static Val is_active(Lower *l, Val lane) { return permute(l, lanes_of_mask_value(l, exec_mask(l)), lane); }
+
+static Val permute_pair(Lower *l, Val value, Val from_lane)
+{
+    const Val lo = permute(l, low(value), from_lane);
+    return pair(lo, permute(l, high(value), from_lane));
+}
+
+Val active_permute(Lower *l, Val word, Val from_lane)
+{
+    const Val active = is_active(l, from_lane);
+    return choose(l, active, permute_pair(l, word, from_lane), NOTHING);
+}
+
+Val dpp_move(Lower *l, Val value, Dpp dpp, Val *enabled)
+{
+    u32 sources[MAX_LANES], exists[MAX_LANES], unmasked[MAX_LANES];
+
+    for (u32 lane = 0; lane < MAX_LANES; lane++) {
+        sources[lane] = dpp_source(dpp.control, lane, l->target.lanes);
+        exists[lane] = sources[lane] < NO_LANE;
+        unmasked[lane] = dpp.row_mask >> lane / 16 & dpp.bank_mask >> lane / 4 % 4 & 1;
+    }
+    if (sources[0] == ~0U)
+        unsupported(l, "DPP control %#x", dpp.control);
+
+    const Val from = row_constant(l, sources), bound = OP2(and, is_active(l, from), row_constant(l, exists));
+    *enabled = dpp.zeroes_unbound ? row_constant(l, unmasked) : OP2(and, bound, row_constant(l, unmasked));
+    return choose(l, bound, permute_pair(l, value, from), NOTHING);
+}
+
+Val dpp8_move(Lower *l, Val value, u32 selectors, bool fetches_inactive)
+{
+    u32 sources[MAX_LANES];
+
+    for (u32 lane = 0; lane < MAX_LANES; lane++)
+        sources[lane] = (lane & ~7U) | (selectors >> lane % 8 * 3 & 7);
+    return (fetches_inactive ? permute_pair : active_permute)(l, value, row_constant(l, sources));
+}
+
+void lower_move_dpp64(Lower *l, const Inst *inst)
+{
+    const Dpp dpp = {immediate_at(l, 3), immediate_at(l, 4), immediate_at(l, 5), immediate_at(l, 6)};
+    Val enabled;
+    const Val moved = dpp_move(l, narrow(read_bits(l, operand_at(l, 2))), dpp, &enabled);
+
+    write_value(l, inst->operands, choose(l, enabled, moved, narrow(read_bits(l, operand_at(l, 1)))));
+}
+
+static Val word_at(Lower *l, u32 index) { return low(read_as(l, operand_at(l, index), T_I32)); }
+
+void lower_read_first_lane(Lower *l, const Inst *inst)
+{
+    const Wide value = source_at(l, inst_intrinsic(inst) ? 2 : 1), result = wide_zero(l, value.bits);
+
+    for (u32 i = 0; i < words_for(value.bits); i++)
+        result.words[i] = first_lane(l, value.words[i]);
+    write_generic(l, operand_at(l, 0), result);
+}
+
+void lower_read_lane(Lower *l, const Inst *inst)
+{
+    const u32 first = inst_intrinsic(inst) ? 2 : 1;
+    const Wide value = source_at(l, first), result = wide_zero(l, value.bits);
+    const Val lane = uniform(l, word_at(l, first + 1));
+
+    for (u32 i = 0; i < words_for(value.bits); i++)
+        result.words[i] = read_lane(l, value.words[i], lane);
+    write_generic(l, operand_at(l, 0), result);
+}
+
+void write_all_lanes(Lower *l, const Operand *result, Wide value)
+{
+    const u32 exec = l->exec;
+
+    l->exec = SLOT_ALL;
+    write_generic(l, result, value);
+    l->exec = exec;
+}
+
+void lower_write_lane(Lower *l, const Inst *inst)
+{
+    const u32 first = inst_intrinsic(inst) ? 2 : 1;
+    const Wide old = source_at(l, first + 2), value = wide_resize(l, source_at(l, first), old.bits, EXTEND_ZERO),
+               written = wide_zero(l, old.bits);
+    const Val lane = OP2(and, uniform(l, word_at(l, first + 1)), constant(l->target.lanes - 1U));
+
+    l->program->writes_idle_lanes |=
+        register_of(l, operand_at(l, 0)) && (inst_is_generic(inst) || inst_is(inst, OP_V_WRITELANE_B32));
+    for (u32 i = 0; i < words_for(value.bits); i++)
+        written.words[i] = uniform(l, value.words[i]);
+    write_all_lanes(l, operand_at(l, 0), wide_select(l, COMPARE(u32, lane_ids(l), EQUAL, lane), written, old));
+}
+
+Val permlane16(Lower *l, Val old, Val word, Val selectors, bool crosses, bool fetches_inactive, bool zeroes_unbound)
+{
+    const Val shift = OP2(shl, OP2(and, lane_ids(l), constant(15)), constant(2));
+    const Val row = OP2(xor, OP2(and, lane_ids(l), constant(~15U)), constant(crosses ? 16 : 0));
+    const Val from = OP3(and_or, OP2(lshr_b64, uniform(l, selectors), shift), constant(15), row),
+              moved = permute_pair(l, word, from);
+
+    return fetches_inactive ? moved : choose(l, is_active(l, from), moved, zeroes_unbound ? NOTHING : old);
+}
+
+void lower_permlane16(Lower *l, const Inst *inst)
+{
+    const Val selectors = pair(word_at(l, 4), word_at(l, 6));
+    write_value(l, operand_at(l, 0),
+                permlane16(l, word_at(l, 7), word_at(l, 2), selectors, inst_is(inst, OP_V_PERMLANEX16_B32_e64),
+                           immediate_at(l, 1) & MOD_OP_SEL, immediate_at(l, 3) & MOD_OP_SEL));
+}
+
+Val permlane64(Lower *l, Val word) { return permute_pair(l, word, OP2(xor, lane_ids(l), constant(32))); }
+
+void lower_permlane64(Lower *l, const Inst *inst)
+{
+    (void)inst;
+    if (l->target.lanes == 64)
+        write_value(l, operand_at(l, 0), permlane64(l, word_at(l, 1)));
+}
+
+/* The upper rows of the first register trade places with the lower rows of the second. */
+void lower_permlane_swap(Lower *l, const Inst *inst)
+{
+    const u32 first = inst_intrinsic(inst) ? 3 : 2;
+    const Val distance = constant(strstr(first == 3 ? inst_intrinsic(inst) : inst->opcode->name, "16") ? 16 : 32);
+    const Val a = word_at(l, first), b = word_at(l, first + 1);
+    const Val is_upper = OP2(and, lane_ids(l), distance), partner = OP2(xor, lane_ids(l), distance);
+    /* Generic code has no values in the lanes that are off. */
+    const Val exists = inst_is_generic(inst) ? is_active(l, partner) : constant(1);
+
+    write_value(l, operand_at(l, 0), choose(l, is_upper, choose(l, exists, permute(l, b, partner), junk()), a));
+    write_value(l, operand_at(l, 1), choose(l, is_upper, b, choose(l, exists, permute(l, a, partner), junk())));
+}
+
+/* From gfx10 on, each half of a wave64 permutes by itself. */
+static Val addressed_lane(Lower *l, Val address)
+{
+    const Val lane = OP2(lshr, address, constant(2));
+    return target_has(l->target, HAS_GFX10) ? OP3(bfi, constant(31), lane, lane_ids(l)) : lane;
+}
+
+Val backward_permute(Lower *l, Val address, Val word)
+{
+    return active_permute(l, low(word), addressed_lane(l, address));
+}
+
+Val forward_permute(Lower *l, Val address, Val word)
+{
+    const u32 to = row_slot(l, addressed_lane(l, address)), from = row_slot(l, word);
+    const Val result = new_temp(l, ROW);
+    Op *op = emit_step(l, STEP_SCATTER);
+
+    op->dst[0] = result.at[0];
+    op->src[0][0] = from;
+    op->src[1][0] = to;
+    op->src[2][0] = l->exec;
+    return result;
+}
+
+static Val permute_address(Lower *l) { return OP2(add, word_at(l, 1), constant((u16)immediate_at(l, 3))); }
+
+void lower_backward_permute(Lower *l, const Inst *inst)
+{
+    write_value(l, inst->operands, backward_permute(l, permute_address(l), word_at(l, 2)));
+}
+void lower_forward_permute(Lower *l, const Inst *inst)
+{
+    write_value(l, inst->operands, forward_permute(l, permute_address(l), word_at(l, 2)));
+}
+
+static u32 swizzle_source(u32 pattern, u32 lane)
+{
+    const u32 mask = pattern & 31, amount = pattern >> 5 & 31;
+
+    if (pattern >= 0xe000)
+        return reversed(lane & 31) >> 27 >> count_ones(mask) | (lane & mask);
+    if (pattern >= 0xc000)
+        return (lane & mask) | ((pattern & 0x400 ? lane - amount : lane + amount) & ~mask);
+    if (pattern >= 0x8000)
+        return dpp_source(pattern & 0xff, lane, MAX_LANES);
+    return ((lane & mask) | amount) ^ pattern >> 10;
+}
+
+Val swizzle(Lower *l, Val word, u32 pattern)
+{
+    u32 sources[MAX_LANES];
+
+    for (u32 lane = 0; lane < MAX_LANES; lane++)
+        sources[lane] = (swizzle_source(pattern & 0xffff, lane) & 31) | (lane & 32);
+    return active_permute(l, low(word), row_constant(l, sources));
+}
+
+void lower_swizzle(Lower *l, const Inst *inst)
+{
+    write_value(l, inst->operands, swizzle(l, word_at(l, 1), immediate_at(l, 2)));
+}
+
+Val wave_reduce(Lower *l, LaneId lane, Val value, Val identity)
+{
+    value = choose(l, lanes_of_mask_value(l, exec_mask(l)), value, identity);
+    for (u32 distance = 1; distance < l->target.lanes; distance *= 2)
+        value = emit(l, lane, value, permute_pair(l, value, OP2(xor, lane_ids(l), constant(distance))), NOTHING, 0);
+    const Val lo = read_lane(l, low(value), NOTHING);
+    return pair(lo, read_lane(l, high(value), NOTHING));
+}
+
+void lower_whole_wave_copy(Lower *l, const Inst *inst) { write_all_lanes(l, inst->operands, source_at(l, 1)); }
+
+void lower_set_inactive(Lower *l, const Inst *inst)
+{
+    /* Before LLVM 20 the pseudo had only its two values. */
+    const bool has_modifiers = !inst_is_generic(inst) && inst->explicit_count > 3;
+    const u32 first = inst_is_generic(inst) || has_modifiers ? 2 : 1;
+    /* si-wqm fills in the mask, and leaves the operand's undef flag as it was. */
+    Operand mask = has_modifiers ? *operand_at(l, 5) : (Operand){0};
+    mask.flags &= (u16)~IS_UNDEF;
+    const Val active = has_modifiers && l->routine->enters_whole_wave ? read_lane_bits(l, &mask)
+                                                                      : lanes_of_mask_value(l, mask_at(l, SLOT_EXEC));
+    const Wide kept = source_at(l, first), filler = source_at(l, first + 1 + has_modifiers);
+
+    write_all_lanes(l, operand_at(l, 0), wide_select(l, active, kept, filler));
+}
+
+void lower_enter_whole_wave(Lower *l, const Inst *inst)
+{
+    write_mask(l, operand_at(l, 0), exec_mask(l));
+    write_exec(l, inst_is(inst, OP_ENTER_STRICT_WWM) ? constant(~0ULL) : OP1(wqm, exec_mask(l)));
+}
+
+Wide multiply_matrices(Lower *l, MatrixProduct product, Wide a, Wide b, Wide c, Val index)
+{
+    const Operation *row = product.row;
+    const bool is_wmma = row->feature == HAS_GFX11;
+    const u32 sum_bits =
+        is_wmma ? 8192U / l->target.lanes : (u32)row->size * row->size * row->blocks * type_bits(row->result) / 64;
+    const Wide result = wide_zero(l, sum_bits);
+
+    if (!is_wmma && l->target.lanes != 64)
+        unsupported(l, "%s in wave32", row->name);
+    l->program->writes_idle_lanes |= l->inst->results && register_of(l, l->inst->operands);
+    product.is_sparse = starts_with(row->name, "V_SMFMAC");
+    product.byte_format = target_has(l->target, HAS_GFX950) ? K_OCP : 0;
+    if (row->result == T_F64 && target_has(l->target, HAS_GFX940)) {
+        product.a_mods = product.blgp & 1;
+        product.b_mods = product.blgp >> 1 & 1;
+        product.c_mods = product.blgp >> 2 & 1;
+    }
+    const char *layout = arena_printf(&l->scratch, "%s %u %u %u %u", row->name, product.cbsz, product.abid,
+                                      product.blgp, product.c_mods);
+    product.spots = names_get(&l->constants, layout);
+    if (!product.spots)
+        names_add(&l->scratch, &l->constants, layout, strlen(layout),
+                  (void *)(product.spots = matrix_spots(l->arena, &product, l->target.lanes)));
+    product.sum_words = words_for(sum_bits);
+    product.index = row_slot(l, index);
+    for (u32 i = 0; i < COUNT(product.a); i++) {
+        product.a[i] = row_slot(l, word_of(a, i));
+        product.b[i] = row_slot(l, word_of(b, i));
+    }
+    for (u32 i = 0; i < product.sum_words; i++) {
+        product.c[i] = row_slot(l, word_of(c, i));
+        product.result[i] = (result.words[i] = new_temp(l, ROW)).at[0];
+    }
+    emit_step(l, STEP_MATRIX)->data = arena_copy(l->arena, &product, sizeof product);
+    return result;
+}
+
+void lower_matrix(Lower *l, const Inst *inst)
+{
+    const Operation *row = inst->opcode->row;
+    const Operand *sum = operand_for(l, ROLE_SRC2), *index = inst_operand(inst, ROLE_SPARSE_INDEX);
+    const MatrixProduct product = {row,
+                                   .cbsz = inst_field(inst, ROLE_CBSZ),
+                                   .abid = inst_field(inst, ROLE_ABID),
+                                   .blgp = inst_field(inst, ROLE_BLGP),
+                                   .a_mods = inst_field(inst, ROLE_MODS0),
+                                   .b_mods = inst_field(inst, ROLE_MODS1),
+                                   .c_mods = inst_field(inst, ROLE_MODS2),
+                                   .clamps = inst_field(inst, ROLE_CLAMP)};
+    Wide c = read_bits(l, sum);
+
+    if (sum->kind == OPERAND_IMMEDIATE) {
+        const u32 bits = type_bits(row->result);
+        const Wide element = wide_slice(l, c, 0, bits);
+        c = wide_zero(l, 1024);
+        for (u32 at = 0; at < c.bits; at += bits)
+            wide_place(l, c, element, at);
+    }
+    const Wide a = read_bits(l, operand_for(l, ROLE_SRC0)), b = read_bits(l, operand_for(l, ROLE_SRC1));
+    write_bits(l, operand_at(l, 0),
+               multiply_matrices(l, product, a, b, c, index ? low(narrow(read_bits(l, index))) : NOTHING));
+}

@@ -1,0 +1,402 @@
+/* Vector ALU rows in all their forms: modifiers, SDWA, DPP, 16-bit halves, packed pairs and dual issue. */
+#include "sim/lower/operations.h"
+
+enum { SELECT_DWORD = 6, UNUSED_SIGN_EXTEND = 1, UNUSED_PRESERVE = 2 };
+
+static const struct {
+    u16 lane, k;
+} semantics[] = {
+#define VALU(name, d, a, b, c, feature, cost, traits, lane, k) [OP_##name] = {LANE_##lane, k},
+#include "isa/valu.def"
+#undef VALU
+};
+
+LaneId valu_lane(OperationId id) { return semantics[id].lane; }
+
+static bool follows_ieee_mode(LaneId lane) { return lane >= LANE_min_f16 && lane <= LANE_med3_f64; }
+
+static Val carry_of(Lower *l, LaneId lane, const Val *sources)
+{
+    switch (lane) {
+    case LANE_add:
+    case LANE_add3:
+        return OP3(add_carry, sources[0], sources[1], sources[2]);
+    case LANE_sub:
+    case LANE_sub3:
+        return OP3(sub_borrow, sources[0], sources[1], sources[2]);
+    case LANE_mad_u64:
+        return OP3(mad_u64_carry, sources[0], sources[1], sources[2]);
+    case LANE_mad_i64:
+        return OP3(mad_i64_carry, sources[0], sources[1], sources[2]);
+    default:
+        return emit(l, lane + (LANE_div_scaled_f16 - LANE_div_scale_f16), sources[0], sources[1], sources[2], 0);
+    }
+}
+
+static bool is_float_dot(LaneId lane) { return lane >= LANE_dot2_f32_f16 && lane <= LANE_dot2_bf16_bf16; }
+
+/* Whatever MODE says, gfx90a takes denormal halves for zeros (LLVM pull request 205101), and gfx11 does so with bf16
+ * (RDNA3 ISA, 7.2.4; ROCm's rocm-systems issue 12056). */
+static bool flushes_factors(const Lower *l, const Operation *row)
+{
+    if (row->sources[0] == T_V2BF16)
+        return target_has(l->target, HAS_GFX11);
+    return target_has(l->target, HAS_GFX90A) && !target_has(l->target, HAS_GFX940);
+}
+
+/* The clamp bit of a pair of floats. gfx10.3 ignores that of V_CVT_PKRTZ_F16_F32 (LLVM issue 60591). */
+static bool clamps_pair(const Lower *l, LaneId lane)
+{
+    if (lane == LANE_pkrtz)
+        return !target_has(l->target, HAS_GFX10) || target_has(l->target, HAS_GFX11);
+    return lane == LANE_pk_f16_f32 || lane == LANE_pk_bf16_f32;
+}
+
+/* Pairs of halves follow MODE as single ones do, which LLVM's isCanonicalized and PackB32Pat count on. */
+static Val with_halves_flushed(Lower *l, Val halves)
+{
+    const u32 keeps_outputs = MODE_DENORM_F64 + 1;
+
+    if (!l->routine->writes_mode && mode_bit(l, keeps_outputs))
+        return halves;
+    const Val mode = mode_bits(l), lo = emit(l, LANE_flush_f16, halves, mode, NOTHING, keeps_outputs);
+    return OP2(pack, lo, emit(l, LANE_flush_f16, OP2(lshr, halves, constant(16)), mode, NOTHING, keeps_outputs));
+}
+
+Val compute_row(Lower *l, Computation computation)
+{
+    const Operation *row = operation(computation.id);
+    const LaneId lane = semantics[computation.id].lane;
+    const bool reversed = row->traits & REVERSED, adds = lane == LANE_add || lane == LANE_add3,
+               subtracts = lane == LANE_sub || lane == LANE_sub3;
+    const bool unflushed = (lane >= LANE_div_scale_f16 && lane <= LANE_div_scale_f64) ||
+                           (follows_ieee_mode(lane) && !target_has(l->target, HAS_GFX9));
+    Val sources[] = {computation.sources[reversed], computation.sources[!reversed],
+                     lane == LANE_mbcnt_lo || lane == LANE_mbcnt_hi ? lane_ids(l) : computation.sources[2]};
+    u32 k = semantics[computation.id].k | computation.k, traits = row->traits | (unflushed ? KEEPS_DENORMALS : 0);
+
+    if (follows_ieee_mode(lane))
+        k = mode_bit(l, MODE_IEEE);
+    else if (computation.clamps && !type_is_float(row->result) && !type_is_float(row->sources[0]))
+        k |= K_CLAMP;
+    if (lane >= LANE_f32_from_fp8 && lane <= LANE_sr_fp8_f32 && target_has(l->target, HAS_GFX950))
+        k |= K_OCP;
+    if (is_float_dot(lane) && flushes_factors(l, row))
+        k |= K_FLUSH;
+    /* Rounding keeps order, 0 and 1, so clamping may come first. */
+    if (computation.clamps && clamps_pair(l, lane))
+        for (u32 i = 0; i < 2; i++)
+            sources[i] = emit(l, LANE_clamp_f32, sources[i], NOTHING, NOTHING, mode_bit(l, MODE_DX10_CLAMP));
+    if (computation.clamps && (lane == LANE_mad_u64 || lane == LANE_mad_i64))
+        unsupported(l, "%s with clamp", row->name);
+
+    const Val carry =
+        computation.carry || (computation.clamps && (adds || subtracts)) ? carry_of(l, lane, sources) : NOTHING;
+    if (computation.carry)
+        *computation.carry = carry;
+    if (row->traits & READS_VCC) {
+        const Val plain =
+            emit(l, lane_for_size(LANE_fma_f16, type_bits(row->result)), sources[0], sources[1], sources[2], 0);
+        return arithmetic(l, lane_for_size(LANE_canonical_f16, type_bits(row->result)), traits,
+                          choose(l, computation.condition, emit(l, lane, sources[0], sources[1], sources[2], 0), plain),
+                          NOTHING, NOTHING, 0);
+    }
+    const Val result = arithmetic(l, lane, traits, sources[0], sources[1], sources[2], k);
+    if (lane == LANE_pkrtz || lane == LANE_pk_f16_f32 || lane == LANE_pack)
+        return with_halves_flushed(l, result);
+    return computation.clamps && (adds || subtracts) ? choose(l, carry, constant(adds ? ~0U : 0), result) : result;
+}
+
+static u32 modifiers_of(const Inst *inst, u32 source) { return inst_field(inst, ROLE_MODS0 + source); }
+
+static void sdwa_field(u32 selection, u32 *offset, u32 *bits)
+{
+    *bits = selection < 4 ? 8 : selection < SELECT_DWORD ? 16 : 32;
+    *offset = selection < SELECT_DWORD ? selection % 4 * *bits : 0;
+}
+
+static Val move_by_dpp(Lower *l, const Inst *inst, Val value, Val *enabled)
+{
+    enum { DPP8_FETCHES_INACTIVE = 0xea };
+    const u32 control = inst_field(inst, ROLE_DPP_CTRL), fetch = inst_field(inst, ROLE_FETCH_INACTIVE);
+
+    if (inst->opcode->form & FORM_DPP8)
+        return dpp8_move(l, value, control, fetch == 1 || fetch == DPP8_FETCHES_INACTIVE);
+    return dpp_move(l, value,
+                    (Dpp){control, inst_field(inst, ROLE_ROW_MASK), inst_field(inst, ROLE_BANK_MASK),
+                          inst_field(inst, ROLE_BOUND_CTRL)},
+                    enabled);
+}
+
+/* The operand as it arrives, before any half is picked or sign changed. */
+static Val fetch_source(Lower *l, const Inst *inst, u32 source, Val *enabled)
+{
+    const Operand *operand = operand_for(l, ROLE_SRC0 + source);
+    const Val value = read_as(l, operand, inst->opcode->row->sources[source]);
+    return !source && inst->opcode->form & (FORM_DPP | FORM_DPP8) ? move_by_dpp(l, inst, value, enabled) : value;
+}
+
+static Val read_source(Lower *l, const Inst *inst, u32 source, Val *enabled)
+{
+    const Opcode *opcode = inst->opcode;
+    const ValueType type = opcode->row->sources[source];
+    const Operand vcc = vcc_operand(l);
+    const u32 modifiers = modifiers_of(inst, source);
+    const bool takes_signs = (type_is_float(type) && type < T_V2F16) || opcode->traits & SELECTS;
+    u32 offset, bits;
+
+    if (type == T_MASK)
+        return read_lane_bits(l, opcode_is_vop3(opcode) ? operand_for(l, ROLE_SRC2) : &vcc);
+    Val value = fetch_source(l, inst, source, enabled);
+    if (opcode->form & FORM_SDWA && source < 2) {
+        /* Before LLVM 21 an integer's sign extension shared the bit of a float's negation. */
+        sdwa_field(inst_field(inst, ROLE_SEL0 + source), &offset, &bits);
+        value = bit_field(l, value, offset, bits, modifiers & (takes_signs ? MOD_SEXT : MOD_SEXT | MOD_NEG));
+    } else if (modifiers & MOD_OP_SEL &&
+               type_bits(opcode->operands[MAX(opcode->place[ROLE_SRC0 + source], 0)].type) == 16 &&
+               operand_bits(l->function, operand_for(l, ROLE_SRC0 + source)) != 16) {
+        value = OP2(lshr, value, constant(16));
+    }
+    if (type == T_V2F16 || type == T_V2BF16)
+        return OP2(xor, OP2(and, value, constant(modifiers & MOD_ABS ? 0x7fff7fff : ~0U)),
+                   constant(modifiers &MOD_NEG ? 0x80008000 : 0));
+    return takes_signs ? with_sign_modifiers(l, value, type_bits(type), modifiers) : value;
+}
+
+bool honours_float_clamp(const Lower *l, OperationId id)
+{
+    /* RDNA3 ISA, 7.2.3.1. */
+    return !(is_float_dot(semantics[id].lane) && target_has(l->target, HAS_GFX11));
+}
+
+static Val with_output_modifiers(Lower *l, const Inst *inst, Val value, ValueType type)
+{
+    static const double factors[] = {1, 2, 4, 0.5};
+    const u32 bits = type_bits(type), omod = inst_field(inst, ROLE_OMOD) & 3;
+
+    if (type != T_F16 && type != T_F32 && type != T_F64)
+        return value;
+    if (omod) {
+        /* Adding zero is what takes -0 to +0. The hardware ignores the modifier in IEEE mode, and where it keeps
+         * denormals. */
+        const Val scaled = arithmetic(l, lane_for_size(LANE_fma_f16, bits), FLUSHES, value,
+                                      constant(float_bits(factors[omod], format_of(bits))), NOTHING, 0);
+        const Val keeps_denormals =
+            bit_field(l, mode_bits(l), (bits == 32 ? MODE_DENORM_F32 : MODE_DENORM_F64) + 1U, 1, false);
+        value = choose(l, OP2(or, keeps_denormals, bit_field(l, mode_bits(l), MODE_IEEE, 1, false)), value, scaled);
+    }
+    if (inst_field(inst, ROLE_CLAMP) && honours_float_clamp(l, inst->opcode->id))
+        value = emit(l, lane_for_size(LANE_clamp_f16, bits), value, NOTHING, NOTHING, mode_bit(l, MODE_DX10_CLAMP));
+    return value;
+}
+
+static Val old_result(Lower *l, const Inst *inst)
+{
+    const Opcode *opcode = inst->opcode;
+
+    for (u32 i = opcode->results; i < MIN(opcode->count, inst->explicit_count); i++)
+        if (opcode->operands[i].tied)
+            return narrow(read_bits(l, &inst->operands[i]));
+    for (u32 i = inst->explicit_count; i < inst->count; i++)
+        if (inst->operands[i].tied_to == 1)
+            return narrow(read_bits(l, &inst->operands[i]));
+    return narrow(read_old(l, operand_at(l, 0)));
+}
+
+/* gfx8 clears the high half; gfx9 does so only for the opcodes that gfx8 had in a short form; later ones never do. */
+static bool clears_high_half(const Lower *l, const Opcode *opcode)
+{
+    const u32 keeping = OP_SEL | ACCUMULATES | LITERAL_ADDEND | LITERAL_FACTOR;
+    return !target_has(l->target, HAS_GFX9) || (!target_has(l->target, HAS_GFX10) && !(opcode->traits & keeping));
+}
+
+static Val placed_result(Lower *l, const Inst *inst, Val value)
+{
+    const Opcode *opcode = inst->opcode;
+    const bool is_half = type_bits(opcode->row->result) == 16;
+    u32 offset, bits;
+
+    if (opcode->place[ROLE_DST_SEL] >= 0) {
+        const u32 unused = inst_field(inst, ROLE_DST_UNUSED);
+        value = is_half ? OP1(zext16, value) : value;
+        sdwa_field(inst_field(inst, ROLE_DST_SEL), &offset, &bits);
+        if (unused == UNUSED_SIGN_EXTEND)
+            return OP2(shl, bit_field(l, value, 0, bits, true), constant(offset));
+        return with_field(l, unused == UNUSED_PRESERVE ? old_result(l, inst) : NOTHING, value, offset, bits);
+    }
+    if (semantics[opcode->id].lane == LANE_sr_fp8_f32)
+        return with_field(
+            l, old_result(l, inst), value,
+            (modifiers_of(inst, 0) & MOD_DST_OP_SEL ? 16U : 0) + (modifiers_of(inst, 2) & MOD_OP_SEL ? 8 : 0), 8);
+    if (!is_half || operand_bits(l->function, operand_at(l, 0)) == 16)
+        return value;
+    if (clears_high_half(l, opcode))
+        return lane_type_bits(lane_of(semantics[opcode->id].lane)->result) == 16 ? value : OP1(zext16, value);
+    /* An accumulator's other half survives, but LLVM may untie the instruction until registers are allocated. */
+    const bool is_high = modifiers_of(inst, 0) & MOD_DST_OP_SEL,
+               may_untie = opcode->traits & ACCUMULATES && register_of(l, operand_at(l, 0));
+    return with_field(
+        l, undefined_bits_if(l, old_result(l, inst), UINT32_MAX, constant(may_untie), EXCUSE_untied_accumulator), value,
+        is_high ? 16 : 0, 16);
+}
+
+static Val half_of(Lower *l, Val value, ValueType type, bool is_high)
+{
+    return type == T_V2F32 ? (is_high ? high(value) : low(value)) : OP2(lshr, value, constant(is_high ? 16 : 0));
+}
+
+static Val selected_half(Lower *l, Val value, ValueType type, u32 modifiers, bool for_high)
+{
+    const Val half = half_of(l, value, type, modifiers & (for_high ? MOD_OP_SEL_HI : MOD_OP_SEL));
+    return type_is_float(type) && modifiers & (for_high ? MOD_NEG_HI : MOD_NEG)
+               ? with_sign_modifiers(l, half, type_bits(type) / 2, MOD_NEG)
+               : half;
+}
+
+static Val packed_result(Lower *l, const Inst *inst, Val *enabled)
+{
+    const Operation *row = inst->opcode->row;
+    const bool accumulates = inst_is(inst, OP_V_PK_FMAC_F16);
+    Val whole[3] = {NOTHING, NOTHING, accumulates ? narrow(read_old(l, operand_at(l, 0))) : NOTHING}, halves[2];
+
+    for (u32 i = 0; i < 3 && row->sources[i]; i++)
+        whole[i] = fetch_source(l, inst, i, enabled);
+    for (u32 half = 0; half < 2; half++) {
+        Computation computation = {inst->opcode->id, .clamps = inst_field(inst, ROLE_CLAMP)};
+        for (u32 i = 0; i < 3; i++)
+            computation.sources[i] =
+                selected_half(l, whole[i], row->result, accumulates ? MOD_OP_SEL_HI : modifiers_of(inst, i), half);
+        halves[half] = inst_is(inst, OP_V_PK_MOV_B32)
+                           ? half_of(l, whole[half], T_V2F32, modifiers_of(inst, half) & MOD_OP_SEL)
+                           : with_output_modifiers(l, inst, compute_row(l, computation),
+                                                   row->result == T_V2F32   ? T_F32
+                                                   : row->result == T_V2F16 ? T_F16
+                                                                            : T_I16);
+    }
+    return row->result == T_V2F32 ? pair(halves[0], halves[1]) : OP2(pack, halves[0], halves[1]);
+}
+
+/* V_MAD_MIX flushes its halves too, as Mesa's compiler notes and LLVM pull request 224911 follows. */
+static Val mixed_result(Lower *l, const Inst *inst, Val *enabled)
+{
+    const Opcode *opcode = inst->opcode;
+    Val sources[3];
+
+    for (u32 i = 0; i < 3; i++) {
+        const u32 modifiers = modifiers_of(inst, i);
+        const Operand *operand = operand_for(l, ROLE_SRC0 + i);
+        Val value = fetch_source(l, inst, i, enabled);
+        if (modifiers & MOD_OP_SEL_HI)
+            value = arithmetic(l, LANE_f32_from_f16, opcode->traits & FLUSHES,
+                               half_of(l, value, T_V2F16, modifiers & MOD_OP_SEL), NOTHING, NOTHING, 0);
+        else if (operand->kind == OPERAND_IMMEDIATE && operand->value > 64 && is_inline_constant(operand->value, T_F16))
+            value = OP1(f32_from_f16, value); /* an inline constant takes the size that it is read at */
+        sources[i] = with_sign_modifiers(l, value, 32, modifiers);
+    }
+    const Val sum = arithmetic(l, semantics[opcode->id].lane, opcode->traits, sources[0], sources[1], sources[2], 0);
+    if (opcode->row->result == T_F32)
+        return with_output_modifiers(l, inst, sum, T_F32);
+    const Val half = with_output_modifiers(
+        l, inst, arithmetic(l, LANE_f16_from_f32, opcode->traits & FLUSHES, sum, NOTHING, NOTHING, 0), T_F16);
+    return opcode->traits & KEEPS_REST ? with_field(l, old_result(l, inst), half, semantics[opcode->id].k * 16U, 16)
+                                       : half;
+}
+
+static Val dot_result(Lower *l, const Inst *inst, Val *enabled)
+{
+    const Operation *row = inst->opcode->row;
+    Computation computation = {inst->opcode->id, .clamps = inst_field(inst, ROLE_CLAMP)};
+
+    for (u32 i = 0; i < 3; i++) {
+        const u32 modifiers = modifiers_of(inst, i);
+        Val value = fetch_source(l, inst, i, enabled);
+        if (i < 2 && row->sources[i] != T_I32) {
+            const Val lo = selected_half(l, value, row->sources[i], modifiers, false);
+            value = OP2(pack, lo, selected_half(l, value, row->sources[i], modifiers, true));
+        }
+        computation.sources[i] = row->sources[i] == T_F32 ? with_sign_modifiers(l, value, 32, modifiers) : value;
+        computation.k |= i < 2 && semantics[inst->opcode->id].k == K_SUM_SIGNED && modifiers & MOD_NEG ? 1U << i : 0;
+    }
+    return with_output_modifiers(l, inst, compute_row(l, computation), row->result);
+}
+
+static void write_lane_flags(Lower *l, const Inst *inst, Val flags)
+{
+    const Operand vcc = vcc_operand(l);
+    const Val mask = mask_of_lanes(l, flags);
+
+    if (!(inst->opcode->form & FORM_NO_SDST))
+        write_mask(l, inst->opcode->place[ROLE_SDST] >= 0 ? operand_for(l, ROLE_SDST) : &vcc, mask);
+    if (inst->opcode->form & FORM_CMPX)
+        write_exec(l, mask);
+}
+
+static Val plain_result(Lower *l, const Inst *inst, Val *enabled)
+{
+    const Opcode *opcode = inst->opcode;
+    const Operand vcc = vcc_operand(l), *carry_to = inst_operand(inst, ROLE_SDST);
+    const Register *carry_register = carry_to ? register_of(l, carry_to) : NULL;
+    const bool drops_carry =
+        carry_to && (operand_covers(carry_to, UNIT_NULL) ||
+                     (carry_register && carry_register->is_local && !l->options.is_watched &&
+                      carry_register->last_use == l->program->sources.count - l->routine->entry.serial));
+    Val carry = NOTHING;
+    Computation computation = {opcode->id, .k = inst_field(inst, ROLE_TRUTH_TABLE) & 0xff,
+                               .clamps = inst_field(inst, ROLE_CLAMP),
+                               .carry = opcode->traits & CARRY_OUT && !drops_carry ? &carry : NULL};
+
+    for (u32 i = 0; i < 3 && opcode->row->sources[i]; i++)
+        computation.sources[i] = read_source(l, inst, i, enabled);
+    if (opcode->traits & READS_VCC)
+        computation.condition = read_lane_bits(l, &vcc);
+    const Val result = with_output_modifiers(l, inst, compute_row(l, computation), opcode->row->result);
+    if (computation.carry)
+        write_lane_flags(l, inst, is_constant(*enabled) ? carry : OP2(and, carry, *enabled));
+    return opcode->traits & VOPC ? result : placed_result(l, inst, result);
+}
+
+void lower_valu(Lower *l, const Inst *inst)
+{
+    const Opcode *opcode = inst->opcode;
+    const ValueType type = opcode->row->result;
+    Val enabled = constant(1), result;
+
+    if (l->index_mode)
+        unsupported(l, "%s in VGPR index mode", opcode->name);
+    if (opcode->traits & MIXED)
+        result = mixed_result(l, inst, &enabled);
+    else if (type == opcode->row->sources[0] && (type == T_V2F16 || type == T_V2I16 || type == T_V2F32))
+        result = packed_result(l, inst, &enabled);
+    else
+        result = (opcode->traits & VOP3P ? dot_result : plain_result)(l, inst, &enabled);
+
+    if (opcode->traits & VOPC) {
+        write_lane_flags(l, inst, is_constant(enabled) ? result : OP2(and, result, enabled));
+        return;
+    }
+    if (!is_constant(enabled) || !enabled.at[0]) {
+        const Val old = old_result(l, inst);
+        result = choose(l, enabled, result, type_bits(type) == 64 ? old : low(old));
+    }
+    write_value(l, operand_at(l, 0), result);
+}
+
+/* Both halves read before either writes, which the queue of writes gives for nothing. */
+void lower_dual(Lower *l, const Inst *inst)
+{
+    u32 next = 2;
+
+    for (u32 half = 0; half < 2; half++) {
+        Operand operands[MAX_EXPLICIT];
+        Inst part = *inst;
+        l->inst = inst;
+        part.opcode = inst->opcode->dual[half];
+        part.operands = operands;
+        part.results = 1;
+        part.count = part.explicit_count = part.opcode->count;
+        for (u32 i = 0; i < part.count; i++)
+            operands[i] = *operand_at(l, i ? next++ : half);
+        lower_instruction(l, &part);
+    }
+    l->inst = inst;
+}

@@ -1,0 +1,99 @@
+/* Orders the blocks of a generic function so that lanes which part at a branch meet again as early as they can:
+ * reverse post-order, each loop kept together, and after it a turn for the lanes that go round again. */
+#include "sim/lower/lower.h"
+
+enum { NO_BLOCK = ~0U >> 1 };
+
+typedef struct {
+    Indexes successors, predecessors, members;
+    u32 rank, visited; /* `rank` is its place in reverse post-order, plus one */
+    u32 loop;          /* the header of the innermost loop around it */
+    bool is_header, is_seen;
+} Node;
+
+static Indexes reverse_post_order(Arena *arena, Node *nodes)
+{
+    Indexes path = {0}, order = {0};
+
+    PUSH(arena, path, 0);
+    for (nodes[0].is_seen = true; path.count;) {
+        Node *node = &nodes[LAST(path)];
+        if (node->visited == node->successors.count) {
+            PUSH(arena, order, path.at[--path.count]);
+            continue;
+        }
+        const u32 next = node->successors.at[node->visited++];
+        PUSH(arena, nodes[next].predecessors, LAST(path));
+        if (!nodes[next].is_seen)
+            PUSH(arena, path, next);
+        nodes[next].is_seen = true;
+    }
+    for (u32 i = 0; i < order.count / 2; i++) {
+        const u32 block = order.at[i];
+        order.at[i] = order.at[order.count - 1 - i];
+        order.at[order.count - 1 - i] = block;
+    }
+    for (u32 i = 0; i < order.count; i++)
+        nodes[order.at[i]].rank = i + 1;
+    return order;
+}
+
+static void find_loop(Arena *arena, Node *nodes, u32 header)
+{
+    Indexes pending = {0};
+
+    EACH(predecessor, nodes[header].predecessors)
+        if (nodes[*predecessor].rank >= nodes[header].rank)
+            PUSH(arena, pending, *predecessor);
+    nodes[header].is_header = pending.count;
+    while (pending.count) {
+        u32 block = pending.at[--pending.count];
+        while (nodes[block].loop != NO_BLOCK)
+            block = nodes[block].loop;
+        if (nodes[block].rank <= nodes[header].rank)
+            continue;
+        nodes[block].loop = header;
+        EACH(predecessor, nodes[block].predecessors)
+            PUSH(arena, pending, *predecessor);
+    }
+}
+
+static u32 add_turn(Lower *l, Routine *routine, u32 block)
+{
+    PUSH(l->arena, routine->schedule, {new_slots(l, SCALAR, 2), &routine->labels[block]});
+    return routine->schedule.count - 1;
+}
+
+void schedule_blocks(Lower *l, Routine *routine)
+{
+    const Function *function = routine->function;
+    const u32 count = function->blocks.count;
+    Arena *arena = &l->scratch;
+    Node *nodes = NEW(arena, Node, count + 1); /* the last stands for the whole function */
+    Indexes open = {0};
+
+    for (u32 i = 0; i < count; i++)
+        nodes[i] = (Node){.successors = block_successors(arena, function, function->blocks.at[i]), .loop = NO_BLOCK};
+    const Indexes order = reverse_post_order(arena, nodes);
+    for (u32 i = order.count; i--;)
+        find_loop(arena, nodes, order.at[i]);
+    EACH(block, order) {
+        nodes[*block].visited = 0;
+        PUSH(arena, nodes[nodes[*block].loop == NO_BLOCK ? count : nodes[*block].loop].members, *block);
+    }
+
+    routine->block_turn = NEW(arena, u32, count);
+    routine->latch_turn = NEW(arena, u32, count);
+    PUSH(arena, open, count);
+    while (open.count) {
+        Node *loop = &nodes[LAST(open)];
+        if (loop->visited < loop->members.count) {
+            const u32 block = loop->members.at[loop->visited++];
+            routine->latch_turn[block] = routine->block_turn[block] = add_turn(l, routine, block);
+            if (nodes[block].is_header)
+                PUSH(arena, open, block);
+        } else if (open.at[--open.count] < count) {
+            routine->latch_turn[open.at[open.count]] = add_turn(l, routine, open.at[open.count]);
+        }
+    }
+}

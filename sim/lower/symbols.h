@@ -1,0 +1,7 @@
+#pragma once
+
+#include "sim/lower/lower.h"
+
+/* For a call that names its callee: whether the function works out that address from the program counter, and the right
+ * one if so. Files written by hand often leave the pointer undefined, and mean the name. */
+bool computes_callee_address(Lower *l, const Inst *call, u64 *address);

@@ -1,0 +1,301 @@
+#include "sim/step/lane_math.h"
+
+#include <float.h>
+
+#if LDBL_MANT_DIG >= 113
+typedef long double Quad;
+#else
+typedef __float128 Quad;
+#endif
+
+u64 scalar_field(u64 value, u32 control, u32 bits, bool is_signed)
+{
+    const u32 offset = control & (bits - 1), width = MIN(control >> 16 & 0x7f, bits);
+    return is_signed ? (u64)sign_extend((u64)(sign_extend(value, bits) >> offset), width)
+                     : value >> offset & low_bits(width);
+}
+
+u64 whole_quads(u64 mask) { return ((mask | mask >> 1 | mask >> 2 | mask >> 3) & 0x1111111111111111) * 15; }
+
+u64 quad_mask(u64 mask)
+{
+    u64 result = 0;
+    EACH_BIT(bit, mask)
+        result |= 1ULL << bit / 4;
+    return result;
+}
+
+u64 replicated_bits(u32 value)
+{
+    u64 result = 0;
+    EACH_BIT(bit, value)
+        result |= 3ULL << bit * 2;
+    return result;
+}
+
+u32 byte_averages(u32 a, u32 b, u32 rounding)
+{
+    u32 result = 0;
+    for (u32 at = 0; at < 32; at += 8)
+        result |= ((a >> at & 0xff) + (b >> at & 0xff) + (rounding >> at & 1)) >> 1 << at;
+    return result;
+}
+
+u32 absolute_differences(u32 a, u32 b, u32 bits, bool skip_zeros)
+{
+    u32 sum = 0;
+    for (u32 at = 0; at < 32; at += bits)
+        sum += skip_zeros && !(b >> at & mask32(bits)) ? 0 : distance(a >> at & mask32(bits), b >> at & mask32(bits));
+    return sum;
+}
+
+u32 accumulated(u32 sum, u64 term, u32 k) { return k & K_CLAMP ? sat_u32((i64)(sum + term)) : sum + (u32)term; }
+
+u64 quad_differences(u64 a, u32 b, u64 sums, bool skip_zeros, u32 k)
+{
+    u64 result = 0;
+    for (u32 i = 0; i < 4; i++) {
+        const u32 sum = (u16)(sums >> i * 16) + absolute_differences((u32)(a >> i * 8), b, 8, skip_zeros);
+        result |= (u64)(k & K_CLAMP ? sat_u16(sum) : (u16)sum) << i * 16;
+    }
+    return result;
+}
+
+u32 integer_dot(u32 a, u32 b, u32 sum, u32 bits, u32 k)
+{
+    const bool is_signed = k & (K_FIRST_SIGNED | K_SECOND_SIGNED | K_SUM_SIGNED);
+    i64 total = is_signed ? (i64)(i32)sum : (i64)sum;
+
+    for (u32 at = 0; at < 32; at += bits) {
+        const u32 x = a >> at & mask32(bits), y = b >> at & mask32(bits);
+        total += (k & K_FIRST_SIGNED ? sign_extend(x, bits) : x) * (k & K_SECOND_SIGNED ? sign_extend(y, bits) : y);
+    }
+    return !(k & K_CLAMP) ? (u32)total : is_signed ? sat_i32(total) : sat_u32(total);
+}
+
+float short_value(u32 bits, Format format, u32 k)
+{
+    const u32 kept = (u32)flushed((u16)bits, !(k & K_FLUSH), format);
+    return format.mantissa == FORMAT_bf16.mantissa ? bf16_value(kept) : f16_value(kept);
+}
+
+float float_dot(u32 a, u32 b, float sum, Format format, u32 k)
+{
+    for (u32 at = 0; at < 32; at += 16)
+        sum += short_value(a >> at, format, k) * short_value(b >> at, format, k);
+    return sum;
+}
+
+double fraction(double value, Format format)
+{
+    const double below_one = float_value(one_bits(format) - 1, format), part = value - floor(value);
+    return part > below_one ? below_one : part;
+}
+
+bool is_fragile_remainder(double x, double y, Format format)
+{
+    enum { QUOTIENT_ULPS = 4 };
+    const double smallest = float_value(1ULL << format.mantissa, format);
+    const double quotient = fabs(x / y), error = ldexp(quotient * QUOTIENT_ULPS, -(int)format.mantissa);
+
+    if (!isfinite(x) || isnan(y) || y == 0)
+        return false;
+    if (fabs(y) < smallest || fabs(y) > 1 / smallest)
+        return true;
+    /* The formula also loses the sign of a zero. */
+    return (x == 0 && signbit(x)) || trunc(quotient - error) != trunc(quotient + error);
+}
+
+double frexp_mantissa(double value) { return frexp(value, &(int){0}); }
+
+u32 frexp_exponent(double value)
+{
+    int exponent = 0;
+    return isfinite(value) && frexp(value, &exponent) != 0 ? (u32)exponent : 0;
+}
+
+/* Reduces to an eighth of a turn exactly, so that the zeros at whole and half turns are exact too. */
+double sine_of_turns(double turns, bool cosine)
+{
+    if (!isfinite(turns) || (turns == 0 && !cosine))
+        return turns * 0;
+    const double within = remainder(turns, 1), quarters = rint(within * 4), angle = (within - quarters / 4) * 2 * M_PI;
+    const u32 quadrant = (u32)((i32)quarters + cosine);
+    const double size = quadrant & 1 ? cos(angle) : sin(angle);
+    return (quadrant & 2 ? -size : size) + 0.0;
+}
+
+float cube_map(float x, float y, float z, u32 which)
+{
+    const float on_z[] = {z < 0 ? 5.0F : 4.0F, z < 0 ? -x : x, -y, z * 2};
+    const float on_y[] = {y < 0 ? 3.0F : 2.0F, x, y < 0 ? -z : z, y * 2};
+    const float on_x[] = {x < 0 ? 1.0F : 0.0F, x < 0 ? z : -z, -y, x * 2};
+    return (fabsf(z) >= fabsf(x) && fabsf(z) >= fabsf(y) ? on_z : fabsf(y) >= fabsf(x) ? on_y : on_x)[which & 3];
+}
+
+u32 normalised(double value, bool is_signed)
+{
+    const double scale = is_signed ? 32767 : 65535;
+    return (u16)truncated(rint(value * scale), is_signed ? -scale : 0, scale);
+}
+
+u32 f16_toward_zero(float value)
+{
+    const u32 nearest = f16_bits(value);
+    return nearest - (fabsf(f16_value(nearest)) > fabsf(value));
+}
+
+typedef struct {
+    i32 mantissa, bias;
+    u32 largest, nan;
+} ByteFormat;
+
+static ByteFormat byte_format(u32 k)
+{
+    static const ByteFormat formats[] = {[0] = {3, 8, 0x7f, 0x80},
+                                         [K_BF8] = {2, 16, 0x7f, 0x80},
+                                         [K_OCP] = {3, 7, 0x7e, 0x7f},
+                                         [K_OCP | K_BF8] = {2, 15, 0x7b, 0x7e}};
+    return formats[k & (K_OCP | K_BF8)];
+}
+
+float fp8_value(u32 byte, u32 k)
+{
+    const ByteFormat format = byte_format(k);
+    const i32 size = (i32)(byte & 0x7f), exponent = size >> format.mantissa, unit = 1 << format.mantissa;
+    const float sign = byte & 0x80 ? -1.0F : 1.0F;
+
+    if ((u8)byte == format.nan || (u32)size > format.largest)
+        return k & K_BF8 && size == 0x7c ? sign * INFINITY : NAN;
+    return sign *
+           ldexpf((float)(exponent ? size % unit + unit : size), MAX(exponent, 1) - format.bias - format.mantissa);
+}
+
+static u32 fp8_rounded(float value, u32 k, double (*round_to_integer)(double))
+{
+    const ByteFormat format = byte_format(k);
+    const u32 sign = signbit(value) ? 0x80 : 0, overflow = k & K_OCP ? sign | (format.largest + 1) : format.nan;
+
+    if (!isfinite(value))
+        return isnan(value) ? format.nan : overflow;
+    const i32 exponent = MAX(value == 0 ? -200 : ilogbf(value), 1 - format.bias);
+    const u32 size = (u32)((exponent + format.bias - 1) << format.mantissa) +
+                     (u32)round_to_integer(ldexp(fabsf(value), format.mantissa - exponent));
+    return size > format.largest ? overflow : size || k & K_OCP ? sign | size : 0;
+}
+
+u32 fp8_bits(float value, u32 k) { return fp8_rounded(value, k, rint); }
+
+u32 fp8_stochastic(float value, u32 random, u32 k)
+{
+    const u32 bits = f32_bits(value), mantissa = (bits + (random >> (k & K_BF8 ? 11 : 12))) & 0x7fffff;
+    return fp8_bits(isfinite(value) ? f32_value((bits & 0xff800000) | mantissa) : value, k);
+}
+
+u64 integer_from_float(double value, u32 bits, bool is_signed)
+{
+    const double limit = ldexp(1, (int)(bits - is_signed));
+
+    if (value >= limit)
+        return low_bits(bits - is_signed);
+    if (is_signed)
+        return isnan(value) ? 0 : (u64)(i64)MAX(value, -limit);
+    return value > 0 ? (u64)value : 0;
+}
+
+/* Follows AMD's pseudo-code, but for one sign: a huge divisor with a tiny quotient must be scaled down, not up. */
+u64 division_scale(u64 value, u64 divisor, u64 dividend, Format format, bool wants_flag)
+{
+    const bool single = format.bits == 32;
+    const double smallest = single ? FLT_MIN : DBL_MIN, x = float_value(value, format);
+    const double denominator = float_value(divisor, format), numerator = float_value(dividend, format);
+    const bool huge_divisor = fabs(denominator) > 1 / smallest && isfinite(denominator);
+    const bool tiny_quotient = (Quad)fabs(numerator) < (Quad)fabs(denominator) * smallest && isfinite(denominator);
+    const int step = single ? 64 : 128;
+    bool flag = false;
+    int scale = 0;
+
+    if (numerator == 0 || denominator == 0)
+        return wants_flag ? 0 : default_nan(format);
+    if (exponent_field(dividend, format) - exponent_field(divisor, format) >= (single ? 96 : 768)) {
+        flag = true;
+        scale = x == denominator ? step : 0;
+    } else if (fabs(denominator) < smallest) { /* NOLINT(bugprone-branch-clone): in the order of the ISA's cases */
+        scale = step;
+    } else if (huge_divisor) {
+        flag = tiny_quotient;
+        scale = !tiny_quotient || x == denominator ? -step : 0;
+    } else if (tiny_quotient) {
+        flag = true;
+        scale = x == numerator ? step : 0;
+    } else if (exponent_field(dividend, format) <= (single ? 23 : 53)) {
+        scale = step;
+    }
+    return wants_flag ? flag : isnan(x) ? default_nan(format) : float_bits(ldexp(x, scale), format);
+}
+
+/* Undoes division_scale with one rounding: the quotient so far tells which way it was scaled. */
+double division_fma(double a, double b, double c, Format format)
+{
+    const double step = format.bits == 32 ? 0x1p64 : 0x1p128;
+    const double scale = fabs(c) >= 2 ? step : 1 / step,
+                 rounded = (format.bits == 32 ? fmaf((float)a, (float)b, (float)c) : fma(a, b, c)) * scale;
+
+    /* The result is rounded once: scaling is exact, unless it makes a denormal. */
+    return fabs(rounded) > (format.bits == 32 ? 0x1p-126 : 0x1p-1022) ? rounded : (double)(((Quad)a * b + c) * scale);
+}
+
+u64 division_fixup(u64 quotient, u64 divisor, u64 dividend, Format format)
+{
+    const u64 sign = (divisor ^ dividend) & sign_bit(format), infinity = infinity_bits(format);
+    const u64 denominator = magnitude(divisor, format), numerator = magnitude(dividend, format);
+    const i32 underflow = format.bits == 64 ? -1075 : -150;
+
+    if (numerator > infinity || denominator > infinity)
+        return (numerator > infinity ? dividend : divisor) | quiet_bit(format);
+    if (numerator == denominator && (numerator == 0 || numerator == infinity))
+        return sign_bit(format) | default_nan(format);
+    if (denominator == 0 || numerator == infinity)
+        return sign | infinity;
+    if (denominator == infinity || numerator == 0 ||
+        exponent_field(dividend, format) - exponent_field(divisor, format) < underflow)
+        return sign;
+    /* A NaN from finite operands means that the steps before overflowed. */
+    return sign | MIN(magnitude(quotient, format), infinity);
+}
+
+double two_over_pi_bits(double value, u32 segment)
+{
+    static const u64 digits[] = {0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
+                                 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484,
+                                 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,
+                                 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,
+                                 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
+    const i32 exponent = exponent_field(f64_bits(value), FORMAT_f64),
+              shift = (i32)(segment & 31) * 53 + MAX(exponent - 1077, 0);
+    u64 bits = 0;
+
+    for (i32 at = shift; at < shift + 53; at++)
+        bits = bits << 1 | (at <= 1200 ? digits[at / 64] >> (63 - at % 64) & 1 : 0);
+    return ldexp((double)bits, -53 - shift + (exponent >= 1968 ? 128 : 0));
+}
+
+/* The first two draws lean all one way, the next few each step its own way, and the rest by any part of the error. */
+u64 perturbed(u64 bits, u32 draw, u32 k, Format format)
+{
+    enum { DRAWS_AT_FULL_ERROR = 16 };
+    const u32 absolute_log = k >> ERROR_ABSOLUTE_SHIFT & 0xff, most = k & ERROR_ULPS,
+              chance = hash_words(draw * 0x10001, k);
+    const u32 ulps = draw <= DRAWS_AT_FULL_ERROR ? most : (chance >> 21) % (most + 1);
+    const bool up = draw <= 2 ? draw == 1 : chance >> 20 & 1;
+    u64 size = magnitude(bits, format);
+
+    if (!draw || !ulps || size >= infinity_bits(format))
+        return bits;
+    size = up ? MIN(size + (size ? ulps : 0), infinity_bits(format)) : size - MIN(size, ulps);
+    bits = (bits & sign_bit(format)) | size;
+    if (!absolute_log)
+        return bits;
+    const double error = ldexp(up == !(bits & sign_bit(format)) ? 1 : -1, -(int)absolute_log);
+    return float_bits(float_value(bits, format) + error, format);
+}

@@ -1,0 +1,249 @@
+#include "sim/verify/sparse.h"
+
+#include "sim/exec/rows.h"
+#include "sim/inputs/given.h"
+
+enum { MOST_LINES = 1 << 20, LONGEST_LOG = 1 << 13 };
+
+bool sparse_is_given(const SparseMemory *memory, u64 address)
+{
+    const u32 index = (u32)(address >> 32) - REGION_FIRST;
+    return index < REGION_BUFFERS - REGION_FIRST || (index < memory->region_count && memory->regions[index].size);
+}
+
+static u32 calls_that_reach(const SparseMemory *memory, u64 address)
+{
+    const u32 high = (u32)(address >> 32);
+    u32 calls = high >= NOALIAS_FIRST && high < NOALIAS_END ? 0 : memory->calls;
+
+    if (sparse_is_given(memory, address))
+        return 0;
+    EACH(zone, memory->zones)
+        calls += zone->high == high ? zone->calls : 0;
+    return calls;
+}
+
+static bool is_within(Extent extent, u64 address) { return address >= extent.start && address < extent.end; }
+
+u64 sparse_place(const SparseMemory *memory, u32 wave, MemorySpace space, u64 address, u64 lane)
+{
+    const u64 place = space == MEMORY_PRIVATE ? (u32)address | (lane | (u64)wave * MAX_LANES) << 32 : address;
+
+    if (!memory->calls && !memory->zones.count)
+        return place;
+    if (space == MEMORY_GLOBAL)
+        return place | (u64)calls_that_reach(memory, address) << ADDRESS_BITS;
+    const bool is_own = space == MEMORY_PRIVATE ? address < memory->frame.end : is_within(memory->foreign_lds, address);
+    return is_own || !memory->callees_reach_segments ? place : place | (u64)memory->calls << ADDRESS_BITS;
+}
+
+u32 sparse_initial_word(const SparseMemory *memory, MemorySpace space, u64 place)
+{
+    const u32 index = (u32)(place >> 32) - REGION_FIRST;
+
+    if (space == MEMORY_GLOBAL && index < memory->region_count) {
+        const Region *region = &memory->regions[index];
+        u32 word;
+        if (place >> 32 == REGION_GOT)
+            return place & 4 ? (u32)(symbol_address((u32)place / 8) >> 32) : 0;
+        if ((u32)place < region->size)
+            return *(u32 *)memcpy(&word, region->bytes + (u32)place, sizeof word);
+    }
+    if (!memory->callees_rewrite)
+        place &= low_bits(ADDRESS_BITS);
+    const u32 drawn = mix_memory(memory->mix, (u32)place, memory_high(space, (u32)(place >> 32)));
+    return memory->mix->given ? given_value(memory->mix->given, space, place, drawn) : drawn;
+}
+
+static u32 with_stored_bytes(const SparseMemory *memory, MemorySpace space, u64 address, u32 word)
+{
+    const Line *line = line_find(&memory->lines, line_key(space, address));
+    u32 stored;
+
+    if (!line)
+        return word;
+    const u32 mask = ((u32)line->written >> address % LINE_BYTES & 15) * 0x00204081 & 0x01010101;
+    memcpy(&stored, line->bytes + address % LINE_BYTES, sizeof stored);
+    return (word & ~(mask * 0xff)) | stored;
+}
+
+u32 sparse_word(const SparseMemory *memory, MemorySpace space, u64 address)
+{
+    return with_stored_bytes(memory, space, address, sparse_initial_word(memory, space, address));
+}
+
+/* The bytes of an access that passes the end of the address space go on at its start. */
+static u64 place_after(MemorySpace space, u64 place, u32 bytes)
+{
+    const u64 address = place_address(space, ~0ULL);
+    return (place & ~address) | ((place + bytes) & address);
+}
+
+static void store_bytes(SparseMemory *memory, MemorySpace space, u64 place, const u8 *bytes, u32 count, bool is_plain)
+{
+    for (u32 piece; count; place = place_after(space, place, piece), bytes += piece, count -= piece) {
+        Line *line = line_get(&memory->lines, line_key(space, place), sizeof *line);
+        const u32 offset = place % LINE_BYTES;
+        piece = MIN(count, LINE_BYTES - offset);
+        if (piece == 4)
+            memcpy(line->bytes + offset, bytes, 4);
+        else
+            memcpy(line->bytes + offset, bytes, piece);
+        const u16 written = (u16)(((1U << piece) - 1) << offset);
+        line->written |= written;
+        line->written_plainly |= is_plain ? written : 0;
+    }
+}
+
+static size_t store_size(u32 word_count)
+{
+    return (sizeof(Store) + (size_t)word_count * MAX_LANES * sizeof(u32)) / sizeof(u64);
+}
+
+#define EACH_STORE(store, memory) \
+    for (const Store *store = (const Store *)(memory)->log.at; \
+         store && (const u64 *)store < (memory)->log.at + (memory)->log.count; \
+         store = (const Store *)((const u64 *)store + store_size(store->word_count)))
+
+void sparse_settle(SparseMemory *memory)
+{
+    EACH_STORE(store, memory) {
+        EACH_BIT(lane, store->lanes) {
+            u64 address = store->addresses[lane];
+            const MemorySpace space = resolve_space(store->space, &address);
+            u32 words[MAX_ACCESS_WORDS];
+            for (u32 i = 0; i < store->word_count; i++)
+                words[i] = store->words[i][lane];
+            store_bytes(memory, space, sparse_place(memory, store->wave, space, address, lane), (const u8 *)words,
+                        store->bytes, !store->is_atomic);
+        }
+    }
+    memory->log.count = 0;
+}
+
+static bool same_store(const Store *a, const Store *b)
+{
+    u64 difference = 0;
+
+    if (memcmp(a, b, offsetof(Store, addresses)) != 0)
+        return false;
+    const size_t first = (size_t)__builtin_ctzll(a->lanes), count = 64 - (size_t)__builtin_clzll(a->lanes) - first;
+    bool same = !memcmp(a->addresses + first, b->addresses + first, count * sizeof(u64));
+    for (u32 i = 0; same && i < a->word_count; i++)
+        same = !memcmp(a->words[i] + first, b->words[i] + first, count * sizeof(u32));
+    if (same)
+        return true;
+    EACH_BIT(lane, a->lanes) {
+        difference |= a->addresses[lane] ^ b->addresses[lane];
+        for (u32 i = 0; i < a->word_count; i++)
+            difference |= (a->words[i][lane] ^ b->words[i][lane]) & low_bits((a->bytes - i * 4) * 8);
+    }
+    return !difference;
+}
+
+bool sparse_same_stores(const SparseMemory *a, const SparseMemory *b)
+{
+    if (a->log.count != b->log.count || a->lines.count != b->lines.count ||
+        (a->lines.count && memcmp(a->lines.lines, b->lines.lines, a->lines.count * sizeof(Line)) != 0))
+        return false;
+    EACH_STORE(store, a)
+        if (!same_store(store, (const Store *)(b->log.at + ((const u64 *)store - a->log.at))))
+            return false;
+    return true;
+}
+
+static u8 spaces_of(MemorySpace space)
+{
+    return (u8)(space == MEMORY_FLAT ? 1 << MEMORY_GLOBAL | 1 << MEMORY_LDS | 1 << MEMORY_PRIVATE : 1 << space);
+}
+
+static bool store(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)
+{
+    SparseMemory *memory = (SparseMemory *)wave->memory;
+    const Access *access = op->data;
+    const u32 word_count = words_for(access->bytes * 8), size = (u32)store_size(word_count);
+    const size_t first = (size_t)__builtin_ctzll(lanes), count = 64 - (size_t)__builtin_clzll(lanes) - first;
+
+    if (!sparse_admits(wave, op, lanes, addresses, true))
+        return false;
+    if (memory->log.count > LONGEST_LOG)
+        sparse_settle(memory);
+    if (memory->lines.count > MOST_LINES)
+        return wave_stop(wave, op, WAVE_OUT_OF_STEPS, "the limit on stored bytes is reached", lanes);
+    while (memory->log.count + size > memory->log.capacity)
+        memory->log.at = arena_grow(&memory->arena, memory->log.at, &memory->log.capacity, sizeof(u64));
+
+    Store *entry = (Store *)(memory->log.at + memory->log.count);
+    entry->lanes = lanes;
+    entry->bytes = access->bytes;
+    entry->space = access->space;
+    entry->wave = wave->index;
+    entry->word_count = (u16)word_count;
+    entry->is_atomic = access->atomic != LANE_none;
+    memcpy(entry->addresses + first, addresses + first, count * sizeof(u64));
+    for (u32 i = 0; i < word_count; i++)
+        memcpy(entry->words[i] + first, words[i] + first, count * sizeof(u32));
+    memory->log.count += size;
+    memory->stored_spaces |= spaces_of(access->space);
+    return true;
+}
+
+static void load_lane(const Wave *wave, const Access *access, u64 address, u64 lane, u32 *const *words)
+{
+    const SparseMemory *memory = (const SparseMemory *)wave->memory;
+    const MemorySpace space = resolve_space(access->space, &address);
+    const u64 start = sparse_place(memory, wave->index, space, address, lane) & ~3ULL, shift = address % 4 * 8;
+    u64 window = sparse_word(memory, space, start);
+
+    for (u32 i = 0; i * 4 < access->bytes; i++, window >>= 32) {
+        if ((i + 1) * 4 < address % 4 + access->bytes)
+            window |= (u64)sparse_word(memory, space, place_after(space, start, (i + 1) * 4)) << 32;
+        words[i][lane] = (u32)(window >> shift & low_bits((access->bytes - i * 4) * 8));
+    }
+}
+
+static bool load(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)
+{
+    SparseMemory *memory = (SparseMemory *)wave->memory;
+    const Access *access = op->data;
+    const bool meets_stores = memory->stored_spaces & spaces_of(access->space);
+
+    if (!sparse_admits(wave, op, lanes, addresses, false))
+        return false;
+    if (meets_stores)
+        sparse_settle(memory);
+    /* The whole row comes from the mix at once; lanes that a region, an aperture or a store affects are then redone. */
+    const bool is_moved = memory->calls || memory->zones.count;
+    u64 special = lanes;
+    if (__builtin_popcountll(lanes) > 2 && !is_moved && !memory->mix->given)
+        special &= wave->program->kernels->mix_memory(memory->mix, wave, access, lanes, addresses, memory->region_count,
+                                                      words);
+    EACH_BIT(lane, meets_stores ? lanes & ~special : 0) {
+        const MemorySpace space = access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space;
+        const u64 address = sparse_place(memory, wave->index, space, addresses[lane], lane);
+        if (address % 4 || access->bytes % 4)
+            load_lane(wave, access, addresses[lane], lane, words);
+        else
+            for (u32 i = 0; i * 4 < access->bytes; i++)
+                words[i][lane] = with_stored_bytes(memory, space, address + i * 4ULL, words[i][lane]);
+    }
+    EACH_BIT(lane, special)
+        load_lane(wave, access, addresses[lane], lane, words);
+    return true;
+}
+
+void sparse_init(SparseMemory *memory) { *memory = (SparseMemory){{load, store}, .lines.line_size = sizeof(Line)}; }
+
+void sparse_free(SparseMemory *memory)
+{
+    arena_free(&memory->arena);
+    arena_free(&memory->lines.arena);
+}
+
+void sparse_reset(SparseMemory *memory)
+{
+    memory->log.count = memory->zones.count = memory->stored_addresses.count = 0;
+    memory->calls = memory->stack_top = 0;
+    memory->stored_spaces = 0;
+    lines_clear(&memory->lines);
+}

@@ -1,0 +1,91 @@
+/* A trial's memory: every address holds a value from the mix until something is stored there.
+ *
+ * Once an outside function may have changed memory, an address names a new place: see sparse_place. What was stored
+ * before stays behind at the old one, where the comparison finds it. */
+#pragma once
+
+#include "sim/inputs/lines.h"
+
+typedef struct {
+    u64 key;
+    u8 bytes[LINE_BYTES];
+    u16 written, written_plainly; /* the latter leaves out atomics */
+} Line;
+
+/* One wave's store, as it was issued. */
+typedef struct {
+    u64 lanes;
+    u32 bytes, space, wave;
+    u16 word_count, is_atomic;
+    u64 addresses[MAX_LANES];
+    u32 words[][MAX_LANES];
+} Store;
+
+/* The high words of noalias pointers, which a callee reaches only if it is given them. */
+enum { NOALIAS_FIRST = 0x4000, NOALIAS_END = REGION_FIRST };
+
+/* The 4 GiB of global memory with one high word, and how many callees have been given a pointer into them. */
+typedef struct {
+    u32 high, calls;
+} Zone;
+
+/* The address of a stack object, which these lanes have put in memory. */
+typedef struct {
+    u64 lanes;
+    u32 address;
+    u32 holder; /* the private address that it went to, or UINT32_MAX */
+} StoredAddress;
+
+typedef struct {
+    Memory memory; /* first, so that a wave's pointer leads here */
+    const Mix *mix;
+    const Region *regions; /* from REGION_FIRST: those with bytes hold them instead of the mix */
+    u32 region_count;
+
+    /* Stores wait here until something needs their bytes: two sides that issued the same ones need no more. */
+    VEC(u64) log;
+    LineTable lines;
+    u8 stored_spaces;
+    Arena arena;
+
+    u32 calls; /* that could write anywhere */
+    VEC(Zone) zones;
+    bool callees_rewrite;        /* else they leave memory as it was at the start */
+    bool callees_reach_segments; /* LDS, and the stack of the function's callers */
+    VEC(StoredAddress) stored_addresses;
+
+    /* For the original: where its private and LDS accesses may not go. */
+    bool checks_accesses, keeps_to_objects;
+    Extent frame, foreign_lds;
+    VEC(Extent) objects;        /* in order, and apart */
+    u32 fixed_end, realignment; /* those past the fixed ones are moved up by so much */
+
+    bool is_lent; /* to a callee, whose accesses are not checked */
+    bool follows_stack;
+    Extent undeclared; /* the part of `frame` that the function does not own up to */
+    u32 stack_top;     /* the end of the highest store to the frame */
+} SparseMemory;
+
+void sparse_init(SparseMemory *memory);
+void sparse_free(SparseMemory *memory);
+void sparse_reset(SparseMemory *memory);
+/* Applies the waiting stores to the lines. */
+void sparse_settle(SparseMemory *memory);
+/* Whether both were sent the very same stores. False says nothing. */
+bool sparse_same_stores(const SparseMemory *a, const SparseMemory *b);
+/* The place of a resolved address: a private one is told apart by its wave and lane, and any other by the calls that
+ * could have written it. */
+u64 sparse_place(const SparseMemory *memory, u32 wave, MemorySpace space, u64 address, u64 lane);
+static inline u64 place_address(MemorySpace space, u64 place)
+{
+    return space == MEMORY_GLOBAL ? place & low_bits(ADDRESS_BITS) : (u32)place;
+}
+/* `place` is aligned. */
+u32 sparse_initial_word(const SparseMemory *memory, MemorySpace space, u64 place);
+/* What a settled memory holds at an aligned place. */
+u32 sparse_word(const SparseMemory *memory, MemorySpace space, u64 place);
+/* Whether the module or the launch gives the contents of this global address. */
+bool sparse_is_given(const SparseMemory *memory, u64 address);
+
+/* trespass.c: notes the access's faults. False where it has stopped the wave. */
+bool sparse_admits(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, bool stores);

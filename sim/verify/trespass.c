@@ -1,0 +1,146 @@
+/* Where a trial's accesses may go. The original's trespasses are undefined behaviour, and either side's may be faults.
+ */
+#include "sim/verify/sparse.h"
+
+static bool overlaps(Extent extent, u64 address, u32 bytes)
+{
+    return address < extent.end && address + bytes > extent.start && extent.end > extent.start;
+}
+
+static bool is_in_an_object(const SparseMemory *memory, u64 offset)
+{
+    u32 low = 0, high = memory->objects.count;
+
+    if (offset >= memory->fixed_end && offset < (u64)memory->fixed_end + memory->realignment)
+        return false;
+    offset -= offset >= memory->fixed_end ? memory->realignment : 0;
+    while (low < high) {
+        const u32 middle = (low + high) / 2;
+        if (offset < memory->objects.at[middle].start)
+            high = middle;
+        else if (offset >= memory->objects.at[middle].end)
+            low = middle + 1;
+        else
+            return true;
+    }
+    return false;
+}
+
+static u64 last_address(MemorySpace space) { return space == MEMORY_GLOBAL ? low_bits(ADDRESS_BITS) : UINT32_MAX; }
+
+static bool is_in_its_object(const Wave *wave, const Access *access, u64 first, u64 last)
+{
+    const SparseMemory *memory = (const SparseMemory *)wave->memory;
+    const Program *program = wave->program;
+    const FrameObject *object = access->object ? &program->objects.at[access->object - 1] : NULL;
+
+    if (object && object->declared->size && !object->declared->is_fixed)
+        return first >= object->extent.start + memory->realignment && last < object->extent.end + memory->realignment;
+    if (access->outside_frame || !is_in_an_object(memory, first) || !is_in_an_object(memory, last))
+        return false;
+    if (!program->has_calls || program->has_inside_calls || program->has_outside_calls)
+        return true;
+    /* With no call to pass arguments to, nothing above the stack pointer is in use. */
+    const u32 top = wave->file[program->units[program->stack_unit].slot] /
+                    (program->function->target.flat_scratch ? 1 : wave->lanes);
+    return last < program->frame_size + memory->realignment || last + memory->frame.start < top;
+}
+
+static ExcuseId trespass(const Wave *wave, const Access *access, u64 address)
+{
+    const SparseMemory *memory = (const SparseMemory *)wave->memory;
+    const MemorySpace space = resolve_space(access->space, &address);
+    const u64 last = address + access->bytes - 1, start = memory->frame.start;
+
+    if (address & (access->align - 1))
+        return EXCUSE_misaligned_access;
+    if (last > last_address(space))
+        return EXCUSE_wrapping_access;
+    if (space == MEMORY_LDS && overlaps(memory->foreign_lds, address, access->bytes))
+        return EXCUSE_outside_lds;
+    if (space != MEMORY_PRIVATE || !memory->keeps_to_objects ||
+        !(access->within_frame || overlaps(memory->frame, address, access->bytes)))
+        return EXCUSE_none;
+    return address >= start && is_in_its_object(wave, access, address - start, last - start)
+               ? EXCUSE_none
+               : EXCUSE_outside_stack_object;
+}
+
+static bool is_defined(Wave *wave, const Op *op, u64 lanes, const u64 *addresses)
+{
+    const SparseMemory *memory = (const SparseMemory *)wave->memory;
+    const Access *access = op->data;
+    const bool is_plain = access->space == MEMORY_GLOBAL || (access->space == MEMORY_LDS && !memory->foreign_lds.end);
+    const u64 misalignment = access->align - 1, last_start = last_address(access->space) - (access->bytes - 1);
+    const size_t count = op->is_scalar ? 1 : wave->lanes;
+    ExcuseId why = EXCUSE_none;
+    u64 suspicion = !is_plain, faulty = 0;
+
+    for (size_t lane = 0; is_plain && lane < count; lane++)
+        suspicion |= (addresses[lane] & misalignment) | (addresses[lane] > last_start);
+    EACH_BIT(lane, suspicion ? lanes : 0) {
+        const ExcuseId found = trespass(wave, access, addresses[lane]);
+        faulty |= (u64)(found != EXCUSE_none) << lane;
+        why = found ? found : why;
+    }
+    if (faulty)
+        wave_undefined(wave, op, why, op->is_scalar ? wave->all_lanes : faulty);
+    return !faulty;
+}
+
+static void check_needed_alignment(Wave *wave, const Op *op, u64 lanes, const u64 *addresses)
+{
+    const u64 misalignment = ((const Access *)op->data)->needed_align - 1U;
+
+    EACH_BIT(lane, lanes)
+        if (addresses[lane] & misalignment)
+            faults_add(wave->faults, FAULT_misaligned_access, op, 1ULL << lane);
+}
+
+static void note_stack_use(Wave *wave, const Op *op, u64 lanes, const u64 *addresses)
+{
+    SparseMemory *memory = (SparseMemory *)wave->memory;
+    const Access *access = op->data;
+
+    EACH_BIT(lane, lanes) {
+        u64 address = addresses[lane];
+        if (resolve_space(access->space, &address) != MEMORY_PRIVATE || !overlaps(memory->frame, address, 1))
+            continue;
+        memory->stack_top = MAX(memory->stack_top, (u32)address + access->bytes);
+        if (overlaps(memory->undeclared, address, access->bytes))
+            faults_add(wave->faults, FAULT_outside_frame, op, 1ULL << lane);
+    }
+}
+
+static void note_stored_addresses(Wave *wave, const Access *access, u64 lanes, const u64 *addresses)
+{
+    enum { MOST_STORED_ADDRESSES = 256 };
+    SparseMemory *memory = (SparseMemory *)wave->memory;
+    const u64 lane = (u64)__builtin_ctzll(lanes);
+    u64 holder = addresses[lane];
+
+    if (resolve_space(access->space, &holder) != MEMORY_PRIVATE)
+        holder = UINT32_MAX;
+    EACH_BIT(word, access->frame_words)
+        if (memory->stored_addresses.count < MOST_STORED_ADDRESSES)
+            PUSH(&memory->arena, memory->stored_addresses, {lanes, wave->file[access->data[word] + lane], (u32)holder});
+}
+
+bool sparse_admits(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, bool stores)
+{
+    const SparseMemory *memory = (const SparseMemory *)wave->memory;
+    const Access *access = op->data;
+
+    if (memory->is_lent)
+        return true;
+    if (stores && memory->follows_stack && (access->space == MEMORY_PRIVATE || access->space == MEMORY_FLAT))
+        note_stack_use(wave, op, lanes, addresses);
+    if (stores && access->frame_words)
+        note_stored_addresses(wave, access, lanes, addresses);
+    /* An atomic has been here for its load. */
+    if (stores && access->atomic)
+        return true;
+    if (access->needed_align > access->align)
+        check_needed_alignment(wave, op, lanes, addresses);
+    return !memory->checks_accesses || is_defined(wave, op, lanes, addresses);
+}
