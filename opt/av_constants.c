@@ -1,5 +1,7 @@
 /* Makes inline constants with a pseudo that can write either vector file, so that the allocator has the choice, and
  * makes them close to their uses. */
+#include "isa/mir/edit.h"
+#include "isa/mir/query.h"
 #include "opt/pass.h"
 
 static const char pseudo_name[] = "AV_MOV_B32_IMM_PSEUDO";

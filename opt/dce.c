@@ -1,4 +1,6 @@
 /* Removes instructions whose results nothing reads. */
+#include "isa/mir/edit.h"
+#include "isa/mir/query.h"
 #include "opt/pass.h"
 
 typedef struct {

@@ -1,4 +1,6 @@
 /* Lowers AV_MOV_B32_IMM_PSEUDO once its result has been given a register file. */
+#include "isa/mir/edit.h"
+#include "isa/mir/query.h"
 #include "opt/pass.h"
 
 static void expand_pseudos(Function *function, PassContext *context)

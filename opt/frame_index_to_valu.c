@@ -1,4 +1,6 @@
 /* Moves scalar arithmetic on a frame index to the vector unit when its only use is a copy there. */
+#include "isa/mir/edit.h"
+#include "isa/mir/query.h"
 #include "opt/pass.h"
 
 static const struct {

@@ -1,4 +1,7 @@
 /* Makes G_UNMERGE_VALUES selectable for its register banks. */
+#include "isa/mir/edit.h"
+#include "isa/mir/print.h"
+#include "isa/mir/query.h"
 #include "opt/pass.h"
 
 static const Llt s32 = {.bits = 32};

@@ -1,5 +1,7 @@
 /* Where VGPR pressure is over the limit, splits packed f32 operations, whose aligned pairs are harder to allocate than
  * two registers that live and die apart. */
+#include "isa/mir/edit.h"
+#include "isa/mir/query.h"
 #include "opt/pass.h"
 
 typedef struct {

@@ -1,3 +1,5 @@
+#include "isa/mir/edit.h"
+#include "isa/mir/print.h"
 #include "sim/cli/judge.h"
 #include "sim/fuzz/generate.h"
 #include "tests/support.h"

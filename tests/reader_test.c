@@ -1,3 +1,6 @@
+#include "isa/mir/print.h"
+#include "isa/mir/query.h"
+#include "isa/mir/read.h"
 #include "sim/fuzz/generate.h"
 #include "tests/support.h"
 

@@ -1,5 +1,8 @@
 #include "tests/support.h"
 
+#include "isa/mir/print.h"
+#include "isa/mir/read.h"
+
 #include <ftw.h>
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,3 +1,4 @@
+#include "isa/mir/read.h"
 #include "tests/support.h"
 
 static Target target_of(const char *cpu, const char *attributes)

@@ -1,3 +1,5 @@
+#include "isa/mir/edit.h"
+#include "isa/mir/print.h"
 #include "sim/exec/rows.h"
 #include "sim/fuzz/generate.h"
 #include "sim/fuzz/reduce.h"

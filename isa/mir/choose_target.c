@@ -1,4 +1,6 @@
 /* Which target each function of a module is for. */
+#include "isa/mir/query.h"
+#include "isa/mir/read.h"
 #include "isa/mir/reader.h"
 
 static const char *option_value(Arena *arena, const char *line, const char *option)

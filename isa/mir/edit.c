@@ -1,5 +1,5 @@
 /* Copying and changing functions. */
-#include "isa/mir/mir.h"
+#include "isa/mir/edit.h"
 
 Function *function_clone(const Function *original)
 {

@@ -1,5 +1,7 @@
 #include "isa/mir/excerpt.h"
 
+#include "isa/mir/print.h"
+
 #include <stdlib.h>
 
 enum { CONTEXT_LINES = 6, LARGEST_TABLE = 1 << 22 };

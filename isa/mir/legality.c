@@ -1,5 +1,8 @@
 #include "isa/mir/legality.h"
 
+#include "isa/mir/print.h"
+#include "isa/mir/query.h"
+
 #define BROKEN(rule, operand, why) ((Finding){RULE_##rule, why, inst, operand})
 #define KEPT ((Finding){RULE_NONE, NULL, inst, NULL})
 

@@ -1,5 +1,7 @@
 #include "isa/mir/liveness.h"
 
+#include "isa/mir/query.h"
+
 WordRange words_named(const Liveness *liveness, const Operand *operand)
 {
     if (operand->kind == OPERAND_PHYSICAL) {

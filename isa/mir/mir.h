@@ -208,39 +208,11 @@ typedef struct Module {
     const char *error; /* "path:line:column: error: ...", the line and a caret */
 } Module;
 
-/* Reading. Each returns a module to free, whose `error` is set if it could not be read. "-" is standard input. */
-Module *module_read(const char *path);
-Module *module_parse(const char *path, const char *text, size_t length);
-void module_free(Module *module);
-/* A file's bytes, to free; NULL with `failure` where it is unreadable or too large. */
-char *read_input_file(const char *path, size_t *length, const char **failure);
-/* The target of the first RUN line that names a supported one, or NULL. */
-const Processor *run_line_processor(Arena *arena, const char *text, const char **attributes);
-/* Gives each function its target as llc does: its own target-cpu, else `cpu`, else the file's first RUN line; and
- * `attributes` on top of its own target-features. Sets `error` for the first function that gets none; the
- * others still get theirs. */
-bool module_set_targets(Module *module, const char *cpu, const char *attributes);
 static inline Function *module_find(const Module *module, const char *name)
 {
     return names_get(&module->by_name, name);
 }
 
-/* Printing. */
-void module_print(FILE *out, const Module *module);
-void function_print(FILE *out, const Function *function);
-void inst_print(FILE *out, const Function *function, const Inst *inst);
-void operand_print_name(FILE *out, const Function *function, const Operand *operand);
-const char *inst_text(Arena *arena, const Function *function, const Inst *inst);
-const char *operand_text(Arena *arena, const Function *function, const Operand *operand);
-const char *phys_text(Arena *arena, PhysReg reg);
-const char *body_text(Arena *arena, const Function *function);
-/* With the functions of the file that it names, so that it still runs. */
-const char *function_text(Arena *arena, const Function *function, bool with_ir);
-const char *module_ir_text(Arena *arena, const Module *module);
-/* Closes a stream from open_memstream and moves its text to the arena. */
-const char *arena_adopt_stream(Arena *arena, FILE *stream, char **buffer);
-
-/* Queries. */
 #define EACH_INST(inst, function) \
     EACH(block_, (function)->blocks) \
         for (Inst *inst = (*block_)->first; inst; inst = inst->next)
@@ -280,49 +252,6 @@ static inline u32 inst_field(const Inst *inst, Role role)
     const Operand *operand = inst_operand(inst, role);
     return operand && operand->kind == OPERAND_IMMEDIATE ? (u32)operand->value : 0;
 }
-
-u32 vreg_bits(const Function *function, const VirtualReg *vreg);
-u8 vreg_files(const VirtualReg *vreg); /* 0 where no class or bank says */
-u32 operand_bits(const Function *function, const Operand *operand);
-u8 operand_files(const Function *function, const Operand *operand);
-bool operand_same(const Operand *a, const Operand *b);
-bool operand_is_literal(const OperandSpec *spec, const Operand *operand);
-bool operand_subreg_index(const Operand *operand, SubReg *sub);
-/* The name after "llvm.", or NULL. */
-const char *inst_intrinsic(const Inst *inst);
-bool inst_writes_exec(const Inst *inst);
-bool inst_is_exit(const Inst *inst);
-/* Whether control can pass from the block's end to the next one in the layout. */
-bool block_falls_through(const Function *function, const Block *block);
-Indexes block_successors(Arena *arena, const Function *function, const Block *block);
-/* The size of its encoding. False for a pseudo whose expansion is not known. */
-bool inst_bytes(const Inst *inst, u32 *bytes);
-u32 function_instruction_count(const Function *function);
-bool function_is_kernel(const Function *function);
-/* Whether prologue insertion has given the stack objects their offsets. */
-bool function_frame_is_lowered(const Function *function);
-/* Whether its own code keeps the registers that the calling convention preserves. That starts with prologue insertion.
- * Interprocedural allocation exempts a local function that never recurses, and tells its callers only in a late pass.
- */
-bool function_saves_registers(const Function *function);
-/* The smallest and largest workgroup that it may be launched with. */
-void function_block_sizes(const Function *function, u32 *least, u32 *most);
-
-/* Editing. */
-Function *function_clone(const Function *function);
-void function_free(Function *function);
-const Opcode *function_opcode(Function *function, const char *name);
-u32 function_new_vreg(Function *function, const char *class_name, Llt type);
-bool vreg_set_class(VirtualReg *vreg, const char *class_name);
-/* Inserts before `before`, or at the block's end if that is NULL. */
-void inst_insert(Block *block, Inst *before, Inst *inst);
-void inst_erase(Inst *inst);
-/* Moves implicit operands behind explicit ones, as LLVM does, and counts each kind. */
-void inst_order_operands(Inst *inst);
-void inst_set(Function *function, Inst *inst, const Opcode *opcode, const Operand *operands, u32 count);
-/* A new instruction ahead of `place`, whose source line it takes. */
-Inst *inst_build(Function *function, Inst *place, const char *opcode, const Operand *operands, u32 count);
-#define OPERANDS(...) (const Operand[]){__VA_ARGS__}, COUNT(((const Operand[]){__VA_ARGS__}))
 
 static inline Operand use_of(u32 vreg) { return (Operand){OPERAND_VIRTUAL, .index = vreg}; }
 static inline Operand def_of(u32 vreg) { return (Operand){OPERAND_VIRTUAL, .flags = IS_DEF, .index = vreg}; }

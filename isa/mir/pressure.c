@@ -1,5 +1,7 @@
 #include "isa/mir/pressure.h"
 
+#include "isa/mir/query.h"
+
 #include <stdlib.h>
 
 typedef struct {

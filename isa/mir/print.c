@@ -1,6 +1,6 @@
 /* Prints MIR that llc can continue from. Bodies come from memory; the rest is copied from the file, less its comments.
  */
-#include "isa/mir/mir.h"
+#include "isa/mir/print.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

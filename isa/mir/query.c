@@ -1,5 +1,5 @@
 /* Small questions about operands, instructions, blocks and functions. */
-#include "isa/mir/mir.h"
+#include "isa/mir/query.h"
 
 #include <stdlib.h>
 

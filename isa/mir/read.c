@@ -1,4 +1,6 @@
 /* Reads a MIR file's YAML documents into a module. */
+#include "isa/mir/read.h"
+#include "isa/mir/edit.h"
 #include "isa/mir/foreign.h"
 #include "isa/mir/reader.h"
 

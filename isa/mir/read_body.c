@@ -1,5 +1,6 @@
 /* Reads a function's blocks and instructions. */
 #include "isa/mir/convention.h"
+#include "isa/mir/edit.h"
 #include "isa/mir/reader.h"
 
 #include <ctype.h>

@@ -1,4 +1,5 @@
 /* What earlier releases wrote in other ways. */
+#include "isa/mir/query.h"
 #include "isa/mir/reader.h"
 
 static const struct {

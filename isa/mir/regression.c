@@ -1,5 +1,7 @@
 /* Tells the faults that a change has made from those that it has only carried over. */
 #include "isa/mir/legality.h"
+#include "isa/mir/print.h"
+#include "isa/mir/query.h"
 
 /* One row, or two that differ only in the order of their sources. */
 typedef u32 Kind;

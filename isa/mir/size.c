@@ -1,5 +1,6 @@
 /* How many bytes an instruction takes. */
 #include "isa/mir/mir.h"
+#include "isa/mir/query.h"
 
 enum { WORD = 4 };
 

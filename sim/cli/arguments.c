@@ -1,5 +1,7 @@
 #include "sim/cli/arguments.h"
 
+#include "isa/mir/query.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>

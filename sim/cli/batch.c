@@ -1,5 +1,6 @@
 #include "sim/cli/batch.h"
 
+#include "isa/mir/read.h"
 #include "sim/cli/progress.h"
 #include "sim/cli/show.h"
 #include "traces/text.h"

@@ -1,6 +1,8 @@
 /* What all commands share: errors, inputs and outputs. */
 #include "sim/cli/cli.h"
 
+#include "isa/mir/read.h"
+
 #include <errno.h>
 
 Status report_error(const char *message)

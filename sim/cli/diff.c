@@ -1,4 +1,5 @@
 #include "isa/mir/excerpt.h"
+#include "isa/mir/read.h"
 #include "sim/cli/judge.h"
 #include "sim/cli/recorder.h"
 

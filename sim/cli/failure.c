@@ -1,5 +1,7 @@
 #include "sim/cli/failure.h"
 
+#include "isa/mir/edit.h"
+#include "isa/mir/print.h"
 #include "sim/cli/judge.h"
 #include "sim/cli/progress.h"
 #include "sim/fuzz/reduce.h"

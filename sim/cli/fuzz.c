@@ -1,4 +1,6 @@
 /* Generates functions in batches, since starting llc costs more than compiling one. Only findings are recorded. */
+#include "isa/mir/print.h"
+#include "isa/mir/read.h"
 #include "sim/cli/failure.h"
 #include "sim/cli/judge.h"
 #include "sim/cli/progress.h"

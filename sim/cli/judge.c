@@ -1,6 +1,9 @@
 #include "sim/cli/judge.h"
 
+#include "isa/mir/edit.h"
 #include "isa/mir/excerpt.h"
+#include "isa/mir/print.h"
+#include "isa/mir/read.h"
 #include "sim/cli/measure.h"
 #include "sim/driver/llc/blame.h"
 

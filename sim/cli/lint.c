@@ -1,3 +1,4 @@
+#include "isa/mir/print.h"
 #include "sim/cli/batch.h"
 #include "sim/cli/show.h"
 

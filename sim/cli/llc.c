@@ -1,3 +1,4 @@
+#include "isa/mir/read.h"
 #include "sim/cli/judge.h"
 #include "sim/cli/recorder.h"
 

@@ -1,5 +1,7 @@
 #include "sim/cli/measure.h"
 
+#include "isa/mir/print.h"
+
 #include <stdlib.h>
 
 enum { CURVE_POINTS = 100 };

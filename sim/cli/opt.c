@@ -1,3 +1,5 @@
+#include "isa/mir/print.h"
+#include "isa/mir/read.h"
 #include "sim/cli/judge.h"
 
 static Status optimize_and_print(const Options *options, Module *module)

@@ -1,4 +1,5 @@
 /* The option table. Each row says which commands take the option and which field it sets. */
+#include "isa/mir/print.h"
 #include "sim/cli/cli.h"
 #include "traces/identity.h"
 

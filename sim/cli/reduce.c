@@ -1,3 +1,4 @@
+#include "isa/mir/read.h"
 #include "sim/cli/failure.h"
 
 #include <math.h>

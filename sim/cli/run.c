@@ -1,3 +1,5 @@
+#include "isa/mir/print.h"
+#include "isa/mir/read.h"
 #include "sim/cli/arguments.h"
 #include "sim/cli/measure.h"
 #include "sim/cli/tracer.h"

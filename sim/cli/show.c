@@ -1,6 +1,7 @@
 #include "sim/cli/show.h"
 
 #include "isa/mir/mir.h"
+#include "isa/mir/print.h"
 #include "traces/text.h"
 
 #include <inttypes.h>

@@ -1,3 +1,4 @@
+#include "isa/mir/read.h"
 #include "sim/cli/cli.h"
 #include "traces/store.h"
 

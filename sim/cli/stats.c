@@ -1,3 +1,5 @@
+#include "isa/mir/print.h"
+#include "isa/mir/query.h"
 #include "sim/cli/batch.h"
 #include "sim/cli/measure.h"
 #include "sim/cli/show.h"

@@ -1,5 +1,6 @@
 #include "sim/cli/tracer.h"
 
+#include "isa/mir/print.h"
 #include "traces/store.h"
 
 static bool open_destination(Tracer *tracer, const Options *options, const char *destination, Strings inputs)

@@ -1,5 +1,7 @@
 #include "sim/exec/grid.h"
 
+#include "isa/mir/print.h"
+
 #include <inttypes.h>
 
 enum { CALL_STACK_BYTES = 16 << 10, GROUPS_AT_A_TIME = 16, LARGEST_LDS = 160 << 10, LARGEST_SCRATCH = 1 << 20 };

@@ -1,6 +1,9 @@
 #include "sim/fuzz/generate.h"
 
+#include "isa/mir/edit.h"
 #include "isa/mir/legality.h"
+#include "isa/mir/print.h"
+#include "isa/mir/read.h"
 
 static const char frame[] = "stack:\n  - { id: 0, size: 64, alignment: 4 }\n  - { id: 1, size: 32, alignment: 16 }\n";
 

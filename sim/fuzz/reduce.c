@@ -1,6 +1,8 @@
 #include "sim/fuzz/reduce.h"
 
+#include "isa/mir/edit.h"
 #include "isa/mir/legality.h"
+#include "isa/mir/query.h"
 
 /* Edits the instructions from `first` on, and returns whether that changed anything. */
 typedef bool Edit(Function *function, Inst *first, u32 amount);

@@ -1,5 +1,6 @@
 #include "sim/inputs/trial.h"
 
+#include "isa/mir/query.h"
 #include "sim/step/buffer_layout.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* Calls to functions inside and outside the file. What an outside one does is up to whoever observes the call. */
 #include "isa/mir/convention.h"
+#include "isa/mir/query.h"
 #include "sim/lower/symbols.h"
 
 enum { MOST_INDIRECT_TARGETS = 64, LONGEST_TAIL_CHAIN = 4, DESCRIPTOR_SGPRS = 4, ID_BITS = 10 };

@@ -1,5 +1,6 @@
 /* Branches, the structured control-flow pseudos and intrinsics, and exits. */
 #include "isa/mir/liveness.h"
+#include "isa/mir/query.h"
 #include "sim/lower/lower.h"
 
 void jump(Lower *l, StepKind kind, Val condition, const Label *target)

@@ -1,5 +1,6 @@
 /* Walks a function and those that it calls, block by block, and has each instruction lowered. */
 #include "isa/mir/convention.h"
+#include "isa/mir/query.h"
 #include "sim/exec/rows.h"
 #include "sim/lower/lower.h"
 

@@ -1,4 +1,5 @@
 /* Fast-math flags mostly allow something only between two operations that both have them. This finds such pairs. */
+#include "isa/mir/query.h"
 #include "sim/lower/operations.h"
 
 enum { MOST_VISITS = 64 };

@@ -1,4 +1,5 @@
 /* What both sides of a comparison must agree on: where stack objects lie, and which placeholders pair. */
+#include "isa/mir/query.h"
 #include "sim/lower/lower.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* Orders the blocks of a generic function so that lanes which part at a branch meet again as early as they can:
  * reverse post-order, each loop kept together, and after it a turn for the lanes that go round again. */
+#include "isa/mir/query.h"
 #include "sim/lower/lower.h"
 
 enum { NO_BLOCK = ~0U >> 1 };

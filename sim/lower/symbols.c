@@ -1,6 +1,8 @@
 /* The addresses of variables and functions, which both sides of a comparison agree on. */
 #include "sim/lower/symbols.h"
 
+#include "isa/mir/query.h"
+
 enum { LARGEST_LDS = 1 << 28, LARGEST_ALIGN = 1 << 16 };
 /* From the end of S_GETPC_B64 to the literals of an S_ADD_U32 and an S_ADDC_U32 that follow at once. */
 enum { LOW_DISTANCE = 4, HIGH_DISTANCE = 12 };

@@ -1,5 +1,6 @@
 #include "sim/timing/timing.h"
 
+#include "isa/mir/query.h"
 #include "sim/timing/memory_model.h"
 
 enum { SIMDS = 4, CLOCKS = 64, QUEUE_DEPTH = 64, LONE_CACHE_LINES = 1 << 10 };

@@ -1,4 +1,6 @@
 /* Describes a failing trial so that a person can follow it: its inputs, the two values, and the source lines. */
+#include "isa/mir/print.h"
+#include "isa/mir/query.h"
 #include "sim/verify/comparison.h"
 
 #include <inttypes.h>

@@ -1,6 +1,7 @@
 #include "sim/verify/preserved.h"
 
 #include "isa/mir/convention.h"
+#include "isa/mir/query.h"
 
 void list_preserved(Side *side)
 {

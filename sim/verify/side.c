@@ -1,5 +1,6 @@
 #include "sim/verify/side.h"
 
+#include "isa/mir/query.h"
 #include "sim/verify/callees.h"
 #include "sim/verify/preserved.h"
 

@@ -1,5 +1,6 @@
 /* The trial loop: finds inputs on which the original is defined and ends, and judges the new code on them. */
 #include "isa/mir/legality.h"
+#include "isa/mir/query.h"
 #include "sim/verify/comparison.h"
 
 enum {

@@ -1,4 +1,5 @@
 /* Kernel launches against the same source as scalar host code. */
+#include "isa/mir/read.h"
 #include "sim/cli/progress.h"
 #include "sim/exec/grid.h"
 #include "sim/exec/rows.h"

@@ -1,6 +1,9 @@
 /* Holds the legality rules against llc's verifier, on generated instructions with their operands scrambled.
  * Usage: lint_agreement LLC */
 #include "isa/mir/legality.h"
+#include "isa/mir/print.h"
+#include "isa/mir/query.h"
+#include "isa/mir/read.h"
 #include "sim/driver/llc/process.h"
 #include "sim/fuzz/generate.h"
 

@@ -2,6 +2,8 @@
  * printed and read again. */
 #include "isa/mir/legality.h"
 #include "isa/mir/pressure.h"
+#include "isa/mir/print.h"
+#include "isa/mir/read.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,7 @@
 #include "sim/driver/llc/input.h"
 
+#include "isa/mir/read.h"
+
 enum { LONGEST_PROCESSOR_NAME = 64 };
 
 static bool is_mir(const char *path, const char *text)

@@ -1,5 +1,6 @@
 #include "sim/driver/llc/llc.h"
 
+#include "isa/mir/read.h"
 #include "isa/mir/translated.h"
 #include "sim/driver/llc/isolate.h"
 #include "sim/driver/llc/subset.h"

@@ -1,6 +1,7 @@
 #include "sim/driver/llc/outline.h"
 
 #include "isa/mir/mir.h"
+#include "isa/mir/print.h"
 
 #include <ctype.h>
 

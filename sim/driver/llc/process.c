@@ -1,6 +1,7 @@
 #include "sim/driver/llc/process.h"
 
 #include "isa/mir/mir.h"
+#include "isa/mir/print.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,7 @@
 #include "sim/driver/llc/subset.h"
 
+#include "isa/mir/print.h"
+
 Subsets subsets_of(Arena *arena, const char *text, const Module *source)
 {
     const char *ir =

@@ -1,4 +1,6 @@
 /* Reads and writes operands, giving registers their slots on first use. */
+#include "isa/mir/print.h"
+#include "isa/mir/query.h"
 #include "sim/lower/operations.h"
 
 static const Operand *missing_operand(Lower *l)

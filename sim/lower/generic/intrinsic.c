@@ -1,4 +1,5 @@
 /* The compute intrinsics, llvm.amdgcn.*. Most are a row of the opcode table under another name. */
+#include "isa/mir/query.h"
 #include "sim/lower/operations.h"
 
 #include <ctype.h>

@@ -1,4 +1,5 @@
 /* Generic loads, stores, atomics and block moves, and the buffer intrinsics. */
+#include "isa/mir/query.h"
 #include "sim/lower/lower.h"
 
 #include <ctype.h>

@@ -1,4 +1,5 @@
 /* Instructions in which a lane sees others: DPP, lane reads and writes, permutes, whole-wave mode and matrices. */
+#include "isa/mir/query.h"
 #include "sim/lower/lower.h"
 
 enum { NO_LANE = MAX_LANES };

@@ -1,4 +1,5 @@
 /* Memory steps, and the machine instructions that address memory directly: global, flat, scratch, LDS and scalar. */
+#include "isa/mir/query.h"
 #include "sim/exec/rows.h"
 #include "sim/lower/lower.h"
 

@@ -1,4 +1,5 @@
 /* Copies, register tuples, spills, indexed registers and the compiler's other pseudos. */
+#include "isa/mir/query.h"
 #include "sim/lower/operations.h"
 
 void lower_nothing(Lower *l, const Inst *inst) { (void)l, (void)inst; }

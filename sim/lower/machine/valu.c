@@ -1,4 +1,5 @@
 /* Vector ALU rows in all their forms: modifiers, SDWA, DPP, 16-bit halves, packed pairs and dual issue. */
+#include "isa/mir/query.h"
 #include "sim/lower/operations.h"
 
 enum { SELECT_DWORD = 6, UNUSED_SIGN_EXTEND = 1, UNUSED_PRESERVE = 2 };

@@ -1,0 +1,31 @@
+/* Facts about operands, instructions, blocks and functions that take some working out. */
+#pragma once
+
+#include "isa/mir/mir.h"
+
+u32 vreg_bits(const Function *function, const VirtualReg *vreg);
+u8 vreg_files(const VirtualReg *vreg); /* 0 where no class or bank says */
+u32 operand_bits(const Function *function, const Operand *operand);
+u8 operand_files(const Function *function, const Operand *operand);
+bool operand_same(const Operand *a, const Operand *b);
+bool operand_is_literal(const OperandSpec *spec, const Operand *operand);
+bool operand_subreg_index(const Operand *operand, SubReg *sub);
+/* The name after "llvm.", or NULL. */
+const char *inst_intrinsic(const Inst *inst);
+bool inst_writes_exec(const Inst *inst);
+bool inst_is_exit(const Inst *inst);
+/* Whether control can pass from the block's end to the next one in the layout. */
+bool block_falls_through(const Function *function, const Block *block);
+Indexes block_successors(Arena *arena, const Function *function, const Block *block);
+/* The size of its encoding. False for a pseudo whose expansion is not known. */
+bool inst_bytes(const Inst *inst, u32 *bytes);
+u32 function_instruction_count(const Function *function);
+bool function_is_kernel(const Function *function);
+/* Whether prologue insertion has given the stack objects their offsets. */
+bool function_frame_is_lowered(const Function *function);
+/* Whether its own code keeps the registers that the calling convention preserves. That starts with prologue insertion.
+ * Interprocedural allocation exempts a local function that never recurses, and tells its callers only in a late pass.
+ */
+bool function_saves_registers(const Function *function);
+/* The smallest and largest workgroup that it may be launched with. */
+void function_block_sizes(const Function *function, u32 *least, u32 *most);
