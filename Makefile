@@ -26,7 +26,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 VECTORISE := -ftree-vectorize -fno-math-errno -fno-trapping-math $(if $(findstring -O2,$(CFLAGS)),-O3)
 SIMD_avx2 := -mavx2 -mfma -mbmi2
 SIMD_avx512 := $(SIMD_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
-SIMD_OBJECTS := $(BUILD)/kernels_avx2.o $(BUILD)/kernels_avx512.o
+SIMD_OBJECTS := $(BUILD)/rows_avx2.o $(BUILD)/rows_avx512.o
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 OBJECTS := $(SIMD_OBJECTS) $(OBJECTS)
 endif
@@ -44,7 +44,7 @@ $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
-$(SIMD_OBJECTS): $(BUILD)/kernels_%.o: sim/exec/rows.c
+$(SIMD_OBJECTS): $(BUILD)/rows_%.o: sim/exec/rows.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(SIMD_$*) -DSIMD_LEVEL=$* -c $< -o $@
 

@@ -105,10 +105,10 @@ Judgement judge_bodies(const char *cpu, const char *before, const char *after)
     return verify(test_arena(), function_of(cpu, before), function_of(cpu, after), (VerifyOptions){1, DEFAULT_TRIALS});
 }
 
-static void keep_result(void *context, Wave *wave, const Op *op)
+static void keep_result(void *context, Wave *wave, const Step *step)
 {
     Execution *execution = context;
-    const Event *event = op->data;
+    const Event *event = step->data;
 
     memset(execution->result, 0, sizeof execution->result);
     for (u32 i = 0; i < MIN(event->words.count, 2U); i++)
@@ -132,8 +132,7 @@ void execute(Execution *execution)
     Arena *arena = test_arena();
     const Function *function = function_of(execution->cpu, execution->body);
     Program *program = program_decode(
-        function,
-        (DecodeOptions){.is_launch = true, .is_watched = execution->is_watched, .kernels = execution->kernels});
+        function, (DecodeOptions){.is_launch = true, .is_watched = execution->is_watched, .rows = execution->rows});
     Grid grid = {
         {{MAX(execution->groups, 1U), 1, 1}, {execution->items ? execution->items : function->target.lanes, 1, 1}},
         .dynamic_lds = 4096,

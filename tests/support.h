@@ -31,7 +31,7 @@ typedef struct {
     const char *cpu, *body;
     u64 inputs[3][MAX_LANES]; /* in $vgpr0_vgpr1 and the next two pairs; lane 0's also in the SGPRs of those numbers */
     u32 items, groups;        /* 0 for one full wave */
-    const struct Kernels *kernels;
+    const struct RowHandlers *rows;
     bool is_watched;
 
     u64 result[MAX_LANES]; /* the first two words that the last instruction names */

@@ -217,13 +217,13 @@ Test(verify, generated_functions_match_themselves_and_fail_alike_at_every_simd_l
         const Function *function = function_from(processor->name, text),
                        *broken = function_from(processor->name, replaced(text, "COPY $vgpr0", "COPY $vgpr1"));
         const Judgement first =
-            verify(test_arena(), function, broken, (VerifyOptions){seed, 32, .kernels = kernels_at(0)});
+            verify(test_arena(), function, broken, (VerifyOptions){seed, 32, .rows = row_handlers_at(0)});
         cr_assert_eq(verify(test_arena(), function, function, (VerifyOptions){seed, 32}).verdict, VERDICT_MATCH, "%s",
                      text);
         failures += first.verdict == VERDICT_MISMATCH;
-        for (u32 level = 1; kernels_at(level); level++)
+        for (u32 level = 1; row_handlers_at(level); level++)
             cr_assert_str_eq(
-                verify(test_arena(), function, broken, (VerifyOptions){seed, 32, .kernels = kernels_at(level)}).reason
+                verify(test_arena(), function, broken, (VerifyOptions){seed, 32, .rows = row_handlers_at(level)}).reason
                     ?: "",
                 first.reason ?: "");
     }

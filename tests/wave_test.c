@@ -152,26 +152,27 @@ static u32 interesting_word(Random *random)
     return one_in(random, 2) ? PICK(random, special) : (u32)random_bits(random);
 }
 
-static void check_handler(Wave *wave, const Kernels *kernels, LaneId id, Random *random)
+static void check_handler(Wave *wave, const RowHandlers *rows, LaneId id, Random *random)
 {
     enum { FIRST = 4 * MAX_LANES };
     const Lane *function = lane_of(id);
-    Op op = {.dst = {FIRST + 6 * MAX_LANES, FIRST + 7 * MAX_LANES}, .mask = SLOT_ALL, .k = 1, .lane = (u16)id};
+    Step step = {
+        .dst = {FIRST + 6 * MAX_LANES, FIRST + 7 * MAX_LANES}, .mask = SLOT_ALL, .k = 1, .lane_function = (u16)id};
     u32 *file = wave->file;
 
     for (u32 i = 0; i < 6; i++)
-        op.src[i / 2][i % 2] =
+        step.src[i / 2][i % 2] =
             lane_type_bits(function->operands[i / 2]) > i % 2 * 32 ? FIRST + i * MAX_LANES : SLOT_ZERO;
     for (u32 slot = FIRST; slot < FIRST + 6 * MAX_LANES; slot++)
         file[slot] = interesting_word(random);
-    kernels->lanes[id](wave, &op);
+    rows->lanes[id](wave, &step);
     for (u32 lane = 0; lane < MAX_LANES; lane++) {
         u64 in[3];
         for (u32 i = 0; i < 3; i++)
-            in[i] = file[op.src[i][0] + lane] | (u64)file[op.src[i][1] + lane] << 32;
-        const u64 got =
-            file[op.dst[0] + lane] | (lane_type_bits(function->result) == 64 ? (u64)file[op.dst[1] + lane] << 32 : 0);
-        cr_assert_eq(got, function->compute(in[0], in[1], in[2], op.k), "lane function %u at %s", id, kernels->name);
+            in[i] = file[step.src[i][0] + lane] | (u64)file[step.src[i][1] + lane] << 32;
+        const u64 got = file[step.dst[0] + lane] |
+                        (lane_type_bits(function->result) == 64 ? (u64)file[step.dst[1] + lane] << 32 : 0);
+        cr_assert_eq(got, function->compute(in[0], in[1], in[2], step.k), "lane function %u at %s", id, kernels->name);
     }
 }
 
@@ -180,11 +181,12 @@ Test(wave, every_simd_level_gives_the_bits_of_the_scalar_function)
     Wave *wave = wave_new(&(Program){.lanes = MAX_LANES, .slot_count = 12 * MAX_LANES});
     Random random = {1};
 
-    for (u32 level = 0; kernels_at(level); level++)
+    for (u32 level = 0; row_handlers_at(level); level++)
         for (LaneId id = 0; id < LANE_COUNT; id++)
-            for (u32 round = 0;
-                 round < 4 && kernels_at(level)->lanes[id] && kernels_at(level)->lanes[id] != run_lane_by_lane; round++)
-                check_handler(wave, kernels_at(level), id, &random);
+            for (u32 round = 0; round < 4 && row_handlers_at(level)->lanes[id] &&
+                                row_handlers_at(level)->lanes[id] != run_lane_by_lane;
+                 round++)
+                check_handler(wave, row_handlers_at(level), id, &random);
     wave_free(wave);
 }
 
@@ -201,14 +203,14 @@ Test(wave, simd_levels_and_shortcuts_do_not_change_a_launch)
     Random random = {1};
 
     for (u32 round = 0; round < 32; round++) {
-        Execution plain = {"gfx90a", code, .kernels = kernels_at(0), .is_watched = true};
+        Execution plain = {"gfx90a", code, .rows = row_handlers_at(0), .is_watched = true};
         for (u32 i = 0; i < 3 * MAX_LANES; i++)
             plain.inputs[i % 3][i / 3] = interesting_word(&random) | (round % 2 ? 0x7cULL : 0xfffULL) << 32;
         plain.inputs[0][0] &= round % 4 < 2 ? ~0ULL : ~0ULL << 32;
         execute(&plain);
-        for (u32 level = 0; kernels_at(level); level++) {
+        for (u32 level = 0; row_handlers_at(level); level++) {
             Execution fast = plain;
-            fast.kernels = kernels_at(level);
+            fast.rows = row_handlers_at(level);
             fast.is_watched = false;
             execute(&fast);
             cr_assert_null(fast.outcome.error);

@@ -28,10 +28,10 @@ static json_t *value_json(const Wave *wave, const ObservedWord *words, u32 count
     return parts ? parts : json_integer((json_int_t)value);
 }
 
-static void keep_registers(void *context, Wave *wave, const Op *op)
+static void keep_registers(void *context, Wave *wave, const Step *step)
 {
     Registers *registers = context;
-    const Event *event = op->data;
+    const Event *event = step->data;
     char *buffer;
     size_t size;
 
@@ -47,12 +47,12 @@ static void keep_registers(void *context, Wave *wave, const Op *op)
         json_t *value = words->place.is_row ? json_array() : value_json(wave, words, end - first, 0);
         for (u32 lane = 0; words->place.is_row && lane < wave->lanes; lane++)
             json_array_append_new(value, value_json(wave, words, end - first, lane));
-        json_object_set_new(registers->json,
-                            operand_text(registers->arena, program_source(wave->program, op).function, words->operand),
-                            value);
+        json_object_set_new(
+            registers->json,
+            operand_text(registers->arena, program_source(wave->program, step).function, words->operand), value);
     }
     FILE *out = open_memstream(&buffer, &size);
-    print_registers(out, wave, op, wave_exec(wave));
+    print_registers(out, wave, step, wave_exec(wave));
     registers->text = arena_adopt_stream(registers->arena, out, &buffer);
 }
 

@@ -78,9 +78,9 @@ static void print_register(FILE *out, const Wave *wave, const ObservedWord *word
     fputc(']', out);
 }
 
-void print_registers(FILE *out, const Wave *wave, const Op *op, u64 lanes)
+void print_registers(FILE *out, const Wave *wave, const Step *step, u64 lanes)
 {
-    const Event *event = op->data;
+    const Event *event = step->data;
     const char *separator = "";
 
     for (u32 first = 0, end; first < event->words.count; first = end) {
@@ -90,14 +90,14 @@ void print_registers(FILE *out, const Wave *wave, const Op *op, u64 lanes)
         if (!words->operand || (words->place.is_row && !lanes))
             continue;
         fputs(separator, out);
-        operand_print_name(out, program_source(wave->program, op).function, words->operand);
+        operand_print_name(out, program_source(wave->program, step).function, words->operand);
         fputc('=', out);
         print_register(out, wave, words, end - first, lanes);
         separator = " ";
     }
 }
 
-void tracer_listen(void *context, const Wave *wave, const Op *watch, u64 cycle, u32 duration)
+void tracer_listen(void *context, const Wave *wave, const Step *watch, u64 cycle, u32 duration)
 {
     Tracer *tracer = context;
     const Source source = program_source(wave->program, watch);

@@ -19,4 +19,4 @@ bool tracer_end(Tracer *tracer);
 IssueListener tracer_listen;
 
 /* Prints "name=value" for each of the event's registers, in the given lanes. */
-void print_registers(FILE *out, const Wave *wave, const Op *op, u64 lanes);
+void print_registers(FILE *out, const Wave *wave, const Step *step, u64 lanes);

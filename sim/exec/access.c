@@ -8,7 +8,7 @@ static u64 space_mask(const Wave *wave, MemorySpace space)
 {
     if (space > MEMORY_FLAT)
         return UINT32_MAX;
-    return wave->mix ? low_bits(ADDRESS_BITS) : ~0ULL;
+    return wave->generator ? low_bits(ADDRESS_BITS) : ~0ULL;
 }
 
 static bool is_in_aperture(u64 address)
@@ -24,13 +24,13 @@ static u64 flat_address(u64 sum, u64 offset, u64 mask)
     return is_in_aperture(sum) ? sum >> 32 << 32 | (u32)address : global;
 }
 
-void access_addresses(const Wave *wave, const Op *op, u64 *addresses)
+void access_addresses(const Wave *wave, const Step *step, u64 *addresses)
 {
-    const Access *access = op->data;
+    const Access *access = step->data;
     const u32 *low = wave->file + access->address[0], *high = wave->file + access->address[1];
     const u64 base = wave->file[access->base[0]] | (u64)wave->file[access->base[1]] << 32, offset = (u64)access->offset;
     const u64 mask = space_mask(wave, access->space);
-    const size_t count = op->is_scalar ? 1 : wave->lanes;
+    const size_t count = step->is_scalar ? 1 : wave->lanes;
 
     if (access->space == MEMORY_FLAT) {
         for (size_t lane = 0; lane < count; lane++)
@@ -64,16 +64,16 @@ static u64 atomic_result(const Wave *wave, const Access *access, u64 lane, u64 h
 }
 
 /* One lane after another, so that each sees what the lanes below it left. */
-static bool apply_atomic(Wave *wave, const Op *op, u64 lanes, const u64 *addresses)
+static bool apply_atomic(Wave *wave, const Step *step, u64 lanes, const u64 *addresses)
 {
-    const Access *access = op->data;
+    const Access *access = step->data;
     const u32 words = access->bytes > 4 ? 2 : 1,
               denormal_mode = access->flushes ? wave->file[access->denormal_mode] : KEEPS_BOTH;
     u32 low[MAX_LANES], high[MAX_LANES], *const held[] = {low, high};
 
     EACH_BIT(lane, lanes) {
         high[lane] = 0;
-        if (!wave->memory->load(wave, op, 1ULL << lane, addresses, held))
+        if (!wave->memory->load(wave, step, 1ULL << lane, addresses, held))
             return false;
         for (u32 i = 0; i < words; i++)
             wave->file[access->result[i] + lane] = held[i][lane];
@@ -81,36 +81,36 @@ static bool apply_atomic(Wave *wave, const Op *op, u64 lanes, const u64 *address
         const u64 result = atomic_result(wave, access, lane, low[lane] | (u64)high[lane] << 32, denormal_mode);
         low[lane] = (u32)result;
         high[lane] = (u32)(result >> 32);
-        if (!wave->memory->store(wave, op, 1ULL << lane, addresses, held))
+        if (!wave->memory->store(wave, step, 1ULL << lane, addresses, held))
             return false;
     }
     return true;
 }
 
-const Op *run_access_lanes(Wave *wave, const Op *op, u64 lanes)
+const Step *run_access_lanes(Wave *wave, const Step *step, u64 lanes)
 {
-    const Access *access = op->data;
+    const Access *access = step->data;
     u64 addresses[MAX_LANES];
     u32 *words[MAX_ACCESS_WORDS];
 
     if (!lanes)
-        return op + 1;
-    access_addresses(wave, op, addresses);
+        return step + 1;
+    access_addresses(wave, step, addresses);
     if (wave->log)
-        log_access(wave, op, lanes, addresses);
+        log_access(wave, step, lanes, addresses);
     if (access->atomic)
-        return apply_atomic(wave, op, lanes, addresses) ? op + 1 : NULL;
+        return apply_atomic(wave, step, lanes, addresses) ? step + 1 : NULL;
     for (u32 i = 0; i < (access->bytes + 3) / 4; i++)
         words[i] = wave->file + (access->stores ? access->data : access->result)[i];
-    return (access->stores ? wave->memory->store : wave->memory->load)(wave, op, lanes, addresses, words) ? op + 1
-                                                                                                          : NULL;
+    return (access->stores ? wave->memory->store : wave->memory->load)(wave, step, lanes, addresses, words) ? step + 1
+                                                                                                            : NULL;
 }
 
-const Op *run_access(Wave *wave, const Op *op) { return run_access_lanes(wave, op, wave_mask(wave, op)); }
+const Step *run_access(Wave *wave, const Step *step) { return run_access_lanes(wave, step, wave_mask(wave, step)); }
 
-const Op *run_mapped_scalar_load(Wave *wave, const Op *op)
+const Step *run_mapped_scalar_load(Wave *wave, const Step *step)
 {
-    const Access *access = op->data;
+    const Access *access = step->data;
     u32 *file = wave->file;
     const u64 base = file[access->base[0]] | (u64)file[access->base[1]] << 32,
               offset = file[access->address[0]] | (u64)file[access->address[1]] << 32;
@@ -118,16 +118,16 @@ const Op *run_mapped_scalar_load(Wave *wave, const Op *op)
     const u32 index = (u32)(address >> 32) - REGION_FIRST;
 
     if (address % 4 || index >= wave->region_count || (u64)(u32)address + access->bytes > wave->regions[index].size)
-        return run_access(wave, op);
+        return run_access(wave, step);
     const u8 *bytes = wave->regions[index].bytes + (u32)address;
     for (size_t word = 0, count = access->bytes / 4; word < count; word++)
         memcpy(file + access->result[word], bytes + word * 4, 4);
-    return op + 1;
+    return step + 1;
 }
 
-static u64 operand(const Wave *wave, const Op *op, u32 source, u64 lane)
+static u64 operand(const Wave *wave, const Step *step, u32 source, u64 lane)
 {
-    return wave->file[op->src[source][0] + lane] | (u64)wave->file[op->src[source][1] + lane] << 32;
+    return wave->file[step->src[source][0] + lane] | (u64)wave->file[step->src[source][1] + lane] << 32;
 }
 
 static u64 byte_address(const Wave *wave, MemorySpace space, u64 address)
@@ -136,14 +136,14 @@ static u64 byte_address(const Wave *wave, MemorySpace space, u64 address)
 }
 
 /* The byte that each lane moves in this round. A lane whose target lies above its source goes backwards. */
-static u64 block_move_round(const Wave *wave, const Op *op, u64 round, u64 *from, u64 *to)
+static u64 block_move_round(const Wave *wave, const Step *step, u64 round, u64 *from, u64 *to)
 {
-    const BlockMove *move = op->data;
+    const BlockMove *move = step->data;
     u64 lanes = 0;
 
-    EACH_BIT(lane, wave_mask(wave, op)) {
-        const u64 target = operand(wave, op, 0, lane), source = operand(wave, op, 1, lane),
-                  length = operand(wave, op, 2, lane);
+    EACH_BIT(lane, wave_mask(wave, step)) {
+        const u64 target = operand(wave, step, 0, lane), source = operand(wave, step, 1, lane),
+                  length = operand(wave, step, 2, lane);
         const u64 at = !move->is_fill && target > source ? length - 1 - round : round;
         from[lane] = byte_address(wave, move->from.space, source + at);
         to[lane] = byte_address(wave, move->to.space, target + at);
@@ -152,34 +152,34 @@ static u64 block_move_round(const Wave *wave, const Op *op, u64 round, u64 *from
     return lanes;
 }
 
-const Op *run_block_move(Wave *wave, const Op *op)
+const Step *run_block_move(Wave *wave, const Step *step)
 {
-    const BlockMove *move = op->data;
-    Op load = *op, store = *op;
+    const BlockMove *move = step->data;
+    Step load = *step, store = *step;
     u64 from[MAX_LANES], to[MAX_LANES];
-    u32 bytes[MAX_LANES], *const words[] = {move->is_fill ? wave->file + op->src[1][0] : bytes};
+    u32 bytes[MAX_LANES], *const words[] = {move->is_fill ? wave->file + step->src[1][0] : bytes};
 
     load.data = &move->from;
     store.data = &move->to;
-    EACH_BIT(lane, wave->log ? wave_mask(wave, op) : 0) {
+    EACH_BIT(lane, wave->log ? wave_mask(wave, step) : 0) {
         for (u32 source = 0; source < (move->is_fill ? 1U : 2U); source++) {
             const MemorySpace space = source ? move->from.space : move->to.space;
-            log_width(wave->log, op, space, operand(wave, op, source, lane), 0);
-            log_width(wave->log, op, space, operand(wave, op, source, lane), operand(wave, op, 2, lane));
+            log_width(wave->log, step, space, operand(wave, step, source, lane), 0);
+            log_width(wave->log, step, space, operand(wave, step, source, lane), operand(wave, step, 2, lane));
         }
     }
-    for (u64 round = 0, lanes; (lanes = block_move_round(wave, op, round, from, to)); round++) {
-        if (++wave->steps > wave->step_limit || (wave->mix && round > LONGEST_BLOCK_MOVE))
-            return wave_stop(wave, op, WAVE_OUT_OF_STEPS, "the step limit is reached", lanes);
+    for (u64 round = 0, lanes; (lanes = block_move_round(wave, step, round, from, to)); round++) {
+        if (++wave->steps > wave->step_limit || (wave->generator && round > LONGEST_BLOCK_MOVE))
+            return wave_stop(wave, step, WAVE_OUT_OF_STEPS, "the step limit is reached", lanes);
         if (wave->log && !move->is_fill)
-            log_pages(wave, op, &move->from, lanes, from);
+            log_pages(wave, step, &move->from, lanes, from);
         if (wave->log)
-            log_pages(wave, op, &move->to, lanes, to);
+            log_pages(wave, step, &move->to, lanes, to);
         if ((!move->is_fill && !wave->memory->load(wave, &load, lanes, from, words)) ||
             !wave->memory->store(wave, &store, lanes, to, words)) {
-            wave->at = op;
+            wave->at = step;
             return NULL;
         }
     }
-    return op + 1;
+    return step + 1;
 }

@@ -21,16 +21,16 @@ static u8 *locate(const Wave *wave, MemorySpace space, u64 address, u32 bytes, u
     return (u64)(u32)address + bytes <= region.size ? region.bytes + (u32)address : NULL;
 }
 
-static bool transfer(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words, bool stores)
+static bool transfer(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words, bool stores)
 {
-    const Access *access = op->data;
+    const Access *access = step->data;
     const size_t bytes = access->bytes;
 
     EACH_BIT(lane, lanes) {
         u8 *at = locate(wave, access->space, addresses[lane], access->bytes, lane);
         if (!at) {
             wave->faulty_address = addresses[lane];
-            return wave_stop(wave, op, WAVE_UNDEFINED, NULL, 1ULL << lane);
+            return wave_stop(wave, step, WAVE_UNDEFINED, NULL, 1ULL << lane);
         }
         for (size_t word = 0; word < bytes / 4; word++)
             memcpy(stores ? (void *)(at + word * 4) : words[word] + lane,
@@ -43,13 +43,13 @@ static bool transfer(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, 
     return true;
 }
 
-static bool load(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)
+static bool load(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words)
 {
-    return transfer(wave, op, lanes, addresses, words, false);
+    return transfer(wave, step, lanes, addresses, words, false);
 }
-static bool store(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)
+static bool store(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words)
 {
-    return transfer(wave, op, lanes, addresses, words, true);
+    return transfer(wave, step, lanes, addresses, words, true);
 }
 
 typedef struct {

@@ -161,8 +161,8 @@ Bindings bind_arguments(Arena *arena, const Program *program, const Function *pe
 
     for (u8 argument = 0; argument < (u8)ARG_COUNT; argument++) {
         ArgumentPlace place = function->arguments[argument];
-        for (u8 word = 0; word < 2 && program->meanings[argument].place[word].slot; word++)
-            PUSH(arena, bindings, {program->meanings[argument].place[word], argument, word, 0, false});
+        for (u8 word = 0; word < 2 && program->launch_values[argument].place[word].slot; word++)
+            PUSH(arena, bindings, {program->launch_values[argument].place[word], argument, word, 0, false});
         if (!place.reg.bits && peer && !is_taken(function, peer->arguments[argument].reg))
             place = peer->arguments[argument];
         const u32 words = argument == ARG_PRELOAD ? preloaded_words(function, peer) : words_for(place.reg.bits);

@@ -7,8 +7,8 @@
 enum { PREFETCH_DISTANCE = 2048 };
 
 /* Visits each 32 lanes, with `file` moved so that a row's slot finds them and `*mask` telling which to write. */
-#define EACH_CHUNK(file, mask, wave, op) \
-    for (u32 *file = (wave)->file, *mask = file + (op)->mask, *end_ = file + (wave)->lanes; file < end_; \
+#define EACH_CHUNK(file, mask, wave, step) \
+    for (u32 *file = (wave)->file, *mask = file + (step)->mask, *end_ = file + (wave)->lanes; file < end_; \
          file += CHUNK, mask++)
 
 /* The region in which a chunk's first lane falls, with the offset that its row's low words add to. */
@@ -100,15 +100,15 @@ LANE_INLINE bool move_chunk(const Wave *wave, const Access *access, u32 *file, u
     return move_scattered(access, file, mask, region, start);
 }
 
-static const Op *run_mapped_access(Wave *wave, const Op *op)
+static const Step *run_mapped_access(Wave *wave, const Step *step)
 {
-    EACH_CHUNK(file, mask, wave, op) {
-        if (*mask && !move_chunk(wave, op->data, file, *mask)) {
+    EACH_CHUNK(file, mask, wave, step) {
+        if (*mask && !move_chunk(wave, step->data, file, *mask)) {
             /* The general path takes the lanes that are left, since a load may have overwritten the others' addresses.
              */
-            const u64 left = wave_mask(wave, op) & ~low_bits((u32)(file - wave->file));
-            return run_access_lanes(wave, op, left);
+            const u64 left = wave_mask(wave, step) & ~low_bits((u32)(file - wave->file));
+            return run_access_lanes(wave, step, left);
         }
     }
-    return op + 1;
+    return step + 1;
 }

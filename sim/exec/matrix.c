@@ -220,9 +220,9 @@ static void flush_all(double *values, size_t count, ValueType type)
         values[i] = fabs(values[i]) < smallest ? copysign(0, values[i]) : values[i];
 }
 
-const Op *run_matrix(Wave *wave, const Op *op)
+const Step *run_matrix(Wave *wave, const Step *step)
 {
-    const MatrixProduct *product = op->data;
+    const MatrixProduct *product = step->data;
     const Operation *row = product->row;
     const size_t factor_count = (size_t)row->size * row->depth, sum_count = (size_t)row->size * row->size;
     const PackedSpot *spots = product->spots;
@@ -247,5 +247,5 @@ const Op *run_matrix(Wave *wave, const Op *op)
             flush_all(sums, sum_count, row->result);
         scatter(wave, product, spots, sum_count, sums);
     }
-    return op + 1;
+    return step + 1;
 }

@@ -16,21 +16,22 @@
 
 #define KERNEL_COLD(...)
 #define KERNEL_HOT(name, R, A, B, C) \
-    static const Op *row_##name(Wave *wave, const Op *op) \
+    static const Step *row_##name(Wave *wave, const Step *step) \
     { \
-        const u32 k = op->k; \
-        EACH_CHUNK(file, mask, wave, op) { \
+        const u32 k = step->k; \
+        EACH_CHUNK(file, mask, wave, step) { \
             u32 low[CHUNK], high[CHUNK]; \
             EACH_LANE(lane) { \
-                const Bits##R result = lane_##name(ROW(A, op->src[0]), ROW(B, op->src[1]), ROW(C, op->src[2]), k); \
+                const Bits##R result = \
+                    lane_##name(ROW(A, step->src[0]), ROW(B, step->src[1]), ROW(C, step->src[2]), k); \
                 low[lane] = (u32)result; \
                 high[lane] = (u32)((u64)result >> 32); \
             } \
-            store_masked(file + op->dst[0], low, *mask); \
+            store_masked(file + step->dst[0], low, *mask); \
             if (sizeof(Bits##R) == 8) \
-                store_masked(file + op->dst[1], high, *mask); \
+                store_masked(file + step->dst[1], high, *mask); \
         } \
-        return op + 1; \
+        return step + 1; \
     }
 #define LANE(name, ...) KERNEL(name, __VA_ARGS__)
 #define KERNEL(name, R, A, B, C, speed, ...) KERNEL_##speed(name, R, A, B, C)
@@ -40,22 +41,22 @@
 /* Launches spend much of their time on addresses and bounds. These spare them the steps that would spread a scalar
  * first operand over a row, or pack a row of truth values. `first` is that operand. */
 #define SHORTCUT(handler, name, first, finish) \
-    static const Op *handler##_##name(Wave *wave, const Op *op) \
+    static const Step *handler##_##name(Wave *wave, const Step *step) \
     { \
-        const u32 k = op->k, scalar = wave->file[op->src[0][0]]; \
+        const u32 k = step->k, scalar = wave->file[step->src[0][0]]; \
         u32 packed[MAX_LANES / CHUNK] = {0}, *next = packed; \
-        EACH_CHUNK(file, mask, wave, op) { \
+        EACH_CHUNK(file, mask, wave, step) { \
             u32 row[CHUNK]; \
             EACH_LANE(lane) \
-                row[lane] = lane_##name(first, file[op->src[1][0] + lane], file[op->src[2][0] + lane], k); \
-            store_masked(file + op->dst[0], row, *mask); \
+                row[lane] = lane_##name(first, file[step->src[1][0] + lane], file[step->src[2][0] + lane], k); \
+            store_masked(file + step->dst[0], row, *mask); \
             *next++ = nonzero_lanes(row); \
         } \
         (void)scalar; \
         return finish; \
     }
 
-LANE_INLINE const Op *finish_pack(Wave *wave, const Op *pack, const u32 *packed)
+LANE_INLINE const Step *finish_pack(Wave *wave, const Step *pack, const u32 *packed)
 {
     const u32 *lanes = wave->file + pack->src[1][0], low = packed[0] & lanes[0];
 
@@ -69,107 +70,110 @@ LANE_INLINE const Op *finish_pack(Wave *wave, const Op *pack, const u32 *packed)
     X(add) \
     X(add3) X(add_carry) X(lshl_or) X(xor) X(and) X(mul_f32) X(fma_f32) X(compare_u32) X(compare_i32) X(compare_f32)
 #define DEFINE_SHORTCUTS(name) \
-    SHORTCUT(of_scalar, name, scalar, op + 1) \
-    SHORTCUT(packing, name, file[op->src[0][0] + lane], finish_pack(wave, op + 1, packed)) \
-    SHORTCUT(packing_of_scalar, name, scalar, finish_pack(wave, op + 1, packed))
+    SHORTCUT(of_scalar, name, scalar, step + 1) \
+    SHORTCUT(packing, name, file[step->src[0][0] + lane], finish_pack(wave, step + 1, packed)) \
+    SHORTCUT(packing_of_scalar, name, scalar, finish_pack(wave, step + 1, packed))
 SHORTCUTS(DEFINE_SHORTCUTS)
 
-static const Op *run_broadcast(Wave *wave, const Op *op)
+static const Step *run_broadcast(Wave *wave, const Step *step)
 {
-    const u32 value = wave->file[op->src[0][0]];
+    const u32 value = wave->file[step->src[0][0]];
     u32 row[CHUNK];
 
     EACH_LANE(lane)
         row[lane] = value;
-    EACH_CHUNK(file, mask, wave, op)
-        store_masked(file + op->dst[0], row, *mask);
-    return op + 1;
+    EACH_CHUNK(file, mask, wave, step)
+        store_masked(file + step->dst[0], row, *mask);
+    return step + 1;
 }
 
 /* Its lanes are those of the mask src1, since a scalar result has no mask of its own. */
-static const Op *run_pack(Wave *wave, const Op *op)
+static const Step *run_pack(Wave *wave, const Step *step)
 {
-    const u32 *row = wave->file + op->src[0][0];
-    return finish_pack(wave, op, (const u32[]){nonzero_lanes(row), wave->lanes == 64 ? nonzero_lanes(row + CHUNK) : 0});
+    const u32 *row = wave->file + step->src[0][0];
+    return finish_pack(wave, step,
+                       (const u32[]){nonzero_lanes(row), wave->lanes == 64 ? nonzero_lanes(row + CHUNK) : 0});
 }
 
-static const Op *run_unpack(Wave *wave, const Op *op)
+static const Step *run_unpack(Wave *wave, const Step *step)
 {
-    const u32 *slot = op->src[0];
+    const u32 *slot = step->src[0];
 
-    EACH_CHUNK(file, mask, wave, op) {
+    EACH_CHUNK(file, mask, wave, step) {
         u32 row[CHUNK];
         lanes_of_mask(row, wave->file[*slot++]);
-        store_masked(file + op->dst[0], row, *mask);
+        store_masked(file + step->dst[0], row, *mask);
     }
-    return op + 1;
+    return step + 1;
 }
 
-static const Op *run_permute(Wave *wave, const Op *op)
+static const Step *run_permute(Wave *wave, const Step *step)
 {
     u32 source[MAX_LANES];
 
-    memcpy(source, wave->file + op->src[0][0], CHUNK * sizeof(u32));
-    memcpy(source + CHUNK, wave->file + op->src[0][0] + wave->lanes - CHUNK, CHUNK * sizeof(u32));
-    EACH_CHUNK(file, mask, wave, op) {
-        const u32 *index = file + op->src[1][0];
+    memcpy(source, wave->file + step->src[0][0], CHUNK * sizeof(u32));
+    memcpy(source + CHUNK, wave->file + step->src[0][0] + wave->lanes - CHUNK, CHUNK * sizeof(u32));
+    EACH_CHUNK(file, mask, wave, step) {
+        const u32 *index = file + step->src[1][0];
         u32 low[CHUNK], high[CHUNK];
         look_up(low, source, index);
         look_up(high, source + CHUNK, index);
         EACH_LANE(lane)
             low[lane] = index[lane] & CHUNK ? high[lane] : low[lane];
-        store_masked(file + op->dst[0], low, *mask);
+        store_masked(file + step->dst[0], low, *mask);
     }
-    return op + 1;
+    return step + 1;
 }
 
-LANE_INLINE void mix_chunk(const Mix *restrict mix, const u32 *seeds, const u32 *halves, u32 *restrict row)
+LANE_INLINE void generate_chunk(const Generator *restrict generator, const u32 *seeds, const u32 *halves,
+                                u32 *restrict row)
 {
     u32 choices[CHUNK], indexes[CHUNK], specials[CHUNK];
 
     EACH_LANE(lane) {
-        choices[lane] = mix_choice(mix, seeds[lane], halves[lane]);
-        indexes[lane] = (choices[lane] >> 16 & mix->palette_mask) + halves[lane] * PALETTE_SIZE;
+        choices[lane] = generate_choice(generator, seeds[lane], halves[lane]);
+        indexes[lane] = (choices[lane] >> 16 & generator->palette_mask) + halves[lane] * PALETTE_SIZE;
     }
-    look_up(specials, mix->palette, indexes);
+    look_up(specials, generator->palette, indexes);
     EACH_LANE(lane)
-        row[lane] = mix_pick(mix, seeds[lane], halves[lane], choices[lane], specials[lane]);
+        row[lane] = generate_pick(generator, seeds[lane], halves[lane], choices[lane], specials[lane]);
 }
 
-static void mix_row(const Mix *mix, u32 name, u32 keep, u32 lanes, u32 *row)
+static void generate_row(const Generator *generator, u32 name, u32 keep, u32 lanes, u32 *row)
 {
-    const u32 seed = register_seed(mix, name), half = register_half(mix, name);
+    const u32 seed = register_seed(generator, name), half = register_half(generator, name);
 
     for (u32 at = 0; at < lanes; at += CHUNK) {
         u32 seeds[CHUNK], halves[CHUNK], values[CHUNK];
         EACH_LANE(lane) {
-            seeds[lane] = seed + mix->lane_keys[at + lane];
+            seeds[lane] = seed + generator->lane_keys[at + lane];
             halves[lane] = half;
         }
-        mix_chunk(mix, seeds, halves, values);
+        generate_chunk(generator, seeds, halves, values);
         EACH_LANE(lane)
             row[at + lane] = values[lane] & keep;
     }
 }
 
 /* Word `word` from the aligned address of each lane. */
-LANE_INLINE void mix_memory_chunk(const Mix *mix, const u32 *low, const u32 *high, u32 word, u32 *values)
+LANE_INLINE void generate_memory_chunk(const Generator *generator, const u32 *low, const u32 *high, u32 word,
+                                       u32 *values)
 {
-    const u32 even_mask = mix->memory_masks[0], odd_mask = mix->memory_masks[1];
+    const u32 even_mask = generator->memory_masks[0], odd_mask = generator->memory_masks[1];
     u32 seeds[CHUNK], halves[CHUNK];
 
     EACH_LANE(lane) {
         const u32 address = (low[lane] & ~3U) + word * 4;
-        seeds[lane] = memory_seed(mix, address, high[lane] + (address < word * 4));
+        seeds[lane] = memory_seed(generator, address, high[lane] + (address < word * 4));
         halves[lane] = address >> 2 & 1;
     }
-    mix_chunk(mix, seeds, halves, values);
+    generate_chunk(generator, seeds, halves, values);
     EACH_LANE(lane)
         values[lane] &= halves[lane] ? odd_mask : even_mask;
 }
 
-static u64 mix_memory_rows(const Mix *mix, const Wave *wave, const Access *access, u64 lanes, const u64 *addresses,
-                           u32 regions, u32 *const *words)
+static u64 generate_memory_rows(const Generator *generator, const Wave *wave, const Access *access, u64 lanes,
+                                const u64 *addresses, u32 regions, u32 *const *words)
 {
     const u32 space = access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space, bytes = access->bytes;
     const u32 by_lane = space == MEMORY_PRIVATE ? ~0U : 0, first_lane = wave->index << 6;
@@ -188,12 +192,12 @@ static u64 mix_memory_rows(const Mix *mix, const Wave *wave, const Access *acces
         }
         special |= (u64)nonzero_lanes(unusual) << at;
         const bool needs_one_more = nonzero_lanes(spills) & mask;
-        mix_memory_chunk(mix, low, high, 0, next);
+        generate_memory_chunk(generator, low, high, 0, next);
         for (u32 word = 0; mask && word * 4 < bytes; word++) {
             const u32 kept = (u32)low_bits((bytes - word * 4) * 8);
             memcpy(current, next, sizeof current);
             if (needs_one_more || (word + 1) * 4 < bytes)
-                mix_memory_chunk(mix, low, high, word + 1, next);
+                generate_memory_chunk(generator, low, high, word + 1, next);
             EACH_LANE(lane)
                 values[lane] = lane_alignbyte(next[lane], current[lane], low[lane], 0) & kept;
             store_masked(words[word] + at, values, mask);
@@ -203,31 +207,31 @@ static u64 mix_memory_rows(const Mix *mix, const Wave *wave, const Access *acces
 }
 
 /* `k` names the value, and `lane` has the low bits to clear where it serves as a pointer. */
-static const Op *run_input(Wave *wave, const Op *op)
+static const Step *run_input(Wave *wave, const Step *step)
 {
     u32 row[MAX_LANES];
     const u32 *from = row;
 
-    if (!wave->mix)
-        return op + 1;
-    const u32 keep = ~(u32)op->lane & wave->mix->step_mask;
-    if (op->is_scalar) {
-        wave->file[op->dst[0]] = mix_scalar(wave->mix, op->k) & keep;
-        given_row(wave->mix->given, GIVEN_STEP, op->k | SCALAR_STEP, wave->file + op->dst[0], 1);
-        return op + 1;
+    if (!wave->generator)
+        return step + 1;
+    const u32 keep = ~(u32)step->lane_function & wave->generator->step_mask;
+    if (step->is_scalar) {
+        wave->file[step->dst[0]] = generate_scalar(wave->generator, step->k) & keep;
+        given_row(wave->generator->given, GIVEN_STEP, step->k | SCALAR_STEP, wave->file + step->dst[0], 1);
+        return step + 1;
     }
-    mix_row(wave->mix, op->k, keep, wave->lanes, row);
-    given_row(wave->mix->given, GIVEN_STEP, op->k, row, wave->lanes);
-    EACH_CHUNK(file, mask, wave, op) {
-        store_masked(file + op->dst[0], from, *mask);
+    generate_row(wave->generator, step->k, keep, wave->lanes, row);
+    given_row(wave->generator->given, GIVEN_STEP, step->k, row, wave->lanes);
+    EACH_CHUNK(file, mask, wave, step) {
+        store_masked(file + step->dst[0], from, *mask);
         from += CHUNK;
     }
-    return op + 1;
+    return step + 1;
 }
 
 #define JOIN(a, b) a##b
 #define QUOTE(a) #a
-#define TABLE(level) const Kernels JOIN(kernels_, level)
+#define TABLE(level) const RowHandlers JOIN(row_handlers_, level)
 #define LEVEL_NAME(level) QUOTE(level)
 #define HANDLER_HOT(name) row_##name
 #define HANDLER_COLD(name) run_lane_by_lane
@@ -249,6 +253,6 @@ TABLE(SIMD_LEVEL) = {
 #define LIST_SHORTCUTS(name) [LANE_##name] = {of_scalar_##name, packing_##name, packing_of_scalar_##name},
     .shortcuts = {SHORTCUTS(LIST_SHORTCUTS)},
     .mapped_access = run_mapped_access,
-    .mix_row = mix_row,
-    .mix_memory = mix_memory_rows,
+    .generate_row = generate_row,
+    .generate_memory = generate_memory_rows,
 };

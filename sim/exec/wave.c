@@ -32,7 +32,7 @@ void wave_free(Wave *wave)
 void wave_restart(Wave *wave)
 {
     wave->status = WAVE_RUNNING;
-    wave->at = wave->program->ops.at;
+    wave->at = wave->program->steps.at;
     wave->steps = 0;
     wave->entered = 1;
     wave->calls.count = wave->saved.count = 0;
@@ -40,14 +40,14 @@ void wave_restart(Wave *wave)
 
 WaveStatus wave_run(Wave *wave)
 {
-    const Op *op = wave->at;
+    const Step *step = wave->at;
 
     wave->status = WAVE_RUNNING;
-    while (op && wave->hooks.step)
-        op = wave->hooks.step(wave->hooks.context, wave, op);
+    while (step && wave->hooks.step)
+        step = wave->hooks.step(wave->hooks.context, wave, step);
     /* Each copy of the call has its own place in the host's branch predictor. */
-    while (op && (op = op->run(wave, op)) && (op = op->run(wave, op)) && (op = op->run(wave, op)))
-        op = op->run(wave, op);
+    while (step && (step = step->run(wave, step)) && (step = step->run(wave, step)) && (step = step->run(wave, step)))
+        step = step->run(wave, step);
     return wave->status;
 }
 
@@ -68,92 +68,92 @@ Wave *workgroup_run(Wave *const *waves, u32 count)
 }
 
 /* Instructions are counted a straight run at a time, so that only jumps pay for it. */
-static inline void close_run(Wave *wave, const Op *op, u32 next_serial)
+static inline void close_run(Wave *wave, const Step *step, u32 next_serial)
 {
-    wave->steps += op->serial + 1 - wave->entered;
+    wave->steps += step->serial + 1 - wave->entered;
     if (wave->reached)
-        wave->reached[wave->entered] = MAX(wave->reached[wave->entered], op->serial + 1);
+        wave->reached[wave->entered] = MAX(wave->reached[wave->entered], step->serial + 1);
     wave->entered = next_serial;
 }
 
-const Op *wave_stop(Wave *wave, const Op *op, WaveStatus status, const char *why, u64 lanes)
+const Step *wave_stop(Wave *wave, const Step *step, WaveStatus status, const char *why, u64 lanes)
 {
-    close_run(wave, op, op->serial + 1);
+    close_run(wave, step, step->serial + 1);
     wave->status = status;
-    wave->at = op;
+    wave->at = step;
     wave->why = why;
     wave->excuse = EXCUSE_none;
     wave->faulty_lanes = lanes;
     return NULL;
 }
 
-const Op *wave_undefined(Wave *wave, const Op *op, ExcuseId excuse, u64 lanes)
+const Step *wave_undefined(Wave *wave, const Step *step, ExcuseId excuse, u64 lanes)
 {
-    wave_stop(wave, op, WAVE_UNDEFINED, excuse_of(excuse)->text, lanes);
+    wave_stop(wave, step, WAVE_UNDEFINED, excuse_of(excuse)->text, lanes);
     wave->excuse = excuse;
     return NULL;
 }
 
-static inline const Op *go_to(Wave *wave, const Op *op, const Op *target, u32 serial)
+static inline const Step *go_to(Wave *wave, const Step *step, const Step *target, u32 serial)
 {
     if (wave->steps > wave->step_limit)
-        return wave_stop(wave, op, WAVE_OUT_OF_STEPS, "the step limit is reached", wave_exec(wave));
-    close_run(wave, op, serial);
+        return wave_stop(wave, step, WAVE_OUT_OF_STEPS, "the step limit is reached", wave_exec(wave));
+    close_run(wave, step, serial);
     return target;
 }
 
-static inline bool condition_is_zero(const Wave *wave, const Op *op)
+static inline bool condition_is_zero(const Wave *wave, const Step *step)
 {
-    return !(wave->file[op->src[0][0]] | wave->file[op->src[0][1]]);
+    return !(wave->file[step->src[0][0]] | wave->file[step->src[0][1]]);
 }
 
-static const Op *run_jump(Wave *wave, const Op *op) { return go_to(wave, op, op->data, op->k); }
-static const Op *run_jump_if_zero(Wave *wave, const Op *op)
+static const Step *run_jump(Wave *wave, const Step *step) { return go_to(wave, step, step->data, step->k); }
+static const Step *run_jump_if_zero(Wave *wave, const Step *step)
 {
-    return condition_is_zero(wave, op) ? run_jump(wave, op) : op + 1;
+    return condition_is_zero(wave, step) ? run_jump(wave, step) : step + 1;
 }
-static const Op *run_jump_unless_zero(Wave *wave, const Op *op)
+static const Step *run_jump_unless_zero(Wave *wave, const Step *step)
 {
-    return condition_is_zero(wave, op) ? op + 1 : run_jump(wave, op);
+    return condition_is_zero(wave, step) ? step + 1 : run_jump(wave, step);
 }
 
 /* Goes on with the earliest waiting lanes from entry k on, or with the next step once none are left. */
-static const Op *run_reconverge(Wave *wave, const Op *op)
+static const Step *run_reconverge(Wave *wave, const Step *step)
 {
-    const Schedule *schedule = op->data;
+    const Schedule *schedule = step->data;
 
-    for (const struct Waiting *waiting = schedule->at + op->k; waiting < schedule->at + schedule->count; waiting++) {
+    for (const struct Waiting *waiting = schedule->at + step->k; waiting < schedule->at + schedule->count; waiting++) {
         const u64 lanes = wave_pair(wave, waiting->mask);
         if (lanes) {
             wave->file[waiting->mask] = wave->file[waiting->mask + 1] = 0;
             wave_set_exec(wave, lanes);
-            return go_to(wave, op, waiting->label->op, waiting->label->serial);
+            return go_to(wave, step, waiting->label->step, waiting->label->serial);
         }
     }
-    return op + 1;
+    return step + 1;
 }
 
-static const Op *run_call(Wave *wave, const Op *op)
+static const Step *run_call(Wave *wave, const Step *step)
 {
-    const Callee *callee = op->data;
+    const Callee *callee = step->data;
 
     if (wave->calls.count == DEEPEST_CALL)
-        return wave_stop(wave, op, WAVE_OUT_OF_STEPS, "calls are nested too deeply", wave_exec(wave));
-    PUSH(&wave->arena, wave->calls, {op, wave->saved.count});
+        return wave_stop(wave, step, WAVE_OUT_OF_STEPS, "calls are nested too deeply", wave_exec(wave));
+    PUSH(&wave->arena, wave->calls, {step, wave->saved.count});
     EACH(slot, callee->saved_scalars)
         PUSH(&wave->arena, wave->saved, wave->file[*slot]);
     EACH(slot, callee->saved_rows)
         for (u32 lane = 0; lane < wave->lanes; lane++)
             PUSH(&wave->arena, wave->saved, wave->file[*slot + lane]);
-    return go_to(wave, op, callee->entry->op, callee->entry->serial);
+    return go_to(wave, step, callee->entry->step, callee->entry->serial);
 }
 
-static const Op *run_end(Wave *wave, const Op *op) { return wave_stop(wave, op, WAVE_ENDED, NULL, 0); }
+static const Step *run_end(Wave *wave, const Step *step) { return wave_stop(wave, step, WAVE_ENDED, NULL, 0); }
 
-static const Op *run_return(Wave *wave, const Op *op)
+static const Step *run_return(Wave *wave, const Step *step)
 {
     if (!wave->calls.count)
-        return run_end(wave, op);
+        return run_end(wave, step);
 
     const Activation call = wave->calls.at[--wave->calls.count];
     const Callee *callee = call.resume->data;
@@ -163,90 +163,91 @@ static const Op *run_return(Wave *wave, const Op *op)
     EACH(slot, callee->saved_rows)
         for (u32 lane = 0; lane < wave->lanes; lane++)
             wave->file[*slot + lane] = wave->saved.at[from++];
-    return go_to(wave, op, call.resume + 1, call.resume->serial + 1);
+    return go_to(wave, step, call.resume + 1, call.resume->serial + 1);
 }
 
-static const Op *run_barrier(Wave *wave, const Op *op)
+static const Step *run_barrier(Wave *wave, const Step *step)
 {
-    wave_stop(wave, op, WAVE_AT_BARRIER, NULL, 0);
-    wave->at = op + 1;
+    wave_stop(wave, step, WAVE_AT_BARRIER, NULL, 0);
+    wave->at = step + 1;
     return NULL;
 }
 
-static const Op *run_fence(Wave *wave, const Op *op)
+static const Step *run_fence(Wave *wave, const Step *step)
 {
-    if (wave->log && op->k)
-        log_fence(wave, op);
-    return op + 1;
+    if (wave->log && step->k)
+        log_fence(wave, step);
+    return step + 1;
 }
 
-static const Op *run_unsupported(Wave *wave, const Op *op)
+static const Step *run_unsupported(Wave *wave, const Step *step)
 {
-    return wave_stop(wave, op, WAVE_UNSUPPORTED, op->data, wave_exec(wave));
+    return wave_stop(wave, step, WAVE_UNSUPPORTED, step->data, wave_exec(wave));
 }
 
 /* k is the status to stop with, and `lane` the excuse if there is one. */
-static const Op *run_check(Wave *wave, const Op *op)
+static const Step *run_check(Wave *wave, const Step *step)
 {
-    const u64 lanes = wave_pair(wave, op->mask) & wave->all_lanes;
-    const u64 failing = (wave->file[op->src[0][0]] | (u64)wave->file[op->src[0][1]] << 32) & lanes;
+    const u64 lanes = wave_pair(wave, step->mask) & wave->all_lanes;
+    const u64 failing = (wave->file[step->src[0][0]] | (u64)wave->file[step->src[0][1]] << 32) & lanes;
 
     if (!failing)
-        return op + 1;
-    return op->lane ? wave_undefined(wave, op, op->lane, failing) : wave_stop(wave, op, op->k, op->data, failing);
+        return step + 1;
+    return step->lane_function ? wave_undefined(wave, step, step->lane_function, failing)
+                               : wave_stop(wave, step, step->k, step->data, failing);
 }
 
-static const Op *run_fault(Wave *wave, const Op *op)
+static const Step *run_fault(Wave *wave, const Step *step)
 {
-    faults_add(wave->faults, op->k, op, wave->file[op->src[0][0]] | (u64)wave->file[op->src[0][1]] << 32);
-    return op + 1;
+    faults_add(wave->faults, step->k, step, wave->file[step->src[0][0]] | (u64)wave->file[step->src[0][1]] << 32);
+    return step + 1;
 }
 
-static const Op *run_observe(Wave *wave, const Op *op)
+static const Step *run_observe(Wave *wave, const Step *step)
 {
-    const Event *event = op->data;
+    const Event *event = step->data;
 
     if (wave->hooks.event && !(event->only_outermost && wave->calls.count))
-        wave->hooks.event(wave->hooks.event_context, wave, op);
-    return wave->status == WAVE_RUNNING ? op + 1 : NULL;
+        wave->hooks.event(wave->hooks.event_context, wave, step);
+    return wave->status == WAVE_RUNNING ? step + 1 : NULL;
 }
 
-static const Op *run_watch(Wave *wave, const Op *op)
+static const Step *run_watch(Wave *wave, const Step *step)
 {
     if (wave->hooks.watch)
-        wave->hooks.watch(wave->hooks.context, wave, op);
-    return op + 1;
+        wave->hooks.watch(wave->hooks.context, wave, step);
+    return step + 1;
 }
 
-static const Op *run_rounding(Wave *wave, const Op *op)
+static const Step *run_rounding(Wave *wave, const Step *step)
 {
     static const int host_modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-    fesetround(host_modes[wave->file[op->src[0][0]] >> op->k & 3]);
-    return op + 1;
+    fesetround(host_modes[wave->file[step->src[0][0]] >> step->k & 3]);
+    return step + 1;
 }
 
-static const Op *run_read_lane(Wave *wave, const Op *op)
+static const Step *run_read_lane(Wave *wave, const Step *step)
 {
-    wave->file[op->dst[0]] = wave->file[op->src[0][0] + (wave->file[op->src[1][0]] & (wave->lanes - 1))];
-    return op + 1;
+    wave->file[step->dst[0]] = wave->file[step->src[0][0] + (wave->file[step->src[1][0]] & (wave->lanes - 1))];
+    return step + 1;
 }
 
-static const Op *run_first_lane(Wave *wave, const Op *op)
+static const Step *run_first_lane(Wave *wave, const Step *step)
 {
-    const u64 lanes = wave_pair(wave, op->mask) & wave->all_lanes;
-    wave->file[op->dst[0]] = wave->file[op->src[0][0] + (lanes ? (u32)__builtin_ctzll(lanes) : 0)];
-    return op + 1;
+    const u64 lanes = wave_pair(wave, step->mask) & wave->all_lanes;
+    wave->file[step->dst[0]] = wave->file[step->src[0][0] + (lanes ? (u32)__builtin_ctzll(lanes) : 0)];
+    return step + 1;
 }
 
-static const Op *run_scatter(Wave *wave, const Op *op)
+static const Step *run_scatter(Wave *wave, const Step *step)
 {
     u32 moved[MAX_LANES] = {0};
 
-    EACH_BIT(lane, wave_pair(wave, op->src[2][0]) & wave->all_lanes)
-        moved[wave->file[op->src[1][0] + lane] & (wave->lanes - 1)] = wave->file[op->src[0][0] + lane];
-    EACH_BIT(lane, wave_mask(wave, op))
-        wave->file[op->dst[0] + lane] = moved[lane];
-    return op + 1;
+    EACH_BIT(lane, wave_pair(wave, step->src[2][0]) & wave->all_lanes)
+        moved[wave->file[step->src[1][0] + lane] & (wave->lanes - 1)] = wave->file[step->src[0][0] + lane];
+    EACH_BIT(lane, wave_mask(wave, step))
+        wave->file[step->dst[0] + lane] = moved[lane];
+    return step + 1;
 }
 
 Handler *plain_handler(StepKind kind)

@@ -1,7 +1,7 @@
 /* One wave's state, and running it. */
 #pragma once
 
-#include "sim/inputs/mix.h"
+#include "sim/inputs/generator.h"
 #include "sim/step/faults.h"
 #include "sim/step/program.h"
 
@@ -16,10 +16,10 @@ typedef enum {
 } WaveStatus;
 
 typedef struct {
-    void (*event)(void *context, Wave *wave, const Op *op);
-    void (*watch)(void *context, Wave *wave, const Op *op);
+    void (*event)(void *context, Wave *wave, const Step *step);
+    void (*watch)(void *context, Wave *wave, const Step *step);
     /* Where set, runs each step in the wave's stead. */
-    const Op *(*step)(void *context, Wave *wave, const Op *op);
+    const Step *(*step)(void *context, Wave *wave, const Step *step);
     void *context;
     void *event_context; /* for a launch, whose other hooks may be a timer's */
 } Hooks;
@@ -27,8 +27,8 @@ typedef struct {
 /* The memory that a wave sees: either real buffers or a trial's sparse store. */
 typedef struct Memory {
     /* Each lane's bytes, for the lanes in the mask. `words[i][lane]` is word i. False stops the wave. */
-    bool (*load)(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words);
-    bool (*store)(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words);
+    bool (*load)(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words);
+    bool (*store)(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words);
 } Memory;
 
 typedef struct {
@@ -37,16 +37,16 @@ typedef struct {
 } Region;
 
 typedef struct {
-    const Op *resume;
+    const Step *resume;
     u32 saved_from; /* in the wave's `saved` */
 } Activation;
 
 struct Wave {
     const Program *program;
     Memory *memory;
-    const Mix *mix;        /* NULL on real buffers, where undefined values are whatever was there */
-    Faults *faults;        /* in a trial */
-    struct AccessLog *log; /* may be NULL */
+    const Generator *generator; /* NULL on real buffers, where undefined values are whatever was there */
+    Faults *faults;             /* in a trial */
+    struct AccessLog *log;      /* may be NULL */
     Hooks hooks;
     u32 lanes, index;
     u64 all_lanes;
@@ -57,7 +57,7 @@ struct Wave {
     Region lds, scratch; /* each lane has `scratch.size` bytes */
 
     WaveStatus status;
-    const Op *at; /* where it stopped, or goes on */
+    const Step *at; /* where it stopped, or goes on */
     const char *why;
     ExcuseId excuse; /* for undefined behaviour */
     u64 faulty_lanes, faulty_address;
@@ -78,14 +78,14 @@ void wave_restart(Wave *wave);
 WaveStatus wave_run(Wave *wave);
 /* Runs waves in turn until all have ended, and returns one that stopped otherwise, or NULL. */
 Wave *workgroup_run(Wave *const *waves, u32 count);
-const Op *wave_stop(Wave *wave, const Op *op, WaveStatus status, const char *why, u64 lanes);
-const Op *wave_undefined(Wave *wave, const Op *op, ExcuseId excuse, u64 lanes);
+const Step *wave_stop(Wave *wave, const Step *step, WaveStatus status, const char *why, u64 lanes);
+const Step *wave_undefined(Wave *wave, const Step *step, ExcuseId excuse, u64 lanes);
 
 static inline u64 wave_pair(const Wave *wave, u32 slot) { return wave->file[slot] | (u64)wave->file[slot + 1] << 32; }
 static inline u64 wave_exec(const Wave *wave) { return wave_pair(wave, SLOT_EXEC) & wave->all_lanes; }
-static inline u64 wave_mask(const Wave *wave, const Op *op)
+static inline u64 wave_mask(const Wave *wave, const Step *step)
 {
-    return op->is_scalar ? 1 : wave_pair(wave, op->mask) & wave->all_lanes;
+    return step->is_scalar ? 1 : wave_pair(wave, step->mask) & wave->all_lanes;
 }
 static inline u32 wave_word(const Wave *wave, Place place, u64 lane)
 {
@@ -109,7 +109,7 @@ static inline void wave_fill(Wave *wave, Place place, u32 value)
 
 /* Where a jump lands. */
 typedef struct {
-    const Op *op;
+    const Step *step;
     u32 index, serial;
 } Label;
 
@@ -132,13 +132,13 @@ typedef struct {
 
 /* The handler for a kind of step that has no vector kernel, or NULL. */
 Handler *plain_handler(StepKind kind);
-const Op *run_access(Wave *wave, const Op *op);
-const Op *run_access_lanes(Wave *wave, const Op *op, u64 lanes);
+const Step *run_access(Wave *wave, const Step *step);
+const Step *run_access_lanes(Wave *wave, const Step *step, u64 lanes);
 /* Whole words from real buffers. */
-const Op *run_mapped_scalar_load(Wave *wave, const Op *op);
-const Op *run_block_move(Wave *wave, const Op *op);
-const Op *run_matrix(Wave *wave, const Op *op);
-void access_addresses(const Wave *wave, const Op *op, u64 *addresses);
+const Step *run_mapped_scalar_load(Wave *wave, const Step *step);
+const Step *run_block_move(Wave *wave, const Step *step);
+const Step *run_matrix(Wave *wave, const Step *step);
+void access_addresses(const Wave *wave, const Step *step, u64 *addresses);
 /* MODE's two bits for the denormals of one size. */
 enum { KEEPS_INPUTS = 1, KEEPS_OUTPUTS = 2, KEEPS_BOTH = 3 };
 u64 atomic_operand(const Wave *wave, const Access *access, u64 lane, u32 index);

@@ -1,4 +1,4 @@
-/* Inputs as data: a table of all the values that a run drew, from which it can be made again without the mix. */
+/* Inputs as data: a table of all the values that a run drew, from which it can be made again without the generator. */
 #pragma once
 
 #include "sim/inputs/lines.h"
@@ -25,7 +25,7 @@ typedef struct Given {
     bool is_recording; /* else it supplies the values, and 0 where it has none */
 } Given;
 
-/* The value to use where the mix has drawn one. `place` is a multiple of 4, and `given` may be NULL. */
+/* The value to use where the generator has drawn one. `place` is a multiple of 4, and `given` may be NULL. */
 u32 given_value(Given *given, u32 kind, u64 place, u32 drawn);
 /* The same for the lanes of a row, whose places follow from a name. */
 void given_row(Given *given, GivenKind kind, u32 name, u32 *row, u32 lanes);

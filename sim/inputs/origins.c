@@ -7,13 +7,13 @@ enum { INPUT_BITS = 61 };
 #define FROM_MEMORY (1ULL << 62)
 #define FROM_FRAME (1ULL << 63)
 
-static u64 sources_of(const u64 *origins, const Op *op)
+static u64 sources_of(const u64 *origins, const Step *step)
 {
-    const u64 a = origins[op->src[0][0]], b = origins[op->src[1][0]], c = origins[op->src[2][0]];
+    const u64 a = origins[step->src[0][0]], b = origins[step->src[1][0]], c = origins[step->src[2][0]];
 
-    if (op->kind == STEP_BROADCAST || op->kind == STEP_FIRST_LANE)
+    if (step->kind == STEP_BROADCAST || step->kind == STEP_FIRST_LANE)
         return a;
-    switch (op->kind == STEP_LANES ? op->lane : LANE_none) {
+    switch (step->kind == STEP_LANES ? step->lane_function : LANE_none) {
     case LANE_frame_address:
         return FROM_FRAME | NEAR_FRAME;
     case LANE_lshr:
@@ -41,7 +41,7 @@ static u64 sources_of(const u64 *origins, const Op *op)
     case LANE_mad_i64:
         return c;
     case LANE_lshl_add_u64:
-        return op->src[1][0] == SLOT_ZERO ? a | c : c;
+        return step->src[1][0] == SLOT_ZERO ? a | c : c;
     default:
         return 0;
     }
@@ -88,14 +88,14 @@ enum { ANY_OBJECT = UINT32_MAX };
 
 static u32 either_object(u32 a, u32 b) { return !a || a == b ? b : !b ? a : ANY_OBJECT; }
 
-static u32 object_of(const u32 *objects, const Op *op)
+static u32 object_of(const u32 *objects, const Step *step)
 {
     u32 object = 0;
 
-    if (op->kind == STEP_LANES && op->lane == LANE_frame_address)
-        return op->k + 1;
+    if (step->kind == STEP_LANES && step->lane_function == LANE_frame_address)
+        return step->k + 1;
     for (u32 source = 0; source < 3; source++)
-        object = either_object(object, objects[op->src[source][0]]);
+        object = either_object(object, objects[step->src[source][0]]);
     return object;
 }
 
@@ -105,14 +105,14 @@ static void trace_objects(Program *program, Arena *arena)
     u32 *objects = NEW(arena, u32, program->slot_count);
     bool *is_lasting = NEW(arena, bool, program->slot_count);
 
-    EACH(place, program->junk)
+    EACH(place, program->undefined_places)
         is_lasting[place->slot] = true;
     for (u32 unit = 0; unit < UNIT_COUNT; unit++)
         is_lasting[program->units[unit].slot] = true;
     for (u32 round = 0; round < 2; round++) {
-        EACH(op, program->ops) {
-            Access *access = op->kind == STEP_MEMORY ? (Access *)op->data : NULL;
-            if (op->serial >= program->own_sources)
+        EACH(step, program->steps) {
+            Access *access = step->kind == STEP_MEMORY ? (Access *)step->data : NULL;
+            if (step->serial >= program->own_sources)
                 break;
             if (access && access->within_frame)
                 access->object = either_object(objects[access->base[0]], objects[access->address[0]]);
@@ -120,14 +120,14 @@ static void trace_objects(Program *program, Arena *arena)
                 access->object = 0;
             for (u32 i = 0; access && access->loads && i < words_for(access->bytes * 8); i++)
                 objects[access->result[i]] = is_lasting[access->result[i]] ? objects[access->result[i]] : 0;
-            if (op->kind < STEP_MEMORY && op->dst[0])
-                objects[op->dst[0]] =
-                    either_object(object_of(objects, op), is_lasting[op->dst[0]] ? objects[op->dst[0]] : 0);
+            if (step->kind < STEP_MEMORY && step->dst[0])
+                objects[step->dst[0]] =
+                    either_object(object_of(objects, step), is_lasting[step->dst[0]] ? objects[step->dst[0]] : 0);
         }
     }
 }
 
-static bool takes_input(const Op *op) { return op->kind == STEP_INPUT || op->kind == STEP_PLACEHOLDER; }
+static bool takes_input(const Step *step) { return step->kind == STEP_INPUT || step->kind == STEP_PLACEHOLDER; }
 static u64 input_bit(u32 number) { return 1ULL << number % INPUT_BITS; }
 
 void trace_origins(Program *program)
@@ -142,19 +142,19 @@ void trace_origins(Program *program)
                                          ? FROM_MEMORY | NEAR_FRAME
                                          : input_bit(number++);
     const u32 first_placeholder = number;
-    EACH(op, program->ops) {
-        Access *access = op->kind == STEP_MEMORY ? (Access *)op->data : NULL;
+    EACH(step, program->steps) {
+        Access *access = step->kind == STEP_MEMORY ? (Access *)step->data : NULL;
         if (access) {
-            const u64 address = op->serial < program->own_sources
+            const u64 address = step->serial < program->own_sources
                                     ? origins[access->base[0]] | origins[access->address[0]]
                                     : FROM_MEMORY;
             note_access(program, access, address, uses);
             note_data(access, origins);
-        } else if (op->kind == STEP_OBSERVE) {
-            note_event((Event *)op->data, origins);
-        } else if (op->kind < STEP_MEMORY) {
-            origins[op->dst[0]] = op->kind >= STEP_INPUT ? input_bit(number++) : sources_of(origins, op);
-            origins[op->dst[1]] = 0;
+        } else if (step->kind == STEP_OBSERVE) {
+            note_event((Event *)step->data, origins);
+        } else if (step->kind < STEP_MEMORY) {
+            origins[step->dst[0]] = step->kind >= STEP_INPUT ? input_bit(number++) : sources_of(origins, step);
+            origins[step->dst[1]] = 0;
         }
     }
     number = 0;
@@ -162,9 +162,9 @@ void trace_origins(Program *program)
         if (input->unit != program->stack_unit && input->unit != UNIT_FP)
             program->pointer_uses[input->unit] = uses[number++ % INPUT_BITS];
     number = first_placeholder;
-    EACH(op, program->ops) {
-        const u32 align = takes_input(op) ? uses[number++ % INPUT_BITS].align : 0;
-        op->lane = align ? (u16)(align - 1) : op->lane;
+    EACH(step, program->steps) {
+        const u32 align = takes_input(step) ? uses[number++ % INPUT_BITS].align : 0;
+        step->lane_function = align ? (u16)(align - 1) : step->lane_function;
     }
     if (program->objects.count > 1 || (program->objects.count && program->has_calls))
         trace_objects(program, &arena);
@@ -176,13 +176,13 @@ void program_share_alignment(Program *program, const Program *original)
     Arena arena = {0};
     Names aligned = {0};
 
-    EACH(op, original->ops)
-        if (takes_input(op) && op->lane)
-            names_add(&arena, &aligned, (const char *)&op->k, sizeof op->k, &op->lane);
-    EACH(op, program->ops) {
-        const u16 *cleared = takes_input(op) ? names_find(&aligned, (const char *)&op->k, sizeof op->k) : NULL;
-        if (takes_input(op))
-            op->lane = cleared ? *cleared : 0;
+    EACH(step, original->steps)
+        if (takes_input(step) && step->lane_function)
+            names_add(&arena, &aligned, (const char *)&step->k, sizeof step->k, &step->lane_function);
+    EACH(step, program->steps) {
+        const u16 *cleared = takes_input(step) ? names_find(&aligned, (const char *)&step->k, sizeof step->k) : NULL;
+        if (takes_input(step))
+            step->lane_function = cleared ? *cleared : 0;
     }
     arena_free(&arena);
 }

@@ -190,7 +190,7 @@ static u64 special_value(Draw draw, const TrialSource *source, Kind favourite, u
     }
 }
 
-static void choose_values(Mix *mix, Random *random, const TrialSource *source, u32 index)
+static void choose_values(Generator *generator, Random *random, const TrialSource *source, u32 index)
 {
     static const struct {
         u16 random_below, small_below;
@@ -202,26 +202,26 @@ static void choose_values(Mix *mix, Random *random, const TrialSource *source, u
     Draw draw = {(u32)bits, (u32)(bits >> 32)};
     const Kind favourite = decide(&draw, 2 * KINDS);
 
-    mix->key = draw.bits;
-    mix->given = NULL;
-    mix->random_below = styles[index % COUNT(styles)].random_below;
-    mix->small_below = styles[index % COUNT(styles)].small_below;
-    mix->small_mask = DECIDE_AMONG(&draw, small_masks);
-    mix->palette_mask = DECIDE_AMONG(&draw, palette_masks);
-    mix->independent_halves = decide(&draw, 2);
-    mix->pair_parity = !decide(&draw, 4);
-    mix->memory_masks[0] = mix->memory_masks[1] = mix->step_mask = ~0U;
+    generator->key = draw.bits;
+    generator->given = NULL;
+    generator->random_below = styles[index % COUNT(styles)].random_below;
+    generator->small_below = styles[index % COUNT(styles)].small_below;
+    generator->small_mask = DECIDE_AMONG(&draw, small_masks);
+    generator->palette_mask = DECIDE_AMONG(&draw, palette_masks);
+    generator->independent_halves = decide(&draw, 2);
+    generator->pair_parity = !decide(&draw, 4);
+    generator->memory_masks[0] = generator->memory_masks[1] = generator->step_mask = ~0U;
     for (u32 i = 0; i < PALETTE_SIZE; i++) {
         const u64 entropy = random_bits(random);
-        const bool is_used = i <= mix->palette_mask && mix->small_below < 256;
+        const bool is_used = i <= generator->palette_mask && generator->small_below < 256;
         const u64 value =
             is_used ? special_value((Draw){(u32)entropy, (u32)(entropy >> 32)}, source, favourite, shared_pointer) : 0;
-        mix->palette[0][i] = (u32)value;
-        mix->palette[1][i] = (u32)(value >> (mix->independent_halves && i % 2 ? 0 : 32));
+        generator->palette[0][i] = (u32)value;
+        generator->palette[1][i] = (u32)(value >> (generator->independent_halves && i % 2 ? 0 : 32));
     }
-    const u32 distinct_lanes = index > 3 && !decide(&draw, 8) ? decide(&draw, 2) : MIX_LANES - 1;
-    for (u32 lane = 0; lane < MIX_LANES; lane++)
-        mix->lane_keys[lane] = (lane & distinct_lanes) * 0x61c88647;
+    const u32 distinct_lanes = index > 3 && !decide(&draw, 8) ? decide(&draw, 2) : MAX_LANES - 1;
+    for (u32 lane = 0; lane < MAX_LANES; lane++)
+        generator->lane_keys[lane] = (lane & distinct_lanes) * 0x61c88647;
 }
 
 /* A function that is told of small workgroups has no lanes past those. */
@@ -270,9 +270,9 @@ void trial_generate(Trial *trial, const TrialSource *source, u32 index)
     /* The first trials have a full wave, because cycles are measured on them. */
     const bool is_typical = index < 4;
 
-    choose_values(&trial->mix, &random, source, index);
+    choose_values(&trial->generator, &random, source, index);
     /* Undefined pointers are common in tests, and need to be aligned to be of any use. */
-    trial->junk = (u32)bits & (index % 4 == 3 ? ~0U : ~0xffU);
+    trial->undef = (u32)bits & (index % 4 == 3 ? ~0U : ~0xffU);
     trial->exec = source->is_kernel || is_typical ? ~0ULL : choose_exec(&random, most_lanes(source));
     trial->exec &= low_bits(most_lanes(source));
     trial->frame_step = 1 + (u32)(bits >> 32) % 15;
@@ -290,12 +290,12 @@ void trial_generate(Trial *trial, const TrialSource *source, u32 index)
 
 void trial_make_small(Trial *trial)
 {
-    Mix *mix = &trial->mix;
+    Generator *generator = &trial->generator;
 
-    mix->random_below = 0;
-    mix->small_below = 256;
-    mix->small_mask = MIN(mix->small_mask, 3U << mix->key % 4 | 3);
-    mix->independent_halves &= mix->key >> 8 & mix->key >> 9;
+    generator->random_below = 0;
+    generator->small_below = 256;
+    generator->small_mask = MIN(generator->small_mask, 3U << generator->key % 4 | 3);
+    generator->independent_halves &= generator->key >> 8 & generator->key >> 9;
     memset(trial->group, 0, sizeof trial->group);
     trial->wave = 0;
 }
@@ -304,10 +304,10 @@ void trial_align(Trial *trial, u32 align, u32 level)
 {
     const u32 mask = ~(MAX(align, 4U) - 1);
 
-    trial->junk &= mask;
-    trial->mix.memory_masks[0] &= mask;
-    if (level > 1 || trial->mix.key & 1)
-        trial->mix.memory_masks[1] &= mask;
+    trial->undef &= mask;
+    trial->generator.memory_masks[0] &= mask;
+    if (level > 1 || trial->generator.key & 1)
+        trial->generator.memory_masks[1] &= mask;
     if (level > 1)
         trial->register_mask &= mask;
 }
@@ -318,11 +318,11 @@ void trial_tame(Trial *trial, u32 ways, u32 align)
 
     trial->tamed |= (u8)ways;
     if (ways & TAME_DESCRIPTORS) {
-        trial->junk &= plain;
+        trial->undef &= plain;
         trial->register_mask &= plain;
-        trial->mix.memory_masks[0] &= plain;
-        trial->mix.memory_masks[1] &= plain;
-        trial->mix.step_mask &= plain;
+        trial->generator.memory_masks[0] &= plain;
+        trial->generator.memory_masks[1] &= plain;
+        trial->generator.step_mask &= plain;
     }
     if (ways & TAME_ALIGNMENT)
         trial_align(trial, align, 2);

@@ -21,8 +21,8 @@ enum {
 };
 
 typedef struct {
-    Mix mix;
-    u32 junk;
+    Generator generator;
+    u32 undef;
     u64 exec; /* narrows the lanes that the geometry gives */
     Geometry geometry;
     u32 group[3], wave; /* which workgroup runs, and which wave of it unless all do */

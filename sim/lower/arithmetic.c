@@ -5,16 +5,16 @@ u32 mode_bit(const Lower *l, u32 bit) { return l->function->mode >> bit & 1; }
 
 Val mode_bits(Lower *l) { return l->routine->writes_mode ? read_unit(l, UNIT_MODE) : constant(l->function->mode); }
 
-Val meaning(Lower *l, Argument argument)
+Val launch_value(Lower *l, Argument argument)
 {
-    Meaning *meaning = &l->program->meanings[argument];
+    LaunchValue *value = &l->program->launch_values[argument];
     const bool is_row = argument >= ARG_ITEM_X && argument <= ARG_ITEM_Z,
                is_pair = argument <= ARG_DISPATCH_ID || argument == ARG_IMPLICIT_PTR;
 
-    for (u32 i = 0; !meaning->is_used && i < (is_pair ? 2U : 1U); i++)
-        meaning->place[i] = (Place){new_slots(l, is_row ? ROW : SCALAR, 1), is_row};
-    meaning->is_used = true;
-    return pair(value_at(meaning->place[0]), is_pair ? value_at(meaning->place[1]) : NOTHING);
+    for (u32 i = 0; !value->is_used && i < (is_pair ? 2U : 1U); i++)
+        value->place[i] = (Place){new_slots(l, is_row ? ROW : SCALAR, 1), is_row};
+    value->is_used = true;
+    return pair(value_at(value->place[0]), is_pair ? value_at(value->place[1]) : NOTHING);
 }
 
 Val with_sign_modifiers(Lower *l, Val value, u32 bits, u32 modifiers)
@@ -39,10 +39,10 @@ Val is_class(Lower *l, Val value, u32 bits, u32 classes)
 void set_rounding(Lower *l, Val mode, u32 field)
 {
     const u32 slot = scalar_slot(l, mode);
-    Op *op = emit_step(l, STEP_ROUNDING);
+    Step *step = emit_step(l, STEP_ROUNDING);
 
-    op->src[0][0] = slot;
-    op->k = field;
+    step->src[0][0] = slot;
+    step->k = field;
 }
 
 u32 denormal_field(u32 bits, bool is_output)
@@ -90,16 +90,16 @@ static Val integer_freedoms(Lower *l, LaneId lane, Val a, Val b, Val result)
     return result;
 }
 
-Val rounded_float_step(Lower *l, const FloatStep *step, const Val *sources)
+Val rounded_result(Lower *l, const FloatUse *use, const Val *sources)
 {
-    const u32 bits = float_size(lane_of(step->lane)->result);
+    const u32 bits = float_size(lane_of(use->lane)->result);
     const bool rounds = bits && l->routine->writes_rounding;
     /* SIModeRegister.cpp sets the field of doubles for a conversion from one. */
-    const bool is_single = bits == 32 && step->lane != LANE_f32_from_f64;
+    const bool is_single = bits == 32 && use->lane != LANE_f32_from_f64;
 
     if (rounds)
         set_rounding(l, mode_bits(l), is_single ? MODE_ROUND_F32 : MODE_ROUND_F64);
-    const Val result = emit(l, step->lane, sources[0], sources[1], sources[2], step->k);
+    const Val result = emit(l, use->lane, sources[0], sources[1], sources[2], use->k);
     if (rounds)
         set_rounding(l, NOTHING, 0);
     return result;
@@ -109,7 +109,7 @@ Val arithmetic(Lower *l, LaneId lane, u32 traits, Val a, Val b, Val c, u32 k)
 {
     const Lane *function = lane_of(lane);
     const u32 bits = float_size(function->result);
-    const FloatStep step = {lane, traits, k, {a, b, c}};
+    const FloatUse use = {lane, traits, k, {a, b, c}};
     Val sources[FLOAT_RESULT];
 
     if (!bits && !float_size(function->operands[0])) {
@@ -117,8 +117,8 @@ Val arithmetic(Lower *l, LaneId lane, u32 traits, Val a, Val b, Val c, u32 k)
         return l->options.has_freedoms ? integer_freedoms(l, lane, a, b, result) : result;
     }
     if (l->options.has_freedoms)
-        return free_float_step(l, step);
+        return with_float_freedoms(l, use);
     for (u32 i = 0; i < FLOAT_RESULT; i++)
-        sources[i] = flush(l, step.values[i], float_size(function->operands[i]), traits, false);
-    return flush(l, rounded_float_step(l, &step, sources), bits, traits, true);
+        sources[i] = flush(l, use.values[i], float_size(function->operands[i]), traits, false);
+    return flush(l, rounded_result(l, &use, sources), bits, traits, true);
 }

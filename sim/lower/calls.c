@@ -133,7 +133,7 @@ static void clobber_registers(Lower *l)
     /* The scratch descriptor is reserved, so no callee touches it. */
     for (u32 unit = l->target.flat_scratch ? 0 : DESCRIPTOR_SGPRS; unit < UNIT_COUNT; unit++)
         if (bit_test(l->routine->named_units, unit) && !call_preserves(l->function, l->inst, unit))
-            write_unit(l, unit, junk());
+            write_unit(l, unit, undef());
 }
 
 static void add_result(Lower *l, OutsideCall *call, u32 unit)

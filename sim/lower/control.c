@@ -7,9 +7,9 @@ void jump(Lower *l, StepKind kind, Val condition, const Label *target)
 {
     const u32 slots[] = {scalar_slot(l, low(condition)), scalar_slot(l, high(condition))};
 
-    Op *op = emit_step(l, kind);
-    memcpy(op->src[0], slots, sizeof slots);
-    op->data = target;
+    Step *step = emit_step(l, kind);
+    memcpy(step->src[0], slots, sizeof slots);
+    step->data = target;
     l->in_prefix = false;
 }
 
@@ -119,9 +119,9 @@ static void leave(Lower *l, StepKind kind)
 {
     commit_writes(l);
     if (l->routine->diverges) {
-        Op *op = emit_step(l, STEP_RECONVERGE);
-        op->data = &l->routine->schedule;
-        op->k = l->earliest_turn;
+        Step *step = emit_step(l, STEP_RECONVERGE);
+        step->data = &l->routine->schedule;
+        step->k = l->earliest_turn;
         write_exec(l, l->routine->entry_exec);
     }
     release_frame(l);
@@ -200,20 +200,20 @@ void lower_generic_branch(Lower *l, const Inst *inst)
 }
 
 /* Even where no lane is on. */
-static Op *stop_wave(Lower *l, WaveStatus status, const char *why)
+static Step *stop_wave(Lower *l, WaveStatus status, const char *why)
 {
-    Op *op = emit_step(l, STEP_CHECK);
+    Step *step = emit_step(l, STEP_CHECK);
 
-    op->src[0][0] = SLOT_ALL;
-    op->k = status;
-    op->data = why;
-    return op;
+    step->src[0][0] = SLOT_ALL;
+    step->k = status;
+    step->data = why;
+    return step;
 }
 
 void lower_unreachable(Lower *l, const Inst *inst)
 {
     (void)inst;
-    stop_wave(l, WAVE_UNDEFINED, NULL)->lane = EXCUSE_unreachable;
+    stop_wave(l, WAVE_UNDEFINED, NULL)->lane_function = EXCUSE_unreachable;
 }
 
 void lower_unreachable_lanes(Lower *l, const Inst *inst)
@@ -240,7 +240,7 @@ void lower_barrier(Lower *l, const Inst *inst)
     l->program->has_barriers = true;
     if (l->routine->diverges) {
         stop_if(l, any_set(l, mask_op(l, LANE_xor, exec_mask(l), l->routine->entry_exec)), WAVE_UNDEFINED, NULL);
-        LAST(l->program->ops).lane = EXCUSE_divergent_barrier;
+        LAST(l->program->steps).lane_function = EXCUSE_divergent_barrier;
     }
     emit_step(l, STEP_BARRIER);
 }
@@ -521,7 +521,7 @@ static void run_off_the_end(Lower *l)
 void leave_block(Lower *l, const Block *block)
 {
     const u8 last =
-        l->program->ops.count > l->routine->labels[block->index].index ? LAST(l->program->ops).kind : STEP_LANES;
+        l->program->steps.count > l->routine->labels[block->index].index ? LAST(l->program->steps).kind : STEP_LANES;
 
     if (last == STEP_JUMP || last == STEP_RETURN || last == STEP_END)
         return;
@@ -545,10 +545,10 @@ static void write_inputs(Lower *l, const Operand *result, StepKind kind, u32 key
 
     for (u32 i = 0; i < words_for(bits); i++) {
         value.words[i] = new_temp(l, is_vector ? ROW : SCALAR);
-        Op *op = emit_step(l, kind);
-        op->dst[0] = value.words[i].at[0];
-        op->k = (kind == STEP_INPUT ? 1U << 30 : 1U << 16) + key * 64 + i;
-        op->is_scalar = !is_vector;
+        Step *step = emit_step(l, kind);
+        step->dst[0] = value.words[i].at[0];
+        step->k = (kind == STEP_INPUT ? 1U << 30 : 1U << 16) + key * 64 + i;
+        step->is_scalar = !is_vector;
         /* A test may define every register to leave none free, but the frame is still found through this one. */
         if (!reg && result->phys.unit + i == l->program->stack_unit && l->function->stack.count)
             value.words[i] = read_unit(l, UNIT_SP);

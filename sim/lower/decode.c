@@ -57,7 +57,7 @@ Label *new_label(Lower *l)
 void place_label(Lower *l, Label *label)
 {
     commit_writes(l);
-    *label = (Label){NULL, l->program->ops.count, l->program->sources.count};
+    *label = (Label){NULL, l->program->steps.count, l->program->sources.count};
 }
 
 Routine *routine_for(Lower *l, const Function *function)
@@ -84,16 +84,16 @@ static void begin_steps(Lower *l, const Inst *inst)
 
     l->inst = inst;
     l->exec = result && result->is_whole_wave ? SLOT_ALL : SLOT_EXEC;
-    l->first_op = l->program->ops.count;
+    l->first_step = l->program->steps.count;
     memset(l->temps_used, 0, sizeof l->temps_used);
 }
 
-static void end_steps(Lower *l, u32 first_op)
+static void end_steps(Lower *l, u32 first_step)
 {
-    if (l->program->ops.count > MOST_STEPS)
+    if (l->program->steps.count > MOST_STEPS)
         unsupported(l, "a function of more than %d steps", MOST_STEPS);
     if (l->unsupported) {
-        l->program->ops.count = first_op;
+        l->program->steps.count = first_step;
         l->writes.count = 0;
         emit_step(l, STEP_UNSUPPORTED)->data = l->unsupported;
         l->unsupported = NULL;
@@ -119,7 +119,7 @@ static Wide incoming_register(Lower *l, const Inst *phi)
         reg->incoming = NEW(&l->scratch, u32, reg->words);
         for (u32 i = 0; i < words_for(value.bits); i++) {
             reg->incoming[i] = new_slots(l, is_row ? ROW : SCALAR, 1);
-            PUSH(l->arena, l->program->junk, {reg->incoming[i], is_row});
+            PUSH(l->arena, l->program->undefined_places, {reg->incoming[i], is_row});
         }
     }
     for (u32 i = 0; i < words_for(value.bits); i++)
@@ -221,7 +221,7 @@ static void watch_results(Lower *l, const Inst *inst)
 
 static void decode_instruction(Lower *l, const Inst *inst)
 {
-    const u32 first_op = l->program->ops.count;
+    const u32 first_step = l->program->steps.count;
     /* These may not come back, so they are watched before they run. */
     const bool leaves =
         inst->opcode->traits & (TERMINATOR | CALLS) && (inst->opcode->row->cost == COST_BRANCH || !inst->results);
@@ -230,9 +230,9 @@ static void decode_instruction(Lower *l, const Inst *inst)
     begin_steps(l, inst);
     if (l->options.is_watched && leaves)
         emit_step(l, STEP_WATCH)->data = new_event(l, EVENT_KINDS);
-    l->first_op = l->program->ops.count;
+    l->first_step = l->program->steps.count;
     lower_instruction(l, inst);
-    end_steps(l, first_op);
+    end_steps(l, first_step);
     if (l->options.is_watched && !leaves)
         watch_results(l, inst);
     release_registers(l, inst);
@@ -240,14 +240,14 @@ static void decode_instruction(Lower *l, const Inst *inst)
 
 static void before_terminators(Lower *l)
 {
-    const u32 first_op = l->program->ops.count;
+    const u32 first_step = l->program->steps.count;
 
     begin_steps(l, l->block->last);
     feed_phis(l, false);
     if (l->defers_exec)
         write_exec(l, l->routine->next_exec);
     l->defers_exec = false;
-    end_steps(l, first_op);
+    end_steps(l, first_step);
 }
 
 static void decode_block(Lower *l, const Block *block)
@@ -273,10 +273,10 @@ static void decode_block(Lower *l, const Block *block)
     }
     if (!fed)
         before_terminators(l);
-    const u32 first_op = l->program->ops.count;
+    const u32 first_step = l->program->steps.count;
     begin_steps(l, block->last);
     leave_block(l, block);
-    end_steps(l, first_op);
+    end_steps(l, first_step);
 }
 
 static bool has_fat_pointers(const IrSymbol *function)
@@ -341,31 +341,31 @@ static void list_saved_slots(Lower *l, Routine *routine)
              routine->places.at[i].slot);
 }
 
-static void merge_with_pack(const Program *program, Op *op)
+static void merge_with_pack(const Program *program, Step *step)
 {
-    const struct Shortcuts *shortcuts = &program->kernels->shortcuts[op->lane];
+    const struct Shortcuts *shortcuts = &program->rows->shortcuts[step->lane_function];
 
-    if (op->kind == STEP_LANES && !op->is_scalar && op->mask == SLOT_ALL && op[1].kind == STEP_PACK &&
-        op[1].src[0][0] == op->dst[0] && shortcuts->packing)
-        op->run = op->run == shortcuts->of_scalar ? shortcuts->packing_of_scalar : shortcuts->packing;
+    if (step->kind == STEP_LANES && !step->is_scalar && step->mask == SLOT_ALL && step[1].kind == STEP_PACK &&
+        step[1].src[0][0] == step->dst[0] && shortcuts->packing)
+        step->run = step->run == shortcuts->of_scalar ? shortcuts->packing_of_scalar : shortcuts->packing;
 }
 
 static void link_program(Lower *l)
 {
     Program *program = l->program;
 
-    for (u32 i = 0; takes_shortcuts(l) && i + 1 < program->ops.count; i++)
-        merge_with_pack(program, &program->ops.at[i]);
+    for (u32 i = 0; takes_shortcuts(l) && i + 1 < program->steps.count; i++)
+        merge_with_pack(program, &program->steps.at[i]);
     EACH(label, l->labels)
-        (*label)->op = program->ops.at + (*label)->index;
-    EACH(op, program->ops) {
-        if (op->kind >= STEP_JUMP && op->kind <= STEP_JUMP_UNLESS_ZERO) {
-            const Label *label = op->data;
-            op->data = label->op;
-            op->k = label->serial;
-            program->has_loops |= label->op <= op;
+        (*label)->step = program->steps.at + (*label)->index;
+    EACH(step, program->steps) {
+        if (step->kind >= STEP_JUMP && step->kind <= STEP_JUMP_UNLESS_ZERO) {
+            const Label *label = step->data;
+            step->data = label->step;
+            step->k = label->serial;
+            program->has_loops |= label->step <= step;
         }
-        program->has_loops |= op->kind == STEP_RECONVERGE || op->kind == STEP_CALL || op->kind == STEP_BLOCK_MOVE;
+        program->has_loops |= step->kind == STEP_RECONVERGE || step->kind == STEP_CALL || step->kind == STEP_BLOCK_MOVE;
     }
     for (u32 i = 0; l->routines.at[0]->has_internal_calls && i < l->routines.count; i++)
         list_saved_slots(l, l->routines.at[i]);
@@ -390,7 +390,7 @@ Program *program_decode(const Function *function, DecodeOptions options)
 
     program->arena = arena;
     program->function = function;
-    program->kernels = options.kernels ? options.kernels : kernels_best();
+    program->rows = options.rows ? options.rows : row_handlers_best();
     program->lanes = function->target.lanes;
     program->slot_count = round_up(SLOT_FIRST_FREE, 16);
     program->stack_unit = stack_unit(function, options.peer);
@@ -402,8 +402,8 @@ Program *program_decode(const Function *function, DecodeOptions options)
     bit_set(l->seen_units, UNIT_EXEC);
     bit_set(l->seen_units, UNIT_EXEC + 1);
     /* Room for the usual number of steps, since growing the array would leave its copies behind. */
-    program->ops.capacity = (function_instruction_count(function) + 4) * (options.is_watched ? 3 : 2);
-    program->ops.at = arena_reserve(l->arena, program->ops.capacity * sizeof(Op));
+    program->steps.capacity = (function_instruction_count(function) + 4) * (options.is_watched ? 3 : 2);
+    program->steps.at = arena_reserve(l->arena, program->steps.capacity * sizeof(Step));
     PUSH(l->arena, program->sources, {function, NULL});
     routine_for(l, function);
     for (u32 i = 0; i < l->routines.count; i++) {

@@ -86,9 +86,9 @@ static Error allowed_error(Lower *l, LaneId lane)
 static Val drawn(Lower *l, LaneId f16, Val value, u32 bits, Val setting, u32 k, ExcuseId excuse)
 {
     const Val result = emit(l, lane_for_size(f16, bits), value, scalar_at(SLOT_DRAW), setting,
-                            k | l->program->ops.count << DRAW_KEY_SHIFT);
+                            k | l->program->steps.count << DRAW_KEY_SHIFT);
 
-    LAST(l->program->ops).data = excuse_of(excuse);
+    LAST(l->program->steps).data = excuse_of(excuse);
     return result;
 }
 
@@ -100,32 +100,32 @@ static Val perturb(Lower *l, Val value, u32 bits, u32 ulps, u32 absolute_log, Ex
 }
 
 /* Generic code may skip a flush that MODE asks for, and an approximation may flush where MODE does not. */
-static Val open_flush(Lower *l, const FloatStep *step, Val value, u32 bits, bool is_output, Error error)
+static Val open_flush(Lower *l, const FloatUse *use, Val value, u32 bits, bool is_output, Error error)
 {
     const bool approximates = error.excuse == EXCUSE_approximation || fast_math_links(l) & LINK_INVERSE_ROOT;
 
     if (!bits || !inst_is_generic(l->inst) || inst_is(l->inst, OP_G_FCANONICALIZE) ||
-        !(approximates || may_flush(l, bits, step->traits, is_output)))
-        return flush(l, value, bits, step->traits, is_output);
+        !(approximates || may_flush(l, bits, use->traits, is_output)))
+        return flush(l, value, bits, use->traits, is_output);
     const Val keeps =
-        step->traits & FLUSHES ? NOTHING : bit_field(l, mode_bits(l), denormal_field(bits, is_output), 1, false);
+        use->traits & FLUSHES ? NOTHING : bit_field(l, mode_bits(l), denormal_field(bits, is_output), 1, false);
     return drawn(l, LANE_open_flush_f16, value, bits, keeps, approximates, EXCUSE_denormal_flush);
 }
 
-static u32 size_of(const FloatStep *step, u32 index)
+static u32 size_of(const FloatUse *use, u32 index)
 {
-    const Lane *function = lane_of(step->lane);
+    const Lane *function = lane_of(use->lane);
     return float_size(index < FLOAT_RESULT ? function->operands[index] : function->result);
 }
 
 /* Among the first `count` of the operands and the result. */
-static Val any_of_class(Lower *l, const FloatStep *step, u32 count, u32 classes)
+static Val any_of_class(Lower *l, const FloatUse *use, u32 count, u32 classes)
 {
     Val found = NOTHING;
 
     for (u32 i = 0; i < count; i++)
-        if (size_of(step, i))
-            found = OP2(or, found, is_class(l, step->values[i], size_of(step, i), classes));
+        if (size_of(use, i))
+            found = OP2(or, found, is_class(l, use->values[i], size_of(use, i), classes));
     return found;
 }
 
@@ -136,12 +136,12 @@ static Val compares_in_size(Lower *l, Val value, u32 bits, u32 relations, double
 }
 
 /* Where a product or a reciprocal overflows or underflows, more than its last bit depends on how it is used. */
-static Val leaves_range(Lower *l, const FloatStep *step, u32 bits)
+static Val leaves_range(Lower *l, const FloatUse *use, u32 bits)
 {
-    const Val *values = step->values;
+    const Val *values = use->values;
     const u32 exact = CLASS_INFINITE | CLASS_ZERO;
 
-    if (float_family(step->lane) == LANE_div_f16) {
+    if (float_family(use->lane) == LANE_div_f16) {
         const Val reciprocal = emit(l, lane_for_size(LANE_rcp_f16, bits), values[1], NOTHING, NOTHING, 0);
         const Val is_lost = is_class(l, reciprocal, bits, exact | CLASS_DENORMAL);
         /* An approximate f64 quotient is refined by subtracting products, which makes a NaN of any infinity. */
@@ -150,21 +150,21 @@ static Val leaves_range(Lower *l, const FloatStep *step, u32 bits)
         return OP2(andn2, is_lost, is_class(l, values[1], bits, exact));
     }
     const Val product = emit(l, lane_for_size(LANE_mul_f16, bits), values[0], values[1], NOTHING, 0);
-    return OP2(andn2, is_class(l, product, bits, exact | CLASS_DENORMAL), any_of_class(l, step, 2, exact));
+    return OP2(andn2, is_class(l, product, bits, exact | CLASS_DENORMAL), any_of_class(l, use, 2, exact));
 }
 
 /* Whether another grouping could overflow or underflow: that of a few such terms, or of four such factors. */
-static Val regroups_out_of_range(Lower *l, const FloatStep *step, u32 bits)
+static Val regroups_out_of_range(Lower *l, const FloatUse *use, u32 bits)
 {
     enum { FACTORS = 4, SUM_HEADROOM = 4 };
-    const LaneId family = float_family(step->lane);
+    const LaneId family = float_family(use->lane);
     const int top = exponent_field(one_bits(format_of(bits)), format_of(bits));
     const u32 factors = family == LANE_add_f16 || family == LANE_sub_f16 ? 0 : 2;
-    Val found = is_class(l, step->values[FLOAT_RESULT], bits, CLASS_INFINITE | CLASS_NAN);
+    Val found = is_class(l, use->values[FLOAT_RESULT], bits, CLASS_INFINITE | CLASS_NAN);
 
     for (u32 i = 0; i < FLOAT_RESULT; i++) {
-        const Val value = step->values[i];
-        if (!size_of(step, i))
+        const Val value = use->values[i];
+        if (!size_of(use, i))
             continue;
         found =
             OP2(or, found,
@@ -177,19 +177,19 @@ static Val regroups_out_of_range(Lower *l, const FloatStep *step, u32 bits)
     return found;
 }
 
-static Val with_range_freedoms(Lower *l, const FloatStep *step, Error error, Val result, u32 bits)
+static Val with_range_freedoms(Lower *l, const FloatUse *use, Error error, Val result, u32 bits)
 {
-    const LaneId family = float_family(step->lane);
+    const LaneId family = float_family(use->lane);
     const u64 all = low_bits(bits);
 
     if (error.excuse && (family == LANE_mul_f16 || family == LANE_fma_f16 || family == LANE_div_f16))
-        result = undefined_bits_if(l, result, all, leaves_range(l, step, bits), EXCUSE_intermediate_range);
+        result = undefined_bits_if(l, result, all, leaves_range(l, use, bits), EXCUSE_intermediate_range);
     if (error.excuse && fast_math_links(l) & LINK_REGROUPS && family <= LANE_fma_f16)
-        result = undefined_bits_if(l, result, all, regroups_out_of_range(l, step, bits), EXCUSE_regrouped_range);
+        result = undefined_bits_if(l, result, all, regroups_out_of_range(l, use, bits), EXCUSE_regrouped_range);
     /* Once the reduction's rounding error is a good part of a turn, nothing of the angle is left. */
     if (family == LANE_sin_f16 || family == LANE_cos_f16)
         result = undefined_bits_if(l, result, all,
-                                   compares_in_size(l, step->values[0], bits, GREATER, bits == 16 ? 0x1p7 : 0x1p20),
+                                   compares_in_size(l, use->values[0], bits, GREATER, bits == 16 ? 0x1p7 : 0x1p20),
                                    EXCUSE_large_angle);
     return result;
 }
@@ -206,40 +206,40 @@ static bool must_quiet(const Lower *l)
     return !inst_is_generic(l->inst) && mode_bit(l, MODE_IEEE);
 }
 
-static Val with_flag_freedoms(Lower *l, const FloatStep *step, Val result, u32 bits)
+static Val with_flag_freedoms(Lower *l, const FloatUse *use, Val result, u32 bits)
 {
     const u16 flags = float_flags(l);
     const u32 special = (flags & FLAG_NNAN ? CLASS_NAN : 0) | (flags & FLAG_NINF ? CLASS_INFINITE : 0);
 
     if (bits && !must_quiet(l)) {
         const Val passes_on =
-            OP2(and, any_of_class(l, step, FLOAT_RESULT, CLASS_SNAN), is_class(l, result, bits, CLASS_NAN));
+            OP2(and, any_of_class(l, use, FLOAT_RESULT, CLASS_SNAN), is_class(l, result, bits, CLASS_NAN));
         result = undefined_bits_if(l, result, quiet_bit(format_of(bits)), passes_on, EXCUSE_unquieted_nan);
     }
-    if (bits && (flags & FLAG_NSZ || (flags & FLAG_AFN && float_family(step->lane) == LANE_div_f16)))
+    if (bits && (flags & FLAG_NSZ || (flags & FLAG_AFN && float_family(use->lane) == LANE_div_f16)))
         result =
             undefined_bits_if(l, result, 1ULL << (bits - 1), is_class(l, result, bits, CLASS_ZERO), EXCUSE_zero_sign);
     if (special)
-        result = poison_if(l, result, any_of_class(l, step, FLOAT_RESULT + 1, special), EXCUSE_special_value);
+        result = poison_if(l, result, any_of_class(l, use, FLOAT_RESULT + 1, special), EXCUSE_special_value);
     return result;
 }
 
-Val free_float_step(Lower *l, FloatStep step)
+Val with_float_freedoms(Lower *l, FloatUse use)
 {
-    const u32 bits = size_of(&step, FLOAT_RESULT);
-    const Error error = l->options.is_original ? allowed_error(l, step.lane) : (Error){0};
+    const u32 bits = size_of(&use, FLOAT_RESULT);
+    const Error error = l->options.is_original ? allowed_error(l, use.lane) : (Error){0};
     const u32 loose_inputs = error.excuse == EXCUSE_reassociation ? FLOAT_RESULT : 1;
     Val sources[FLOAT_RESULT];
 
     for (u32 i = 0; i < FLOAT_RESULT; i++) {
-        sources[i] = open_flush(l, &step, step.values[i], size_of(&step, i), false, error);
+        sources[i] = open_flush(l, &use, use.values[i], size_of(&use, i), false, error);
         if (i < loose_inputs)
-            sources[i] = perturb(l, sources[i], size_of(&step, i), error.input_ulps, 0, error.excuse);
+            sources[i] = perturb(l, sources[i], size_of(&use, i), error.input_ulps, 0, error.excuse);
     }
-    step.values[FLOAT_RESULT] = rounded_float_step(l, &step, sources);
-    Val result = perturb(l, step.values[FLOAT_RESULT], bits, error.output_ulps, error.absolute_log, error.excuse);
-    result = open_flush(l, &step, result, bits, true, error);
+    use.values[FLOAT_RESULT] = rounded_result(l, &use, sources);
+    Val result = perturb(l, use.values[FLOAT_RESULT], bits, error.output_ulps, error.absolute_log, error.excuse);
+    result = open_flush(l, &use, result, bits, true, error);
     if (bits && l->options.is_original)
-        result = with_range_freedoms(l, &step, error, result, bits);
-    return with_flag_freedoms(l, &step, result, bits);
+        result = with_range_freedoms(l, &use, error, result, bits);
+    return with_flag_freedoms(l, &use, result, bits);
 }

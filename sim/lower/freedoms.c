@@ -16,7 +16,7 @@ void undefined_if(Lower *l, Val condition, ExcuseId excuse)
     if (never(condition) || !binds(l, excuse))
         return;
     stop_if(l, condition, WAVE_UNDEFINED, excuse_of(excuse)->text);
-    LAST(l->program->ops).lane = (u16)excuse;
+    LAST(l->program->steps).lane_function = (u16)excuse;
 }
 
 static Val marked(Lower *l, LaneId marker, Val word, Val condition, u32 bits, ExcuseId excuse)
@@ -24,7 +24,7 @@ static Val marked(Lower *l, LaneId marker, Val word, Val condition, u32 bits, Ex
     if (never(condition) || !l->options.has_freedoms || !binds(l, excuse))
         return low(word);
     const Val result = emit(l, marker, word, condition, NOTHING, bits);
-    LAST(l->program->ops).data = excuse_of(excuse);
+    LAST(l->program->steps).data = excuse_of(excuse);
     return result;
 }
 

@@ -100,7 +100,7 @@ typedef struct {
     const Inst *inst;
     u32 argument; /* of a generic row */
     u32 exec;     /* the slot of the mask that vector results are written under */
-    u32 first_op, temps_used[3];
+    u32 first_step, temps_used[3];
     VEC(Write) writes;
     struct Spread {
         u32 scalar, row;
@@ -117,7 +117,7 @@ static inline Val high(Val value) { return (Val){{value.at[1]}, {value.shape[1]}
 static inline Val pair(Val lo, Val hi) { return (Val){{lo.at[0], hi.at[0]}, {lo.shape[0], hi.shape[0]}}; }
 static inline Val scalar_at(u32 slot) { return (Val){{slot}, {SCALAR}}; }
 static inline Val value_at(Place place) { return (Val){{place.slot}, {place.is_row ? ROW : SCALAR}}; }
-static inline Val junk(void) { return scalar_at(SLOT_JUNK); }
+static inline Val undef(void) { return scalar_at(SLOT_UNDEF); }
 static inline bool is_constant(Val value) { return !value.shape[0] && !value.shape[1]; }
 static inline bool is_row(Val value) { return value.shape[0] == ROW || value.shape[1] == ROW; }
 static inline bool never(Val condition) { return is_constant(condition) && !condition.at[0]; }
@@ -128,7 +128,7 @@ static inline u64 constant_value(Val value) { return value.at[0] | (u64)value.at
 static inline bool takes_shortcuts(const Lower *l) { return l->options.is_launch && !l->options.is_watched; }
 
 /* emit.c: steps and slots. */
-Op *emit_step(Lower *l, StepKind kind);
+Step *emit_step(Lower *l, StepKind kind);
 Val emit(Lower *l, LaneId lane, Val a, Val b, Val c, u32 k);
 #define OP1(name, a) emit(l, LANE_##name, a, NOTHING, NOTHING, 0)
 #define OP2(name, a, b) emit(l, LANE_##name, a, b, NOTHING, 0)
@@ -177,7 +177,7 @@ static inline Val word_of(Wide value, u32 index)
 }
 static inline Val narrow(Wide value) { return pair(word_of(value, 0), word_of(value, 1)); }
 Wide wide_zero(Lower *l, u32 bits);
-Wide wide_junk(Lower *l, u32 bits);
+Wide wide_undef(Lower *l, u32 bits);
 Wide wide(Lower *l, Val value, u32 bits);
 Wide wide_slice(Lower *l, Wide value, u32 offset, u32 bits);
 void wide_place(Lower *l, Wide into, Wide piece, u32 offset);
@@ -258,7 +258,7 @@ enum {
     CLASS_NEGATIVE = 0x1c
 };
 void set_rounding(Lower *l, Val mode, u32 field);
-Val meaning(Lower *l, Argument argument);
+Val launch_value(Lower *l, Argument argument);
 
 /* freedoms.c: what the instruction leaves open. Each does nothing where the excuse does not bind this side. */
 void undefined_if(Lower *l, Val condition, ExcuseId excuse); /* undefined behaviour */

@@ -23,7 +23,7 @@ typedef struct {
     LaneId lane;
     u32 traits, k;
     Val values[FLOAT_RESULT + 1]; /* the operands and the result, before any flushing */
-} FloatStep;
+} FloatUse;
 
 /* arithmetic.c */
 static inline u32 float_size(LaneType type) { return lane_type_is_float(type) ? lane_type_bits(type) : 0; }
@@ -32,10 +32,10 @@ LaneId float_family(LaneId lane);
 u32 denormal_field(u32 bits, bool is_output);
 bool may_flush(const Lower *l, u32 bits, u32 traits, bool is_output);
 Val flush(Lower *l, Val value, u32 bits, u32 traits, bool is_output);
-Val rounded_float_step(Lower *l, const FloatStep *step, const Val *sources);
+Val rounded_result(Lower *l, const FloatUse *use, const Val *sources);
 
 /* float_freedoms.c */
-Val free_float_step(Lower *l, FloatStep step);
+Val with_float_freedoms(Lower *l, FloatUse use);
 
 /* fast_math.c, for the instruction being lowered. */
 u8 fast_math_links(const Lower *l);

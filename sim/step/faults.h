@@ -14,14 +14,14 @@ typedef enum {
 typedef struct {
     u32 kinds; /* a bit for each FaultId */
     struct {
-        const struct Op *at;
+        const struct Step *at;
         u32 lane;
     } first[FAULT_COUNT];
 } Faults;
 
 const char *fault_text(FaultId id);
 
-static inline void faults_add(Faults *faults, FaultId id, const struct Op *at, u64 lanes)
+static inline void faults_add(Faults *faults, FaultId id, const struct Step *at, u64 lanes)
 {
     if (!lanes || faults->kinds >> id & 1)
         return;

@@ -13,14 +13,14 @@
     { \
         return lane_##name((Bits##A)a, (Bits##B)b, (Bits##C)c, k); \
     } \
-    static const Op *scalar_##name(Wave *wave, const Op *op) \
+    static const Step *scalar_##name(Wave *wave, const Step *step) \
     { \
-        const u64 result = \
-            lane_##name(OPERAND(A, op->src[0], 0), OPERAND(B, op->src[1], 0), OPERAND(C, op->src[2], 0), op->k); \
-        wave->file[op->dst[0]] = (u32)result; \
+        const u64 result = lane_##name(OPERAND(A, step->src[0], 0), OPERAND(B, step->src[1], 0), \
+                                       OPERAND(C, step->src[2], 0), step->k); \
+        wave->file[step->dst[0]] = (u32)result; \
         if (sizeof(Bits##R) == 8) \
-            wave->file[op->dst[1]] = (u32)(result >> 32); \
-        return op + 1; \
+            wave->file[step->dst[1]] = (u32)(result >> 32); \
+        return step + 1; \
     }
 #include "sim/step/lanes.def"
 #undef LANE
@@ -39,17 +39,17 @@ static const struct {
 const Lane *lane_of(LaneId id) { return &lanes[id].lane; }
 Handler *scalar_handler(LaneId id) { return lanes[id].scalar; }
 
-const Op *run_lane_by_lane(Wave *wave, const Op *op)
+const Step *run_lane_by_lane(Wave *wave, const Step *step)
 {
-    const Lane *function = lane_of(op->lane);
+    const Lane *function = lane_of(step->lane_function);
     const bool wide = lane_type_bits(function->result) == 64;
 
-    EACH_BIT(lane, wave_mask(wave, op)) {
-        const u64 result = function->compute(OPERAND(U64, op->src[0], lane), OPERAND(U64, op->src[1], lane),
-                                             OPERAND(U64, op->src[2], lane), op->k);
-        wave->file[op->dst[0] + lane] = (u32)result;
+    EACH_BIT(lane, wave_mask(wave, step)) {
+        const u64 result = function->compute(OPERAND(U64, step->src[0], lane), OPERAND(U64, step->src[1], lane),
+                                             OPERAND(U64, step->src[2], lane), step->k);
+        wave->file[step->dst[0] + lane] = (u32)result;
         if (wide)
-            wave->file[op->dst[1] + lane] = (u32)(result >> 32);
+            wave->file[step->dst[1] + lane] = (u32)(result >> 32);
     }
-    return op + 1;
+    return step + 1;
 }

@@ -9,9 +9,9 @@
 #include "sim/step/lanes.h"
 
 typedef struct Wave Wave;
-typedef struct Op Op;
+typedef struct Step Step;
 /* Returns the next step, or NULL once the wave has stopped. */
-typedef const Op *Handler(Wave *wave, const Op *op);
+typedef const Step *Handler(Wave *wave, const Step *step);
 
 enum { MAX_LANES = 64, STACK_ALIGN = 16, LARGEST_STACK = 1 << 17 /* of a lane */ };
 
@@ -21,7 +21,7 @@ enum {
     SLOT_EXEC = MAX_LANES,
     SLOT_ALL = SLOT_EXEC + 2,
     SLOT_DRAW = SLOT_ALL + 2, /* which way errors and choices go; 0 for the exact way */
-    SLOT_JUNK,                /* what every undefined value reads as in this trial */
+    SLOT_UNDEF,               /* what every undefined value reads as in this trial */
     SLOT_FIRST_FREE,
 };
 
@@ -57,14 +57,14 @@ typedef enum {
     STEP_COUNT,
 } StepKind;
 
-struct Op {
+struct Step {
     Handler *run;
     u32 dst[2], src[3][2]; /* low and high words */
     u32 mask;              /* two slots that hold the lanes to write */
     u32 k;
     const void *data;
     u32 serial; /* of its instruction */
-    u16 lane;
+    u16 lane_function;
     u8 kind;
     bool is_scalar;
 };
@@ -184,14 +184,14 @@ typedef struct {
 typedef struct {
     Place place[2];
     bool is_used;
-} Meaning;
+} LaunchValue;
 
 typedef struct Program {
     Arena arena;
     const Function *function;
-    const struct Kernels *kernels;
+    const struct RowHandlers *rows;
     u32 lanes;
-    VEC(Op) ops;
+    VEC(Step) steps;
     VEC(Source) sources; /* by serial, from 1 */
     u32 own_sources;     /* the first so many are the function's own, the rest its callees' */
 
@@ -203,8 +203,8 @@ typedef struct Program {
     Place units[UNIT_COUNT]; /* slot 0 where a unit is never named */
     u64 written_units[UNIT_COUNT / 64];
     VEC(Input) inputs;
-    VEC(Place) junk; /* virtual registers that can be read where nothing wrote them */
-    Meaning meanings[ARG_COUNT];
+    VEC(Place) undefined_places; /* virtual registers that can be read where nothing wrote them */
+    LaunchValue launch_values[ARG_COUNT];
     u32 stack_unit;
     u32 spare_rows;              /* eight, for whoever steps through the program */
     u32 callee_row, callee_mask; /* for whoever stands in for an outside function */
@@ -226,12 +226,12 @@ typedef struct Program {
 typedef struct {
     /* The other side of a comparison, with which placeholders, stack objects and symbols must agree. */
     const Function *peer;
-    bool is_original;              /* its undefined behaviour voids a trial */
-    bool has_freedoms;             /* adds the steps that mark poison and approximation */
-    bool is_watched;               /* adds a STEP_WATCH after each instruction */
-    bool peer_dereferences;        /* the original knows of memory that is always there, and so may the new code */
-    bool is_launch;                /* runs on real buffers, and names every register of its last instruction */
-    const struct Kernels *kernels; /* NULL for the best that the host has */
+    bool is_original;               /* its undefined behaviour voids a trial */
+    bool has_freedoms;              /* adds the steps that mark poison and approximation */
+    bool is_watched;                /* adds a STEP_WATCH after each instruction */
+    bool peer_dereferences;         /* the original knows of memory that is always there, and so may the new code */
+    bool is_launch;                 /* runs on real buffers, and names every register of its last instruction */
+    const struct RowHandlers *rows; /* NULL for the best that the host has */
 } DecodeOptions;
 
 /* Never fails: what has no semantics becomes a step that says so. */
@@ -240,7 +240,10 @@ void program_free(Program *program);
 /* Makes placeholders that the original uses as pointers come out aligned in `program` too. */
 void program_share_alignment(Program *program, const Program *original);
 
-static inline Source program_source(const Program *program, const Op *op) { return program->sources.at[op->serial]; }
+static inline Source program_source(const Program *program, const Step *step)
+{
+    return program->sources.at[step->serial];
+}
 
 enum { ADDRESS_BITS = 48, SCRATCH_ADDRESS_BITS = 24 };
 

@@ -33,16 +33,16 @@ static bool hits(Arena *arena, Caches *caches, u32 level, u64 line)
     return found;
 }
 
-static void charge_lines(Arena *arena, Caches *caches, Traffic *traffic, const Wave *wave, const Op *op,
+static void charge_lines(Arena *arena, Caches *caches, Traffic *traffic, const Wave *wave, const Step *step,
                          const u64 *addresses)
 {
-    const Access *access = op->data;
+    const Access *access = step->data;
     const Parameters *parameters = caches->parameters;
     const u32 hit = parameters->costs[traffic->cost_class].latency, shift = (u32)__builtin_ctz(parameters->line_bytes);
     u64 seen[MOST_LINES];
     u32 count = 0, slowest = hit;
 
-    EACH_BIT(lane, wave_mask(wave, op)) {
+    EACH_BIT(lane, wave_mask(wave, step)) {
         /* Scratch is interleaved, so that the lanes' words at one offset are neighbours. */
         const bool is_private = access->space == MEMORY_PRIVATE;
         for (u32 at = 0; at < access->bytes; at += is_private ? 4U : parameters->line_bytes) {
@@ -61,23 +61,25 @@ static void charge_lines(Arena *arena, Caches *caches, Traffic *traffic, const W
                     MAX(slowest, hits(arena, caches, 1, line) ? parameters->l2_latency : parameters->memory_latency);
         }
     }
-    traffic->busy += op->is_scalar ? 0 : count * parameters->cycles_per_line;
+    traffic->busy += step->is_scalar ? 0 : count * parameters->cycles_per_line;
     traffic->latency = MAX(traffic->latency, slowest);
 }
 
-void charge_access(Arena *arena, Caches *caches, Traffic *traffic, const Wave *wave, const Op *op)
+void charge_access(Arena *arena, Caches *caches, Traffic *traffic, const Wave *wave, const Step *step)
 {
-    const Access *access = op->data;
-    const u64 lanes = wave_mask(wave, op);
+    const Access *access = step->data;
+    const u64 lanes = wave_mask(wave, step);
     u64 addresses[MAX_LANES];
 
-    access_addresses(wave, op, addresses);
+    access_addresses(wave, step, addresses);
     u64 first = addresses[lanes ? __builtin_ctzll(lanes) : 0];
     const MemorySpace space = resolve_space(access->space, &first);
     traffic->stores |= !access->loads;
-    traffic->cost_class = space == MEMORY_LDS || space == MEMORY_GDS ? COST_LDS : op->is_scalar ? COST_SMEM : COST_VMEM;
+    traffic->cost_class = space == MEMORY_LDS || space == MEMORY_GDS ? COST_LDS
+                          : step->is_scalar                          ? COST_SMEM
+                                                                     : COST_VMEM;
     if (traffic->cost_class != COST_LDS) {
-        charge_lines(arena, caches, traffic, wave, op, addresses);
+        charge_lines(arena, caches, traffic, wave, step, addresses);
         return;
     }
     traffic->busy += lds_turns(access, addresses, (u32)lanes) + lds_turns(access, addresses + 32, (u32)(lanes >> 32));

@@ -254,11 +254,11 @@ static u32 issue(const Timer *timer, ComputeUnit *unit, u32 simd, Clock *clock, 
     return usage.cost.issue;
 }
 
-static void on_watch(void *context, Wave *wave, const Op *op)
+static void on_watch(void *context, Wave *wave, const Step *step)
 {
     Timer *timer = context;
     Clock *clock = clock_of(timer, wave);
-    const Executed executed = {op->serial, clock->traffic};
+    const Executed executed = {step->serial, clock->traffic};
 
     clock->traffic = (Traffic){0};
     if (timer->interleaves)
@@ -267,21 +267,21 @@ static void on_watch(void *context, Wave *wave, const Op *op)
         return;
     const u32 duration = issue(timer, &clock->alone, 0, clock, executed);
     if (timer->listener)
-        timer->listener(timer->context, wave, op, clock->now - duration, duration);
+        timer->listener(timer->context, wave, step, clock->now - duration, duration);
 }
 
-static const Op *on_step(void *context, Wave *wave, const Op *op)
+static const Step *on_step(void *context, Wave *wave, const Step *step)
 {
     Timer *timer = context;
 
     /* Without interleaving, a clock passes to a later wave once its own has ended. */
-    if (op == wave->program->ops.at && !wave->steps && wave->index >= CLOCKS && !timer->interleaves)
+    if (step == wave->program->steps.at && !wave->steps && wave->index >= CLOCKS && !timer->interleaves)
         reset_clock(timer, clock_of(timer, wave));
-    if (op->kind == STEP_MEMORY) {
+    if (step->kind == STEP_MEMORY) {
         Clock *clock = clock_of(timer, wave);
-        charge_access(&timer->arena, &timer->caches, &clock->traffic, wave, op);
+        charge_access(&timer->arena, &timer->caches, &clock->traffic, wave, step);
     }
-    return op->run(wave, op);
+    return step->run(wave, step);
 }
 
 Hooks timer_hooks(Timer *timer) { return (Hooks){.watch = on_watch, .step = on_step, .context = timer}; }

@@ -11,7 +11,7 @@ typedef enum {
     SPENT_BRANCH,
     SPENT_MEMORY,
     SPENT_LDS,
-    SPENT_WAIT, /* the wait and no-op instructions themselves */
+    SPENT_WAIT, /* the wait and no-step instructions themselves */
     STALL_DEPENDENCY,
     STALL_MEMORY,
     STALL_LDS,
@@ -29,7 +29,7 @@ const char *spent_name(Spent kind);
 typedef struct Timer Timer;
 
 /* Told of each instruction as it issues, with its STEP_WATCH. */
-typedef void IssueListener(void *context, const Wave *wave, const Op *watch, u64 cycle, u32 duration);
+typedef void IssueListener(void *context, const Wave *wave, const Step *watch, u64 cycle, u32 duration);
 
 /* With `interleaves`, waves share one compute unit and timer_run_groups must run them; else each has one to itself. */
 Timer *timer_new(bool interleaves, IssueListener *listener, void *context);

@@ -9,7 +9,7 @@ enum { PAGE_BYTES = 4096, LONGEST_ACCESS_LOG = 1 << 12 };
 
 /* An access, or with no `access` a fence. */
 typedef struct {
-    const Op *op;
+    const Step *step;
     const Access *access;
     u64 address;
     u32 value_at; /* in the log's `values`, for a store */
@@ -18,7 +18,7 @@ typedef struct {
 } Touch;
 
 typedef struct {
-    const Op *op;
+    const Step *step;
     u64 page;
 } PageLoad;
 
@@ -30,7 +30,7 @@ typedef struct AccessLog {
 
     LineTable pages;
     VEC(PageLoad) page_loads; /* that could fault, where `keeps_pages` is off */
-    const Op *wide_access;    /* the first whose address has more than ADDRESS_BITS */
+    const Step *wide_access;  /* the first whose address has more than ADDRESS_BITS */
     VEC(Touch) touches;
     Indexes values;
     bool overflowed;
@@ -40,10 +40,10 @@ typedef struct AccessLog {
 void access_log_reset(AccessLog *log, u32 lane);
 void access_log_free(AccessLog *log);
 /* Before the access is made. */
-void log_access(Wave *wave, const Op *op, u64 lanes, const u64 *addresses);
+void log_access(Wave *wave, const Step *step, u64 lanes, const u64 *addresses);
 /* For one round of a block move, which has no order. */
-void log_pages(Wave *wave, const Op *op, const Access *access, u64 lanes, const u64 *addresses);
+void log_pages(Wave *wave, const Step *step, const Access *access, u64 lanes, const u64 *addresses);
 /* With an address before its upper bits are dropped. */
-void log_width(AccessLog *log, const Op *op, MemorySpace space, u64 address, u64 offset);
-void log_fence(Wave *wave, const Op *op);
+void log_width(AccessLog *log, const Step *step, MemorySpace space, u64 address, u64 offset);
+void log_fence(Wave *wave, const Step *step);
 static inline bool log_has_page(const AccessLog *log, u64 page) { return line_find(&log->pages, page) != NULL; }

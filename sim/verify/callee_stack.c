@@ -12,29 +12,29 @@ enum {
 };
 
 /* It goes through the hooks, so that a shadow follows it like the program's own. */
-static void run_step(Wave *wave, Op *op)
+static void run_step(Wave *wave, Step *step)
 {
     if (wave->hooks.step)
-        wave->hooks.step(wave->hooks.context, wave, op);
+        wave->hooks.step(wave->hooks.context, wave, step);
     else
-        op->run(wave, op);
+        step->run(wave, step);
 }
 
 static Place spare_row(const Wave *wave) { return (Place){wave->program->callee_row, true}; }
 
-static void fill_spare_row(Wave *wave, const Op *call, u32 scalar)
+static void fill_spare_row(Wave *wave, const Step *call, u32 scalar)
 {
-    Op op = {wave->program->kernels->steps[STEP_BROADCAST],
-             .dst = {spare_row(wave).slot},
-             .src = {{scalar}},
-             .mask = SLOT_ALL,
-             .serial = call->serial,
-             .kind = STEP_BROADCAST};
-    run_step(wave, &op);
+    Step step = {wave->program->rows->steps[STEP_BROADCAST],
+                 .dst = {spare_row(wave).slot},
+                 .src = {{scalar}},
+                 .mask = SLOT_ALL,
+                 .serial = call->serial,
+                 .kind = STEP_BROADCAST};
+    run_step(wave, &step);
 }
 
 /* Between the spare row and the stack. The callee's own accesses break no rule, and are not logged. */
-static void transfer(Side *side, Wave *wave, const Op *call, u64 lanes, u32 address, u32 bytes, bool stores)
+static void transfer(Side *side, Wave *wave, const Step *call, u64 lanes, u32 address, u32 bytes, bool stores)
 {
     const u32 mask = wave->program->callee_mask, row = spare_row(wave).slot;
     const Access access = {.offset = address,
@@ -45,28 +45,28 @@ static void transfer(Side *side, Wave *wave, const Op *call, u64 lanes, u32 addr
                            .space = MEMORY_PRIVATE,
                            .loads = !stores,
                            .stores = stores};
-    Op op = {run_access, .mask = mask, .data = &access, .serial = call->serial, .kind = STEP_MEMORY};
+    Step step = {run_access, .mask = mask, .data = &access, .serial = call->serial, .kind = STEP_MEMORY};
 
     wave->file[mask] = (u32)lanes;
     wave->file[mask + 1] = (u32)(lanes >> 32);
     wave->log = NULL;
     side->memory.is_lent = true;
-    run_step(wave, &op);
+    run_step(wave, &step);
     side->memory.is_lent = false;
-    wave->log = side->stage->changed ? &side->log : NULL;
+    wave->log = side->setup->changed ? &side->log : NULL;
 }
 
 static void read_bytes(Side *side, Wave *wave, Record *record, u64 lanes, u32 address, u32 bytes)
 {
     for (u32 at = 0; at < bytes; at += 4) {
-        fill_spare_row(wave, record->op, SLOT_ZERO);
-        transfer(side, wave, record->op, lanes, address + at, MIN(bytes - at, 4U), false);
+        fill_spare_row(wave, record->step, SLOT_ZERO);
+        transfer(side, wave, record->step, lanes, address + at, MIN(bytes - at, 4U), false);
         side_record_row(side, wave, spare_row(wave));
         record->rows++;
     }
 }
 
-static void write_bytes(Callees *callees, Wave *wave, const Op *call, u64 lanes, Extent extent, u32 name)
+static void write_bytes(Callees *callees, Wave *wave, const Step *call, u64 lanes, Extent extent, u32 name)
 {
     for (u32 at = extent.start; at < extent.end; at += 4, name++) {
         fill_spare_row(wave, call, SLOT_ZERO);
@@ -77,19 +77,19 @@ static void write_bytes(Callees *callees, Wave *wave, const Op *call, u64 lanes,
 }
 
 /* From the object's start. */
-static Extent window_of(const Stage *stage, u32 object)
+static Extent window_of(const Setup *setup, u32 object)
 {
-    const Extent whole = stage->reference->objects.at[object].extent;
+    const Extent whole = setup->reference->objects.at[object].extent;
     const u32 size = whole.end - whole.start, bytes = WINDOW_WORDS * 4;
-    const u32 choice = stage->trial->window_choice,
+    const u32 choice = setup->trial->window_choice,
               start = choice % 4 ? choice / 4 % ((size - 1) / bytes + 1) * bytes : 0;
 
     return (Extent){start, MIN(start + bytes, size)};
 }
 
-static i32 escaping_object(const Stage *stage, u32 address)
+static i32 escaping_object(const Setup *setup, u32 address)
 {
-    const i32 object = stage_object_at(stage, address);
+    const i32 object = setup_object_at(setup, address);
     return object < MOST_ESCAPING_OBJECTS ? object : -1;
 }
 
@@ -128,7 +128,7 @@ static void plan_argument(Callees *callees, const Wave *wave, const Record *reco
     EACH_BIT(lane, record->lanes) {
         const u32 address = record_row(side, wave->index, record, row)[lane];
         const i32 object = points_to_frame(side, record, wave->index, row, argument, lane)
-                               ? escaping_object(side->stage, address)
+                               ? escaping_object(side->setup, address)
                                : -1;
         if (object < 0)
             continue;
@@ -136,7 +136,7 @@ static void plan_argument(Callees *callees, const Wave *wave, const Record *reco
         if (!window->unit) {
             window->unit = word->unit;
             window->lane = (u32)lane;
-            window->offset = address - stage_object(side->stage, side->program, (u32)object).start;
+            window->offset = address - setup_object(side->setup, side->program, (u32)object).start;
         }
         window->lanes |= 1ULL << lane;
         window->is_read |= (effects & READS_ARGUMENT_MEMORY) != 0;
@@ -150,12 +150,12 @@ static void plan_argument(Callees *callees, const Wave *wave, const Record *reco
 /* An address escapes when it is stored anywhere but in a stack object that has not. */
 static void follow_stored_addresses(Callees *callees)
 {
-    const Stage *stage = callees->side->stage;
+    const Setup *setup = callees->side->setup;
     SparseMemory *memory = &callees->side->memory;
 
     EACH(stored, memory->stored_addresses) {
-        const i32 object = stored->lanes ? escaping_object(stage, stored->address) : -1;
-        const i32 holder = object < 0 || stored->holder == UINT32_MAX ? -1 : stage_object_at(stage, stored->holder);
+        const i32 object = stored->lanes ? escaping_object(setup, stored->address) : -1;
+        const i32 holder = object < 0 || stored->holder == UINT32_MAX ? -1 : setup_object_at(setup, stored->holder);
         if (object < 0 || holder >= MOST_ESCAPING_OBJECTS)
             continue;
         const u64 lanes = stored->lanes & (holder < 0 ? ~0ULL : callees->escaped[holder]);
@@ -166,13 +166,13 @@ static void follow_stored_addresses(Callees *callees)
 
 static void plan_escaped(Callees *callees, const Record *record, const CallPlan *plan)
 {
-    const Stage *stage = callees->side->stage;
+    const Setup *setup = callees->side->setup;
     const u8 effects = record_event(record)->call->promises->effects;
     u64 in_reach = 0;
 
     follow_stored_addresses(callees);
-    for (u32 object = 0; object < MIN(stage->reference->objects.count, MOST_ESCAPING_OBJECTS); object++) {
-        const bool can_be_found = callees->is_placed >> object & 1 || stage->twins[object] != NO_TWIN;
+    for (u32 object = 0; object < MIN(setup->reference->objects.count, MOST_ESCAPING_OBJECTS); object++) {
+        const bool can_be_found = callees->is_placed >> object & 1 || setup->twins[object] != NO_TWIN;
         if (!(callees->escaped[object] & record->lanes) || !can_be_found || !(effects & READS_OTHER_MEMORY))
             continue;
         Window *window = window_for(callees, plan, object);
@@ -189,7 +189,7 @@ static void plan_escaped(Callees *callees, const Record *record, const CallPlan 
 /* The one for the same call of the first lane. */
 static const CallPlan *find_plan(const Callees *callees, const Wave *wave, const Record *record)
 {
-    const Callees *guide = callees->side->stage->guide->callees;
+    const Callees *guide = callees->side->setup->guide->callees;
     const u64 lane = (u64)__builtin_ctzll(record->lanes);
     const u32 wanted = callees->calls[wave->index][lane];
     u32 seen = 0;
@@ -214,7 +214,7 @@ const CallPlan *plan_call(Callees *callees, const Wave *wave, const Record *reco
         return NULL;
     if (!side->is_original)
         return find_plan(callees, wave, record);
-    if (side->stage->trial->callees != CALLEES_IDLE && !event->call->is_tail) {
+    if (side->setup->trial->callees != CALLEES_IDLE && !event->call->is_tail) {
         for (u32 row = 0; row < event->words.count; row++)
             if (!event->words.at[row].is_ambient)
                 plan_argument(callees, wave, record, row, &plan);
@@ -227,7 +227,7 @@ const CallPlan *plan_call(Callees *callees, const Wave *wave, const Record *reco
 
 static const Window *windows_of(const Callees *callees, const CallPlan *plan)
 {
-    const Callees *planner = callees->side->is_original ? callees : callees->side->stage->guide->callees;
+    const Callees *planner = callees->side->is_original ? callees : callees->side->setup->guide->callees;
     return planner->windows.at + plan->first_window;
 }
 
@@ -236,10 +236,10 @@ static u32 object_start(Callees *callees, const Wave *wave, const Record *record
 {
     const Side *side = callees->side;
     const Event *event = record_event(record);
-    const i32 twin = side->stage->twins[window->object];
+    const i32 twin = side->setup->twins[window->object];
 
     if (side->is_original)
-        return stage_object(side->stage, side->program, window->object).start;
+        return setup_object(side->setup, side->program, window->object).start;
     for (u32 row = 0; window->unit && row < event->words.count; row++) {
         if (event->words.at[row].unit == window->unit) {
             callees->starts[window->object] = record_row(side, wave->index, record, row)[window->lane] - window->offset;
@@ -248,7 +248,7 @@ static u32 object_start(Callees *callees, const Wave *wave, const Record *record
     }
     if (callees->is_placed >> window->object & 1 || twin == NO_TWIN)
         return callees->starts[window->object];
-    return stage_object(side->stage, side->program, (u32)twin).start;
+    return setup_object(side->setup, side->program, (u32)twin).start;
 }
 
 void read_stack(Callees *callees, Wave *wave, Record *record, const CallPlan *plan)
@@ -262,10 +262,10 @@ void read_stack(Callees *callees, Wave *wave, Record *record, const CallPlan *pl
     read_bytes(side, wave, record, record->lanes, top, record->stack_rows * 4);
     if (top - side->memory.frame.start > round_up(side->declared_stack, STACK_ALIGN) && top < side->memory.frame.end &&
         top > side->memory.frame.start)
-        faults_add(&side->faults, FAULT_outside_frame, record->op, record->lanes);
+        faults_add(&side->faults, FAULT_outside_frame, record->step, record->lanes);
     for (u32 i = 0; plan && i < plan->window_count; i++) {
         const Window *window = windows_of(callees, plan) + i;
-        const Extent part = window_of(side->stage, window->object);
+        const Extent part = window_of(side->setup, window->object);
         const u32 start = object_start(callees, wave, record, window);
         if (window->is_read)
             read_bytes(side, wave, record, window->lanes & record->lanes, start + part.start, part.end - part.start);
@@ -283,33 +283,33 @@ void write_stack(Callees *callees, Wave *wave, const Record *record, const CallP
     /* The callee's own frame goes there. */
     if (memory->stack_top > top && top >= memory->frame.start) {
         const u32 end = MIN(memory->stack_top, top + CLOBBERED_WORDS * 4);
-        write_bytes(callees, wave, record->op, record->lanes, (Extent){top, end}, NAME_ABOVE_STACK);
+        write_bytes(callees, wave, record->step, record->lanes, (Extent){top, end}, NAME_ABOVE_STACK);
     }
     for (u32 i = 0; plan && i < plan->window_count; i++) {
         const Window *window = windows_of(callees, plan) + i;
-        const Extent part = window_of(callees->side->stage, window->object);
+        const Extent part = window_of(callees->side->setup, window->object);
         const u32 start = object_start(callees, wave, record, window);
         if (window->is_written)
-            write_bytes(callees, wave, record->op, window->lanes & record->lanes,
+            write_bytes(callees, wave, record->step, window->lanes & record->lanes,
                         (Extent){start + part.start, start + part.end}, NAME_OBJECTS + window->object * WINDOW_WORDS);
     }
 }
 
-void end_object(Callees *callees, Wave *wave, const Op *op)
+void end_object(Callees *callees, Wave *wave, const Step *step)
 {
     Side *side = callees->side;
-    const u32 object = ((const Event *)op->data)->object;
+    const u32 object = ((const Event *)step->data)->object;
 
     if (object >= MOST_ESCAPING_OBJECTS || !side->program->objects.at[object].declared->size)
         return;
-    const Extent part = window_of(side->stage, object);
-    const u32 start = stage_object(side->stage, side->program, object).start;
+    const Extent part = window_of(side->setup, object);
+    const u32 start = setup_object(side->setup, side->program, object).start;
     callees->escaped[object] &= ~wave_exec(wave);
     callees->mortal |= 1ULL << object;
     EACH(stored, side->memory.stored_addresses)
-        if (stage_object_at(side->stage, stored->address) == (i32)object)
+        if (setup_object_at(side->setup, stored->address) == (i32)object)
             stored->lanes &= ~wave_exec(wave);
-    fill_spare_row(wave, op, SLOT_JUNK);
+    fill_spare_row(wave, step, SLOT_UNDEF);
     for (u32 at = part.start; at < part.end; at += 4)
-        transfer(side, wave, op, wave_exec(wave), start + at, MIN(part.end - at, 4U), true);
+        transfer(side, wave, step, wave_exec(wave), start + at, MIN(part.end - at, 4U), true);
 }

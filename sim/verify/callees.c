@@ -18,7 +18,7 @@ Callees *callees_new(Side *side)
 
 void callees_reset(Callees *callees)
 {
-    for (u32 wave = 0; wave < callees->side->stage->wave_count; wave++) {
+    for (u32 wave = 0; wave < callees->side->setup->wave_count; wave++) {
         memset(callees->calls[wave], 0, sizeof callees->calls[wave]);
         memset(callees->writing_calls[wave], 0, sizeof callees->writing_calls[wave]);
         callees->plans[wave].count = 0;
@@ -33,8 +33,8 @@ void callees_reset(Callees *callees)
 
 static u32 drawn_value(const Wave *wave, u32 occasion, u32 name)
 {
-    const u32 drawn = mix_memory(wave->mix, name * 4, memory_high(GIVEN_CALLEE, occasion));
-    return given_value(wave->mix->given, GIVEN_CALLEE, (u64)occasion << 32 | name * 4ULL, drawn);
+    const u32 drawn = generate_memory(wave->generator, name * 4, memory_high(GIVEN_CALLEE, occasion));
+    return given_value(wave->generator->given, GIVEN_CALLEE, (u64)occasion << 32 | name * 4ULL, drawn);
 }
 
 u32 callee_value(const Callees *callees, const Wave *wave, u64 lane, u32 name)
@@ -87,7 +87,7 @@ static void write_anywhere(Callees *callees, u64 lanes)
 
     EACH_BIT(lane, lanes)
         callees->calls_writing_anywhere[lane]++;
-    EACH_BIT(lane, callees->side->stage->lanes[0])
+    EACH_BIT(lane, callees->side->setup->lanes[0])
         fewest = MIN(fewest, callees->calls_writing_anywhere[lane]);
     callees->side->memory.calls = fewest;
 }
@@ -196,13 +196,13 @@ bool run_callee(Callees *callees, Wave *wave, Record *record)
 {
     Side *side = callees->side;
     const OutsideCall *call = record_event(record)->call;
-    const bool is_idle = side->stage->trial->callees == CALLEES_IDLE;
+    const bool is_idle = side->setup->trial->callees == CALLEES_IDLE;
     const bool only_reads = !has_effects(call) && call->promises->effects;
     const CallPlan *plan = plan_call(callees, wave, record);
 
     read_stack(callees, wave, record, plan);
     callees->has_readers |= only_reads;
-    callees->is_divergent |= call->promises->effects && record->lanes != side->stage->lanes[wave->index];
+    callees->is_divergent |= call->promises->effects && record->lanes != side->setup->lanes[wave->index];
     write_results(callees, wave, record, only_reads && !is_idle ? memory_digest(side, wave, record) : 0);
     write_stack(callees, wave, record, plan);
     if (has_effects(call) && !is_idle)

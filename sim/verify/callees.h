@@ -46,7 +46,7 @@ void callees_reset(Callees *callees);
 /* Adds what the callee sees to the record, and has it write memory and results. False if the call is no event, as it
  * has no effect and may be dropped. */
 bool run_callee(Callees *callees, Wave *wave, Record *record);
-void end_object(Callees *callees, Wave *wave, const Op *op);
+void end_object(Callees *callees, Wave *wave, const Step *step);
 static inline bool has_effects(const OutsideCall *call) { return call->promises->effects & WRITES_MEMORY; }
 
 /* callee_stack.c */

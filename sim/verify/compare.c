@@ -29,14 +29,14 @@ static bool traps_differ(Search *search)
                                           -1,
                                           {ours != NULL, theirs != NULL},
                                           .steps = {ours ? ours->at : NULL, theirs ? theirs->at : NULL}});
-    if (original->stage->wave_count > 1 || wave_exec(ours) != original->stage->lanes[0] || ours->program->has_loops)
+    if (original->setup->wave_count > 1 || wave_exec(ours) != original->setup->lanes[0] || ours->program->has_loops)
         return false;
     return events_differ(search, EVENT_CALL) || order_differs(search);
 }
 
 static bool outputs_differ(Search *search)
 {
-    for (search->wave = 0; search->wave < search->sides[0]->stage->wave_count; search->wave++) {
+    for (search->wave = 0; search->wave < search->sides[0]->setup->wave_count; search->wave++) {
         for (u32 kind = EVENT_KINDS; kind--;)
             if (events_differ(search, kind))
                 return true;
@@ -119,7 +119,7 @@ bool shows_something(Side *side, const Shadow *shadow)
 {
     if (side->trapped)
         return true;
-    for (u32 wave = 0; wave < side->stage->wave_count; wave++)
+    for (u32 wave = 0; wave < side->setup->wave_count; wave++)
         for (u32 kind = 0; kind < EVENT_KINDS; kind++)
             EACH(record, side->outcomes[wave].records[kind])
                 if (record_shows_something(record, shadow ? &shadow->waves[wave] : NULL))

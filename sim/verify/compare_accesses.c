@@ -1,7 +1,7 @@
 /* Accesses that the new code makes and the original gives it no right to. */
 #include "sim/verify/search.h"
 
-static bool has_fault(Search *search, FaultId fault, const Op *at, u32 lane)
+static bool has_fault(Search *search, FaultId fault, const Step *at, u32 lane)
 {
     return found(search, (Difference){DIFFERS_IN_ACCESS, at->is_scalar ? -1 : (i32)lane, .steps = {NULL, at},
                                       .deed = fault_text(fault)});
@@ -10,13 +10,13 @@ static bool has_fault(Search *search, FaultId fault, const Op *at, u32 lane)
 /* The module's variables and what the launch provides are always there. */
 static bool may_be_missing(const Search *search, u64 page)
 {
-    const Stage *stage = search->sides[0]->stage;
+    const Setup *setup = search->sides[0]->setup;
     const u64 address = page * PAGE_BYTES;
     const u32 high = (u32)(address >> 32);
 
     if (log_has_page(&search->sides[0]->log, page) || high - REGION_FIRST < REGION_BUFFERS - REGION_FIRST)
         return false;
-    const IrSymbol *symbol = high >= REGION_SYMBOLS ? symbol_by_number(stage->changed->module, stage->original->module,
+    const IrSymbol *symbol = high >= REGION_SYMBOLS ? symbol_by_number(setup->changed->module, setup->original->module,
                                                                        high - REGION_SYMBOLS)
                                                     : NULL;
     return !(symbol && (u32)address < symbol->size);
@@ -37,6 +37,6 @@ bool accesses_differ(Search *search)
         return has_fault(search, FAULT_wide_address, changed->log.wide_access, changed->log.lane);
     EACH(load, changed->log.page_loads)
         if (may_be_missing(search, load->page))
-            return has_fault(search, FAULT_added_load, load->op, changed->log.lane);
+            return has_fault(search, FAULT_added_load, load->step, changed->log.lane);
     return false;
 }

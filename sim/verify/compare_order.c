@@ -25,12 +25,12 @@ static bool is_ordered(const Access *access) { return is_atomic(access) || acces
 /* No other thread sees the stack, so only volatility counts there, and only while its addresses stay the same. */
 static bool is_comparable(const Ordering *ordering, const Touch *touch)
 {
-    const Stage *stage = ordering->search->sides[0]->stage;
+    const Setup *setup = ordering->search->sides[0]->setup;
 
     if (!touch->access || touch->space != MEMORY_PRIVATE)
         return touch->access;
-    return touch->access->is_volatile && !is_atomic(touch->access) && stage->frames_agree &&
-           !stage->reference->grows_stack;
+    return touch->access->is_volatile && !is_atomic(touch->access) && setup->frames_agree &&
+           !setup->reference->grows_stack;
 }
 
 static u8 stored_byte(const AccessLog *log, const Touch *touch, u64 address)
@@ -88,17 +88,17 @@ static u32 find_pieces(Ordering *ordering, const Touch *ours, u32 from, bool wan
 
 static bool is_out_of_order(Ordering *ordering, const Touch *ours, const Touch *theirs, const char *deed)
 {
-    const Op *blamed = theirs ? theirs->op : ours->op;
+    const Step *blamed = theirs ? theirs->step : ours->step;
 
     return found(ordering->search,
                  (Difference){DIFFERS_IN_ORDER, blamed->is_scalar ? -1 : (i32)ordering->ours->lane,
-                              .steps = {ours ? ours->op : NULL, theirs ? theirs->op : NULL}, .deed = deed});
+                              .steps = {ours ? ours->step : NULL, theirs ? theirs->step : NULL}, .deed = deed});
 }
 
 /* The pieces of one instruction have no order among themselves. */
 static bool continues_instruction(const Touch *touch, const Touch *earlier)
 {
-    return earlier && touch->op->serial == earlier->op->serial && touch->op > earlier->op;
+    return earlier && touch->step->serial == earlier->step->serial && touch->step > earlier->step;
 }
 
 static bool loses_an_access(Ordering *ordering)
@@ -212,7 +212,7 @@ static bool crosses_a_barrier(Ordering *ordering, u8 order)
         const u32 i = forwards ? step : count - 1 - step;
         const Touch *touch = &ordering->ours->touches.at[i];
         if (!touch->access) {
-            barrier = touch->op->k & order && atomic != NOWHERE ? atomic : barrier;
+            barrier = touch->step->k & order && atomic != NOWHERE ? atomic : barrier;
         } else if (is_atomic(touch->access) && ordering->matches[i] != NOWHERE) {
             atomic = (forwards ? touch->access->loads : touch->access->stores) ? ordering->matches[i] : atomic;
             barrier = touch->access->order & order && atomic != NOWHERE ? atomic : barrier;

@@ -56,15 +56,15 @@ static bool may_share_a_place(const Search *search, u32 object, u32 other)
 
 static bool place_object(Search *search, u32 object, u32 start)
 {
-    const Stage *stage = search->sides[0]->stage;
-    const Extent own = stage_object(stage, stage->reference, object);
+    const Setup *setup = search->sides[0]->setup;
+    const Extent own = setup_object(setup, setup->reference, object);
 
     if (object >= MOST_ESCAPING_OBJECTS)
         return true;
     if (search->is_placed >> object & 1)
         return search->starts[object] == start;
     EACH_BIT(other, search->is_placed) {
-        const Extent its = stage_object(stage, stage->reference, (u32)other);
+        const Extent its = setup_object(setup, setup->reference, (u32)other);
         const bool met_before = its.start < own.end && own.start < its.end;
         const u32 other_start = search->starts[other];
         if (other_start < start + own.end - own.start && start < other_start + its.end - its.start && !met_before &&
@@ -80,17 +80,17 @@ static bool place_object(Search *search, u32 object, u32 start)
  * be the wrong one, the callee finds the wrong contents there. */
 static bool can_hold(const Search *search, u32 object, u32 start, bool is_at_exit)
 {
-    const Stage *stage = search->sides[0]->stage;
-    const StackObject *wanted = stage->reference->objects.at[object].declared;
-    const i32 twin = stage->twins[object];
+    const Setup *setup = search->sides[0]->setup;
+    const StackObject *wanted = setup->reference->objects.at[object].declared;
+    const i32 twin = setup->twins[object];
 
-    if (twin != NO_TWIN && stage_object(stage, stage->program, (u32)twin).start == start)
+    if (twin != NO_TWIN && setup_object(setup, setup->program, (u32)twin).start == start)
         return true;
     if (wanted->is_fixed || (twin != NO_TWIN && (is_at_exit || *wanted->name)))
         return false;
-    for (u32 i = 0; i < stage->program->objects.count; i++) {
-        const Extent extent = stage_object(stage, stage->program, i);
-        const StackObject *declared = stage->program->objects.at[i].declared;
+    for (u32 i = 0; i < setup->program->objects.count; i++) {
+        const Extent extent = setup_object(setup, setup->program, i);
+        const StackObject *declared = setup->program->objects.at[i].declared;
         if (extent.start == start && extent.end - start >= wanted->size && declared->align >= wanted->align &&
             !declared->is_fixed && !declared->is_spill)
             return true;
@@ -101,20 +101,20 @@ static bool can_hold(const Search *search, u32 object, u32 start, bool is_at_exi
 /* Whether both are the same distance into one object, which the new code may keep elsewhere. */
 static bool is_same_address(Search *search, Spot ours, u32 expected, u32 got)
 {
-    const Stage *stage = search->sides[0]->stage;
+    const Setup *setup = search->sides[0]->setup;
     const Extent frame = search->sides[0]->memory.frame;
-    const i32 object = stage_object_at(stage, expected);
+    const i32 object = setup_object_at(setup, expected);
 
     /* Neither objects of variable size nor the frames of functions inside the file are paired. */
     if (object < 0)
-        return expected == got || ((stage->reference->has_inside_calls || stage->reference->grows_stack) &&
-                                   expected >= frame.start + stage->reference->frame_size && expected < frame.end &&
+        return expected == got || ((setup->reference->has_inside_calls || setup->reference->grows_stack) &&
+                                   expected >= frame.start + setup->reference->frame_size && expected < frame.end &&
                                    got >= frame.start && got < frame.end);
-    const u32 start = got - (expected - stage_object(stage, stage->reference, (u32)object).start);
+    const u32 start = got - (expected - setup_object(setup, setup->reference, (u32)object).start);
     const bool is_at_exit = ours.record && record_event(ours.record)->kind != EVENT_CALL;
     if (expected == got)
         return place_object(search, (u32)object, start) ||
-               expected == stage_object(stage, stage->reference, (u32)object).end;
+               expected == setup_object(setup, setup->reference, (u32)object).end;
     const bool is_known = object < MOST_ESCAPING_OBJECTS && search->is_placed >> object & 1;
     return (is_known || can_hold(search, (u32)object, start, is_at_exit)) && place_object(search, (u32)object, start);
 }

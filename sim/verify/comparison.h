@@ -10,7 +10,7 @@ enum { SHADOW_COST = 10 }; /* in plain runs */
 struct Comparison {
     Arena arena;
     VerifyOptions options;
-    Stage stage;
+    Setup setup;
     Side *original, *changed;
     Shadow *shadow;     /* made at the first difference */
     Shadow *new_shadow; /* for the new code's poison */
@@ -47,7 +47,7 @@ Side *new_side(Comparison *comparison, bool is_original, DecodeOptions options);
 static inline u64 patience_after(u64 original_steps) { return original_steps * 200 + 100000; }
 WaveStatus run_original(Comparison *comparison, const Trial *trial);
 const Shadow *run_shadow(Comparison *comparison);
-/* The original has just ended on the stage's trial. */
+/* The original has just ended on the setup's trial. */
 TrialResult judge_changed(Comparison *comparison);
 TrialResult run_trial(Comparison *comparison, const Trial *trial);
 
@@ -60,7 +60,7 @@ TrialResult judge_frozen_words(Comparison *comparison);
 /* shrink.c: simplifies the trial in samples[THE_COUNTEREXAMPLE], which must fail, and runs it again. */
 void shrink_failure(Comparison *comparison);
 bool is_free_input(const Side *side, const Input *input);
-u32 kernarg_word(const Stage *stage, u32 word);
+u32 kernarg_word(const Setup *setup, u32 word);
 /* explain.c: describes that trial. */
 void explain_failure(Comparison *comparison, Arena *arena, Judgement *judgement);
 

@@ -131,7 +131,7 @@ static bool find_spot(const Side *nominal, const Side *drawn, Spot *spot)
     const Outcome *outcome = &drawn->outcomes[spot->wave];
     const Record *same = index < outcome->records[event->kind].count ? &outcome->records[event->kind].at[index] : NULL;
 
-    if (same && same->op->serial == spot->record->op->serial && same->lanes == spot->record->lanes &&
+    if (same && same->step->serial == spot->record->step->serial && same->lanes == spot->record->lanes &&
         same->rows == spot->record->rows) {
         spot->record = same;
         return true;
@@ -165,7 +165,7 @@ static void run_draw(Comparison *c, u32 draw)
         c->drawn = new_side(c, true, (DecodeOptions){.has_freedoms = true});
     c->drawn->step_limit = c->original->step_limit;
     side_start(c->drawn);
-    for (u32 i = 0; i < c->stage.wave_count; i++)
+    for (u32 i = 0; i < c->setup.wave_count; i++)
         c->drawn->waves[i]->file[SLOT_DRAW] = draw;
     side_finish(c->drawn);
     c->work += c->drawn->steps;
@@ -173,14 +173,14 @@ static void run_draw(Comparison *c, u32 draw)
 
 static bool meets_other_events(const Side *nominal, const Side *drawn)
 {
-    for (u32 wave = 0; wave < nominal->stage->wave_count; wave++) {
+    for (u32 wave = 0; wave < nominal->setup->wave_count; wave++) {
         const Outcome *ours = &nominal->outcomes[wave], *theirs = &drawn->outcomes[wave];
         for (u32 kind = 0; kind < EVENT_KINDS; kind++) {
             if (ours->records[kind].count != theirs->records[kind].count)
                 return true;
             for (u32 i = 0; i < ours->records[kind].count; i++)
                 if (ours->records[kind].at[i].lanes != theirs->records[kind].at[i].lanes ||
-                    ours->records[kind].at[i].op->serial != theirs->records[kind].at[i].op->serial)
+                    ours->records[kind].at[i].step->serial != theirs->records[kind].at[i].step->serial)
                     return true;
         }
     }

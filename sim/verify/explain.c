@@ -26,9 +26,9 @@ static const char *space_name(MemorySpace space)
     return names[space];
 }
 
-static void note_access(Tracer *tracer, const Wave *wave, const Op *op, u64 lanes, const u64 *addresses)
+static void note_access(Tracer *tracer, const Wave *wave, const Step *step, u64 lanes, const u64 *addresses)
 {
-    const Access *access = op->data;
+    const Access *access = step->data;
     const Difference *difference = tracer->difference;
     const SparseMemory *memory = &tracer->owner->memory;
 
@@ -42,7 +42,7 @@ static void note_access(Tracer *tracer, const Wave *wave, const Op *op, u64 lane
         tracer->lane = (i32)lane;
         tracer->culprit =
             access->atomic || difference->kind == DIFFERS_IN_ACCESS || !tracer->writers[access->data[offset / 4]]
-                ? op->serial
+                ? step->serial
                 : tracer->writers[access->data[offset / 4]];
     }
     if (!access->loads || !lanes)
@@ -51,7 +51,7 @@ static void note_access(Tracer *tracer, const Wave *wave, const Op *op, u64 lane
     for (u32 i = 0; i < words_for(access->bytes * 8); i++) {
         u64 address = addresses[lane] + i * 4ULL;
         const MemorySpace space = resolve_space(access->space, &address);
-        tracer->writers[access->result[i]] = op->serial;
+        tracer->writers[access->result[i]] = step->serial;
         if (tracer->counterexample && !access->within_frame && !memory->is_lent && address >> 32 != REGION_KERNARG &&
             tracer->loads_shown++ < MOST_LOADS_SHOWN)
             PUSH(tracer->arena, tracer->counterexample->inputs,
@@ -62,38 +62,40 @@ static void note_access(Tracer *tracer, const Wave *wave, const Op *op, u64 lane
     }
 }
 
-static const Op *trace_step(void *context, Wave *wave, const Op *op)
+static const Step *trace_step(void *context, Wave *wave, const Step *step)
 {
     Tracer *tracer = context;
-    const Inst *inst = program_source(wave->program, op).inst;
-    const u64 lanes = wave_mask(wave, op);
+    const Inst *inst = program_source(wave->program, step).inst;
+    const u64 lanes = wave_mask(wave, step);
     u64 addresses[MAX_LANES];
 
-    if (op->kind == STEP_MEMORY) {
-        access_addresses(wave, op, addresses);
-        note_access(tracer, wave, op, lanes, addresses);
-    } else if (op->kind < STEP_MEMORY && (op->is_scalar || tracer->lane < 0 || lanes >> tracer->lane & 1)) {
-        const bool moves = op->kind == STEP_BROADCAST || (op->kind == STEP_LANES && op->lane == LANE_mov);
-        const bool only_copies =
-            moves && inst &&
-            (inst->opcode->row->cost == COST_FREE || inst_is_phi(inst) || op->serial == tracer->writers[op->src[0][0]]);
-        const u32 writer = only_copies && tracer->writers[op->src[0][0]] ? tracer->writers[op->src[0][0]] : op->serial;
-        for (u32 half = 0; half < 2 && op->dst[half]; half++)
-            tracer->writers[op->dst[half]] = writer;
+    if (step->kind == STEP_MEMORY) {
+        access_addresses(wave, step, addresses);
+        note_access(tracer, wave, step, lanes, addresses);
+    } else if (step->kind < STEP_MEMORY && (step->is_scalar || tracer->lane < 0 || lanes >> tracer->lane & 1)) {
+        const bool moves =
+            step->kind == STEP_BROADCAST || (step->kind == STEP_LANES && step->lane_function == LANE_mov);
+        const bool only_copies = moves && inst &&
+                                 (inst->opcode->row->cost == COST_FREE || inst_is_phi(inst) ||
+                                  step->serial == tracer->writers[step->src[0][0]]);
+        const u32 writer =
+            only_copies && tracer->writers[step->src[0][0]] ? tracer->writers[step->src[0][0]] : step->serial;
+        for (u32 half = 0; half < 2 && step->dst[half]; half++)
+            tracer->writers[step->dst[half]] = writer;
     }
-    return op->run(wave, op);
+    return step->run(wave, step);
 }
 
-static void trace_event(void *context, Wave *wave, const Op *op)
+static void trace_event(void *context, Wave *wave, const Step *step)
 {
     Tracer *tracer = context;
     const Spot spot = tracer->difference->spots[tracer->side];
-    const Record *record = &LAST(tracer->owner->outcomes[wave->index].records[((const Event *)op->data)->kind]);
+    const Record *record = &LAST(tracer->owner->outcomes[wave->index].records[((const Event *)step->data)->kind]);
 
     if (wave->index == spot.wave && record == spot.record) {
         const ObservedWord *word = tracer->difference->kind == DIFFERS_IN_EVENTS ? NULL : spot_word(spot);
         const u32 writer = word ? tracer->writers[word->place.slot] : 0;
-        tracer->culprit = writer ? writer : op->serial;
+        tracer->culprit = writer ? writer : step->serial;
     }
 }
 
@@ -147,32 +149,32 @@ static const char *lane_values(Arena *arena, const Wave *wave, Place place, u64 
 /* Inputs that could be zero without mending the failure are left out, unless they are all there is. */
 static void list_inputs(Comparison *c, Arena *arena, const Trial *trial, Counterexample *counterexample)
 {
-    const Stage *stage = &c->stage;
+    const Setup *setup = &c->setup;
     const u32 *block = trial->geometry.block;
     u32 zeros = 0;
 
-    stage_set_trial(&c->stage, trial);
+    setup_set_trial(&c->setup, trial);
     side_start(c->original);
-    PUSH(arena, counterexample->inputs, {"exec", arena_printf(arena, "%#" PRIx64, stage->lanes[0])});
-    if (stage->source.is_kernel)
+    PUSH(arena, counterexample->inputs, {"exec", arena_printf(arena, "%#" PRIx64, setup->lanes[0])});
+    if (setup->source.is_kernel)
         PUSH(arena, counterexample->inputs,
              {"launch", arena_printf(arena, "workgroup (%u, %u, %u) of %ux%ux%u work-items, wave %u", trial->group[0],
                                      trial->group[1], trial->group[2], block[0], block[1], block[2], trial->wave)});
-    if (stage->frame_size && !stage->original->is_entry)
-        PUSH(arena, counterexample->inputs, {"frame", arena_printf(arena, "%#x", stage_frame_base(stage))});
-    EACH(input, stage->reference->inputs) {
+    if (setup->frame_size && !setup->original->is_entry)
+        PUSH(arena, counterexample->inputs, {"frame", arena_printf(arena, "%#x", setup_frame_base(setup))});
+    EACH(input, setup->reference->inputs) {
         const u32 *fixed = trial_overridden(trial, input->unit);
         zeros += fixed && !*fixed;
         if (is_free_input(c->original, input) && !(fixed && !*fixed) && counterexample->inputs.count < MOST_OVERRIDES)
             PUSH(arena, counterexample->inputs,
                  {phys_text(arena, phys_reg(input->unit, 32)),
-                  lane_values(arena, c->original->waves[0], input->place, stage->lanes[0])});
+                  lane_values(arena, c->original->waves[0], input->place, setup->lanes[0])});
     }
-    for (u32 word = 0; word < MIN(words_for(stage->explicit_bytes * 8), MOST_OVERRIDES); word++) {
-        zeros += !kernarg_word(stage, word);
-        if (kernarg_word(stage, word))
+    for (u32 word = 0; word < MIN(words_for(setup->explicit_bytes * 8), MOST_OVERRIDES); word++) {
+        zeros += !kernarg_word(setup, word);
+        if (kernarg_word(setup, word))
             PUSH(arena, counterexample->inputs,
-                 {arena_printf(arena, "kernarg[%u]", word * 4), arena_printf(arena, "%#x", kernarg_word(stage, word))});
+                 {arena_printf(arena, "kernarg[%u]", word * 4), arena_printf(arena, "%#x", kernarg_word(setup, word))});
     }
     if (zeros)
         PUSH(arena, counterexample->inputs, {"other inputs", "0"});
@@ -186,7 +188,7 @@ static const char *callee_text(const Record *record)
 
 static const char *event_text(Arena *arena, const Side *side, const Record *record)
 {
-    const Inst *inst = record ? program_source(side->program, record->op).inst : NULL;
+    const Inst *inst = record ? program_source(side->program, record->step).inst : NULL;
     u32 words = 0;
 
     if (!record)
@@ -230,7 +232,7 @@ static const char *spot_text(Arena *arena, const Side *side, Spot spot)
         return arena_printf(arena, "word %u of the callee's address", word->unit - 1U - OBSERVED_CALLEE);
     if (word->unit)
         return phys_text(arena, word->operand->phys.bits == 16 ? word->operand->phys : phys_reg(word->unit - 1U, 32));
-    const Function *function = program_source(side->program, spot.record->op).function;
+    const Function *function = program_source(side->program, spot.record->step).function;
     const char *name = operand_text(arena, function, word->operand);
     return operand_bits(function, word->operand) > 32 && !word->is_lane_bit
                ? arena_printf(arena, "word %u of %s", word->word, name)
@@ -333,7 +335,7 @@ void explain_failure(Comparison *c, Arena *arena, Judgement *judgement)
     Counterexample *counterexample = NEW(arena, Counterexample, 1);
     const Trial *trial = &c->samples[THE_COUNTEREXAMPLE];
 
-    if (!c->options.skips_explanation && !trial->mix.given) {
+    if (!c->options.skips_explanation && !trial->generator.given) {
         shrink_failure(c);
         counterexample->trial = store_trial(c, arena);
     }

@@ -4,17 +4,17 @@
 
 Side *new_side(Comparison *c, bool is_original, DecodeOptions options)
 {
-    options.peer = is_original ? c->stage.changed : c->stage.original;
+    options.peer = is_original ? c->setup.changed : c->setup.original;
     options.is_original = is_original;
-    options.peer_dereferences = c->stage.reference->has_dereferenceable_loads;
-    options.kernels = c->options.kernels;
-    return side_new(&c->stage, program_decode(is_original ? c->stage.original : c->stage.changed, options),
+    options.peer_dereferences = c->setup.reference->has_dereferenceable_loads;
+    options.rows = c->options.rows;
+    return side_new(&c->setup, program_decode(is_original ? c->setup.original : c->setup.changed, options),
                     is_original);
 }
 
 WaveStatus run_original(Comparison *c, const Trial *trial)
 {
-    stage_set_trial(&c->stage, trial);
+    setup_set_trial(&c->setup, trial);
     side_run(c->original);
     c->work += c->original->steps;
     return side_status(c->original);
@@ -47,7 +47,7 @@ static bool has_generic_code(const Function *function)
 
 static bool may_have_new_poison(Comparison *c)
 {
-    if (!c->new_shadow && !c->has_no_new_poison && has_generic_code(c->stage.changed))
+    if (!c->new_shadow && !c->has_no_new_poison && has_generic_code(c->setup.changed))
         c->new_shadow =
             shadow_new(new_side(c, false, (DecodeOptions){.has_freedoms = true}), c->options.placeholders_are_inputs);
     c->has_no_new_poison = !c->new_shadow || !c->new_shadow->side->program->has_new_freedoms;
@@ -57,7 +57,7 @@ static bool may_have_new_poison(Comparison *c)
 /* The values agree, but generic code may still have made them poison, or done something undefined on the way. */
 static TrialResult judge_new_poison(Comparison *c, TrialResult so_far)
 {
-    if (!c->stage.trial->checks_poison || c->original->trapped || !may_have_new_poison(c))
+    if (!c->setup.trial->checks_poison || c->original->trapped || !may_have_new_poison(c))
         return so_far;
     Shadow *theirs = c->new_shadow;
     theirs->side->step_limit = c->changed->step_limit;
@@ -90,7 +90,7 @@ static bool callees_may_mislead(const Callees *ours, const Callees *theirs)
 
 static u32 untried_wishes(const Comparison *c)
 {
-    const Trial *trial = c->stage.trial;
+    const Trial *trial = c->setup.trial;
     u32 wishes = c->shadow->wishes;
 
     if (has_fault(c->original, FAULT_rearranging_descriptor) || has_fault(c->changed, FAULT_rearranging_descriptor))
@@ -112,7 +112,7 @@ static ExcuseId late_void(const Comparison *c)
         (original->program->uses_apertures || has_fault(c->changed, FAULT_rearranging_descriptor)))
         return EXCUSE_wide_address;
     if (original->trapped && c->changed->stopped &&
-        (c->stage.wave_count > 1 || wave_exec(original->trapped) != c->stage.lanes[0]))
+        (c->setup.wave_count > 1 || wave_exec(original->trapped) != c->setup.lanes[0]))
         return EXCUSE_trap_order;
     return EXCUSE_none;
 }

@@ -23,7 +23,7 @@ static u64 owed_lanes(const Side *side, u32 unit)
     if (unit < UNIT_VGPR)
         return 1;
     const u64 all = low_bits(side->program->lanes);
-    return function_preserves(side->program->function, unit) ? all : all & ~side->stage->lanes[0];
+    return function_preserves(side->program->function, unit) ? all : all & ~side->setup->lanes[0];
 }
 
 void note_entry_values(Side *side)
@@ -69,7 +69,7 @@ static u64 lanes_lost_by(const Side *original, u32 unit, const u32 *entry)
     EACH(input, program->inputs)
         if (input->unit == unit)
             return changed_lanes(original->waves[0], input->place, entry);
-    return unit >= UNIT_VGPR ? original->stage->lanes[0] : 1;
+    return unit >= UNIT_VGPR ? original->setup->lanes[0] : 1;
 }
 
 static bool is_written_by_name(const Function *function, u32 unit)
@@ -101,7 +101,7 @@ static u64 excused_lanes(const Side *original, u32 unit, const u32 *entry)
 {
     if (unit < UNIT_VGPR)
         return may_lose_scalar(original, unit, entry);
-    const u64 active = original->stage->lanes[0], lost = lanes_lost_by(original, unit, entry);
+    const u64 active = original->setup->lanes[0], lost = lanes_lost_by(original, unit, entry);
     const bool loses_active = lost & active && function_saves_registers(original->program->function);
 
     return (loses_active ? active : 0) | (lost & ~active || original->program->writes_idle_lanes ? ~active : 0);
@@ -111,7 +111,7 @@ static u64 result_lanes(const Side *side, const Event *exit, u32 unit)
 {
     EACH(word, exit->words)
         if (word->unit == unit + 1)
-            return unit >= UNIT_VGPR ? side->stage->lanes[0] : 1;
+            return unit >= UNIT_VGPR ? side->setup->lanes[0] : 1;
     return 0;
 }
 
@@ -160,7 +160,7 @@ bool find_loss(const Side *original, const Side *changed, Loss *loss)
         const u32 lane = (u32)__builtin_ctzll(lanes);
         *loss = (Loss){input.unit, input.place.is_row ? (i32)lane : -1, entry[lane],
                        wave_word(changed->waves[0], input.place, lane),
-                       input.place.is_row && !(changed->stage->lanes[0] >> lane & 1)};
+                       input.place.is_row && !(changed->setup->lanes[0] >> lane & 1)};
         return true;
     }
     return false;

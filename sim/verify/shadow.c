@@ -3,35 +3,36 @@
 #include "sim/verify/callees.h"
 #include "sim/verify/shadow_step.h"
 
-static bool leaves_something_open(const Step *step)
+static bool leaves_something_open(const ShadowStep *shadowed)
 {
     u32 any = 0;
 
-    for (size_t lane = 0; lane < step->count; lane++)
-        any |= step->undefined[0][lane] | step->undefined[1][lane];
-    return any || step->poison;
+    for (size_t lane = 0; lane < shadowed->count; lane++)
+        any |= shadowed->undefined[0][lane] | shadowed->undefined[1][lane];
+    return any || shadowed->poison;
 }
 
-static void store_result(const Step *step, const Mark *marks, u64 started_lanes)
+static void store_result(const ShadowStep *shadowed, const Mark *marks, u64 started_lanes)
 {
-    const bool is_whole = step->lanes == low_bits((u32)step->count), is_open = leaves_something_open(step);
+    const bool is_whole = shadowed->lanes == low_bits((u32)shadowed->count), is_open = leaves_something_open(shadowed);
 
-    for (u32 half = 0; half < 2 && step->op->dst[half]; half++) {
-        const u32 slot = step->op->dst[half];
-        u32 *undefined = step->shadow->undefined + slot;
+    for (u32 half = 0; half < 2 && shadowed->step->dst[half]; half++) {
+        const u32 slot = shadowed->step->dst[half];
+        u32 *undefined = shadowed->shadow->undefined + slot;
         Mark mark = marks[half];
         if (is_whole)
-            memcpy(undefined, step->undefined[half], step->count * sizeof(u32));
+            memcpy(undefined, shadowed->undefined[half], shadowed->count * sizeof(u32));
         else
-            EACH_BIT(lane, step->lanes)
-                undefined[lane] = step->undefined[half][lane];
-        step->shadow->poison[slot] = (step->shadow->poison[slot] & ~step->lanes) | (step->poison & step->lanes);
-        if (step->has_nan)
+            EACH_BIT(lane, shadowed->lanes)
+                undefined[lane] = shadowed->undefined[half][lane];
+        shadowed->shadow->poison[slot] =
+            (shadowed->shadow->poison[slot] & ~shadowed->lanes) | (shadowed->poison & shadowed->lanes);
+        if (shadowed->has_nan)
             mark = joined_marks(mark, (Mark){0, EXCUSE_nan_payload});
         if (!is_open)
             mark = (Mark){mark.form & (u8)~FORM_FROZEN, mark.form & FORM_VARIES ? mark.cause : EXCUSE_none};
-        const bool replaces = is_whole || !(started_lanes & ~step->lanes);
-        step->shadow->marks[slot] = replaces ? mark : joined_marks(mark, step->shadow->marks[slot]);
+        const bool replaces = is_whole || !(started_lanes & ~shadowed->lanes);
+        shadowed->shadow->marks[slot] = replaces ? mark : joined_marks(mark, shadowed->shadow->marks[slot]);
     }
 }
 
@@ -94,38 +95,38 @@ static void follow_matrix(Shadow *shadow, const Wave *wave, const MatrixProduct 
     }
 }
 
-static void check_address(Shadow *shadow, const Wave *wave, const Op *op)
+static void check_address(Shadow *shadow, const Wave *wave, const Step *step)
 {
-    const Access *access = op->data;
-    const u64 lanes = wave_mask(wave, op);
-    bool doubtful = !op->is_scalar && mask_steers_blindly(shadow, wave, op->mask);
+    const Access *access = step->data;
+    const u64 lanes = wave_mask(wave, step);
+    bool doubtful = !step->is_scalar && mask_steers_blindly(shadow, wave, step->mask);
 
     for (u32 half = 0; half < 2; half++) {
-        if (op->kind == STEP_MEMORY) {
+        if (step->kind == STEP_MEMORY) {
             doubtful |= steers_blindly(shadow, wave, access->base[half], lanes != 0);
             doubtful |= steers_blindly(shadow, wave, access->address[half], lanes);
             continue;
         }
         for (u32 source = 0; source < 3; source++)
-            if (source != 1 || !((const BlockMove *)op->data)->is_fill)
-                doubtful |= steers_blindly(shadow, wave, op->src[source][half], lanes);
+            if (source != 1 || !((const BlockMove *)step->data)->is_fill)
+                doubtful |= steers_blindly(shadow, wave, step->src[source][half], lanes);
     }
     if (doubtful)
-        shadow_void(shadow, EXCUSE_undefined_address, op);
+        shadow_void(shadow, EXCUSE_undefined_address, step);
 }
 
-static void check_condition(Shadow *shadow, const Wave *wave, const Op *op)
+static void check_condition(Shadow *shadow, const Wave *wave, const Step *step)
 {
     const ShadowWave *own = &shadow->waves[wave->index];
-    const u32 *slots = op->src[0];
+    const u32 *slots = step->src[0];
     const bool is_settled =
         (wave->file[slots[0]] & ~own->undefined[slots[0]]) | (wave->file[slots[1]] & ~own->undefined[slots[1]]);
     const bool is_open = steers_blindly(shadow, wave, slots[0], 1) | steers_blindly(shadow, wave, slots[1], 1);
 
-    if (op->kind == STEP_FAULT && is_open)
-        faults_add(wave->faults, op->k, op, 1);
+    if (step->kind == STEP_FAULT && is_open)
+        faults_add(wave->faults, step->k, step, 1);
     else if ((own->poison[slots[0]] | own->poison[slots[1]]) & 1 || (is_open && !is_settled))
-        shadow_void(shadow, EXCUSE_undefined_control, op);
+        shadow_void(shadow, EXCUSE_undefined_control, step);
 }
 
 static bool is_open_row(const Shadow *shadow, const ShadowWave *own, u32 row, u32 valid, u64 lanes)
@@ -135,7 +136,7 @@ static bool is_open_row(const Shadow *shadow, const ShadowWave *own, u32 row, u3
 
     EACH_BIT(lane, lanes)
         any |= own->observed.at[(size_t)row * MAX_LANES + lane] & valid;
-    return any || form & FORM_VARIES || (form & FORM_ADDRESS && !shadow->side->stage->frames_agree);
+    return any || form & FORM_VARIES || (form & FORM_ADDRESS && !shadow->side->setup->frames_agree);
 }
 
 /* A callee without effects gives results that follow from what it is shown, and so are as open as that. */
@@ -168,11 +169,11 @@ static void follow_call(Shadow *shadow, const Wave *wave, const Event *event, u3
     }
 }
 
-static void note_open_value(Shadow *shadow, const Wave *wave, const Op *op)
+static void note_open_value(Shadow *shadow, const Wave *wave, const Step *step)
 {
     const ShadowWave *own = &shadow->waves[wave->index];
-    const Access *access = op->data;
-    const u64 lane = op->is_scalar ? 1 : 1ULL << wave->log->lane;
+    const Access *access = step->data;
+    const u64 lane = step->is_scalar ? 1 : 1ULL << wave->log->lane;
 
     for (u32 i = 0; i * 4 < access->bytes; i++) {
         const u32 slot = access->data[i], bits = (u32)low_bits((access->bytes - i * 4) * 8);
@@ -182,73 +183,73 @@ static void note_open_value(Shadow *shadow, const Wave *wave, const Op *op)
     }
 }
 
-static const Op *step_with_effects(Shadow *shadow, Wave *wave, const Op *op)
+static const Step *step_with_effects(Shadow *shadow, Wave *wave, const Step *step)
 {
     const u32 rows = shadow->waves[wave->index].rows.count, touches = shadow->side->log.touches.count;
 
-    if (op->kind == STEP_MEMORY || op->kind == STEP_BLOCK_MOVE)
-        check_address(shadow, wave, op);
-    else if (op->kind >= STEP_FAULT && op->kind <= STEP_JUMP_UNLESS_ZERO)
-        check_condition(shadow, wave, op);
-    else if (op->kind == STEP_MATRIX)
-        follow_matrix(shadow, wave, op->data);
-    shadow->epoch += op->kind == STEP_FENCE || op->kind == STEP_BARRIER;
+    if (step->kind == STEP_MEMORY || step->kind == STEP_BLOCK_MOVE)
+        check_address(shadow, wave, step);
+    else if (step->kind >= STEP_FAULT && step->kind <= STEP_JUMP_UNLESS_ZERO)
+        check_condition(shadow, wave, step);
+    else if (step->kind == STEP_MATRIX)
+        follow_matrix(shadow, wave, step->data);
+    shadow->epoch += step->kind == STEP_FENCE || step->kind == STEP_BARRIER;
 
-    const Op *next = op->run(wave, op);
-    if (op->kind == STEP_OBSERVE && ((const Event *)op->data)->call)
-        follow_call(shadow, wave, op->data, rows);
-    if (op->kind == STEP_MEMORY && shadow->side->log.touches.count > touches && ((const Access *)op->data)->stores)
-        note_open_value(shadow, wave, op);
+    const Step *next = step->run(wave, step);
+    if (step->kind == STEP_OBSERVE && ((const Event *)step->data)->call)
+        follow_call(shadow, wave, step->data, rows);
+    if (step->kind == STEP_MEMORY && shadow->side->log.touches.count > touches && ((const Access *)step->data)->stores)
+        note_open_value(shadow, wave, step);
     return next;
 }
 
 /* All zeros, all ones, and then random bits. */
-static void thaw(const Shadow *shadow, const Step *step)
+static void thaw(const Shadow *shadow, const ShadowStep *shadowed)
 {
-    u32 *values = step->wave->file + step->op->dst[0];
+    u32 *values = shadowed->wave->file + shadowed->step->dst[0];
 
-    EACH_BIT(lane, step->lanes) {
-        const u64 occasion = (u64)(step->op - step->wave->program->ops.at) << 32 | step->wave->steps;
+    EACH_BIT(lane, shadowed->lanes) {
+        const u64 occasion = (u64)(shadowed->step - shadowed->wave->program->steps.at) << 32 | shadowed->wave->steps;
         const u32 drawn =
             shadow->thaw <= 2 ? 1 - shadow->thaw : (u32)scramble(scramble(occasion) + shadow->thaw * MAX_LANES + lane);
-        values[lane] ^= (values[lane] ^ drawn) & step->undefined[0][lane];
+        values[lane] ^= (values[lane] ^ drawn) & shadowed->undefined[0][lane];
     }
 }
 
-static const Op *step_with_shadow(void *context, Wave *wave, const Op *op)
+static const Step *step_with_shadow(void *context, Wave *wave, const Step *step)
 {
     Shadow *shadow = context;
-    Step step;
+    ShadowStep shadowed;
     Mark marks[2];
 
-    if (op->kind >= STEP_MEMORY)
-        return step_with_effects(shadow, wave, op);
-    const bool is_undefined = op->kind == STEP_PLACEHOLDER && !shadow->placeholders_are_inputs;
-    step.wave = wave;
-    step.shadow = &shadow->waves[wave->index];
-    step.op = op;
-    step.count = op->is_scalar ? 1 : wave->lanes;
-    step.lanes = wave_mask(wave, op);
-    step.is_of_new_code = !shadow->side->is_original;
-    step.has_nan = false;
-    step.poison = step.tainted = 0;
-    step.own_cause = is_undefined ? EXCUSE_undefined_value : EXCUSE_none;
-    memset(step.undefined[0], is_undefined ? 0xff : 0, step.count * sizeof(u32));
-    memset(step.undefined[1], 0, step.count * sizeof(u32));
-    if (op->kind == STEP_LANES)
-        follow_lanes(&step);
-    else if (op->kind < STEP_INPUT)
-        follow_movement(&step);
-    follow_forms(&step, marks);
+    if (step->kind >= STEP_MEMORY)
+        return step_with_effects(shadow, wave, step);
+    const bool is_undefined = step->kind == STEP_PLACEHOLDER && !shadow->placeholders_are_inputs;
+    shadowed.wave = wave;
+    shadowed.shadow = &shadow->waves[wave->index];
+    shadowed.step = step;
+    shadowed.count = step->is_scalar ? 1 : wave->lanes;
+    shadowed.lanes = wave_mask(wave, step);
+    shadowed.is_of_new_code = !shadow->side->is_original;
+    shadowed.has_nan = false;
+    shadowed.poison = shadowed.tainted = 0;
+    shadowed.own_cause = is_undefined ? EXCUSE_undefined_value : EXCUSE_none;
+    memset(shadowed.undefined[0], is_undefined ? 0xff : 0, shadowed.count * sizeof(u32));
+    memset(shadowed.undefined[1], 0, shadowed.count * sizeof(u32));
+    if (step->kind == STEP_LANES)
+        follow_lanes(&shadowed);
+    else if (step->kind < STEP_INPUT)
+        follow_movement(&shadowed);
+    follow_forms(&shadowed, marks);
 
-    const Op *next = op->run(wave, op);
-    if (op->kind == STEP_LANES)
-        free_nan_payloads(&step);
-    if (shadow->thaw && op->kind == STEP_LANES && op->lane == LANE_freeze)
-        thaw(shadow, &step);
-    store_result(&step, marks, shadow->side->stage->lanes[wave->index]);
-    if ((op->dst[0] - SLOT_EXEC < 2 || op->dst[1] - SLOT_EXEC < 2) && mask_steers_blindly(shadow, wave, SLOT_EXEC))
-        shadow_void(shadow, EXCUSE_undefined_control, op);
+    const Step *next = step->run(wave, step);
+    if (step->kind == STEP_LANES)
+        free_nan_payloads(&shadowed);
+    if (shadow->thaw && step->kind == STEP_LANES && step->lane_function == LANE_freeze)
+        thaw(shadow, &shadowed);
+    store_result(&shadowed, marks, shadow->side->setup->lanes[wave->index]);
+    if ((step->dst[0] - SLOT_EXEC < 2 || step->dst[1] - SLOT_EXEC < 2) && mask_steers_blindly(shadow, wave, SLOT_EXEC))
+        shadow_void(shadow, EXCUSE_undefined_control, step);
     return next;
 }
 
@@ -310,13 +311,13 @@ static void reset_wave(Shadow *shadow, ShadowWave *own)
         }
     }
     memset(own->marks, 0, program->slot_count * sizeof(Mark));
-    EACH(place, program->junk) {
+    EACH(place, program->undefined_places) {
         own->marks[place->slot].cause = EXCUSE_undefined_value;
         memset(own->undefined + place->slot, 0xff, (place->is_row ? program->lanes : 1) * sizeof(u32));
         own->poison[place->slot] = 0;
     }
-    own->undefined[SLOT_JUNK] = ~0U;
-    own->marks[SLOT_JUNK].cause = EXCUSE_undefined_value;
+    own->undefined[SLOT_UNDEF] = ~0U;
+    own->marks[SLOT_UNDEF].cause = EXCUSE_undefined_value;
     if (program->units[program->stack_unit].slot && !program->function->is_entry)
         own->marks[program->units[program->stack_unit].slot].form = FORM_ADDRESS;
     own->observed.count = own->rows.count = 0;
@@ -329,7 +330,7 @@ void shadow_run(Shadow *shadow)
     shadow->is_steered = shadow->has_open_memory = shadow->has_poison = false;
     lines_clear(&shadow->lines);
     side_start(shadow->side);
-    for (u32 i = 0; i < shadow->side->stage->wave_count; i++)
+    for (u32 i = 0; i < shadow->side->setup->wave_count; i++)
         reset_wave(shadow, &shadow->waves[i]);
     side_finish(shadow->side);
     const Wave *stopped = shadow->side->stopped;

@@ -72,7 +72,7 @@ typedef struct {
     Openness in_transit[MAX_LANES][2]; /* what an atomic or a block move has just loaded */
 
     ExcuseId voided; /* why the trial says nothing */
-    const Op *voided_at;
+    const Step *voided_at;
     u32 wishes;      /* ways to tame the trial, should it fail */
     bool is_steered; /* by a value that varies: other draws may take other paths */
     bool has_open_memory, has_poison;
@@ -88,7 +88,7 @@ void shadow_memory_init(Shadow *shadow);
 /* Of an aligned word after the run. */
 Openness shadow_memory_word(const Shadow *shadow, MemorySpace space, u64 place);
 
-static inline void shadow_void(Shadow *shadow, ExcuseId why, const Op *at)
+static inline void shadow_void(Shadow *shadow, ExcuseId why, const Step *at)
 {
     if (shadow->voided)
         return;

@@ -4,12 +4,12 @@
 
 enum { MOST_ENUMERATED_BITS = 3 };
 
-static bool is_tainted(const Step *step, u32 source)
+static bool is_tainted(const ShadowStep *shadowed, u32 source)
 {
-    const u32 *low = undefined_at(step, source, 0), *high = undefined_at(step, source, 1);
+    const u32 *low = undefined_at(shadowed, source, 0), *high = undefined_at(shadowed, source, 1);
     u32 any = 0;
 
-    for (size_t lane = 0; lane < step->count; lane++)
+    for (size_t lane = 0; lane < shadowed->count; lane++)
         any |= low[lane] | high[lane];
     return any;
 }
@@ -17,57 +17,57 @@ static bool is_tainted(const Step *step, u32 source)
 /* Whether a value that is only tested for zero could go either way. */
 static bool is_uncertain(u32 value, u32 undefined) { return undefined && !(value & ~undefined); }
 
-static bool is_of_family(const Step *step, LaneId first, LaneId last)
+static bool is_of_family(const ShadowStep *shadowed, LaneId first, LaneId last)
 {
-    return step->op->lane >= first && step->op->lane <= last;
+    return shadowed->step->lane_function >= first && shadowed->step->lane_function <= last;
 }
 
 /* Whether the lane's result depends on the quiet bit of an operand that is a NaN. */
-static bool tells_nans_apart(const Step *step, size_t lane)
+static bool tells_nans_apart(const ShadowStep *shadowed, size_t lane)
 {
-    if (is_of_family(step, LANE_class_f16, LANE_class_f64))
-        return values_at(step, 1, 0)[lane] % 4 % 3;
-    return is_of_family(step, LANE_min_f16, LANE_med3_f64) && step->op->k;
+    if (is_of_family(shadowed, LANE_class_f16, LANE_class_f64))
+        return values_at(shadowed, 1, 0)[lane] % 4 % 3;
+    return is_of_family(shadowed, LANE_min_f16, LANE_med3_f64) && shadowed->step->k;
 }
 
-static bool passes_nans_on(const Step *step)
+static bool passes_nans_on(const ShadowStep *shadowed)
 {
-    return is_of_family(step, LANE_flush_f16, LANE_flush_f64) ||
-           is_of_family(step, LANE_perturb_f16, LANE_open_flush_f64);
+    return is_of_family(shadowed, LANE_flush_f16, LANE_flush_f64) ||
+           is_of_family(shadowed, LANE_perturb_f16, LANE_open_flush_f64);
 }
 
 /* Marks all of the result wherever the operand has an undefined bit. A NaN is a NaN whatever its payload. */
-static void spread_everywhere(Step *step, u32 source, LaneType type)
+static void spread_everywhere(ShadowStep *shadowed, u32 source, LaneType type)
 {
     const u32 bits = lane_type_bits(type);
     const Format format = format_of(bits);
 
-    for (size_t lane = 0; lane < step->count; lane++) {
-        const u64 undefined = operand_undefined(step, source, lane) & low_bits(bits);
+    for (size_t lane = 0; lane < shadowed->count; lane++) {
+        const u64 undefined = operand_undefined(shadowed, source, lane) & low_bits(bits);
         u64 reached = undefined ? ~0ULL : 0;
         if (undefined && lane_type_is_float(type) && !(undefined & infinity_bits(format)) &&
-            is_nan_bits(operand_value(step, source, lane), format) &&
-            !(undefined & quiet_bit(format) && tells_nans_apart(step, lane)))
-            reached = passes_nans_on(step) ? undefined : 0;
-        step->undefined[0][lane] |= (u32)reached;
-        step->undefined[1][lane] |= (u32)(reached >> 32);
+            is_nan_bits(operand_value(shadowed, source, lane), format) &&
+            !(undefined & quiet_bit(format) && tells_nans_apart(shadowed, lane)))
+            reached = passes_nans_on(shadowed) ? undefined : 0;
+        shadowed->undefined[0][lane] |= (u32)reached;
+        shadowed->undefined[1][lane] |= (u32)(reached >> 32);
     }
 }
 
-static void spread_upwards(Step *step, u32 source)
+static void spread_upwards(ShadowStep *shadowed, u32 source)
 {
-    const u32 *low = undefined_at(step, source, 0), *high = undefined_at(step, source, 1);
+    const u32 *low = undefined_at(shadowed, source, 0), *high = undefined_at(shadowed, source, 1);
 
-    for (size_t lane = 0; lane < step->count; lane++) {
-        step->undefined[0][lane] |= low[lane] | (0 - low[lane]);
-        step->undefined[1][lane] |= low[lane] ? ~0U : high[lane] | (0 - high[lane]);
+    for (size_t lane = 0; lane < shadowed->count; lane++) {
+        shadowed->undefined[0][lane] |= low[lane] | (0 - low[lane]);
+        shadowed->undefined[1][lane] |= low[lane] ? ~0U : high[lane] | (0 - high[lane]);
     }
 }
 
-static void set_undefined(Step *step, size_t lane, u64 undefined)
+static void set_undefined(ShadowStep *shadowed, size_t lane, u64 undefined)
 {
-    step->undefined[0][lane] = (u32)undefined;
-    step->undefined[1][lane] = (u32)(undefined >> 32);
+    shadowed->undefined[0][lane] = (u32)undefined;
+    shadowed->undefined[1][lane] = (u32)(undefined >> 32);
 }
 
 /* Sums and differences, with the sign of each operand, and whether the result is only their carry. */
@@ -88,20 +88,20 @@ static const struct Sum {
 
 /* A carry is open only where the least and the greatest sum disagree on it. With three terms, where the operands'
  * own bits do not tell which carry a bit got, that holds from the highest such bit down. */
-static bool follow_sum(Step *step)
+static bool follow_sum(ShadowStep *shadowed)
 {
     const struct Sum *sum = sums;
 
-    while (sum < sums + COUNT(sums) && sum->lane != step->op->lane)
+    while (sum < sums + COUNT(sums) && sum->lane != shadowed->step->lane_function)
         sum++;
-    if (sum == sums + COUNT(sums) || step->op->k & K_CLAMP)
+    if (sum == sums + COUNT(sums) || shadowed->step->k & K_CLAMP)
         return false;
     const u64 width = low_bits(lane_type_bits(lane_of(sum->lane)->operands[0]));
-    for (size_t lane = 0; lane < step->count; lane++) {
+    for (size_t lane = 0; lane < shadowed->count; lane++) {
         u64 least = 0, greatest = 0, own = 0;
         for (u32 source = 0; source < 3 && sum->signs[source]; source++) {
-            const u64 value = operand_value(step, source, lane) & width,
-                      undefined = operand_undefined(step, source, lane) & width;
+            const u64 value = operand_value(shadowed, source, lane) & width,
+                      undefined = operand_undefined(shadowed, source, lane) & width;
             const u64 low = value & ~undefined, high = value | undefined;
             least += sum->signs[source] > 0 ? low : 0 - high;
             greatest += sum->signs[source] > 0 ? high : 0 - low;
@@ -110,41 +110,45 @@ static bool follow_sum(Step *step)
         u64 reached = own | (least ^ greatest);
         if (sum->signs[2] && reached)
             reached = low_bits(64 - (u32)__builtin_clzll(reached)) & (own | (0 - own));
-        set_undefined(step, lane, sum->is_carry ? least >> 32 != greatest >> 32 : reached & width);
+        set_undefined(shadowed, lane, sum->is_carry ? least >> 32 != greatest >> 32 : reached & width);
     }
     return true;
 }
 
 /* Integers whose defined bits decide their order. One with none may stand for poison, and decides nothing. */
-static bool follow_comparison(Step *step)
+static bool follow_comparison(ShadowStep *shadowed)
 {
     enum { LESS = 1, EQUAL = 2, GREATER = 4 };
-    const Lane *function = lane_of(step->op->lane);
+    const Lane *function = lane_of(shadowed->step->lane_function);
     const LaneType type = function->operands[0];
-    const bool tests_zero = step->op->lane == LANE_nonzero || step->op->lane == LANE_nonzero_b64;
-    const bool compares = step->op->lane == LANE_compare_u16 || step->op->lane == LANE_compare_i16 ||
-                          step->op->lane == LANE_compare_u32 || step->op->lane == LANE_compare_i32 ||
-                          step->op->lane == LANE_compare_u64 || step->op->lane == LANE_compare_i64;
+    const bool tests_zero =
+        shadowed->step->lane_function == LANE_nonzero || shadowed->step->lane_function == LANE_nonzero_b64;
+    const bool compares =
+        shadowed->step->lane_function == LANE_compare_u16 || shadowed->step->lane_function == LANE_compare_i16 ||
+        shadowed->step->lane_function == LANE_compare_u32 || shadowed->step->lane_function == LANE_compare_i32 ||
+        shadowed->step->lane_function == LANE_compare_u64 || shadowed->step->lane_function == LANE_compare_i64;
 
     if (!tests_zero && !compares)
         return false;
     const u64 width = low_bits(lane_type_bits(type));
     const u64 bias = type == LANE_I16 || type == LANE_I32 || type == LANE_I64 ? width / 2 + 1 : 0;
-    const u32 wanted = tests_zero ? LESS | GREATER : step->op->k;
-    for (size_t lane = 0; lane < step->count; lane++) {
-        const u64 a = (operand_value(step, 0, lane) ^ bias) & width, open_a = operand_undefined(step, 0, lane) & width;
-        const u64 b = (operand_value(step, 1, lane) ^ bias) & width, open_b = operand_undefined(step, 1, lane) & width;
+    const u32 wanted = tests_zero ? LESS | GREATER : shadowed->step->k;
+    for (size_t lane = 0; lane < shadowed->count; lane++) {
+        const u64 a = (operand_value(shadowed, 0, lane) ^ bias) & width,
+                  open_a = operand_undefined(shadowed, 0, lane) & width;
+        const u64 b = (operand_value(shadowed, 1, lane) ^ bias) & width,
+                  open_b = operand_undefined(shadowed, 1, lane) & width;
         const u32 possible = ((a & ~open_a) < (b | open_b) ? LESS : 0) | ((a | open_a) > (b & ~open_b) ? GREATER : 0) |
                              ((a ^ b) & ~open_a & ~open_b ? 0 : EQUAL);
-        set_undefined(step, lane, open_a == width || open_b == width || (possible & wanted && possible & ~wanted));
+        set_undefined(shadowed, lane, open_a == width || open_b == width || (possible & wanted && possible & ~wanted));
     }
     return true;
 }
 
 /* With few undefined bits, such as the sign of a zero, the function is tried on every value that they give. */
-static bool enumerate(Step *step)
+static bool enumerate(ShadowStep *shadowed)
 {
-    const Lane *function = lane_of(step->op->lane);
+    const Lane *function = lane_of(shadowed->step->lane_function);
     u64 open[3] = {0};
     struct {
         u32 source;
@@ -152,9 +156,9 @@ static bool enumerate(Step *step)
     } bits[MOST_ENUMERATED_BITS];
     u32 count = 0;
 
-    EACH_BIT(source, step->tainted) {
-        EACH_BIT(lane, step->lanes)
-            open[source] |= operand_undefined(step, (u32)source, lane);
+    EACH_BIT(source, shadowed->tainted) {
+        EACH_BIT(lane, shadowed->lanes)
+            open[source] |= operand_undefined(shadowed, (u32)source, lane);
         EACH_BIT(bit, open[source] & low_bits(lane_type_bits(function->operands[source]))) {
             if (count == MOST_ENUMERATED_BITS)
                 return false;
@@ -162,200 +166,204 @@ static bool enumerate(Step *step)
             bits[count++].bit = 1ULL << bit;
         }
     }
-    EACH_BIT(lane, step->lanes) {
+    EACH_BIT(lane, shadowed->lanes) {
         u64 first = 0, changed = 0;
-        if (!(operand_undefined(step, 0, lane) | operand_undefined(step, 1, lane) | operand_undefined(step, 2, lane)))
+        if (!(operand_undefined(shadowed, 0, lane) | operand_undefined(shadowed, 1, lane) |
+              operand_undefined(shadowed, 2, lane)))
             continue;
         for (u32 flips = 0; flips < 1U << count; flips++) {
-            u64 operands[] = {operand_value(step, 0, lane), operand_value(step, 1, lane), operand_value(step, 2, lane)};
+            u64 operands[] = {operand_value(shadowed, 0, lane), operand_value(shadowed, 1, lane),
+                              operand_value(shadowed, 2, lane)};
             EACH_BIT(i, flips)
-                operands[bits[i].source] ^= bits[i].bit & operand_undefined(step, bits[i].source, lane);
-            const u64 result = function->compute(operands[0], operands[1], operands[2], step->op->k);
+                operands[bits[i].source] ^= bits[i].bit & operand_undefined(shadowed, bits[i].source, lane);
+            const u64 result = function->compute(operands[0], operands[1], operands[2], shadowed->step->k);
             first = flips ? first : result;
             changed |= first ^ result;
         }
-        set_undefined(step, lane, changed);
+        set_undefined(shadowed, lane, changed);
     }
     return true;
 }
 
 /* Runs the step on spare rows with each tainted operand's undefined bits all clear and all set: what changes is
  * undefined. */
-static void try_extremes(Step *step, u32 tainted)
+static void try_extremes(ShadowStep *shadowed, u32 tainted)
 {
-    Wave *wave = step->wave;
+    Wave *wave = shadowed->wave;
     const u32 spare = wave->program->spare_rows, lanes = wave->lanes;
     const u32 *result[] = {wave->file + spare + (size_t)6 * lanes, wave->file + spare + (size_t)7 * lanes};
     u32 first[2][MAX_LANES];
-    Op trial = *step->op;
+    Step trial = *shadowed->step;
 
     trial.dst[0] = spare + 6 * lanes;
     trial.dst[1] = spare + 7 * lanes;
     for (u32 set = 0; set <= tainted; set++) {
         for (u32 i = 0; i < 6 && !(set & ~tainted); i++) {
-            const u32 *values = values_at(step, i / 2, i % 2), *undefined = undefined_at(step, i / 2, i % 2),
+            const u32 *values = values_at(shadowed, i / 2, i % 2), *undefined = undefined_at(shadowed, i / 2, i % 2),
                       fill = set >> i / 2 & 1 ? ~0U : 0;
-            if (!(tainted >> i / 2 & 1) || step->op->src[i / 2][i % 2] == SLOT_ZERO)
+            if (!(tainted >> i / 2 & 1) || shadowed->step->src[i / 2][i % 2] == SLOT_ZERO)
                 continue;
             u32 *restrict row = wave->file + (trial.src[i / 2][i % 2] = spare + i * lanes);
-            for (size_t lane = 0; lane < step->count; lane++)
+            for (size_t lane = 0; lane < shadowed->count; lane++)
                 row[lane] = (values[lane] & ~undefined[lane]) | (undefined[lane] & fill);
         }
         if (set & ~tainted)
             continue;
         trial.run(wave, &trial);
-        for (u32 half = 0; half < (step->op->dst[1] ? 2U : 1U); half++) {
+        for (u32 half = 0; half < (shadowed->step->dst[1] ? 2U : 1U); half++) {
             if (!set)
-                memcpy(first[half], result[half], step->count * sizeof(u32));
-            for (size_t lane = 0; lane < step->count; lane++)
+                memcpy(first[half], result[half], shadowed->count * sizeof(u32));
+            for (size_t lane = 0; lane < shadowed->count; lane++)
                 /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): set 0 filled `first` */
-                step->undefined[half][lane] |= first[half][lane] ^ result[half][lane];
+                shadowed->undefined[half][lane] |= first[half][lane] ^ result[half][lane];
         }
     }
 }
 
-static void follow_marker(Step *step, Flow flow)
+static void follow_marker(ShadowStep *shadowed, Flow flow)
 {
-    const u32 *condition = values_at(step, 1, 0), *doubt = undefined_at(step, 1, 0);
+    const u32 *condition = values_at(shadowed, 1, 0), *doubt = undefined_at(shadowed, 1, 0);
 
-    memcpy(step->undefined[0], undefined_at(step, 0, 0), step->count * sizeof(u32));
-    step->poison = flow == FLOW_FREEZE ? 0 : poison_of(step, 0) | poison_of(step, 1);
-    for (size_t lane = 0; lane < step->count; lane++) {
-        const bool holds = flow == FLOW_FREEZE ? poison_of(step, 0) >> lane & 1
+    memcpy(shadowed->undefined[0], undefined_at(shadowed, 0, 0), shadowed->count * sizeof(u32));
+    shadowed->poison = flow == FLOW_FREEZE ? 0 : poison_of(shadowed, 0) | poison_of(shadowed, 1);
+    for (size_t lane = 0; lane < shadowed->count; lane++) {
+        const bool holds = flow == FLOW_FREEZE ? poison_of(shadowed, 0) >> lane & 1
                                                : flow != FLOW_INHERIT && (condition[lane] || doubt[lane]);
-        if (holds && step->op->data && step->lanes >> lane & 1)
-            step->own_cause = ((const Excuse *)step->op->data)->id;
-        step->poison |= (u64)(holds && flow == FLOW_POISON_IF) << lane;
-        step->undefined[0][lane] |= !holds ? 0 : flow == FLOW_UNDEFINE_IF ? step->op->k : ~0U;
+        if (holds && shadowed->step->data && shadowed->lanes >> lane & 1)
+            shadowed->own_cause = ((const Excuse *)shadowed->step->data)->id;
+        shadowed->poison |= (u64)(holds && flow == FLOW_POISON_IF) << lane;
+        shadowed->undefined[0][lane] |= !holds ? 0 : flow == FLOW_UNDEFINE_IF ? shadowed->step->k : ~0U;
     }
 }
 
-static void follow_choice(Step *step)
+static void follow_choice(ShadowStep *shadowed)
 {
-    const u32 *condition = values_at(step, 2, 0), *doubt = undefined_at(step, 2, 0),
-              if_true = step->op->lane == LANE_select;
+    const u32 *condition = values_at(shadowed, 2, 0), *doubt = undefined_at(shadowed, 2, 0),
+              if_true = shadowed->step->lane_function == LANE_select;
 
-    step->poison = poison_of(step, 2);
-    for (size_t lane = 0; lane < step->count; lane++) {
+    shadowed->poison = poison_of(shadowed, 2);
+    for (size_t lane = 0; lane < shadowed->count; lane++) {
         const u32 taken = condition[lane] ? if_true : !if_true;
         const bool either = is_uncertain(condition[lane], doubt[lane]);
-        step->poison |= (poison_of(step, taken) | (either ? poison_of(step, !taken) : 0)) & 1ULL << lane;
+        shadowed->poison |= (poison_of(shadowed, taken) | (either ? poison_of(shadowed, !taken) : 0)) & 1ULL << lane;
         for (u32 half = 0; half < 2; half++)
-            step->undefined[half][lane] =
-                undefined_at(step, taken, half)[lane] |
-                (either ? undefined_at(step, !taken, half)[lane] |
-                              (values_at(step, 0, half)[lane] ^ values_at(step, 1, half)[lane])
+            shadowed->undefined[half][lane] =
+                undefined_at(shadowed, taken, half)[lane] |
+                (either ? undefined_at(shadowed, !taken, half)[lane] |
+                              (values_at(shadowed, 0, half)[lane] ^ values_at(shadowed, 1, half)[lane])
                         : 0);
     }
 }
 
-static void follow_undefined_bits(Step *step, const Lane *function, Flow flow)
+static void follow_undefined_bits(ShadowStep *shadowed, const Lane *function, Flow flow)
 {
     static const u32 steering[] = {[FLOW_ANY] = 7, [FLOW_BY_B] = 2, [FLOW_BY_C] = 4, [FLOW_BY_BC] = 6};
-    const u32 tainted = step->tainted, bits = lane_type_bits(function->result);
+    const u32 tainted = shadowed->tainted, bits = lane_type_bits(function->result);
 
-    if (follow_sum(step) || follow_comparison(step) ||
-        ((flow == FLOW_CARRY || tainted & steering[flow]) && enumerate(step)))
+    if (follow_sum(shadowed) || follow_comparison(shadowed) ||
+        ((flow == FLOW_CARRY || tainted & steering[flow]) && enumerate(shadowed)))
         return;
     EACH_BIT(source, tainted & steering[flow])
-        spread_everywhere(step, (u32)source, function->operands[source]);
+        spread_everywhere(shadowed, (u32)source, function->operands[source]);
     if (flow == FLOW_CARRY)
         EACH_BIT(source, tainted)
-            spread_upwards(step, (u32)source);
+            spread_upwards(shadowed, (u32)source);
     else if (tainted & ~steering[flow])
-        try_extremes(step, tainted & ~steering[flow]);
+        try_extremes(shadowed, tainted & ~steering[flow]);
     if (bits < 32)
-        for (size_t lane = 0; lane < step->count; lane++)
-            step->undefined[0][lane] &= (u32)low_bits(bits);
+        for (size_t lane = 0; lane < shadowed->count; lane++)
+            shadowed->undefined[0][lane] &= (u32)low_bits(bits);
 }
 
-void follow_lanes(Step *step)
+void follow_lanes(ShadowStep *shadowed)
 {
-    const Lane *function = lane_of(step->op->lane);
-    const Flow flow = function->flow == FLOW_CARRY && step->op->k & K_CLAMP ? FLOW_ANY : function->flow;
+    const Lane *function = lane_of(shadowed->step->lane_function);
+    const Flow flow = function->flow == FLOW_CARRY && shadowed->step->k & K_CLAMP ? FLOW_ANY : function->flow;
 
     for (u32 source = 0; source < 3 && function->operands[source]; source++) {
-        step->tainted |= (u32)is_tainted(step, source) << source;
-        step->poison |= poison_of(step, source);
+        shadowed->tainted |= (u32)is_tainted(shadowed, source) << source;
+        shadowed->poison |= poison_of(shadowed, source);
     }
     /* Poison is followed by the word. That is generous to the original, and must not be held against the new code. */
-    if (step->is_of_new_code && (step->op->lane == LANE_insert || step->op->lane == LANE_pack))
-        step->poison = poison_of(step, 0) & poison_of(step, 1);
+    if (shadowed->is_of_new_code &&
+        (shadowed->step->lane_function == LANE_insert || shadowed->step->lane_function == LANE_pack))
+        shadowed->poison = poison_of(shadowed, 0) & poison_of(shadowed, 1);
     if (flow > FLOW_SELECT)
-        follow_marker(step, flow);
-    else if (flow == FLOW_SELECT && (step->tainted || step->poison))
-        follow_choice(step);
-    else if (step->op->lane == LANE_mov)
-        memcpy(step->undefined[0], undefined_at(step, 0, 0), step->count * sizeof(u32));
-    else if (step->tainted)
-        follow_undefined_bits(step, function, flow);
+        follow_marker(shadowed, flow);
+    else if (flow == FLOW_SELECT && (shadowed->tainted || shadowed->poison))
+        follow_choice(shadowed);
+    else if (shadowed->step->lane_function == LANE_mov)
+        memcpy(shadowed->undefined[0], undefined_at(shadowed, 0, 0), shadowed->count * sizeof(u32));
+    else if (shadowed->tainted)
+        follow_undefined_bits(shadowed, function, flow);
 }
 
 /* Which quiet NaN the step gave is the hardware's choice. */
-void free_nan_payloads(Step *step)
+void free_nan_payloads(ShadowStep *shadowed)
 {
-    const LaneType type = lane_of(step->op->lane)->result;
+    const LaneType type = lane_of(shadowed->step->lane_function)->result;
     const Format format = format_of(lane_type_bits(type));
-    const u32 *low = step->wave->file + step->op->dst[0], *high = step->wave->file + step->op->dst[1];
+    const u32 *low = shadowed->wave->file + shadowed->step->dst[0],
+              *high = shadowed->wave->file + shadowed->step->dst[1];
 
-    if (!lane_type_is_float(type) || passes_nans_on(step))
+    if (!lane_type_is_float(type) || passes_nans_on(shadowed))
         return;
-    for (size_t lane = 0; lane < step->count; lane++) {
+    for (size_t lane = 0; lane < shadowed->count; lane++) {
         const u64 free =
             is_nan_bits(low[lane] | (u64)high[lane] << 32, format) ? low_bits(format.bits) & ~default_nan(format) : 0;
-        step->has_nan |= free != 0;
-        step->undefined[0][lane] |= (u32)free;
-        step->undefined[1][lane] |= (u32)(free >> 32);
+        shadowed->has_nan |= free != 0;
+        shadowed->undefined[0][lane] |= (u32)free;
+        shadowed->undefined[1][lane] |= (u32)(free >> 32);
     }
 }
 
-static void take_from_lane(Step *step, size_t lane, u64 from, bool is_lost)
+static void take_from_lane(ShadowStep *shadowed, size_t lane, u64 from, bool is_lost)
 {
-    step->undefined[0][lane] = is_lost ? ~0U : undefined_at(step, 0, 0)[from];
-    step->poison |= (poison_of(step, 0) >> from & 1) << lane;
+    shadowed->undefined[0][lane] = is_lost ? ~0U : undefined_at(shadowed, 0, 0)[from];
+    shadowed->poison |= (poison_of(shadowed, 0) >> from & 1) << lane;
 }
 
-void follow_movement(Step *step)
+void follow_movement(ShadowStep *shadowed)
 {
-    const Wave *wave = step->wave;
-    const Op *op = step->op;
-    const u32 *index = values_at(step, 1, 0), *doubt = undefined_at(step, 1, 0);
-    const u64 active = wave_pair(wave, op->kind == STEP_PACK      ? op->src[1][0]
-                                       : op->kind == STEP_SCATTER ? op->src[2][0]
-                                                                  : op->mask) &
+    const Wave *wave = shadowed->wave;
+    const Step *step = shadowed->step;
+    const u32 *index = values_at(shadowed, 1, 0), *doubt = undefined_at(shadowed, 1, 0);
+    const u64 active = wave_pair(wave, step->kind == STEP_PACK      ? step->src[1][0]
+                                       : step->kind == STEP_SCATTER ? step->src[2][0]
+                                                                    : step->mask) &
                        wave->all_lanes;
 
-    if (op->kind == STEP_PERMUTE || op->kind == STEP_SCATTER || op->kind == STEP_READ_LANE)
-        step->tainted = (u32)is_tainted(step, 1) << 1;
-    switch (op->kind) {
+    if (step->kind == STEP_PERMUTE || step->kind == STEP_SCATTER || step->kind == STEP_READ_LANE)
+        shadowed->tainted = (u32)is_tainted(shadowed, 1) << 1;
+    switch (step->kind) {
     case STEP_PACK:
         EACH_BIT(lane, active)
-            step->undefined[lane / 32][0] |=
-                (u32)(is_uncertain(values_at(step, 0, 0)[lane], undefined_at(step, 0, 0)[lane]) ||
-                      poison_of(step, 0) >> lane & 1)
+            shadowed->undefined[lane / 32][0] |=
+                (u32)(is_uncertain(values_at(shadowed, 0, 0)[lane], undefined_at(shadowed, 0, 0)[lane]) ||
+                      poison_of(shadowed, 0) >> lane & 1)
                 << lane % 32;
         break;
     case STEP_UNPACK:
-        for (size_t lane = 0; lane < step->count; lane++)
-            step->undefined[0][lane] = *undefined_at(step, 0, (u32)lane / 32) >> lane % 32 & 1;
-        step->poison = poison_of(step, 0) & 1 ? ~0ULL : 0;
+        for (size_t lane = 0; lane < shadowed->count; lane++)
+            shadowed->undefined[0][lane] = *undefined_at(shadowed, 0, (u32)lane / 32) >> lane % 32 & 1;
+        shadowed->poison = poison_of(shadowed, 0) & 1 ? ~0ULL : 0;
         break;
     case STEP_SCATTER:
         EACH_BIT(lane, active)
-            take_from_lane(step, index[lane] % wave->lanes, lane, false);
-        step->poison |= is_tainted(step, 1) && !step->is_of_new_code ? ~0ULL : 0;
+            take_from_lane(shadowed, index[lane] % wave->lanes, lane, false);
+        shadowed->poison |= is_tainted(shadowed, 1) && !shadowed->is_of_new_code ? ~0ULL : 0;
         break;
     case STEP_FIRST_LANE:
-        take_from_lane(step, 0, active ? (u64)__builtin_ctzll(active) : 0, false);
+        take_from_lane(shadowed, 0, active ? (u64)__builtin_ctzll(active) : 0, false);
         break;
     case STEP_BROADCAST:
-        for (size_t lane = 0, undefined = *undefined_at(step, 0, 0); lane < step->count; lane++)
-            step->undefined[0][lane] = (u32)undefined;
-        step->poison = poison_of(step, 0) & 1 ? ~0ULL : 0;
+        for (size_t lane = 0, undefined = *undefined_at(shadowed, 0, 0); lane < shadowed->count; lane++)
+            shadowed->undefined[0][lane] = (u32)undefined;
+        shadowed->poison = poison_of(shadowed, 0) & 1 ? ~0ULL : 0;
         break;
     default:
-        for (size_t lane = 0; lane < step->count; lane++)
-            take_from_lane(step, lane, index[lane] % wave->lanes,
-                           doubt[lane] % wave->lanes || poison_of(step, 1) >> lane & 1);
+        for (size_t lane = 0; lane < shadowed->count; lane++)
+            take_from_lane(shadowed, lane, index[lane] % wave->lanes,
+                           doubt[lane] % wave->lanes || poison_of(shadowed, 1) >> lane & 1);
     }
 }

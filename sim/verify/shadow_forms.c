@@ -2,16 +2,22 @@
 #include "sim/step/lane_math.h"
 #include "sim/verify/shadow_step.h"
 
-static Mark mark_at(const Step *step, u32 source, u32 half) { return step->shadow->marks[step->op->src[source][half]]; }
-
-static bool is_of_family(const Op *op, LaneId f16) { return op->kind == STEP_LANES && op->lane - f16 < 3U; }
-
-static bool meets_denormal(const Step *step)
+static Mark mark_at(const ShadowStep *shadowed, u32 source, u32 half)
 {
-    const Format format = format_of(lane_type_bits(lane_of(step->op->lane)->result));
+    return shadowed->shadow->marks[shadowed->step->src[source][half]];
+}
 
-    EACH_BIT(lane, step->lanes) {
-        const u64 value = operand_value(step, 0, lane) & low_bits(format.bits);
+static bool is_of_family(const Step *step, LaneId f16)
+{
+    return step->kind == STEP_LANES && step->lane_function - f16 < 3U;
+}
+
+static bool meets_denormal(const ShadowStep *shadowed)
+{
+    const Format format = format_of(lane_type_bits(lane_of(shadowed->step->lane_function)->result));
+
+    EACH_BIT(lane, shadowed->lanes) {
+        const u64 value = operand_value(shadowed, 0, lane) & low_bits(format.bits);
         if (flushed(value, 0, format) != value)
             return true;
     }
@@ -19,25 +25,25 @@ static bool meets_denormal(const Step *step)
 }
 
 /* What the step itself adds. */
-static Mark own_mark(const Step *step)
+static Mark own_mark(const ShadowStep *shadowed)
 {
-    const Op *op = step->op;
+    const Step *step = shadowed->step;
 
-    if (is_of_family(op, LANE_perturb_f16))
-        return (Mark){FORM_VARIES | FORM_SPREADS, (u8)((const Excuse *)op->data)->id};
-    if (is_of_family(op, LANE_open_flush_f16) && meets_denormal(step))
+    if (is_of_family(step, LANE_perturb_f16))
+        return (Mark){FORM_VARIES | FORM_SPREADS, (u8)((const Excuse *)step->data)->id};
+    if (is_of_family(step, LANE_open_flush_f16) && meets_denormal(shadowed))
         return (Mark){FORM_VARIES, EXCUSE_denormal_flush};
-    return (Mark){0, (u8)step->own_cause};
+    return (Mark){0, (u8)shadowed->own_cause};
 }
 
 /* Bits that are only moved, masked or added to keep the type that they had. */
-static u8 result_type(const Step *step, u32 half, u8 inherited)
+static u8 result_type(const ShadowStep *shadowed, u32 half, u8 inherited)
 {
-    const Lane *function = lane_of(step->op->lane);
+    const Lane *function = lane_of(shadowed->step->lane_function);
 
-    if (step->op->kind == STEP_PACK || step->op->kind == STEP_UNPACK)
+    if (shadowed->step->kind == STEP_PACK || shadowed->step->kind == STEP_UNPACK)
         return TYPE_BITS;
-    if (step->op->kind != STEP_LANES)
+    if (shadowed->step->kind != STEP_LANES)
         return inherited;
     const u32 bits = lane_type_bits(function->result);
     if (function->result == LANE_BOOL)
@@ -46,88 +52,89 @@ static u8 result_type(const Step *step, u32 half, u8 inherited)
         return half ? TYPE_F64_HIGH : TYPE_F64_LOW;
     if (lane_type_is_float(function->result))
         return bits == 32 ? TYPE_F32 : TYPE_HALVES;
-    if (function->result == LANE_PAIR || (step->op->lane >= LANE_pkrtz && step->op->lane <= LANE_pk_bf16_f32))
+    if (function->result == LANE_PAIR ||
+        (shadowed->step->lane_function >= LANE_pkrtz && shadowed->step->lane_function <= LANE_pk_bf16_f32))
         return TYPE_HALVES;
     return lane_type_is_float(function->operands[0]) ? TYPE_INTEGER : inherited;
 }
 
-static bool gives_address(const Step *step)
+static bool gives_address(const ShadowStep *shadowed)
 {
-    const u32 first = mark_at(step, 0, 0).form & FORM_ADDRESS, second = mark_at(step, 1, 0).form & FORM_ADDRESS;
-    const Lane *function = lane_of(step->op->lane);
+    const u32 first = mark_at(shadowed, 0, 0).form & FORM_ADDRESS, second = mark_at(shadowed, 1, 0).form & FORM_ADDRESS;
+    const Lane *function = lane_of(shadowed->step->lane_function);
 
-    if (step->op->kind != STEP_LANES)
-        return first && step->op->kind != STEP_PACK && step->op->kind != STEP_UNPACK;
-    if (step->op->lane == LANE_frame_address)
+    if (shadowed->step->kind != STEP_LANES)
+        return first && shadowed->step->kind != STEP_PACK && shadowed->step->kind != STEP_UNPACK;
+    if (shadowed->step->lane_function == LANE_frame_address)
         return true;
-    if (step->op->lane == LANE_sub || step->op->lane == LANE_sub_u64)
+    if (shadowed->step->lane_function == LANE_sub || shadowed->step->lane_function == LANE_sub_u64)
         return first && !second;
     return function->result != LANE_BOOL &&
-           (first || second || (function->flow != FLOW_SELECT && mark_at(step, 2, 0).form & FORM_ADDRESS));
+           (first || second || (function->flow != FLOW_SELECT && mark_at(shadowed, 2, 0).form & FORM_ADDRESS));
 }
 
 /* Those whose dependence on a value shows in a few random draws of it, unlike a comparison's. */
-static bool is_simple(const Step *step)
+static bool is_simple(const ShadowStep *shadowed)
 {
-    if (step->op->kind != STEP_LANES)
-        return step->op->kind != STEP_PLACEHOLDER && !(step->tainted & 2);
-    switch (lane_of(step->op->lane)->flow) {
+    if (shadowed->step->kind != STEP_LANES)
+        return shadowed->step->kind != STEP_PLACEHOLDER && !(shadowed->tainted & 2);
+    switch (lane_of(shadowed->step->lane_function)->flow) {
     case FLOW_ANY:
         return false;
     case FLOW_BY_B:
     case FLOW_BY_C:
     case FLOW_BY_BC:
-        return step->tainted == 1;
+        return shadowed->tainted == 1;
     default:
-        return !(step->op->k & K_CLAMP && lane_of(step->op->lane)->flow == FLOW_CARRY);
+        return !(shadowed->step->k & K_CLAMP && lane_of(shadowed->step->lane_function)->flow == FLOW_CARRY);
     }
 }
 
-static bool has_undefined_bits(const Step *step, u32 source, u32 half)
+static bool has_undefined_bits(const ShadowStep *shadowed, u32 source, u32 half)
 {
-    const bool is_row =
-        step->op->kind != STEP_LANES && step->op->kind != STEP_BROADCAST && step->op->kind != STEP_UNPACK;
-    const u32 *undefined = undefined_at(step, source, half);
+    const bool is_row = shadowed->step->kind != STEP_LANES && shadowed->step->kind != STEP_BROADCAST &&
+                        shadowed->step->kind != STEP_UNPACK;
+    const u32 *undefined = undefined_at(shadowed, source, half);
     u32 any = 0;
 
-    for (size_t lane = 0, count = step->op->kind == STEP_LANES ? step->count
-                                  : is_row && !source          ? step->wave->lanes
-                                                               : 1;
+    for (size_t lane = 0, count = shadowed->step->kind == STEP_LANES ? shadowed->count
+                                  : is_row && !source                ? shadowed->wave->lanes
+                                                                     : 1;
          lane < count; lane++)
         any |= undefined[lane];
     return any;
 }
 
-static bool stays_frozen(const Step *step)
+static bool stays_frozen(const ShadowStep *shadowed)
 {
     bool meets_frozen = false;
 
-    if (step->op->kind == STEP_LANES && step->op->lane == LANE_freeze)
+    if (shadowed->step->kind == STEP_LANES && shadowed->step->lane_function == LANE_freeze)
         return true;
     for (u32 i = 0; i < 6; i++)
-        meets_frozen |= mark_at(step, i / 2, i % 2).form & FORM_FROZEN;
-    if (!meets_frozen || step->own_cause || step->poison || !is_simple(step))
+        meets_frozen |= mark_at(shadowed, i / 2, i % 2).form & FORM_FROZEN;
+    if (!meets_frozen || shadowed->own_cause || shadowed->poison || !is_simple(shadowed))
         return false;
     for (u32 i = 0; i < 6; i++)
-        if (!(mark_at(step, i / 2, i % 2).form & FORM_FROZEN) && has_undefined_bits(step, i / 2, i % 2))
+        if (!(mark_at(shadowed, i / 2, i % 2).form & FORM_FROZEN) && has_undefined_bits(shadowed, i / 2, i % 2))
             return false;
     return true;
 }
 
-void follow_forms(const Step *step, Mark *marks)
+void follow_forms(const ShadowStep *shadowed, Mark *marks)
 {
-    const Mark own = own_mark(step);
-    const u8 frozen = stays_frozen(step) ? FORM_FROZEN : 0;
+    const Mark own = own_mark(shadowed);
+    const u8 frozen = stays_frozen(shadowed) ? FORM_FROZEN : 0;
 
     for (u32 half = 0; half < 2; half++) {
         Mark mark = {0};
         for (u32 source = 0; source < 3; source++)
-            mark = joined_marks(joined_marks(mark, mark_at(step, source, half)), mark_at(step, source, !half));
+            mark = joined_marks(joined_marks(mark, mark_at(shadowed, source, half)), mark_at(shadowed, source, !half));
         const u8 varying = (mark.form | own.form) & (FORM_VARIES | FORM_SPREADS);
-        const u8 type = varying ? result_type(step, half, mark.form & FORM_TYPE) : TYPE_BITS;
-        const u8 address = !half && gives_address(step) ? FORM_ADDRESS : 0;
+        const u8 type = varying ? result_type(shadowed, half, mark.form & FORM_TYPE) : TYPE_BITS;
+        const u8 address = !half && gives_address(shadowed) ? FORM_ADDRESS : 0;
         /* Whether an undefined value is a signalling NaN is open too, but that is not what made it undefined. */
-        const bool inherits = !own.cause || (own.cause == EXCUSE_unquieted_nan && step->tainted & 1 && mark.cause &&
+        const bool inherits = !own.cause || (own.cause == EXCUSE_unquieted_nan && shadowed->tainted & 1 && mark.cause &&
                                              mark.cause != EXCUSE_nan_payload);
         marks[half] = (Mark){(u8)(type | varying | frozen | address), inherits ? mark.cause : own.cause};
     }

@@ -5,7 +5,7 @@
 typedef struct {
     Shadow *shadow;
     const Wave *wave;
-    const Op *op;
+    const Step *step;
     const Access *access;
     ShadowLine *line; /* the last one used */
 } Cursor;
@@ -33,7 +33,7 @@ static const IrSymbol *constant_at(const Cursor *cursor, u64 address)
     if (resolve_space(cursor->access->space, &address) != MEMORY_GLOBAL || high < REGION_SYMBOLS ||
         !sparse_is_given(&side->memory, address))
         return NULL;
-    return symbol_by_number(side->program->function->module, side->stage->original->module, high - REGION_SYMBOLS);
+    return symbol_by_number(side->program->function->module, side->setup->original->module, high - REGION_SYMBOLS);
 }
 
 /* A stack object holds nothing until it is stored to, unless the caller put an argument there. */
@@ -54,7 +54,7 @@ static bool starts_undefined(const Cursor *cursor, const IrSymbol *constant, u64
 static void void_original(Cursor *cursor, ExcuseId why)
 {
     if (cursor->shadow->side->is_original)
-        shadow_void(cursor->shadow, why, cursor->op);
+        shadow_void(cursor->shadow, why, cursor->step);
 }
 
 /* Returns the constant that the lane's access starts in, if it does. */
@@ -121,7 +121,7 @@ static Openness load_word(Cursor *cursor, const IrSymbol *constant, u64 lane, u6
 {
     const Wave *wave = cursor->wave;
     const Access *access = cursor->access;
-    const u64 readers = cursor->op->is_scalar ? wave_exec(wave) : 1ULL << lane;
+    const u64 readers = cursor->step->is_scalar ? wave_exec(wave) : 1ULL << lane;
     Openness open = {0};
 
     if (!wave->program->has_stores && access->space != MEMORY_PRIVATE && !constant && !wave->program->has_outside_calls)
@@ -141,7 +141,7 @@ static Openness load_word(Cursor *cursor, const IrSymbol *constant, u64 lane, u6
 /* The lanes that do not load keep their marks, if there are any such. */
 static void clear_marks(Cursor *cursor, u64 lanes, u32 slot)
 {
-    if (cursor->op->is_scalar || !(cursor->shadow->side->stage->lanes[cursor->wave->index] & ~lanes))
+    if (cursor->step->is_scalar || !(cursor->shadow->side->setup->lanes[cursor->wave->index] & ~lanes))
         cursor->shadow->waves[cursor->wave->index].marks[slot] = (Mark){0};
 }
 
@@ -169,18 +169,18 @@ static void load_lane(Cursor *cursor, u64 lane, u64 address, u32 *const *words)
     }
 }
 
-static bool load(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)
+static bool load(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words)
 {
-    Cursor cursor = {(Shadow *)wave->memory, wave, op, op->data};
+    Cursor cursor = {(Shadow *)wave->memory, wave, step, step->data};
     Memory *real = wave->memory = &cursor.shadow->side->memory.memory;
 
     for (u32 word = 0; word * 4 < cursor.access->bytes; word++)
         if (loaded_slot(&cursor, words, word) &&
-            (!cursor.access->atomic || lanes == (wave_mask(wave, op) & -wave_mask(wave, op))))
-            clear_marks(&cursor, wave_mask(wave, op), loaded_slot(&cursor, words, word));
+            (!cursor.access->atomic || lanes == (wave_mask(wave, step) & -wave_mask(wave, step))))
+            clear_marks(&cursor, wave_mask(wave, step), loaded_slot(&cursor, words, word));
     EACH_BIT(lane, lanes)
         load_lane(&cursor, lane, addresses[lane], words);
-    const bool goes_on = real->load(wave, op, lanes, addresses, words);
+    const bool goes_on = real->load(wave, step, lanes, addresses, words);
     wave->memory = &cursor.shadow->memory;
     return goes_on;
 }
@@ -312,15 +312,15 @@ static void store_lane(Cursor *cursor, u64 lane, u64 address, u32 *const *words)
         shadow->has_open_memory |=
             access->space != MEMORY_PRIVATE && (open.undefined || open.is_poison || open.mark.form);
         for (u32 at = word * 4; at < MIN(access->bytes, word * 4 + 4); at++, open.undefined >>= 8)
-            store_byte(cursor, byte_at(cursor, address, lane, at), cursor->op->is_scalar ? ~0ULL : 1ULL << lane,
+            store_byte(cursor, byte_at(cursor, address, lane, at), cursor->step->is_scalar ? ~0ULL : 1ULL << lane,
                        (u8)(words[word][lane] >> at % 4 * 8), open);
     }
 }
 
-static bool store(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)
+static bool store(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words)
 {
-    Cursor cursor = {(Shadow *)wave->memory, wave, op, op->data};
-    const Access *access = op->data;
+    Cursor cursor = {(Shadow *)wave->memory, wave, step, step->data};
+    const Access *access = step->data;
     Memory *real = wave->memory = &cursor.shadow->side->memory.memory;
 
     cursor.shadow->store_serial++;
@@ -329,7 +329,7 @@ static bool store(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32
     EACH_BIT(lane, lanes)
         for (u32 at = 0; at < access->bytes; at++)
             settle_byte(&cursor, byte_at(&cursor, addresses[lane], lane, at));
-    const bool goes_on = real->store(wave, op, lanes, addresses, words);
+    const bool goes_on = real->store(wave, step, lanes, addresses, words);
     wave->memory = &cursor.shadow->memory;
     return goes_on;
 }

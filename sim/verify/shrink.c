@@ -24,17 +24,17 @@ static bool accept_if_failing(Shrinker *shrinker, const Trial *candidate)
 
 static void shrink_lanes(Shrinker *shrinker, i32 failing_lane)
 {
-    const Stage *stage = &shrinker->comparison->stage;
+    const Setup *setup = &shrinker->comparison->setup;
     Trial candidate = *shrinker->trial;
 
-    if (trial_keep_one_lane(&candidate, &stage->source,
-                            failing_lane < 0 ? (u32)__builtin_ctzll(stage->lanes[0]) : (u32)failing_lane) &&
+    if (trial_keep_one_lane(&candidate, &setup->source,
+                            failing_lane < 0 ? (u32)__builtin_ctzll(setup->lanes[0]) : (u32)failing_lane) &&
         accept_if_failing(shrinker, &candidate))
         return;
-    for (u32 width = stage->source.lanes / 2; width && !stage->source.is_kernel; width /= 2) {
-        for (u32 first = stage->source.lanes; first;) {
+    for (u32 width = setup->source.lanes / 2; width && !setup->source.is_kernel; width /= 2) {
+        for (u32 first = setup->source.lanes; first;) {
             candidate = *shrinker->trial;
-            candidate.exec &= low_bits(stage->source.lanes) & ~(low_bits(width) << (first -= width));
+            candidate.exec &= low_bits(setup->source.lanes) & ~(low_bits(width) << (first -= width));
             if (candidate.exec && candidate.exec != shrinker->trial->exec)
                 accept_if_failing(shrinker, &candidate);
         }
@@ -65,16 +65,16 @@ bool is_free_input(const Side *side, const Input *input)
     return input->unit != UNIT_MODE && (input->unit != side->program->stack_unit || side->program->function->is_entry);
 }
 
-u32 kernarg_word(const Stage *stage, u32 word)
+u32 kernarg_word(const Setup *setup, u32 word)
 {
     u32 value;
-    return *(u32 *)memcpy(&value, stage->dispatch[0].bytes + stage->layout.explicit_start + (size_t)word * 4,
+    return *(u32 *)memcpy(&value, setup->dispatch[0].bytes + setup->layout.explicit_start + (size_t)word * 4,
                           sizeof value);
 }
 
 static void restart(Comparison *c, const Trial *trial)
 {
-    stage_set_trial(&c->stage, trial);
+    setup_set_trial(&c->setup, trial);
     side_start(c->original);
 }
 
@@ -82,16 +82,16 @@ static void shrink_values(Shrinker *shrinker)
 {
     Comparison *c = shrinker->comparison;
 
-    EACH(input, c->stage.reference->inputs) {
+    EACH(input, c->setup.reference->inputs) {
         restart(c, shrinker->trial);
         if (is_free_input(c->original, input) && c->work <= STEP_BUDGET)
             shrink_value(shrinker, input->unit,
-                         wave_word(c->original->waves[0], input->place, (u64)__builtin_ctzll(c->stage.lanes[0])),
-                         c->stage.reference->pointer_uses[input->unit].align);
+                         wave_word(c->original->waves[0], input->place, (u64)__builtin_ctzll(c->setup.lanes[0])),
+                         c->setup.reference->pointer_uses[input->unit].align);
     }
-    for (u32 word = 0; word < MIN(words_for(c->stage.explicit_bytes * 8), MOST_OVERRIDES); word++) {
+    for (u32 word = 0; word < MIN(words_for(c->setup.explicit_bytes * 8), MOST_OVERRIDES); word++) {
         restart(c, shrinker->trial);
-        shrink_value(shrinker, NAME_KERNARG + word, kernarg_word(&c->stage, word), 1);
+        shrink_value(shrinker, NAME_KERNARG + word, kernarg_word(&c->setup, word), 1);
     }
 }
 

@@ -10,16 +10,16 @@ enum { MOST_OBSERVED_WORDS = 1 << 16 };
 
 static void map_symbols(Side *side)
 {
-    const Stage *stage = side->stage;
-    const Module *module = side->program->function->module, *first = stage->original->module;
+    const Setup *setup = side->setup;
+    const Module *module = side->program->function->module, *first = setup->original->module;
     Indexes wanted = {0};
     VEC(Region) regions = {0};
 
     while (regions.count < REGION_BUFFERS - REGION_FIRST)
         PUSH(&side->arena, regions,
-             regions.count < COUNT(stage->dispatch) ? stage->dispatch[regions.count] : (Region){0});
+             regions.count < COUNT(setup->dispatch) ? setup->dispatch[regions.count] : (Region){0});
     /* A test that declares no arguments may load them all the same, and should not get the hidden ones. */
-    if (!stage->explicit_bytes && !stage->reference->meanings[ARG_IMPLICIT_PTR].is_used)
+    if (!setup->explicit_bytes && !setup->reference->launch_values[ARG_IMPLICIT_PTR].is_used)
         regions.at[0].size = 0;
     EACH(number, side->program->symbols)
         PUSH(&side->arena, wanted, *number);
@@ -59,7 +59,7 @@ static void list_objects(Side *side)
             memory->fixed_end = MAX(memory->fixed_end, object->extent.end);
     }
     if (program->has_calls)
-        PUSH(&side->arena, memory->objects, {program->frame_size, side->stage->frame_size});
+        PUSH(&side->arena, memory->objects, {program->frame_size, side->setup->frame_size});
     if (memory->objects.count)
         qsort(memory->objects.at, memory->objects.count, sizeof(Extent), compare_extents);
     EACH(extent, memory->objects) {
@@ -79,13 +79,13 @@ static u32 declared_stack(const Side *side)
     const u32 slack = program->own_align > STACK_ALIGN && !program->function->is_entry ? program->own_align : 0;
 
     if (program->grows_stack || program->has_inside_calls || !function_frame_is_lowered(program->function))
-        return side->stage->frame_size;
+        return side->setup->frame_size;
     return MAX(program->function->stack_size, side->memory.fixed_end) + slack;
 }
 
 static void set_up_memory(Side *side)
 {
-    const Stage *stage = side->stage;
+    const Setup *setup = side->setup;
     const Program *program = side->program;
     const bool is_lowered = function_frame_is_lowered(program->function);
     SparseMemory *memory = &side->memory;
@@ -93,29 +93,29 @@ static void set_up_memory(Side *side)
     sparse_init(memory);
     memory->checks_accesses = side->is_original;
     memory->keeps_to_objects = side->is_original && !is_lowered;
-    memory->follows_stack = stage->frame_size && (is_lowered || program->has_outside_calls);
-    memory->foreign_lds = stage->foreign_lds;
-    memory->callees_reach_segments = !stage->has_noalias_segments;
+    memory->follows_stack = setup->frame_size && (is_lowered || program->has_outside_calls);
+    memory->foreign_lds = setup->foreign_lds;
+    memory->callees_reach_segments = !setup->has_noalias_segments;
     list_objects(side);
     map_symbols(side);
     side->declared_stack = declared_stack(side);
     side->log.keeps_pages = side->is_original;
-    side->log.keeps_order = stage->changed && stage->reference->has_ordered_accesses;
+    side->log.keeps_order = setup->changed && setup->reference->has_ordered_accesses;
 }
 
-Side *side_new(const Stage *stage, Program *program, bool is_original)
+Side *side_new(const Setup *setup, Program *program, bool is_original)
 {
     Arena arena = {0};
     Side *side = NEW(&arena, Side, 1);
 
     side->arena = arena;
-    side->stage = stage;
+    side->setup = setup;
     side->program = program;
     side->is_original = is_original;
     side->bindings =
-        bind_arguments(&side->arena, program, is_original ? stage->changed : stage->original, stage->bound_arguments);
-    if (program != stage->reference)
-        program_share_alignment(program, stage->reference);
+        bind_arguments(&side->arena, program, is_original ? setup->changed : setup->original, setup->bound_arguments);
+    if (program != setup->reference)
+        program_share_alignment(program, setup->reference);
     set_up_memory(side);
     if (!is_original)
         list_preserved(side);
@@ -154,22 +154,22 @@ void side_record_row(Side *side, const Wave *wave, Place place)
         side->row_hook(side->hooks.context, wave, place);
 }
 
-static void record(void *context, Wave *wave, const Op *op)
+static void record(void *context, Wave *wave, const Step *step)
 {
     Side *side = context;
     Outcome *outcome = &side->outcomes[wave->index];
-    const Event *event = op->data;
-    Record made = {op, wave_exec(wave), outcome->values.count, event->words.count};
+    const Event *event = step->data;
+    Record made = {step, wave_exec(wave), outcome->values.count, event->words.count};
 
     if (!made.lanes && event->kind != EVENT_EXIT)
         return;
     if (event->kind == EVENT_OBJECT_DIES) {
         if (side->callees)
-            end_object(side->callees, wave, op);
+            end_object(side->callees, wave, step);
         return;
     }
     if (made.first > MOST_OBSERVED_WORDS * MAX_LANES || outcome->records[event->kind].count > MOST_OBSERVED_WORDS) {
-        wave_stop(wave, op, WAVE_OUT_OF_STEPS, "the limit on observed values is reached", made.lanes);
+        wave_stop(wave, step, WAVE_OUT_OF_STEPS, "the limit on observed values is reached", made.lanes);
         return;
     }
     EACH(word, event->words)
@@ -178,48 +178,48 @@ static void record(void *context, Wave *wave, const Op *op)
         return;
     PUSH(&side->arena, outcome->records[event->kind], made);
     if (side->hooks.event)
-        side->hooks.event(side->hooks.context, wave, op);
+        side->hooks.event(side->hooks.context, wave, step);
 }
 
-static void forward_watch(void *context, Wave *wave, const Op *op)
+static void forward_watch(void *context, Wave *wave, const Step *step)
 {
     const Side *side = context;
-    side->hooks.watch(side->hooks.context, wave, op);
+    side->hooks.watch(side->hooks.context, wave, step);
 }
 
-static const Op *forward_step(void *context, Wave *wave, const Op *op)
+static const Step *forward_step(void *context, Wave *wave, const Step *step)
 {
     const Side *side = context;
-    return side->hooks.step(side->hooks.context, wave, op);
+    return side->hooks.step(side->hooks.context, wave, step);
 }
 
 static void start_one(Side *side, u32 index)
 {
-    const Stage *stage = side->stage;
-    const Trial *trial = stage->trial;
+    const Setup *setup = side->setup;
+    const Trial *trial = setup->trial;
     const Program *program = side->program;
     Wave *wave = side->waves[index] = side->waves[index] ? side->waves[index] : wave_new(program);
     const WaveStart start = {{trial->group[0], trial->group[1], trial->group[2]},
-                             {stage->item_ids[index][0], stage->item_ids[index][1], stage->item_ids[index][2]},
-                             stage->lanes[index],
-                             stage->layout,
-                             stage->dispatch[0].bytes,
-                             stage_frame_base(stage)};
+                             {setup->item_ids[index][0], setup->item_ids[index][1], setup->item_ids[index][2]},
+                             setup->lanes[index],
+                             setup->layout,
+                             setup->dispatch[0].bytes,
+                             setup_frame_base(setup)};
 
     wave->index = index;
     wave->memory = side->memory_override ? side->memory_override : &side->memory.memory;
-    wave->mix = &trial->mix;
+    wave->generator = &trial->generator;
     wave->faults = &side->faults;
-    wave->log = stage->changed ? &side->log : NULL;
+    wave->log = setup->changed ? &side->log : NULL;
     wave->hooks =
         (Hooks){record, side->hooks.watch ? forward_watch : NULL, side->hooks.step ? forward_step : NULL, side, side};
     wave->reached = side->reached;
     wave->step_limit = side->step_limit;
-    wave->file[SLOT_JUNK] = trial->junk;
-    EACH(place, program->junk)
-        wave_fill(wave, *place, trial->junk);
+    wave->file[SLOT_UNDEF] = trial->undef;
+    EACH(place, program->undefined_places)
+        wave_fill(wave, *place, trial->undef);
     EACH(input, program->inputs)
-        stage_set_input(stage, wave, input);
+        setup_set_input(setup, wave, input);
     start_wave(wave, &side->bindings, &start);
     side->outcomes[index].values.count = 0;
     for (u32 kind = 0; kind < EVENT_KINDS; kind++)
@@ -228,34 +228,34 @@ static void start_one(Side *side, u32 index)
 
 void side_start(Side *side)
 {
-    const Stage *stage = side->stage;
+    const Setup *setup = side->setup;
     SparseMemory *memory = &side->memory;
 
     sparse_reset(memory);
-    memory->mix = &stage->trial->mix;
-    memory->callees_rewrite = stage->trial->callees == CALLEES_REWRITE;
-    memory->frame = (Extent){stage_frame_base(stage), stage_frame_base(stage) + stage->frame_size};
-    memory->realignment = stage_realignment(stage, side->program);
+    memory->generator = &setup->trial->generator;
+    memory->callees_rewrite = setup->trial->callees == CALLEES_REWRITE;
+    memory->frame = (Extent){setup_frame_base(setup), setup_frame_base(setup) + setup->frame_size};
+    memory->realignment = setup_realignment(setup, side->program);
     /* One that calls puts arguments there, and is held to its size by its stack pointer. */
     if (!side->program->has_calls)
         memory->undeclared = (Extent){memory->frame.start + side->declared_stack, memory->frame.end};
-    access_log_reset(&side->log, stage->followed_lane);
+    access_log_reset(&side->log, setup->followed_lane);
     side->faults.kinds = 0;
     if (side->callees)
         callees_reset(side->callees);
-    for (u32 i = 0; i < stage->wave_count; i++)
+    for (u32 i = 0; i < setup->wave_count; i++)
         start_one(side, i);
     note_entry_values(side);
 }
 
 void side_finish(Side *side)
 {
-    const Wave *stopped = workgroup_run(side->waves, side->stage->wave_count);
+    const Wave *stopped = workgroup_run(side->waves, side->setup->wave_count);
     const bool traps = stopped && stopped->status == WAVE_TRAPPED;
 
     side->trapped = traps ? stopped : NULL;
     side->stopped = traps ? NULL : stopped;
     side->steps = 0;
-    for (u32 i = 0; i < side->stage->wave_count; i++)
+    for (u32 i = 0; i < side->setup->wave_count; i++)
         side->steps = MAX(side->steps, side->waves[i]->steps);
 }

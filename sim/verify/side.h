@@ -1,14 +1,14 @@
 /* One side of a comparison: a program, its waves and memory, and what its last run let the world see. */
 #pragma once
 
+#include "sim/inputs/setup.h"
 #include "sim/verify/access_log.h"
 #include "sim/verify/sparse.h"
-#include "sim/verify/stage.h"
 
 /* An event as it happened: rows of MAX_LANES values, from `first` in the outcome's pool. There is one for each of its
  * words, and after a call's come those of its arguments on the stack, and of the stack objects that it can read. */
 typedef struct {
-    const Op *op;
+    const Step *step;
     u64 lanes;
     u32 first, rows, stack_rows;
 } Record;
@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct Side {
     Arena arena;
-    const Stage *stage;
+    const Setup *setup;
     Program *program;
     bool is_original;
     Bindings bindings;
@@ -46,7 +46,7 @@ typedef struct Side {
 } Side;
 
 /* Takes over the program. */
-Side *side_new(const Stage *stage, Program *program, bool is_original);
+Side *side_new(const Setup *setup, Program *program, bool is_original);
 void side_free(Side *side);
 void side_start(Side *side);
 void side_finish(Side *side);
@@ -54,7 +54,7 @@ void side_finish(Side *side);
 void side_record_row(Side *side, const Wave *wave, Place place);
 static inline void side_run(Side *side) { side_start(side), side_finish(side); }
 static inline WaveStatus side_status(const Side *side) { return side->stopped ? side->stopped->status : WAVE_ENDED; }
-static inline const Event *record_event(const Record *record) { return record->op->data; }
+static inline const Event *record_event(const Record *record) { return record->step->data; }
 static inline const u32 *record_row(const Side *side, u32 wave, const Record *record, u32 row)
 {
     return side->outcomes[wave].values.at + record->first + (size_t)row * MAX_LANES;

@@ -51,8 +51,8 @@ u32 sparse_initial_word(const SparseMemory *memory, MemorySpace space, u64 place
     }
     if (!memory->callees_rewrite)
         place &= low_bits(ADDRESS_BITS);
-    const u32 drawn = mix_memory(memory->mix, (u32)place, memory_high(space, (u32)(place >> 32)));
-    return memory->mix->given ? given_value(memory->mix->given, space, place, drawn) : drawn;
+    const u32 drawn = generate_memory(memory->generator, (u32)place, memory_high(space, (u32)(place >> 32)));
+    return memory->generator->given ? given_value(memory->generator->given, space, place, drawn) : drawn;
 }
 
 static u32 with_stored_bytes(const SparseMemory *memory, MemorySpace space, u64 address, u32 word)
@@ -157,19 +157,19 @@ static u8 spaces_of(MemorySpace space)
     return (u8)(space == MEMORY_FLAT ? 1 << MEMORY_GLOBAL | 1 << MEMORY_LDS | 1 << MEMORY_PRIVATE : 1 << space);
 }
 
-static bool store(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)
+static bool store(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words)
 {
     SparseMemory *memory = (SparseMemory *)wave->memory;
-    const Access *access = op->data;
+    const Access *access = step->data;
     const u32 word_count = words_for(access->bytes * 8), size = (u32)store_size(word_count);
     const size_t first = (size_t)__builtin_ctzll(lanes), count = 64 - (size_t)__builtin_clzll(lanes) - first;
 
-    if (!sparse_admits(wave, op, lanes, addresses, true))
+    if (!sparse_admits(wave, step, lanes, addresses, true))
         return false;
     if (memory->log.count > LONGEST_LOG)
         sparse_settle(memory);
     if (memory->lines.count > MOST_LINES)
-        return wave_stop(wave, op, WAVE_OUT_OF_STEPS, "the limit on stored bytes is reached", lanes);
+        return wave_stop(wave, step, WAVE_OUT_OF_STEPS, "the limit on stored bytes is reached", lanes);
     while (memory->log.count + size > memory->log.capacity)
         memory->log.at = arena_grow(&memory->arena, memory->log.at, &memory->log.capacity, sizeof(u64));
 
@@ -202,22 +202,23 @@ static void load_lane(const Wave *wave, const Access *access, u64 address, u64 l
     }
 }
 
-static bool load(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, u32 *const *words)
+static bool load(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words)
 {
     SparseMemory *memory = (SparseMemory *)wave->memory;
-    const Access *access = op->data;
+    const Access *access = step->data;
     const bool meets_stores = memory->stored_spaces & spaces_of(access->space);
 
-    if (!sparse_admits(wave, op, lanes, addresses, false))
+    if (!sparse_admits(wave, step, lanes, addresses, false))
         return false;
     if (meets_stores)
         sparse_settle(memory);
-    /* The whole row comes from the mix at once; lanes that a region, an aperture or a store affects are then redone. */
+    /* The whole row comes from the generator at once; lanes that a region, an aperture or a store affects are then
+     * redone. */
     const bool is_moved = memory->calls || memory->zones.count;
     u64 special = lanes;
-    if (__builtin_popcountll(lanes) > 2 && !is_moved && !memory->mix->given)
-        special &= wave->program->kernels->mix_memory(memory->mix, wave, access, lanes, addresses, memory->region_count,
-                                                      words);
+    if (__builtin_popcountll(lanes) > 2 && !is_moved && !memory->generator->given)
+        special &= wave->program->rows->generate_memory(memory->generator, wave, access, lanes, addresses,
+                                                        memory->region_count, words);
     EACH_BIT(lane, meets_stores ? lanes & ~special : 0) {
         const MemorySpace space = access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space;
         const u64 address = sparse_place(memory, wave->index, space, addresses[lane], lane);

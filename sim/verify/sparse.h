@@ -1,4 +1,4 @@
-/* A trial's memory: every address holds a value from the mix until something is stored there.
+/* A trial's memory: every address holds a value from the generator until something is stored there.
  *
  * Once an outside function may have changed memory, an address names a new place: see sparse_place. What was stored
  * before stays behind at the old one, where the comparison finds it. */
@@ -38,8 +38,8 @@ typedef struct {
 
 typedef struct {
     Memory memory; /* first, so that a wave's pointer leads here */
-    const Mix *mix;
-    const Region *regions; /* from REGION_FIRST: those with bytes hold them instead of the mix */
+    const Generator *generator;
+    const Region *regions; /* from REGION_FIRST: those with bytes hold them instead of the generator */
     u32 region_count;
 
     /* Stores wait here until something needs their bytes: two sides that issued the same ones need no more. */
@@ -88,4 +88,4 @@ u32 sparse_word(const SparseMemory *memory, MemorySpace space, u64 place);
 bool sparse_is_given(const SparseMemory *memory, u64 address);
 
 /* trespass.c: notes the access's faults. False where it has stopped the wave. */
-bool sparse_admits(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, bool stores);
+bool sparse_admits(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, bool stores);

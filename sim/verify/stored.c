@@ -42,18 +42,18 @@ const char *store_trial(Comparison *c, Arena *arena)
 
     c->given.lines.line_size = sizeof(GivenLine);
     c->given.is_recording = true;
-    trial->mix.given = &c->given;
+    trial->generator.given = &c->given;
     const bool fails = run_trial(c, trial) == TRIAL_FAILS;
     c->given.is_recording = false;
     if (!fails || c->given.lines.count > MOST_STORED_LINES) {
-        trial->mix.given = NULL;
+        trial->generator.given = NULL;
         return NULL;
     }
     json_t *json = json_pack(
         "{so so so so sI sI sI sI sI sI sI sI so}", "exec", hex(trial->exec), "grid", triple_json(trial->geometry.grid),
         "block", triple_json(trial->geometry.block), "group", triple_json(trial->group), "wave",
         (json_int_t)trial->wave, "frame", (json_int_t)trial->frame_step * STACK_ALIGN, "undefined",
-        (json_int_t)trial->junk, "followed_lane", (json_int_t)trial->lane_choice, "window",
+        (json_int_t)trial->undef, "followed_lane", (json_int_t)trial->lane_choice, "window",
         (json_int_t)trial->window_choice, "callees", (json_int_t)trial->callees, "tamed", (json_int_t)trial->tamed,
         "step_limit", (json_int_t)c->original->step_limit, "values", values_json(&c->given.lines));
     char *dumped = json_dumps(json, JSON_COMPACT);
@@ -109,8 +109,8 @@ bool load_trial(Comparison *c, const char *text, Trial *trial)
     const char *exec = json_string_value(json_object_get(json, "exec"));
 
     c->given.lines.line_size = sizeof(GivenLine);
-    *trial = (Trial){.mix.given = &c->given,
-                     .junk = number_of(json, "undefined"),
+    *trial = (Trial){.generator.given = &c->given,
+                     .undef = number_of(json, "undefined"),
                      .exec = exec ? strtoull(exec, NULL, 0) : 0,
                      .wave = number_of(json, "wave"),
                      .frame_step = (u16)number_of(json, "frame") / STACK_ALIGN,
@@ -125,5 +125,5 @@ bool load_trial(Comparison *c, const char *text, Trial *trial)
     c->original->step_limit = number_of(json, "step_limit");
     const bool is_whole = load_values(&c->given, json_object_get(json, "values"));
     json_decref(json);
-    return is_whole && can_be_launched(trial, &c->stage.source);
+    return is_whole && can_be_launched(trial, &c->setup.source);
 }

@@ -66,13 +66,13 @@ static ExcuseId trespass(const Wave *wave, const Access *access, u64 address)
                : EXCUSE_outside_stack_object;
 }
 
-static bool is_defined(Wave *wave, const Op *op, u64 lanes, const u64 *addresses)
+static bool is_defined(Wave *wave, const Step *step, u64 lanes, const u64 *addresses)
 {
     const SparseMemory *memory = (const SparseMemory *)wave->memory;
-    const Access *access = op->data;
+    const Access *access = step->data;
     const bool is_plain = access->space == MEMORY_GLOBAL || (access->space == MEMORY_LDS && !memory->foreign_lds.end);
     const u64 misalignment = access->align - 1, last_start = last_address(access->space) - (access->bytes - 1);
-    const size_t count = op->is_scalar ? 1 : wave->lanes;
+    const size_t count = step->is_scalar ? 1 : wave->lanes;
     ExcuseId why = EXCUSE_none;
     u64 suspicion = !is_plain, faulty = 0;
 
@@ -84,23 +84,23 @@ static bool is_defined(Wave *wave, const Op *op, u64 lanes, const u64 *addresses
         why = found ? found : why;
     }
     if (faulty)
-        wave_undefined(wave, op, why, op->is_scalar ? wave->all_lanes : faulty);
+        wave_undefined(wave, step, why, step->is_scalar ? wave->all_lanes : faulty);
     return !faulty;
 }
 
-static void check_needed_alignment(Wave *wave, const Op *op, u64 lanes, const u64 *addresses)
+static void check_needed_alignment(Wave *wave, const Step *step, u64 lanes, const u64 *addresses)
 {
-    const u64 misalignment = ((const Access *)op->data)->needed_align - 1U;
+    const u64 misalignment = ((const Access *)step->data)->needed_align - 1U;
 
     EACH_BIT(lane, lanes)
         if (addresses[lane] & misalignment)
-            faults_add(wave->faults, FAULT_misaligned_access, op, 1ULL << lane);
+            faults_add(wave->faults, FAULT_misaligned_access, step, 1ULL << lane);
 }
 
-static void note_stack_use(Wave *wave, const Op *op, u64 lanes, const u64 *addresses)
+static void note_stack_use(Wave *wave, const Step *step, u64 lanes, const u64 *addresses)
 {
     SparseMemory *memory = (SparseMemory *)wave->memory;
-    const Access *access = op->data;
+    const Access *access = step->data;
 
     EACH_BIT(lane, lanes) {
         u64 address = addresses[lane];
@@ -108,7 +108,7 @@ static void note_stack_use(Wave *wave, const Op *op, u64 lanes, const u64 *addre
             continue;
         memory->stack_top = MAX(memory->stack_top, (u32)address + access->bytes);
         if (overlaps(memory->undeclared, address, access->bytes))
-            faults_add(wave->faults, FAULT_outside_frame, op, 1ULL << lane);
+            faults_add(wave->faults, FAULT_outside_frame, step, 1ULL << lane);
     }
 }
 
@@ -126,21 +126,21 @@ static void note_stored_addresses(Wave *wave, const Access *access, u64 lanes, c
             PUSH(&memory->arena, memory->stored_addresses, {lanes, wave->file[access->data[word] + lane], (u32)holder});
 }
 
-bool sparse_admits(Wave *wave, const Op *op, u64 lanes, const u64 *addresses, bool stores)
+bool sparse_admits(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, bool stores)
 {
     const SparseMemory *memory = (const SparseMemory *)wave->memory;
-    const Access *access = op->data;
+    const Access *access = step->data;
 
     if (memory->is_lent)
         return true;
     if (stores && memory->follows_stack && (access->space == MEMORY_PRIVATE || access->space == MEMORY_FLAT))
-        note_stack_use(wave, op, lanes, addresses);
+        note_stack_use(wave, step, lanes, addresses);
     if (stores && access->frame_words)
         note_stored_addresses(wave, access, lanes, addresses);
     /* An atomic has been here for its load. */
     if (stores && access->atomic)
         return true;
     if (access->needed_align > access->align)
-        check_needed_alignment(wave, op, lanes, addresses);
-    return !memory->checks_accesses || is_defined(wave, op, lanes, addresses);
+        check_needed_alignment(wave, step, lanes, addresses);
+    return !memory->checks_accesses || is_defined(wave, step, lanes, addresses);
 }

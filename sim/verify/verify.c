@@ -25,23 +25,23 @@ Comparison *comparison_new(const Function *original, const Function *changed, Ve
 {
     Arena arena = {0};
     Comparison *c = NEW(&arena, Comparison, 1);
-    Program *reference = program_decode(original, (DecodeOptions){changed, true, .kernels = options.kernels});
+    Program *reference = program_decode(original, (DecodeOptions){changed, true, .rows = options.rows});
     const DecodeOptions as_new = {original, .peer_dereferences = reference->has_dereferenceable_loads,
-                                  .kernels = options.kernels};
+                                  .rows = options.rows};
     Program *program = changed ? program_decode(changed, as_new) : NULL;
 
     c->arena = arena;
     c->options = options;
-    c->stage.original = original;
-    c->stage.changed = changed;
-    c->stage.reference = reference;
-    c->stage.program = program ? program : reference;
-    trial_source_init(&c->arena, &c->stage.source, original, options.inputs_as_for ? options.inputs_as_for : changed,
+    c->setup.original = original;
+    c->setup.changed = changed;
+    c->setup.reference = reference;
+    c->setup.program = program ? program : reference;
+    trial_source_init(&c->arena, &c->setup.source, original, options.inputs_as_for ? options.inputs_as_for : changed,
                       options.seed);
-    stage_init(&c->arena, &c->stage);
-    c->stage.guide = c->original = side_new(&c->stage, reference, true);
+    setup_init(&c->arena, &c->setup);
+    c->setup.guide = c->original = side_new(&c->setup, reference, true);
     if (program) {
-        c->changed = side_new(&c->stage, program, false);
+        c->changed = side_new(&c->setup, program, false);
         c->changed->reached = NEW(&c->arena, u32, program->sources.count + 2);
     }
     return c;
@@ -79,19 +79,19 @@ static bool mostly(u32 failures, const Progress *progress, u32 index)
 }
 
 /* Gives the lanes at fault the inputs of a lane that was not, or failing that switches them off. */
-static bool replace_lanes(Trial *trial, const Stage *stage, u64 faulty, bool has_tried)
+static bool replace_lanes(Trial *trial, const Setup *setup, u64 faulty, bool has_tried)
 {
-    const u64 healthy = stage->lanes[0] & ~faulty;
+    const u64 healthy = setup->lanes[0] & ~faulty;
 
-    if (stage->source.is_kernel)
-        return trial_keep_one_lane(trial, &stage->source, 0);
+    if (setup->source.is_kernel)
+        return trial_keep_one_lane(trial, &setup->source, 0);
     if (!healthy)
         return false;
     if (has_tried)
         trial->exec &= ~faulty;
     u64 donors = healthy;
     EACH_BIT(lane, faulty) {
-        trial->mix.lane_keys[lane] = trial->mix.lane_keys[__builtin_ctzll(donors)];
+        trial->generator.lane_keys[lane] = trial->generator.lane_keys[__builtin_ctzll(donors)];
         donors = donors & (donors - 1) ? donors & (donors - 1) : healthy;
     }
     return true;
@@ -100,7 +100,7 @@ static bool replace_lanes(Trial *trial, const Stage *stage, u64 faulty, bool has
 /* Runs the original, bending the trial a few times if it does not end well. */
 static WaveStatus find_usable(Comparison *c, Trial *trial, Progress *progress, u32 index)
 {
-    const u32 align = c->stage.reference->largest_align;
+    const u32 align = c->setup.reference->largest_align;
     u32 level =
         mostly(progress->misalignments[1], progress, index) ? 2 : mostly(progress->misalignments[0], progress, index);
     bool is_small = mostly(progress->timeouts, progress, index), has_replaced = false;
@@ -123,9 +123,9 @@ static WaveStatus find_usable(Comparison *c, Trial *trial, Progress *progress, u
             progress->timeouts++;
             is_small = true;
         } else if (stopped->excuse == EXCUSE_misaligned_access && level < 2) {
-            level += level || c->stage.reference->loads_pointers ? 1 : 2;
+            level += level || c->setup.reference->loads_pointers ? 1 : 2;
             progress->misalignments[level - 1]++;
-        } else if (replace_lanes(trial, &c->stage, stopped->faulty_lanes & c->stage.lanes[0], has_replaced)) {
+        } else if (replace_lanes(trial, &c->setup, stopped->faulty_lanes & c->setup.lanes[0], has_replaced)) {
             has_replaced = true;
         } else if (!is_small) {
             is_small = true;
@@ -148,7 +148,7 @@ static void note_counted(Comparison *c, const Trial *trial, Progress *progress, 
     progress->has_seen_something = progress->has_seen_something || shows_something(c->original, NULL);
     if (c->sample_count < MOST_SAMPLES)
         keep_sample(c, trial);
-    const bool has_one_lane = __builtin_popcountll(c->stage.lanes[0]) == 1;
+    const bool has_one_lane = __builtin_popcountll(c->setup.lanes[0]) == 1;
     if (progress->has_seen_defined || !(progress->excused + progress->voided) ||
         (result == TRIAL_SAME && progress->probes[has_one_lane]++ >= DEFINEDNESS_PROBES))
         return;
@@ -188,7 +188,7 @@ static Judgement unsupported_by(Arena *arena, const Side *side)
                                     intrinsic     ? intrinsic
                                     : source.inst ? source.inst->opcode->name
                                                   : ""),
-                       .original_is_blocked = side->program == side->stage->reference};
+                       .original_is_blocked = side->program == side->setup->reference};
 }
 
 static Judgement conclude(Arena *arena, const Progress *progress)
@@ -224,7 +224,7 @@ static void raise_step_limit(Progress *progress, WaveStatus status)
 static TrialResult tamed(Comparison *c, Trial *trial, TrialResult result)
 {
     while (result == TRIAL_WILD) {
-        trial_tame(trial, c->wishes, MIN(c->stage.reference->largest_promised_align, LARGEST_TAMED_ALIGN));
+        trial_tame(trial, c->wishes, MIN(c->setup.reference->largest_promised_align, LARGEST_TAMED_ALIGN));
         result = run_trial(c, trial);
     }
     return result;
@@ -242,7 +242,7 @@ static TrialResult judge_and_mend(Comparison *c, Trial *trial, Progress *progres
     progress->undefinedness = excuse_of(excuse)->text;
     if (progress->voided > HOPELESS_AFTER / 4 && !progress->mended)
         return result;
-    if (trial_keep_one_lane(trial, &c->stage.source, c->stage.followed_lane))
+    if (trial_keep_one_lane(trial, &c->setup.source, c->setup.followed_lane))
         result = tamed(c, trial, run_trial(c, trial));
     if (result == TRIAL_VOID || result == TRIAL_UNUSABLE) {
         trial_make_small(trial);
@@ -257,15 +257,15 @@ static Judgement run_trials(Comparison *c, Arena *arena, Progress *progress)
     Trial *trial = &c->samples[THE_COUNTEREXAMPLE];
     const u32 wanted = c->changed ? c->options.trials : MOST_SAMPLES;
 
-    progress->step_limit = c->stage.reference->has_loops
-                               ? MIN(1000 + 40ULL * c->stage.reference->sources.count, LARGEST_STEP_LIMIT)
+    progress->step_limit = c->setup.reference->has_loops
+                               ? MIN(1000 + 40ULL * c->setup.reference->sources.count, LARGEST_STEP_LIMIT)
                                : UINT32_MAX;
     while (progress->counted < wanted && progress->attempts < (u64)wanted * ATTEMPTS_PER_TRIAL + HOPELESS_AFTER) {
         const u32 index = progress->attempts++;
-        trial_generate(trial, &c->stage.source, index);
+        trial_generate(trial, &c->setup.source, index);
         /* What many lanes leave open, such as the order of their atomics, one lane does not. */
         if (progress->excused > DEFINEDNESS_PROBES && !progress->has_seen_defined && index % 2)
-            trial_keep_one_lane(trial, &c->stage.source, trial->lane_choice % c->stage.source.lanes);
+            trial_keep_one_lane(trial, &c->setup.source, trial->lane_choice % c->setup.source.lanes);
         c->original->step_limit = progress->step_limit * (progress->usable && index % 32 == 16 ? 8 : 1);
         const WaveStatus status = find_usable(c, trial, progress, index);
         if (status == WAVE_UNSUPPORTED)
@@ -290,7 +290,7 @@ static Judgement run_trials(Comparison *c, Arena *arena, Progress *progress)
         }
         if (result <= TRIAL_EXCUSED)
             note_counted(c, trial, progress, result);
-        if ((c->stage.reference->has_loops || progress->usable || progress->attempts >= HOPELESS_AFTER) &&
+        if ((c->setup.reference->has_loops || progress->usable || progress->attempts >= HOPELESS_AFTER) &&
             is_hopeless(c, progress))
             break;
     }
@@ -306,7 +306,7 @@ static bool replays_failure(Comparison *c)
 
 Judgement comparison_judge(Comparison *c, Arena *arena)
 {
-    const Function *original = c->stage.original, *changed = c->stage.changed;
+    const Function *original = c->setup.original, *changed = c->setup.changed;
     Progress progress = {0};
 
     if (original->failed_isel || (changed && changed->failed_isel))
@@ -344,7 +344,7 @@ Judgement comparison_judge(Comparison *c, Arena *arena)
     return judgement;
 }
 
-u32 comparison_lanes(const Comparison *c) { return c->stage.reference->lanes; }
+u32 comparison_lanes(const Comparison *c) { return c->setup.reference->lanes; }
 
 u32 comparison_samples(const Comparison *c) { return c->sample_count; }
 
@@ -359,7 +359,7 @@ bool comparison_watch(Comparison *c, bool changed, u32 sample, Hooks hooks)
     if (sample == THE_COUNTEREXAMPLE || c->original->callees)
         run_original(c, &c->samples[sample]);
     else
-        stage_set_trial(&c->stage, &c->samples[sample]);
+        setup_set_trial(&c->setup, &c->samples[sample]);
     side->step_limit = patience_after(sample == THE_COUNTEREXAMPLE ? c->original->steps : c->sample_steps);
     side_run(side);
     return !side->stopped;

@@ -22,7 +22,7 @@ typedef struct {
     bool skips_legality;           /* for stages that llc has yet to make legal */
     bool skips_explanation;        /* only the verdict is wanted */
     const Function *inputs_as_for; /* where set, trials are those that this function would get as the new code */
-    const struct Kernels *kernels;
+    const struct RowHandlers *rows;
     const char *stored_trial; /* a counterexample's, to try before any other */
 } VerifyOptions;
 

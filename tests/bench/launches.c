@@ -42,7 +42,7 @@ static Workload prepare(Arena *arena, const Kernel *kernel)
     return work;
 }
 
-static double time_launch(Workload *work, const Function *function, const Kernels *level, u32 threads,
+static double time_launch(Workload *work, const Function *function, const RowHandlers *level, u32 threads,
                           u64 *instructions)
 {
     const u64 pointers[] = {buffer_address(0), buffer_address(1)}, bytes = work->kernel->items * sizeof(u32);
@@ -59,7 +59,7 @@ static double time_launch(Workload *work, const Function *function, const Kernel
         Arena arena = {0};
         memset(work->out, 0, bytes);
         const double start = seconds_now();
-        Program *program = program_decode(function, (DecodeOptions){.is_launch = true, .kernels = level});
+        Program *program = program_decode(function, (DecodeOptions){.is_launch = true, .rows = level});
         *instructions = grid_run(&arena, program, &grid).instructions;
         const double seconds = seconds_now() - start;
         least = MIN(least, seconds);
@@ -76,9 +76,9 @@ static void print_row(Workload *work, const Function *function)
     double seconds = 0;
 
     printf("%-7s %-8s", work->kernel->name, function->target.processor->name);
-    for (u32 level = 0; kernels_at(level); level++) {
-        seconds = time_launch(work, function, kernels_at(level), 1, &instructions);
-        printf(" %s %5.2fx,", kernels_at(level)->name, seconds / work->native_seconds);
+    for (u32 level = 0; row_handlers_at(level); level++) {
+        seconds = time_launch(work, function, row_handlers_at(level), 1, &instructions);
+        printf(" %s %5.2fx,", row_handlers_at(level)->name, seconds / work->native_seconds);
     }
     printf(" %4.0f M wave-instructions/s, two threads %.2fx%s\n", (double)instructions / seconds / 1e6,
            seconds / time_launch(work, function, NULL, 2, &instructions), work->is_right ? "" : ", WRONG RESULT");

@@ -33,15 +33,15 @@ Val new_temp(Lower *l, Shape shape)
     return (Val){{l->temps[shape].at[l->temps_used[shape]++]}, {(u8)shape}};
 }
 
-Op *emit_step(Lower *l, StepKind kind)
+Step *emit_step(Lower *l, StepKind kind)
 {
     Program *program = l->program;
-    Handler *vectorised = program->kernels->steps[kind];
+    Handler *vectorised = program->rows->steps[kind];
 
-    PUSH(l->arena, program->ops,
+    PUSH(l->arena, program->steps,
          {vectorised ? vectorised : plain_handler(kind), .mask = SLOT_ALL, .serial = program->sources.count - 1,
           .kind = (u8)kind});
-    return &LAST(program->ops);
+    return &LAST(program->steps);
 }
 
 static u32 constant_slot(Lower *l, u32 value, Shape shape)
@@ -96,15 +96,15 @@ static void emit_move(Lower *l, Val to, Val from, u32 mask)
 {
     const bool spreads = to.shape[0] == ROW && from.shape[0] != ROW;
     const u32 source = from.shape[0] == CONSTANT ? scalar_slot(l, from) : from.at[0];
-    Op *op = emit_step(l, spreads ? STEP_BROADCAST : STEP_LANES);
+    Step *step = emit_step(l, spreads ? STEP_BROADCAST : STEP_LANES);
 
-    op->dst[0] = to.at[0];
-    op->src[0][0] = source;
-    op->is_scalar = to.shape[0] != ROW;
-    op->mask = op->is_scalar ? SLOT_ALL : mask;
+    step->dst[0] = to.at[0];
+    step->src[0][0] = source;
+    step->is_scalar = to.shape[0] != ROW;
+    step->mask = step->is_scalar ? SLOT_ALL : mask;
     if (!spreads) {
-        op->lane = LANE_mov;
-        op->run = op->is_scalar ? scalar_handler(LANE_mov) : l->program->kernels->lanes[LANE_mov];
+        step->lane_function = LANE_mov;
+        step->run = step->is_scalar ? scalar_handler(LANE_mov) : l->program->rows->lanes[LANE_mov];
     }
 }
 
@@ -183,7 +183,7 @@ Val emit(Lower *l, LaneId lane, Val a, Val b, Val c, u32 k)
 
     u32 (*const slot_of)(Lower *, Val) = shape == ROW ? row_slot : scalar_slot;
     Handler *of_scalar = shape == ROW && sources[0].shape[0] == SCALAR && takes_shortcuts(l)
-                             ? l->program->kernels->shortcuts[lane].of_scalar
+                             ? l->program->rows->shortcuts[lane].of_scalar
                              : NULL;
     for (u32 i = 0; i < 3; i++) {
         slots[i][0] = !i && of_scalar ? sources[i].at[0] : slot_of(l, low(sources[i]));
@@ -193,13 +193,13 @@ Val emit(Lower *l, LaneId lane, Val a, Val b, Val c, u32 k)
     if (lane_type_bits(function->result) == 64)
         result = pair(result, shape == ROW ? new_temp(l, ROW) : scalar_at(result.at[0] + 1));
 
-    Op *op = emit_step(l, STEP_LANES);
-    memcpy(op->src, slots, sizeof slots);
-    memcpy(op->dst, result.at, sizeof op->dst);
-    op->k = k;
-    op->lane = (u16)lane;
-    op->is_scalar = shape != ROW;
-    op->run = op->is_scalar ? scalar_handler(lane) : of_scalar ? of_scalar : l->program->kernels->lanes[lane];
+    Step *step = emit_step(l, STEP_LANES);
+    memcpy(step->src, slots, sizeof slots);
+    memcpy(step->dst, result.at, sizeof step->dst);
+    step->k = k;
+    step->lane_function = (u16)lane;
+    step->is_scalar = shape != ROW;
+    step->run = step->is_scalar ? scalar_handler(lane) : of_scalar ? of_scalar : l->program->rows->lanes[lane];
     return result;
 }
 
@@ -260,31 +260,31 @@ static bool holds(const u32 *slots, u32 count, u32 slot)
     return false;
 }
 
-static bool touches(const Op *op, u32 slot)
+static bool touches(const Step *step, u32 slot)
 {
-    const Access *access = op->data;
+    const Access *access = step->data;
 
-    if (op->kind == STEP_MEMORY &&
+    if (step->kind == STEP_MEMORY &&
         (holds(access->base, 2, slot) || holds(access->address, 2, slot) ||
          holds(access->data, MAX_ACCESS_WORDS, slot) || holds(access->result, MAX_ACCESS_WORDS, slot)))
         return true;
-    if (op->kind > STEP_MEMORY && op->kind != STEP_ROUNDING)
+    if (step->kind > STEP_MEMORY && step->kind != STEP_ROUNDING)
         return true;
-    return holds(op->dst, 2, slot) || holds(op->src[0], 2, slot) || holds(op->src[1], 2, slot) ||
-           holds(op->src[2], 2, slot) || slot - op->mask < 2;
+    return holds(step->dst, 2, slot) || holds(step->src[0], 2, slot) || holds(step->src[1], 2, slot) ||
+           holds(step->src[2], 2, slot) || slot - step->mask < 2;
 }
 
 /* Where the step names `slot` as its result, if the result may go elsewhere instead. */
-static u32 *result_field(Op *op, const Write *write)
+static u32 *result_field(Step *step, const Write *write)
 {
-    Access *access = (Access *)op->data;
-    u32 *results = op->kind == STEP_MEMORY ? access->result : op->dst;
+    Access *access = (Access *)step->data;
+    u32 *results = step->kind == STEP_MEMORY ? access->result : step->dst;
 
-    if (op->kind > STEP_MEMORY || (write->to.shape[0] == ROW && op->mask != SLOT_ALL && op->mask != write->mask))
+    if (step->kind > STEP_MEMORY || (write->to.shape[0] == ROW && step->mask != SLOT_ALL && step->mask != write->mask))
         return NULL;
-    for (u32 i = 0; i < (op->kind == STEP_MEMORY ? MAX_ACCESS_WORDS : 2U); i++)
+    for (u32 i = 0; i < (step->kind == STEP_MEMORY ? MAX_ACCESS_WORDS : 2U); i++)
         if (results[i] == write->from.at[0])
-            return op->kind == STEP_MEMORY && (access->atomic || (op->mask != write->mask && !op->is_scalar))
+            return step->kind == STEP_MEMORY && (access->atomic || (step->mask != write->mask && !step->is_scalar))
                        ? NULL
                        : &results[i];
     return NULL;
@@ -313,36 +313,37 @@ static bool others_need(const Lower *l, const Write *write)
 /* Has the step that computes a value write it to its register, which saves the move. */
 static bool retarget(Lower *l, const Write *write)
 {
-    Op *first = l->program->ops.at + l->first_op, *end = l->program->ops.at + l->program->ops.count, *op = end;
+    Step *first = l->program->steps.at + l->first_step, *end = l->program->steps.at + l->program->steps.count,
+         *step = end;
     const u32 from = write->from.at[0], to = write->to.at[0];
     const bool is_row_write = write->to.shape[0] == ROW;
     u32 *field = NULL;
 
     if (write->from.shape[0] != write->to.shape[0] || !is_temp(l, write->from) || others_need(l, write))
         return false;
-    while (op > first && !(field = result_field(--op, write))) {
-        const bool follows = !is_row_write && op->kind == STEP_LANES && !holds(op->dst, 2, from);
-        if (touches(op, to) || (touches(op, from) && !follows))
+    while (step > first && !(field = result_field(--step, write))) {
+        const bool follows = !is_row_write && step->kind == STEP_LANES && !holds(step->dst, 2, from);
+        if (touches(step, to) || (touches(step, from) && !follows))
             return false;
     }
     if (!field)
         return false;
     /* The step's other word would be masked too, and a later step may want all of it. */
-    for (const Op *later = op + 1; is_row_write && op->dst[1] && later < end; later++)
-        if (touches(later, op->dst[0]) || touches(later, op->dst[1]))
+    for (const Step *later = step + 1; is_row_write && step->dst[1] && later < end; later++)
+        if (touches(later, step->dst[0]) || touches(later, step->dst[1]))
             return false;
     *field = to;
-    op->mask = is_row_write ? write->mask : op->mask;
-    while (++op < end)
+    step->mask = is_row_write ? write->mask : step->mask;
+    while (++step < end)
         for (u32 i = 0; i < 6; i++)
-            op->src[i / 2][i % 2] = op->src[i / 2][i % 2] == from ? to : op->src[i / 2][i % 2];
+            step->src[i / 2][i % 2] = step->src[i / 2][i % 2] == from ? to : step->src[i / 2][i % 2];
     return true;
 }
 
 void commit_writes(Lower *l)
 {
     const bool is_short =
-        l->program->ops.count - l->first_op <= LONGEST_RETARGETED && l->writes.count <= LONGEST_RETARGETED;
+        l->program->steps.count - l->first_step <= LONGEST_RETARGETED && l->writes.count <= LONGEST_RETARGETED;
 
     EACH(write, l->writes)
         if ((write->from.shape[0] && write->from.at[0] == write->to.at[0]) || (is_short && retarget(l, write)))
@@ -364,5 +365,5 @@ void commit_writes(Lower *l)
             if (write->to.shape[0] == shape)
                 emit_move(l, write->to, write->from, write->mask);
     l->writes.count = l->last_spread.scalar = 0;
-    l->first_op = l->program->ops.count;
+    l->first_step = l->program->steps.count;
 }

@@ -30,12 +30,12 @@ Val mask_of_lanes(Lower *l, Val condition)
         return choose(l, condition, exec_mask(l), NOTHING);
 
     const Val mask = new_mask(l);
-    Op *op = emit_step(l, STEP_PACK);
-    memcpy(op->dst, mask.at, sizeof op->dst);
-    op->src[0][0] = condition.at[0];
-    op->src[1][0] = l->exec;
-    op->src[1][1] = l->exec + 1;
-    op->is_scalar = true;
+    Step *step = emit_step(l, STEP_PACK);
+    memcpy(step->dst, mask.at, sizeof step->dst);
+    step->src[0][0] = condition.at[0];
+    step->src[1][0] = l->exec;
+    step->src[1][1] = l->exec + 1;
+    step->is_scalar = true;
     return mask;
 }
 
@@ -50,9 +50,9 @@ Val lanes_of_mask_value(Lower *l, Val mask)
 
     const u32 slots[] = {scalar_slot(l, low(mask)), scalar_slot(l, high(mask))};
     const Val row = new_temp(l, ROW);
-    Op *op = emit_step(l, STEP_UNPACK);
-    op->dst[0] = row.at[0];
-    memcpy(op->src[0], slots, sizeof slots);
+    Step *step = emit_step(l, STEP_UNPACK);
+    step->dst[0] = row.at[0];
+    memcpy(step->src[0], slots, sizeof slots);
     return row;
 }
 
@@ -61,13 +61,13 @@ Val any_set(Lower *l, Val mask) { return mask.shape[1] || mask.at[1] ? OP1(nonze
 static Val cross(Lower *l, StepKind kind, Val word, u32 index)
 {
     const Val result = new_temp(l, kind == STEP_PERMUTE ? ROW : SCALAR);
-    Op *op = emit_step(l, kind);
+    Step *step = emit_step(l, kind);
 
-    op->dst[0] = result.at[0];
-    op->src[0][0] = word.at[0];
-    op->src[1][0] = index;
-    op->is_scalar = kind != STEP_PERMUTE;
-    op->mask = kind == STEP_FIRST_LANE ? l->exec : SLOT_ALL;
+    step->dst[0] = result.at[0];
+    step->src[0][0] = word.at[0];
+    step->src[1][0] = index;
+    step->is_scalar = kind != STEP_PERMUTE;
+    step->mask = kind == STEP_FIRST_LANE ? l->exec : SLOT_ALL;
     return result;
 }
 
@@ -107,10 +107,10 @@ void stop_if(Lower *l, Val condition, WaveStatus status, const char *why)
         return;
     const Val lanes = mask_of_lanes(l, low(condition));
     const u32 slots[] = {scalar_slot(l, low(lanes)), scalar_slot(l, high(lanes))};
-    Op *op = emit_step(l, STEP_CHECK);
-    memcpy(op->src[0], slots, sizeof slots);
-    op->k = status;
-    op->data = why;
+    Step *step = emit_step(l, STEP_CHECK);
+    memcpy(step->src[0], slots, sizeof slots);
+    step->k = status;
+    step->data = why;
 }
 
 void fault_if(Lower *l, Val condition, FaultId fault)
@@ -119,9 +119,9 @@ void fault_if(Lower *l, Val condition, FaultId fault)
         return;
     const Val lanes = mask_of_lanes(l, low(condition));
     const u32 slots[] = {scalar_slot(l, low(lanes)), scalar_slot(l, high(lanes))};
-    Op *op = emit_step(l, STEP_FAULT);
-    memcpy(op->src[0], slots, sizeof slots);
-    op->k = fault;
+    Step *step = emit_step(l, STEP_FAULT);
+    memcpy(step->src[0], slots, sizeof slots);
+    step->k = fault;
 }
 
 void write_exec(Lower *l, Val mask)

@@ -112,7 +112,7 @@ static Val register_word(Lower *l, Register *reg, u32 index)
             reg->slots[word] = reg->is_local && unused->count ? unused->at[--unused->count] : new_slots(l, shape, 1);
             if (reg->is_local)
                 continue;
-            PUSH(l->arena, l->program->junk, {reg->slots[word], reg->is_row});
+            PUSH(l->arena, l->program->undefined_places, {reg->slots[word], reg->is_row});
             PUSH(&l->scratch, l->routine->places, {reg->slots[word], reg->is_row});
         }
     }
@@ -186,7 +186,7 @@ Wide read_bits(Lower *l, const Operand *operand)
     switch (operand->kind) {
     case OPERAND_VIRTUAL:
         if (operand->flags & IS_UNDEF && !(operand->flags & IS_DEF))
-            return wide_junk(l, operand->sub.bits ? operand->sub.bits : stored_bits(l, operand->index));
+            return wide_undef(l, operand->sub.bits ? operand->sub.bits : stored_bits(l, operand->index));
         return read_virtual(l, operand);
     case OPERAND_PHYSICAL:
         /* Allocation is free to put any value in such a register. */
@@ -213,7 +213,7 @@ Wide read_old(Lower *l, const Operand *result)
 
     /* The first value of a virtual register owes nothing to what was there. */
     if (reg && (reg->def_count == 1 || result->flags & IS_UNDEF))
-        return wide_junk(l, operand_bits(l->function, result));
+        return wide_undef(l, operand_bits(l->function, result));
     return read_bits(l, result);
 }
 

@@ -12,11 +12,11 @@ static Wide trimmed(Lower *l, Wide value)
     return value;
 }
 
-Wide wide_junk(Lower *l, u32 bits)
+Wide wide_undef(Lower *l, u32 bits)
 {
     const Wide value = wide_zero(l, bits);
     EACH_WORD(i, value)
-        value.words[i] = junk();
+        value.words[i] = undef();
     return trimmed(l, value);
 }
 
@@ -65,8 +65,8 @@ Wide wide_resize(Lower *l, Wide value, u32 bits, Extension extension)
     const Wide result = wide_zero(l, bits);
     const u32 top = (value.bits - 1) / 32, used = value.bits - top * 32;
     const Val filled = extension == EXTEND_SIGN ? bit_field(l, value.words[top], 0, used, true)
-                                                : with_field(l, junk(), value.words[top], 0, used);
-    const Val above = extension == EXTEND_ANY || words_for(bits) == top + 1 ? junk() : OP2(ashr, filled, constant(31));
+                                                : with_field(l, undef(), value.words[top], 0, used);
+    const Val above = extension == EXTEND_ANY || words_for(bits) == top + 1 ? undef() : OP2(ashr, filled, constant(31));
     EACH_WORD(i, result)
         result.words[i] = i < top ? value.words[i] : i == top ? filled : above;
     return trimmed(l, result);

@@ -23,7 +23,7 @@ static Wide inheriting_poison(Lower *l, Wide result, const Wide *sources, u32 co
 
     for (u32 i = 0; i < words_for(result.bits); i++) {
         const Val word = result.words[i];
-        if (!is_constant(word) && !(word.shape[0] == SCALAR && word.at[0] == SLOT_JUNK))
+        if (!is_constant(word) && !(word.shape[0] == SCALAR && word.at[0] == SLOT_UNDEF))
             continue;
         for (u32 source = 0; source < count; source++)
             if (!is_constant(word_of(sources[source], 0)))
@@ -187,7 +187,7 @@ void lower_insert_element(Lower *l, const Inst *inst)
 /* Poison is followed by the word, and would take with it the elements that share one. */
 static Wide omitted_element(Lower *l, u32 bits)
 {
-    return (bits % 32 ? wide_undefined_if : wide_poison_if)(l, wide_junk(l, bits), constant(1), EXCUSE_shuffle_mask);
+    return (bits % 32 ? wide_undefined_if : wide_poison_if)(l, wide_undef(l, bits), constant(1), EXCUSE_shuffle_mask);
 }
 
 void lower_shuffle(Lower *l, const Inst *inst)
@@ -218,8 +218,8 @@ Wide cast_address(Lower *l, Wide pointer, u32 from, u32 to, bool may_be_null)
     if (from_segment && to == SPACE_FLAT) {
         /* gfx8 has no aperture registers, and its code reads them from memory through these. */
         if (!target_has(l->target, HAS_GFX9)) {
-            meaning(l, ARG_QUEUE_PTR);
-            meaning(l, ARG_IMPLICIT_PTR);
+            launch_value(l, ARG_QUEUE_PTR);
+            launch_value(l, ARG_IMPLICIT_PTR);
         }
         l->program->uses_apertures = true;
         const Val flat = pair(value, constant(from == SPACE_LDS ? APERTURE_SHARED : APERTURE_PRIVATE));
@@ -228,7 +228,7 @@ Wide cast_address(Lower *l, Wide pointer, u32 from, u32 to, bool may_be_null)
     if (from == SPACE_FLAT && to_segment)
         return wide(l, may_be_null ? choose(l, any_set(l, value), low(value), segment_null) : low(value), 32);
     if (from_segment || to_segment || from == SPACE_REGION || to == SPACE_REGION)
-        return wide_poison_if(l, wide_junk(l, 64), constant(1), EXCUSE_invalid_cast);
+        return wide_poison_if(l, wide_undef(l, 64), constant(1), EXCUSE_invalid_cast);
     if (pointer.bits > 64 || to - 7 <= 2)
         unsupported(l, "a cast of a buffer pointer");
     return wide(l, from == SPACE_CONSTANT32 ? pair(value, constant(l->function->high_address_bits)) : value, 64);

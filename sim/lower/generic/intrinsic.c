@@ -287,7 +287,7 @@ static Val moved_word(Lower *l, const Inst *inst, u32 word)
         return swizzle(l, first, field(l, 1));
     /* In wave32 the instruction does nothing, so that its result is never written. */
     if (named(inst, "permlane64"))
-        return l->target.lanes == 64 ? permlane64(l, first) : junk();
+        return l->target.lanes == 64 ? permlane64(l, first) : undef();
     if (named(inst, "permlane"))
         return permlane16(l, first, word_of(argument(l, 1), word), pair(value(l, 2), value(l, 3)), named(inst, "x16"),
                           field(l, 4), field(l, 5));
@@ -435,7 +435,7 @@ static bool is_withheld(const Function *function, Argument argument, const char 
     return !function->arguments[argument].reg.bits && !is_always_zero;
 }
 
-static Val launch_value(Lower *l, Argument argument, const char *waiver)
+static Val given_value_of(Lower *l, Argument argument, const char *waiver)
 {
     enum { UNIT_LDS_KERNEL_ID = UNIT_SGPR + 15 };
 
@@ -443,7 +443,7 @@ static Val launch_value(Lower *l, Argument argument, const char *waiver)
         return NOTHING;
     if (argument == ARG_LDS_KERNEL_ID && l->function != l->program->function)
         return read_unit(l, UNIT_LDS_KERNEL_ID);
-    const Val given = meaning(l, argument);
+    const Val given = launch_value(l, argument);
     return poison_if(l, given.shape[1] ? given : with_promised_result(l, given, 32),
                      constant(is_withheld(l->function, argument, waiver)), EXCUSE_withheld_input);
 }
@@ -546,7 +546,7 @@ static bool lower_named(Lower *l, const Inst *inst, const char *name)
     }
     for (u32 i = 0; i < COUNT(launch_intrinsics); i++) {
         if (equals(name, launch_intrinsics[i].name)) {
-            set_result(l, 0, launch_value(l, launch_intrinsics[i].argument, launch_intrinsics[i].waiver));
+            set_result(l, 0, given_value_of(l, launch_intrinsics[i].argument, launch_intrinsics[i].waiver));
             return true;
         }
     }

@@ -172,10 +172,10 @@ void lower_block_move(Lower *l, const Inst *inst)
         slots[i][0] = row_slot(l, low(operands[i]));
         slots[i][1] = row_slot(l, high(operands[i]));
     }
-    Op *op = emit_step(l, STEP_BLOCK_MOVE);
-    memcpy(op->src, slots, sizeof slots);
-    op->mask = l->exec;
-    op->data = arena_copy(l->arena, &move, sizeof move);
+    Step *step = emit_step(l, STEP_BLOCK_MOVE);
+    memcpy(step->src, slots, sizeof slots);
+    step->mask = l->exec;
+    step->data = arena_copy(l->arena, &move, sizeof move);
     l->program->has_stores = l->program->has_block_moves = true;
 }
 

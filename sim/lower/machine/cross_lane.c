@@ -173,8 +173,8 @@ void lower_permlane_swap(Lower *l, const Inst *inst)
     /* Generic code has no values in the lanes that are off. */
     const Val exists = inst_is_generic(inst) ? is_active(l, partner) : constant(1);
 
-    write_value(l, operand_at(l, 0), choose(l, is_upper, choose(l, exists, permute(l, b, partner), junk()), a));
-    write_value(l, operand_at(l, 1), choose(l, is_upper, b, choose(l, exists, permute(l, a, partner), junk())));
+    write_value(l, operand_at(l, 0), choose(l, is_upper, choose(l, exists, permute(l, b, partner), undef()), a));
+    write_value(l, operand_at(l, 1), choose(l, is_upper, b, choose(l, exists, permute(l, a, partner), undef())));
 }
 
 /* From gfx10 on, each half of a wave64 permutes by itself. */
@@ -193,12 +193,12 @@ Val forward_permute(Lower *l, Val address, Val word)
 {
     const u32 to = row_slot(l, addressed_lane(l, address)), from = row_slot(l, word);
     const Val result = new_temp(l, ROW);
-    Op *op = emit_step(l, STEP_SCATTER);
+    Step *step = emit_step(l, STEP_SCATTER);
 
-    op->dst[0] = result.at[0];
-    op->src[0][0] = from;
-    op->src[1][0] = to;
-    op->src[2][0] = l->exec;
+    step->dst[0] = result.at[0];
+    step->src[0][0] = from;
+    step->src[1][0] = to;
+    step->src[2][0] = l->exec;
     return result;
 }
 

@@ -107,15 +107,15 @@ static void emit_access(Lower *l, Address address, const Access *access)
 {
     const bool is_plain =
         !access->atomic && access->bytes % 4 == 0 && access->space != MEMORY_PRIVATE && access->space != MEMORY_GDS;
-    Op *op = emit_step(l, STEP_MEMORY);
+    Step *step = emit_step(l, STEP_MEMORY);
 
-    op->data = access;
-    op->mask = address.mask ? address.mask : l->exec;
-    op->is_scalar = address.is_scalar;
+    step->data = access;
+    step->mask = address.mask ? address.mask : l->exec;
+    step->is_scalar = address.is_scalar;
     if (l->options.is_launch && is_plain && !address.is_scalar)
-        op->run = l->program->kernels->mapped_access;
+        step->run = l->program->rows->mapped_access;
     else if (l->options.is_launch && is_plain && access->space == MEMORY_GLOBAL && !access->stores)
-        op->run = run_mapped_scalar_load;
+        step->run = run_mapped_scalar_load;
     l->program->has_stores |= access->stores;
     l->program->has_global_atomics |= access->atomic && access->space <= MEMORY_FLAT;
 }

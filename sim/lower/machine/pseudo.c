@@ -99,7 +99,7 @@ static void place_piece(Lower *l, Wide whole, u32 operand)
 
 void lower_reg_sequence(Lower *l, const Inst *inst)
 {
-    const Wide whole = wide_junk(l, operand_bits(l->function, operand_at(l, 0)));
+    const Wide whole = wide_undef(l, operand_bits(l->function, operand_at(l, 0)));
 
     for (u32 i = 1; i < inst->explicit_count; i += 2)
         place_piece(l, whole, i);
@@ -110,7 +110,7 @@ void lower_insert_subreg(Lower *l, const Inst *inst)
 {
     const u32 bits = operand_bits(l->function, operand_at(l, 0));
     const Wide whole =
-        inst_is(inst, OP_SUBREG_TO_REG) ? wide_junk(l, bits) : wide_slice(l, read_bits(l, operand_at(l, 1)), 0, bits);
+        inst_is(inst, OP_SUBREG_TO_REG) ? wide_undef(l, bits) : wide_slice(l, read_bits(l, operand_at(l, 1)), 0, bits);
 
     place_piece(l, whole, 2);
     write_bits(l, operand_at(l, 0), whole);
@@ -133,7 +133,7 @@ void lower_inline_assembly(Lower *l, const Inst *inst)
     }
     EACH_OPERAND(operand, inst)
         if (operand->kind == OPERAND_VIRTUAL && operand->flags & IS_DEF)
-            write_bits(l, operand, wide_junk(l, operand_bits(l->function, operand)));
+            write_bits(l, operand, wide_undef(l, operand_bits(l->function, operand)));
     commit_writes(l);
     EACH_OPERAND(operand, inst)
         if (operand->tied_to && operand->tied_to <= inst->count && operand_is_register(operand))
@@ -229,7 +229,7 @@ void lower_scalar_spill(Lower *l, const Inst *inst)
     for (u32 i = 0; i < words_for(value.bits); i++) {
         if (!(*slots)[i]) {
             (*slots)[i] = new_slots(l, SCALAR, 1);
-            PUSH(l->arena, l->program->junk, {(*slots)[i], false});
+            PUSH(l->arena, l->program->undefined_places, {(*slots)[i], false});
             PUSH(&l->scratch, l->routine->places, {(*slots)[i], false});
         }
         if (inst->results)
@@ -258,7 +258,7 @@ void lower_vector_spill(Lower *l, const Inst *inst)
 Wide indexed_element(Lower *l, Wide vector, u32 bits, Val index)
 {
     const u32 count = bits ? vector.bits / bits : 0;
-    Wide result = wide_junk(l, bits);
+    Wide result = wide_undef(l, bits);
 
     if (is_constant(index))
         return constant_value(index) < count ? wide_slice(l, vector, index.at[0] * bits, bits) : result;

@@ -39,34 +39,34 @@ typedef struct {
     u32 followed_lane; /* see AccessLog */
     Arena *arena;
     InputRow **input_rows; /* by unit */
-} Stage;
+} Setup;
 
-/* The stage's functions, programs and `source` must be set. */
-void stage_init(Arena *arena, Stage *stage);
-void stage_set_trial(Stage *stage, const Trial *trial);
+/* The setup's functions, programs and `source` must be set. */
+void setup_init(Arena *arena, Setup *setup);
+void setup_set_trial(Setup *setup, const Trial *trial);
 /* Gives a register its value at entry. */
-void stage_set_input(const Stage *stage, Wave *wave, const Input *input);
+void setup_set_input(const Setup *setup, Wave *wave, const Input *input);
 /* The name under which a register's value is drawn and stored: the waves of a workgroup get values of their own. */
 static inline u32 input_name(u32 wave, u32 unit) { return unit + wave * 4 * UNIT_COUNT; }
 
-static inline u32 stage_frame_base(const Stage *stage)
+static inline u32 setup_frame_base(const Setup *setup)
 {
-    return stage->starts_stack ? 0 : stage->trial->frame_step * STACK_ALIGN;
+    return setup->starts_stack ? 0 : setup->trial->frame_step * STACK_ALIGN;
 }
 
 /* By how much the program moves its frame up from the base. */
-static inline u32 stage_realignment(const Stage *stage, const Program *program)
+static inline u32 setup_realignment(const Setup *setup, const Program *program)
 {
-    return -stage_frame_base(stage) & (program->own_align - 1);
+    return -setup_frame_base(setup) & (program->own_align - 1);
 }
 
 /* Where one of the program's stack objects lies in this trial. */
-static inline Extent stage_object(const Stage *stage, const Program *program, u32 index)
+static inline Extent setup_object(const Setup *setup, const Program *program, u32 index)
 {
     const FrameObject *object = &program->objects.at[index];
-    const u32 base = stage_frame_base(stage) + (object->declared->is_fixed ? 0 : stage_realignment(stage, program));
+    const u32 base = setup_frame_base(setup) + (object->declared->is_fixed ? 0 : setup_realignment(setup, program));
     return (Extent){base + object->extent.start, base + object->extent.end};
 }
 
 /* The original's object that holds the address, or failing that ends at it; else -1. */
-i32 stage_object_at(const Stage *stage, u32 address);
+i32 setup_object_at(const Setup *setup, u32 address);

@@ -1,0 +1,64 @@
+/* The values of a trial: any register lane or memory word is a pure function of a Generator and its name. */
+#pragma once
+
+#include "sim/step/lane_math.h"
+#include "sim/step/program.h"
+
+enum { PALETTE_SIZE = 16 };
+
+typedef struct {
+    u32 palette[2][PALETTE_SIZE]; /* low and high words of the special values */
+    u32 lane_keys[MAX_LANES];     /* lanes with one key get the same values */
+    u32 key;
+    u32 random_below, small_below; /* of 256: random bits, then small values, then the palette */
+    u32 small_mask, palette_mask;
+    u32 independent_halves; /* 1 where the two words of a pair are chosen apart, else 0 */
+    u32 pair_parity;        /* 1 where register pairs start at odd numbers */
+    u32 memory_masks[2];    /* clear bits of memory words, so that pointers loaded from them are aligned */
+    u32 step_mask;          /* the same for placeholders and other values that steps draw */
+    struct Given *given;    /* where set, has the last word on every value */
+} Generator;
+
+LANE_INLINE u32 generate_choice(const Generator *generator, u32 seed, u32 half)
+{
+    return hash_words(seed, (half & generator->independent_halves) + 1);
+}
+
+LANE_INLINE u32 generate_pick(const Generator *generator, u32 seed, u32 half, u32 choice, u32 special)
+{
+    const u32 bits = hash_words(seed, half + 3),
+              small = half & ~generator->independent_halves ? 0 : bits >> (choice >> 8 & 3) & generator->small_mask;
+    return choice >> 24 < generator->random_below ? bits : choice >> 24 < generator->small_below ? small : special;
+}
+
+/* One half of the pair that `seed` names. */
+LANE_INLINE u32 generate_word(const Generator *generator, u32 seed, u32 half)
+{
+    const u32 choice = generate_choice(generator, seed, half);
+    return generate_pick(generator, seed, half, choice,
+                         generator->palette[half][choice >> 16 & generator->palette_mask]);
+}
+
+LANE_INLINE u32 register_seed(const Generator *generator, u32 name)
+{
+    return hash_words((name + generator->pair_parity) / 2, generator->key);
+}
+LANE_INLINE u32 register_half(const Generator *generator, u32 name) { return (name + generator->pair_parity) & 1; }
+LANE_INLINE u32 generate_scalar(const Generator *generator, u32 name)
+{
+    return generate_word(generator, register_seed(generator, name), register_half(generator, name));
+}
+
+LANE_INLINE u32 memory_high(u32 space, u32 high) { return high + space * 0x3c6ef372; }
+
+/* `high` comes from memory_high. */
+LANE_INLINE u32 memory_seed(const Generator *generator, u32 low, u32 high)
+{
+    return hash_words(hash_words(high, generator->key), low >> 3);
+}
+
+LANE_INLINE u32 generate_memory(const Generator *generator, u32 low, u32 high)
+{
+    return generate_word(generator, memory_seed(generator, low, high), low >> 2 & 1) &
+           generator->memory_masks[low >> 2 & 1];
+}

@@ -1,0 +1,271 @@
+#include "sim/inputs/setup.h"
+
+#include "sim/exec/rows.h"
+#include "sim/inputs/given.h"
+#include "sim/verify/sparse.h"
+
+enum {
+    CALL_AREA = 1 << 16,       /* above a frame, for outgoing arguments and callees */
+    FOREIGN_PRIVATE = 1 << 20, /* at the least */
+    LARGEST_KERNARGS = 1 << 16,
+    /* Each noalias pointer gets a range of its own. They lie no round distance apart, which an index might cover. */
+    NOALIAS_STEP = 0x53,
+    NOALIAS_SEGMENT_STEP = 0x01130000,
+    NOALIAS_RANGES = 100,
+};
+
+static Region new_region(Arena *arena, u32 size) { return (Region){NEW(arena, u8, size + REGION_PADDING), size}; }
+
+static const char *object_key(Arena *arena, const StackObject *object)
+{
+    return arena_printf(arena, "%d %s", object->is_fixed, stack_object_key(arena, object));
+}
+
+static void pair_objects(Setup *setup)
+{
+    const Program *ours = setup->reference, *theirs = setup->program;
+    Arena scratch = {0};
+    Names by_key = {0};
+
+    EACH(object, theirs->objects) {
+        const char *key = object_key(&scratch, object->declared);
+        names_add(&scratch, &by_key, key, strlen(key), object);
+    }
+    setup->twins = NEW(setup->arena, i32, ours->objects.count);
+    setup->frames_agree = ours->own_align == theirs->own_align || setup->original->is_entry;
+    for (u32 i = 0; i < ours->objects.count; i++) {
+        const FrameObject *object = &ours->objects.at[i],
+                          *twin = names_get(&by_key, object_key(&scratch, object->declared));
+        setup->twins[i] = twin ? (i32)(twin - theirs->objects.at) : NO_TWIN;
+        if (!object->declared->is_fixed && !object->declared->is_spill && object->extent.end > object->extent.start)
+            setup->frames_agree &= twin && twin->extent.start == object->extent.start;
+    }
+    setup->frames_agree &= !ours->has_inside_calls && !ours->grows_stack;
+    arena_free(&scratch);
+}
+
+static void note_arguments(Setup *setup)
+{
+    const Function *original = setup->original;
+    const IrSymbol *ir = original->ir;
+    u32 explicit_bytes = 0;
+
+    if (setup->source.is_kernel)
+        explicit_bytes = ir && ir->arguments.count ? ir->argument_bytes : original->explicit_kernarg_size;
+    else if (ir)
+        setup->arguments = place_arguments(original->target, ir->convention, ir->arguments);
+    setup->explicit_bytes = MIN(explicit_bytes, LARGEST_KERNARGS);
+    setup->layout = kernarg_layout(original, setup->explicit_bytes);
+    for (u32 i = 0; ir && i < ir->arguments.count; i++)
+        setup->has_noalias_segments |= ir->arguments.at[i].noalias && ir->arguments.at[i].size == sizeof(u32);
+}
+
+void setup_init(Arena *arena, Setup *setup)
+{
+    const Program *reference = setup->reference, *changed = setup->program;
+
+    setup->arena = arena;
+    setup->input_rows = NEW(arena, InputRow *, UNIT_COUNT);
+    setup->starts_stack = setup->original->is_entry ||
+                          (setup->original->ir && starts_with(setup->original->ir->convention, "amdgpu_cs_chain"));
+    setup->frame_size = MAX(reference->frame_size, changed->frame_size);
+    if (setup->frame_size && !setup->original->is_entry)
+        setup->frame_size += MAX(reference->own_align, changed->own_align) - STACK_ALIGN;
+    if (reference->has_calls || changed->has_calls)
+        setup->frame_size += CALL_AREA + 2 * MAX(reference->frame_align, changed->frame_align);
+    setup->foreign_private = FOREIGN_PRIVATE;
+    /* llc scales the size of such an object by the lanes, and its address too. */
+    if (reference->grows_stack) {
+        setup->frame_size += LARGEST_STACK * MAX_LANES;
+        setup->foreign_private += LARGEST_STACK * MAX_LANES;
+    }
+    pair_objects(setup);
+    if (changed->lds_size > reference->lds_size)
+        setup->foreign_lds = (Extent){reference->lds_size, changed->lds_size};
+    setup->source.runs_whole_group = setup->source.is_kernel && (reference->has_barriers || changed->has_barriers);
+    /* A callable function's registers stay plain inputs, unless the original asks for them by meaning. */
+    for (u32 argument = 0; argument < ARG_COUNT; argument++)
+        setup->bound_arguments |= (u32)(setup->original->is_entry || reference->launch_values[argument].is_used)
+                                  << argument;
+    note_arguments(setup);
+    if (setup->bound_arguments) {
+        setup->dispatch[0] = new_region(arena, setup->layout.size);
+        setup->dispatch[1] = new_region(arena, DISPATCH_BYTES);
+        setup->dispatch[2] = new_region(arena, QUEUE_BYTES);
+    }
+}
+
+i32 setup_object_at(const Setup *setup, u32 address)
+{
+    i32 found = -1;
+
+    for (u32 i = 0; i < setup->reference->objects.count; i++) {
+        const Extent object = setup_object(setup, setup->reference, i);
+        if (address >= object.start && address < object.end)
+            return (i32)i;
+        if (address == object.end && object.end > object.start)
+            found = (i32)i;
+    }
+    return found;
+}
+
+static bool is_shaped(const IrArgument *argument)
+{
+    return (argument->is_pointer && argument->size <= sizeof(u64)) || promise_says_something(&argument->promise);
+}
+
+/* Makes an address of it that only this argument can be, if it is noalias. */
+static u64 shaped_pointer(const Setup *setup, const IrArgument *argument, u64 pointer)
+{
+    const u32 range = (u32)(argument - setup->original->ir->arguments.at) % NOALIAS_RANGES + 1;
+
+    if (argument->size == sizeof(u32) && argument->noalias)
+        return (u16)pointer + range * NOALIAS_SEGMENT_STEP;
+    if (argument->size == sizeof(u32))
+        return pointer +
+               (argument->space == SPACE_PRIVATE && pointer < setup->foreign_private ? setup->foreign_private : 0);
+    if (argument->noalias)
+        return (u32)pointer | (u64)(NOALIAS_FIRST + range * NOALIAS_STEP) << 32;
+    return pointer & low_bits(ADDRESS_BITS) & ~((u64)NOALIAS_FIRST << 32);
+}
+
+static void shape_kernel_argument(const Setup *setup, const IrArgument *argument, u8 *bytes)
+{
+    const u32 size = (argument->promise.bits + 7) / 8;
+
+    if (!size || size > sizeof(u64) || (argument->elements > 1 && argument->promise.bits % 8))
+        return;
+    for (u32 at = 0; at < argument->elements * size && at + size <= argument->size; at += size) {
+        u64 value = 0;
+        memcpy(&value, bytes + at, size);
+        if (argument->is_pointer)
+            value = shaped_pointer(setup, argument, value) & ~(u64)(MAX(setup->reference->largest_align, 1U) - 1);
+        value = promise_fit(&argument->promise, value);
+        memcpy(bytes + at, &value, size);
+    }
+}
+
+static void fill_kernargs(Setup *setup)
+{
+    const Trial *trial = setup->trial;
+    const IrSymbol *ir = setup->original->ir;
+    u8 *bytes = setup->dispatch[0].bytes + setup->layout.explicit_start;
+
+    for (u32 at = 0; at < setup->explicit_bytes; at += 4) {
+        const u32 *fixed = trial_overridden(trial, NAME_KERNARG + at / 4);
+        const u32 word =
+            fixed ? *fixed : generate_scalar(&trial->generator, NAME_KERNARG + at / 4) & trial->register_mask;
+        memcpy(bytes + at, &word, sizeof word);
+    }
+    for (u32 i = 0; ir && i < ir->arguments.count; i++) {
+        const IrArgument *argument = &ir->arguments.at[i];
+        if (is_shaped(argument) && argument->offset + argument->size <= setup->explicit_bytes)
+            shape_kernel_argument(setup, argument, bytes + argument->offset);
+    }
+    for (u32 at = 0, word; trial->generator.given && at < setup->explicit_bytes; at += 4) {
+        memcpy(&word, bytes + at, sizeof word);
+        word = given_value(trial->generator.given, GIVEN_ARGUMENT, at, word);
+        memcpy(bytes + at, &word, sizeof word);
+    }
+    describe_dispatch(setup->original, &trial->geometry, setup->layout, setup->dispatch);
+}
+
+/* The first that is on, going round from the trial's choice. */
+static u32 lane_to_follow(u64 lanes, u32 choice)
+{
+    const u64 above = lanes & ~low_bits(choice % MAX_LANES);
+    return lanes ? (u32)__builtin_ctzll(above ? above : lanes) : 0;
+}
+
+void setup_set_trial(Setup *setup, const Trial *trial)
+{
+    const u32 lanes = setup->source.lanes;
+
+    setup->trial = trial;
+    setup->serial++;
+    setup->wave_count = setup->source.runs_whole_group ? (block_items(&trial->geometry) - 1) / lanes + 1 : 1;
+    for (u32 i = 0; i < setup->wave_count; i++) {
+        const u64 existing =
+            setup->bound_arguments ? wave_item_ids(&trial->geometry, trial->wave + i, lanes, setup->item_ids[i]) : 0;
+        setup->lanes[i] = trial->exec & (setup->source.is_kernel ? existing : low_bits(lanes));
+    }
+    setup->followed_lane = lane_to_follow(setup->lanes[0], trial->lane_choice % lanes);
+    if (setup->bound_arguments)
+        fill_kernargs(setup);
+}
+
+static u32 lanes_of_unit(const Wave *wave, u32 unit) { return unit >= UNIT_VGPR ? wave->lanes : 1; }
+
+static void draw_input(const Setup *setup, const Wave *wave, u32 unit, u32 *values)
+{
+    const Trial *trial = setup->trial;
+    const PointerUse use = setup->reference->pointer_uses[unit];
+    const u32 keep = trial->register_mask & ~(MAX(use.align, 1U) - 1), name = input_name(wave->index, unit),
+              *fixed = trial->override_count ? trial_overridden(trial, unit) : NULL, count = lanes_of_unit(wave, unit);
+
+    if (fixed)
+        for (u32 lane = 0; lane < count; lane++)
+            values[lane] = *fixed;
+    else if (unit >= UNIT_VGPR)
+        wave->program->rows->generate_row(&trial->generator, name, keep, count, values);
+    else
+        *values = unit == UNIT_SCC ? hash_words(name, trial->generator.key) >> 31
+                                   : generate_scalar(&trial->generator, name) & keep;
+    if (!use.is_private || !setup->frame_size)
+        return;
+    for (u32 lane = 0; lane < count; lane++)
+        values[lane] += values[lane] < setup->foreign_private ? setup->foreign_private : 0;
+}
+
+/* A 64-bit element is shaped whole, whichever of its registers is wanted. */
+static void shape_input(const Setup *setup, const Wave *wave, const ArgumentRegister *reg, u32 *values)
+{
+    const IrArgument *argument = reg->argument;
+    const u32 words = argument->promise.bits > 32 ? 2 : 1, own = reg->word % words;
+    const ArgumentRegister *partner = own ? reg - 1 : reg + 1;
+    u32 others[MAX_LANES] = {0};
+
+    if (words == 2 && (partner == setup->arguments.at + setup->arguments.count || partner->argument != argument ||
+                       unit_file(partner->unit) != unit_file(reg->unit)))
+        return;
+    if (words == 2)
+        draw_input(setup, wave, partner->unit, others);
+    for (u32 lane = 0; lane < lanes_of_unit(wave, reg->unit); lane++) {
+        u64 value = own ? others[lane] | (u64)values[lane] << 32 : values[lane] | (u64)others[lane] << 32;
+        if (argument->is_pointer)
+            value = shaped_pointer(setup, argument, value);
+        u32 element[] = {(u32)value, (u32)(value >> 32)};
+        if (promise_says_something(&argument->promise))
+            fit_registers(argument, element, words);
+        values[lane] = element[own];
+    }
+}
+
+static void make_input(const Setup *setup, const Wave *wave, u32 unit, u32 *values)
+{
+    const i32 index = find_argument_register(&setup->arguments, unit);
+
+    draw_input(setup, wave, unit, values);
+    if (index >= 0 && is_shaped(setup->arguments.at[index].argument))
+        shape_input(setup, wave, &setup->arguments.at[index], values);
+    given_row(setup->trial->generator.given, GIVEN_REGISTER, input_name(wave->index, unit), values,
+              lanes_of_unit(wave, unit));
+}
+
+void setup_set_input(const Setup *setup, Wave *wave, const Input *input)
+{
+    u32 *slots = wave->file + input->place.slot;
+
+    if (!input->place.is_row || wave->index) {
+        make_input(setup, wave, input->unit, slots);
+        return;
+    }
+    /* Made once in a trial, for both sides. */
+    InputRow **row = &setup->input_rows[input->unit];
+    if (!*row)
+        *row = arena_alloc_aligned(setup->arena, sizeof(InputRow), _Alignof(InputRow));
+    if ((*row)->serial != setup->serial)
+        make_input(setup, wave, input->unit, (*row)->values);
+    (*row)->serial = setup->serial;
+    memcpy(slots, (*row)->values, wave->lanes * sizeof *slots);
+}
