@@ -172,7 +172,7 @@ static void check_handler(Wave *wave, const RowHandlers *rows, LaneId id, Random
             in[i] = file[step.src[i][0] + lane] | (u64)file[step.src[i][1] + lane] << 32;
         const u64 got = file[step.dst[0] + lane] |
                         (lane_type_bits(function->result) == 64 ? (u64)file[step.dst[1] + lane] << 32 : 0);
-        cr_assert_eq(got, function->compute(in[0], in[1], in[2], step.k), "lane function %u at %s", id, kernels->name);
+        cr_assert_eq(got, function->compute(in[0], in[1], in[2], step.k), "lane function %u at %s", id, rows->name);
     }
 }
 
