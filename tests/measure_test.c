@@ -1,4 +1,4 @@
-#include "sim/cli/measure.h"
+#include "sim/driver/measure.h"
 #include "tests/support.h"
 
 #include <inttypes.h>

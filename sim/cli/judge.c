@@ -4,8 +4,8 @@
 #include "isa/mir/excerpt.h"
 #include "isa/mir/print.h"
 #include "isa/mir/read.h"
-#include "sim/cli/measure.h"
 #include "sim/driver/llc/blame.h"
+#include "sim/driver/measure.h"
 
 static const Module *usual_reference(Compilation *compilation)
 {

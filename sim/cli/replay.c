@@ -1,8 +1,8 @@
 /* Runs a result's stored programs on its stored values. Where it has none, the failure is searched for again. */
 #include "isa/mir/read.h"
-#include "sim/cli/measure.h"
 #include "sim/cli/show.h"
 #include "sim/cli/tracer.h"
+#include "sim/driver/measure.h"
 #include "traces/store.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "isa/mir/print.h"
 #include "isa/mir/read.h"
 #include "sim/cli/arguments.h"
-#include "sim/cli/measure.h"
 #include "sim/cli/tracer.h"
+#include "sim/driver/measure.h"
 
 #include <inttypes.h>
 

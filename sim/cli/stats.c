@@ -1,8 +1,8 @@
 #include "isa/mir/print.h"
 #include "isa/mir/query.h"
 #include "sim/cli/batch.h"
-#include "sim/cli/measure.h"
 #include "sim/cli/show.h"
+#include "sim/driver/measure.h"
 
 #include <inttypes.h>
 
