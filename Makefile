@@ -31,7 +31,7 @@ ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 OBJECTS := $(SIMD_OBJECTS) $(OBJECTS)
 endif
 PARTS := $(filter-out $(BUILD)/sim/cli/main.o,$(OBJECTS))
-TEST_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c))
+TEST_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c tests/operations/*.c))
 C_FILES := $(sort $(shell find isa opt sim traces tests -name '*.[ch]'))
 
 .PHONY: all demo test suite test-sanitized test-tools lint-agreement fuzz-reader fuzz-checker bench format lint install uninstall dist deb clean

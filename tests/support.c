@@ -105,6 +105,18 @@ Judgement judge_bodies(const char *cpu, const char *before, const char *after)
     return verify(test_arena(), function_of(cpu, before), function_of(cpu, after), (VerifyOptions){1, DEFAULT_TRIALS});
 }
 
+static void keep_registers(Registers *registers, const Wave *wave, const Event *event)
+{
+    EACH(word, event->words) {
+        const u32 vgpr = word->unit - 1U - UNIT_VGPR, sgpr = word->unit - 1U - UNIT_SGPR;
+        if (vgpr < GIVEN_VGPRS)
+            for (u32 lane = 0; lane < wave->lanes; lane++)
+                registers->vgprs[vgpr][lane] = wave_word(wave, word->place, lane);
+        if (sgpr < GIVEN_SGPRS)
+            registers->sgprs[sgpr] = wave_word(wave, word->place, 0);
+    }
+}
+
 static void keep_result(void *context, Wave *wave, const Step *step)
 {
     Execution *execution = context;
@@ -115,6 +127,14 @@ static void keep_result(void *context, Wave *wave, const Step *step)
         for (u32 lane = 0; lane < wave->lanes; lane++)
             execution->result[lane] |= (u64)(wave_word(wave, event->words.at[i].place, lane) & event->words.at[i].valid)
                                        << 32 * i;
+    if (execution->registers)
+        keep_registers(execution->registers, wave, event);
+}
+
+static void tell_of_instruction(void *context, Wave *wave, const Step *step)
+{
+    const Execution *execution = context;
+    execution->on_instruction(execution->context, program_source(wave->program, step).inst);
 }
 
 static void set_pair(Arena *arena, Grid *grid, u32 unit, const u64 *values)
@@ -127,34 +147,70 @@ static void set_pair(Arena *arena, Grid *grid, u32 unit, const u64 *values)
     }
 }
 
+static void set_inputs(Arena *arena, Grid *grid, const Execution *execution)
+{
+    u64 numbers[MAX_LANES];
+
+    for (u32 i = 0; i < 3; i++) {
+        set_pair(arena, grid, UNIT_VGPR + 2 * i, execution->inputs[i]);
+        set_pair(arena, grid, UNIT_SGPR + 2 * i, execution->inputs[i]);
+    }
+    for (u32 lane = 0; lane < MAX_LANES; lane++)
+        numbers[lane] = lane;
+    set_pair(arena, grid, UNIT_VGPR + 10, numbers);
+    set_pair(arena, grid, UNIT_SGPR + 8, (const u64[MAX_LANES]){buffer_address(0)});
+}
+
+static void set_registers(Arena *arena, Grid *grid, const Registers *registers)
+{
+    for (u32 i = 0; i < GIVEN_VGPRS; i++) {
+        PUSH(arena, grid->settings, {UNIT_VGPR + i});
+        memcpy(LAST(grid->settings).values, registers->vgprs[i], sizeof registers->vgprs[i]);
+    }
+    for (u32 i = 0; i < GIVEN_SGPRS; i++)
+        PUSH(arena, grid->settings, {UNIT_SGPR + i, {registers->sgprs[i]}});
+}
+
+static u32 *counting_buffer(void)
+{
+    u32 *buffer = NEW(test_arena(), u32, BUFFER_WORDS + REGION_PADDING);
+
+    for (u32 i = 0; i < BUFFER_WORDS; i++)
+        buffer[i] = i;
+    return buffer;
+}
+
 void execute(Execution *execution)
 {
-    Arena *arena = test_arena();
-    const Function *function = function_of(execution->cpu, execution->body);
-    Program *program = program_decode(
-        function, (DecodeOptions){.is_launch = true, .is_watched = execution->is_watched, .rows = execution->rows});
+    Arena arena = {0};
+    const Function *function =
+        function_from(execution->cpu, TEXT("%s%s", document_of(execution->body), execution->callees ?: ""));
+    Program *program =
+        program_decode(function, (DecodeOptions){.is_launch = true,
+                                                 .is_watched = execution->is_watched || execution->on_instruction,
+                                                 .rows = execution->rows});
     Grid grid = {
         {{MAX(execution->groups, 1U), 1, 1}, {execution->items ? execution->items : function->target.lanes, 1, 1}},
         .dynamic_lds = 4096,
         .threads = 1,
         .step_limit = 100000,
-        .hooks = {.event = keep_result, .event_context = execution}};
-    u64 numbers[MAX_LANES];
+        .hooks = {keep_result, execution->on_instruction ? tell_of_instruction : NULL, .context = execution,
+                  .event_context = execution}};
 
-    execution->buffer = NEW(arena, u32, BUFFER_WORDS + REGION_PADDING);
-    for (u32 i = 0; i < BUFFER_WORDS; i++)
-        execution->buffer[i] = i;
-    PUSH(arena, grid.buffers, {(u8 *)execution->buffer, BUFFER_WORDS * sizeof(u32)});
-    for (u32 i = 0; i < 3; i++) {
-        set_pair(arena, &grid, UNIT_VGPR + 2 * i, execution->inputs[i]);
-        set_pair(arena, &grid, UNIT_SGPR + 2 * i, execution->inputs[i]);
-    }
-    for (u32 lane = 0; lane < MAX_LANES; lane++)
-        numbers[lane] = lane;
-    set_pair(arena, &grid, UNIT_VGPR + 10, numbers);
-    set_pair(arena, &grid, UNIT_SGPR + 8, (const u64[MAX_LANES]){buffer_address(0)});
-    execution->outcome = grid_run(arena, program, &grid);
+    execution->buffer = execution->buffer ?: counting_buffer();
+    PUSH(&arena, grid.buffers, {(u8 *)execution->buffer, BUFFER_WORDS * sizeof(u32)});
+    if (execution->registers)
+        set_registers(&arena, &grid, execution->registers);
+    else
+        set_inputs(&arena, &grid, execution);
+    execution->outcome = grid_run(&arena, program, &grid);
+    if (execution->outcome.error)
+        execution->outcome.error = TEXT("%s", execution->outcome.error);
+
+    /* A test may run thousands of functions, too many to keep until it ends. */
     program_free(program);
+    module_free(belongings()->modules.at[--belongings()->modules.count]);
+    arena_free(&arena);
 }
 
 u64 evaluate(const char *cpu, const char *code, const char *result, u64 a, u64 b, u64 c)

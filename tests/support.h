@@ -4,17 +4,7 @@
 #include "sim/driver/llc/process.h"
 #include "sim/exec/grid.h"
 #include "sim/verify/verify.h"
-
-#include <criterion/criterion.h>
-
-/* Freed at the test's exit, like everything that the helpers below return. */
-Arena *test_arena(void);
-#define TEXT(...) arena_printf(test_arena(), __VA_ARGS__)
-const char *repeated(const char *text, u32 times);
-/* Replaces the first `old`, which must be there. */
-const char *replaced(const char *text, const char *old, const char *new);
-u32 occurrences(const char *text, const char *part);
-#define EXPECT_CONTAINS(text, part) cr_expect(strstr(text, part), "no '%s' in:\n%s", part, text)
+#include "tests/text.h"
 
 Module *parsed(const char *text);
 /* `cpu` may go on with attributes, as in "gfx1100+wavefrontsize64". */
@@ -25,7 +15,11 @@ static inline Function *function_of(const char *cpu, const char *body) { return 
 Judgement judge_bodies(const char *cpu, const char *before, const char *after);
 
 /* One workgroup on a buffer of BUFFER_WORDS, whose address starts in $sgpr8_sgpr9. $vgpr10 has each lane's number. */
-enum { BUFFER_WORDS = 4096 };
+enum { BUFFER_WORDS = 4096, GIVEN_VGPRS = 65, GIVEN_SGPRS = 48 };
+
+typedef struct {
+    u32 vgprs[GIVEN_VGPRS][MAX_LANES], sgprs[GIVEN_SGPRS];
+} Registers;
 
 typedef struct {
     const char *cpu, *body;
@@ -33,9 +27,13 @@ typedef struct {
     u32 items, groups;        /* 0 for one full wave */
     const struct RowHandlers *rows;
     bool is_watched;
+    const char *callees;  /* more documents, or NULL */
+    Registers *registers; /* if set, stands for the inputs, and is given what the last instruction names */
+    void (*on_instruction)(void *context, const Inst *inst); /* if set, is told of each that runs */
+    void *context;
 
     u64 result[MAX_LANES]; /* the first two words that the last instruction names */
-    u32 *buffer;           /* starts as 0, 1, 2... */
+    u32 *buffer;           /* if NULL, one is made that holds 0, 1, 2...; else it needs REGION_PADDING to spare */
     GridResult outcome;
 } Execution;
 

@@ -212,6 +212,7 @@ Test(wave, simd_levels_and_shortcuts_do_not_change_a_launch)
             Execution fast = plain;
             fast.rows = row_handlers_at(level);
             fast.is_watched = false;
+            fast.buffer = NULL;
             execute(&fast);
             cr_assert_null(fast.outcome.error);
             cr_assert_arr_eq(fast.result, plain.result, sizeof plain.result);
