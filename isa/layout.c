@@ -1,5 +1,4 @@
-/* Derives an opcode's explicit operands from its row and form, in LLVM's order. */
-#include "isa/opcode.h"
+#include "isa/layout.h"
 
 #include <stdlib.h>
 

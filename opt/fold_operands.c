@@ -1,6 +1,7 @@
 /* Puts constants and frame indexes into the instructions that use them, wherever the result is legal. */
 #include "isa/mir/edit.h"
 #include "isa/mir/query.h"
+#include "isa/relatives.h"
 #include "opt/pass.h"
 
 /* What one 32-bit word of a register always holds. Lanes that its definition left out are undefined, and may hold it

@@ -2,6 +2,7 @@
 #include "isa/mir/legality.h"
 #include "isa/mir/print.h"
 #include "isa/mir/query.h"
+#include "isa/relatives.h"
 
 /* One row, or two that differ only in the order of their sources. */
 typedef u32 Kind;

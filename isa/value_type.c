@@ -1,5 +1,4 @@
-/* Operand types and the constants that they can encode. */
-#include "isa/opcode.h"
+#include "isa/value_type.h"
 
 /* 0.5, 1, 2 and 4, which are inline with either sign, then 1/(2 pi). */
 static const u64 inline_f16[] = {0x3800, 0x3c00, 0x4000, 0x4400, 0x3118};

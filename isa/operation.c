@@ -1,0 +1,59 @@
+#include "isa/operation.h"
+
+static const Operation operations[] = {
+#define VALU(id, d, a, b, c, needs, unit, flags, ...) \
+    {#id, FAMILY_VALU, HAS_##needs, COST_##unit, T_##d, {T_##a, T_##b, T_##c}, .traits = (flags) | VECTOR_UNIT},
+#define SALU(id, d, a, b, needs, flags, ...) \
+    {#id, FAMILY_SALU, HAS_##needs, COST_SALU, T_##d, {T_##a, T_##b}, .traits = (flags)},
+#define VMEM(id, size, does, ...) {#id, FAMILY_VMEM, .cost = COST_VMEM, .access = (does), .bytes = (size)},
+#define DS(id, size, does, ...) {#id, FAMILY_DS, .cost = COST_LDS, .access = (does), .bytes = (size)},
+#define SMEM(id, size, does, ...) {#id, FAMILY_SMEM, .cost = COST_SMEM, .access = (does), .bytes = (size)},
+#define MATRIX(id, d, a, b, n, k, count, needs) \
+    { \
+        #id, \
+        FAMILY_MATRIX, \
+        HAS_##needs, \
+        COST_MATRIX, \
+        T_##d, \
+        {T_##a, T_##b, T_##d}, \
+        VECTOR_UNIT | CROSS_LANE, \
+        .size = (n), \
+        .depth = (k), \
+        .blocks = (count)},
+#define SPECIAL(id, operands, needs, unit, flags, ...) \
+    {#id, FAMILY_SPECIAL, HAS_##needs, COST_##unit, .traits = (flags), .shape = (operands)},
+#define GENERIC(id, flags, ...) {#id, FAMILY_GENERIC, .cost = COST_VALU, .traits = (flags)},
+#include "isa/operations.def"
+    {"", FAMILY_UNKNOWN, .cost = COST_VALU, .traits = EFFECTS | CROSS_LANE},
+};
+
+/* The names that earlier releases had for a row. */
+static const struct {
+    const char *name;
+    OperationId id;
+} older_names[] = {
+    {"ATOMIC_FMIN_X2", OP_ATOMIC_MIN_F64},
+    {"ATOMIC_FMAX_X2", OP_ATOMIC_MAX_F64},
+    {"G_AMDGPU_ATOMIC_FMIN", OP_G_ATOMICRMW_FMIN},
+    {"G_AMDGPU_ATOMIC_FMAX", OP_G_ATOMICRMW_FMAX},
+    {"G_AMDGPU_ATOMIC_INC", OP_G_ATOMICRMW_UINC_WRAP},
+    {"G_AMDGPU_ATOMIC_DEC", OP_G_ATOMICRMW_UDEC_WRAP},
+    {"V_SET_INACTIVE_B64", OP_V_SET_INACTIVE_B32},
+};
+
+const Operation *operation(OperationId id) { return &operations[id]; }
+
+OperationId operation_find(const char *name)
+{
+    const size_t length = strlen(name);
+    u32 id = 0;
+
+    /* Names differ mostly in their tails, so two characters spare nearly every full comparison. */
+    while (id < OP_UNKNOWN && !(length > 2 && operations[id].name[0] == name[0] && operations[id].name[2] == name[2] &&
+                                equals(operations[id].name, name)))
+        id++;
+    for (u32 i = 0; id == OP_UNKNOWN && i < COUNT(older_names); i++)
+        if (equals(older_names[i].name, name))
+            id = older_names[i].id;
+    return id;
+}
