@@ -1,6 +1,6 @@
 #include "isa/layout.h"
 
-#include <stdlib.h>
+#include <ctype.h>
 
 static OperandSpec *add(Opcode *opcode, Role role, u8 files, u32 bits, Takes takes)
 {
@@ -18,10 +18,18 @@ static OperandSpec *add_register(Opcode *opcode, Role role, u8 files, u32 bits)
 
 static void add_field(Opcode *opcode, Role role) { add(opcode, role, 0, 0, TAKES_IMMEDIATE); }
 
-static void add_fields(Opcode *opcode, Role first, u32 count)
+/* Fields whose roles follow one another. */
+static void add_fields(Opcode *opcode, Role first, Role last)
+{
+    for (Role role = first; role <= last; role++)
+        add_field(opcode, role);
+}
+
+/* These repeat what the source modifiers say, and the encoder ignores them. */
+static void add_repeated_modifiers(Opcode *opcode, u32 count)
 {
     for (u32 i = 0; i < count; i++)
-        add_field(opcode, first == ROLE_OTHER ? first : first + i);
+        add_field(opcode, ROLE_OTHER);
 }
 
 static OperandSpec *add_mask(Opcode *opcode, Role role)
@@ -37,9 +45,8 @@ static bool has_float_source(const Operation *row) { return type_is_float(row->s
 
 static OperandSpec *add_value(Opcode *opcode, Role role, u8 files, ValueType type, Takes takes)
 {
-    const bool is_source = role >= ROLE_SRC0 && role <= ROLE_SRC2;
     const bool true16 =
-        opcode->form & FORM_TRUE16 && !(opcode->form & FORM_SDWA) && !(is_source && opcode->traits & MIXED);
+        opcode->form & FORM_TRUE16 && !(opcode->form & FORM_SDWA) && !(role_is_source(role) && opcode->traits & MIXED);
     const bool half = type_bits(type) == 16;
     OperandSpec *spec = add(opcode, role, files, half && !true16 ? 32 : type_bits(type), takes);
 
@@ -52,23 +59,22 @@ static OperandSpec *add_value(Opcode *opcode, Role role, u8 files, ValueType typ
 /* Some 32-bit sources shrink to a half in the 16-bit forms. */
 static ValueType source_type(const Opcode *opcode, u32 source)
 {
-    const bool shift = source == 2 && (opcode->id == OP_V_ALIGNBIT_B32 || opcode->id == OP_V_ALIGNBYTE_B32);
+    const bool shift = source == 2 && opcode->traits & ALIGNS;
     const bool classes = source == 1 && opcode->id == OP_V_CMP_CLASS_F16;
-    return (shift || classes) && opcode->form & (FORM_TRUE16 | FORM_FAKE16 | FORM_OP_SEL)
-               ? T_I16
-               : opcode->row->sources[source];
+
+    if ((shift || classes) && opcode->form & (FORM_TRUE16 | FORM_FAKE16 | FORM_OP_SEL))
+        return T_I16;
+    return opcode->row->sources[source];
 }
 
 static bool has_op_sel(const Opcode *opcode)
 {
-    const bool alignment = opcode->id == OP_V_ALIGNBIT_B32 || opcode->id == OP_V_ALIGNBYTE_B32;
-
     if (opcode->dialect & DIALECT_WHOLE_REGISTERS && opcode->traits & ACCUMULATES)
         return true;
     if (opcode->dialect & DIALECT_FEWER_FIELDS)
         return opcode->traits & OP_SEL && opcode->id != OP_V_MAXMIN_F16 && opcode->id != OP_V_MINMAX_F16;
     return opcode->traits & OP_SEL || opcode->form & (FORM_OP_SEL | FORM_TRUE16) ||
-           (alignment && opcode->form & FORM_FAKE16);
+           (opcode->traits & ALIGNS && opcode->form & FORM_FAKE16);
 }
 
 static bool has_modifiers(const Opcode *opcode, u32 source)
@@ -90,7 +96,8 @@ static bool has_modifiers(const Opcode *opcode, u32 source)
 
 static void add_valu_source(Opcode *opcode, u32 source)
 {
-    const u32 form = opcode->form, traits = opcode->traits;
+    const u32 form = opcode->form;
+    const Traits traits = opcode->traits;
     const ValueType type = source_type(opcode, source);
     const bool vop3 = opcode_is_vop3(opcode), dpp = form & (FORM_DPP | FORM_DPP8);
     const bool tied = source == 2 && traits & ACCUMULATES;
@@ -115,23 +122,22 @@ static void add_valu_source(Opcode *opcode, u32 source)
 static void add_vop3_fields(Opcode *opcode)
 {
     const Operation *row = opcode->row;
-    const u32 traits = row->traits;
+    const Traits traits = row->traits;
     const bool floats = type_is_float(row->result) || type_is_float(row->sources[0]);
-    const bool alignment = has_op_sel(opcode) && (opcode->id == OP_V_ALIGNBIT_B32 || opcode->id == OP_V_ALIGNBYTE_B32);
+    const bool alignment = has_op_sel(opcode) && traits & ALIGNS;
 
     if (!(traits & NO_CLAMP) &&
         (floats || alignment || traits & (INT_CLAMP | CARRY_OUT | OP_SEL | VOP3P) || opcode->form & FORM_OP_SEL))
         add_field(opcode, ROLE_CLAMP);
     if (floats && !(traits & (NO_OMOD | VOPC | VOP3P)))
         add_field(opcode, ROLE_OMOD);
-    if (opcode->id == OP_V_BITOP3_B32 || opcode->id == OP_V_BITOP3_B16)
+    if (traits & TRUTH_TABLE)
         add_field(opcode, ROLE_TRUTH_TABLE);
     if (traits & KEEPS_REST)
         add_register(opcode, ROLE_DST_IN, FILE_VGPR, 32)->tied = true;
-    /* These repeat what the source modifiers say, and the encoder ignores them. */
     const bool is_integer_dot = row->sources[0] == T_I32 && !(opcode->dialect & DIALECT_MORE_FIELDS);
     if (traits & VOP3P)
-        add_fields(opcode, ROLE_OTHER, traits & MIXED || is_integer_dot ? 2 : 4);
+        add_repeated_modifiers(opcode, traits & MIXED || is_integer_dot ? 2 : 4);
     else if (has_op_sel(opcode) || opcode->id == OP_V_PK_FMAC_F16)
         add_field(opcode, ROLE_OP_SEL);
 }
@@ -139,30 +145,47 @@ static void add_vop3_fields(Opcode *opcode)
 static void add_sdwa_fields(Opcode *opcode)
 {
     const Operation *row = opcode->row;
-    const bool from_fp8 = opcode->id >= OP_V_CVT_F32_FP8 && opcode->id <= OP_V_CVT_PK_F32_BF8;
 
     if (!(opcode->form & FORM_NO_SDST))
         add_field(opcode, ROLE_CLAMP);
     if (type_is_float(row->result))
         add_field(opcode, ROLE_OMOD);
-    if (!(row->traits & VOPC) && !from_fp8)
-        add_fields(opcode, ROLE_DST_SEL, 2);
-    add_fields(opcode, ROLE_SEL0, row->sources[1] ? 2 : 1);
+    if (!(row->traits & (VOPC | NO_DST_SEL)))
+        add_fields(opcode, ROLE_DST_SEL, ROLE_DST_UNUSED);
+    add_fields(opcode, ROLE_SEL0, row->sources[1] ? ROLE_SEL1 : ROLE_SEL0);
+}
+
+static bool has_encoding(const Opcode *opcode)
+{
+    const bool names_one = opcode->form & (FORM_E32 | FORM_E64 | FORM_SDWA);
+
+    /* These have just one, which their names leave out. */
+    if (opcode->traits & (VOP3P | LITERAL_ADDEND | LITERAL_FACTOR))
+        return !names_one;
+    if (!names_one && !(opcode->form & (FORM_DPP | FORM_DPP8)))
+        return false;
+    return opcode_is_vop3(opcode) || opcode->traits & (VOP1 | VOP2 | VOPC);
+}
+
+static bool names_mask_result(const Opcode *opcode)
+{
+    if (opcode->traits & VOPC)
+        return (opcode_is_vop3(opcode) || opcode->form & FORM_SDWA) && !(opcode->form & FORM_NO_SDST);
+    return opcode->traits & CARRY_OUT && opcode_is_vop3(opcode);
 }
 
 static bool lay_out_valu(Opcode *opcode)
 {
     const Operation *row = opcode->row;
-    const u32 form = opcode->form, traits = row->traits;
+    const u32 form = opcode->form;
+    const Traits traits = row->traits;
     const bool vop3 = opcode_is_vop3(opcode), dpp = form & (FORM_DPP | FORM_DPP8);
-    const bool bare = traits & (VOP3P | LITERAL_ADDEND | LITERAL_FACTOR);
-    const u32 encodings = form & (FORM_E32 | FORM_E64 | FORM_SDWA);
 
-    if (bare ? encodings : (!encodings && !dpp) || (!vop3 && !(traits & (VOP1 | VOP2 | VOPC))))
+    if (!has_encoding(opcode))
         return false;
     if (!(traits & VOPC))
         add_value(opcode, ROLE_DST, FILE_VGPR, traits & KEEPS_REST ? T_I32 : row->result, TAKES_REGISTER);
-    if (traits & VOPC ? (vop3 || form & FORM_SDWA) && !(form & FORM_NO_SDST) : traits & CARRY_OUT && vop3)
+    if (names_mask_result(opcode))
         add_mask(opcode, ROLE_SDST);
     end_results(opcode);
     if (dpp && !(traits & VOPC) && (vop3 || !(traits & ACCUMULATES)))
@@ -174,9 +197,12 @@ static bool lay_out_valu(Opcode *opcode)
     if (form & FORM_SDWA)
         add_sdwa_fields(opcode);
     if (dpp)
-        add_fields(opcode, ROLE_DPP_CTRL, form & FORM_DPP ? 4 : 1);
+        add_fields(opcode, ROLE_DPP_CTRL, form & FORM_DPP ? ROLE_BOUND_CTRL : ROLE_DPP_CTRL);
     if (form & FORM_DPP8)
         add_field(opcode, ROLE_FETCH_INACTIVE);
+    /* The exponent is an integer, but takes the inline constants of a half. */
+    if (opcode->id == OP_V_LDEXP_F16)
+        opcode->operands[opcode->place[ROLE_SRC1]].type = T_F16;
     return true;
 }
 
@@ -191,12 +217,11 @@ static void lay_out_salu(Opcode *opcode)
     for (u32 source = 0; source < count; source++) {
         const bool last = source + 1 == count, simm16 = row->traits & SIMM16;
         const bool tied = row->traits & ACCUMULATES && last != simm16;
+        const Takes takes = tied || simm16 ? TAKES_REGISTER : TAKES_LITERAL;
         if (simm16 && last)
             add_field(opcode, ROLE_SRC0 + source);
         else
-            add(opcode, ROLE_SRC0 + source, FILE_SGPR, type_bits(row->sources[source]),
-                tied || simm16 ? TAKES_REGISTER : TAKES_LITERAL)
-                ->tied = tied;
+            add(opcode, ROLE_SRC0 + source, FILE_SGPR, type_bits(row->sources[source]), takes)->tied = tied;
     }
 }
 
@@ -231,7 +256,7 @@ static void add_flat_operands(Opcode *opcode, u32 data_bytes)
         add_register(opcode, ROLE_SADDR, FILE_SGPR, scratch ? 32 : 64)->class.limits =
             scratch ? CLASS_NO_EXEC_HI : CLASS_NO_EXEC;
     add_field(opcode, ROLE_OFFSET0);
-    add_field(opcode, ROLE_OTHER);
+    add_field(opcode, ROLE_CACHE_POLICY);
 }
 
 static void add_buffer_operands(Opcode *opcode, u32 data_bytes)
@@ -248,7 +273,7 @@ static void add_buffer_operands(Opcode *opcode, u32 data_bytes)
     add_field(opcode, ROLE_OFFSET0);
     if (opcode->segment == SEGMENT_TBUFFER)
         add_field(opcode, ROLE_FORMAT);
-    add_field(opcode, ROLE_OTHER);
+    add_field(opcode, ROLE_CACHE_POLICY);
     if ((opcode->row->access & ATOMIC) != ATOMIC)
         add_field(opcode, ROLE_SWIZZLED);
 }
@@ -256,7 +281,7 @@ static void add_buffer_operands(Opcode *opcode, u32 data_bytes)
 static bool lay_out_vmem(Opcode *opcode)
 {
     const Operation *row = opcode->row;
-    const bool buffer = opcode->segment >= SEGMENT_BUFFER;
+    const bool buffer = opcode_is_buffer(opcode);
     const u32 data_bytes = row->access & TWO_VALUES ? row->bytes * 2U : row->bytes;
 
     if (!(row->access & STORES) || opcode->form & FORM_RETURNS)
@@ -285,7 +310,7 @@ static void lay_out_ds(Opcode *opcode)
         add_data(opcode, ROLE_DATA0, row->bytes);
     if (row->access & STORES && (two || row->access & TWO_VALUES))
         add_data(opcode, ROLE_DATA1, row->bytes);
-    add_fields(opcode, ROLE_OFFSET0, two ? 2 : 1);
+    add_fields(opcode, ROLE_OFFSET0, two ? ROLE_OFFSET1 : ROLE_OFFSET0);
     add_field(opcode, ROLE_GDS);
     if (keeps_other_half(opcode))
         add_data(opcode, ROLE_DST_IN, 4)->tied = true;
@@ -295,11 +320,12 @@ static bool lay_out_smem(Opcode *opcode)
 {
     const Operation *row = opcode->row;
     const bool loads = row->access & LOADS;
+    OperandSpec *data = add_register(opcode, loads ? ROLE_DST : ROLE_DATA0, FILE_SGPR, row->bytes * 8U);
 
-    add_register(opcode, loads ? ROLE_DST : ROLE_DATA0, FILE_SGPR, row->bytes * 8U)->class.limits =
-        row->bytes == 4   ? CLASS_NO_M0 | CLASS_NO_EXEC
-        : row->bytes == 8 ? CLASS_NO_EXEC
-                          : 0;
+    if (row->bytes <= 8)
+        data->class.limits |= CLASS_NO_EXEC;
+    if (row->bytes == 4)
+        data->class.limits |= CLASS_NO_M0;
     opcode->results = loads;
     if (row->access & THROUGH_DESCRIPTOR)
         add_register(opcode, ROLE_RSRC, FILE_SGPR, 128);
@@ -309,35 +335,36 @@ static bool lay_out_smem(Opcode *opcode)
         add_register(opcode, ROLE_SOFFSET, FILE_SGPR, 32);
     if (opcode->form & FORM_IMM)
         add_field(opcode, ROLE_OFFSET0);
-    add_field(opcode, ROLE_OTHER);
+    add_field(opcode, ROLE_CACHE_POLICY);
     return opcode->form & (FORM_SGPR | FORM_IMM);
 }
 
 static void lay_out_wmma(Opcode *opcode)
 {
     const Operation *row = opcode->row;
-    const u32 sum_bits = opcode->form & FORM_WAVE64 ? 128 : 256;
+    const u32 sum_bits = matrix_sum_bits(row, opcode->form & FORM_WAVE64 ? 64 : 32);
 
     add_register(opcode, ROLE_DST, FILE_VGPR, sum_bits);
     end_results(opcode);
     for (u32 source = 0; source < 2; source++) {
         add_field(opcode, ROLE_MODS0 + source);
-        add_register(opcode, ROLE_SRC0 + source, FILE_VGPR, 16 * type_bits(row->sources[source]));
+        add_register(opcode, ROLE_SRC0 + source, FILE_VGPR, row->depth * type_bits(row->sources[source]));
     }
     add_field(opcode, ROLE_MODS2);
     add(opcode, ROLE_SRC2, FILE_VGPR, sum_bits, TAKES_INLINE)->tied = opcode->form & FORM_TIED;
     if (row->result == T_I32)
         add_field(opcode, ROLE_CLAMP);
-    add_fields(opcode, ROLE_OTHER, type_bits(row->result) == 16 ? 4 : 2);
+    add_repeated_modifiers(opcode, type_bits(row->result) == 16 ? 4 : 2);
 }
 
 static void lay_out_mfma(Opcode *opcode)
 {
     const Operation *row = opcode->row;
-    const bool sparse = starts_with(row->name, "V_SMFMAC");
-    const u8 files = sparse ? FILE_VECTOR : opcode->form & FORM_VGPR_RESULT ? FILE_VGPR : FILE_AGPR;
-    const u32 sum_bits = (u32)row->size * row->size * row->blocks * type_bits(row->result) / 64;
-    const u32 factor_bits = (u32)row->size * row->depth * row->blocks * type_bits(row->sources[0]) / 64;
+    const bool sparse = row->traits & SPARSE;
+    const u8 dense_files = opcode->form & FORM_VGPR_RESULT ? FILE_VGPR : FILE_AGPR;
+    const u8 files = sparse ? FILE_VECTOR : dense_files;
+    const u32 sum_bits = matrix_sum_bits(row, MFMA_LANES);
+    const u32 factor_bits = (u32)row->size * row->depth * row->blocks * type_bits(row->sources[0]) / MFMA_LANES;
 
     add_register(opcode, ROLE_DST, files, sum_bits);
     end_results(opcode);
@@ -345,19 +372,38 @@ static void lay_out_mfma(Opcode *opcode)
     add_register(opcode, ROLE_SRC1, FILE_VECTOR, factor_bits);
     if (sparse) {
         add_register(opcode, ROLE_SPARSE_INDEX, FILE_VGPR, 32);
-        add_fields(opcode, ROLE_CBSZ, 2);
+        add_fields(opcode, ROLE_CBSZ, ROLE_ABID);
     }
     OperandSpec *sum = add(opcode, ROLE_SRC2, files, sum_bits, sparse ? TAKES_REGISTER : TAKES_INLINE);
     sum->tied = sparse || opcode->form & FORM_TIED;
     sum->type = row->result;
     if (!sparse)
-        add_fields(opcode, ROLE_CBSZ, 3);
+        add_fields(opcode, ROLE_CBSZ, ROLE_BLGP);
 }
 
+/* 0 for a letter that names none. */
+static u8 files_of_letter(char letter)
+{
+    switch (letter) {
+    case 's':
+        return FILE_SGPR;
+    case 'v':
+        return FILE_VGPR;
+    case 'a':
+        return FILE_AGPR;
+    case 'd':
+        return FILE_VECTOR;
+    default:
+        return 0;
+    }
+}
+
+/* Adds one operand as special.def spells it, and returns the text after it. */
 static const char *add_spelled(Opcode *opcode, const char *at, Role role)
 {
     u8 files = 0;
-    char *end;
+    u32 bits = 0;
+    Takes takes = TAKES_REGISTER;
 
     if (*at == 'm') {
         add_mask(opcode, role);
@@ -367,16 +413,16 @@ static const char *add_spelled(Opcode *opcode, const char *at, Role role)
         add(opcode, ROLE_OTHER, 0, 0, *at == '*' ? TAKES_ANYTHING : TAKES_IMMEDIATE);
         return at + 1;
     }
-    for (; *at && strchr("svad", *at); at++)
-        files |= *at == 's' ? FILE_SGPR : *at == 'v' ? FILE_VGPR : *at == 'a' ? FILE_AGPR : FILE_VECTOR;
-    const u32 bits = *at == ' ' ? 0 : (u32)strtoul(at, &end, 10);
-    at = *at == ' ' ? at : end;
-    OperandSpec *spec = add(opcode, role, files, bits,
-                            *at == 'k'   ? TAKES_INLINE
-                            : *at == 'l' ? TAKES_LITERAL
-                                         : TAKES_REGISTER);
-    spec->tied = *at == '=';
-    return at + (*at == 'k' || *at == 'l' || *at == '=');
+    for (; files_of_letter(*at); at++)
+        files |= files_of_letter(*at);
+    for (; isdigit((u8)*at); at++)
+        bits = bits * 10 + (u32)(*at - '0');
+    if (skip_prefix(&at, "k"))
+        takes = TAKES_INLINE;
+    else if (skip_prefix(&at, "l"))
+        takes = TAKES_LITERAL;
+    add(opcode, role, files, bits, takes)->tied = skip_prefix(&at, "=");
+    return at;
 }
 
 static void lay_out_special(Opcode *opcode)
@@ -394,7 +440,8 @@ static void lay_out_special(Opcode *opcode)
             continue;
         }
         at = add_spelled(opcode, at, role <= ROLE_SRC2 ? role : ROLE_OTHER);
-        role += opcode->operands[opcode->count - 1].role == role;
+        if (opcode->operands[opcode->count - 1].role == role)
+            role++;
     }
 }
 
@@ -402,12 +449,7 @@ bool opcode_lay_out(Opcode *opcode)
 {
     switch (opcode->row->family) {
     case FAMILY_VALU:
-        if (!lay_out_valu(opcode))
-            return false;
-        /* The exponent is an integer, but takes the inline constants of a half. */
-        if (opcode->id == OP_V_LDEXP_F16 && opcode->place[ROLE_SRC1] >= 0)
-            opcode->operands[opcode->place[ROLE_SRC1]].type = T_F16;
-        return true;
+        return lay_out_valu(opcode);
     case FAMILY_VMEM:
         return lay_out_vmem(opcode);
     case FAMILY_SMEM:
@@ -419,11 +461,11 @@ bool opcode_lay_out(Opcode *opcode)
         lay_out_ds(opcode);
         return true;
     case FAMILY_MATRIX:
-        if (opcode->row->feature == HAS_GFX11)
+        if (opcode->traits & WMMA)
             lay_out_wmma(opcode);
         else
             lay_out_mfma(opcode);
-        return !strstr(opcode->name, "_w32_") && !strstr(opcode->name, "_w64_"); /* gfx12's, with other layouts */
+        return true;
     case FAMILY_SPECIAL:
         lay_out_special(opcode);
         return !(opcode->form & FORM_SDWA) || opcode->id == OP_V_NOP;

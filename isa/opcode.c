@@ -1,4 +1,4 @@
-/* Finds the row and the form that an opcode's name spells. */
+/* Finds the row and the form that an opcode's name spells. Nothing else looks into those names. */
 #include "isa/opcode.h"
 
 #include "isa/layout.h"
@@ -59,31 +59,37 @@ static const char *const segment_prefixes[] = {
 
 static void erase(char *at, size_t count) { memmove(at, at + count, strlen(at + count) + 1); }
 
-/* Rewrites the parts of a name that vary in its middle, so that only suffixes are left. */
+/* SI_SPILL_A96_SAVE becomes SI_SPILL_V_SAVE: one row serves every size, and both vector files. */
+static void strip_spill_size(char *name)
+{
+    char *file = name + strlen("SI_SPILL_");
+    const size_t kept = starts_with(file, "WWM") ? strlen("WWM") : 1;
+    const char *direction = strrchr(name, '_');
+
+    if (direction <= file + kept)
+        return;
+    if (*file == 'A')
+        *file = 'V';
+    erase(file + kept, (size_t)(direction - file) - kept);
+}
+
+/* Rewrites the parts of a name that vary at its start or in its middle, so that only suffixes are left. */
 static void strip_infixes(char *name, Opcode *opcode)
 {
-    const char *spill = name;
     char *returns = strstr(name, "_RTN_");
 
     if (starts_with(name, "V_CMPX_")) {
-        erase(name + 5, 1);
+        erase(name + strlen("V_CMP"), 1);
         opcode->form |= FORM_CMPX;
     } else if (starts_with(name, "DS_") && returns) {
-        erase(returns, 4);
+        erase(returns, strlen("_RTN"));
         opcode->form |= FORM_RETURNS;
-    } else if (skip_prefix(&spill, "SI_SPILL_") && (ends_with(name, "_SAVE") || ends_with(name, "_RESTORE"))) {
-        char *file = name + (spill - name);
-        const size_t kept = starts_with(file, "WWM") ? 3 : 1;
-        const char *direction = strrchr(name, '_');
-        if (direction > file + kept) {
-            *file = (char)(*file == 'A' ? 'V' : *file);
-            erase(file + kept, (size_t)(direction - file) - kept);
-        }
+    } else if (starts_with(name, "SI_SPILL_") && (ends_with(name, "_SAVE") || ends_with(name, "_RESTORE"))) {
+        strip_spill_size(name);
     }
     for (u32 segment = SEGMENT_GLOBAL; segment < COUNT(segment_prefixes); segment++) {
-        const char *rest = name;
-        if (skip_prefix(&rest, segment_prefixes[segment]) && operation_find(name) == OP_UNKNOWN) {
-            erase(name, (size_t)(rest - name));
+        if (starts_with(name, segment_prefixes[segment]) && operation_find(name) == OP_UNKNOWN) {
+            erase(name, strlen(segment_prefixes[segment]));
             opcode->segment = (u8)segment;
         }
     }
@@ -127,8 +133,9 @@ static bool derive_dual(Arena *arena, char *name, Opcode *opcode)
             return false;
         opcode->operands[half] = part->operands[0];
         for (u32 i = 1; i < part->count; i++) {
-            opcode->operands[opcode->count] = part->operands[i];
-            opcode->operands[opcode->count++].tied &= half == 0;
+            OperandSpec source = part->operands[i];
+            source.tied &= half == 0; /* only the first result can have a source tied to it */
+            opcode->operands[opcode->count++] = source;
         }
     }
     opcode->id = OP_V_NOP; /* any row would do: only the halves mean anything */
@@ -137,12 +144,28 @@ static bool derive_dual(Arena *arena, char *name, Opcode *opcode)
     return true;
 }
 
+static Traits traits_of_form(u32 form)
+{
+    Traits traits = 0;
+
+    if (form & FORM_TERMINATOR)
+        traits |= TERMINATOR;
+    if (form & FORM_CMPX)
+        traits |= WRITES_EXEC;
+    if (form & (FORM_DPP | FORM_DPP8))
+        traits |= CROSS_LANE;
+    return traits;
+}
+
 static bool derive(Arena *arena, char *name, Opcode *opcode)
 {
     u32 families = ~0U;
 
     if (starts_with(name, "V_DUAL_") && strstr(name, "_X_"))
         return derive_dual(arena, name, opcode);
+    /* gfx12's WMMA has its wave size before other suffixes, and layouts of its own. */
+    if (strstr(name, "_w32_") || strstr(name, "_w64_"))
+        return false;
     strip_infixes(name, opcode);
     while ((opcode->id = operation_find(name)) == OP_UNKNOWN)
         if (!strip_suffix(name, &opcode->form, &families))
@@ -150,11 +173,11 @@ static bool derive(Arena *arena, char *name, Opcode *opcode)
     if (opcode->dialect & DIALECT_WHOLE_REGISTERS && opcode->form & FORM_TRUE16)
         opcode->form ^= FORM_TRUE16 | FORM_FAKE16;
     opcode->row = operation(opcode->id);
-    opcode->traits = opcode->row->traits | (opcode->form & FORM_TERMINATOR ? TERMINATOR : 0) |
-                     (opcode->form & FORM_CMPX ? WRITES_EXEC : 0) |
-                     (opcode->form & (FORM_DPP | FORM_DPP8) ? CROSS_LANE : 0);
-    return families >> opcode->row->family & 1 &&
-           (opcode->row->family == FAMILY_VMEM) == (opcode->segment != SEGMENT_NONE) && opcode_lay_out(opcode);
+    opcode->traits = opcode->row->traits | traits_of_form(opcode->form);
+
+    const bool suits_suffixes = families >> opcode->row->family & 1;
+    const bool suits_prefix = (opcode->row->family == FAMILY_VMEM) == (opcode->segment != SEGMENT_NONE);
+    return suits_suffixes && suits_prefix && opcode_lay_out(opcode);
 }
 
 const Opcode *opcode_derive(Arena *arena, const char *name) { return opcode_derive_in(arena, name, 0); }
@@ -174,4 +197,17 @@ const Opcode *opcode_derive_in(Arena *arena, const char *name, u8 dialect)
         opcode->traits = opcode->row->traits;
     }
     return opcode;
+}
+
+const char *opcode_name(Arena *arena, OperationId id, u32 encoding)
+{
+    for (u32 i = 0; i < COUNT(suffixes); i++)
+        if (suffixes[i].form == encoding)
+            return arena_printf(arena, "%s_%s", operation(id)->name, suffixes[i].text);
+    return operation(id)->name;
+}
+
+const char *opcode_name_with_row(Arena *arena, const Opcode *opcode, OperationId id)
+{
+    return arena_printf(arena, "%s%s", operation(id)->name, opcode->name + strlen(opcode->row->name));
 }

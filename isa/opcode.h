@@ -83,8 +83,11 @@ typedef enum {
     ROLE_ABID,
     ROLE_BLGP,
     ROLE_SPARSE_INDEX,
+    ROLE_CACHE_POLICY,
     ROLE_COUNT,
 } Role;
+
+static inline bool role_is_source(Role role) { return role >= ROLE_SRC0 && role <= ROLE_SRC2; }
 
 /* Bits of a source's modifier operand. */
 enum { MOD_NEG = 1, MOD_ABS = 2, MOD_NEG_HI = 2, MOD_OP_SEL = 4, MOD_OP_SEL_HI = 8, MOD_DST_OP_SEL = 8, MOD_SEXT = 16 };
@@ -110,7 +113,8 @@ typedef struct Opcode {
     const char *name;
     OperationId id;
     const Operation *row;
-    u32 form, traits;
+    Traits traits; /* of the row and the form */
+    u32 form;
     u8 segment, dialect;
     u8 results, count; /* explicit operands; the results come first */
     bool variadic;
@@ -123,9 +127,17 @@ typedef struct Opcode {
 const Opcode *opcode_derive(Arena *arena, const char *name);
 const Opcode *opcode_derive_in(Arena *arena, const char *name, u8 dialect);
 bool opcode_exists_on(const Opcode *opcode, Target target);
+/* The name of a row in one encoding: FORM_E32, FORM_E64, FORM_SDWA, FORM_DPP, or 0 for none. */
+const char *opcode_name(Arena *arena, OperationId id, u32 encoding);
+/* The name of another row with the opcode's suffixes. Its form must show in those alone, which CMPX does not. */
+const char *opcode_name_with_row(Arena *arena, const Opcode *opcode, OperationId id);
 
 static inline bool opcode_is_vector_alu(const Opcode *opcode) { return opcode->traits & VECTOR_UNIT; }
 static inline bool opcode_is_vop3(const Opcode *opcode) { return opcode->form & FORM_E64 || opcode->traits & VOP3P; }
+static inline bool opcode_is_buffer(const Opcode *opcode)
+{
+    return opcode->segment == SEGMENT_BUFFER || opcode->segment == SEGMENT_TBUFFER;
+}
 static inline bool opcode_is_memory(const Opcode *opcode) { return opcode->row->access; }
 
 static inline bool opcode_reads_vcc(const Opcode *opcode)
@@ -137,6 +149,6 @@ static inline bool opcode_reads_vcc(const Opcode *opcode)
 
 static inline bool opcode_writes_vcc(const Opcode *opcode)
 {
-    return (opcode->traits & (VOPC | CARRY_OUT) && opcode->place[ROLE_SDST] < 0 && !(opcode->form & FORM_NO_SDST)) ||
-           opcode->id == OP_V_ADD_U64_PSEUDO || opcode->id == OP_V_SUB_U64_PSEUDO;
+    const bool has_other_place = opcode->place[ROLE_SDST] >= 0 || opcode->form & FORM_NO_SDST;
+    return opcode->traits & WRITES_VCC || (opcode->traits & (VOPC | CARRY_OUT) && !has_other_place);
 }

@@ -5,21 +5,20 @@ static const Operation operations[] = {
     {#id, FAMILY_VALU, HAS_##needs, COST_##unit, T_##d, {T_##a, T_##b, T_##c}, .traits = (flags) | VECTOR_UNIT},
 #define SALU(id, d, a, b, needs, flags, ...) \
     {#id, FAMILY_SALU, HAS_##needs, COST_SALU, T_##d, {T_##a, T_##b}, .traits = (flags)},
-#define VMEM(id, size, does, ...) {#id, FAMILY_VMEM, .cost = COST_VMEM, .access = (does), .bytes = (size)},
-#define DS(id, size, does, ...) {#id, FAMILY_DS, .cost = COST_LDS, .access = (does), .bytes = (size)},
-#define SMEM(id, size, does, ...) {#id, FAMILY_SMEM, .cost = COST_SMEM, .access = (does), .bytes = (size)},
-#define MATRIX(id, d, a, b, n, k, count, needs) \
-    { \
-        #id, \
-        FAMILY_MATRIX, \
-        HAS_##needs, \
-        COST_MATRIX, \
-        T_##d, \
-        {T_##a, T_##b, T_##d}, \
-        VECTOR_UNIT | CROSS_LANE, \
-        .size = (n), \
-        .depth = (k), \
-        .blocks = (count)},
+#define VMEM(id, size, needs, does, ...) {#id, FAMILY_VMEM, HAS_##needs, COST_VMEM, .access = (does), .bytes = (size)},
+#define DS(id, size, needs, does, ...) {#id, FAMILY_DS, HAS_##needs, COST_LDS, .access = (does), .bytes = (size)},
+#define SMEM(id, size, needs, does, ...) {#id, FAMILY_SMEM, HAS_##needs, COST_SMEM, .access = (does), .bytes = (size)},
+#define MATRIX(id, d, a, b, n, k, count, needs, flags) \
+    {#id, \
+     FAMILY_MATRIX, \
+     HAS_##needs, \
+     COST_MATRIX, \
+     T_##d, \
+     {T_##a, T_##b, T_##d}, \
+     (flags) | VECTOR_UNIT | CROSS_LANE, \
+     .size = (n), \
+     .depth = (k), \
+     .blocks = (count)},
 #define SPECIAL(id, operands, needs, unit, flags, ...) \
     {#id, FAMILY_SPECIAL, HAS_##needs, COST_##unit, .traits = (flags), .shape = (operands)},
 #define GENERIC(id, flags, ...) {#id, FAMILY_GENERIC, .cost = COST_VALU, .traits = (flags)},
@@ -45,15 +44,23 @@ const Operation *operation(OperationId id) { return &operations[id]; }
 
 OperationId operation_find(const char *name)
 {
-    const size_t length = strlen(name);
-    u32 id = 0;
-
-    /* Names differ mostly in their tails, so two characters spare nearly every full comparison. */
-    while (id < OP_UNKNOWN && !(length > 2 && operations[id].name[0] == name[0] && operations[id].name[2] == name[2] &&
-                                equals(operations[id].name, name)))
-        id++;
-    for (u32 i = 0; id == OP_UNKNOWN && i < COUNT(older_names); i++)
+    if (strlen(name) < 3)
+        return OP_UNKNOWN;
+    for (OperationId id = 0; id < OP_UNKNOWN; id++) {
+        const char *own = operations[id].name;
+        /* Two characters spare nearly every full comparison. */
+        if (own[0] == name[0] && own[2] == name[2] && equals(own, name))
+            return id;
+    }
+    for (u32 i = 0; i < COUNT(older_names); i++)
         if (equals(older_names[i].name, name))
-            id = older_names[i].id;
-    return id;
+            return older_names[i].id;
+    return OP_UNKNOWN;
+}
+
+u32 matrix_sum_bits(const Operation *row, u32 lanes)
+{
+    /* WMMA gives each element a whole register, even one of 16 bits. */
+    const u32 element_bits = row->traits & WMMA ? 32 : type_bits(row->result);
+    return (u32)row->size * row->size * row->blocks * element_bits / lanes;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "isa/target.h"
+#include "isa/traits.h"
 #include "isa/value_type.h"
 
 typedef enum {
@@ -41,41 +42,6 @@ typedef enum {
     COST_COUNT,
 } CostClass;
 
-/* Traits of a row. */
-enum {
-    VOP1 = 1 << 0, /* VOP1, VOP2 and VOPC rows also have VOP3, SDWA and DPP forms */
-    VOP2 = 1 << 1,
-    VOPC = 1 << 2,
-    VOP3 = 1 << 3,
-    VOP3P = 1 << 4,
-    LITERAL_ADDEND = 1 << 5, /* MADAK */
-    LITERAL_FACTOR = 1 << 6, /* MADMK */
-    COMMUTES = 1 << 7,
-    INT_CLAMP = 1 << 8,
-    NO_CLAMP = 1 << 9,
-    NO_OMOD = 1 << 10,
-    OP_SEL = 1 << 11,
-    ACCUMULATES = 1 << 12, /* the last source is tied to the result */
-    KEEPS_REST = 1 << 13,  /* writes part of the result, whose old value is a tied operand */
-    CARRY_OUT = 1 << 14,
-    SELECTS = 1 << 15, /* CNDMASK: integer sources that take float modifiers */
-    MIXED = 1 << 16,
-    REVERSED = 1 << 17, /* the first two sources change places */
-    FLUSHES = 1 << 18,  /* never keeps denormals */
-    KEEPS_DENORMALS = 1 << 19,
-    READS_VCC = 1 << 20,
-    READS_SCC = 1 << 21,
-    WRITES_SCC = 1 << 22,
-    WRITES_EXEC = 1 << 23,
-    SIMM16 = 1 << 24,
-    EFFECTS = 1 << 25,
-    TERMINATOR = 1 << 26,
-    CROSS_LANE = 1 << 27, /* sees lanes other than its own, or inactive ones */
-    VECTOR_UNIT = 1 << 28,
-    META = 1 << 29, /* debug information and the like: its operands are not real uses */
-    CALLS = 1 << 30,
-};
-
 /* What a memory row does. */
 enum {
     LOADS = 1 << 0,
@@ -97,13 +63,23 @@ typedef struct {
     const char *name;
     u8 family, feature, cost;
     u8 result, sources[3];
-    u32 traits;
+    Traits traits;
     u16 access;
     u8 bytes;
     u8 size, depth, blocks; /* of a matrix product: size x size x depth */
-    const char *shape;
+    const char *shape;      /* of a special row: its operands, as special.def spells them */
 } Operation;
 
 const Operation *operation(OperationId id);
 /* OP_UNKNOWN where no row has the name. */
 OperationId operation_find(const char *name);
+
+enum { MFMA_LANES = 64 };
+
+/* How many bits of a matrix row's sum each lane holds. */
+u32 matrix_sum_bits(const Operation *row, u32 lanes);
+/* The value that a SIMM16 row takes its immediate for. */
+static inline i64 simm16_value(const Operation *row, i64 immediate)
+{
+    return row->traits & ZERO_EXTENDS ? (i64)(u16)immediate : (i64)(i16)immediate;
+}

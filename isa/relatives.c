@@ -1,28 +1,61 @@
 #include "isa/relatives.h"
 
-#include <stdio.h>
+typedef struct {
+    OperationId from, to;
+} Pair;
+
+/* clang-format off */
+#define ORDERINGS(T) {OP_V_CMP_LT_##T, OP_V_CMP_GT_##T}, {OP_V_CMP_LE_##T, OP_V_CMP_GE_##T}
+#define NEGATED_ORDERINGS(T) {OP_V_CMP_NLT_##T, OP_V_CMP_NGT_##T}, {OP_V_CMP_NLE_##T, OP_V_CMP_NGE_##T}
+#define WIDENED(name) {OP_ATOMIC_##name, OP_ATOMIC_##name##_X2}
+
+/* These hold both ways. */
+static const Pair mirrors[] = {
+    {OP_V_SUB_U32, OP_V_SUBREV_U32}, {OP_V_SUB_CO_U32, OP_V_SUBREV_CO_U32}, {OP_V_SUBB_U32, OP_V_SUBBREV_U32},
+    {OP_V_SUB_U16, OP_V_SUBREV_U16}, {OP_V_SUB_F32, OP_V_SUBREV_F32},       {OP_V_SUB_F16, OP_V_SUBREV_F16},
+    ORDERINGS(U16), ORDERINGS(U32), ORDERINGS(U64),
+    ORDERINGS(I16), ORDERINGS(I32), ORDERINGS(I64),
+    ORDERINGS(F16), ORDERINGS(F32), ORDERINGS(F64),
+    NEGATED_ORDERINGS(F16), NEGATED_ORDERINGS(F32), NEGATED_ORDERINGS(F64),
+};
+
+static const Pair untied[] = {
+    {OP_V_FMAC_F32, OP_V_FMA_F32}, {OP_V_FMAC_F64, OP_V_FMA_F64}, {OP_V_MAC_F32, OP_V_MAD_F32},
+};
+
+static const Pair unpacked[] = {
+    {OP_V_PK_ADD_F32, OP_V_ADD_F32}, {OP_V_PK_MUL_F32, OP_V_MUL_F32}, {OP_V_PK_FMA_F32, OP_V_FMA_F32},
+};
+
+static const Pair widened[] = {
+    WIDENED(SWAP), WIDENED(CMPSWAP), WIDENED(FCMPSWAP),
+    WIDENED(ADD),  WIDENED(SUB),     WIDENED(INC),  WIDENED(DEC),
+    WIDENED(SMIN), WIDENED(UMIN),    WIDENED(SMAX), WIDENED(UMAX),
+    WIDENED(AND),  WIDENED(OR),      WIDENED(XOR),
+};
+/* clang-format on */
+
+static OperationId follow(const Pair *pairs, u32 count, OperationId id)
+{
+    for (u32 i = 0; i < count; i++)
+        if (pairs[i].from == id)
+            return pairs[i].to;
+    return OP_UNKNOWN;
+}
 
 OperationId operation_commuted(OperationId id)
 {
-    static const OperationId mirrors[][2] = {
-        {OP_V_SUB_U32, OP_V_SUBREV_U32}, {OP_V_SUB_CO_U32, OP_V_SUBREV_CO_U32}, {OP_V_SUBB_U32, OP_V_SUBBREV_U32},
-        {OP_V_SUB_U16, OP_V_SUBREV_U16}, {OP_V_SUB_F32, OP_V_SUBREV_F32},       {OP_V_SUB_F16, OP_V_SUBREV_F16},
-    };
-    const Operation *row = operation(id);
-
-    if (row->traits & COMMUTES)
+    if (operation(id)->traits & COMMUTES)
         return id;
-    for (u32 i = 0; i < COUNT(mirrors); i++)
-        if (mirrors[i][0] == id || mirrors[i][1] == id)
-            return mirrors[i][mirrors[i][0] == id];
-    if (!(row->traits & VOPC) || row->sources[0] != row->sources[1])
-        return OP_UNKNOWN;
-
-    /* A comparison mirrors by trading the L of LT and LE for a G, and back. */
-    char name[32];
-    snprintf(name, sizeof name, "%s", row->name);
-    char *relation = name + strlen("V_CMP_") + (name[strlen("V_CMP_")] == 'N');
-    if ((relation[0] == 'L' || relation[0] == 'G') && (relation[1] == 'T' || relation[1] == 'E'))
-        relation[0] = relation[0] == 'L' ? 'G' : 'L';
-    return operation_find(name);
+    for (u32 i = 0; i < COUNT(mirrors); i++) {
+        if (mirrors[i].from == id)
+            return mirrors[i].to;
+        if (mirrors[i].to == id)
+            return mirrors[i].from;
+    }
+    return OP_UNKNOWN;
 }
+
+OperationId operation_untied(OperationId id) { return follow(untied, COUNT(untied), id); }
+OperationId operation_unpacked(OperationId id) { return follow(unpacked, COUNT(unpacked), id); }
+OperationId operation_widened(OperationId id) { return follow(widened, COUNT(widened), id); }

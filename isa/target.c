@@ -3,16 +3,17 @@
 #include <strings.h>
 
 #define F(name) (1ULL << HAS_##name)
-#define GFX8 (F(BASE) | F(GCN) | F(SDWA) | F(MAD_MAC) | F(MOVREL))
-#define GFX9 (F(BASE) | F(GCN) | F(SDWA) | F(GFX9) | F(GFX9_ONLY) | F(XNACK))
+#define GFX8 (F(BASE) | F(GCN) | F(BEFORE_GFX11) | F(SDWA) | F(MAD_MAC) | F(MOVREL))
+#define GFX9 (F(BASE) | F(GCN) | F(BEFORE_GFX11) | F(SDWA) | F(GFX9) | F(GFX9_ONLY) | F(XNACK))
 #define VEGA (GFX9 | F(MAD_MAC) | F(MAD_MIX))
 #define CDNA (GFX9 | F(FMAC) | F(SIGNED_DOT) | F(MAI) | F(SRAM_ECC))
 #define CDNA1 (CDNA | F(MAD_MAC) | F(OLD_MAI))
 #define CDNA2 (CDNA1 | F(GFX90A) | F(PACKED_IDS))
 #define CDNA3 (CDNA | F(GFX90A) | F(GFX940) | F(FMAAK) | F(PACKED_IDS) | F(SCRATCH_SVS) | F(ATOMIC_F32_DENORMALS))
+#define CDNA4 (CDNA3 | F(GFX950) | F(BF16_DOT))
 #define RDNA (F(BASE) | F(GFX9) | F(GFX10) | F(FMAC) | F(FMAAK) | F(MOVREL))
-#define RDNA2 (RDNA | F(SDWA) | F(SIGNED_DOT))
-#define RDNA3 (RDNA | F(GFX11) | F(PACKED_IDS) | F(SCRATCH_SVS) | F(ATOMIC_F32_DENORMALS))
+#define RDNA2 (RDNA | F(BEFORE_GFX11) | F(SDWA) | F(SIGNED_DOT))
+#define RDNA3 (RDNA | F(GFX11) | F(BF16_DOT) | F(PACKED_IDS) | F(SCRATCH_SVS) | F(ATOMIC_F32_DENORMALS))
 
 /* clang-format off */
 /*                     lanes waves VGPRs, granule  LDS,       granule */
@@ -29,7 +30,7 @@ static const Processor processors[] = {
     {"gfx908",    CDNA1,                   GCN_UNIT},
     {"gfx90a",    CDNA2,                   CDNA2_UNIT},
     {"gfx942",    CDNA3 | F(XF32),         CDNA2_UNIT},
-    {"gfx950",    CDNA3 | F(GFX950),       CDNA4_UNIT},
+    {"gfx950",    CDNA4,                   CDNA4_UNIT},
     {"gfx1030",   RDNA2,                   RDNA_UNIT},
     {"gfx1100",   RDNA3,                   RDNA_WIDE_UNIT},
 

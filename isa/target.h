@@ -9,6 +9,7 @@ typedef enum {
     HAS_GFX10, /* and later */
     HAS_GFX11,
     HAS_GCN, /* before gfx10 */
+    HAS_BEFORE_GFX11,
     HAS_GFX9_ONLY,
     HAS_SDWA,
     HAS_MAD_MAC,
@@ -16,6 +17,7 @@ typedef enum {
     HAS_FMAC, /* with V_XNOR_B32, V_FMA_MIX and the first dot products */
     HAS_FMAAK,
     HAS_SIGNED_DOT,
+    HAS_BF16_DOT,
     HAS_MOVREL,
     HAS_MAI,
     HAS_GFX90A, /* and later CDNA: one vector file, aligned tuples, packed f32 */

@@ -10,7 +10,7 @@ typedef struct {
     u64 live_units[UNIT_COUNT / 64];
 } Sweep;
 
-static bool is_debug(const Inst *inst) { return starts_with(inst->opcode->name, "DBG_"); }
+static bool is_debug(const Inst *inst) { return inst->opcode->traits & DEBUG_INFO; }
 
 /* `dead` flags are not trusted: liveness decides about physical registers. One that is an explicit result stays,
  * since a function that runs off its end has no other. */

@@ -51,7 +51,7 @@ Mentions *find_mentions(Arena *arena, const Function *function)
                 continue;
             Mentions *own = &all[operand->index];
             PUSH(arena, own->mentions, {inst, operand});
-            if (starts_with(inst->opcode->name, "DBG_"))
+            if (inst->opcode->traits & DEBUG_INFO)
                 continue;
             if (operand->flags & IS_DEF)
                 own->def = own->defs++ || operand->sub.bits ? NULL : inst;

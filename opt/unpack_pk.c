@@ -30,8 +30,7 @@ static const char *unpacked_name(const Inst *inst)
 static bool bounds_region(const Inst *inst)
 {
     const OperationId id = inst->opcode->id;
-    return (inst->opcode->traits & CALLS) || inst_writes_exec(inst) ||
-           (id >= OP_S_DENORM_MODE && id <= OP_S_SETREG_IMM32_B32) ||
+    return inst->opcode->traits & (CALLS | WRITES_MODE) || inst_writes_exec(inst) ||
            (id == OP_SCHED_BARRIER && inst->count && !inst->operands[0].value);
 }
 

@@ -121,8 +121,8 @@ static Finding check_register(const Function *function, const Inst *inst, const 
         return KEPT;
     if (files == FILE_SGPR && offset % (bits == 64 ? 64 : 128) && (vreg || operand->phys.unit < SGPR_COUNT))
         return BROKEN(ALIGNMENT, operand, "the SGPR tuple is misaligned");
-    if (files & FILE_VECTOR && target_has(function->target, HAS_GFX90A) &&
-        !starts_with(inst->opcode->name, "SI_SPILL") && !inst_is(inst, OP_AV_MOV_B64_IMM_PSEUDO) &&
+    if (files & FILE_VECTOR && target_has(function->target, HAS_GFX90A) && !(inst->opcode->traits & SPILL) &&
+        !inst_is(inst, OP_AV_MOV_B64_IMM_PSEUDO) &&
         (offset % 64 || (vreg && vreg->class.files && !(vreg->class.limits & CLASS_ALIGN2))))
         return BROKEN(ALIGNMENT, operand, "vector tuples start at an even register");
     return KEPT;
@@ -256,7 +256,7 @@ static Finding check_fields(const Function *function, const Inst *inst)
         MAX(inst_field(inst, ROLE_DST_SEL), MAX(inst_field(inst, ROLE_SEL0), inst_field(inst, ROLE_SEL1))) > 6)
         return BROKEN(FIELD, NULL, "no such SDWA selection");
     if (opcode->row->family == FAMILY_SALU && opcode->traits & SIMM16 && last->kind == OPERAND_IMMEDIATE &&
-        last->value != (ends_with(opcode->row->name, "U32") ? (i64)(u16)last->value : (i64)(i16)last->value))
+        last->value != simm16_value(opcode->row, last->value))
         return BROKEN(FIELD, last, "the immediate holds 16 bits");
     if (opcode->id != OP_V_DIV_SCALE_F32 && opcode->id != OP_V_DIV_SCALE_F64)
         return KEPT;

@@ -95,7 +95,7 @@ static bool is_spill(const Function *function, const Inst *inst)
 {
     const char *slot = strstr(inst->trailer, "into %stack.");
 
-    if (starts_with(inst->opcode->name, "SI_SPILL_"))
+    if (inst->opcode->traits & SPILL)
         return !inst->results || inst_is(inst, OP_SI_SPILL_S32_TO_VGPR);
     const u32 id = slot ? (u32)strtoul(slot + strlen("into %stack."), NULL, 10) : 0;
     for (u32 i = MIN(id + 1, function->stack.count); slot && i; i--)

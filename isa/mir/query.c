@@ -91,12 +91,7 @@ bool inst_writes_exec(const Inst *inst)
     return inst->opcode->traits & WRITES_EXEC;
 }
 
-bool inst_is_exit(const Inst *inst)
-{
-    const OperationId id = inst->opcode->id;
-    return id == OP_S_ENDPGM || id == OP_SI_RETURN || id == OP_SI_RETURN_TO_EPILOG || id == OP_S_SETPC_B64_return ||
-           id == OP_S_SETPC_B64 || id == OP_SI_TCRETURN || id == OP_SI_TCRETURN_GFX;
-}
+bool inst_is_exit(const Inst *inst) { return inst->opcode->traits & EXITS; }
 
 bool block_falls_through(const Function *function, const Block *block)
 {

@@ -4,8 +4,8 @@
 
 static const struct {
     u8 dialect;
-    Release last; /* that printed it */
-    u32 traits;   /* of the rows that had it */
+    Release last;  /* that printed it */
+    Traits traits; /* of the rows that had it */
 } dialects[] = {
     {DIALECT_WHOLE_REGISTERS | DIALECT_FEWER_FIELDS, 19, VECTOR_UNIT},
     {DIALECT_WHOLE_REGISTERS, 21, SELECTS},

@@ -130,7 +130,8 @@ static bool is_timeless(const Inst *inst)
         return ends_with(name, ".ptr") || strstr(name, "workgroup.id");
     if (inst_is(inst, OP_COPY))
         return inst->count > 1 && (inst->operands[1].kind == OPERAND_VIRTUAL || !inst->block->index);
-    return inst_is_generic(inst) && !inst->opcode->traits && !inst_is_phi(inst) && !inst_is(inst, OP_G_IMPLICIT_DEF);
+    return inst_is_generic(inst) && !(inst->opcode->traits & ~FOLDS_AWAY) && !inst_is_phi(inst) &&
+           !inst_is(inst, OP_G_IMPLICIT_DEF);
 }
 
 static bool mark_rows(Routine *routine, const Inst *inst, bool *scc_is_row)

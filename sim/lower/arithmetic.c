@@ -50,13 +50,13 @@ u32 denormal_field(u32 bits, bool is_output)
     return (bits == 32 ? MODE_DENORM_F32 : MODE_DENORM_F64) + (u32)is_output;
 }
 
-bool may_flush(const Lower *l, u32 bits, u32 traits, bool is_output)
+bool may_flush(const Lower *l, u32 bits, Traits traits, bool is_output)
 {
     return bits && !(traits & KEEPS_DENORMALS) &&
            (traits & FLUSHES || l->routine->writes_mode || !mode_bit(l, denormal_field(bits, is_output)));
 }
 
-Val flush(Lower *l, Val value, u32 bits, u32 traits, bool is_output)
+Val flush(Lower *l, Val value, u32 bits, Traits traits, bool is_output)
 {
     if (!may_flush(l, bits, traits, is_output))
         return value;
@@ -105,7 +105,7 @@ Val rounded_result(Lower *l, const FloatUse *use, const Val *sources)
     return result;
 }
 
-Val arithmetic(Lower *l, LaneId lane, u32 traits, Val a, Val b, Val c, u32 k)
+Val arithmetic(Lower *l, LaneId lane, Traits traits, Val a, Val b, Val c, u32 k)
 {
     const Lane *function = lane_of(lane);
     const u32 bits = float_size(function->result);

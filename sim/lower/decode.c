@@ -16,7 +16,7 @@ static const struct {
 #define DS(...) {lower_ds},
 #define SMEM(...) {lower_smem},
 #define MATRIX(...) {lower_matrix},
-#define SPECIAL(name, operands, feature, cost, traits, lowering) {lower_##lowering},
+#define SPECIAL(name, operands, feature, cost, traits, lowering, ...) {lower_##lowering, __VA_ARGS__},
 #define GENERIC(name, traits, lowering, argument) {lower_##lowering, argument},
 #include "isa/operations.def"
     {NULL},

@@ -243,7 +243,7 @@ void lower_instruction(Lower *l, const Inst *inst);
 void feed_phis(Lower *l, bool from_terminators);
 
 /* arithmetic.c: a lane function under MODE and the instruction's flags. */
-Val arithmetic(Lower *l, LaneId lane, u32 traits, Val a, Val b, Val c, u32 k);
+Val arithmetic(Lower *l, LaneId lane, Traits traits, Val a, Val b, Val c, u32 k);
 static inline u16 float_flags(const Lower *l) { return l->inst->flags | l->function->float_flags; }
 Val mode_bits(Lower *l);
 u32 mode_bit(const Lower *l, u32 bit);
@@ -382,6 +382,6 @@ LaneId valu_lane(OperationId id);
 #define DS(...)
 #define SMEM(...)
 #define MATRIX(...)
-#define SPECIAL(name, operands, feature, cost, traits, lowering) Lowering lower_##lowering;
+#define SPECIAL(name, operands, feature, cost, traits, lowering, ...) Lowering lower_##lowering;
 #define GENERIC(name, traits, lowering, argument) Lowering lower_##lowering;
 #include "isa/operations.def"

@@ -21,7 +21,8 @@ Val with_value_flags(Lower *l, Val value, u32 bits, u16 flags);
 enum { FLOAT_RESULT = 3 };
 typedef struct {
     LaneId lane;
-    u32 traits, k;
+    Traits traits;
+    u32 k;
     Val values[FLOAT_RESULT + 1]; /* the operands and the result, before any flushing */
 } FloatUse;
 
@@ -30,8 +31,8 @@ static inline u32 float_size(LaneType type) { return lane_type_is_float(type) ? 
 /* The f16 member of the family that a float function belongs to, or LANE_none. */
 LaneId float_family(LaneId lane);
 u32 denormal_field(u32 bits, bool is_output);
-bool may_flush(const Lower *l, u32 bits, u32 traits, bool is_output);
-Val flush(Lower *l, Val value, u32 bits, u32 traits, bool is_output);
+bool may_flush(const Lower *l, u32 bits, Traits traits, bool is_output);
+Val flush(Lower *l, Val value, u32 bits, Traits traits, bool is_output);
 Val rounded_result(Lower *l, const FloatUse *use, const Val *sources);
 
 /* float_freedoms.c */

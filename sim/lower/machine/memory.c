@@ -6,7 +6,7 @@
 LaneId atomic_lane(OperationId id)
 {
     static const u16 lanes[OP_UNKNOWN] = {
-#define VMEM(name, bytes, access, lane) [OP_##name] = LANE_##lane,
+#define VMEM(name, bytes, feature, access, lane) [OP_##name] = LANE_##lane,
 #define DS VMEM
 #define SMEM VMEM
 #include "isa/memory.def"

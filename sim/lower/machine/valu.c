@@ -74,7 +74,8 @@ Val compute_row(Lower *l, Computation computation)
                            (follows_ieee_mode(lane) && !target_has(l->target, HAS_GFX9));
     Val sources[] = {computation.sources[reversed], computation.sources[!reversed],
                      lane == LANE_mbcnt_lo || lane == LANE_mbcnt_hi ? lane_ids(l) : computation.sources[2]};
-    u32 k = semantics[computation.id].k | computation.k, traits = row->traits | (unflushed ? KEEPS_DENORMALS : 0);
+    u32 k = semantics[computation.id].k | computation.k;
+    const Traits traits = row->traits | (unflushed ? KEEPS_DENORMALS : 0);
 
     if (follows_ieee_mode(lane))
         k = mode_bit(l, MODE_IEEE);

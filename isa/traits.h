@@ -1,0 +1,75 @@
+/* Yes-or-no facts about a row of the table of operations, or of intrinsics. */
+#pragma once
+
+#include "isa/base.h"
+
+typedef u64 Traits;
+
+#define TRAIT(bit) (1ULL << (bit))
+
+enum {
+    /* Encodings. VOP1, VOP2 and VOPC rows also have VOP3, SDWA and DPP forms. */
+    VOP1 = TRAIT(0),
+    VOP2 = TRAIT(1),
+    VOPC = TRAIT(2),
+    VOP3 = TRAIT(3),
+    VOP3P = TRAIT(4),
+    LITERAL_ADDEND = TRAIT(5), /* MADAK */
+    LITERAL_FACTOR = TRAIT(6), /* MADMK */
+    SIMM16 = TRAIT(7),
+    WMMA = TRAIT(8), /* RDNA's matrix layout; any other matrix row has MFMA's */
+    SPARSE = TRAIT(9),
+
+    /* Fields that a row has, or lacks, against the rule for its types. */
+    INT_CLAMP = TRAIT(10),
+    NO_CLAMP = TRAIT(11),
+    NO_OMOD = TRAIT(12),
+    NO_DST_SEL = TRAIT(13),
+    OP_SEL = TRAIT(14),
+    TRUTH_TABLE = TRAIT(15),
+    ALIGNS = TRAIT(16),  /* the third source is a shift, which the 16-bit forms take from a half */
+    SELECTS = TRAIT(17), /* CNDMASK: integer sources that take float modifiers */
+    MIXED = TRAIT(18),   /* each source may be a half or a float */
+
+    /* Sources and results. */
+    COMMUTES = TRAIT(19),
+    REVERSED = TRAIT(20),     /* the first two sources change places */
+    ZERO_EXTENDS = TRAIT(21), /* its SIMM16 */
+    ACCUMULATES = TRAIT(22),  /* the last source is tied to the result */
+    KEEPS_REST = TRAIT(23),   /* writes part of the result, whose old value is a tied operand */
+    CARRY_OUT = TRAIT(24),
+    FLUSHES = TRAIT(25), /* never keeps denormals */
+    KEEPS_DENORMALS = TRAIT(26),
+
+    /* Implicit registers. */
+    READS_VCC = TRAIT(27),
+    WRITES_VCC = TRAIT(28), /* in every form, unlike VOPC and CARRY_OUT rows */
+    READS_SCC = TRAIT(29),
+    WRITES_SCC = TRAIT(30),
+    WRITES_EXEC = TRAIT(31),
+    WRITES_MODE = TRAIT(32),
+
+    /* Control flow. */
+    TERMINATOR = TRAIT(33),
+    CALLS = TRAIT(34),
+    EXITS = TRAIT(35),
+    SAVES_LANES = TRAIT(36),    /* its results hold lanes that structured control flow has set aside */
+    RESTORES_LANES = TRAIT(37), /* adds those of its first source to EXEC */
+    UNITES = TRAIT(38),         /* a scalar OR, which restores lanes where it writes EXEC */
+    BARRIER = TRAIT(39),        /* waits for the workgroup's other waves */
+
+    /* Lanes. */
+    VECTOR_UNIT = TRAIT(40),
+    CROSS_LANE = TRAIT(41),    /* sees lanes other than its own, or inactive ones */
+    WHOLE_WAVE = TRAIT(42),    /* its source is computed in all lanes */
+    SETS_INACTIVE = TRAIT(43), /* takes its first source in the active lanes only */
+
+    /* What passes and measures need to know. */
+    EFFECTS = TRAIT(44),
+    META = TRAIT(45),       /* its operands are not real uses */
+    DEBUG_INFO = TRAIT(46), /* nor do they keep a value alive */
+    SPILL = TRAIT(47),      /* saves a register, or restores one from a stack object */
+    FOLDS_AWAY = TRAIT(48), /* a generic opcode that selection leaves no code for */
+};
+
+#undef TRAIT
