@@ -2,15 +2,10 @@
 #pragma once
 
 #include "isa/mir/ir.h"
+#include "isa/mir/limits.h"
 #include "isa/mir/memory_operand.h"
 #include "isa/mir/release.h"
 #include "isa/opcode.h"
-
-enum {
-    MIR_MAX_BYTES = 512 << 20,
-    MIR_MAX_NESTING = 64,
-    MIR_MAX_TYPE_BITS = 1 << 16,
-};
 
 /* A generic type. `count` is 0 for a scalar, and `bits` is one element's. */
 typedef struct {

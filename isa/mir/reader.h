@@ -1,4 +1,4 @@
-/* State shared by the two halves of the reader: the YAML envelope and the function bodies. */
+/* State that all parts of MIR's reader share. */
 #pragma once
 
 #include "isa/mir/mir.h"
@@ -22,6 +22,9 @@ typedef struct {
 void module_error(Module *module, size_t at, const char *message);
 _Noreturn void reader_fail(MirReader *reader, size_t at, const char *format, ...) PRINTF_LIKE(3);
 
+/* The index plus one, or 0 for a name that is not there. */
+u32 reader_find_index(const Names *names, const char *key, size_t length);
+void reader_add_index(MirReader *reader, Names *names, const char *key, size_t length, u32 index);
 u32 reader_vreg(MirReader *reader, const char *name, size_t length);
 void reader_add_stack_object(MirReader *reader, StackObject object);
 void read_body(MirReader *reader, u32 first_line);

@@ -1,0 +1,151 @@
+#include "isa/mir/yaml.h"
+
+#include <stdlib.h>
+
+static _Noreturn void fail_in_yaml(Envelope *envelope)
+{
+    void *iterator = NULL;
+    const struct fy_diag_error *error = fy_diag_errors_iterate(envelope->diag, &iterator);
+    const char *text = envelope->reader.module->text, *line = text;
+
+    for (int i = 1; error && i < error->line && strchr(line, '\n'); i++)
+        line = strchr(line, '\n') + 1;
+    const size_t tab = strspn(line, " "), column = error && error->column > 0 ? (size_t)error->column - 1 : 0;
+    if (line[tab] == '\t')
+        reader_fail(&envelope->reader, (size_t)(line - text) + tab,
+                    "this is not MIR: YAML is indented with spaces, never tabs");
+    reader_fail(&envelope->reader, (size_t)(line - text) + MIN(column, strcspn(line, "\n")), "bad YAML: %s",
+                error ? error->msg : "unreadable text");
+}
+
+enum fy_event_type yaml_next_event(Envelope *envelope)
+{
+    fy_parser_event_free(envelope->parser, envelope->event);
+    envelope->event = fy_parser_parse(envelope->parser);
+    if (!envelope->event)
+        fail_in_yaml(envelope);
+    return envelope->event->type;
+}
+
+/* Keys that mirsim does not know are kept for llc to judge, unless they are code that has slipped out of a body. */
+static void check_key(MirReader *reader, Names *earlier, const Node *key)
+{
+    if (!key->text || !*key->text || key->text[strcspn(key->text, " .$%(")])
+        reader_fail(reader, key->start, "expected a key: blocks and instructions are indented under 'body: |'");
+    if (names_get(earlier, key->text))
+        reader_fail(reader, key->start, "'%s' is given twice (a line '---' starts each function)", key->text);
+    names_add(&reader->scratch, earlier, key->text, strlen(key->text), (void *)key);
+}
+
+Node *yaml_read_node(Envelope *envelope, u32 depth)
+{
+    Arena *arena = &envelope->reader.scratch;
+    Node *node = NEW(arena, Node, 1), **tail = &node->first;
+    const enum fy_event_type type = envelope->event->type;
+    const struct fy_mark *start = fy_event_start_mark(envelope->event), *end = fy_event_end_mark(envelope->event);
+
+    node->start = start ? start->input_pos : 0;
+    node->end = end ? end->input_pos : 0;
+    if (type == FYET_ALIAS)
+        reader_fail(&envelope->reader, node->start, "MIR has no YAML aliases: write the value out");
+    if (depth > MIR_MAX_NESTING)
+        reader_fail(&envelope->reader, node->start, "nested more than %d levels deep", MIR_MAX_NESTING);
+    if (type != FYET_MAPPING_START && type != FYET_SEQUENCE_START) {
+        struct fy_token *token = type == FYET_SCALAR ? envelope->event->scalar.value : NULL;
+        size_t length = 0;
+        /* Blocks are read in place, so that errors in them have exact columns. */
+        node->is_block = token && fy_token_scalar_style(token) == FYSS_LITERAL;
+        const char *text = token && !node->is_block ? fy_token_get_text(token, &length) : NULL;
+        node->text = arena_text(arena, text ? text : "", length);
+        return node;
+    }
+    Names keys = {0};
+    while (yaml_next_event(envelope) != FYET_MAPPING_END && envelope->event->type != FYET_SEQUENCE_END) {
+        Node *child = yaml_read_node(envelope, depth + 1);
+        if (type == FYET_MAPPING_START) {
+            const Node *key = child;
+            check_key(&envelope->reader, &keys, key);
+            yaml_next_event(envelope);
+            child = yaml_read_node(envelope, depth + 1);
+            child->key = key->text;
+            child->key_at = key->start;
+        }
+        *tail = child;
+        tail = &child->next;
+    }
+    return node;
+}
+
+const Node *yaml_field(const Node *map, const char *key)
+{
+    const Node *child = map ? map->first : NULL;
+
+    while (child && !(child->key && equals(child->key, key)))
+        child = child->next;
+    return child;
+}
+
+const Node *yaml_first_item(const Node *map, const char *key)
+{
+    const Node *list = yaml_field(map, key);
+    return list ? list->first : NULL;
+}
+
+const char *yaml_text(const Node *map, const char *key)
+{
+    const Node *node = yaml_field(map, key);
+    return node && node->text ? node->text : "";
+}
+
+bool yaml_flag(const Node *map, const char *key, bool otherwise)
+{
+    return yaml_field(map, key) ? equals(yaml_text(map, key), "true") : otherwise;
+}
+
+i64 yaml_number(MirReader *reader, const Node *map, const char *key, i64 otherwise)
+{
+    const Node *node = yaml_field(map, key);
+    char *end;
+
+    if (!node)
+        return otherwise;
+    const i64 value = strtoll(yaml_text(map, key), &end, 0);
+    if (!node->text || *end || end == node->text)
+        reader_fail(reader, node->key_at, "'%s' needs a number", key);
+    return value;
+}
+
+u32 yaml_size(MirReader *reader, const Node *map, const char *key, u32 otherwise)
+{
+    const i64 value = yaml_number(reader, map, key, otherwise);
+    return (u32)MIN(MAX(value, 0), UINT32_MAX);
+}
+
+u32 yaml_line_at(Envelope *envelope, size_t at)
+{
+    for (const char *text = envelope->reader.module->text; envelope->counted_to < at; envelope->counted_to++)
+        envelope->line += text[envelope->counted_to] == '\n';
+    return envelope->line;
+}
+
+/* A block's text runs from the line after `header` to the line where the next thing starts. */
+void yaml_block_extent(const Module *module, size_t header, const Node *block, u32 *start, u32 *end)
+{
+    size_t last = MIN(block->end, module->length);
+
+    while (last > header && module->text[last - 1] == ' ')
+        last--;
+    *start = (u32)MIN(header + strcspn(module->text + header, "\n") + 1, module->length);
+    *end = MAX((u32)last, *start);
+}
+
+/* libfyaml ends its stream at a character that it cannot take, and reports some errors only to the log. */
+void yaml_check_stream_end(Envelope *envelope)
+{
+    const struct fy_mark *end = fy_event_end_mark(envelope->event);
+
+    if (fy_parser_get_stream_error(envelope->parser) || fy_diag_errors_iterate(envelope->diag, &(void *){NULL}))
+        fail_in_yaml(envelope);
+    if (end && end->input_pos < envelope->reader.module->length)
+        reader_fail(&envelope->reader, end->input_pos, "bad YAML: it cannot be read beyond this point");
+}
