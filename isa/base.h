@@ -85,6 +85,7 @@ static inline bool skip_prefix(const char **text, const char *prefix)
 static inline u64 low_bits(u32 count) { return count >= 64 ? ~0ULL : (1ULL << count) - 1; }
 static inline u32 words_for(u32 bits) { return (bits + 31) / 32; }
 static inline u32 round_up(u32 value, u32 step) { return step ? (value + step - 1) / step * step : value; }
+static inline u32 round_up_to_power(u32 value) { return value <= 1 ? 1 : 1U << (32 - __builtin_clz(value - 1)); }
 static inline i64 sign_extend(u64 value, u32 bits) { return bits ? (i64)(value << (64 - bits)) >> (64 - bits) : 0; }
 
 /* Each set bit of a 64-bit mask, lowest first. */

@@ -1,10 +1,13 @@
 #include "isa/occupancy.h"
 
-enum { SGPRS_WITH_INIT_BUG = 96 };
+enum { SGPRS_WITH_INIT_BUG = 96, AGPR_ALIGN = 4, WAVES_WITH_MOST_SGPRS = 7, BARRIERS_PER_CU = 16 };
+
+/* More than any target has, and small enough not to overflow or to take long to search. */
+enum { ABSURD_LDS_BYTES = 1 << 30, ABSURD_USE = 1 << 20 };
 
 static u32 vector_registers(Target target, Demand demand)
 {
-    return target_has(target, HAS_GFX90A) && demand.agprs ? round_up(demand.vgprs, 4) + demand.agprs
+    return target_has(target, HAS_GFX90A) && demand.agprs ? round_up(demand.vgprs, AGPR_ALIGN) + demand.agprs
                                                           : MAX(demand.vgprs, demand.agprs);
 }
 
@@ -38,21 +41,21 @@ static u32 waves_for_sgprs(Target target, Demand demand, u32 sgprs)
     for (u32 i = 0; i < COUNT(steps); i++)
         if (total <= steps[i].most_sgprs)
             return steps[i].waves;
-    return 7;
+    return WAVES_WITH_MOST_SGPRS;
 }
 
 static u32 waves_for_lds(Target target, Demand demand, u32 bytes)
 {
     const bool is_half = target_has(target, HAS_GFX10) && target.cu_mode;
     const u32 simds = is_half ? 2 : 4, slots = target.processor->max_waves * simds;
-    const u32 barriers = target_has(target, HAS_GFX10) && !is_half ? 32 : 16;
+    const u32 barriers = target_has(target, HAS_GFX10) && !is_half ? 2 * BARRIERS_PER_CU : BARRIERS_PER_CU;
     const u32 granule = target.processor->lds_granule;
     const u32 fitting =
-        bytes ? (target.processor->lds_bytes >> is_half) / round_up(MIN(bytes, 1U << 30), granule) : slots;
+        bytes ? (target.processor->lds_bytes >> is_half) / round_up(MIN(bytes, ABSURD_LDS_BYTES), granule) : slots;
+    const u32 most_waves = target_waves_for(target, demand.most_block);
     u32 best = 0;
 
-    for (u32 waves = (demand.least_block - 1) / target.lanes + 1; waves <= (demand.most_block - 1) / target.lanes + 1;
-         waves++) {
+    for (u32 waves = target_waves_for(target, demand.least_block); waves <= most_waves; waves++) {
         const u32 groups = MIN(fitting, waves == 1 ? slots : MIN(slots / waves, barriers));
         best = MAX(best, (groups * waves + simds - 1) / simds);
     }
@@ -82,7 +85,7 @@ Occupancy occupancy_of(Target target, Demand demand)
             occupancy.excess = 0;
         if (waves >= occupancy.waves)
             continue;
-        u32 allowed = MIN(used, 1U << 20) / step * step;
+        u32 allowed = MIN(used, ABSURD_USE) / step * step;
         while (allowed && resources[i].waves(target, demand, allowed) <= waves)
             allowed -= step;
         const bool gains = resources[i].waves(target, demand, allowed) > waves;

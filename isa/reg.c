@@ -70,24 +70,25 @@ static const struct NumberedFile {
     {"vgpr", UNIT_VGPR, VGPR_COUNT},
     {"sgpr", UNIT_SGPR, SGPR_COUNT},
     {"agpr", UNIT_AGPR, AGPR_COUNT},
-    {"ttmp", UNIT_TTMP, 16},
+    {"ttmp", UNIT_TTMP, TTMP_COUNT},
 };
-
-static bool is_tuple_size(u32 words) { return (words >= 1 && words <= 12) || words == 16 || words == 32; }
 
 /* Reads "p3_p4_p5" or "p3_hi16" for a prefix p, as bits counted from p0. */
 static bool parse_run(const char *at, const char *end, const char *prefix, u32 *offset, u32 *bits)
 {
+    enum { PAST_ANY_FILE = 10000 };
     const size_t prefix_length = strlen(prefix);
     u32 words = 0, first = 0;
 
     while ((size_t)(end - at) > prefix_length && !memcmp(at, prefix, prefix_length) && isdigit((u8)at[prefix_length])) {
         u32 number = 0;
-        for (at += prefix_length; at < end && isdigit((u8)*at) && number < 10000; at++)
+        for (at += prefix_length; at < end && isdigit((u8)*at) && number < PAST_ANY_FILE; at++)
             number = number * 10 + (u32)(*at - '0');
-        if (words && number != first + words)
+        if (!words)
+            first = number;
+        if (number != first + words)
             return false;
-        first = words++ ? first : number;
+        words++;
         *offset = first * 32;
         *bits = words * 32;
         if (at == end)
@@ -112,7 +113,8 @@ static void print_run(FILE *out, const char *prefix, u32 offset, u32 bits)
 
 bool phys_parse_plain(const char *name, size_t length, PhysReg *reg)
 {
-    for (u32 i = 0, offset = 0, bits = 0; i < COUNT(numbered_files); i++) {
+    for (u32 i = 0; i < COUNT(numbered_files); i++) {
+        u32 offset = 0, bits = 0;
         if (parse_run(name, name + length, numbered_files[i].prefix, &offset, &bits)) {
             *reg = (PhysReg){(u16)(numbered_files[i].first + offset / 32), (u16)bits, (u8)(offset % 32)};
             return offset + bits <= numbered_files[i].count * 32U;
@@ -148,7 +150,7 @@ bool phys_parse(const char *name, size_t length, PhysReg *reg)
             continue;
         const int before = (int)(suffix - name), after = (int)(length - cut) - before;
         snprintf(plain, sizeof plain, "%.*s%.*s", before, name, after, suffix + cut);
-        return phys_parse_plain(plain, length - cut, reg) && reg->unit >= SGPR_COUNT && reg->unit < UNIT_VGPR;
+        return phys_parse_plain(plain, length - cut, reg) && !unit_is_numbered(reg->unit);
     }
     return false;
 }
@@ -177,6 +179,23 @@ PhysReg phys_part(PhysReg reg, SubReg sub)
     return sub.bits ? (PhysReg){(u16)(reg.unit + sub.offset / 32), sub.bits, (u8)(sub.offset % 32)} : reg;
 }
 
+static u8 limits_in(const char *suffixes)
+{
+    u8 limits = 0;
+
+    if (strstr(suffixes, "_align2"))
+        limits |= CLASS_ALIGN2;
+    if (strstr(suffixes, "_lo128"))
+        limits |= CLASS_LO128;
+    if (strstr(suffixes, "_xm0"))
+        limits |= CLASS_NO_M0;
+    if (strstr(suffixes, "_xexec_hi"))
+        limits |= CLASS_NO_EXEC_HI;
+    else if (strstr(suffixes, "_xexec"))
+        limits |= CLASS_NO_EXEC | CLASS_NO_EXEC_HI;
+    return limits;
+}
+
 bool class_parse(const char *name, RegClass *class)
 {
     static const struct {
@@ -201,19 +220,17 @@ bool class_parse(const char *name, RegClass *class)
         char *rest;
         if (!skip_prefix(&size, families[i].prefix))
             continue;
-        (void)(skip_prefix(&size, "lo") || skip_prefix(&size, "hi"));
+        if (!skip_prefix(&size, "lo"))
+            skip_prefix(&size, "hi");
         const unsigned long bits = strtoul(size, &rest, 10);
         *class = (RegClass){(u16)bits, families[i].files, families[i].limits};
         if (bits == 1) {
             class->bits = 32;
             class->limits |= CLASS_LANE_BOOL;
-        } else if (bits > 1024 || (bits != 16 && (bits % 32 || !is_tuple_size((u32)bits / 32)))) {
+        } else if (bits > MOST_TUPLE_BITS || (bits != 16 && (bits % 32 || !is_tuple_size((u32)bits / 32)))) {
             return false;
         }
-        class->limits |= (strstr(rest, "_align2") ? CLASS_ALIGN2 : 0) | (strstr(rest, "_lo128") ? CLASS_LO128 : 0) |
-                         (strstr(rest, "_xm0") ? CLASS_NO_M0 : 0) | (strstr(rest, "_xexec") ? CLASS_NO_EXEC_HI : 0);
-        if (strstr(rest, "_xexec") && !strstr(rest, "_xexec_hi"))
-            class->limits |= CLASS_NO_EXEC;
+        class->limits |= limits_in(rest);
         return *rest == '\0' || *rest == '_';
     }
     return false;
@@ -228,16 +245,17 @@ bool subreg_parse(const char *name, size_t length, SubReg *sub)
     while (at < end) {
         u32 offset = 0, bits = 0;
         if (skip_prefix(&at, "sub") && isdigit((u8)*at)) {
-            offset = (u32)MIN(strtoul(at, NULL, 10), 32U) * 32;
+            offset = (u32)MIN(strtoul(at, NULL, 10), MOST_TUPLE_WORDS) * 32;
             bits = 32;
             at += strspn(at, "0123456789");
             at += starts_with(at, "_lo16") || starts_with(at, "_hi16");
         }
-        if (skip_prefix(&at, "lo16") || skip_prefix(&at, "hi16")) {
-            offset += at[-4] == 'h' ? 16 : 0;
+        const bool is_high = skip_prefix(&at, "hi16");
+        if (is_high || skip_prefix(&at, "lo16")) {
+            offset += is_high ? 16 : 0;
             bits = 16;
         }
-        if (!bits || offset + bits > 1024 || (sub->bits && offset != sub->offset + sub->bits) ||
+        if (!bits || offset + bits > MOST_TUPLE_BITS || (sub->bits && offset != sub->offset + sub->bits) ||
             (at < end && *at++ != '_'))
             return false;
         *sub = (SubReg){sub->bits ? sub->offset : (u16)offset, (u16)(sub->bits + bits)};
@@ -250,10 +268,16 @@ bool subreg_from_number(i64 number, SubReg *sub)
 {
     static const SubReg of_first_word[] = {{16, 16}, {0, 16},  {0, 32},  {0, 64},  {0, 96},
                                            {0, 128}, {0, 160}, {0, 192}, {0, 256}, {0, 512}};
-    if (number < 1 || number > 170)
+    enum { PER_WORD = COUNT(of_first_word), WORDS = 17 };
+
+    if (number < 1 || number > PER_WORD * WORDS)
         return false;
-    const u32 word = (u32)(number - 1) / 10, place = (u32)(number - 1) % 10;
-    *sub = subreg_compose(subreg_word(word), of_first_word[word && place < 3 ? (place + 2) % 3 : place]);
+    const u32 word = (u32)(number - 1) / PER_WORD;
+    u32 place = (u32)(number - 1) % PER_WORD;
+    /* They are sorted by name: hi16, lo16, sub0, but sub1, sub1_hi16, sub1_lo16. */
+    if (word && place < 3)
+        place = (place + 2) % 3;
+    *sub = subreg_compose(subreg_word(word), of_first_word[place]);
     return true;
 }
 

@@ -38,7 +38,13 @@ enum {
     UNIT_COUNT = UNIT_AGPR + AGPR_COUNT,
 };
 
+enum { TTMP_COUNT = 16, ADDRESSABLE_VGPRS = 256, SHORT_FORM_VGPRS = 128, MOST_TUPLE_WORDS = 32 };
+enum { MOST_TUPLE_BITS = MOST_TUPLE_WORDS * 32 };
+
 enum { FILE_SGPR = 1, FILE_VGPR = 2, FILE_AGPR = 4, FILE_VECTOR = FILE_VGPR | FILE_AGPR };
+
+/* LLVM has more than one spelling for an index of more bits than this. */
+enum { MOST_PLAIN_SUBREG_BITS = 192 };
 
 /* A run of bits within a register. All zero means the whole register. */
 typedef struct {
@@ -80,8 +86,14 @@ PhysReg phys_part(PhysReg reg, SubReg sub);
 static inline PhysReg phys_reg(u32 unit, u32 bits) { return (PhysReg){(u16)unit, (u16)bits, 0}; }
 static inline u8 unit_file(u32 unit)
 {
-    return unit >= UNIT_AGPR ? FILE_AGPR : unit >= UNIT_VGPR ? FILE_VGPR : FILE_SGPR;
+    if (unit >= UNIT_AGPR)
+        return FILE_AGPR;
+    return unit >= UNIT_VGPR ? FILE_VGPR : FILE_SGPR;
 }
+/* An SGPR, VGPR or AGPR, as opposed to a register with a name of its own. */
+static inline bool unit_is_numbered(u32 unit) { return unit < SGPR_COUNT || unit >= UNIT_VGPR; }
+static inline bool unit_is_unmodelled(u32 unit) { return unit >= UNIT_UNMODELLED && unit < UNIT_VGPR; }
+static inline bool is_tuple_size(u32 words) { return (words >= 1 && words <= 12) || words == 16 || words == 32; }
 static inline bool phys_covers(PhysReg reg, u32 unit)
 {
     return unit >= reg.unit && unit < reg.unit + words_for(reg.bits);

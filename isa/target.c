@@ -137,9 +137,10 @@ void target_apply_attributes(Target *target, const char *attributes)
 {
     u32 on = settings_of(*target);
 
-    for (const char *at = attributes ?: ""; *at; at += *at == ',') {
-        const bool is_on = *at != '-';
-        at += *at == '-' || *at == '+';
+    for (const char *at = attributes ?: ""; *at;) {
+        const bool is_on = !skip_prefix(&at, "-");
+        if (is_on)
+            skip_prefix(&at, "+");
         const size_t length = strcspn(at, ",");
         for (Setting i = 0; i < SETTING_COUNT; i++) {
             const bool is_named = strlen(settings[i].name) == length && !strncasecmp(at, settings[i].name, length);
@@ -147,6 +148,7 @@ void target_apply_attributes(Target *target, const char *attributes)
                 on = (on & ~(1U << i)) | (u32)is_on << i;
         }
         at += length;
+        skip_prefix(&at, ",");
     }
     set_settings(target, on);
 }

@@ -71,4 +71,5 @@ void target_override(Target *target, const char *attributes);
 const char *target_attributes(Arena *arena, Target target);
 
 static inline bool target_has(Target target, Feature feature) { return target.processor->features >> feature & 1; }
+static inline u32 target_waves_for(Target target, u32 work_items) { return (work_items - 1) / target.lanes + 1; }
 static inline u64 target_all_lanes(Target target) { return low_bits(target.lanes); }

@@ -17,7 +17,7 @@ u32 type_bits(ValueType type)
     return bits[type];
 }
 
-static bool is_inline_integer(i64 value) { return value >= -16 && value <= 64; }
+static bool is_inline_integer(i64 value) { return value >= LEAST_INLINE_INTEGER && value <= MOST_INLINE_INTEGER; }
 
 static bool is_inline_float(u64 value, const u64 *table, u32 bits)
 {

@@ -24,6 +24,30 @@ typedef enum {
     T_BF8,
 } ValueType;
 
+/* The classes of floats, as V_CMP_CLASS, llvm.is.fpclass and nofpclass number them. */
+enum {
+    FCLASS_SNAN = 1 << 0,
+    FCLASS_QNAN = 1 << 1,
+    FCLASS_NEG_INF = 1 << 2,
+    FCLASS_NEG_NORMAL = 1 << 3,
+    FCLASS_NEG_DENORMAL = 1 << 4,
+    FCLASS_NEG_ZERO = 1 << 5,
+    FCLASS_POS_ZERO = 1 << 6,
+    FCLASS_POS_DENORMAL = 1 << 7,
+    FCLASS_POS_NORMAL = 1 << 8,
+    FCLASS_POS_INF = 1 << 9,
+    FCLASS_COUNT = 10,
+
+    FCLASS_NAN = FCLASS_SNAN | FCLASS_QNAN,
+    FCLASS_INF = FCLASS_NEG_INF | FCLASS_POS_INF,
+    FCLASS_NORMAL = FCLASS_NEG_NORMAL | FCLASS_POS_NORMAL,
+    FCLASS_DENORMAL = FCLASS_NEG_DENORMAL | FCLASS_POS_DENORMAL,
+    FCLASS_ZERO = FCLASS_NEG_ZERO | FCLASS_POS_ZERO,
+    FCLASS_ALL = (1 << FCLASS_COUNT) - 1,
+};
+
+enum { LEAST_INLINE_INTEGER = -16, MOST_INLINE_INTEGER = 64 };
+
 u32 type_bits(ValueType type);
 static inline bool type_is_float(ValueType type) { return type >= T_F16; }
 bool is_inline_constant(i64 value, ValueType type);

@@ -16,8 +16,10 @@ static const char *option_value(Arena *arena, const char *line, const char *opti
 
 const Processor *run_line_processor(Arena *arena, const char *text, const char **attributes)
 {
-    for (const char *at = text; (at = strstr(at, "RUN:")); at++) {
-        const char *line = arena_text(arena, at, MIN(strcspn(at, "\n"), 1000U));
+    enum { LONGEST_RUN_LINE = 1000 };
+
+    for (const char *at = strstr(text, "RUN:"); at; at = strstr(at + 1, "RUN:")) {
+        const char *line = arena_text(arena, at, MIN(strcspn(at, "\n"), LONGEST_RUN_LINE));
         const char *cpu = option_value(arena, line, "-mcpu");
         if (cpu && processor_find(cpu)) {
             *attributes = option_value(arena, line, "-mattr");

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { CONTEXT_LINES = 6, LARGEST_TABLE = 1 << 22 };
+enum { CONTEXT_LINES = 6, LINES_AROUND_FAULT = 2, LARGEST_TABLE = 1 << 22 };
 
 typedef struct {
     char sign;
@@ -25,18 +25,34 @@ static Lines lines_of(Arena *arena, const Function *function, char sign, u32 mar
 
 static Line kept(Line line) { return (Line){' ', line.is_marked, line.text}; }
 
+/* For each pair of tails, the length of their longest common subsequence. NULL where that table would be too large. */
+static const u16 *common_lengths(Arena *arena, const Line *old, size_t old_count, const Line *new, size_t new_count)
+{
+    const size_t width = new_count + 1;
+
+    if ((old_count + 1) * width > LARGEST_TABLE)
+        return NULL;
+    u16 *common = NEW(arena, u16, (old_count + 1) * width);
+    for (size_t i = old_count; i--;) {
+        u16 *row = common + i * width;
+        const u16 *next_row = row + width;
+        for (size_t j = new_count; j--;) {
+            if (equals(old[i].text, new[j].text))
+                row[j] = next_row[j + 1] + 1;
+            else
+                row[j] = MAX(next_row[j], row[j + 1]);
+        }
+    }
+    return common;
+}
+
 /* Interleaves two runs along their longest common subsequence; where they are too long for that, one after the other.
  */
 static void align(Arena *arena, Lines *merged, const Line *old, size_t old_count, const Line *new, size_t new_count)
 {
     const size_t width = new_count + 1;
-    u16 *common = (old_count + 1) * width <= LARGEST_TABLE ? NEW(arena, u16, (old_count + 1) * width) : NULL;
+    const u16 *common = common_lengths(arena, old, old_count, new, new_count);
 
-    for (size_t i = old_count; common && i--;)
-        for (size_t j = new_count; j--;)
-            common[i * width + j] =
-                (u16)(equals(old[i].text, new[j].text) ? common[(i + 1) * width + j + 1] + 1
-                                                       : MAX(common[(i + 1) * width + j], common[i * width + j + 1]));
     for (size_t i = 0, j = 0; i < old_count || j < new_count;) {
         if (i < old_count && j < new_count && equals(old[i].text, new[j].text)) {
             PUSH(arena, *merged, kept(new[j++]));
@@ -80,12 +96,14 @@ const char *change_excerpt(Arena *arena, const Function *before, const Function 
     FILE *out = open_memstream(&buffer, &size);
 
     for (u32 i = 0; i < lines.count; i++)
-        fault = lines.at[i].is_marked ? i : fault;
+        if (lines.at[i].is_marked)
+            fault = i;
     /* A cause comes before its effect, so an earlier change beats any later one. */
-    for (u32 i = 0; i < lines.count && (i <= fault || change == UINT32_MAX); i++)
-        change = lines.at[i].sign == ' ' ? change : i;
+    for (u32 i = 0; i < lines.count; i++)
+        if (lines.at[i].sign != ' ' && (i <= fault || change == UINT32_MAX))
+            change = i;
     for (u32 i = 0, next = 0; i < lines.count; i++) {
-        if (distance(i, change) > CONTEXT_LINES && distance(i, fault) > (before ? 2U : CONTEXT_LINES))
+        if (distance(i, change) > CONTEXT_LINES && distance(i, fault) > (before ? LINES_AROUND_FAULT : CONTEXT_LINES))
             continue;
         fprintf(out, "%s%c%c %s\n", next && next != i ? "   ...\n" : "", lines.at[i].is_marked ? '>' : ' ',
                 lines.at[i].sign, lines.at[i].text);

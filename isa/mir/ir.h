@@ -1,20 +1,11 @@
 /* What mirsim needs from the LLVM IR that a MIR file embeds. The text itself is kept as it is. */
 #pragma once
 
+#include "isa/address_space.h"
 #include "isa/mir/promise.h"
 
 enum { RETURN_REGISTERS = 32 }; /* a larger result is returned in memory */
 #include "isa/names.h"
-
-typedef enum {
-    SPACE_FLAT = 0,
-    SPACE_GLOBAL = 1,
-    SPACE_REGION = 2,
-    SPACE_LDS = 3,
-    SPACE_CONSTANT = 4,
-    SPACE_PRIVATE = 5,
-    SPACE_CONSTANT32 = 6,
-} AddressSpace;
 
 /* What a function may do to memory. */
 enum {

@@ -1,5 +1,6 @@
 /* Reads the attributes and metadata that promise something of a value or of a function's effects. */
 #include "isa/mir/ir_reader.h"
+#include "isa/value_type.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,15 +47,19 @@ static u16 read_classes(Reader *reader)
     static const struct {
         const char *name;
         u16 classes;
-    } names[] = {{"all", 0x3ff},  {"nan", 0x3},    {"snan", 0x1},   {"qnan", 0x2},    {"inf", 0x204}, {"ninf", 0x4},
-                 {"pinf", 0x200}, {"norm", 0x108}, {"nnorm", 0x8},  {"pnorm", 0x100}, {"sub", 0x90},  {"nsub", 0x10},
-                 {"psub", 0x80},  {"zero", 0x60},  {"nzero", 0x20}, {"pzero", 0x40}};
+    } names[] = {{"all", FCLASS_ALL},           {"nan", FCLASS_NAN},      {"snan", FCLASS_SNAN},
+                 {"qnan", FCLASS_QNAN},         {"inf", FCLASS_INF},      {"ninf", FCLASS_NEG_INF},
+                 {"pinf", FCLASS_POS_INF},      {"norm", FCLASS_NORMAL},  {"nnorm", FCLASS_NEG_NORMAL},
+                 {"pnorm", FCLASS_POS_NORMAL},  {"sub", FCLASS_DENORMAL}, {"nsub", FCLASS_NEG_DENORMAL},
+                 {"psub", FCLASS_POS_DENORMAL}, {"zero", FCLASS_ZERO},    {"nzero", FCLASS_NEG_ZERO},
+                 {"pzero", FCLASS_POS_ZERO}};
     u16 classes = (u16)ir_take_number(reader);
 
     for (const char *before = NULL; before != reader->at;) {
         before = reader->at;
         for (u32 i = 0; i < COUNT(names); i++)
-            classes |= ir_take(reader, names[i].name) ? names[i].classes : 0;
+            if (ir_take(reader, names[i].name))
+                classes |= names[i].classes;
     }
     return classes;
 }

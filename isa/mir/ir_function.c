@@ -7,13 +7,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_REGISTERS = 1 << 20, MOST_ULPS = 255 };
+enum { MOST_REGISTERS = 1 << 20, LARGEST_ARGUMENT_ALIGN = 4096, MOST_ULPS = 255 };
+
+static bool is_scalar(const Type *type) { return type->kind != SEQUENCE && type->kind != STRUCTURE; }
 
 static u32 registers_for(const Type *type)
 {
     u64 total = 0;
 
-    if (type->kind < SEQUENCE)
+    if (is_scalar(type))
         return words_for(type->bits);
     if (type->is_vector && type->members.at[0]->bits == 16)
         return (type->count + 1) / 2;
@@ -25,16 +27,15 @@ static u32 registers_for(const Type *type)
 static void set_type(IrArgument *argument, const Type *type)
 {
     const Type *element = type->is_vector ? type->members.at[0] : type;
-    const u8 half_mantissa = element->is_packed ? 7 : 10, wide_mantissa = element->bits == 32 ? 23 : 52;
 
     argument->is_pointer = type->kind == POINTER;
     argument->space = type->space;
     argument->size = type->size;
     argument->registers = registers_for(type);
     argument->elements = type->is_vector ? type->count : 1;
-    argument->promise.bits = element->kind < SEQUENCE ? element->bits : 0;
+    argument->promise.bits = is_scalar(element) ? element->bits : 0;
     if (element->kind == FLOAT)
-        argument->promise.mantissa_bits = element->bits == 16 ? half_mantissa : wide_mantissa;
+        argument->promise.mantissa_bits = ir_mantissa_bits(element->bits, element->is_bfloat);
 }
 
 /* A type, its attributes, and a name or value. `*align` is its alignment among a kernel's arguments, or 0 if it has no
@@ -74,7 +75,7 @@ static IrArgument read_argument(Reader *reader, u32 *align)
     /* llc appends the hidden arguments that it preloads, and they keep their usual places. */
     *align = type && !is_hidden ? type->align : 0;
     if (pointee) {
-        *align = argument.promise.align ? MIN(argument.promise.align, 4096U) : pointee->align;
+        *align = argument.promise.align ? MIN(argument.promise.align, LARGEST_ARGUMENT_ALIGN) : pointee->align;
         argument.size = pointee->size;
         argument.is_pointer = false;
         argument.promise.bits = 0;
@@ -87,7 +88,9 @@ static u32 read_arguments(Reader *reader, IrArguments *arguments)
 {
     u32 bytes = 0;
 
-    for (bool more = ir_take(reader, "("); more; more = ir_take(reader, ",")) {
+    if (!ir_take(reader, "("))
+        return 0;
+    do {
         u32 align;
         IrArgument argument = read_argument(reader, &align);
         if (!align || bytes > LARGEST_OBJECT)
@@ -95,7 +98,7 @@ static u32 read_arguments(Reader *reader, IrArguments *arguments)
         argument.offset = round_up(bytes, align);
         bytes = argument.offset + argument.size;
         PUSH(reader->arena, *arguments, argument);
-    }
+    } while (ir_take(reader, ","));
     ir_take(reader, ")");
     return bytes;
 }
@@ -234,8 +237,9 @@ static const char *after_piece(const char *at)
 static const char *after_group(const char *at, char open, char close)
 {
     for (u32 depth = 0; *at; at = after_piece(at)) {
-        depth += *at == open;
-        if (*at == close && !--depth)
+        if (*at == open)
+            depth++;
+        if (*at == close && --depth == 0)
             return at + 1;
     }
     return at;

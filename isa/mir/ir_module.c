@@ -28,7 +28,8 @@ static void index_definitions(Reader *reader, const char *text)
         if (*start == '#' || *start == '!') {
             names_add(reader->arena, &reader->module->numbered, arena_text(reader->arena, start, length), length,
                       arena_text(reader->arena, start + length, strcspn(start + length, "\n")));
-        } else if (*start == '%' && memmem(start, strcspn(start, "\n"), "= type ", 7) && ir_take(reader, "%")) {
+        } else if (*start == '%' && memmem(start, strcspn(start, "\n"), "= type ", strlen("= type ")) &&
+                   ir_take(reader, "%")) {
             const char *name = ir_read_name(reader->arena, &reader->at);
             NamedType *named = NEW(reader->arena, NamedType, 1);
             named->definition = ir_take(reader, "=") && ir_take(reader, "type") ? reader->at : NULL;

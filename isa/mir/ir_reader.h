@@ -10,7 +10,7 @@ typedef struct Type {
     u32 size, align, bits; /* `size` includes tail padding */
     u32 count;             /* of a sequence */
     u8 space;
-    bool is_packed, is_vector;
+    bool is_packed, is_vector, is_bfloat;
     VEC(const struct Type *) members; /* of a sequence, its one element type */
 } Type;
 
@@ -37,6 +37,7 @@ void ir_skip_token(Reader *reader);
 const char *ir_take_numbered(Reader *reader);
 void ir_read_metadata_integers(Reader *reader, u32 *values, u32 count);
 size_t ir_unescape(const char **text, char *out, size_t room);
+u8 ir_mantissa_bits(u32 bits, bool is_bfloat);
 bool ir_read_float_value(const char **text, u32 bits, bool is_bfloat, u64 *value);
 
 /* ir_type.c */

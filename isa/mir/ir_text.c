@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { BFLOAT_MANTISSA = 7, HALF_MANTISSA = 10, FLOAT_MANTISSA = 23, DOUBLE_MANTISSA = 52, DOUBLE_BIAS = 1023 };
+
 static bool is_name_character(char c) { return isalnum((u8)c) || c == '_' || c == '.' || c == '$' || c == '-'; }
 
 bool ir_take(Reader *reader, const char *text)
@@ -30,12 +32,17 @@ void ir_skip_token(Reader *reader)
 {
     const char *at = after_blanks(reader->at), *start = at;
 
-    for (u32 depth = 0; *at && *at != '\n' && (depth || at == start || !strchr(" \t,)]}>", *at)); at++) {
+    for (u32 depth = 0; *at && *at != '\n'; at++) {
+        if (!depth && at != start && strchr(" \t,)]}>", *at))
+            break;
         if (*at == '"')
             at += 1 + strcspn(at + 1, "\"\n");
         if (!*at || *at == '\n')
             break;
-        depth += (u32)(strchr("([{<", *at) != NULL) - (u32)(depth && strchr(")]}>", *at));
+        if (strchr("([{<", *at))
+            depth++;
+        else if (depth && strchr(")]}>", *at))
+            depth--;
     }
     reader->at = at;
 }
@@ -75,6 +82,17 @@ const char *ir_read_name(Arena *arena, const char **text)
     return arena_text(arena, start, (size_t)(*text - start));
 }
 
+static void multiply_and_add(u32 *words, u32 count, u32 factor, u32 addend)
+{
+    u64 carry = addend;
+
+    for (u32 i = 0; i < count; i++) {
+        carry += (u64)words[i] * factor;
+        words[i] = (u32)carry;
+        carry >>= 32;
+    }
+}
+
 bool ir_read_integer(const char **text, u32 *words, u32 count)
 {
     const char *at = after_blanks(*text);
@@ -84,24 +102,31 @@ bool ir_read_integer(const char **text, u32 *words, u32 count)
     words[0] = skip_prefix(&at, "true");
     if (!words[0] && !skip_prefix(&at, "false") && !isdigit((u8)*at))
         return false;
-    for (; isdigit((u8)*at); at++) {
-        u64 carry = (u64)(*at - '0');
-        for (u32 i = 0; i < count; i++, carry >>= 32)
-            words[i] = (u32)(carry += (u64)words[i] * 10);
+    for (; isdigit((u8)*at); at++)
+        multiply_and_add(words, count, 10, (u32)(*at - '0'));
+    if (negative) {
+        for (u32 i = 0; i < count; i++)
+            words[i] = ~words[i];
+        multiply_and_add(words, count, 1, 1);
     }
-    u64 carry = 1;
-    for (u32 i = 0; negative && i < count; i++, carry >>= 32)
-        words[i] = (u32)(carry += (u32)~words[i]);
     *text = at;
     return true;
 }
 
-/* IR writes only values that the type holds exactly, so nothing needs rounding. */
-static u64 narrowed(u64 wide, u32 exponent_bits, u32 mantissa_bits)
+u8 ir_mantissa_bits(u32 bits, bool is_bfloat)
 {
-    const i32 bias = (1 << (exponent_bits - 1)) - 1, exponent = (i32)(wide >> 52 & 0x7ff) - 1023 + bias;
-    const u64 sign = wide >> 63 << (exponent_bits + mantissa_bits),
-              mantissa = (wide & low_bits(52)) >> (52 - mantissa_bits);
+    if (bits == 16)
+        return is_bfloat ? BFLOAT_MANTISSA : HALF_MANTISSA;
+    return bits == 32 ? FLOAT_MANTISSA : DOUBLE_MANTISSA;
+}
+
+/* From a double. IR writes only values that the type holds exactly, so nothing needs rounding. */
+static u64 narrowed(u64 wide, u32 bits, u32 mantissa_bits)
+{
+    const i32 bias = (1 << (bits - mantissa_bits - 2)) - 1;
+    const i32 exponent = (i32)(wide << 1 >> (DOUBLE_MANTISSA + 1)) - DOUBLE_BIAS + bias;
+    const u64 sign = wide >> 63 << (bits - 1);
+    const u64 mantissa = (wide & low_bits(DOUBLE_MANTISSA)) >> (DOUBLE_MANTISSA - mantissa_bits);
 
     if (exponent <= 0)
         return sign | (mantissa | 1ULL << mantissa_bits) >> MIN(1 - exponent, 63);
@@ -121,7 +146,7 @@ bool ir_read_float_value(const char **text, u32 bits, bool is_bfloat, u64 *value
         memcpy(value, &number, sizeof number);
     }
     if (!own_format && bits < 64)
-        *value = bits == 32 ? narrowed(*value, 8, 23) : is_bfloat ? narrowed(*value, 8, 7) : narrowed(*value, 5, 10);
+        *value = narrowed(*value, bits, ir_mantissa_bits(bits, is_bfloat));
     *text = end;
     return end != at;
 }
@@ -141,6 +166,11 @@ void ir_read_metadata_integers(Reader *reader, u32 *values, u32 count)
 {
     const char *at = ir_take_numbered(reader);
 
-    for (u32 i = 0; i < count && (at = strstr(at, "i32 ")); i++)
-        values[i] = (u32)strtoul(at += 4, NULL, 10);
+    for (u32 i = 0; i < count; i++) {
+        at = strstr(at, "i32 ");
+        if (!at)
+            return;
+        at += strlen("i32 ");
+        values[i] = (u32)strtoul(at, NULL, 10);
+    }
 }

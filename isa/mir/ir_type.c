@@ -4,17 +4,20 @@
 
 #include <ctype.h>
 
+enum { LARGEST_SCALAR_ALIGN = 8 };
+
 static const struct {
     const char *name;
     u32 bits;
-} float_types[] = {{"bfloat", 16}, {"half", 16}, {"float", 32}, {"double", 64}};
+    bool is_bfloat;
+} float_types[] = {{"bfloat", 16, true}, {"half", 16}, {"float", 32}, {"double", 64}};
 
 bool ir_read_float(const char **text, u64 *bits)
 {
     for (u32 i = 0; i < COUNT(float_types); i++) {
         const char *at = *text;
         if (skip_prefix(&at, float_types[i].name) && *at == ' ' &&
-            ir_read_float_value(&at, float_types[i].bits, i == 0, bits)) {
+            ir_read_float_value(&at, float_types[i].bits, float_types[i].is_bfloat, bits)) {
             *text = at;
             return true;
         }
@@ -22,27 +25,25 @@ bool ir_read_float(const char **text, u64 *bits)
     return false;
 }
 
-static u32 power_of_two_above(u32 value) { return value <= 1 ? 1 : 1U << (32 - __builtin_clz(value - 1)); }
-
 static Type *scalar_type(Reader *reader, Type type, u32 bits, u32 largest_align)
 {
     type.bits = bits;
-    type.align = MIN(power_of_two_above((bits + 7) / 8), largest_align);
+    type.align = MIN(round_up_to_power((bits + 7) / 8), largest_align);
     type.size = round_up((bits + 7) / 8, type.align);
     return arena_copy(reader->arena, &type, sizeof type);
 }
 
 static const Type *pointer_type(Reader *reader)
 {
-    static const u16 bits[] = {64, 64, 32, 32, 64, 32, 32, 160, 128, 192};
+    enum { LARGEST_POINTER_ALIGN = 32 };
     u32 space = 0;
 
     if (ir_take(reader, "addrspace(")) {
         space = ir_take_number(reader);
         ir_take(reader, ")");
     }
-    return scalar_type(reader, (Type){POINTER, .space = (u8)MIN(space, 255U)}, space < COUNT(bits) ? bits[space] : 64,
-                       32);
+    return scalar_type(reader, (Type){POINTER, .space = (u8)MIN(space, UINT8_MAX)}, pointer_bits(space),
+                       LARGEST_POINTER_ALIGN);
 }
 
 static const Type *read_sequence(Reader *reader, bool is_vector)
@@ -98,13 +99,18 @@ static const Type *read_plain_type(Reader *reader)
 {
     for (u32 i = 0; i < COUNT(float_types); i++)
         if (ir_take(reader, float_types[i].name))
-            return scalar_type(reader, (Type){FLOAT, .is_packed = i == 0}, float_types[i].bits, 8);
+            return scalar_type(reader, (Type){FLOAT, .is_bfloat = float_types[i].is_bfloat}, float_types[i].bits,
+                               LARGEST_SCALAR_ALIGN);
     if (ir_take(reader, "ptr"))
         return pointer_type(reader);
-    if (ir_take(reader, "<{") || ir_take(reader, "{"))
-        return read_structure(reader, reader->at[-2] == '<');
-    if (ir_take(reader, "[") || ir_take(reader, "<"))
-        return read_sequence(reader, reader->at[-1] == '<');
+    if (ir_take(reader, "<{"))
+        return read_structure(reader, true);
+    if (ir_take(reader, "{"))
+        return read_structure(reader, false);
+    if (ir_take(reader, "<"))
+        return read_sequence(reader, true);
+    if (ir_take(reader, "["))
+        return read_sequence(reader, false);
     if (ir_take(reader, "%"))
         return read_named_type(reader);
     const char *at = after_blanks(reader->at);
@@ -112,13 +118,14 @@ static const Type *read_plain_type(Reader *reader)
         return NULL;
     reader->at = at + 1;
     const u32 bits = ir_take_number(reader);
-    return bits && bits <= MIR_MAX_TYPE_BITS ? scalar_type(reader, (Type){.kind = INTEGER}, bits, 8) : NULL;
+    return bits && bits <= MIR_MAX_TYPE_BITS ? scalar_type(reader, (Type){.kind = INTEGER}, bits, LARGEST_SCALAR_ALIGN)
+                                             : NULL;
 }
 
 bool ir_descend(Reader *reader)
 {
     if (reader->depth == MIR_MAX_NESTING) {
-        reader->too_deep = reader->too_deep ? reader->too_deep : reader->at;
+        reader->too_deep = reader->too_deep ?: reader->at;
         return false;
     }
     reader->depth++;
@@ -131,8 +138,9 @@ const Type *ir_read_type(Reader *reader)
         return NULL;
     const Type *type = read_plain_type(reader);
     reader->depth--;
-    for (const char *before = reader->at; type; before = reader->at) {
+    while (type) {
         /* The typed pointers of older IR. */
+        const char *before = reader->at;
         const Type *pointer = strchr("a*", *after_blanks(before)) ? pointer_type(reader) : NULL;
         if (!pointer || !ir_take(reader, "*")) {
             reader->at = before;

@@ -11,23 +11,43 @@ static bool take_undefined(Reader *reader, IrSymbol *symbol, u32 offset, u32 siz
 
 static bool read_value(Reader *reader, IrSymbol *symbol, const Type *type, u8 *bytes, u32 offset);
 
+static bool take_opening(Reader *reader)
+{
+    return ir_take(reader, "<{") || ir_take(reader, "{") || ir_take(reader, "[") || ir_take(reader, "<");
+}
+
+static bool take_closing(Reader *reader)
+{
+    return ir_take(reader, "}>") || ir_take(reader, "}") || ir_take(reader, "]") || ir_take(reader, ">");
+}
+
 static bool read_members(Reader *reader, IrSymbol *symbol, const Type *type, u8 *bytes, u32 start)
 {
-    bool known = (ir_take(reader, "<{") || ir_take(reader, "{") || ir_take(reader, "[") || ir_take(reader, "<")) &&
-                 ir_descend(reader);
-    const bool entered = known;
+    bool is_known = true;
+    u32 offset = 0;
 
-    for (u32 offset = 0;
-         known && !(ir_take(reader, "}>") || ir_take(reader, "}") || ir_take(reader, "]") || ir_take(reader, ">"));) {
+    if (!take_opening(reader) || !ir_descend(reader))
+        return false;
+    while (is_known && !take_closing(reader)) {
         const Type *member = ir_read_type(reader);
-        offset = member && !type->is_packed ? round_up(offset, member->align) : offset;
-        known = member && member->bits % 8 == 0 && offset + member->size <= type->size &&
-                read_value(reader, symbol, member, bytes, start + offset);
-        offset += known ? member->size : 0;
+        if (member && !type->is_packed)
+            offset = round_up(offset, member->align);
+        is_known = member && member->bits % 8 == 0 && offset + member->size <= type->size &&
+                   read_value(reader, symbol, member, bytes, start + offset);
+        if (is_known)
+            offset += member->size;
         ir_take(reader, ",");
     }
-    reader->depth -= entered;
-    return known;
+    reader->depth--;
+    return is_known;
+}
+
+static bool take_address(Reader *reader, IrSymbol *symbol, const Type *type, u32 offset)
+{
+    if (!ir_take(reader, "@"))
+        return false;
+    PUSH(reader->arena, symbol->relocations, {offset, MIN(type->size, 8U), ir_read_name(reader->arena, &reader->at)});
+    return true;
 }
 
 static bool read_value(Reader *reader, IrSymbol *symbol, const Type *type, u8 *bytes, u32 offset)
@@ -45,28 +65,24 @@ static bool read_value(Reader *reader, IrSymbol *symbol, const Type *type, u8 *b
     }
     if (ir_take(reader, "ptrtoint")) {
         reader->at += strcspn(reader->at, "@\n");
-        if (!ir_take(reader, "@"))
-            return false;
-        PUSH(reader->arena, symbol->relocations,
-             {offset, MIN(type->size, 8U), ir_read_name(reader->arena, &reader->at)});
-        if (!ir_take(reader, "to"))
+        if (!take_address(reader, symbol, type, offset) || !ir_take(reader, "to"))
             return false;
         ir_skip_token(reader);
         return ir_take(reader, ")");
     }
     switch (type->kind) {
     case INTEGER:
-        return type->size <= sizeof words && ir_read_integer(&reader->at, words, COUNT(words)) &&
-               memcpy(bytes + offset, words, (type->bits + 7) / 8);
-    case FLOAT:
-        return ir_read_float_value(&reader->at, type->bits, type->is_packed, &bits) &&
-               memcpy(bytes + offset, &bits, type->size);
-    case POINTER:
-        if (!ir_take(reader, "@"))
+        if (type->size > sizeof words || !ir_read_integer(&reader->at, words, COUNT(words)))
             return false;
-        PUSH(reader->arena, symbol->relocations,
-             {offset, MIN(type->size, 8U), ir_read_name(reader->arena, &reader->at)});
+        memcpy(bytes + offset, words, (type->bits + 7) / 8);
         return true;
+    case FLOAT:
+        if (!ir_read_float_value(&reader->at, type->bits, type->is_bfloat, &bits))
+            return false;
+        memcpy(bytes + offset, &bits, type->size);
+        return true;
+    case POINTER:
+        return take_address(reader, symbol, type, offset);
     default:
         return read_members(reader, symbol, type, bytes, offset);
     }
@@ -74,9 +90,13 @@ static bool read_value(Reader *reader, IrSymbol *symbol, const Type *type, u8 *b
 
 void ir_read_variable(Reader *reader)
 {
+    enum { MOST_BYTES_PER_CHARACTER = 4096 };
     IrSymbol *symbol = ir_add_symbol(reader);
 
-    while (!ir_take(reader, "global") && !(symbol->is_constant = ir_take(reader, "constant"))) {
+    while (!ir_take(reader, "global")) {
+        symbol->is_constant = ir_take(reader, "constant");
+        if (symbol->is_constant)
+            break;
         if (ir_take(reader, "alias")) {
             reader->at += strcspn(reader->at, "@\n");
             symbol->aliasee = ir_take(reader, "@") ? ir_read_name(reader->arena, &reader->at) : NULL;
@@ -96,7 +116,7 @@ void ir_read_variable(Reader *reader)
     symbol->is_zero = ir_take(reader, "zeroinitializer");
     /* A value with no shorthand takes more text than this, so memory stays in step with the file. */
     if (symbol->is_defined && !symbol->is_zero && !take_undefined(reader, symbol, 0, type->size) &&
-        type->size / 4096 <= strcspn(reader->at, "\n")) {
+        type->size / MOST_BYTES_PER_CHARACTER <= strcspn(reader->at, "\n")) {
         u8 *bytes = NEW(reader->arena, u8, type->size);
         symbol->bytes = read_value(reader, symbol, type, bytes, 0) ? bytes : NULL;
     }

@@ -1,5 +1,6 @@
 #include "isa/mir/legality.h"
 
+#include "isa/dpp.h"
 #include "isa/mir/print.h"
 #include "isa/mir/query.h"
 
@@ -9,9 +10,18 @@
 const char *rule_name(Rule rule)
 {
     static const char *const names[RULE_COUNT] = {
-        "",          "opcode",       "operand-count",  "operand-kind", "register-class",
-        "alignment", "tied-operand", "sgpr-high-half", "constant-bus", "literal",
-        "field"};
+        [RULE_NONE] = "",
+        [RULE_OPCODE] = "opcode",
+        [RULE_OPERAND_COUNT] = "operand-count",
+        [RULE_OPERAND_KIND] = "operand-kind",
+        [RULE_REGISTER_CLASS] = "register-class",
+        [RULE_ALIGNMENT] = "alignment",
+        [RULE_TIED] = "tied-operand",
+        [RULE_SGPR_HIGH_HALF] = "sgpr-high-half",
+        [RULE_CONSTANT_BUS] = "constant-bus",
+        [RULE_LITERAL] = "literal",
+        [RULE_FIELD] = "field",
+    };
     return names[rule];
 }
 
@@ -28,24 +38,40 @@ u8 operand_allowed_files(Target target, const Inst *inst, u32 index)
     const Opcode *opcode = inst->opcode;
     const u8 files = opcode->operands[index].class.files;
 
+    if (opcode->id == OP_V_ACCVGPR_WRITE_B32_e64 && index && !target_has(target, HAS_GFX90A))
+        return FILE_VGPR;
     if (files != FILE_VECTOR || !(opcode_is_memory(opcode) || opcode->row->cost == COST_LDS))
-        return opcode->id == OP_V_ACCVGPR_WRITE_B32_e64 && index && !target_has(target, HAS_GFX90A) ? FILE_VGPR : files;
+        return files;
     if (opcode->form & FORM_AGPR)
         return FILE_AGPR;
     /* Where data and result, or two data operands, share one bit of the encoding, AGPRs take an opcode of their own. */
     const bool shares_bit = opcode->place[ROLE_DATA1] >= 0 ||
-                            (opcode->form & FORM_RETURNS && opcode->segment < SEGMENT_BUFFER) ||
+                            (opcode->form & FORM_RETURNS && !opcode_is_buffer(opcode)) ||
                             opcode->id == OP_DS_BPERMUTE_B32 || opcode->id == OP_DS_PERMUTE_B32;
     return target_has(target, HAS_GFX90A) && !shares_bit ? FILE_VECTOR : FILE_VGPR;
 }
 
-static u8 physical_limits(PhysReg reg)
+/* The limits of the classes that leave the register out. */
+static u8 limits_against(PhysReg reg)
 {
-    const u8 exec = reg.unit == UNIT_EXEC       ? CLASS_NO_EXEC
-                    : reg.unit == UNIT_EXEC + 1 ? CLASS_NO_EXEC | CLASS_NO_EXEC_HI
-                                                : 0;
-    const u8 others = (reg.unit == UNIT_M0 ? CLASS_NO_M0 : 0) | (reg.unit >= UNIT_VGPR + 128 ? CLASS_LO128 : 0);
-    return (u8) ~(exec | others);
+    switch (reg.unit) {
+    case UNIT_EXEC:
+        return CLASS_NO_EXEC;
+    case UNIT_EXEC + 1:
+        return CLASS_NO_EXEC | CLASS_NO_EXEC_HI;
+    case UNIT_M0:
+        return CLASS_NO_M0;
+    default:
+        return reg.unit >= UNIT_VGPR + SHORT_FORM_VGPRS ? CLASS_LO128 : 0;
+    }
+}
+
+/* The limits that can concern a register of this kind. */
+static u8 relevant_limits(bool is_scalar, u32 bits)
+{
+    if (!is_scalar)
+        return CLASS_LO128;
+    return bits == 32 ? CLASS_NO_M0 | CLASS_NO_EXEC | CLASS_NO_EXEC_HI : CLASS_NO_EXEC;
 }
 
 /* Those that the operand's class did not have yet in the function's release. */
@@ -64,13 +90,12 @@ static bool keeps_limits(const Function *function, const Inst *inst, const Opera
     const bool is_scalar = operand_files(function, operand) == FILE_SGPR;
     const bool lane_result = spec->role == ROLE_DST && is_scalar && opcode_is_vector_alu(inst->opcode) &&
                              !inst_is(inst, OP_SI_RESTORE_S32_FROM_VGPR);
-    u8 wanted = spec->class.limits | (lane_result ? CLASS_NO_M0 : 0);
-
-    wanted &= is_scalar ? (bits == 32 ? CLASS_NO_M0 | CLASS_NO_EXEC | CLASS_NO_EXEC_HI : CLASS_NO_EXEC) : CLASS_LO128;
+    const u8 wanted = (spec->class.limits | (lane_result ? CLASS_NO_M0 : 0)) & relevant_limits(is_scalar, bits);
     const u8 later = later_limits(function->release, inst, spec);
+
     /* The allocator never picks EXEC, and no release could encode a higher VGPR, so only M0 was ever put there. */
     if (operand->kind == OPERAND_PHYSICAL)
-        return !(wanted & ~(later & CLASS_NO_M0) & ~physical_limits(operand->phys));
+        return !(wanted & ~(later & CLASS_NO_M0) & limits_against(operand->phys));
     return operand->sub.bits || !(wanted & ~later & ~function->vregs.at[operand->index].class.limits);
 }
 
@@ -84,7 +109,7 @@ static Finding check_class(const Function *function, const Inst *inst, u32 index
         const RegClass class = function->vregs.at[operand->index].class;
         if (!class.files || class.limits & CLASS_LANE_BOOL)
             return KEPT;
-    } else if (operand->phys.unit >= UNIT_UNMODELLED && operand->phys.unit < UNIT_VGPR) {
+    } else if (unit_is_unmodelled(operand->phys.unit)) {
         return KEPT;
     } else if (operand->phys.unit == UNIT_SCC || operand->phys.unit == UNIT_MODE) {
         return BROKEN(REGISTER_CLASS, operand, "this register cannot be an explicit operand");
@@ -114,7 +139,7 @@ static Finding check_register(const Function *function, const Inst *inst, const 
         return BROKEN(REGISTER_CLASS, operand, "the sub-register lies outside the register");
     if (files == FILE_AGPR && !target_has(function->target, HAS_MAI))
         return BROKEN(OPCODE, operand, "the target has no AGPRs");
-    if (is_physical && files == FILE_VGPR && offset + bits > (UNIT_VGPR + 256) * 32)
+    if (is_physical && files == FILE_VGPR && offset + bits > (UNIT_VGPR + ADDRESSABLE_VGPRS) * 32)
         return BROKEN(REGISTER_CLASS, operand, "the target has 256 VGPRs");
     if (bits <= 32 || operand->flags & IS_IMPLICIT || !inst->opcode->operands[0].class.files ||
         inst->opcode->row->cost == COST_FREE)
@@ -134,7 +159,7 @@ static Finding check_explicit(const Function *function, const Inst *inst, u32 in
     const OperandSpec *spec = &inst->opcode->operands[index];
 
     if (spec->takes == TAKES_IMMEDIATE || spec->takes == TAKES_KIMM)
-        return operand->kind <= OPERAND_NO_REGISTER ? BROKEN(OPERAND_KIND, operand, "the operand must be an immediate")
+        return operand_is_register_or_none(operand) ? BROKEN(OPERAND_KIND, operand, "the operand must be an immediate")
                                                     : KEPT;
     if (operand->kind == OPERAND_NO_REGISTER || (operand->kind == OPERAND_FRAME && spec->takes != TAKES_ANYTHING))
         return KEPT;
@@ -152,18 +177,20 @@ static Finding check_explicit(const Function *function, const Inst *inst, u32 in
     return spec->class.files ? check_class(function, inst, index) : KEPT;
 }
 
-static bool is_source(const OperandSpec *spec)
+static bool is_source(const OperandSpec *spec) { return role_is_source(spec->role) && spec->takes != TAKES_IMMEDIATE; }
+
+/* Whether one is the other's 32 bits, extended with their sign in place of zeros. */
+static bool is_signed_twin(i64 zero_extended, i64 other)
 {
-    return spec->role >= ROLE_SRC0 && spec->role <= ROLE_SRC2 && spec->takes != TAKES_IMMEDIATE;
+    return zero_extended == (u32)zero_extended && other == (i32)zero_extended;
 }
 
 static bool same_literal(const Operand *a, const Operand *b)
 {
-    return operand_same(a, b) ||
-           (a->kind == OPERAND_IMMEDIATE && b->kind == OPERAND_IMMEDIATE && (i32)a->value == b->value &&
-            (u32)a->value == a->value) ||
-           (a->kind == OPERAND_IMMEDIATE && b->kind == OPERAND_IMMEDIATE && (i32)b->value == a->value &&
-            (u32)b->value == b->value);
+    if (operand_same(a, b))
+        return true;
+    return a->kind == OPERAND_IMMEDIATE && b->kind == OPERAND_IMMEDIATE &&
+           (is_signed_twin(a->value, b->value) || is_signed_twin(b->value, a->value));
 }
 
 static u32 bus_limit(Target target, OperationId id)
@@ -206,15 +233,16 @@ Finding legality_of_sources(const Function *function, const Inst *inst)
     for (u32 i = opcode->results; i < MIN(opcode->count, inst->explicit_count); i++) {
         const OperandSpec *spec = &opcode->operands[i];
         const Operand *operand = &inst->operands[i];
-        if (is_source(spec) && opcode->form & FORM_SDWA && !target_has(target, HAS_GFX9) &&
-            operand_files(function, operand) != FILE_VGPR)
+        if (!is_source(spec))
+            continue;
+        if (opcode->form & FORM_SDWA && !target_has(target, HAS_GFX9) && operand_files(function, operand) != FILE_VGPR)
             return BROKEN(OPERAND_KIND, operand, "SDWA takes only VGPRs before gfx9");
-        if (is_source(spec) && opcode->form & FORM_SDWA && !operand_is_register(operand))
+        if (opcode->form & FORM_SDWA && !operand_is_register(operand))
             return BROKEN(OPERAND_KIND, operand, "LLVM allows SDWA only registers");
-        if (is_source(spec) && opcode->form & (FORM_DPP | FORM_DPP8) && spec->role == ROLE_SRC1 &&
+        if (opcode->form & (FORM_DPP | FORM_DPP8) && spec->role == ROLE_SRC1 &&
             operand_files(function, operand) != FILE_VGPR)
             return BROKEN(OPERAND_KIND, operand, "the second source of a DPP instruction is a VGPR");
-        if (!is_source(spec) || !operand_is_literal(spec, operand))
+        if (!operand_is_literal(spec, operand))
             continue;
         if (literal && !same_literal(literal, operand))
             return BROKEN(LITERAL, operand, "an instruction has one literal slot");
@@ -234,33 +262,8 @@ Finding legality_of_sources(const Function *function, const Inst *inst)
     return KEPT;
 }
 
-static bool is_dpp_control(Target target, u32 control)
+static Finding check_division_scale(const Inst *inst)
 {
-    if (control < 0x130)
-        return control < 0x100 || control % 16;
-    if (control >= 0x150)
-        return control < 0x160 ? target_has(target, HAS_GFX10) || target_has(target, HAS_GFX90A)
-                               : control < 0x170 && target_has(target, HAS_GFX10);
-    return control == 0x140 || control == 0x141 ||
-           (target_has(target, HAS_GCN) && (control < 0x140 ? control % 4 == 0 : control < 0x144));
-}
-
-static Finding check_fields(const Function *function, const Inst *inst)
-{
-    const Opcode *opcode = inst->opcode;
-    const Operand *last = &inst->operands[opcode->count - 1];
-
-    if (opcode->form & FORM_DPP && !is_dpp_control(function->target, inst_field(inst, ROLE_DPP_CTRL)))
-        return BROKEN(FIELD, inst_operand(inst, ROLE_DPP_CTRL), "the target lacks this DPP control");
-    if (opcode->form & FORM_SDWA &&
-        MAX(inst_field(inst, ROLE_DST_SEL), MAX(inst_field(inst, ROLE_SEL0), inst_field(inst, ROLE_SEL1))) > 6)
-        return BROKEN(FIELD, NULL, "no such SDWA selection");
-    if (opcode->row->family == FAMILY_SALU && opcode->traits & SIMM16 && last->kind == OPERAND_IMMEDIATE &&
-        last->value != simm16_value(opcode->row, last->value))
-        return BROKEN(FIELD, last, "the immediate holds 16 bits");
-    if (opcode->id != OP_V_DIV_SCALE_F32 && opcode->id != OP_V_DIV_SCALE_F64)
-        return KEPT;
-
     const Operand *scaled = inst_operand(inst, ROLE_SRC0), *divisor = inst_operand(inst, ROLE_SRC1),
                   *dividend = inst_operand(inst, ROLE_SRC2);
     if (operand_reads(scaled) && operand_reads(divisor) && operand_reads(dividend) && !operand_same(scaled, divisor) &&
@@ -268,6 +271,24 @@ static Finding check_fields(const Function *function, const Inst *inst)
         return BROKEN(TIED, scaled, "the first source must repeat one of the others");
     if ((inst_field(inst, ROLE_MODS0) | inst_field(inst, ROLE_MODS1) | inst_field(inst, ROLE_MODS2)) & MOD_ABS)
         return BROKEN(FIELD, NULL, "an instruction with a scalar result has no abs modifier");
+    return KEPT;
+}
+
+static Finding check_fields(const Function *function, const Inst *inst)
+{
+    const Opcode *opcode = inst->opcode;
+    const Operand *last = &inst->operands[opcode->count - 1];
+
+    if (opcode->form & FORM_DPP && !dpp_exists_on(inst_field(inst, ROLE_DPP_CTRL), function->target))
+        return BROKEN(FIELD, inst_operand(inst, ROLE_DPP_CTRL), "the target lacks this DPP control");
+    if (opcode->form & FORM_SDWA &&
+        MAX(inst_field(inst, ROLE_DST_SEL), MAX(inst_field(inst, ROLE_SEL0), inst_field(inst, ROLE_SEL1))) > SDWA_DWORD)
+        return BROKEN(FIELD, NULL, "no such SDWA selection");
+    if (opcode->row->family == FAMILY_SALU && opcode->traits & SIMM16 && last->kind == OPERAND_IMMEDIATE &&
+        last->value != simm16_value(opcode->row, last->value))
+        return BROKEN(FIELD, last, "the immediate holds 16 bits");
+    if (opcode->id == OP_V_DIV_SCALE_F32 || opcode->id == OP_V_DIV_SCALE_F64)
+        return check_division_scale(inst);
     return KEPT;
 }
 

@@ -214,12 +214,13 @@ void function_leftover_units(const Function *function, u64 units[UNIT_COUNT / 64
         if (inst->opcode->traits & META)
             continue;
         EACH_OPERAND(operand, inst)
-            for (u32 i = 0; operand->kind == OPERAND_PHYSICAL && i < words_for(operand->phys.bits); i++)
+            for (u32 i = 0; i < operand_units(operand); i++)
                 bit_clear(units, operand->phys.unit + i);
-        for (const Operand *result = inst->operands; result < inst->operands + inst->results; result++)
-            for (u32 i = 0;
-                 result->kind == OPERAND_PHYSICAL && !(result->flags & IS_DEAD) && i < words_for(result->phys.bits);
-                 i++)
+        for (const Operand *result = inst->operands; result < inst->operands + inst->results; result++) {
+            if (result->flags & IS_DEAD)
+                continue;
+            for (u32 i = 0; i < operand_units(result); i++)
                 bit_set(units, result->phys.unit + i);
+        }
     }
 }

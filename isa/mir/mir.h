@@ -1,6 +1,7 @@
 /* Machine functions in memory. Everything in a module lives in its arena, and a function's edits in its own. */
 #pragma once
 
+#include "isa/fields.h"
 #include "isa/mir/ir.h"
 #include "isa/mir/limits.h"
 #include "isa/mir/memory_operand.h"
@@ -39,11 +40,18 @@ typedef enum {
     OPERAND_SUBREG_INDEX,
     OPERAND_SYMBOL, /* `symbol` plus `value` */
     OPERAND_INTRINSIC,
-    OPERAND_PREDICATE, /* `value` has a bit for less, equal, greater and unordered, then one for signed */
+    OPERAND_PREDICATE, /* `value` has a bit for each relation that makes it true */
     OPERAND_OTHER,
 } OperandKind;
 
-enum { PREDICATE_SIGNED = 16 };
+enum {
+    PREDICATE_LESS = 1,
+    PREDICATE_EQUAL = 2,
+    PREDICATE_GREATER = 4,
+    PREDICATE_ORDERED = PREDICATE_LESS | PREDICATE_EQUAL | PREDICATE_GREATER,
+    PREDICATE_UNORDERED = 8,
+    PREDICATE_SIGNED = 16,
+};
 
 enum {
     IS_DEF = 1 << 0,
@@ -152,16 +160,6 @@ typedef struct {
     u32 mask;
 } ArgumentPlace;
 
-/* The MODE register's fields. */
-enum {
-    MODE_ROUND_F32 = 0,
-    MODE_ROUND_F64 = 2,
-    MODE_DENORM_F32 = 4, /* two bits: keep inputs, keep outputs */
-    MODE_DENORM_F64 = 6,
-    MODE_DX10_CLAMP = 8,
-    MODE_IEEE = 9,
-};
-
 typedef struct Function {
     struct Module *module;
     Arena arena;
@@ -214,7 +212,19 @@ static inline Function *module_find(const Module *module, const char *name)
 #define EACH_OPERAND(operand, inst) \
     for (Operand *operand = (inst)->operands; operand < (inst)->operands + (inst)->count; operand++)
 
-static inline bool operand_is_register(const Operand *operand) { return operand->kind <= OPERAND_PHYSICAL; }
+static inline bool operand_is_register(const Operand *operand)
+{
+    return operand->kind == OPERAND_VIRTUAL || operand->kind == OPERAND_PHYSICAL;
+}
+static inline bool operand_is_register_or_none(const Operand *operand)
+{
+    return operand_is_register(operand) || operand->kind == OPERAND_NO_REGISTER;
+}
+/* How many units it names, from `phys.unit` on: none unless it is physical. */
+static inline u32 operand_units(const Operand *operand)
+{
+    return operand->kind == OPERAND_PHYSICAL ? words_for(operand->phys.bits) : 0;
+}
 static inline bool operand_defines(const Operand *operand)
 {
     return operand_is_register(operand) && operand->flags & IS_DEF;

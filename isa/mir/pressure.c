@@ -13,7 +13,9 @@ typedef struct {
 
 static u32 *counter(Pressure *pressure, u8 files)
 {
-    return files == FILE_SGPR ? &pressure->sgprs : files == FILE_AGPR ? &pressure->agprs : &pressure->vgprs;
+    if (files == FILE_SGPR)
+        return &pressure->sgprs;
+    return files == FILE_AGPR ? &pressure->agprs : &pressure->vgprs;
 }
 
 static void set_live(Walk *walk, WordRange range, bool live)
@@ -21,8 +23,14 @@ static void set_live(Walk *walk, WordRange range, bool live)
     for (u32 word = range.first; word < range.first + range.count; word++) {
         if (!walk->file[word] || bit_test(walk->live, word) == live)
             continue;
-        (live ? bit_set : bit_clear)(walk->live, word);
-        *counter(&walk->now, walk->file[word]) += live ? 1 : ~0U;
+        u32 *count = counter(&walk->now, walk->file[word]);
+        if (live) {
+            bit_set(walk->live, word);
+            ++*count;
+        } else {
+            bit_clear(walk->live, word);
+            --*count;
+        }
     }
 }
 
@@ -46,8 +54,10 @@ static void mark_defined_words(Walk *walk)
             memset(walk->file + words.first, files ? files : FILE_VGPR, words.count);
         }
     }
-    for (u32 unit = 0; is_allocated && unit < UNIT_COUNT; unit++)
-        walk->file[unit] = unit < SGPR_COUNT || unit >= UNIT_VGPR ? unit_file(unit) : 0;
+    if (!is_allocated)
+        return;
+    for (u32 unit = 0; unit < UNIT_COUNT; unit++)
+        walk->file[unit] = unit_is_numbered(unit) ? unit_file(unit) : 0;
 }
 
 static Pressure step_back(Walk *walk, const Inst *inst, PressureVisitor *visit, void *context)
@@ -97,10 +107,14 @@ static bool is_spill(const Function *function, const Inst *inst)
 
     if (inst->opcode->traits & SPILL)
         return !inst->results || inst_is(inst, OP_SI_SPILL_S32_TO_VGPR);
-    const u32 id = slot ? (u32)strtoul(slot + strlen("into %stack."), NULL, 10) : 0;
-    for (u32 i = MIN(id + 1, function->stack.count); slot && i; i--)
-        if (function->stack.at[i - 1].id <= id && !function->stack.at[i - 1].is_fixed)
-            return function->stack.at[i - 1].id == id && function->stack.at[i - 1].is_spill;
+    if (!slot)
+        return false;
+    const u32 id = (u32)strtoul(slot + strlen("into %stack."), NULL, 10);
+    for (u32 i = MIN(id + 1, function->stack.count); i > 0; i--) {
+        const StackObject *object = &function->stack.at[i - 1];
+        if (object->id <= id && !object->is_fixed)
+            return object->id == id && object->is_spill;
+    }
     return false;
 }
 
@@ -117,10 +131,13 @@ static u32 scratch_bytes(const Function *function)
 static void count_physical(Pressure *used, const Operand *operand)
 {
     const u32 unit = operand->phys.unit, end = unit + words_for(operand->phys.bits);
-    u32 *count = counter(used, unit_file(unit));
 
-    if (unit < SGPR_COUNT || unit >= UNIT_VGPR)
-        *count = MAX(*count, end - (unit >= UNIT_AGPR ? UNIT_AGPR : unit >= UNIT_VGPR ? UNIT_VGPR : 0));
+    if (unit >= UNIT_AGPR)
+        used->agprs = MAX(used->agprs, end - UNIT_AGPR);
+    else if (unit >= UNIT_VGPR)
+        used->vgprs = MAX(used->vgprs, end - UNIT_VGPR);
+    else if (unit < SGPR_COUNT)
+        used->sgprs = MAX(used->sgprs, end - UNIT_SGPR);
 }
 
 /* A callee may use any of them, and so may the allocator. */

@@ -22,7 +22,7 @@ void operand_print_name(FILE *out, const Function *function, const Operand *oper
     case OPERAND_VIRTUAL:
         put(out, "%");
         put(out, function->vregs.at[operand->index].name);
-        if (operand->sub.bits > 192 && operand->text) {
+        if (operand->sub.bits > MOST_PLAIN_SUBREG_BITS && operand->text) {
             fprintf(out, ".%s", operand->text);
         } else if (operand->sub.bits) {
             put(out, ".");
@@ -158,14 +158,13 @@ void function_print(FILE *out, const Function *function)
     const char *text = function->module->text;
     const char *key_end = text + MAX(function->body_start, 1U) - 1;
     const bool has_body = function->body_start > function->start;
-    const char *key = has_body ? memrchr(text, '\n', (size_t)(key_end - text)) : NULL;
     const u32 indent = (u32)strspn(text + function->start, " ");
     u32 next_vreg = 0;
 
     put(out, "---\n");
-    copy_document(out, function, function->start, has_body ? (key ? (u32)(key - text) + 1 : 0) : function->start,
-                  &next_vreg);
     if (has_body) {
+        const char *before_key = memrchr(text, '\n', (size_t)(key_end - text));
+        copy_document(out, function, function->start, before_key ? (u32)(before_key - text) + 1 : 0, &next_vreg);
         fprintf(out, "%*sbody: |\n", (int)indent, "");
         print_body(out, function, indent + 2);
     }

@@ -1,6 +1,6 @@
 #include "isa/mir/promise.h"
 
-enum { CLASS_COUNT = 10 };
+#include "isa/value_type.h"
 
 void promise_add_range(Promise *promise, u64 low, u64 high)
 {
@@ -33,18 +33,18 @@ static u64 fit_class(const Promise *promise, u64 value)
 {
     const u64 sign = 1ULL << (promise->bits - 1), least_normal = 1ULL << promise->mantissa_bits,
               infinity = sign - least_normal, one = infinity >> 1 & infinity, quiet = least_normal >> 1;
-    const u64 members[CLASS_COUNT] = {infinity | 1, infinity | quiet, sign | infinity, sign | one, sign | 1, sign, 0, 1,
-                                      one,          infinity};
+    const u64 members[FCLASS_COUNT] = {
+        infinity | 1, infinity | quiet, sign | infinity, sign | one, sign | 1, sign, 0, 1, one, infinity};
     const u64 size = value & ~sign;
     /* Zero, denormal, normal, infinite: the classes go outwards from the middle. */
     const u32 rank = (u32)(size > 0) + (size >= least_normal) + (size == infinity);
-    u32 class = value & sign ? 5 - rank : 6 + rank;
+    u32 class = value & sign ? (u32)__builtin_ctz(FCLASS_NEG_ZERO) - rank : (u32)__builtin_ctz(FCLASS_POS_ZERO) + rank;
 
     if (size > infinity)
         class = (size & quiet) != 0;
-    for (u32 step = 0; step < CLASS_COUNT; step++)
-        if (!(promise->excluded_classes >> (class + step) % CLASS_COUNT & 1))
-            return step ? members[(class + step) % CLASS_COUNT] : value;
+    for (u32 step = 0; step < FCLASS_COUNT; step++)
+        if (!(promise->excluded_classes >> (class + step) % FCLASS_COUNT & 1))
+            return step ? members[(class + step) % FCLASS_COUNT] : value;
     return value;
 }
 

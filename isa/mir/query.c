@@ -7,7 +7,9 @@ u32 vreg_bits(const Function *function, const VirtualReg *vreg)
 {
     if (vreg->class.files)
         return vreg->class.bits;
-    return vreg->bank == BANK_VCC ? function->target.lanes : vreg->type.bits ? llt_bits(vreg->type) : 32;
+    if (vreg->bank == BANK_VCC)
+        return function->target.lanes;
+    return vreg->type.bits ? llt_bits(vreg->type) : 32;
 }
 
 u8 vreg_files(const VirtualReg *vreg)
@@ -53,7 +55,7 @@ bool operand_same(const Operand *a, const Operand *b)
 
 bool operand_is_literal(const OperandSpec *spec, const Operand *operand)
 {
-    if (operand->kind <= OPERAND_NO_REGISTER || operand->kind == OPERAND_FRAME)
+    if (operand_is_register_or_none(operand) || operand->kind == OPERAND_FRAME)
         return false;
     return spec->takes == TAKES_KIMM || operand->kind != OPERAND_IMMEDIATE ||
            !is_inline_constant(operand->value, spec->type);
@@ -111,10 +113,13 @@ Indexes block_successors(Arena *arena, const Function *function, const Block *bl
 
     EACH(successor, block->listed_successors)
         PUSH(arena, successors, *successor);
-    for (const Inst *inst = block->first; inst; inst = inst->next)
-        for (u32 i = 0; !inst_is_phi(inst) && i < inst->explicit_count; i++)
+    for (const Inst *inst = block->first; inst; inst = inst->next) {
+        if (inst_is_phi(inst))
+            continue;
+        for (u32 i = 0; i < inst->explicit_count; i++)
             if (inst->operands[i].kind == OPERAND_BLOCK)
                 PUSH(arena, successors, inst->operands[i].index);
+    }
     if (block_falls_through(function, block))
         PUSH(arena, successors, block->index + 1);
     return successors;

@@ -119,6 +119,26 @@ static Module *refuse(Module *module, const char *why)
 
 static const char *const TOO_LARGE = "larger than the limit of 512 MiB";
 
+/* Without the byte order mark and carriage returns, every later step sees one kind of file. */
+static void set_text(Module *module, const char *text, size_t length)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    const size_t mark_length = strlen(byte_order_mark);
+    const size_t skipped = length >= mark_length && !memcmp(text, byte_order_mark, mark_length) ? mark_length : 0;
+    char *clean = arena_text(&module->arena, text + skipped, length - skipped), *end = clean + length - skipped;
+    char *out = memchr(clean, '\r', length - skipped) ?: end;
+
+    for (const char *in = out; in < end; in++) {
+        if (*in != '\r')
+            *out++ = *in;
+        else if (in[1] != '\n')
+            *out++ = '\n';
+    }
+    *out = '\0';
+    module->text = clean;
+    module->length = (u32)(out - clean);
+}
+
 Module *module_parse(const char *path, const char *text, size_t length)
 {
     if (length > MIR_MAX_BYTES)
@@ -131,16 +151,7 @@ Module *module_parse(const char *path, const char *text, size_t length)
         return module;
     }
 
-    /* Without the byte order mark and carriage returns, every later step sees one kind of file. */
-    const size_t mark = length >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
-    char *clean = arena_text(&module->arena, text + mark, length - mark), *end = clean + length - mark;
-    char *out = memchr(clean, '\r', length - mark);
-    for (const char *in = out; in && in < end; in++)
-        if (*in != '\r' || in[1] != '\n')
-            *out++ = (char)(*in == '\r' ? '\n' : *in);
-    *(end = out ? out : end) = '\0';
-    module->text = clean;
-    module->length = (u32)(end - clean);
+    set_text(module, text, length);
 
     struct fy_diag_cfg quiet;
     fy_diag_cfg_default(&quiet);
@@ -149,7 +160,7 @@ Module *module_parse(const char *path, const char *text, size_t length)
     fy_diag_set_collect_errors(envelope.diag, true);
     envelope.parser = fy_parser_create(&(struct fy_parse_cfg){
         .flags = FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION, .diag = envelope.diag});
-    fy_parser_set_string(envelope.parser, clean, module->length);
+    fy_parser_set_string(envelope.parser, module->text, module->length);
     read_or_fail(&envelope);
     fy_parser_event_free(envelope.parser, envelope.event);
     fy_diag_set_collect_errors(envelope.diag, false);
@@ -159,25 +170,38 @@ Module *module_parse(const char *path, const char *text, size_t length)
     return module;
 }
 
+/* Returns why it failed, or NULL. Either way `*text` is to be freed. */
+static const char *read_stream(FILE *file, char **text, size_t *length)
+{
+    struct stat status;
+
+    if (fstat(fileno(file), &status))
+        return strerror(errno);
+    if (status.st_size > MIR_MAX_BYTES)
+        return TOO_LARGE;
+    for (size_t room = (size_t)status.st_size + BUFSIZ;; room *= 2) {
+        char *grown = realloc(*text, room + 1);
+        if (!grown)
+            return strerror(errno);
+        *text = grown;
+        *length += fread(grown + *length, 1, room - *length, file);
+        grown[*length] = '\0';
+        if (ferror(file))
+            return strerror(errno);
+        if (*length > MIR_MAX_BYTES)
+            return TOO_LARGE;
+        if (feof(file))
+            return NULL;
+    }
+}
+
 char *read_input_file(const char *path, size_t *length, const char **failure)
 {
     FILE *file = equals(path, "-") ? stdin : fopen(path, "rbe");
-    struct stat status = {0};
     char *text = NULL;
 
-    *failure = !file || fstat(fileno(file), &status) ? strerror(errno)
-               : status.st_size > MIR_MAX_BYTES      ? TOO_LARGE
-                                                     : NULL;
     *length = 0;
-    for (size_t room = (size_t)status.st_size + BUFSIZ; !*failure && !(text && feof(file)); room *= 2) {
-        char *grown = realloc(text, room + 1);
-        text = grown ? grown : text;
-        if (grown) {
-            *length += fread(text + *length, 1, room - *length, file);
-            text[*length] = '\0';
-        }
-        *failure = !grown || ferror(file) ? strerror(errno) : *length > MIR_MAX_BYTES ? TOO_LARGE : NULL;
-    }
+    *failure = file ? read_stream(file, &text, length) : strerror(errno);
     if (file && file != stdin)
         fclose(file);
     if (!*failure)

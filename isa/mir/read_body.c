@@ -7,11 +7,12 @@
 
 static char *split_lines(Body *body)
 {
+    static const char marks[] = "\"`;/\n";
     const Function *function = body->function;
     char *text = arena_text(&body->reader->scratch, function->module->text + function->body_start,
                             function->body_end - function->body_start);
 
-    for (char *at = text; *(at += strcspn(at, "\"`;/\n"));) {
+    for (char *at = strpbrk(text, marks); at;) {
         char *end = at + 1;
         if (*at == '"' || *at == '`') {
             end += strcspn(end, *at == '"' ? "\"\n" : "`\n");
@@ -28,7 +29,7 @@ static char *split_lines(Body *body)
         } else if (*at == '\n') {
             *at = '\0';
         }
-        at = end;
+        at = strpbrk(end, marks);
     }
     return text;
 }
@@ -43,7 +44,9 @@ static bool at_trailer(Body *body)
 
     if (!first || first == '{' || first == '}' || starts_with(body->at, "::"))
         return true;
-    for (u32 i = 0; islower((u8)first) && i < COUNT(words); i++)
+    if (!islower((u8)first))
+        return false;
+    for (u32 i = 0; i < COUNT(words); i++)
         if (first == *words[i] && is_word(body->at, word_length(body->at), words[i]))
             return true;
     return false;
@@ -60,7 +63,8 @@ static void read_instruction_flags(Body *body, Inst *inst)
     while (islower((u8)peek(body))) {
         const size_t length = word_length(body->at);
         for (u32 i = 0; i < COUNT(words); i++)
-            inst->flags |= (u16)(is_word(body->at, length, words[i]) << i);
+            if (is_word(body->at, length, words[i]))
+                inst->flags |= (u16)(1U << i);
         body->at += length;
     }
     if (!isupper((u8)*body->at))
@@ -85,8 +89,10 @@ static void read_trailer(Body *body, Inst *inst)
 
     while (end > start && (isspace((u8)end[-1]) || end[-1] == '}'))
         end--;
-    end -= end > start && end[-1] == '{';
-    end = *start == '{' || *start == '}' ? start : end;
+    if (end > start && end[-1] == '{')
+        end--;
+    if (*start == '{' || *start == '}')
+        end = start;
     body->at = end;
     while (end > start && isspace((u8)end[-1]))
         end--;
@@ -112,36 +118,45 @@ static void widen_implicit_vcc(Inst *inst, u16 direction)
             continue;
         if (operand->phys.bits == 64)
             return;
-        low = low ? low : operand;
+        low = low ?: operand;
     }
     if (low)
         low->phys.bits = 64;
 }
 
-static void check_operands(Body *body, Inst *inst, const char *name)
+/* Trailing fields have come and gone between releases, but the sources of an ALU opcode never have. */
+static void check_operand_count(Body *body, const Inst *inst, const char *name)
 {
-    read_as_released(body->reader, inst);
-
     const Opcode *opcode = inst->opcode;
-    const u8 family = opcode->row->family;
-    const bool unknown =
-        opcode->id == OP_UNKNOWN && (starts_with(opcode->name, "V_") || starts_with(opcode->name, "SI_KILL"));
+    const bool is_alu = opcode->row->family == FAMILY_SALU || opcode->row->family == FAMILY_VALU;
 
-    /* Trailing fields have come and gone between releases, but the sources of an ALU opcode never have. */
-    for (u32 i = inst->explicit_count;
-         (family == FAMILY_SALU || family == FAMILY_VALU || opcode->id == OP_COPY) && i < opcode->count; i++)
-        if (opcode->operands[i].takes != TAKES_IMMEDIATE && !(opcode->form & (FORM_TRUE16 | FORM_DPP)))
+    if (!(is_alu || opcode->id == OP_COPY) || opcode->form & (FORM_TRUE16 | FORM_DPP))
+        return;
+    for (u32 i = inst->explicit_count; i < opcode->count; i++)
+        if (opcode->operands[i].takes != TAKES_IMMEDIATE)
             FAIL(body, name, "%s takes %u operands, counting its results, but has %u", opcode->name, opcode->count,
                  inst->explicit_count);
-    if (unknown || opcode_reads_vcc(opcode))
+}
+
+static void restore_implicit_vcc(Inst *inst)
+{
+    const Opcode *opcode = inst->opcode;
+    /* Without a row, only the name can tell that it may have such an operand. */
+    const bool may_have_vcc =
+        opcode->id == OP_UNKNOWN && (starts_with(opcode->name, "V_") || starts_with(opcode->name, "SI_KILL"));
+
+    if (may_have_vcc || opcode_reads_vcc(opcode))
         widen_implicit_vcc(inst, 0);
-    if (unknown || opcode_writes_vcc(opcode))
+    if (may_have_vcc || opcode_writes_vcc(opcode))
         widen_implicit_vcc(inst, IS_DEF);
 }
 
 static void read_results(Body *body)
 {
-    for (u16 flags; (flags = read_register_flags(body)) || at_register(body) || body->operands.count;) {
+    for (;;) {
+        const u16 flags = read_register_flags(body);
+        if (!flags && !at_register(body) && !body->operands.count)
+            return;
         if (!at_register(body))
             FAIL(body, body->at, "expected a register");
         PUSH(&body->reader->scratch, body->operands, read_register(body, flags | IS_DEF));
@@ -178,7 +193,9 @@ static void read_instruction(Body *body)
     inst_order_operands(inst);
     inst->line = body->line;
     inst->in_bundle = body->in_bundle;
-    check_operands(body, inst, name);
+    read_as_released(body->reader, inst);
+    check_operand_count(body, inst, name);
+    restore_implicit_vcc(inst);
     inst_insert(body->block, NULL, inst);
     if (take(body, "{"))
         body->in_bundle = true;
@@ -195,6 +212,29 @@ static void keep_prologue_line(Body *body, const char *start)
     PUSH(body->arena, body->block->prologue, arena_text(body->arena, start, length));
 }
 
+/* False at the line's end. */
+static bool skip_to(Body *body, char wanted)
+{
+    body->at = strchrnul(body->at, wanted);
+    return *body->at;
+}
+
+static void read_successors(Body *body)
+{
+    body->block->lists_successors = true;
+    while (skip_to(body, '%')) {
+        if (starts_with(body->at, "%bb."))
+            PUSH(body->arena, body->block->listed_successors, read_reference(body, &body->reader->blocks, "block"));
+        body->at++;
+    }
+}
+
+static void read_live_ins(Body *body)
+{
+    while (skip_to(body, '$'))
+        PUSH(body->arena, body->block->live_ins, read_physical(body));
+}
+
 static void read_line(Body *body)
 {
     while (peek(body)) {
@@ -205,15 +245,10 @@ static void read_line(Body *body)
             body->at += strlen(body->block->header) + 1;
         } else if (take(body, "successors:")) {
             keep_prologue_line(body, start);
-            body->block->lists_successors = true;
-            for (; *(body->at += strcspn(body->at, "%")); body->at++)
-                if (starts_with(body->at, "%bb."))
-                    PUSH(body->arena, body->block->listed_successors,
-                         read_reference(body, &body->reader->blocks, "block"));
+            read_successors(body);
         } else if (take(body, "liveins:")) {
             keep_prologue_line(body, start);
-            while (*(body->at += strcspn(body->at, "$")))
-                PUSH(body->arena, body->block->live_ins, read_physical(body));
+            read_live_ins(body);
         } else if (take(body, "}")) {
             body->in_bundle = false;
         } else {
@@ -226,47 +261,55 @@ static void read_line(Body *body)
 
 static void declare_block(Body *body)
 {
+    if (!peek(body) || !starts_with(body->at, "bb."))
+        return;
+
     const char *start = body->at, *colon = start;
-    const size_t key_length = 3 + strspn(start + 3, "0123456789");
+    const char *number = start + strlen("bb.");
+    const size_t digits = strspn(number, "0123456789"), key_length = strlen("bb.") + digits;
 
     for (; *colon && *colon != ':'; colon++)
         if (*colon == '"' && strchr(colon + 1, '"'))
             colon = strchr(colon + 1, '"');
-    if (key_length == 3 || !*colon)
-        FAIL(body, key_length == 3 ? start : colon, "expected a block, such as 'bb.0:'");
+    if (!digits || !*colon)
+        FAIL(body, digits ? colon : start, "expected a block, such as 'bb.0:'");
     if (reader_find_index(&body->reader->blocks, start, key_length))
         FAIL(body, start, "block %.*s is defined twice", (int)key_length, start);
 
     Block *block = NEW(body->arena, Block, 1);
     block->index = body->function->blocks.count;
-    block->number = (u32)strtoul(start + 3, NULL, 10);
+    block->number = (u32)strtoul(number, NULL, 10);
     block->line = body->line;
     block->header = arena_text(body->arena, start, (size_t)(colon - start));
     reader_add_index(body->reader, &body->reader->blocks, start, key_length, block->index);
     PUSH(body->arena, body->function->blocks, block);
 }
 
+static void for_each_line(Body *body, u32 first_line, void (*read)(Body *))
+{
+    const char *end = body->text + (body->function->body_end - body->function->body_start);
+
+    body->line = first_line;
+    for (const char *line = body->text; line < end; line += strlen(line) + 1) {
+        body->at = line;
+        read(body);
+        body->line++;
+    }
+}
+
 void read_body(MirReader *reader, u32 first_line)
 {
     Function *function = reader->function;
     Body body = {reader, function, .arena = &reader->module->arena};
-    const char *text = body.text = split_lines(&body), *end = text + (function->body_end - function->body_start);
 
-    for (u32 pass = 0; pass < 2; pass++) {
-        /* A line mostly defines one register, and a list that doubles leaves its copies in the arena. */
-        if (pass && !function->vregs.count) {
-            function->vregs.capacity = body.line - first_line;
-            function->vregs.at = arena_reserve(body.arena, function->vregs.capacity * sizeof(VirtualReg));
-        }
-        body.line = first_line;
-        for (const char *line = text; line < end; line += strlen(line) + 1, body.line++) {
-            body.at = line;
-            if (pass)
-                read_line(&body);
-            else if (peek(&body) && starts_with(body.at, "bb."))
-                declare_block(&body);
-        }
+    body.text = split_lines(&body);
+    for_each_line(&body, first_line, declare_block);
+    /* A line mostly defines one register, and a list that doubles leaves its copies in the arena. */
+    if (!function->vregs.count) {
+        function->vregs.capacity = body.line - first_line;
+        function->vregs.at = arena_reserve(body.arena, function->vregs.capacity * sizeof(VirtualReg));
     }
+    for_each_line(&body, first_line, read_line);
     for (u32 i = 0; i < body.first_mentions.count; i++)
         if (!function->vregs.at[i].class_name && !function->vregs.at[i].type.bits)
             FAIL(&body, body.first_mentions.at[i], "nothing gives %%%s a class or a type", function->vregs.at[i].name);

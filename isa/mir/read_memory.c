@@ -15,7 +15,6 @@ static u32 read_count(const char **text)
 
 const char *read_llt(const char *text, Llt *type)
 {
-    static const u16 pointer_bits[] = {64, 64, 32, 32, 64, 32, 32, 160, 128, 192};
     const bool is_vector = skip_prefix(&text, "<");
 
     *type = (Llt){0};
@@ -28,7 +27,7 @@ const char *read_llt(const char *text, Llt *type)
     type->is_pointer = *text++ == 'p';
     const u32 number = read_count(&text);
     type->space = type->is_pointer ? number : 0;
-    type->bits = !type->is_pointer ? number : number < COUNT(pointer_bits) ? pointer_bits[number] : 64;
+    type->bits = type->is_pointer ? pointer_bits(number) : number;
     if (is_vector && !skip_prefix(&text, ">"))
         return NULL;
     return (u64)type->bits * llt_elements(*type) <= MIR_MAX_TYPE_BITS ? text : NULL;
@@ -37,10 +36,15 @@ const char *read_llt(const char *text, Llt *type)
 /* Passes one word, keeping quoted names and bracketed groups whole. */
 static const char *after_word(const char *at)
 {
-    for (u32 depth = 0; *at && (depth || !strchr(" ,)", *at)); at++) {
-        const char *close = *at == '"' || *at == '`' ? strchr(at + 1, *at) : NULL;
-        at = close ? close : at;
-        depth += (u32)(*at == '(') - (u32)(*at == ')');
+    for (u32 depth = 0; *at; at++) {
+        if (!depth && strchr(" ,)", *at))
+            break;
+        if (*at == '"' || *at == '`')
+            at = strchr(at + 1, *at) ?: at;
+        else if (*at == '(')
+            depth++;
+        else if (*at == ')')
+            depth--;
     }
     return at;
 }
@@ -103,7 +107,7 @@ MemoryOperand read_memory_operand(const char *text)
     const u32 bytes = (memory.bits + 7) / 8;
     memory.argument_end = is_argument ? offset + bytes : 0;
     if (!memory.align)
-        memory.align = base_align ? base_align : bytes > 1 ? 1U << (32 - __builtin_clz(bytes - 1)) : 1;
+        memory.align = base_align ?: round_up_to_power(bytes);
     memory.align |= offset;
     memory.align &= -memory.align;
     return memory;

@@ -7,17 +7,27 @@
 #include <errno.h>
 #include <stdlib.h>
 
+/* How much of a bad word an error repeats. */
+static int quoted_length(size_t length)
+{
+    enum { LONGEST_QUOTE = 200 };
+    return (int)MIN(length, LONGEST_QUOTE);
+}
+
 /* The end of an operand that mirsim keeps as text. */
 static const char *opaque_end(Body *body)
 {
     const char *at = body->at;
 
-    for (u32 depth = 0;
-         *at && (depth || (*at != ',' && !starts_with(at, "::") && !starts_with(at, " {") && *at != '}')); at++) {
-        const char *close = *at == '"' || *at == '`' ? strchr(at + 1, *at) : NULL;
-        at = close ? close : at;
-        depth +=
-            (u32)(*at == '(' || *at == '<' || *at == '{') - (u32)(depth && (*at == ')' || *at == '>' || *at == '}'));
+    for (u32 depth = 0; *at; at++) {
+        if (!depth && (*at == ',' || *at == '}' || starts_with(at, "::") || starts_with(at, " {")))
+            break;
+        if (*at == '"' || *at == '`')
+            at = strchr(at + 1, *at) ?: at;
+        else if (*at == '(' || *at == '<' || *at == '{')
+            depth++;
+        else if (depth && (*at == ')' || *at == '>' || *at == '}'))
+            depth--;
     }
     while (at > body->at && isspace((u8)at[-1]))
         at--;
@@ -59,9 +69,9 @@ static void read_subreg(Body *body, Operand *operand)
     const size_t length = word_length(body->at);
 
     if (!subreg_parse(body->at, length, &operand->sub))
-        FAIL(body, body->at, "unknown sub-register '%.*s'", (int)MIN(length, 200U), body->at);
+        FAIL(body, body->at, "unknown sub-register '%.*s'", quoted_length(length), body->at);
     /* Long runs have more than one spelling, and llc knows only one of them. */
-    operand->text = operand->sub.bits > 192 ? arena_text(body->arena, body->at, length) : NULL;
+    operand->text = operand->sub.bits > MOST_PLAIN_SUBREG_BITS ? arena_text(body->arena, body->at, length) : NULL;
     body->at += length;
 }
 
@@ -71,7 +81,7 @@ PhysReg read_physical(Body *body)
     PhysReg reg;
 
     if (!phys_parse(body->at, length, &reg))
-        FAIL(body, body->at - 1, "unknown register '$%.*s'", (int)MIN(length, 200U), body->at);
+        FAIL(body, body->at - 1, "unknown register '$%.*s'", quoted_length(length), body->at);
     body->at += length;
     return reg;
 }
@@ -84,7 +94,7 @@ static const VirtualReg *class_example(Body *body, size_t length)
         return example;
     example = NEW(body->arena, VirtualReg, 1);
     if (!vreg_set_class(example, arena_text(body->arena, body->at, length)))
-        FAIL(body, body->at, "unknown register class '%.*s'", (int)MIN(length, 200U), body->at);
+        FAIL(body, body->at, "unknown register class '%.*s'", quoted_length(length), body->at);
     names_add(body->arena, &body->reader->classes, example->class_name, length, example);
     return example;
 }
@@ -182,15 +192,31 @@ u32 read_reference(Body *body, const Names *names, const char *what)
 
 static i64 predicate_bits(Body *body, const char *name, bool is_float)
 {
-    static const char *const relations[] = {"false", "lt", "eq", "le", "gt", "ne", "ge", "rd"};
-    const char sign = *name;
+    static const char *const relations[] = {
+        [0] = "false",
+        [PREDICATE_LESS] = "lt",
+        [PREDICATE_EQUAL] = "eq",
+        [PREDICATE_GREATER] = "gt",
+        [PREDICATE_LESS | PREDICATE_EQUAL] = "le",
+        [PREDICATE_LESS | PREDICATE_GREATER] = "ne",
+        [PREDICATE_GREATER | PREDICATE_EQUAL] = "ge",
+        [PREDICATE_ORDERED] = "rd",
+    };
+    u32 kind = 0;
 
-    if (is_float && (starts_with(name, "uno") || starts_with(name, "true")))
-        return sign == 'u' ? 8 : 15;
-    name += sign == 'u' || sign == 's' || sign == 'o';
+    if (is_float && starts_with(name, "uno"))
+        return PREDICATE_UNORDERED;
+    if (is_float && starts_with(name, "true"))
+        return PREDICATE_ORDERED | PREDICATE_UNORDERED;
+    if (skip_prefix(&name, "s"))
+        kind = PREDICATE_SIGNED;
+    else if (skip_prefix(&name, "u"))
+        kind = is_float ? PREDICATE_UNORDERED : 0;
+    else
+        skip_prefix(&name, "o");
     for (u32 i = 0; i < COUNT(relations); i++)
         if (starts_with(name, relations[i]))
-            return i | (sign == 's' ? PREDICATE_SIGNED : sign == 'u' && is_float ? 8 : 0);
+            return kind | i;
     FAIL(body, body->at, "unknown predicate");
 }
 
@@ -224,10 +250,19 @@ static const CustomMask *read_custom_mask(Body *body, const char *list)
     return mask;
 }
 
+static void interpret_integer(Operand *operand, const char *at)
+{
+    u32 words[2];
+
+    if (!ir_read_integer(&at, words, COUNT(words)))
+        return;
+    operand->kind = OPERAND_TYPED_CONSTANT;
+    operand->value = (i64)(words[0] | (u64)words[1] << 32);
+}
+
 static void interpret(Body *body, Operand *operand)
 {
     const char *at = operand->text;
-    u32 words[2];
     u64 bits;
 
     if (skip_prefix(&at, "target-flags(") && strchr(at, ' '))
@@ -241,7 +276,7 @@ static void interpret(Body *body, Operand *operand)
     } else if (skip_prefix(&at, "%subreg.")) {
         operand->kind = OPERAND_SUBREG_INDEX;
         if (!subreg_parse(at, strlen(at), &operand->sub))
-            FAIL(body, body->at, "unknown sub-register '%.200s'", at);
+            FAIL(body, body->at, "unknown sub-register '%.*s'", quoted_length(strlen(at)), at);
     } else if (isdigit((u8)*at)) {
         operand->kind = OPERAND_IMMEDIATE;
         operand->value = strtoll(at, NULL, 10);
@@ -258,9 +293,8 @@ static void interpret(Body *body, Operand *operand)
     } else if (ir_read_float(&at, &bits)) {
         operand->kind = OPERAND_TYPED_CONSTANT;
         operand->value = (i64)bits;
-    } else if (*at == 'i' && isdigit((u8)at[1]) && (at = strchr(at, ' ')) && ir_read_integer(&at, words, 2)) {
-        operand->kind = OPERAND_TYPED_CONSTANT;
-        operand->value = (i64)(words[0] | (u64)words[1] << 32);
+    } else if (*at == 'i' && isdigit((u8)at[1]) && strchr(at, ' ')) {
+        interpret_integer(operand, strchr(at, ' '));
     }
 }
 
@@ -273,10 +307,10 @@ Operand read_operand(Body *body)
     if (flags)
         FAIL(body, body->at, "expected a register");
     if (isdigit((u8)*body->at) || (*body->at == '-' && isdigit((u8)body->at[1]))) {
+        const int base = starts_with(body->at, "0x") ? 16 : 10;
         char *end;
         errno = 0;
-        const i64 value = *body->at == '-' ? strtoll(body->at, &end, 10)
-                                           : (i64)strtoull(body->at, &end, starts_with(body->at, "0x") ? 16 : 10);
+        const i64 value = *body->at == '-' ? strtoll(body->at, &end, base) : (i64)strtoull(body->at, &end, base);
         if (errno)
             FAIL(body, body->at, "this integer does not fit 64 bits");
         body->at = end;

@@ -21,7 +21,8 @@ typedef struct {
 
 static inline bool is_word_character(char c)
 {
-    return (u8)(c - '0') <= 9 || (u8)((c | 0x20) - 'a') < 26 || c == '_' || c == '-' || c == '$';
+    return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '-' ||
+           c == '$';
 }
 
 static inline size_t word_length(const char *at)

@@ -7,8 +7,12 @@ void module_error(Module *module, size_t at, const char *message)
     const char *text = module->text, *place = text + MIN(at, module->length), *start = text;
     u32 line = 1;
 
-    for (const char *newline; (newline = memchr(start, '\n', (size_t)(place - start))); line++)
-        start = newline + 1;
+    for (const char *scanned = text; scanned < place; scanned++) {
+        if (*scanned == '\n') {
+            start = scanned + 1;
+            line++;
+        }
+    }
     const char *shown = place - start > SHOWN ? place - SHOWN : start;
     module->error =
         arena_printf(&module->arena, "%s:%u:%u: error: %s\n%.*s\n%*s^", module->path, line, (u32)(place - start) + 1,

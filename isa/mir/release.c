@@ -42,7 +42,9 @@ void clues_from_ir(ReleaseClues *clues, const char *ir)
 {
     const char *line = strstr(ir, "target datalayout");
 
-    for (u32 i = 0; line && i < COUNT(layouts); i++)
+    if (!line)
+        return;
+    for (u32 i = 0; i < COUNT(layouts); i++)
         if (memmem(line, strcspn(line, "\n"), layouts[i].text, strlen(layouts[i].text)))
             narrow(clues, layouts[i].range);
 }

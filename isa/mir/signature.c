@@ -50,8 +50,11 @@ ArgumentRegisters place_arguments(Target target, const char *convention, IrArgum
                 round_up(registers.stack_bytes, argument->promise.align) + round_up(argument->size, 4);
             continue;
         }
-        while (word < argument->registers && next_register(&allocator, argument->is_scalar, &unit))
-            registers.at[registers.count++] = (ArgumentRegister){argument, word++, unit};
+        for (; word < argument->registers; word++) {
+            if (!next_register(&allocator, argument->is_scalar, &unit))
+                break;
+            registers.at[registers.count++] = (ArgumentRegister){argument, word, unit};
+        }
         registers.stack_bytes += (argument->registers - word) * 4;
     }
     return registers;
@@ -117,14 +120,19 @@ IrCall describe_call(Arena *arena, const Function *caller, const char *callee)
     IrCall known = {callee, .effects = READS_MEMORY | WRITES_MEMORY};
     u32 sources = 0;
 
-    if (declared && declared->is_function)
-        add_call(arena, &known, &(IrCall){callee, declared->result, declared->arguments, declared->effects},
-                 !sources++);
+    if (declared && declared->is_function) {
+        add_call(arena, &known, &(IrCall){callee, declared->result, declared->arguments, declared->effects}, true);
+        sources++;
+    }
     if (!caller->ir)
         return known;
-    EACH(call, caller->ir->calls)
-        if (call->callee ? declared && ir_find(module, call->callee) == declared : !callee)
-            add_call(arena, &known, call, !sources++);
+    EACH(call, caller->ir->calls) {
+        const bool is_same_callee = call->callee ? declared && ir_find(module, call->callee) == declared : !callee;
+        if (!is_same_callee)
+            continue;
+        add_call(arena, &known, call, sources == 0);
+        sources++;
+    }
     /* Calls through pointers may each have a signature of their own. */
     if (!callee && sources > 1)
         known.arguments.count = 0;

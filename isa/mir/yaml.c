@@ -7,8 +7,9 @@ static _Noreturn void fail_in_yaml(Envelope *envelope)
     void *iterator = NULL;
     const struct fy_diag_error *error = fy_diag_errors_iterate(envelope->diag, &iterator);
     const char *text = envelope->reader.module->text, *line = text;
+    const int line_number = error ? error->line : 1;
 
-    for (int i = 1; error && i < error->line && strchr(line, '\n'); i++)
+    for (int i = 1; i < line_number && strchr(line, '\n'); i++)
         line = strchr(line, '\n') + 1;
     const size_t tab = strspn(line, " "), column = error && error->column > 0 ? (size_t)error->column - 1 : 0;
     if (line[tab] == '\t')

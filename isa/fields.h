@@ -1,0 +1,50 @@
+/* What the numbers in an instruction's fields, and in the MODE register, stand for (LLVM's SIDefines.h). */
+#pragma once
+
+#include "isa/base.h"
+
+typedef struct {
+    u32 offset, bits;
+} BitField;
+
+/* Where MODE's fields start. */
+enum {
+    MODE_ROUND_F32 = 0,
+    MODE_ROUND_F64 = 2,
+    MODE_DENORM_F32 = 4, /* two bits: keep inputs, keep outputs */
+    MODE_DENORM_F64 = 6,
+    MODE_DX10_CLAMP = 8,
+    MODE_IEEE = 9,
+};
+
+enum { DENORM_KEEPS_INPUTS = 1, DENORM_KEEPS_OUTPUTS = 2 };
+
+/* The immediate of S_GETREG_B32 and S_SETREG_B32 names a hardware register and a field of it. */
+enum { HWREG_MODE = 1, HWREG_FLAT_SCR_LO = 20, HWREG_FLAT_SCR_HI = 21 };
+
+static inline u32 hwreg_id(u32 selector) { return selector & 63; }
+
+static inline BitField hwreg_field(u32 selector)
+{
+    const u32 offset = selector >> 6 & 31, bits = (selector >> 11 & 31) + 1;
+    return (BitField){offset, MIN(bits, 32 - offset)};
+}
+
+/* The part of a register that an SDWA instruction reads or writes, and what becomes of the rest of its result. */
+enum { SDWA_BYTE_0, SDWA_BYTE_1, SDWA_BYTE_2, SDWA_BYTE_3, SDWA_WORD_0, SDWA_WORD_1, SDWA_DWORD };
+enum { SDWA_UNUSED_PAD, SDWA_UNUSED_SEXT, SDWA_UNUSED_PRESERVE };
+
+static inline BitField sdwa_part(u32 select)
+{
+    if (select <= SDWA_BYTE_3)
+        return (BitField){(select - SDWA_BYTE_0) * 8, 8};
+    if (select <= SDWA_WORD_1)
+        return (BitField){(select - SDWA_WORD_0) * 16, 16};
+    return (BitField){0, 32};
+}
+
+/* A bit of a buffer intrinsic's cache policy. */
+enum { CACHE_POLICY_SWIZZLED = 8 };
+
+/* In VGPR index mode, M0 holds the index, and a bit for each operand that it applies to. */
+enum { GPR_INDEX_BITS = 8, GPR_INDEX_OPERANDS = 12, GPR_INDEX_OPERAND_BITS = 4 };
