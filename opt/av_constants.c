@@ -4,8 +4,6 @@
 #include "isa/mir/query.h"
 #include "opt/pass.h"
 
-static const char pseudo_name[] = "AV_MOV_B32_IMM_PSEUDO";
-
 static bool is_vector_word(const Function *function, const Operand *operand)
 {
     const RegClass *class = plain_class(function, operand);
@@ -24,7 +22,7 @@ static bool moves_inline_constant(const Function *function, const Inst *inst)
 
 static void become_pseudo(Function *function, Inst *inst, i64 value)
 {
-    inst_set(function, inst, function_opcode(function, pseudo_name),
+    inst_set(function, inst, function_opcode_of(function, OP_AV_MOV_B32_IMM_PSEUDO, 0),
              OPERANDS(inst->operands[0], immediate(value), implicit_exec()));
 }
 
@@ -73,8 +71,17 @@ typedef struct {
     const Liveness *liveness;
     Pressure peak;
     Indexes constants;
-    u32 *crossings, peaks[2];
+    u32 *crossings;
+    u32 peaks[2]; /* how many there are of VGPRs, and of AGPRs */
 } Peaks;
+
+static bool uses(const Inst *inst, u32 vreg)
+{
+    for (u32 i = inst->results; i < inst->count; i++)
+        if (inst->operands[i].kind == OPERAND_VIRTUAL && inst->operands[i].index == vreg)
+            return true;
+    return false;
+}
 
 static void count_crossings(void *context, const Inst *inst, Pressure pressure, const u64 *live)
 {
@@ -86,11 +93,9 @@ static void count_crossings(void *context, const Inst *inst, Pressure pressure, 
     peaks->peaks[0] += is_peak[0];
     peaks->peaks[1] += is_peak[1];
     EACH(index, peaks->constants) {
-        bool crosses = is_peak[peaks->liveness->function->vregs.at[*index].class.files == FILE_AGPR] &&
-                       bit_test(live, peaks->liveness->first_word[*index]);
-        for (u32 i = inst->results; crosses && i < inst->count; i++)
-            crosses = inst->operands[i].kind != OPERAND_VIRTUAL || inst->operands[i].index != *index;
-        peaks->crossings[*index] += crosses;
+        const bool is_agpr = peaks->liveness->function->vregs.at[*index].class.files == FILE_AGPR;
+        if (is_peak[is_agpr] && bit_test(live, peaks->liveness->first_word[*index]) && !uses(inst, *index))
+            peaks->crossings[*index]++;
     }
 }
 
@@ -116,7 +121,7 @@ static void rematerialise(Function *function, PassContext *context, u32 index, c
             continue;
         if (mention->inst != last_user) {
             copy = last_user ? function_new_vreg(function, function->vregs.at[index].class_name, (Llt){0}) : index;
-            inst_build(function, mention->inst, pseudo_name,
+            inst_build(function, mention->inst, OP_AV_MOV_B32_IMM_PSEUDO,
                        OPERANDS(def_of(copy), own->def->operands[1], implicit_exec()));
         }
         mention->operand->index = copy;

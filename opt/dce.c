@@ -14,6 +14,16 @@ static bool is_debug(const Inst *inst) { return inst->opcode->traits & DEBUG_INF
 
 /* `dead` flags are not trusted: liveness decides about physical registers. One that is an explicit result stays,
  * since a function that runs off its end has no other. */
+static bool is_needed(const Sweep *sweep, const Operand *result)
+{
+    if (result->kind == OPERAND_VIRTUAL)
+        return sweep->uses[result->index] || sweep->function->vregs.at[result->index].is_argument;
+    for (u32 i = 0; i < operand_units(result); i++)
+        if (bit_test(sweep->live_units, result->phys.unit + i))
+            return true;
+    return !(result->flags & IS_IMPLICIT);
+}
+
 static bool is_dead(const Sweep *sweep, const Inst *inst)
 {
     const Opcode *opcode = inst->opcode;
@@ -21,37 +31,36 @@ static bool is_dead(const Sweep *sweep, const Inst *inst)
     if (!inst->results || opcode->traits & (EFFECTS | TERMINATOR | WRITES_EXEC | CALLS) || opcode_is_memory(opcode) ||
         inst_is_bundled(inst) || inst_writes_exec(inst))
         return false;
-    EACH_OPERAND(operand, inst) {
-        if (!operand_defines(operand))
-            continue;
-        if (operand->kind == OPERAND_VIRTUAL
-                ? sweep->uses[operand->index] || sweep->function->vregs.at[operand->index].is_argument
-                : !(operand->flags & IS_IMPLICIT))
+    EACH_OPERAND(operand, inst)
+        if (operand_defines(operand) && is_needed(sweep, operand))
             return false;
-        for (u32 i = 0; operand->kind == OPERAND_PHYSICAL && i < words_for(operand->phys.bits); i++)
-            if (bit_test(sweep->live_units, operand->phys.unit + i))
-                return false;
-    }
     return true;
 }
 
-static void count_uses(Sweep *sweep, const Inst *inst, u32 step)
+static void count_uses(Sweep *sweep, const Inst *inst, i32 step)
 {
     EACH_OPERAND(operand, inst)
         if (operand->kind == OPERAND_VIRTUAL && !(operand->flags & IS_DEF) && !is_debug(inst))
-            sweep->uses[operand->index] += step;
+            sweep->uses[operand->index] += (u32)step;
 }
 
 static void step_back(Sweep *sweep, const Inst *inst)
 {
-    for (u32 reads = 0; reads < 2 && !inst_is(inst, OP_BUNDLE); reads++) {
-        EACH_OPERAND(operand, inst) {
-            const WordRange units = operand->kind != OPERAND_PHYSICAL ? (WordRange){0}
-                                    : reads                           ? words_read(&sweep->liveness, inst, operand)
-                                                                      : words_killed(&sweep->liveness, operand);
-            for (u32 unit = units.first; unit < units.first + units.count; unit++)
-                (reads ? bit_set : bit_clear)(sweep->live_units, unit);
-        }
+    if (inst_is(inst, OP_BUNDLE))
+        return;
+    EACH_OPERAND(operand, inst) {
+        if (operand->kind != OPERAND_PHYSICAL)
+            continue;
+        const WordRange killed = words_killed(&sweep->liveness, operand);
+        for (u32 i = 0; i < killed.count; i++)
+            bit_clear(sweep->live_units, killed.first + i);
+    }
+    EACH_OPERAND(operand, inst) {
+        if (operand->kind != OPERAND_PHYSICAL)
+            continue;
+        const WordRange read = words_read(&sweep->liveness, inst, operand);
+        for (u32 i = 0; i < read.count; i++)
+            bit_set(sweep->live_units, read.first + i);
     }
 }
 
@@ -69,7 +78,7 @@ static void sweep_block(Sweep *sweep, const Block *block, PassContext *context)
             continue;
         }
         pass_remark(context, sweep->function, inst, "its result is never read");
-        count_uses(sweep, inst, ~0U);
+        count_uses(sweep, inst, -1);
         inst_erase(inst);
     }
 }
@@ -82,13 +91,12 @@ static void remove_dead_code(Function *function, PassContext *context)
 
     EACH_INST(inst, function)
         count_uses(&sweep, inst, 1);
-    for (u32 before = ~0U; before != context->changes;) {
-        before = context->changes;
+    u32 changes_before;
+    do {
+        changes_before = context->changes;
         for (u32 block = function->blocks.count; block--;)
             sweep_block(&sweep, function->blocks.at[block], context);
-        if (function->blocks.count == 1)
-            break;
-    }
+    } while (context->changes != changes_before && function->blocks.count > 1);
     EACH_INST(inst, function)
         EACH_OPERAND(operand, inst)
             if (operand->kind == OPERAND_VIRTUAL && operand->flags & IS_DEF)

@@ -9,9 +9,10 @@ static void expand_pseudos(Function *function, PassContext *context)
         if (!inst_is(inst, OP_AV_MOV_B32_IMM_PSEUDO) || !inst->results || inst->operands[0].kind != OPERAND_PHYSICAL)
             continue;
         Inst expanded = *inst;
-        expanded.opcode =
-            function_opcode(function, operand_files(function, inst->operands) == FILE_AGPR ? "V_ACCVGPR_WRITE_B32_e64"
-                                                                                           : "V_MOV_B32_e32");
+        if (operand_files(function, inst->operands) == FILE_AGPR)
+            expanded.opcode = function_opcode_of(function, OP_V_ACCVGPR_WRITE_B32_e64, 0);
+        else
+            expanded.opcode = function_opcode_of(function, OP_V_MOV_B32, FORM_E32);
         if (legality_of(function, &expanded).rule)
             continue;
         pass_remark(context, function, inst, arena_printf(&context->scratch, "became %s", expanded.opcode->name));

@@ -66,8 +66,9 @@ static void learn(Folder *folder, const Inst *inst)
         if (is_sequence && (!operand_subreg_index(&inst->operands[i + 1], &piece) ||
                             piece.bits != operand_bits(folder->function, &inst->operands[i])))
             continue;
-        for (u32 word = 0;
-             word < piece.bits / 32U && piece.offset % 32 == 0 && piece.offset + piece.bits <= class->bits; word++)
+        if (piece.offset % 32 || piece.offset + piece.bits > class->bits)
+            continue;
+        for (u32 word = 0; word < piece.bits / 32U; word++)
             words[piece.offset / 32 + word] = known_word(folder, &inst->operands[i], word);
     }
     folder->known[inst->operands[0].index] = words;
@@ -86,16 +87,15 @@ static Operand replacement(const Folder *folder, const Operand *operand, ValueTy
         return type == T_I32 ? *low.frame : none;
     if (!low.is_constant || (bits == 64 && !high.is_constant))
         return none;
-    if (bits == 32 || type == T_V2F32)
-        return bits == 32 || low.value == high.value
-                   ? immediate(type_bits(type) == 16 ? (i64)(i16)low.value : (i64)(i32)low.value)
-                   : none;
+    if (bits == 32)
+        return immediate(type_bits(type) == 16 ? (i16)low.value : (i32)low.value);
+    if (type == T_V2F32)
+        return low.value == high.value ? immediate((i32)low.value) : none;
 
     /* How a 64-bit integer literal is extended depends on the instruction, so only those that extend alike are made. */
     const i64 value = (i64)(low.value | (u64)high.value << 32);
-    return is_inline_constant(value, type) || (type == T_F64 ? !low.value : value >= 0 && value <= INT32_MAX)
-               ? immediate(value)
-               : none;
+    const bool fits_literal = type == T_F64 ? !low.value : value >= 0 && value <= INT32_MAX;
+    return fits_literal || is_inline_constant(value, type) ? immediate(value) : none;
 }
 
 /* A copy of an instruction to try changes on. */
@@ -147,8 +147,7 @@ static bool fold_by_commuting(Folder *folder, Inst *inst, Draft *draft)
 
     if (mirrored == OP_UNKNOWN || opcode_is_vop3(opcode) || opcode->form & FORM_CMPX)
         return false;
-    const char *name = arena_printf(&folder->context->scratch, "%s%s", operation(mirrored)->name,
-                                    opcode->name + strlen(opcode->row->name));
+    const char *name = opcode_name_with_row(&folder->context->scratch, opcode, mirrored);
     swap_roles(&draft->inst, ROLE_SRC0, ROLE_SRC1);
     draft->inst.opcode = function_opcode(folder->function, name);
     return commit_if_legal(folder, inst, draft, "commuted to take a constant");
@@ -157,20 +156,18 @@ static bool fold_by_commuting(Folder *folder, Inst *inst, Draft *draft)
 /* The addend of FMAC is tied to its result, and that of FMA is not. */
 static bool fold_by_untying(Folder *folder, Inst *inst, Operand addend)
 {
-    const char *name = inst_is(inst, OP_V_FMAC_F32)   ? "V_FMA_F32_e64"
-                       : inst_is(inst, OP_V_FMAC_F64) ? "V_FMA_F64_e64"
-                       : inst_is(inst, OP_V_MAC_F32)  ? "V_MAD_F32_e64"
-                                                      : NULL;
-    const Opcode *opcode = name ? function_opcode(folder->function, name) : NULL;
+    const OperationId untied = operation_untied(inst->opcode->id);
     Draft draft;
 
-    if (!opcode)
+    if (untied == OP_UNKNOWN)
         return false;
+    const Opcode *opcode = function_opcode_of(folder->function, untied, FORM_E64);
     start_draft(&draft, inst);
     for (u32 i = 0; i < opcode->count; i++) {
         const Operand *old = inst_operand(inst, opcode->operands[i].role);
-        draft.operands[i] = opcode->operands[i].role == ROLE_SRC2 ? addend : old ? *old : immediate(0);
+        draft.operands[i] = old ? *old : immediate(0);
     }
+    draft.operands[opcode->place[ROLE_SRC2]] = addend;
     memcpy(draft.operands + opcode->count, inst->operands + inst->explicit_count,
            (inst->count - inst->explicit_count) * sizeof(Operand));
     draft.inst.opcode = opcode;
@@ -182,8 +179,8 @@ static bool fold_by_untying(Folder *folder, Inst *inst, Operand addend)
 static bool fold_source(Folder *folder, Inst *inst, u32 index)
 {
     const OperandSpec *spec = &inst->opcode->operands[index];
-    const bool is_source = spec->role >= ROLE_SRC0 && spec->role <= ROLE_SRC2,
-               is_alu = inst->opcode->row->family <= FAMILY_SALU;
+    const bool is_source = role_is_source(spec->role);
+    const bool is_alu = inst->opcode->row->family == FAMILY_VALU || inst->opcode->row->family == FAMILY_SALU;
     const Operand folded = replacement(folder, &inst->operands[index], spec->type);
     Draft draft;
 
@@ -202,19 +199,21 @@ static bool fold_source(Folder *folder, Inst *inst, u32 index)
         return fold_by_untying(folder, inst, folded);
     if (spec->takes == TAKES_REGISTER)
         return spec->role == ROLE_SRC1 && is_alu && fold_by_commuting(folder, inst, &draft);
-    return spec->takes <= TAKES_LITERAL &&
+    return (spec->takes == TAKES_INLINE || spec->takes == TAKES_LITERAL) &&
            commit_if_legal(folder, inst, &draft,
                            folded.kind == OPERAND_FRAME ? "took a frame index" : "took a constant");
 }
 
-static const char *move_into(u8 files, u32 bits)
+/* NULL where no one instruction does it. */
+static const Opcode *move_into(Function *function, u8 files, u32 bits)
 {
+    if (files == FILE_SGPR)
+        return function_opcode_of(function, bits == 64 ? OP_S_MOV_B64 : OP_S_MOV_B32, 0);
     if (bits == 64)
-        return files == FILE_SGPR ? "S_MOV_B64" : files == FILE_VGPR ? "V_MOV_B64_PSEUDO" : NULL;
-    return files == FILE_SGPR   ? "S_MOV_B32"
-           : files == FILE_VGPR ? "V_MOV_B32_e32"
-           : files == FILE_AGPR ? "V_ACCVGPR_WRITE_B32_e64"
-                                : "AV_MOV_B32_IMM_PSEUDO";
+        return files == FILE_VGPR ? function_opcode_of(function, OP_V_MOV_B64_PSEUDO, 0) : NULL;
+    if (files == FILE_VGPR)
+        return function_opcode_of(function, OP_V_MOV_B32, FORM_E32);
+    return function_opcode_of(function, files == FILE_AGPR ? OP_V_ACCVGPR_WRITE_B32_e64 : OP_AV_MOV_B32_IMM_PSEUDO, 0);
 }
 
 static void fold_copy(Folder *folder, Inst *inst)
@@ -222,17 +221,17 @@ static void fold_copy(Folder *folder, Inst *inst)
     const Operand *result = &inst->operands[0];
     const u32 bits = operand_bits(folder->function, result);
     const u8 files = operand_files(folder->function, result);
-    const bool is_ordinary = result->kind == OPERAND_PHYSICAL
-                                 ? result->phys.unit < SGPR_COUNT || result->phys.unit >= UNIT_VGPR
-                                 : plain_class(folder->function, result) != NULL;
+    const bool is_ordinary = result->kind == OPERAND_PHYSICAL ? unit_is_numbered(result->phys.unit)
+                                                              : plain_class(folder->function, result) != NULL;
     const Operand folded = replacement(folder, &inst->operands[1], bits == 64 ? T_I64 : T_I32);
-    const char *name = move_into(files, bits);
     Draft draft;
 
-    if (!is_ordinary || !name || folded.kind != OPERAND_IMMEDIATE)
+    if (!is_ordinary || folded.kind != OPERAND_IMMEDIATE)
         return;
     start_draft(&draft, inst);
-    draft.inst.opcode = function_opcode(folder->function, name);
+    draft.inst.opcode = move_into(folder->function, files, bits);
+    if (!draft.inst.opcode)
+        return;
     draft.operands[1] = folded;
     if (files != FILE_SGPR)
         draft.operands[draft.inst.count++] = implicit_exec();

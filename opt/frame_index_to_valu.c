@@ -5,13 +5,11 @@
 
 static const struct {
     OperationId scalar;
-    const char *vector, *with_carry; /* the second serves where the first does not exist */
+    OperationId vector, with_carry; /* the second serves where the first does not exist */
 } conversions[] = {
-    {OP_S_ADD_I32, "V_ADD_U32", "V_ADD_CO_U32"},
-    {OP_S_ADD_U32, "V_ADD_U32", "V_ADD_CO_U32"},
-    {OP_S_OR_B32, "V_OR_B32", NULL},
-    {OP_S_AND_B32, "V_AND_B32", NULL},
-    {OP_S_MUL_I32, "V_MUL_LO_U32", NULL},
+    {OP_S_ADD_I32, OP_V_ADD_U32, OP_V_ADD_CO_U32}, {OP_S_ADD_U32, OP_V_ADD_U32, OP_V_ADD_CO_U32},
+    {OP_S_OR_B32, OP_V_OR_B32, OP_UNKNOWN},        {OP_S_AND_B32, OP_V_AND_B32, OP_UNKNOWN},
+    {OP_S_MUL_I32, OP_V_MUL_LO_U32, OP_UNKNOWN},
 };
 
 typedef struct {
@@ -38,11 +36,11 @@ static bool vcc_is_live(const Converter *converter, const Inst *copy)
 }
 
 /* Rewrites the copy in place: its EXEC is the one that counts. */
-static bool rewrite(Converter *converter, Inst *copy, const char *row, const char *form, Operand other,
+static bool rewrite(Converter *converter, Inst *copy, OperationId row, u32 encoding, Operand other,
                     const Operand *frame)
 {
     Function *function = converter->function;
-    const Opcode *opcode = function_opcode(function, arena_printf(&converter->context->scratch, "%s_%s", row, form));
+    const Opcode *opcode = function_opcode_of(function, row, encoding);
     const bool has_carry_operand = opcode->place[ROLE_SDST] >= 0;
     Operand operands[MAX_EXPLICIT];
     Inst draft = *copy;
@@ -84,11 +82,12 @@ static bool convert(Converter *converter, Inst *copy, Inst *scalar, u32 conversi
         return false;
     other.flags &= (u16)~IS_KILLED;
 
-    const bool needs_carry = conversions[conversion].with_carry && !target_has(converter->function->target, HAS_GFX9);
+    const bool needs_carry =
+        conversions[conversion].with_carry != OP_UNKNOWN && !target_has(converter->function->target, HAS_GFX9);
     const bool is_literal = !is_register && !is_inline_constant(other.value, T_I32);
-    const char *row = needs_carry ? conversions[conversion].with_carry : conversions[conversion].vector;
-    if (!(is_literal && rewrite(converter, copy, row, "e32", other, frame)) &&
-        !rewrite(converter, copy, row, "e64", other, frame))
+    const OperationId row = needs_carry ? conversions[conversion].with_carry : conversions[conversion].vector;
+    if (!(is_literal && rewrite(converter, copy, row, FORM_E32, other, frame)) &&
+        !rewrite(converter, copy, row, FORM_E64, other, frame))
         return false;
     if (is_register)
         clear_kills(&converter->mentions[other.index]);
@@ -105,11 +104,12 @@ static void frame_index_to_valu(Function *function, PassContext *context)
 
     for (u32 index = 0; index < known_registers; index++) {
         const Mentions *own = &converter.mentions[index];
-        Inst *scalar = own->def,
-             *copy = own->mentions.count == 2 ? own->mentions.at[own->mentions.at[0].inst == scalar].inst : NULL;
-        if (!scalar || !copy || !inst_is(copy, OP_COPY) || inst_is_bundled(copy) || inst_is_bundled(scalar) ||
-            copy->operands[1].sub.bits || operand_files(function, copy->operands) != FILE_VGPR ||
-            legality_of(function, scalar).rule)
+        Inst *scalar = own->def;
+        if (!scalar || own->mentions.count != 2)
+            continue;
+        Inst *copy = own->mentions.at[0].inst == scalar ? own->mentions.at[1].inst : own->mentions.at[0].inst;
+        if (!inst_is(copy, OP_COPY) || inst_is_bundled(copy) || inst_is_bundled(scalar) || copy->operands[1].sub.bits ||
+            operand_files(function, copy->operands) != FILE_VGPR || legality_of(function, scalar).rule)
             continue;
         for (u32 i = 0; i < COUNT(conversions); i++) {
             if (!inst_is(scalar, conversions[i].scalar) || scalar->opcode->traits & TERMINATOR ||

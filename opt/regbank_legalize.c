@@ -6,11 +6,11 @@
 
 static const Llt s32 = {.bits = 32};
 
-static u32 emit_into(Function *function, Inst *place, const char *opcode, const char *bank, Llt type, Operand source)
+static u32 emit_into(Function *function, Inst *place, OperationId id, const char *bank, Llt type, Operand source)
 {
     const u32 result = function_new_vreg(function, bank, type);
 
-    inst_build(function, place, opcode, OPERANDS(def_of(result), source));
+    inst_build(function, place, id, OPERANDS(def_of(result), source));
     return result;
 }
 
@@ -27,7 +27,7 @@ static bool put_operands_in(Function *function, Inst *inst, const char *bank, u8
             changed = vreg_set_class(&function->vregs.at[result->index], bank);
     if (operand_files(function, source) == files || !operand_files(function, source))
         return changed;
-    source->index = emit_into(function, inst, "COPY", bank, type_of(function, source), *source);
+    source->index = emit_into(function, inst, OP_COPY, bank, type_of(function, source), *source);
     return true;
 }
 
@@ -47,19 +47,19 @@ static bool split_through_words(Function *function, Inst *inst)
         for (u32 i = 0; i < words; i++)
             pieces[i] = def_of(function_new_vreg(function, "sgpr", s32));
         pieces[words] = source;
-        inst_build(function, inst, "G_UNMERGE_VALUES", pieces, words + 1);
+        inst_build(function, inst, OP_G_UNMERGE_VALUES, pieces, words + 1);
+    } else if (type.count || type.is_pointer) {
+        pieces[0].index = emit_into(function, inst, type.count ? OP_G_BITCAST : OP_G_PTRTOINT, "sgpr", s32, source);
     } else {
-        pieces[0].index = type.count || type.is_pointer
-                              ? emit_into(function, inst, type.count ? "G_BITCAST" : "G_PTRTOINT", "sgpr", s32, source)
-                              : source.index;
+        pieces[0].index = source.index;
     }
-    inst_build(function, inst, "G_CONSTANT",
+    inst_build(function, inst, OP_G_CONSTANT,
                OPERANDS(def_of(sixteen), {OPERAND_TYPED_CONSTANT, .value = 16, .text = "i32 16"}));
     for (size_t i = 0; i < words; i++) {
         const u32 upper = function_new_vreg(function, "sgpr", s32);
-        inst_build(function, inst, "G_LSHR", OPERANDS(def_of(upper), use_of(pieces[i].index), use_of(sixteen)));
-        inst_build(function, inst, "G_TRUNC", OPERANDS(inst->operands[2 * i], use_of(pieces[i].index)));
-        inst_build(function, inst, "G_TRUNC", OPERANDS(inst->operands[2 * i + 1], use_of(upper)));
+        inst_build(function, inst, OP_G_LSHR, OPERANDS(def_of(upper), use_of(pieces[i].index), use_of(sixteen)));
+        inst_build(function, inst, OP_G_TRUNC, OPERANDS(inst->operands[2 * i], use_of(pieces[i].index)));
+        inst_build(function, inst, OP_G_TRUNC, OPERANDS(inst->operands[2 * i + 1], use_of(upper)));
     }
     inst_erase(inst);
     return true;
@@ -71,7 +71,7 @@ static bool is_any(Llt type) { return type.bits; }
 static bool fits_a_class(Llt type)
 {
     const u32 words = llt_bits(type) / 32;
-    return type.is_pointer || (llt_bits(type) % 32 == 0 && (words <= 12 || words == 16 || words == 32));
+    return type.is_pointer || (llt_bits(type) % 32 == 0 && is_tuple_size(words));
 }
 
 static const struct {
@@ -103,10 +103,12 @@ static u8 piece_files(const Function *function, const Inst *inst)
 
 static void legalize(Function *function, PassContext *context, Inst *inst)
 {
-    const u8 files =
-        inst->results && inst->count == inst->results + 1 && !inst_is_bundled(inst) ? piece_files(function, inst) : 0;
-
-    for (u32 i = 0; files && i < COUNT(rules); i++) {
+    if (!inst->results || inst->count != inst->results + 1 || inst_is_bundled(inst))
+        return;
+    const u8 files = piece_files(function, inst);
+    if (!files)
+        return;
+    for (u32 i = 0; i < COUNT(rules); i++) {
         if (rules[i].is_uniform != (files == FILE_SGPR) || !rules[i].covers(type_of(function, inst->operands)))
             continue;
         if (rules[i].needs_whole_words && (llt_bits(type_of(function, source_of(inst))) % 32 || inst->results % 2))

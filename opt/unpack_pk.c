@@ -2,6 +2,7 @@
  * two registers that live and die apart. */
 #include "isa/mir/edit.h"
 #include "isa/mir/query.h"
+#include "isa/relatives.h"
 #include "opt/pass.h"
 
 typedef struct {
@@ -14,18 +15,10 @@ typedef struct {
     PassContext *context;
     VEC(Inst *) candidates;
     u32 region_start; /* among the candidates */
-    bool region_is_over, is_ssa;
+    bool region_exceeds_limit, is_ssa;
     const Block *block;
     VEC(Split) splits;
 } Unpacker;
-
-static const char *unpacked_name(const Inst *inst)
-{
-    return inst_is(inst, OP_V_PK_ADD_F32)   ? "V_ADD_F32_e64"
-           : inst_is(inst, OP_V_PK_MUL_F32) ? "V_MUL_F32_e64"
-           : inst_is(inst, OP_V_PK_FMA_F32) ? "V_FMA_F32_e64"
-                                            : NULL;
-}
 
 static bool bounds_region(const Inst *inst)
 {
@@ -36,9 +29,10 @@ static bool bounds_region(const Inst *inst)
 
 static void close_region(Unpacker *unpacker)
 {
-    unpacker->candidates.count = unpacker->region_is_over ? unpacker->candidates.count : unpacker->region_start;
+    if (!unpacker->region_exceeds_limit)
+        unpacker->candidates.count = unpacker->region_start;
     unpacker->region_start = unpacker->candidates.count;
-    unpacker->region_is_over = false;
+    unpacker->region_exceeds_limit = false;
 }
 
 static void find_candidate(void *context, const Inst *inst, Pressure pressure, const u64 *live)
@@ -49,8 +43,8 @@ static void find_candidate(void *context, const Inst *inst, Pressure pressure, c
     if (inst->block != unpacker->block || bounds_region(inst))
         close_region(unpacker);
     unpacker->block = inst->block;
-    unpacker->region_is_over |= pressure.vgprs > unpacker->context->vgpr_limit;
-    if (unpacked_name(inst) && !inst_is_bundled(inst) && inst->count < MAX_EXPLICIT &&
+    unpacker->region_exceeds_limit |= pressure.vgprs > unpacker->context->vgpr_limit;
+    if (operation_unpacked(inst->opcode->id) != OP_UNKNOWN && !inst_is_bundled(inst) && inst->count < MAX_EXPLICIT &&
         !legality_of(unpacker->function, inst).rule)
         PUSH(&unpacker->context->scratch, unpacker->candidates, (Inst *)inst);
 }
@@ -64,7 +58,8 @@ static Operand half_of(Operand operand, u32 half)
     else if (operand.kind == OPERAND_PHYSICAL)
         operand.phys = phys_part(operand.phys, subreg_word(half));
     else if (half)
-        operand.value = operand.value < 0 && operand.value >= -16 ? -1 : 0; /* a constant is only 32 bits */
+        operand.value =
+            operand.value < 0 && operand.value >= LEAST_INLINE_INTEGER ? -1 : 0; /* a constant is only 32 bits */
     return operand;
 }
 
@@ -86,7 +81,7 @@ static Inst *build_half(Function *function, Inst *packed, u32 half, Operand resu
         operands[count] = packed->operands[i];
         operands[count++].flags &= (u16)~IS_KILLED;
     }
-    Inst *inst = inst_build(function, packed, unpacked_name(packed), operands, count);
+    Inst *inst = inst_build(function, packed, operation_unpacked(packed->opcode->id), operands, count);
     inst->flags = packed->flags;
     inst->flag_text = packed->flag_text;
     inst->trailer = packed->trailer;
@@ -109,11 +104,11 @@ static Inst *rebuild_pair(const Unpacker *unpacker, Inst *place, u32 pair, const
     Operand low = half_of(def_of(pair), 0);
 
     if (unpacker->is_ssa)
-        return inst_build(function, place, "REG_SEQUENCE",
+        return inst_build(function, place, OP_REG_SEQUENCE,
                           OPERANDS(def_of(pair), use_of(halves[0]), index[0], use_of(halves[1]), index[1]));
     low.flags |= IS_UNDEF;
-    Inst *first = inst_build(function, place, "COPY", OPERANDS(low, use_of(halves[0])));
-    inst_build(function, place, "COPY", OPERANDS(half_of(def_of(pair), 1), use_of(halves[1])));
+    Inst *first = inst_build(function, place, OP_COPY, OPERANDS(low, use_of(halves[0])));
+    inst_build(function, place, OP_COPY, OPERANDS(half_of(def_of(pair), 1), use_of(halves[1])));
     return first;
 }
 

@@ -42,6 +42,11 @@ const Opcode *function_opcode(Function *function, const char *name)
     return opcode;
 }
 
+const Opcode *function_opcode_of(Function *function, OperationId id, u32 encoding)
+{
+    return function_opcode(function, opcode_name(&function->arena, id, encoding));
+}
+
 bool vreg_set_class(VirtualReg *vreg, const char *class_name)
 {
     static const char *const banks[] = {
@@ -65,21 +70,31 @@ u32 function_new_vreg(Function *function, const char *class_name, Llt type)
     return function->vregs.count - 1;
 }
 
+/* Makes neighbours of the two. NULL stands for the block's start or end. */
+static void join(Block *block, Inst *first, Inst *second)
+{
+    if (first)
+        first->next = second;
+    else
+        block->first = second;
+    if (second)
+        second->prev = first;
+    else
+        block->last = first;
+}
+
 void inst_insert(Block *block, Inst *before, Inst *inst)
 {
     inst->block = block;
-    inst->next = before;
-    inst->prev = before ? before->prev : block->last;
-    *(inst->prev ? &inst->prev->next : &block->first) = inst;
-    *(before ? &before->prev : &block->last) = inst;
+    join(block, before ? before->prev : block->last, inst);
+    join(block, inst, before);
 }
 
 void inst_erase(Inst *inst)
 {
     if (inst->next && !inst->in_bundle)
         inst->next->in_bundle = false;
-    *(inst->prev ? &inst->prev->next : &inst->block->first) = inst->next;
-    *(inst->next ? &inst->next->prev : &inst->block->last) = inst->prev;
+    join(inst->block, inst->prev, inst->next);
     inst->block = NULL;
 }
 
@@ -94,7 +109,8 @@ void inst_order_operands(Inst *inst)
             continue;
         memmove(&operands[inst->explicit_count + 1], &operands[inst->explicit_count],
                 (i - inst->explicit_count) * sizeof operand);
-        inst->results += inst->results == inst->explicit_count && operand.flags & IS_DEF;
+        if (inst->results == inst->explicit_count && operand.flags & IS_DEF)
+            inst->results++;
         operands[inst->explicit_count++] = operand;
     }
 }
@@ -107,12 +123,13 @@ void inst_set(Function *function, Inst *inst, const Opcode *opcode, const Operan
     inst_order_operands(inst);
 }
 
-Inst *inst_build(Function *function, Inst *place, const char *opcode, const Operand *operands, u32 count)
+Inst *inst_build(Function *function, Inst *place, OperationId id, const Operand *operands, u32 count)
 {
+    const u32 encoding = operation(id)->traits & (VOP1 | VOP2 | VOPC | VOP3) ? FORM_E64 : 0;
     Inst *inst = NEW(&function->arena, Inst, 1);
 
     *inst = (Inst){.line = place->line, .flag_text = "", .trailer = ""};
-    inst_set(function, inst, function_opcode(function, opcode), operands, count);
+    inst_set(function, inst, function_opcode_of(function, id, encoding), operands, count);
     inst_insert(place->block, place, inst);
     return inst;
 }

@@ -44,7 +44,7 @@ static bool cut(Function *function, Inst *inst, u32 *uses)
         if (!operand_defines(operand))
             uses[operand->index]--;
         else if (uses[operand->index])
-            inst_build(function, place, "S_NOP", OPERANDS(immediate(0), input));
+            inst_build(function, place, OP_S_NOP, OPERANDS(immediate(0), input));
     }
     inst_erase(inst);
     return true;
@@ -170,7 +170,7 @@ static bool stop_after(Function *function, Inst *inst, u32 amount)
         operands[count++].flags = IS_IMPLICIT;
         inst->operands[i].flags &= (u16)~IS_DEAD;
     }
-    Inst *end = inst_build(function, inst, "S_ENDPGM", operands, count);
+    Inst *end = inst_build(function, inst, OP_S_ENDPGM, operands, count);
     inst_erase(end);
     while (inst->next)
         inst_erase(inst->next);
