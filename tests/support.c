@@ -2,6 +2,7 @@
 
 #include "isa/mir/print.h"
 #include "isa/mir/read.h"
+#include "sim/lower/program.h"
 
 #include <ftw.h>
 #include <stdlib.h>
@@ -120,7 +121,7 @@ static void keep_registers(Registers *registers, const Wave *wave, const Event *
 static void keep_result(void *context, Wave *wave, const Step *step)
 {
     Execution *execution = context;
-    const Event *event = step->data;
+    const Event *event = step->event;
 
     memset(execution->result, 0, sizeof execution->result);
     for (u32 i = 0; i < MIN(event->words.count, 2U); i++)
@@ -131,7 +132,7 @@ static void keep_result(void *context, Wave *wave, const Step *step)
         keep_registers(execution->registers, wave, event);
 }
 
-static void tell_of_instruction(void *context, Wave *wave, const Step *step)
+static void tell_of_instruction(void *context, const Wave *wave, const Step *step)
 {
     const Execution *execution = context;
     execution->on_instruction(execution->context, program_source(wave->program, step).inst);
@@ -180,22 +181,28 @@ static u32 *counting_buffer(void)
     return buffer;
 }
 
+static void ignore_instruction(void *context, const Wave *wave, const Step *retire)
+{
+    (void)context, (void)wave, (void)retire;
+}
+static void ignore_access(void *context, const Wave *wave, const WaveAccess *made)
+{
+    (void)context, (void)wave, (void)made;
+}
+
 void execute(Execution *execution)
 {
     Arena arena = {0};
     const Function *function =
         function_from(execution->cpu, TEXT("%s%s", document_of(execution->body), execution->callees ?: ""));
-    Program *program =
-        program_decode(function, (DecodeOptions){.is_launch = true,
-                                                 .is_watched = execution->is_watched || execution->on_instruction,
-                                                 .rows = execution->rows});
+    Program *program = lower_alone(function);
     Grid grid = {
         {{MAX(execution->groups, 1U), 1, 1}, {execution->items ? execution->items : function->target.lanes, 1, 1}},
         .dynamic_lds = 4096,
         .threads = 1,
         .step_limit = 100000,
-        .hooks = {keep_result, execution->on_instruction ? tell_of_instruction : NULL, .context = execution,
-                  .event_context = execution}};
+        .host = {execution, keep_result},
+        .rows = execution->rows};
 
     execution->buffer = execution->buffer ?: counting_buffer();
     PUSH(&arena, grid.buffers, {(u8 *)execution->buffer, BUFFER_WORDS * sizeof(u32)});
@@ -203,6 +210,10 @@ void execute(Execution *execution)
         set_registers(&arena, &grid, execution->registers);
     else
         set_inputs(&arena, &grid, execution);
+    if (execution->is_watched)
+        observers_add(&grid.observers, (Observer){.instruction = ignore_instruction, .access = ignore_access});
+    if (execution->on_instruction)
+        observers_add(&grid.observers, (Observer){execution, .instruction = tell_of_instruction});
     execution->outcome = grid_run(&arena, program, &grid);
     if (execution->outcome.error)
         execution->outcome.error = TEXT("%s", execution->outcome.error);

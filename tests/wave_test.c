@@ -1,4 +1,5 @@
 /* What involves more than one lane or instruction: cross-lane moves, memory, matrices and control flow. */
+#include "sim/exec/handlers.h"
 #include "sim/exec/rows.h"
 #include "tests/support.h"
 
@@ -165,7 +166,7 @@ static void check_handler(Wave *wave, const RowHandlers *rows, LaneId id, Random
             lane_type_bits(function->operands[i / 2]) > i % 2 * 32 ? FIRST + i * MAX_LANES : SLOT_ZERO;
     for (u32 slot = FIRST; slot < FIRST + 6 * MAX_LANES; slot++)
         file[slot] = interesting_word(random);
-    rows->lanes[id](wave, &step);
+    rows->lanes[id](wave, &(BoundStep){step}.step);
     for (u32 lane = 0; lane < MAX_LANES; lane++) {
         u64 in[3];
         for (u32 i = 0; i < 3; i++)
@@ -178,7 +179,9 @@ static void check_handler(Wave *wave, const RowHandlers *rows, LaneId id, Random
 
 Test(wave, every_simd_level_gives_the_bits_of_the_scalar_function)
 {
-    Wave *wave = wave_new(&(Program){.lanes = MAX_LANES, .slot_count = 12 * MAX_LANES});
+    const Program program = {.lanes = MAX_LANES, .slot_count = 12 * MAX_LANES};
+    const Executable executable = {.program = &program};
+    Wave *wave = wave_new(&executable);
     Random random = {1};
 
     for (u32 level = 0; row_handlers_at(level); level++)

@@ -18,9 +18,11 @@ static Status step_through(const Options *options, Comparison *comparison, i32 l
         return STATUS_ERROR;
     tracer.lanes = lane < 0 || options->traces.count ? ~0ULL : 1ULL << lane % (i32)comparison_lanes(comparison);
     for (u32 side = 0; side < 2; side++) {
-        Timer *timer = timer_new(false, tracer_listen, &tracer);
+        Timer *timer = timer_new(false);
+        Observers observers = {0};
+        tracer_observe(&tracer, timer, &observers);
         tracer.side = side ? "after" : "before";
-        comparison_watch(comparison, side, THE_COUNTEREXAMPLE, timer_hooks(timer));
+        comparison_watch(comparison, side, THE_COUNTEREXAMPLE, &observers);
         timer_free(timer);
     }
     return tracer_end(&tracer) ? STATUS_ALARM : STATUS_ERROR;

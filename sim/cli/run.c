@@ -3,6 +3,7 @@
 #include "sim/cli/arguments.h"
 #include "sim/cli/tracer.h"
 #include "sim/driver/measure.h"
+#include "sim/lower/program.h"
 
 #include <inttypes.h>
 
@@ -31,7 +32,7 @@ static json_t *value_json(const Wave *wave, const ObservedWord *words, u32 count
 static void keep_registers(void *context, Wave *wave, const Step *step)
 {
     Registers *registers = context;
-    const Event *event = step->data;
+    const Event *event = step->event;
     char *buffer;
     size_t size;
 
@@ -76,25 +77,25 @@ static void print_outcome(const Options *options, const Registers *registers, u6
 
 static Status execute(const Options *options, const Function *function, Launch *launch, Tracer *tracer)
 {
-    Timer *timer = options->timing || options->traces.count
-                       ? timer_new(options->timing, options->traces.count ? tracer_listen : NULL, tracer)
-                       : NULL;
-    Program *program = program_decode(function, (DecodeOptions){.is_watched = timer, .is_launch = true});
+    Timer *timer = options->timing || options->traces.count ? timer_new(options->timing) : NULL;
+    Program *program = lower_alone(function);
     Arena text = {0};
     Registers registers = {&text, "", json_object()};
     Grid *grid = &launch->grid;
     Cycles cycles = {0};
 
-    if (timer)
-        grid->hooks = timer_hooks(timer);
+    if (options->traces.count)
+        tracer_observe(tracer, timer, &grid->observers);
+    else if (timer)
+        observers_add(&grid->observers, timer_observer(timer));
     if (options->timing) {
         grid->runner = timer_run_groups;
+        grid->runner_context = timer;
         grid->resident_groups =
             resident_groups(function->target, launch_resources(function, grid->dynamic_lds).occupancy.waves,
                             block_items(&grid->geometry));
     }
-    grid->hooks.event = keep_registers;
-    grid->hooks.event_context = &registers;
+    grid->host = (Host){&registers, keep_registers};
     const GridResult result = grid_run(&launch->arena, program, grid);
     if (timer) {
         cycles = timer_finish(timer);

@@ -80,7 +80,7 @@ static void print_register(FILE *out, const Wave *wave, const ObservedWord *word
 
 void print_registers(FILE *out, const Wave *wave, const Step *step, u64 lanes)
 {
-    const Event *event = step->data;
+    const Event *event = step->event;
     const char *separator = "";
 
     for (u32 first = 0, end; first < event->words.count; first = end) {
@@ -97,10 +97,10 @@ void print_registers(FILE *out, const Wave *wave, const Step *step, u64 lanes)
     }
 }
 
-void tracer_listen(void *context, const Wave *wave, const Step *watch, u64 cycle, u32 duration)
+static void on_instruction(void *context, const Wave *wave, const Step *retire)
 {
     Tracer *tracer = context;
-    const Source source = program_source(wave->program, watch);
+    const Source source = program_source(wave->program, retire);
     Arena arena = {0};
     char *buffer;
     size_t size;
@@ -108,10 +108,17 @@ void tracer_listen(void *context, const Wave *wave, const Step *watch, u64 cycle
     if (tracer->trace.is_cut || !source.inst)
         return;
     FILE *out = open_memstream(&buffer, &size);
-    print_registers(out, wave, watch, wave_exec(wave) & tracer->lanes);
+    print_registers(out, wave, retire, wave_exec(wave) & tracer->lanes);
     trace_add(&tracer->trace,
-              &(TraceStep){tracer->side, wave->index, source.inst->line, duration, cycle, wave_exec(wave),
-                           source.inst->opcode->name, inst_text(&arena, source.function, source.inst),
+              &(TraceStep){tracer->side, wave->index, source.inst->line, tracer->issue->duration, tracer->issue->cycle,
+                           wave_exec(wave), source.inst->opcode->name, inst_text(&arena, source.function, source.inst),
                            arena_adopt_stream(&arena, out, &buffer)});
     arena_free(&arena);
+}
+
+void tracer_observe(Tracer *tracer, Timer *timer, Observers *observers)
+{
+    tracer->issue = timer_share_issues(timer);
+    observers_add(observers, timer_observer(timer));
+    observers_add(observers, (Observer){tracer, .instruction = on_instruction});
 }

@@ -1,4 +1,4 @@
-/* Connects the cycle model's stream of instructions to the destinations of --trace. */
+/* An observer that writes each instruction, with its cycle, to the destinations of --trace. */
 #pragma once
 
 #include "sim/cli/cli.h"
@@ -9,6 +9,7 @@ typedef struct {
     Trace trace;
     Output text, timeline;
     Database db;
+    const Issue *issue;
     const char *side;
     u64 lanes; /* whose values are shown */
 } Tracer;
@@ -16,7 +17,8 @@ typedef struct {
 /* Both report their own failures. */
 bool tracer_begin(Tracer *tracer, const Options *options, Strings destinations, Strings inputs);
 bool tracer_end(Tracer *tracer);
-IssueListener tracer_listen;
+/* The timer, and after it the tracer. */
+void tracer_observe(Tracer *tracer, Timer *timer, Observers *observers);
 
 /* Prints "name=value" for each of the event's registers, in the given lanes. */
 void print_registers(FILE *out, const Wave *wave, const Step *step, u64 lanes);

@@ -21,12 +21,13 @@ Metrics metrics_of(Resources resources)
 
 bool measure_cycles(Comparison *comparison, bool changed, Cycles *mean)
 {
-    Timer *timer = timer_new(false, NULL, NULL);
+    Timer *timer = timer_new(false);
+    const Observers observers = {{timer_observer(timer)}, 1};
     u32 ended = 0;
 
     *mean = (Cycles){0};
     for (u32 sample = 0; sample < comparison_samples(comparison); sample++) {
-        const bool ends = comparison_watch(comparison, changed, sample, timer_hooks(timer));
+        const bool ends = comparison_watch(comparison, changed, sample, &observers);
         const Cycles cycles = timer_finish(timer);
         ended += ends;
         for (Spent kind = 0; ends && kind < SPENT_KINDS; kind++)

@@ -1,14 +1,10 @@
 /* Loads, stores and atomics over any kind of memory. */
-#include "sim/verify/access_log.h"
+#include "sim/exec/handlers.h"
+#include "sim/step/lane_math.h"
 
-enum { LONGEST_BLOCK_MOVE = 1 << 16 };
-
-/* A trial's pointers are any 64 bits, so it looks only at those that an address has. A launch faults on the others. */
 static u64 space_mask(const Wave *wave, MemorySpace space)
 {
-    if (space > MEMORY_FLAT)
-        return UINT32_MAX;
-    return wave->generator ? low_bits(ADDRESS_BITS) : ~0ULL;
+    return space > MEMORY_FLAT ? UINT32_MAX : wave->address_mask;
 }
 
 static bool is_in_aperture(u64 address)
@@ -26,7 +22,7 @@ static u64 flat_address(u64 sum, u64 offset, u64 mask)
 
 void access_addresses(const Wave *wave, const Step *step, u64 *addresses)
 {
-    const Access *access = step->data;
+    const Access *access = step->access;
     const u32 *low = wave->file + access->address[0], *high = wave->file + access->address[1];
     const u64 base = wave->file[access->base[0]] | (u64)wave->file[access->base[1]] << 32, offset = (u64)access->offset;
     const u64 mask = space_mask(wave, access->space);
@@ -64,16 +60,17 @@ static u64 atomic_result(const Wave *wave, const Access *access, u64 lane, u64 h
 }
 
 /* One lane after another, so that each sees what the lanes below it left. */
-static bool apply_atomic(Wave *wave, const Step *step, u64 lanes, const u64 *addresses)
+static bool apply_atomic(Wave *wave, const WaveAccess *made)
 {
-    const Access *access = step->data;
+    const Access *access = made->access;
     const u32 words = access->bytes > 4 ? 2 : 1,
               denormal_mode = access->flushes ? wave->file[access->denormal_mode] : KEEPS_BOTH;
     u32 low[MAX_LANES], high[MAX_LANES], *const held[] = {low, high};
 
-    EACH_BIT(lane, lanes) {
+    EACH_BIT(lane, made->lanes) {
+        const WaveAccess one = {made->step, access, 1ULL << lane, made->addresses};
         high[lane] = 0;
-        if (!wave->memory->load(wave, step, 1ULL << lane, addresses, held))
+        if (!wave->memory->load(wave, &one, held))
             return false;
         for (u32 i = 0; i < words; i++)
             wave->file[access->result[i] + lane] = held[i][lane];
@@ -81,36 +78,55 @@ static bool apply_atomic(Wave *wave, const Step *step, u64 lanes, const u64 *add
         const u64 result = atomic_result(wave, access, lane, low[lane] | (u64)high[lane] << 32, denormal_mode);
         low[lane] = (u32)result;
         high[lane] = (u32)(result >> 32);
-        if (!wave->memory->store(wave, step, 1ULL << lane, addresses, held))
+        if (!wave->memory->store(wave, &one, held))
             return false;
     }
     return true;
 }
 
-const Step *run_access_lanes(Wave *wave, const Step *step, u64 lanes)
+static bool transfer(Wave *wave, const WaveAccess *made, u32 *const *words)
 {
-    const Access *access = step->data;
-    u64 addresses[MAX_LANES];
+    return made->access->stores ? wave->memory->store(wave, made, words) : wave->memory->load(wave, made, words);
+}
+
+static const Step *make_access(Wave *wave, const WaveAccess *made)
+{
+    const Access *access = made->access;
     u32 *words[MAX_ACCESS_WORDS];
 
-    if (!lanes)
-        return step + 1;
-    access_addresses(wave, step, addresses);
-    if (wave->log)
-        log_access(wave, step, lanes, addresses);
-    if (access->atomic)
-        return apply_atomic(wave, step, lanes, addresses) ? step + 1 : NULL;
-    for (u32 i = 0; i < (access->bytes + 3) / 4; i++)
+    if (!made->lanes)
+        return step_after(made->step);
+    for (u32 i = 0; i < words_for(access->bytes * 8); i++)
         words[i] = wave->file + (access->stores ? access->data : access->result)[i];
-    return (access->stores ? wave->memory->store : wave->memory->load)(wave, step, lanes, addresses, words) ? step + 1
-                                                                                                            : NULL;
+    const bool goes_on = access->atomic ? apply_atomic(wave, made) : transfer(wave, made, words);
+    return goes_on ? step_after(made->step) : NULL;
+}
+
+const Step *run_access_lanes(Wave *wave, const Step *step, u64 lanes)
+{
+    u64 addresses[MAX_LANES];
+
+    if (lanes)
+        access_addresses(wave, step, addresses);
+    return make_access(wave, &(WaveAccess){step, step->access, lanes, addresses});
 }
 
 const Step *run_access(Wave *wave, const Step *step) { return run_access_lanes(wave, step, wave_mask(wave, step)); }
 
+const Step *run_observed_access(Wave *wave, const Step *step)
+{
+    u64 addresses[MAX_LANES];
+    const WaveAccess made = {step, step->access, wave_mask(wave, step), addresses};
+
+    if (made.lanes)
+        access_addresses(wave, step, addresses);
+    NOTIFY(wave->observers, access, wave, &made);
+    return make_access(wave, &made);
+}
+
 const Step *run_mapped_scalar_load(Wave *wave, const Step *step)
 {
-    const Access *access = step->data;
+    const Access *access = step->access;
     u32 *file = wave->file;
     const u64 base = file[access->base[0]] | (u64)file[access->base[1]] << 32,
               offset = file[access->address[0]] | (u64)file[access->address[1]] << 32;
@@ -122,12 +138,7 @@ const Step *run_mapped_scalar_load(Wave *wave, const Step *step)
     const u8 *bytes = wave->regions[index].bytes + (u32)address;
     for (size_t word = 0, count = access->bytes / 4; word < count; word++)
         memcpy(file + access->result[word], bytes + word * 4, 4);
-    return step + 1;
-}
-
-static u64 operand(const Wave *wave, const Step *step, u32 source, u64 lane)
-{
-    return wave->file[step->src[source][0] + lane] | (u64)wave->file[step->src[source][1] + lane] << 32;
+    return step_after(step);
 }
 
 static u64 byte_address(const Wave *wave, MemorySpace space, u64 address)
@@ -138,12 +149,12 @@ static u64 byte_address(const Wave *wave, MemorySpace space, u64 address)
 /* The byte that each lane moves in this round. A lane whose target lies above its source goes backwards. */
 static u64 block_move_round(const Wave *wave, const Step *step, u64 round, u64 *from, u64 *to)
 {
-    const BlockMove *move = step->data;
+    const BlockMove *move = step->move;
     u64 lanes = 0;
 
     EACH_BIT(lane, wave_mask(wave, step)) {
-        const u64 target = operand(wave, step, 0, lane), source = operand(wave, step, 1, lane),
-                  length = operand(wave, step, 2, lane);
+        const u64 target = wave_value(wave, step->src[0], lane), source = wave_value(wave, step->src[1], lane),
+                  length = wave_value(wave, step->src[2], lane);
         const u64 at = !move->is_fill && target > source ? length - 1 - round : round;
         from[lane] = byte_address(wave, move->from.space, source + at);
         to[lane] = byte_address(wave, move->to.space, target + at);
@@ -152,34 +163,27 @@ static u64 block_move_round(const Wave *wave, const Step *step, u64 round, u64 *
     return lanes;
 }
 
+static bool move_bytes(Wave *wave, const WaveAccess *made, u32 *const *words)
+{
+    NOTIFY(wave->observers, access, wave, made);
+    return transfer(wave, made, words);
+}
+
 const Step *run_block_move(Wave *wave, const Step *step)
 {
-    const BlockMove *move = step->data;
-    Step load = *step, store = *step;
+    const BlockMove *move = step->move;
     u64 from[MAX_LANES], to[MAX_LANES];
     u32 bytes[MAX_LANES], *const words[] = {move->is_fill ? wave->file + step->src[1][0] : bytes};
 
-    load.data = &move->from;
-    store.data = &move->to;
-    EACH_BIT(lane, wave->log ? wave_mask(wave, step) : 0) {
-        for (u32 source = 0; source < (move->is_fill ? 1U : 2U); source++) {
-            const MemorySpace space = source ? move->from.space : move->to.space;
-            log_width(wave->log, step, space, operand(wave, step, source, lane), 0);
-            log_width(wave->log, step, space, operand(wave, step, source, lane), operand(wave, step, 2, lane));
-        }
-    }
-    for (u64 round = 0, lanes; (lanes = block_move_round(wave, step, round, from, to)); round++) {
-        if (++wave->steps > wave->step_limit || (wave->generator && round > LONGEST_BLOCK_MOVE))
+    for (u64 round = 0;; round++) {
+        const u64 lanes = block_move_round(wave, step, round, from, to);
+        if (!lanes)
+            return step_after(step);
+        if (++wave->steps > wave->step_limit || round > wave->longest_move)
             return wave_stop(wave, step, WAVE_OUT_OF_STEPS, "the step limit is reached", lanes);
-        if (wave->log && !move->is_fill)
-            log_pages(wave, step, &move->from, lanes, from);
-        if (wave->log)
-            log_pages(wave, step, &move->to, lanes, to);
-        if ((!move->is_fill && !wave->memory->load(wave, &load, lanes, from, words)) ||
-            !wave->memory->store(wave, &store, lanes, to, words)) {
-            wave->at = step;
+        if (!move->is_fill && !move_bytes(wave, &(WaveAccess){step, &move->from, lanes, from, round}, words))
             return NULL;
-        }
+        if (!move_bytes(wave, &(WaveAccess){step, &move->to, lanes, to, round}, words))
+            return NULL;
     }
-    return step + 1;
 }

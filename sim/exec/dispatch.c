@@ -7,9 +7,9 @@ const RowHandlers *row_handlers_at(u32 level)
 {
 #ifdef __x86_64__
     const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-    if (level == 1 && avx2)
+    if (level == SIMD_avx2 && avx2)
         return &row_handlers_avx2;
-    if (level == 2 && avx2 && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+    if (level == SIMD_avx512 && avx2 && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512vl"))
         return &row_handlers_avx512;
 #endif

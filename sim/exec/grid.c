@@ -21,16 +21,16 @@ static u8 *locate(const Wave *wave, MemorySpace space, u64 address, u32 bytes, u
     return (u64)(u32)address + bytes <= region.size ? region.bytes + (u32)address : NULL;
 }
 
-static bool transfer(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words, bool stores)
+static bool transfer(Wave *wave, const WaveAccess *made, u32 *const *words, bool stores)
 {
-    const Access *access = step->data;
+    const Access *access = made->access;
     const size_t bytes = access->bytes;
 
-    EACH_BIT(lane, lanes) {
-        u8 *at = locate(wave, access->space, addresses[lane], access->bytes, lane);
+    EACH_BIT(lane, made->lanes) {
+        u8 *at = locate(wave, access->space, made->addresses[lane], access->bytes, lane);
         if (!at) {
-            wave->faulty_address = addresses[lane];
-            return wave_stop(wave, step, WAVE_UNDEFINED, NULL, 1ULL << lane);
+            wave->faulty_address = made->addresses[lane];
+            return wave_stop(wave, made->step, WAVE_UNDEFINED, NULL, 1ULL << lane);
         }
         for (size_t word = 0; word < bytes / 4; word++)
             memcpy(stores ? (void *)(at + word * 4) : words[word] + lane,
@@ -43,18 +43,13 @@ static bool transfer(Wave *wave, const Step *step, u64 lanes, const u64 *address
     return true;
 }
 
-static bool load(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words)
-{
-    return transfer(wave, step, lanes, addresses, words, false);
-}
-static bool store(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words)
-{
-    return transfer(wave, step, lanes, addresses, words, true);
-}
+static bool load(Wave *wave, const WaveAccess *made, u32 *const *words) { return transfer(wave, made, words, false); }
+static bool store(Wave *wave, const WaveAccess *made, u32 *const *words) { return transfer(wave, made, words, true); }
 
 typedef struct {
     const Program *program;
     const Grid *grid;
+    Executable *executable;
     Memory memory;
     Region *regions;
     u32 region_count, waves_per_group, groups_at_once;
@@ -112,7 +107,7 @@ static Wave **new_waves(Arena *arena, Dispatch *dispatch)
     Wave **waves = NEW(arena, Wave *, count);
 
     for (u32 i = 0; i < count; i++) {
-        Wave *wave = waves[i] = wave_new(program);
+        Wave *wave = waves[i] = wave_new(dispatch->executable);
         wave->memory = &dispatch->memory;
         wave->regions = dispatch->regions;
         wave->region_count = dispatch->region_count;
@@ -121,7 +116,7 @@ static Wave **new_waves(Arena *arena, Dispatch *dispatch)
                         : new_region(arena, MIN((u64)program->lds_size + dispatch->grid->dynamic_lds, LARGEST_LDS));
         wave->scratch = (Region){new_region(arena, (u64)scratch * program->lanes).bytes, scratch};
         wave->step_limit = dispatch->grid->step_limit;
-        wave->hooks = dispatch->grid->hooks;
+        wave->observers = &dispatch->grid->observers;
     }
     return waves;
 }
@@ -139,9 +134,9 @@ static void start_group(const Dispatch *dispatch, Wave *const *waves, u64 group)
         for (u32 axis = 0; axis < 3; axis++)
             start.items[axis] = dispatch->item_ids[i][axis];
         start.exec = dispatch->execs[i];
-        start_wave(wave, &dispatch->bindings, &start);
         wave->index = (u32)(group * dispatch->waves_per_group + i);
-        wave->hooks.event = group || i ? NULL : grid->hooks.event;
+        wave->host = group || i ? (Host){0} : grid->host;
+        start_wave(wave, &dispatch->bindings, &start);
         EACH(setting, grid->settings) {
             const Place place = dispatch->program->units[setting->unit];
             if (place.slot)
@@ -181,7 +176,7 @@ static u64 run_groups(Dispatch *dispatch, Wave *const *waves, u64 first, u32 cou
     for (u32 i = 0; i < count; i++)
         start_group(dispatch, waves + (size_t)i * per_group, first + i);
     const Wave *failed =
-        grid->runner ? grid->runner(grid->hooks.context, waves, per_group, count) : workgroup_run(waves, per_group);
+        grid->runner ? grid->runner(grid->runner_context, waves, per_group, count) : workgroup_run(waves, per_group);
     if (failed)
         report(dispatch, failed, first);
     for (u32 i = 0; i < count * per_group; i++)
@@ -206,8 +201,15 @@ static Bindings needed_bindings(Arena *arena, const Program *program, const Geom
 static int thread_count(const Program *program, const Grid *grid, u64 groups)
 {
     /* Atomics on global memory apply in the order of workgroups, which only one thread can give. */
-    const bool is_serial = program->has_global_atomics || grid->runner || grid->hooks.watch || grid->hooks.step;
+    const bool is_serial = program->has_global_atomics || grid->runner || grid->observers.count;
     return is_serial ? 1 : (int)MIN(grid->threads, groups / GROUPS_AT_A_TIME + 1);
+}
+
+/* A launch has no inputs to choose, and nothing to hold against the code. It needs real values. */
+static bool launch_keeps(const Program *program, const Step *step)
+{
+    (void)program;
+    return step->kind == STEP_STAND_IN;
 }
 
 GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
@@ -216,13 +218,15 @@ GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
     const u64 groups = (u64)geometry->grid[0] * geometry->grid[1] * geometry->grid[2];
     const u32 waves_per_group = (block_items(geometry) + program->lanes - 1) / program->lanes,
               at_once = grid->runner ? grid->resident_groups : 1;
-    Dispatch dispatch = {program,
-                         grid,
-                         {load, store},
-                         .waves_per_group = waves_per_group,
-                         .groups_at_once = at_once,
-                         .failed_group = UINT64_MAX,
-                         .arena = arena};
+    Dispatch dispatch = {
+        program,
+        grid,
+        bind_program(program, (BindOptions){launch_keeps, observers_topics(&grid->observers), true, grid->rows}),
+        {load, store},
+        .waves_per_group = waves_per_group,
+        .groups_at_once = at_once,
+        .failed_group = UINT64_MAX,
+        .arena = arena};
     u64 instructions = 0;
 
     map_memory(&dispatch);
@@ -244,6 +248,7 @@ GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
             wave_free(waves[i]);
         arena_free(&own);
     }
+    executable_free(dispatch.executable);
     dispatch.result.instructions = instructions;
     return dispatch.result;
 }

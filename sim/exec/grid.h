@@ -18,9 +18,12 @@ typedef struct {
     VEC(Region) buffers; /* each with REGION_PADDING readable bytes after it, at buffer_address(index) */
     VEC(Setting) settings;
     u32 dynamic_lds, threads;
-    u64 step_limit; /* for each wave */
-    Hooks hooks;    /* a hook other than `event` makes the launch run on one thread */
+    u64 step_limit;                 /* for each wave */
+    Host host;                      /* sees only the first wave */
+    Observers observers;            /* with any, the launch runs on one thread */
+    const struct RowHandlers *rows; /* NULL for the best that the host has */
     GroupRunner *runner;
+    void *runner_context;
     u32 resident_groups; /* how many workgroups `runner` takes at once */
 } Grid;
 
@@ -32,5 +35,4 @@ typedef struct {
 
 static inline u64 buffer_address(u32 index) { return (u64)(REGION_BUFFERS + index) << 32; }
 
-/* The `event` hook sees only the first wave. */
 GridResult grid_run(Arena *arena, const Program *program, const Grid *grid);

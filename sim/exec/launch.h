@@ -27,7 +27,7 @@ void describe_lds(const Program *program, u32 dynamic_bytes, KernargLayout layou
 /* A variable's initial bytes, with the addresses of other symbols filled in; NULL if the module does not say. */
 u8 *symbol_contents(Arena *arena, const Module *module, const Module *first, const IrSymbol *symbol);
 
-/* One register word, or the slot of a meaning, that a launch sets. */
+/* One register word, or the slot of a launch value, that a launch sets. */
 typedef struct {
     Place place;
     u8 argument, word, shift;
@@ -37,7 +37,8 @@ typedef struct {
 
 typedef VEC(Binding) Bindings;
 
-/* Binds the arguments with a bit in `wanted`, where the function or else its peer places them, and every meaning. */
+/* Binds the arguments with a bit in `wanted`, where the function or else its peer places them, and every launch value.
+ */
 Bindings bind_arguments(Arena *arena, const Program *program, const Function *peer, u32 wanted);
 
 typedef struct {

@@ -1,8 +1,8 @@
-/* The fast path to real buffers, for kernels.c: whole words, every lane within one region. */
+/* The fast path to real buffers, for rows.c: whole words, every lane within one region. */
 #pragma once
 
+#include "sim/exec/handlers.h"
 #include "sim/exec/simd.h"
-#include "sim/exec/wave.h"
 
 enum { PREFETCH_DISTANCE = 2048 };
 
@@ -103,12 +103,12 @@ LANE_INLINE bool move_chunk(const Wave *wave, const Access *access, u32 *file, u
 static const Step *run_mapped_access(Wave *wave, const Step *step)
 {
     EACH_CHUNK(file, mask, wave, step) {
-        if (*mask && !move_chunk(wave, step->data, file, *mask)) {
+        if (*mask && !move_chunk(wave, step->access, file, *mask)) {
             /* The general path takes the lanes that are left, since a load may have overwritten the others' addresses.
              */
             const u64 left = wave_mask(wave, step) & ~low_bits((u32)(file - wave->file));
             return run_access_lanes(wave, step, left);
         }
     }
-    return step + 1;
+    return step_after(step);
 }

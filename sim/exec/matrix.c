@@ -1,13 +1,10 @@
 /* MFMA, SMFMAC and WMMA. Sums are fused multiply-adds in order of depth; hardware may associate them otherwise. */
-#include "sim/exec/wave.h"
+#include "sim/exec/handlers.h"
+#include "sim/step/lane_math.h"
 
 enum { MOST_FACTORS = 32 * 64, MOST_SUMS = 32 * 32 };
 
-typedef struct {
-    u32 lane, element;
-} Spot;
-
-static u64 element_bits(const Wave *wave, const u32 *rows, Spot spot, u32 bits)
+static u64 element_bits(const Wave *wave, const u32 *rows, ElementSpot spot, u32 bits)
 {
     const u32 word = spot.element * bits / 32, low = wave->file[rows[word] + spot.lane];
     return bits == 64 ? low | (u64)wave->file[rows[word + 1] + spot.lane] << 32
@@ -34,20 +31,6 @@ static double element_value(const MatrixProduct *product, u64 bits, ValueType ty
     }
 }
 
-static bool is_wmma(const MatrixProduct *product) { return product->row->feature == HAS_GFX11; }
-
-static Spot factor_spot(const Operation *row, u32 depth, u32 block, u32 index, u32 k)
-{
-    const u32 in_one_lane = depth * row->size * row->blocks / 64;
-    return (Spot){(k / in_one_lane * row->blocks + block) * row->size + index, k % in_one_lane};
-}
-
-static u32 broadcast_lane(u32 lane, u32 pattern)
-{
-    const u32 lanes[] = {lane, lane % 32, lane % 32 + 32, (lane + 16) % 64};
-    return pattern < 4 ? lanes[pattern] : lane % 16 + (pattern % 4) * 16;
-}
-
 /* Two of every four elements are present, and two bits of the index register place each. */
 static double sparse_factor(const Wave *wave, const MatrixProduct *product, u32 i, u32 k)
 {
@@ -57,65 +40,11 @@ static double sparse_factor(const Wave *wave, const MatrixProduct *product, u32 
     double value = 0;
 
     for (u32 which = 0; which < 2; which++) {
-        const Spot spot = factor_spot(row, row->depth / 2U, 0, i, k / 4 * 2 + which);
+        const ElementSpot spot = factor_spot(row, row->depth / 2U, 0, i, k / 4 * 2 + which);
         if ((wave->file[product->index + spot.lane] >> (set * index_bits + spot.element * 2) & 3) == k % 4)
             value += element_value(product, element_bits(wave, product->a, spot, bits), row->sources[0], true);
     }
     return value;
-}
-
-static Spot dense_factor_spot(const MatrixProduct *product, u32 side, u32 block, u32 index, u32 k)
-{
-    const Operation *row = product->row;
-    const bool is_f64 = row->sources[side] == T_F64;
-
-    if (is_wmma(product))
-        return (Spot){index, k};
-    if (!side && !is_f64)
-        block = ((block >> product->cbsz % 8 << product->cbsz % 8) + product->abid % (1U << product->cbsz % 8)) %
-                row->blocks;
-
-    Spot spot = factor_spot(row, row->depth, block, index, k);
-    spot.lane = side && !is_f64 ? broadcast_lane(spot.lane, product->blgp % 8) : spot.lane;
-    return spot;
-}
-
-static Spot sum_spot(u32 lanes, const MatrixProduct *product, u32 block, u32 i, u32 j)
-{
-    const Operation *row = product->row;
-    const u32 size = row->size, height = row->result == T_F64 ? 1 : 4, stacked = 64 / size;
-    const u32 side_by_side = (64 * height + size * size - 1) / (size * size);
-
-    if (is_wmma(product)) {
-        const u32 word = i * 16 / lanes;
-        return (Spot){(i * 16 + j) % lanes,
-                      type_bits(row->result) == 16 ? word * 2 + !!(product->c_mods & MOD_OP_SEL) : word};
-    }
-    return (Spot){(block % side_by_side + i / height % stacked * side_by_side) * size + j,
-                  block * (size * size / 64) + i / (height * stacked) * height + i % height};
-}
-
-static PackedSpot packed(Spot spot, ValueType type)
-{
-    const u32 bit = spot.element * type_bits(type);
-    return (PackedSpot){(u8)(bit / 32), (u8)spot.lane, (u8)(bit % 32)};
-}
-
-/* For each block: a's elements and b's, each by depth and then index, and then the sums by row. */
-const PackedSpot *matrix_spots(Arena *arena, const MatrixProduct *product, u32 lanes)
-{
-    const Operation *row = product->row;
-    const u32 size = row->size, factors = size * row->depth;
-    PackedSpot *spots = NEW(arena, PackedSpot, row->blocks * (2 * factors + size * size)), *next = spots;
-
-    for (u32 block = 0; block < row->blocks; block++) {
-        for (u32 side = 0; side < 2; side++)
-            for (u32 at = 0; at < factors; at++)
-                *next++ = packed(dense_factor_spot(product, side, block, at % size, at / size), row->sources[side]);
-        for (u32 at = 0; at < size * size; at++)
-            *next++ = packed(sum_spot(lanes, product, block, at / size, at % size), row->result);
-    }
-    return spots;
 }
 
 static void gather(const Wave *wave, const MatrixProduct *product, const u32 *rows, const PackedSpot *spots,
@@ -222,7 +151,7 @@ static void flush_all(double *values, size_t count, ValueType type)
 
 const Step *run_matrix(Wave *wave, const Step *step)
 {
-    const MatrixProduct *product = step->data;
+    const MatrixProduct *product = step->product;
     const Operation *row = product->row;
     const size_t factor_count = (size_t)row->size * row->depth, sum_count = (size_t)row->size * row->size;
     const PackedSpot *spots = product->spots;
@@ -247,5 +176,5 @@ const Step *run_matrix(Wave *wave, const Step *step)
             flush_all(sums, sum_count, row->result);
         scatter(wave, product, spots, sum_count, sums);
     }
-    return step + 1;
+    return step_after(step);
 }

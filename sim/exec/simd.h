@@ -7,6 +7,17 @@
 #include <immintrin.h>
 #endif
 
+/* A file that is compiled once for each level gives its table a name that ends in the level's. */
+#ifndef SIMD_LEVEL
+#define SIMD_LEVEL baseline
+#endif
+#define JOINED_(name, level) name##_##level
+#define JOINED(name, level) JOINED_(name, level)
+#define FOR_THIS_LEVEL(name) JOINED(name, SIMD_LEVEL)
+#define QUOTED_(level) #level
+#define QUOTED(level) QUOTED_(level)
+#define LEVEL_NAME QUOTED(SIMD_LEVEL)
+
 enum { CHUNK = 32 };
 
 #define EACH_LANE(lane) for (size_t lane = 0; lane < CHUNK; lane++)

@@ -1,8 +1,8 @@
 /* The values of a trial: any register lane or memory word is a pure function of a Generator and its name. */
 #pragma once
 
+#include "sim/exec/rows.h"
 #include "sim/step/lane_math.h"
-#include "sim/step/program.h"
 
 enum { PALETTE_SIZE = 16 };
 
@@ -61,4 +61,25 @@ LANE_INLINE u32 generate_memory(const Generator *generator, u32 low, u32 high)
 {
     return generate_word(generator, memory_seed(generator, low, high), low >> 2 & 1) &
            generator->memory_masks[low >> 2 & 1];
+}
+
+typedef struct {
+    void (*row)(const Generator *generator, u32 name, u32 keep, u32 lanes, u32 *row);
+    /* Loads what it puts at the addresses. Returns the lanes that may lie in a region or an aperture instead. */
+    u64 (*memory)(const Generator *generator, const Wave *wave, const Access *access, u64 lanes, const u64 *addresses,
+                  u32 regions, u32 *const *words);
+} GeneratorRows;
+
+extern const GeneratorRows generator_rows_baseline, generator_rows_avx2, generator_rows_avx512;
+
+/* At the level that the wave runs at. */
+static inline const GeneratorRows *generator_rows(const Wave *wave)
+{
+#ifdef __x86_64__
+    if (wave->executable->rows->level == SIMD_avx512)
+        return &generator_rows_avx512;
+    if (wave->executable->rows->level == SIMD_avx2)
+        return &generator_rows_avx2;
+#endif
+    return &generator_rows_baseline;
 }

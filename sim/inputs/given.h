@@ -25,6 +25,7 @@ typedef struct Given {
     bool is_recording; /* else it supplies the values, and 0 where it has none */
 } Given;
 
+static inline Given given_empty(void) { return (Given){.lines.line_size = sizeof(GivenLine)}; }
 /* The value to use where the generator has drawn one. `place` is a multiple of 4, and `given` may be NULL. */
 u32 given_value(Given *given, u32 kind, u64 place, u32 drawn);
 /* The same for the lanes of a row, whose places follow from a name. */

@@ -1,7 +1,7 @@
 /* A table of 16-byte lines of memory, which is emptied in constant time and lists its lines in order of arrival. */
 #pragma once
 
-#include "sim/exec/wave.h"
+#include "sim/step/access.h"
 
 enum { LINE_BYTES = 16, LINE_SPACE_SHIFT = 60 };
 

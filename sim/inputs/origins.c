@@ -1,7 +1,6 @@
-/* Follows addresses back to where they come from, in one pass over the steps. The answers only steer input generation
- * and void trials, so they need not be exact. */
-#include "sim/lower/lower.h"
+#include "sim/inputs/origins.h"
 
+/* A slot's origins have a bit for each input, modulo INPUT_BITS, and these. */
 enum { INPUT_BITS = 61 };
 #define NEAR_FRAME (1ULL << 61) /* on some path, and by the stack pointer too */
 #define FROM_MEMORY (1ULL << 62)
@@ -11,7 +10,7 @@ static u64 sources_of(const u64 *origins, const Step *step)
 {
     const u64 a = origins[step->src[0][0]], b = origins[step->src[1][0]], c = origins[step->src[2][0]];
 
-    if (step->kind == STEP_BROADCAST || step->kind == STEP_FIRST_LANE)
+    if (step->kind == STEP_BROADCAST || step->kind == STEP_FIRST_LANE || step_is_marker(step))
         return a;
     switch (step->kind == STEP_LANES ? step->lane_function : LANE_none) {
     case LANE_frame_address:
@@ -27,9 +26,6 @@ static u64 sources_of(const u64 *origins, const Step *step)
     case LANE_whole_words:
     case LANE_sub:
     case LANE_sub_u64:
-    case LANE_freeze:
-    case LANE_poison_if:
-    case LANE_inherit_poison:
         return a;
     case LANE_add:
     case LANE_add_u64:
@@ -47,16 +43,16 @@ static u64 sources_of(const u64 *origins, const Step *step)
     }
 }
 
-static void note_access(Program *program, Access *access, u64 origins, PointerUse *uses)
+static void note_access(Origins *found, Access *access, u64 origins, PointerUse *uses)
 {
     const bool is_private = access->space == MEMORY_PRIVATE;
 
     origins &= ~NEAR_FRAME;
     access->within_frame = origins & FROM_FRAME && is_private;
     access->outside_frame = origins && !(origins & (FROM_FRAME | FROM_MEMORY)) && is_private;
-    program->loads_pointers |= origins & FROM_MEMORY && access->align > 1;
-    program->largest_align = MAX(program->largest_align, access->align);
-    program->largest_promised_align = MAX(program->largest_promised_align, access->promised_align);
+    found->loads_pointers |= origins & FROM_MEMORY && access->align > 1;
+    found->largest_align = MAX(found->largest_align, access->align);
+    found->largest_promised_align = MAX(found->largest_promised_align, access->promised_align);
     EACH_BIT(bit, origins & low_bits(INPUT_BITS)) {
         uses[bit].align = MAX(uses[bit].align, access->align);
         uses[bit].is_private |= access->outside_frame;
@@ -94,7 +90,9 @@ static u32 object_of(const u32 *objects, const Step *step)
 
     if (step->kind == STEP_LANES && step->lane_function == LANE_frame_address)
         return step->k + 1;
-    for (u32 source = 0; source < 3; source++)
+    if (step_is_marker(step))
+        return objects[step->src[0][0]];
+    for (u32 source = 0; source < STEP_SOURCES; source++)
         object = either_object(object, objects[step->src[source][0]]);
     return object;
 }
@@ -111,7 +109,7 @@ static void trace_objects(Program *program, Arena *arena)
         is_lasting[program->units[unit].slot] = true;
     for (u32 round = 0; round < 2; round++) {
         EACH(step, program->steps) {
-            Access *access = step->kind == STEP_MEMORY ? (Access *)step->data : NULL;
+            Access *access = step->kind == STEP_MEMORY ? (Access *)step->access : NULL;
             if (step->serial >= program->own_sources)
                 break;
             if (access && access->within_frame)
@@ -120,69 +118,78 @@ static void trace_objects(Program *program, Arena *arena)
                 access->object = 0;
             for (u32 i = 0; access && access->loads && i < words_for(access->bytes * 8); i++)
                 objects[access->result[i]] = is_lasting[access->result[i]] ? objects[access->result[i]] : 0;
-            if (step->kind < STEP_MEMORY && step->dst[0])
+            if (step_has(step, STEP_IS_PURE) && step->dst[0])
                 objects[step->dst[0]] =
                     either_object(object_of(objects, step), is_lasting[step->dst[0]] ? objects[step->dst[0]] : 0);
         }
     }
 }
 
-static bool takes_input(const Step *step) { return step->kind == STEP_INPUT || step->kind == STEP_PLACEHOLDER; }
 static u64 input_bit(u32 number) { return 1ULL << number % INPUT_BITS; }
 
-void trace_origins(Program *program)
+static bool is_frame_register(const Program *program, u32 unit)
 {
-    Arena arena = {0};
-    u64 *origins = NEW(&arena, u64, program->slot_count);
-    PointerUse uses[INPUT_BITS] = {{0}};
+    return unit == program->stack_unit || unit == UNIT_FP;
+}
+
+/* Registers and then input steps are numbered in their order. */
+static void follow_inputs(const Program *program, u64 *origins, Origins *found, PointerUse *uses)
+{
     u32 number = 0;
 
     EACH(input, program->inputs)
-        origins[input->place.slot] = input->unit == program->stack_unit || input->unit == UNIT_FP
-                                         ? FROM_MEMORY | NEAR_FRAME
-                                         : input_bit(number++);
-    const u32 first_placeholder = number;
+        origins[input->place.slot] =
+            is_frame_register(program, input->unit) ? FROM_MEMORY | NEAR_FRAME : input_bit(number++);
     EACH(step, program->steps) {
-        Access *access = step->kind == STEP_MEMORY ? (Access *)step->data : NULL;
-        if (access) {
-            const u64 address = step->serial < program->own_sources
-                                    ? origins[access->base[0]] | origins[access->address[0]]
-                                    : FROM_MEMORY;
-            note_access(program, access, address, uses);
+        if (step->kind == STEP_MEMORY) {
+            Access *access = (Access *)step->access;
+            const bool is_own = step->serial < program->own_sources;
+            note_access(found, access, is_own ? origins[access->base[0]] | origins[access->address[0]] : FROM_MEMORY,
+                        uses);
             note_data(access, origins);
-        } else if (step->kind == STEP_OBSERVE) {
-            note_event((Event *)step->data, origins);
-        } else if (step->kind < STEP_MEMORY) {
-            origins[step->dst[0]] = step->kind >= STEP_INPUT ? input_bit(number++) : sources_of(origins, step);
+        } else if (step->kind == STEP_EVENT) {
+            note_event((Event *)step->event, origins);
+        } else if (step_has(step, STEP_IS_PURE)) {
+            origins[step->dst[0]] = step_is_input(step) ? input_bit(number++) : sources_of(origins, step);
             origins[step->dst[1]] = 0;
         }
     }
-    number = 0;
+}
+
+void trace_origins(Program *program, Origins *found)
+{
+    Arena arena = {0};
+    PointerUse uses[INPUT_BITS] = {{0}};
+    u32 number = 0;
+
+    follow_inputs(program, NEW(&arena, u64, program->slot_count), found, uses);
     EACH(input, program->inputs)
-        if (input->unit != program->stack_unit && input->unit != UNIT_FP)
-            program->pointer_uses[input->unit] = uses[number++ % INPUT_BITS];
-    number = first_placeholder;
+        if (!is_frame_register(program, input->unit))
+            found->pointer_uses[input->unit] = uses[number++ % INPUT_BITS];
     EACH(step, program->steps) {
-        const u32 align = takes_input(step) ? uses[number++ % INPUT_BITS].align : 0;
-        step->lane_function = align ? (u16)(align - 1) : step->lane_function;
+        if (step_is_input(step)) {
+            const u32 align = uses[number++ % INPUT_BITS].align;
+            step->cleared_bits = align ? align - 1 : 0;
+        }
     }
     if (program->objects.count > 1 || (program->objects.count && program->has_calls))
         trace_objects(program, &arena);
     arena_free(&arena);
 }
 
-void program_share_alignment(Program *program, const Program *original)
+void share_input_alignment(Program *program, const Program *original)
 {
     Arena arena = {0};
     Names aligned = {0};
 
     EACH(step, original->steps)
-        if (takes_input(step) && step->lane_function)
-            names_add(&arena, &aligned, (const char *)&step->k, sizeof step->k, &step->lane_function);
+        if (step_is_input(step) && step->cleared_bits)
+            names_add(&arena, &aligned, (const char *)&step->key, sizeof step->key, &step->cleared_bits);
     EACH(step, program->steps) {
-        const u16 *cleared = takes_input(step) ? names_find(&aligned, (const char *)&step->k, sizeof step->k) : NULL;
-        if (takes_input(step))
-            step->lane_function = cleared ? *cleared : 0;
+        const u32 *cleared =
+            step_is_input(step) ? names_find(&aligned, (const char *)&step->key, sizeof step->key) : NULL;
+        if (cleared)
+            step->cleared_bits = *cleared;
     }
     arena_free(&arena);
 }

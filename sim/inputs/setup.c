@@ -1,8 +1,6 @@
 #include "sim/inputs/setup.h"
 
-#include "sim/exec/rows.h"
 #include "sim/inputs/given.h"
-#include "sim/verify/sparse.h"
 
 enum {
     CALL_AREA = 1 << 16,       /* above a frame, for outgoing arguments and callees */
@@ -12,6 +10,7 @@ enum {
     NOALIAS_STEP = 0x53,
     NOALIAS_SEGMENT_STEP = 0x01130000,
     NOALIAS_RANGES = 100,
+    CACHED_STEP_ROWS = 1021, /* a prime, since keys are far apart */
 };
 
 static Region new_region(Arena *arena, u32 size) { return (Region){NEW(arena, u8, size + REGION_PADDING), size}; }
@@ -50,7 +49,7 @@ static void note_arguments(Setup *setup)
     const IrSymbol *ir = original->ir;
     u32 explicit_bytes = 0;
 
-    if (setup->source.is_kernel)
+    if (setup->domain.is_kernel)
         explicit_bytes = ir && ir->arguments.count ? ir->argument_bytes : original->explicit_kernarg_size;
     else if (ir)
         setup->arguments = place_arguments(original->target, ir->convention, ir->arguments);
@@ -65,7 +64,7 @@ void setup_init(Arena *arena, Setup *setup)
     const Program *reference = setup->reference, *changed = setup->program;
 
     setup->arena = arena;
-    setup->input_rows = NEW(arena, InputRow *, UNIT_COUNT);
+    setup->input_rows = NEW(arena, InputRow *, UNIT_COUNT + CACHED_STEP_ROWS);
     setup->starts_stack = setup->original->is_entry ||
                           (setup->original->ir && starts_with(setup->original->ir->convention, "amdgpu_cs_chain"));
     setup->frame_size = MAX(reference->frame_size, changed->frame_size);
@@ -82,7 +81,7 @@ void setup_init(Arena *arena, Setup *setup)
     pair_objects(setup);
     if (changed->lds_size > reference->lds_size)
         setup->foreign_lds = (Extent){reference->lds_size, changed->lds_size};
-    setup->source.runs_whole_group = setup->source.is_kernel && (reference->has_barriers || changed->has_barriers);
+    setup->domain.runs_whole_group = setup->domain.is_kernel && (reference->has_barriers || changed->has_barriers);
     /* A callable function's registers stay plain inputs, unless the original asks for them by meaning. */
     for (u32 argument = 0; argument < ARG_COUNT; argument++)
         setup->bound_arguments |= (u32)(setup->original->is_entry || reference->launch_values[argument].is_used)
@@ -139,7 +138,7 @@ static void shape_kernel_argument(const Setup *setup, const IrArgument *argument
         u64 value = 0;
         memcpy(&value, bytes + at, size);
         if (argument->is_pointer)
-            value = shaped_pointer(setup, argument, value) & ~(u64)(MAX(setup->reference->largest_align, 1U) - 1);
+            value = shaped_pointer(setup, argument, value) & ~(u64)(MAX(setup->origins->largest_align, 1U) - 1);
         value = promise_fit(&argument->promise, value);
         memcpy(bytes + at, &value, size);
     }
@@ -179,15 +178,15 @@ static u32 lane_to_follow(u64 lanes, u32 choice)
 
 void setup_set_trial(Setup *setup, const Trial *trial)
 {
-    const u32 lanes = setup->source.lanes;
+    const u32 lanes = setup->domain.lanes;
 
     setup->trial = trial;
     setup->serial++;
-    setup->wave_count = setup->source.runs_whole_group ? (block_items(&trial->geometry) - 1) / lanes + 1 : 1;
+    setup->wave_count = setup->domain.runs_whole_group ? (block_items(&trial->geometry) - 1) / lanes + 1 : 1;
     for (u32 i = 0; i < setup->wave_count; i++) {
         const u64 existing =
             setup->bound_arguments ? wave_item_ids(&trial->geometry, trial->wave + i, lanes, setup->item_ids[i]) : 0;
-        setup->lanes[i] = trial->exec & (setup->source.is_kernel ? existing : low_bits(lanes));
+        setup->lanes[i] = trial->exec & (setup->domain.is_kernel ? existing : low_bits(lanes));
     }
     setup->followed_lane = lane_to_follow(setup->lanes[0], trial->lane_choice % lanes);
     if (setup->bound_arguments)
@@ -199,7 +198,7 @@ static u32 lanes_of_unit(const Wave *wave, u32 unit) { return unit >= UNIT_VGPR 
 static void draw_input(const Setup *setup, const Wave *wave, u32 unit, u32 *values)
 {
     const Trial *trial = setup->trial;
-    const PointerUse use = setup->reference->pointer_uses[unit];
+    const PointerUse use = setup->origins->pointer_uses[unit];
     const u32 keep = trial->register_mask & ~(MAX(use.align, 1U) - 1), name = input_name(wave->index, unit),
               *fixed = trial->override_count ? trial_overridden(trial, unit) : NULL, count = lanes_of_unit(wave, unit);
 
@@ -207,7 +206,7 @@ static void draw_input(const Setup *setup, const Wave *wave, u32 unit, u32 *valu
         for (u32 lane = 0; lane < count; lane++)
             values[lane] = *fixed;
     else if (unit >= UNIT_VGPR)
-        wave->program->rows->generate_row(&trial->generator, name, keep, count, values);
+        generator_rows(wave)->row(&trial->generator, name, keep, count, values);
     else
         *values = unit == UNIT_SCC ? hash_words(name, trial->generator.key) >> 31
                                    : generate_scalar(&trial->generator, name) & keep;
@@ -252,6 +251,33 @@ static void make_input(const Setup *setup, const Wave *wave, u32 unit, u32 *valu
               lanes_of_unit(wave, unit));
 }
 
+static InputRow *cached_row(const Setup *setup, u32 index)
+{
+    if (!setup->input_rows[index])
+        setup->input_rows[index] = arena_alloc_aligned(setup->arena, sizeof(InputRow), _Alignof(InputRow));
+    return setup->input_rows[index];
+}
+
+/* A step in a loop asks again and again, and so does the other side. */
+const u32 *setup_step_values(const Setup *setup, const Wave *wave, const Step *step)
+{
+    const Generator *generator = &setup->trial->generator;
+    const u32 name = step->key | (step->is_scalar ? SCALAR_STEP : 0), keep = ~step->cleared_bits & generator->step_mask;
+    InputRow *row = cached_row(setup, UNIT_COUNT + name % CACHED_STEP_ROWS);
+
+    if (row->serial == setup->serial && row->name == name && row->keep == keep)
+        return row->values;
+    if (step->is_scalar)
+        *row->values = generate_scalar(generator, step->key) & keep;
+    else
+        generator_rows(wave)->row(generator, step->key, keep, wave->lanes, row->values);
+    given_row(generator->given, GIVEN_STEP, name, row->values, step->is_scalar ? 1 : wave->lanes);
+    row->serial = setup->serial;
+    row->name = name;
+    row->keep = keep;
+    return row->values;
+}
+
 void setup_set_input(const Setup *setup, Wave *wave, const Input *input)
 {
     u32 *slots = wave->file + input->place.slot;
@@ -261,11 +287,9 @@ void setup_set_input(const Setup *setup, Wave *wave, const Input *input)
         return;
     }
     /* Made once in a trial, for both sides. */
-    InputRow **row = &setup->input_rows[input->unit];
-    if (!*row)
-        *row = arena_alloc_aligned(setup->arena, sizeof(InputRow), _Alignof(InputRow));
-    if ((*row)->serial != setup->serial)
-        make_input(setup, wave, input->unit, (*row)->values);
-    (*row)->serial = setup->serial;
-    memcpy(slots, (*row)->values, wave->lanes * sizeof *slots);
+    InputRow *row = cached_row(setup, input->unit);
+    if (row->serial != setup->serial)
+        make_input(setup, wave, input->unit, row->values);
+    row->serial = setup->serial;
+    memcpy(slots, row->values, wave->lanes * sizeof *slots);
 }

@@ -1,21 +1,23 @@
 /* What both sides of a comparison are given: a trial's values, shaped to keep the promises that the original makes. */
 #pragma once
 
+#include "sim/inputs/origins.h"
 #include "sim/inputs/trial.h"
 
 enum { MOST_WAVES = 32, NO_TWIN = -1 };
 
 typedef struct {
     _Alignas(64) u32 values[MAX_LANES];
-    u64 serial;
+    u64 serial;     /* of the trial that they are for */
+    u32 name, keep; /* of an input step */
 } InputRow;
 
-typedef struct {
+typedef struct Setup {
     const Function *original, *changed;
     const Program *reference; /* the original's, whose use of pointers shapes the inputs */
     const Program *program;   /* the new code's, or with none the original's again */
-    const struct Side *guide; /* the original's side, whose run says what the new code's callees look at */
-    TrialSource source;
+    const Origins *origins;   /* of the reference */
+    InputDomain domain;
 
     bool starts_stack; /* its frame is the first */
     u32 frame_size;
@@ -38,14 +40,16 @@ typedef struct {
     u32 wave_count;
     u32 followed_lane; /* see AccessLog */
     Arena *arena;
-    InputRow **input_rows; /* by unit */
+    InputRow **input_rows; /* by unit, and then a cache for input steps */
 } Setup;
 
-/* The setup's functions, programs and `source` must be set. */
+/* The setup's functions, programs, `origins` and `domain` must be set. */
 void setup_init(Arena *arena, Setup *setup);
 void setup_set_trial(Setup *setup, const Trial *trial);
 /* Gives a register its value at entry. */
 void setup_set_input(const Setup *setup, Wave *wave, const Input *input);
+/* The value of an input step, or its row. */
+const u32 *setup_step_values(const Setup *setup, const Wave *wave, const Step *step);
 /* The name under which a register's value is drawn and stored: the waves of a workgroup get values of their own. */
 static inline u32 input_name(u32 wave, u32 unit) { return unit + wave * 4 * UNIT_COUNT; }
 

@@ -30,78 +30,78 @@ static int compare_constants(const void *a, const void *b)
     return (*(const u64 *)a > *(const u64 *)b) - (*(const u64 *)a < *(const u64 *)b);
 }
 
-static void gather_bounds(Arena *arena, TrialSource *source, const Promise *promise)
+static void gather_bounds(Arena *arena, InputDomain *domain, const Promise *promise)
 {
-    for (u32 i = 0; i < promise->range_count && source->constants.count < MOST_CONSTANTS; i++) {
-        PUSH(arena, source->constants, promise->ranges[i].low);
-        PUSH(arena, source->constants, promise->ranges[i].high - 1);
+    for (u32 i = 0; i < promise->range_count && domain->constants.count < MOST_CONSTANTS; i++) {
+        PUSH(arena, domain->constants, promise->ranges[i].low);
+        PUSH(arena, domain->constants, promise->ranges[i].high - 1);
     }
 }
 
-static void gather_promised_bounds(Arena *arena, TrialSource *source, const Function *function)
+static void gather_promised_bounds(Arena *arena, InputDomain *domain, const Function *function)
 {
     EACH_INST(inst, function) {
         Promise promise = {0};
         if (inst->memory && inst->memory->range)
             ir_add_ranges(&function->module->ir, inst->memory->range - 1, &promise);
-        gather_bounds(arena, source, &promise);
+        gather_bounds(arena, domain, &promise);
     }
     if (!function->ir)
         return;
     EACH(argument, function->ir->arguments)
-        gather_bounds(arena, source, &argument->promise);
+        gather_bounds(arena, domain, &argument->promise);
 }
 
-static void read_group_limits(TrialSource *source, const Function *function)
+static void read_group_limits(InputDomain *domain, const Function *function)
 {
     char buffer[64], *end;
     const char *at = ir_attribute(function->ir, "amdgpu-max-num-workgroups", buffer, sizeof buffer);
 
     for (u32 axis = 0; axis < 3; axis++) {
         const u64 limit = at ? strtoull(at, &end, 10) : 0;
-        source->most_groups[axis] = limit && limit < UINT32_MAX ? (u32)limit : UINT32_MAX;
+        domain->most_groups[axis] = limit && limit < UINT32_MAX ? (u32)limit : UINT32_MAX;
         at = at && *end == ',' ? end + 1 : NULL;
     }
 }
 
-static void gather_constants(Arena *arena, TrialSource *source, const Function *function)
+static void gather_constants(Arena *arena, InputDomain *domain, const Function *function)
 {
     EACH_INST(inst, function) {
         for (u32 i = 0;
-             i < inst->explicit_count && source->constants.count < MOST_CONSTANTS && !(inst->opcode->traits & META);
+             i < inst->explicit_count && domain->constants.count < MOST_CONSTANTS && !(inst->opcode->traits & META);
              i++) {
             const Operand *operand = &inst->operands[i];
             if ((operand->kind == OPERAND_IMMEDIATE || operand->kind == OPERAND_TYPED_CONSTANT) &&
                 (u64)operand->value + 1 > 2)
-                PUSH(arena, source->constants, (u64)operand->value);
+                PUSH(arena, domain->constants, (u64)operand->value);
         }
     }
 }
 
-void trial_source_init(Arena *arena, TrialSource *source, const Function *original, const Function *changed, u64 seed)
+void domain_init(Arena *arena, InputDomain *domain, const Function *original, const Function *changed, u64 seed)
 {
     u32 distinct = 0;
 
     /* The name keeps the functions of one file from all missing the same inputs. */
-    *source = (TrialSource){XXH3_64bits_withSeed(original->name, strlen(original->name), seed), original->target.lanes,
+    *domain = (InputDomain){XXH3_64bits_withSeed(original->name, strlen(original->name), seed), original->target.lanes,
                             .is_kernel = function_is_kernel(original)};
-    function_block_sizes(original, &source->least_block, &source->most_block);
+    function_block_sizes(original, &domain->least_block, &domain->most_block);
     const u32 *required = original->ir ? original->ir->required_block : NULL;
-    source->required_block =
-        required && (u64)required[0] * required[1] * required[2] == source->most_block ? required : NULL;
+    domain->required_block =
+        required && (u64)required[0] * required[1] * required[2] == domain->most_block ? required : NULL;
     for (u32 axis = 0; axis < 3; axis++)
-        source->most_items[axis] = required && required[axis] ? required[axis] : UINT32_MAX;
-    read_group_limits(source, original);
-    gather_promised_bounds(arena, source, original);
-    gather_constants(arena, source, original);
+        domain->most_items[axis] = required && required[axis] ? required[axis] : UINT32_MAX;
+    read_group_limits(domain, original);
+    gather_promised_bounds(arena, domain, original);
+    gather_constants(arena, domain, original);
     if (changed)
-        gather_constants(arena, source, changed);
-    if (source->constants.count)
-        qsort(source->constants.at, source->constants.count, sizeof(u64), compare_constants);
-    EACH(constant, source->constants)
-        if (!distinct || *constant != source->constants.at[distinct - 1])
-            source->constants.at[distinct++] = *constant;
-    source->constants.count = distinct;
+        gather_constants(arena, domain, changed);
+    if (domain->constants.count)
+        qsort(domain->constants.at, domain->constants.count, sizeof(u64), compare_constants);
+    EACH(constant, domain->constants)
+        if (!distinct || *constant != domain->constants.at[distinct - 1])
+            domain->constants.at[distinct++] = *constant;
+    domain->constants.count = distinct;
 }
 
 /* 32 bits of the draw decide among the cases, and the other 32 serve as random bits. */
@@ -124,9 +124,9 @@ static u64 in_pair(Draw *draw, u32 word)
     return word | (u64)DECIDE_AMONG(draw, others) << 32;
 }
 
-static u64 from_code(Draw *draw, const TrialSource *source)
+static u64 from_code(Draw *draw, const InputDomain *domain)
 {
-    const u64 constant = source->constants.at[decide(draw, source->constants.count)];
+    const u64 constant = domain->constants.at[decide(draw, domain->constants.count)];
     const u64 near[] = {constant,
                         constant,
                         constant,
@@ -156,7 +156,7 @@ typedef enum {
     KINDS
 } Kind;
 
-static u64 special_value(Draw draw, const TrialSource *source, Kind favourite, u64 shared_pointer)
+static u64 special_value(Draw draw, const InputDomain *domain, Kind favourite, u64 shared_pointer)
 {
     static const Kind usual[] = {BOUNDARY, BOUNDARY, BOUNDARY, SINGLE,         ORDINARY_FLOAT, HALVES,
                                  DOUBLE,   POWER,    POINTER,  SHARED_POINTER, FROM_CODE,      FROM_CODE};
@@ -185,12 +185,12 @@ static u64 special_value(Draw draw, const TrialSource *source, Kind favourite, u
     case SHARED_POINTER:
         return shared_pointer + (bits % 8 * 4ULL << decide(&draw, 3));
     default:
-        return kind == FROM_CODE && source->constants.count ? from_code(&draw, source)
+        return kind == FROM_CODE && domain->constants.count ? from_code(&draw, domain)
                                                             : in_pair(&draw, DECIDE_AMONG(&draw, boundaries));
     }
 }
 
-static void choose_values(Generator *generator, Random *random, const TrialSource *source, u32 index)
+static void choose_values(Generator *generator, Random *random, const InputDomain *domain, u32 index)
 {
     static const struct {
         u16 random_below, small_below;
@@ -215,7 +215,7 @@ static void choose_values(Generator *generator, Random *random, const TrialSourc
         const u64 entropy = random_bits(random);
         const bool is_used = i <= generator->palette_mask && generator->small_below < 256;
         const u64 value =
-            is_used ? special_value((Draw){(u32)entropy, (u32)(entropy >> 32)}, source, favourite, shared_pointer) : 0;
+            is_used ? special_value((Draw){(u32)entropy, (u32)(entropy >> 32)}, domain, favourite, shared_pointer) : 0;
         generator->palette[0][i] = (u32)value;
         generator->palette[1][i] = (u32)(value >> (generator->independent_halves && i % 2 ? 0 : 32));
     }
@@ -225,7 +225,7 @@ static void choose_values(Generator *generator, Random *random, const TrialSourc
 }
 
 /* A function that is told of small workgroups has no lanes past those. */
-static u32 most_lanes(const TrialSource *source) { return MAX(MIN(source->lanes, source->most_block), 1U); }
+static u32 most_lanes(const InputDomain *domain) { return MAX(MIN(domain->lanes, domain->most_block), 1U); }
 
 static u64 choose_exec(Random *random, u32 lanes)
 {
@@ -237,14 +237,14 @@ static u64 choose_exec(Random *random, u32 lanes)
     return mask ? mask : one;
 }
 
-static void choose_geometry(Trial *trial, Random *random, const TrialSource *source, bool is_typical)
+static void choose_geometry(Trial *trial, Random *random, const InputDomain *domain, bool is_typical)
 {
-    const u32 most = source->runs_whole_group ? MAX(source->least_block, MIN(source->most_block, LARGEST_TRIAL_GROUP))
-                                              : source->most_block;
+    const u32 most = domain->runs_whole_group ? MAX(domain->least_block, MIN(domain->most_block, LARGEST_TRIAL_GROUP))
+                                              : domain->most_block;
     const u32 sizes[] = {
-        source->lanes, source->lanes, most, most, 1, 2 * source->lanes, 1 + random_below(random, most)};
-    const u32 wanted = is_typical ? source->lanes : PICK(random, sizes),
-              items = MIN(MAX(wanted, source->least_block), most);
+        domain->lanes, domain->lanes, most, most, 1, 2 * domain->lanes, 1 + random_below(random, most)};
+    const u32 wanted = is_typical ? domain->lanes : PICK(random, sizes),
+              items = MIN(MAX(wanted, domain->least_block), most);
     const u64 bits = random_bits(random);
     u32 *block = trial->geometry.block;
 
@@ -254,38 +254,39 @@ static void choose_geometry(Trial *trial, Random *random, const TrialSource *sou
     for (u32 axis = 0; axis < 3; axis++) {
         const u32 draw = (u16)(bits >> (16 + axis * 16));
         block[axis] =
-            source->required_block ? source->required_block[axis] : MIN(block[axis], source->most_items[axis]);
+            domain->required_block ? domain->required_block[axis] : MIN(block[axis], domain->most_items[axis]);
         trial->group[axis] = draw % 2 ? 0 : draw % 8 ? draw / 8 % 4 : draw;
-        trial->group[axis] = MIN(trial->group[axis], source->most_groups[axis] - 1);
-        trial->geometry.grid[axis] = MIN(trial->group[axis] + 1 + draw / 64 % 4, source->most_groups[axis]);
+        trial->group[axis] = MIN(trial->group[axis], domain->most_groups[axis] - 1);
+        trial->geometry.grid[axis] = MIN(trial->group[axis] + 1 + draw / 64 % 4, domain->most_groups[axis]);
     }
-    const u32 waves = (block_items(&trial->geometry) - 1) / source->lanes + 1;
-    trial->wave = source->runs_whole_group || bits & 256 ? 0 : random_below(random, waves);
+    const u32 waves = (block_items(&trial->geometry) - 1) / domain->lanes + 1;
+    trial->wave = domain->runs_whole_group || bits & 256 ? 0 : random_below(random, waves);
 }
 
-void trial_generate(Trial *trial, const TrialSource *source, u32 index)
+void trial_generate(Trial *trial, const InputDomain *domain, u32 round)
 {
-    Random random = {scramble(source->seed + index)};
+    Random random = {scramble(domain->seed + round)};
     const u64 bits = random_bits(&random);
     /* The first trials have a full wave, because cycles are measured on them. */
-    const bool is_typical = index < 4;
+    const bool is_typical = round < 4;
 
-    choose_values(&trial->generator, &random, source, index);
+    trial->round = round;
+    choose_values(&trial->generator, &random, domain, round);
     /* Undefined pointers are common in tests, and need to be aligned to be of any use. */
-    trial->undef = (u32)bits & (index % 4 == 3 ? ~0U : ~0xffU);
-    trial->exec = source->is_kernel || is_typical ? ~0ULL : choose_exec(&random, most_lanes(source));
-    trial->exec &= low_bits(most_lanes(source));
+    trial->undef = (u32)bits & (round % 4 == 3 ? ~0U : ~0xffU);
+    trial->exec = domain->is_kernel || is_typical ? ~0ULL : choose_exec(&random, most_lanes(domain));
+    trial->exec &= low_bits(most_lanes(domain));
     trial->frame_step = 1 + (u32)(bits >> 32) % 15;
     trial->lane_choice = (u8)(bits >> 40);
     trial->window_choice = (u16)(bits >> 48);
-    trial->callees = source->runs_whole_group ? CALLEES_IDLE : CALLEES_REWRITE;
+    trial->callees = domain->runs_whole_group ? CALLEES_IDLE : CALLEES_REWRITE;
     trial->tamed = 0;
-    trial->checks_poison = index % POISON_CHECK_PERIOD == 0;
+    trial->checks_poison = round % POISON_CHECK_PERIOD == 0;
     trial->register_mask = ~0U;
     trial->override_count = 0;
-    choose_geometry(trial, &random, source, is_typical);
-    if (!source->is_kernel)
-        trial->wave = block_items(&trial->geometry) >= (trial->wave + 1) * source->lanes ? trial->wave : 0;
+    choose_geometry(trial, &random, domain, is_typical);
+    if (!domain->is_kernel)
+        trial->wave = block_items(&trial->geometry) >= (trial->wave + 1) * domain->lanes ? trial->wave : 0;
 }
 
 void trial_make_small(Trial *trial)
@@ -300,15 +301,15 @@ void trial_make_small(Trial *trial)
     trial->wave = 0;
 }
 
-void trial_align(Trial *trial, u32 align, u32 level)
+void trial_align(Trial *trial, u32 align, Alignment alignment)
 {
     const u32 mask = ~(MAX(align, 4U) - 1);
 
     trial->undef &= mask;
     trial->generator.memory_masks[0] &= mask;
-    if (level > 1 || trial->generator.key & 1)
+    if (alignment == ALIGNS_ALL || trial->generator.key & 1)
         trial->generator.memory_masks[1] &= mask;
-    if (level > 1)
+    if (alignment == ALIGNS_ALL)
         trial->register_mask &= mask;
 }
 
@@ -325,22 +326,22 @@ void trial_tame(Trial *trial, u32 ways, u32 align)
         trial->generator.step_mask &= plain;
     }
     if (ways & TAME_ALIGNMENT)
-        trial_align(trial, align, 2);
+        trial_align(trial, align, ALIGNS_ALL);
     if (ways & TAME_CONSTANTS && trial->callees == CALLEES_REWRITE)
         trial->callees = CALLEES_RESTORE;
     if (ways & TAME_CALLEES)
         trial->callees = CALLEES_IDLE;
 }
 
-bool trial_keep_one_lane(Trial *trial, const TrialSource *source, u32 lane)
+bool trial_keep_one_lane(Trial *trial, const InputDomain *domain, u32 lane)
 {
-    if (!source->is_kernel) {
-        const u64 one = 1ULL << lane % most_lanes(source);
+    if (!domain->is_kernel) {
+        const u64 one = 1ULL << lane % most_lanes(domain);
         const bool narrows = trial->exec != one;
         trial->exec = one;
         return narrows;
     }
-    if (source->least_block > 1 || block_items(&trial->geometry) == 1)
+    if (domain->least_block > 1 || block_items(&trial->geometry) == 1)
         return false;
     trial->geometry.block[0] = trial->geometry.block[1] = trial->geometry.block[2] = 1;
     trial->wave = 0;

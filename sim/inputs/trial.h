@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/exec/launch.h"
+#include "sim/inputs/generator.h"
 
 enum { MOST_OVERRIDES = 96, NAME_KERNARG = 2 * UNIT_COUNT };
 
@@ -20,7 +21,12 @@ enum {
     TAME_CALLEES = 8,
 };
 
+typedef enum { ALIGNS_NOTHING, ALIGNS_MEMORY, ALIGNS_ALL } Alignment;
+
 typedef struct {
+    u32 round;         /* trials that are bent from one another share it */
+    u64 step_limit;    /* of the original */
+    bool avoids_traps; /* it is of no use if the original traps */
     Generator generator;
     u32 undef;
     u64 exec; /* narrows the lanes that the geometry gives */
@@ -48,17 +54,16 @@ typedef struct {
     bool is_kernel, runs_whole_group;
     u32 least_block, most_block, most_items[3], most_groups[3];
     const u32 *required_block; /* NULL unless the shape is fixed */
-} TrialSource;
+} InputDomain;
 
-void trial_source_init(Arena *arena, TrialSource *source, const Function *original, const Function *changed, u64 seed);
-void trial_generate(Trial *trial, const TrialSource *source, u32 index);
+void domain_init(Arena *arena, InputDomain *domain, const Function *original, const Function *changed, u64 seed);
+void trial_generate(Trial *trial, const InputDomain *domain, u32 round);
 /* Leaves only small values, which end most loops soon. */
 void trial_make_small(Trial *trial);
-/* `level` 1 aligns what memory holds, and 2 registers too. */
-void trial_align(Trial *trial, u32 align, u32 level);
+void trial_align(Trial *trial, u32 align, Alignment alignment);
 /* `align` is for TAME_ALIGNMENT. */
 void trial_tame(Trial *trial, u32 ways, u32 align);
 /* Narrows it to one lane, this one where that is allowed. False if it cannot be. */
-bool trial_keep_one_lane(Trial *trial, const TrialSource *source, u32 lane);
+bool trial_keep_one_lane(Trial *trial, const InputDomain *domain, u32 lane);
 bool trial_override(Trial *trial, u32 name, u32 value);
 const u32 *trial_overridden(const Trial *trial, u32 name);

@@ -1,4 +1,4 @@
-/* What the decoder must know of a function before it starts: which registers differ by lane, which can share slots,
+/* What lowering must know of a function before it starts: which registers differ by lane, which can share slots,
  * which are computed for the whole wave, and where SCC matters. */
 #include "isa/mir/query.h"
 #include "sim/lower/lower.h"
@@ -228,8 +228,7 @@ static void find_scc_liveness(Lower *l, Routine *routine)
 bool scc_is_read_later(const Lower *l, const Inst *inst)
 {
     const SccUse use = next_scc_use(inst->next);
-    return l->options.is_watched || use == SCC_READ ||
-           (use == SCC_UNTOUCHED && l->routine->scc_live_out[inst->block->index]);
+    return use == SCC_READ || (use == SCC_UNTOUCHED && l->routine->scc_live_out[inst->block->index]);
 }
 
 static bool has_divergent_branch(const Routine *routine)
@@ -268,7 +267,6 @@ void analyse_routine(Lower *l, Routine *routine)
         EACH_INST(inst, function)
             changed |= mark_rows(routine, inst, &scc_is_row);
     }
-    /* By the legalizer, a branch that is still generic has been found uniform. */
-    routine->diverges = !(function->legalized && l->options.is_original) && has_divergent_branch(routine);
+    routine->diverges = !l->layout->branches_are_uniform && has_divergent_branch(routine);
     routine->lanes_vary |= routine->diverges;
 }

@@ -42,7 +42,7 @@ void set_rounding(Lower *l, Val mode, u32 field)
     Step *step = emit_step(l, STEP_ROUNDING);
 
     step->src[0][0] = slot;
-    step->k = field;
+    step->shift = field;
 }
 
 u32 denormal_field(u32 bits, bool is_output)
@@ -108,17 +108,8 @@ Val rounded_result(Lower *l, const FloatUse *use, const Val *sources)
 Val arithmetic(Lower *l, LaneId lane, Traits traits, Val a, Val b, Val c, u32 k)
 {
     const Lane *function = lane_of(lane);
-    const u32 bits = float_size(function->result);
-    const FloatUse use = {lane, traits, k, {a, b, c}};
-    Val sources[FLOAT_RESULT];
 
-    if (!bits && !float_size(function->operands[0])) {
-        const Val result = emit(l, lane, a, b, c, k);
-        return l->options.has_freedoms ? integer_freedoms(l, lane, a, b, result) : result;
-    }
-    if (l->options.has_freedoms)
-        return with_float_freedoms(l, use);
-    for (u32 i = 0; i < FLOAT_RESULT; i++)
-        sources[i] = flush(l, use.values[i], float_size(function->operands[i]), traits, false);
-    return flush(l, rounded_result(l, &use, sources), bits, traits, true);
+    if (float_size(function->result) || float_size(function->operands[0]))
+        return with_float_freedoms(l, (FloatUse){lane, traits, k, {a, b, c}});
+    return integer_freedoms(l, lane, a, b, emit(l, lane, a, b, c, k));
 }

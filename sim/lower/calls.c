@@ -113,7 +113,7 @@ Val with_promised_result(Lower *l, Val value, u32 bits)
 {
     const Operand *intrinsic = &l->inst->operands[l->inst->results];
 
-    if (!l->options.has_freedoms || !l->function->ir)
+    if (!l->function->ir)
         return value;
     return low(
         poison_outside_ranges(l, wide(l, value, bits), &promises_of(l, intrinsic->symbol)->result.promise).words[0]);
@@ -162,24 +162,13 @@ static void list_results(Lower *l, OutsideCall *call, const IrSymbol *callee)
                 add_result(l, call, operand->phys.unit + word);
 }
 
-static bool stops_at_call(Lower *l, const char *name)
-{
-    if (l->options.is_launch)
-        stop_if(l, constant(1), WAVE_UNSUPPORTED,
-                arena_printf(l->arena, "a call to %s, which is outside the file", name ? name : "a function"));
-    else if (name && equals(name, "printf") && !l->function->selected && l->function->ir && l->options.is_original &&
-             l->options.peer && ir_find(&l->options.peer->module->ir, "__printf_alloc"))
-        stop_if(l, constant(1), WAVE_UNSUPPORTED, "printf, once llc has turned it into the runtime's protocol,");
-    return l->options.is_launch;
-}
-
 static void call_outside(Lower *l, const Inst *inst, const char *name, Val address)
 {
     const IrSymbol *callee = name ? ir_find(&l->function->module->ir, name) : NULL;
     const bool is_declared = callee && callee->is_function;
 
-    if (stops_at_call(l, name))
-        return;
+    stop_if(l, constant(1), STEP_STAND_IN,
+            arena_printf(l->arena, "a call to %s, which is outside the file", name ? name : "a function"));
     Event *event = new_event(l, EVENT_CALL);
     OutsideCall *call = NEW(l->arena, OutsideCall, 1);
     call->name = name;
@@ -212,7 +201,7 @@ static void call_inside(Lower *l, const Function *callee, bool is_tail)
     l->routine->has_internal_calls = l->program->has_inside_calls = true;
     if (is_tail)
         release_frame(l);
-    emit_step(l, STEP_CALL)->data = &routine->callee;
+    emit_step(l, STEP_CALL)->callee = &routine->callee;
 }
 
 static bool is_callable(const Function *function)
@@ -222,16 +211,14 @@ static bool is_callable(const Function *function)
 
 static Val function_address(const Lower *l, const char *name)
 {
-    const Module *module = l->function->module,
-                 *first = l->options.peer && !l->options.is_original ? l->options.peer->module : module;
-    return constant(symbol_address(symbol_number(module, first, name)));
+    return constant(symbol_address(symbol_number(l->function->module, l->layout->numbering, name)));
 }
 
 static void call_through_pointer(Lower *l, const Inst *inst, Val pointer)
 {
     const Module *module = l->function->module;
     const Val target = pair(first_lane(l, low(pointer)), first_lane(l, high(pointer)));
-    Label *done = new_label(l);
+    const Label done = new_label(l);
 
     if (!l->function->selected && inst_is(inst, OP_G_SI_CALL))
         undefined_if(l, COMPARE(u64, pointer, EQUAL, NOTHING), EXCUSE_null_call);
@@ -239,9 +226,9 @@ static void call_through_pointer(Lower *l, const Inst *inst, Val pointer)
         const Function *callee = module->functions.at[i];
         if (!is_callable(callee) || !callee->ir || callee->target.lanes != l->target.lanes)
             continue;
-        Label *next = new_label(l);
+        const Label next = new_label(l);
         jump(l, STEP_JUMP_UNLESS_ZERO, OP2(xor_b64, target, function_address(l, callee->name)), next);
-        stop_if(l, COMPARE(u64, pointer, LESS | GREATER, target), WAVE_UNSUPPORTED,
+        stop_if(l, COMPARE(u64, pointer, LESS | GREATER, target), STEP_UNSUPPORTED,
                 "a generic call whose lanes go to different functions");
         call_inside(l, callee, inst->opcode->traits & TERMINATOR);
         jump(l, STEP_JUMP, NOTHING, done);
@@ -296,7 +283,7 @@ static void call_by_computed_address(Lower *l, const Inst *inst, const char *nam
 {
     const Val pointer = narrow(read_bits(l, operand_at(l, inst->results)));
     const Val target = pair(first_lane(l, low(pointer)), first_lane(l, high(pointer)));
-    Label *astray = new_label(l), *done = new_label(l);
+    const Label astray = new_label(l), done = new_label(l);
 
     jump(l, STEP_JUMP_UNLESS_ZERO, OP2(xor_b64, target, constant(address)), astray);
     call_by_name(l, inst, name);

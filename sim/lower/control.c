@@ -3,13 +3,13 @@
 #include "isa/mir/query.h"
 #include "sim/lower/lower.h"
 
-void jump(Lower *l, StepKind kind, Val condition, const Label *target)
+void jump(Lower *l, StepKind kind, Val condition, Label target)
 {
     const u32 slots[] = {scalar_slot(l, low(condition)), scalar_slot(l, high(condition))};
 
     Step *step = emit_step(l, kind);
     memcpy(step->src[0], slots, sizeof slots);
-    step->data = target;
+    step->label = target;
     l->in_prefix = false;
 }
 
@@ -36,6 +36,39 @@ static u32 frame_extent(const Routine *routine)
 {
     const bool realigns = routine->frame_align > STACK_ALIGN && !routine->function->is_entry;
     return round_up(routine->frame_size, routine->frame_align) + (realigns ? routine->frame_align : 0);
+}
+
+void lay_out_frame(Lower *l, Routine *routine)
+{
+    const Function *function = routine->function;
+    Program *program = l->program;
+    const bool is_main = function == program->function;
+    const FrameLayout frame = is_main ? l->layout->frame : frame_alone(&l->scratch, function);
+
+    routine->object_offsets = frame.offsets;
+    routine->frame_size = frame.size;
+    routine->frame_align = frame.align;
+    routine->spill_slots = NEW(&l->scratch, u32 *, function->stack.count);
+    program->frame_align = MAX(program->frame_align, frame.align);
+    if (!is_main)
+        return;
+    for (u32 i = 0; i < function->stack.count; i++) {
+        const StackObject *object = &function->stack.at[i];
+        const u32 start = (u32)frame.offsets[i];
+        PUSH(l->arena, program->objects, {{start, start + (object->in_registers ? 0 : object->size)}, object});
+        program->grows_stack |= object->is_variable;
+    }
+    program->frame_size = frame.size;
+    program->own_align = frame.align;
+}
+
+Val frame_address(Lower *l, u32 object)
+{
+    const Routine *routine = l->routine;
+    const Val base = l->function->stack.at[object].is_fixed ? routine->entry_stack : routine->frame;
+
+    /* The step is there even for a constant, so that trace_origins can see where the address came from. */
+    return emit(l, LANE_frame_address, base, constant((u32)routine->object_offsets[object]), NOTHING, object);
 }
 
 void enter_routine(Lower *l)
@@ -120,8 +153,8 @@ static void leave(Lower *l, StepKind kind)
     commit_writes(l);
     if (l->routine->diverges) {
         Step *step = emit_step(l, STEP_RECONVERGE);
-        step->data = &l->routine->schedule;
-        step->k = l->earliest_turn;
+        step->schedule = &l->routine->schedule;
+        step->first_turn = l->earliest_turn;
         write_exec(l, l->routine->entry_exec);
     }
     release_frame(l);
@@ -131,7 +164,7 @@ static void leave(Lower *l, StepKind kind)
 static void go_to_block(Lower *l, u32 block)
 {
     if (!l->routine->diverges) {
-        jump(l, STEP_JUMP, NOTHING, &l->routine->labels[block]);
+        jump(l, STEP_JUMP, NOTHING, block_label(l->routine, block));
         return;
     }
     send_lanes(l, exec_mask(l), block);
@@ -160,7 +193,7 @@ static void branch(Lower *l, StepKind kind, Val condition, u32 block)
     if (l->routine->diverges)
         branch_lanes(l, OP2(xor, any_set(l, condition), constant(kind == STEP_JUMP_IF_ZERO)), block);
     else
-        jump(l, kind, condition, &l->routine->labels[block]);
+        jump(l, kind, condition, block_label(l->routine, block));
 }
 
 static Val tested_by(Lower *l, const Inst *branch)
@@ -199,21 +232,10 @@ void lower_generic_branch(Lower *l, const Inst *inst)
         branch(l, STEP_JUMP_UNLESS_ZERO, condition, block_at(l, 1));
 }
 
-/* Even where no lane is on. */
-static Step *stop_wave(Lower *l, WaveStatus status, const char *why)
-{
-    Step *step = emit_step(l, STEP_CHECK);
-
-    step->src[0][0] = SLOT_ALL;
-    step->k = status;
-    step->data = why;
-    return step;
-}
-
 void lower_unreachable(Lower *l, const Inst *inst)
 {
     (void)inst;
-    stop_wave(l, WAVE_UNDEFINED, NULL)->lane_function = EXCUSE_unreachable;
+    stop_wave(l, STEP_UNDEFINED)->excuse = excuse_of(EXCUSE_unreachable);
 }
 
 void lower_unreachable_lanes(Lower *l, const Inst *inst)
@@ -222,7 +244,7 @@ void lower_unreachable_lanes(Lower *l, const Inst *inst)
     undefined_if(l, constant(1), EXCUSE_unreachable);
 }
 
-void trap_lanes(Lower *l) { stop_if(l, constant(1), WAVE_TRAPPED, "the code traps"); }
+void trap_lanes(Lower *l) { emit_test(l, STEP_TRAP, constant(1)); }
 
 void lower_trap(Lower *l, const Inst *inst)
 {
@@ -231,7 +253,7 @@ void lower_trap(Lower *l, const Inst *inst)
     if (inst_is_generic(inst) || inst_is(inst, OP_ENDPGM_TRAP) || inst_is(inst, OP_SIMULATED_TRAP))
         trap_lanes(l);
     else if (immediate_at(l, 0) != DEBUG_TRAP)
-        stop_wave(l, WAVE_TRAPPED, "the code traps");
+        stop_wave(l, STEP_TRAP);
 }
 
 void lower_barrier(Lower *l, const Inst *inst)
@@ -239,8 +261,8 @@ void lower_barrier(Lower *l, const Inst *inst)
     (void)inst;
     l->program->has_barriers = true;
     if (l->routine->diverges) {
-        stop_if(l, any_set(l, mask_op(l, LANE_xor, exec_mask(l), l->routine->entry_exec)), WAVE_UNDEFINED, NULL);
-        LAST(l->program->steps).lane_function = EXCUSE_divergent_barrier;
+        const Val some_are_elsewhere = any_set(l, mask_op(l, LANE_xor, exec_mask(l), l->routine->entry_exec));
+        emit_test(l, STEP_UNDEFINED, some_are_elsewhere)->excuse = excuse_of(EXCUSE_divergent_barrier);
     }
     emit_step(l, STEP_BARRIER);
 }
@@ -260,11 +282,17 @@ static u32 fence_order(Lower *l)
 
 void lower_fence(Lower *l, const Inst *inst)
 {
-    const u32 order = l->options.is_original ? fence_order(l) : 0;
+    const u32 order = fence_order(l);
 
     (void)inst;
-    if (order || l->options.has_freedoms)
-        emit_step(l, STEP_FENCE)->k = order;
+    emit_step(l, STEP_FENCE)->order = order;
+}
+
+void lower_wait(Lower *l, const Inst *inst)
+{
+    const u32 immediate = inst->explicit_count ? (u32)inst->operands[inst->explicit_count - 1].value : 0;
+
+    emit_step(l, STEP_WAIT)->wait = wait_of(inst->opcode->id, immediate, l->target);
 }
 
 /* LLVM brings lanes back at the top of the block, wherever the pseudo stands, unless the mask is made in between. */
@@ -313,7 +341,7 @@ static void split_lanes(Lower *l, Val taken)
     write_mask(l, operand_at(l, 0), mask_op(l, LANE_andn2, exec_mask(l), taken));
     write_exec(l, taken);
     feed_phis(l, true);
-    jump(l, STEP_JUMP_IF_ZERO, exec_mask(l), &l->routine->labels[block_at(l, 2)]);
+    jump(l, STEP_JUMP_IF_ZERO, exec_mask(l), block_label(l->routine, block_at(l, 2)));
 }
 
 static Val active_in(Lower *l, u32 operand)
@@ -345,7 +373,7 @@ void lower_loop(Lower *l, const Inst *inst)
     (void)inst;
     write_exec(l, active_outside(l, read_mask(l, operand_at(l, 0))));
     feed_phis(l, true);
-    jump(l, STEP_JUMP_UNLESS_ZERO, exec_mask(l), &l->routine->labels[block_at(l, 1)]);
+    jump(l, STEP_JUMP_UNLESS_ZERO, exec_mask(l), block_label(l->routine, block_at(l, 1)));
 }
 
 static void write_truth(Lower *l, const Operand *result, Val truth)
@@ -395,14 +423,17 @@ void observe_operand(Lower *l, Event *event, const Operand *operand, u32 positio
     const Wide value = is_lane_bit ? wide(l, read_lane_bits(l, operand), 1)
                        : reg       ? read_generic(l, operand)
                                    : read_bits(l, &narrowed);
+    /* Most events have one word, and there is one for every instruction. */
+    if (!event->words.capacity) {
+        event->words.capacity = words_for(value.bits);
+        event->words.at = NEW(l->arena, ObservedWord, event->words.capacity);
+    }
     for (u32 i = 0; i < words_for(value.bits); i++) {
-        const u32 valid = !reg && operand->flags & IS_UNDEF && !l->options.is_launch && l->options.is_original
-                              ? 0
-                              : (u32)low_bits(value.bits - i * 32);
+        const u32 valid = (u32)low_bits(value.bits - i * 32);
         const Place place = place_of(l, value.words[i]);
         PUSH(l->arena, event->words,
              {place, valid, (u16)position, (u16)i, reg ? 0 : (u16)(operand->phys.unit + i + 1), is_lane_bit,
-              .operand = operand});
+              .is_undef = !reg && operand->flags & IS_UNDEF, .operand = operand});
     }
 }
 
@@ -421,17 +452,15 @@ void observe_value(Lower *l, Event *event, Val word, u32 number)
 /* The two sides may state different modes to start from, which is no change that the code makes. */
 void observe_mode(Lower *l, Event *event)
 {
-    const Function *own = l->program->function, *original = l->options.is_original ? own : l->options.peer;
+    const u32 stated_apart = l->program->function->mode ^ l->layout->shown_mode;
 
-    if (!original)
-        return;
-    observe_value(l, event, OP2(xor, read_unit(l, UNIT_MODE), constant(own->mode ^ original->mode)), OBSERVED_MODE);
+    observe_value(l, event, OP2(xor, read_unit(l, UNIT_MODE), constant(stated_apart)), OBSERVED_MODE);
     LAST(event->words).valid = (u32)low_bits(MODE_IEEE + 1);
 }
 
 void end_lifetime(Lower *l, const Inst *inst)
 {
-    if (!l->options.is_original || l->function != l->program->function || !l->routine->has_calls || !inst->count ||
+    if (l->function != l->program->function || !l->routine->has_calls || !inst->count ||
         inst->operands[0].kind != OPERAND_FRAME)
         return;
     Event *event = new_event(l, EVENT_OBJECT_DIES);
@@ -450,7 +479,7 @@ static Event *observe_uses(Lower *l, EventKind kind, u32 first)
     return event;
 }
 
-void emit_event(Lower *l, const Event *event) { emit_step(l, STEP_OBSERVE)->data = event; }
+void emit_event(Lower *l, const Event *event) { emit_step(l, STEP_EVENT)->event = event; }
 
 void emit_exit(Lower *l, Event *event, ExitKind exit)
 {
@@ -473,7 +502,7 @@ void lower_return(Lower *l, const Inst *inst)
 
     if (!l->function->is_entry)
         observe_mode(l, event);
-    if (address && address->kind == OPERAND_PHYSICAL && address->phys.unit < SGPR_COUNT && !l->options.is_launch) {
+    if (address && address->kind == OPERAND_PHYSICAL && address->phys.unit < SGPR_COUNT) {
         for (u32 i = 0; i < 2; i++) {
             event->return_address[i] = place_of(l, read_unit(l, address->phys.unit + i));
             read_unit(l, UNIT_RETURN_ADDRESS + i);
@@ -492,7 +521,7 @@ void lower_set_pc(Lower *l, const Inst *inst)
 
 static void run_off_the_end(Lower *l)
 {
-    const Function *original = l->options.peer && !l->options.is_original ? l->options.peer : l->program->function;
+    const Function *original = l->layout->exit_as;
     u64 units[UNIT_COUNT / 64] = {0};
     bool is_expected = function_runs_off_end(original) && !(original->ir && original->ir->never_returns);
     Event *event = new_event(l, EVENT_EXIT);
@@ -520,8 +549,7 @@ static void run_off_the_end(Lower *l)
 
 void leave_block(Lower *l, const Block *block)
 {
-    const u8 last =
-        l->program->steps.count > l->routine->labels[block->index].index ? LAST(l->program->steps).kind : STEP_LANES;
+    const StepKind last = LAST(l->program->steps).kind;
 
     if (last == STEP_JUMP || last == STEP_RETURN || last == STEP_END)
         return;
@@ -547,7 +575,7 @@ static void write_inputs(Lower *l, const Operand *result, StepKind kind, u32 key
         value.words[i] = new_temp(l, is_vector ? ROW : SCALAR);
         Step *step = emit_step(l, kind);
         step->dst[0] = value.words[i].at[0];
-        step->k = (kind == STEP_INPUT ? 1U << 30 : 1U << 16) + key * 64 + i;
+        step->key = (kind == STEP_INPUT ? 1U << 30 : 1U << 16) + key * 64 + i;
         step->is_scalar = !is_vector;
         /* A test may define every register to leave none free, but the frame is still found through this one. */
         if (!reg && result->phys.unit + i == l->program->stack_unit && l->function->stack.count)
@@ -558,9 +586,14 @@ static void write_inputs(Lower *l, const Operand *result, StepKind kind, u32 key
 
 void lower_implicit_def(Lower *l, const Inst *inst)
 {
-    const u32 key = inst->count ? l->routine->placeholder_keys[l->routine->next_placeholder++] : 0;
+    const u32 *keys = l->function == l->program->function ? l->layout->placeholder_keys : NULL;
+    u32 key = 0;
 
-    if (!l->options.is_launch && !inst_writes_exec(inst))
+    if (inst_is_placeholder(inst)) {
+        const u32 number = l->routine->next_placeholder++;
+        key = keys ? keys[number] : number;
+    }
+    if (!inst_writes_exec(inst))
         write_inputs(l, operand_at(l, 0), STEP_PLACEHOLDER, key);
 }
 
@@ -571,8 +604,8 @@ void lower_nop(Lower *l, const Inst *inst)
     if (event->words.count)
         emit_event(l, event);
     for (u32 i = inst->explicit_count; i < inst->count; i++)
-        if (operand_defines(&inst->operands[i]) && !l->options.is_launch &&
-            !operand_covers(&inst->operands[i], UNIT_EXEC) && !operand_covers(&inst->operands[i], UNIT_MODE))
+        if (operand_defines(&inst->operands[i]) && !operand_covers(&inst->operands[i], UNIT_EXEC) &&
+            !operand_covers(&inst->operands[i], UNIT_MODE))
             write_inputs(l, &inst->operands[i], STEP_INPUT, l->routine->next_nop_input++);
 }
 

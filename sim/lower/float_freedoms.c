@@ -1,4 +1,4 @@
-/* What the original's float operations leave open. Errors and choices are steps that each draw takes its own way. */
+/* What float operations leave open. Errors and choices are steps that each draw takes its own way. */
 #include "sim/lower/operations.h"
 
 enum { FAST_DIVISION_ULPS = 3 };
@@ -83,20 +83,19 @@ static Error allowed_error(Lower *l, LaneId lane)
 }
 
 /* A step that differs from draw to draw. Its place in the program keys the choice. */
-static Val drawn(Lower *l, LaneId f16, Val value, u32 bits, Val setting, u32 k, ExcuseId excuse)
+static Val drawn(Lower *l, LaneId f16, Val value, u32 bits, Val setting, u32 k)
 {
-    const Val result = emit(l, lane_for_size(f16, bits), value, scalar_at(SLOT_DRAW), setting,
-                            k | l->program->steps.count << DRAW_KEY_SHIFT);
-
-    LAST(l->program->steps).data = excuse_of(excuse);
-    return result;
+    return emit(l, lane_for_size(f16, bits), value, scalar_at(SLOT_DRAW), setting,
+                k | l->program->steps.count << DRAW_KEY_SHIFT);
 }
 
 static Val perturb(Lower *l, Val value, u32 bits, u32 ulps, u32 absolute_log, ExcuseId excuse)
 {
     if (!ulps || !bits)
         return value;
-    return drawn(l, LANE_perturb_f16, value, bits, NOTHING, ulps | absolute_log << ERROR_ABSOLUTE_SHIFT, excuse);
+    const Val result = drawn(l, LANE_perturb_f16, value, bits, NOTHING, ulps | absolute_log << ERROR_ABSOLUTE_SHIFT);
+    LAST(l->program->steps).excuse = excuse_of(excuse);
+    return result;
 }
 
 /* Generic code may skip a flush that MODE asks for, and an approximation may flush where MODE does not. */
@@ -109,7 +108,7 @@ static Val open_flush(Lower *l, const FloatUse *use, Val value, u32 bits, bool i
         return flush(l, value, bits, use->traits, is_output);
     const Val keeps =
         use->traits & FLUSHES ? NOTHING : bit_field(l, mode_bits(l), denormal_field(bits, is_output), 1, false);
-    return drawn(l, LANE_open_flush_f16, value, bits, keeps, approximates, EXCUSE_denormal_flush);
+    return drawn(l, LANE_open_flush_f16, value, bits, keeps, approximates);
 }
 
 static u32 size_of(const FloatUse *use, u32 index)
@@ -227,7 +226,7 @@ static Val with_flag_freedoms(Lower *l, const FloatUse *use, Val result, u32 bit
 Val with_float_freedoms(Lower *l, FloatUse use)
 {
     const u32 bits = size_of(&use, FLOAT_RESULT);
-    const Error error = l->options.is_original ? allowed_error(l, use.lane) : (Error){0};
+    const Error error = allowed_error(l, use.lane);
     const u32 loose_inputs = error.excuse == EXCUSE_reassociation ? FLOAT_RESULT : 1;
     Val sources[FLOAT_RESULT];
 
@@ -239,7 +238,7 @@ Val with_float_freedoms(Lower *l, FloatUse use)
     use.values[FLOAT_RESULT] = rounded_result(l, &use, sources);
     Val result = perturb(l, use.values[FLOAT_RESULT], bits, error.output_ulps, error.absolute_log, error.excuse);
     result = open_flush(l, &use, result, bits, true, error);
-    if (bits && l->options.is_original)
+    if (bits)
         result = with_range_freedoms(l, &use, error, result, bits);
     return with_flag_freedoms(l, &use, result, bits);
 }

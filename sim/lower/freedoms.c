@@ -1,30 +1,20 @@
 /* The steps that mark what an instruction leaves open, each with its row of the table of excuses. */
 #include "sim/lower/lower.h"
 
-static bool binds(const Lower *l, ExcuseId excuse)
-{
-    if (l->options.is_original)
-        return true;
-    const bool binds_new_code =
-        l->options.has_freedoms && excuse_of(excuse)->binds == BOTH_SIDES && inst_is_generic(l->inst);
-    l->program->has_new_freedoms |= binds_new_code;
-    return binds_new_code;
-}
-
 void undefined_if(Lower *l, Val condition, ExcuseId excuse)
 {
-    if (never(condition) || !binds(l, excuse))
-        return;
-    stop_if(l, condition, WAVE_UNDEFINED, excuse_of(excuse)->text);
-    LAST(l->program->steps).lane_function = (u16)excuse;
+    Step *step = emit_test(l, STEP_ASSUME, condition);
+
+    if (step)
+        step->excuse = excuse_of(excuse);
 }
 
 static Val marked(Lower *l, LaneId marker, Val word, Val condition, u32 bits, ExcuseId excuse)
 {
-    if (never(condition) || !l->options.has_freedoms || !binds(l, excuse))
+    if (never(condition))
         return low(word);
     const Val result = emit(l, marker, word, condition, NOTHING, bits);
-    LAST(l->program->steps).data = excuse_of(excuse);
+    LAST(l->program->steps).excuse = excuse_of(excuse);
     return result;
 }
 
@@ -77,7 +67,7 @@ Wide with_promised_range(Lower *l, Wide loaded)
 {
     const MemoryOperand *memory = l->inst->memory;
 
-    if (!l->options.has_freedoms || !memory || !memory->range || memory->bits > loaded.bits)
+    if (!memory || !memory->range || memory->bits > loaded.bits)
         return loaded;
     Promise promise = {0};
     ir_add_ranges(&l->function->module->ir, memory->range - 1, &promise);

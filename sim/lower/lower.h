@@ -1,10 +1,11 @@
-/* The decoder's inside: how an instruction's meaning is written down as steps.
+/* Lowering's inside: how an instruction's meaning is written down as steps.
  *
  * A lowering reads its operands as values, combines them with lane functions, and queues its writes, which all land
  * together when the instruction ends. It need not care whether a value is a constant, a scalar or a row. */
 #pragma once
 
-#include "sim/exec/wave.h"
+#include "sim/lower/layout.h"
+#include "sim/step/lane_math.h"
 
 typedef enum { CONSTANT, SCALAR, ROW } Shape;
 
@@ -46,15 +47,15 @@ typedef struct {
 typedef struct {
     const Function *function;
     Register *registers;
-    Label *labels; /* of blocks */
-    Label entry;
+    Label first_block; /* the labels of the others follow */
+    u32 first_serial;
     Callee callee;
     VEC(Place) places; /* of its virtual registers */
     bool *scc_live_out;
     const u64 *named_units; /* found at the first call that needs them */
     Names *relative_symbols;
     u32 *fed_by; /* for each block, the last predecessor to have fed its PHIs */
-    u32 *placeholder_keys, next_placeholder, next_nop_input;
+    u32 next_placeholder, next_nop_input;
 
     i64 *object_offsets;
     u32 **spill_slots; /* of objects that live in registers */
@@ -76,16 +77,16 @@ typedef struct {
 typedef struct {
     Val to, from;
     u32 mask;
+    bool is_unread;
 } Write;
 
 typedef struct {
     Program *program;
-    DecodeOptions options;
+    const Layout *layout;
     Arena *arena, scratch;
     Target target;
     VEC(Routine *) routines;
     Names routine_by_name, constants, lds_addresses;
-    VEC(Label *) labels;
     u32 next_scalar, constant_rows, gds_size;
     u64 seen_units[UNIT_COUNT / 64];
     Indexes temps[3], free_slots[3]; /* by Shape */
@@ -100,7 +101,8 @@ typedef struct {
     const Inst *inst;
     u32 argument; /* of a generic row */
     u32 exec;     /* the slot of the mask that vector results are written under */
-    u32 first_step, temps_used[3];
+    u32 temps_used[3];
+    bool writes_are_unread; /* see Step */
     VEC(Write) writes;
     struct Spread {
         u32 scalar, row;
@@ -121,11 +123,8 @@ static inline Val undef(void) { return scalar_at(SLOT_UNDEF); }
 static inline bool is_constant(Val value) { return !value.shape[0] && !value.shape[1]; }
 static inline bool is_row(Val value) { return value.shape[0] == ROW || value.shape[1] == ROW; }
 static inline bool never(Val condition) { return is_constant(condition) && !condition.at[0]; }
-static inline u64 constant_value(Val value) { return value.at[0] | (u64)value.at[1] << 32; }
+static inline u64 constant_value(Val value) { return value.at[0] + value.at[1] * (1ULL << 32); }
 #define NOTHING ((Val){{0}, {0}})
-
-/* Hooks and shadows follow a program step by step, so only a plain launch may merge steps. */
-static inline bool takes_shortcuts(const Lower *l) { return l->options.is_launch && !l->options.is_watched; }
 
 /* emit.c: steps and slots. */
 Step *emit_step(Lower *l, StepKind kind);
@@ -164,9 +163,14 @@ Val any_set(Lower *l, Val mask);
 Val permute(Lower *l, Val word, Val from_lane);
 Val read_lane(Lower *l, Val word, Val lane);
 Val first_lane(Lower *l, Val word);
-/* One value for the wave. In the original, lanes that disagree void the trial. */
+/* One value for the wave. If lanes disagree, the behaviour is undefined. */
 Val uniform(Lower *l, Val value);
-void stop_if(Lower *l, Val condition, WaveStatus status, const char *why);
+/* A step of a kind that tests a mask, on the active lanes where the condition holds. NULL if it never does. */
+Step *emit_test(Lower *l, StepKind kind, Val condition);
+/* For the kinds whose payload is a text. */
+void stop_if(Lower *l, Val condition, StepKind kind, const char *why);
+/* Even where no lane is on. */
+Step *stop_wave(Lower *l, StepKind kind);
 void fault_if(Lower *l, Val condition, FaultId fault);
 void write_exec(Lower *l, Val mask);
 
@@ -226,18 +230,15 @@ bool scc_is_read_later(const Lower *l, const Inst *inst);
 /* The mask that an SI_END_CF, SI_ELSE or their intrinsics bring back, or NULL. */
 const Operand *restored_mask(const Inst *inst);
 
-/* pairing.c: what the two sides of a comparison must agree on. */
-void lay_out_frame(Lower *l, Routine *routine);
-void pair_placeholders(Lower *l, Routine *routine);
-Val frame_address(Lower *l, u32 object);
+/* symbols.c */
 Val symbol_value(Lower *l, const Operand *operand);
 
-/* schedule.c, origins.c, decode.c */
+/* schedule.c, program.c */
 void schedule_blocks(Lower *l, Routine *routine);
-void trace_origins(Program *program);
 Routine *routine_for(Lower *l, const Function *function);
-Label *new_label(Lower *l);
-void place_label(Lower *l, Label *label);
+Label new_label(Lower *l);
+static inline Label block_label(const Routine *routine, u32 block) { return routine->first_block + block; }
+void place_label(Lower *l, Label label);
 void lower_instruction(Lower *l, const Inst *inst);
 /* Hands values to the PHIs of the block's successors: those that a terminator defines, or all the others. */
 void feed_phis(Lower *l, bool from_terminators);
@@ -260,7 +261,7 @@ enum {
 void set_rounding(Lower *l, Val mode, u32 field);
 Val launch_value(Lower *l, Argument argument);
 
-/* freedoms.c: what the instruction leaves open. Each does nothing where the excuse does not bind this side. */
+/* freedoms.c: what the instruction leaves open. */
 void undefined_if(Lower *l, Val condition, ExcuseId excuse); /* undefined behaviour */
 Val poison_if(Lower *l, Val value, Val condition, ExcuseId excuse);
 Wide wide_poison_if(Lower *l, Wide value, Val condition, ExcuseId excuse);
@@ -344,7 +345,9 @@ Wide scalar_buffer_load(Lower *l, Wide descriptor, Val offset, u32 bytes);
 bool asks_for_swizzling(Lower *l, u32 operand);
 
 /* control.c */
-void jump(Lower *l, StepKind kind, Val condition, const Label *target);
+void jump(Lower *l, StepKind kind, Val condition, Label target);
+void lay_out_frame(Lower *l, Routine *routine);
+Val frame_address(Lower *l, u32 object);
 void enter_routine(Lower *l);
 void restore_exec_early(Lower *l, const Block *block);
 void leave_block(Lower *l, const Block *block);

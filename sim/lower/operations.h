@@ -3,9 +3,6 @@
 
 #include "sim/lower/lower.h"
 
-/* Whether undefined_if can bind this side, so that no other pays for its conditions. */
-static inline bool checks_behaviour(const Lower *l) { return l->options.is_original || l->options.has_freedoms; }
-
 static inline bool is_float_width(u32 bits) { return bits == 16 || bits == 32 || bits == 64; }
 
 /* generic.c */

@@ -61,7 +61,7 @@ static void find_loop(Arena *arena, Node *nodes, u32 header)
 
 static u32 add_turn(Lower *l, Routine *routine, u32 block)
 {
-    PUSH(l->arena, routine->schedule, {new_slots(l, SCALAR, 2), &routine->labels[block]});
+    PUSH(l->arena, routine->schedule, {new_slots(l, SCALAR, 2), block_label(routine, block)});
     return routine->schedule.count - 1;
 }
 

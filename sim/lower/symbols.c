@@ -1,4 +1,4 @@
-/* The addresses of variables and functions, which both sides of a comparison agree on. */
+/* The addresses of variables and functions. */
 #include "sim/lower/symbols.h"
 
 #include "isa/mir/query.h"
@@ -6,28 +6,6 @@
 enum { LARGEST_LDS = 1 << 28, LARGEST_ALIGN = 1 << 16 };
 /* From the end of S_GETPC_B64 to the literals of an S_ADD_U32 and an S_ADDC_U32 that follow at once. */
 enum { LOW_DISTANCE = 4, HIGH_DISTANCE = 12 };
-
-u32 symbol_number(const Module *module, const Module *first, const char *name)
-{
-    const IrSymbol *symbol = ir_find(&first->ir, name), *own = ir_find(&module->ir, name);
-    u32 unknown = 0;
-
-    if (symbol || own)
-        return symbol ? symbol->index : first->ir.symbols.count + own->index;
-    while (*name)
-        unknown = hash_words(unknown, (u8)*name++);
-    return 0x1000000 + unknown % 0x1000000;
-}
-
-const IrSymbol *symbol_by_number(const Module *module, const Module *first, u32 number)
-{
-    if (number < first->ir.symbols.count) {
-        const IrSymbol *own = ir_find(&module->ir, first->ir.symbols.at[number]->name);
-        return own ? own : first->ir.symbols.at[number];
-    }
-    number -= first->ir.symbols.count;
-    return number < module->ir.symbols.count ? module->ir.symbols.at[number] : NULL;
-}
 
 static u32 *add_lds_address(Lower *l, const char *name, u32 address)
 {
@@ -79,38 +57,14 @@ static void place_variables(Lower *l)
             add_lds_address(l, (*symbol)->name, round_up(l->program->lds_size, align));
 }
 
-static bool names_symbol(const Function *function, const char *name)
-{
-    EACH_INST(inst, function)
-        EACH_OPERAND(operand, inst)
-            if (operand->kind == OPERAND_SYMBOL && equals(operand->symbol, name))
-                return true;
-    return false;
-}
-
-/* Whether the new code has fixed the variable's address, and the original does not say how. */
-static bool is_placed_by_peer(const Lower *l, const IrSymbol *symbol)
-{
-    const Function *peer = l->options.peer;
-
-    return l->options.is_original && peer && l->function == l->program->function && l->function->ir &&
-           !l->function->legalized && !names_symbol(peer, symbol->name);
-}
-
 static u32 lds_address(Lower *l, const IrSymbol *symbol)
 {
     if (symbol->absolute_address >= 0) {
         l->program->lds_size = MAX(l->program->lds_size, (u32)symbol->absolute_address + symbol->size);
         return (u32)symbol->absolute_address;
     }
-    if (is_unplaced(l, symbol)) {
+    if (is_unplaced(l, symbol))
         place_variables(l);
-        /* llc turns the first into a trap (SIISelLowering.cpp, LowerGlobalAddress). */
-        if (!l->function->is_entry && is_placed_by_peer(l, symbol))
-            unsupported(l, "LDS that no kernel allocates");
-        else if (symbol->space == SPACE_REGION && l->gds_size > symbol->size && is_placed_by_peer(l, symbol))
-            unsupported(l, "the order in which selection lays out GDS");
-    }
     return *(const u32 *)names_get(&l->lds_addresses, symbol->name);
 }
 
@@ -131,9 +85,7 @@ static Relocation relocation_of(const Operand *operand)
 /* Of the symbol or of its entry in the table, without the addend. */
 static u64 address_of(Lower *l, const Operand *operand)
 {
-    const Module *module = l->function->module,
-                 *first = l->options.peer && !l->options.is_original ? l->options.peer->module : module;
-    const u32 number = symbol_number(module, first, operand->symbol);
+    const u32 number = symbol_number(l->function->module, l->layout->numbering, operand->symbol);
 
     PUSH(l->arena, l->program->symbols, number);
     return relocation_of(operand).is_got ? (u64)REGION_GOT << 32 | number * 8ULL : symbol_address(number);
@@ -240,8 +192,7 @@ bool computes_callee_address(Lower *l, const Inst *call, u64 *address)
 /* A file written by hand follows the llc that it was given to, and otherwise its own addends tell. */
 static bool has_expansions_addends(const Lower *l, const Operand *low, const Operand *high)
 {
-    const Release peers = l->options.peer ? l->options.peer->release : RELEASE_UNTOLD;
-    const Release release = l->function->release == RELEASE_UNTOLD ? peers : l->function->release;
+    const Release release = l->layout->release;
 
     if (release == RELEASE_UNTOLD)
         return high && (u64)high->value - (u64)low->value == HIGH_DISTANCE - LOW_DISTANCE;

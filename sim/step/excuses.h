@@ -15,12 +15,12 @@ typedef enum {
 typedef enum {
     ORIGINAL,  /* it only excuses */
     BOTH_SIDES /* generic new code that breaks it, where the original does not, is wrong */
-} Bound;
+} Binds;
 
 typedef struct {
     const char *name;
     ExcuseId id;
-    Bound binds;
+    Binds binds;
     const char *text, *source;
 } Excuse;
 

@@ -44,12 +44,14 @@ typedef enum {
 } Flow;
 
 typedef struct {
+    const char *name;
     u64 (*compute)(u64 a, u64 b, u64 c, u32 k);
     u8 result, operands[3];
     u8 flow;
 } Lane;
 
-const Lane *lane_of(LaneId id);
+extern const Lane lane_table[LANE_COUNT];
+static inline const Lane *lane_of(LaneId id) { return &lane_table[id]; }
 
 static inline u32 lane_type_bits(LaneType type)
 {

@@ -1,5 +1,7 @@
 #include "sim/timing/memory_model.h"
 
+#include "sim/step/lane_math.h"
+
 enum { BANKS = 32, MOST_LINES = MAX_LANES * MAX_ACCESS_WORDS, TAGS_KEPT = 1 << 12 };
 
 /* Each 32 lanes take as many turns as the most crowded bank has distinct words. */
@@ -33,16 +35,16 @@ static bool hits(Arena *arena, Caches *caches, u32 level, u64 line)
     return found;
 }
 
-static void charge_lines(Arena *arena, Caches *caches, Traffic *traffic, const Wave *wave, const Step *step,
-                         const u64 *addresses)
+static void charge_lines(Arena *arena, Caches *caches, Traffic *traffic, const Wave *wave, const WaveAccess *made)
 {
-    const Access *access = step->data;
+    const Access *access = made->access;
+    const u64 *addresses = made->addresses;
     const Parameters *parameters = caches->parameters;
     const u32 hit = parameters->costs[traffic->cost_class].latency, shift = (u32)__builtin_ctz(parameters->line_bytes);
     u64 seen[MOST_LINES];
     u32 count = 0, slowest = hit;
 
-    EACH_BIT(lane, wave_mask(wave, step)) {
+    EACH_BIT(lane, made->lanes) {
         /* Scratch is interleaved, so that the lanes' words at one offset are neighbours. */
         const bool is_private = access->space == MEMORY_PRIVATE;
         for (u32 at = 0; at < access->bytes; at += is_private ? 4U : parameters->line_bytes) {
@@ -61,25 +63,22 @@ static void charge_lines(Arena *arena, Caches *caches, Traffic *traffic, const W
                     MAX(slowest, hits(arena, caches, 1, line) ? parameters->l2_latency : parameters->memory_latency);
         }
     }
-    traffic->busy += step->is_scalar ? 0 : count * parameters->cycles_per_line;
+    traffic->busy += made->step->is_scalar ? 0 : count * parameters->cycles_per_line;
     traffic->latency = MAX(traffic->latency, slowest);
 }
 
-void charge_access(Arena *arena, Caches *caches, Traffic *traffic, const Wave *wave, const Step *step)
+void charge_access(Arena *arena, Caches *caches, Traffic *traffic, const Wave *wave, const WaveAccess *made)
 {
-    const Access *access = step->data;
-    const u64 lanes = wave_mask(wave, step);
-    u64 addresses[MAX_LANES];
-
-    access_addresses(wave, step, addresses);
-    u64 first = addresses[lanes ? __builtin_ctzll(lanes) : 0];
+    const Access *access = made->access;
+    const u64 lanes = made->lanes, *addresses = made->addresses;
+    u64 first = lanes ? addresses[__builtin_ctzll(lanes)] : 0;
     const MemorySpace space = resolve_space(access->space, &first);
     traffic->stores |= !access->loads;
     traffic->cost_class = space == MEMORY_LDS || space == MEMORY_GDS ? COST_LDS
-                          : step->is_scalar                          ? COST_SMEM
+                          : made->step->is_scalar                    ? COST_SMEM
                                                                      : COST_VMEM;
     if (traffic->cost_class != COST_LDS) {
-        charge_lines(arena, caches, traffic, wave, step, addresses);
+        charge_lines(arena, caches, traffic, wave, made);
         return;
     }
     traffic->busy += lds_turns(access, addresses, (u32)lanes) + lds_turns(access, addresses + 32, (u32)(lanes >> 32));

@@ -20,4 +20,4 @@ typedef struct {
     bool stores;
 } Traffic;
 
-void charge_access(Arena *arena, Caches *caches, Traffic *traffic, const Wave *wave, const Step *step);
+void charge_access(Arena *arena, Caches *caches, Traffic *traffic, const Wave *wave, const WaveAccess *made);

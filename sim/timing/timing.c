@@ -5,7 +5,6 @@
 
 enum { SIMDS = 4, CLOCKS = 64, QUEUE_DEPTH = 64, LONE_CACHE_LINES = 1 << 10 };
 
-typedef enum { COUNTER_VM, COUNTER_LGKM, COUNTER_VS, COUNTERS } Counter;
 typedef enum { PIPE_VALU, PIPE_TRANS, PIPE_MATRIX, PIPE_SCALAR, PIPES } Pipe;
 
 typedef struct {
@@ -16,6 +15,8 @@ typedef struct {
 typedef struct {
     u32 serial;
     Traffic traffic;
+    Wait wait;
+    bool waits, is_barrier;
 } Executed;
 
 typedef struct {
@@ -30,7 +31,7 @@ typedef struct {
     Ready outstanding[COUNTERS][QUEUE_DEPTH];
     u32 issued[COUNTERS];
     ComputeUnit alone;
-    Traffic traffic;        /* of the instruction that is executing */
+    Executed current;       /* the instruction that has yet to retire */
     VEC(Executed) executed; /* kept for interleaving */
     u32 replayed;
     bool is_used;
@@ -41,8 +42,8 @@ struct Timer {
     const Program *program;
     Caches caches;
     bool interleaves;
-    IssueListener *listener;
-    void *context;
+    bool shares_issues;
+    Issue last_issue;
     u32 register_count, first_wave;
     Clock *clocks[CLOCKS];
     Cycles total;
@@ -56,13 +57,12 @@ const char *spent_name(Spent kind)
     return names[kind];
 }
 
-Timer *timer_new(bool interleaves, IssueListener *listener, void *context)
+Timer *timer_new(bool interleaves)
 {
     Arena arena = {0};
     Timer *timer = NEW(&arena, Timer, 1);
 
-    *timer = (Timer){arena, .caches.largest = interleaves ? UINT32_MAX : LONE_CACHE_LINES, .interleaves = interleaves,
-                     .listener = listener, .context = context};
+    *timer = (Timer){arena, .caches.largest = interleaves ? UINT32_MAX : LONE_CACHE_LINES, .interleaves = interleaves};
     return timer;
 }
 
@@ -112,29 +112,14 @@ static Ready drained(const Clock *clock, Counter counter, u32 allowed)
                : (Ready){0};
 }
 
-static Ready counters_allow(const Clock *clock, const Inst *inst, Target target)
+static Ready operands_ready(const Timer *timer, const Clock *clock, Executed executed)
 {
-    const OperationId id = inst->opcode->id;
-    const u32 value = inst->explicit_count ? (u32)inst->operands[inst->explicit_count - 1].value : 0;
+    const Inst *inst = timer->program->sources.at[executed.serial].inst;
+    Ready ready = {0};
 
-    if (id == OP_S_WAITCNT_VMCNT || id == OP_S_WAITCNT_LGKMCNT || id == OP_S_WAITCNT_VSCNT)
-        return drained(clock,
-                       id == OP_S_WAITCNT_VMCNT   ? COUNTER_VM
-                       : id == OP_S_WAITCNT_VSCNT ? COUNTER_VS
-                                                  : COUNTER_LGKM,
-                       value);
-    if (id != OP_S_WAITCNT)
-        return (Ready){0};
-    if (target_has(target, HAS_GFX11))
-        return later(drained(clock, COUNTER_VM, value >> 10 & 63), drained(clock, COUNTER_LGKM, value >> 4 & 63));
-    return later(drained(clock, COUNTER_VM, (value & 15) | (value >> 14 & 3) << 4),
-                 drained(clock, COUNTER_LGKM, value >> 8 & (target_has(target, HAS_GFX10) ? 63 : 15)));
-}
-
-static Ready operands_ready(const Clock *clock, const Inst *inst, Target target)
-{
-    Ready ready = counters_allow(clock, inst, target);
-
+    if (executed.waits)
+        for (Counter counter = 0; counter < COUNTERS; counter++)
+            ready = later(ready, drained(clock, counter, executed.wait.allowed[counter]));
     EACH_OPERAND(operand, inst)
         if (operand_reads(operand))
             EACH_REGISTER(source, clock, operand)
@@ -215,9 +200,7 @@ static void wait_until(Clock *clock, Ready ready)
 
 static void count_outstanding(Clock *clock, Target target, Traffic traffic, Ready done)
 {
-    const Counter counter = traffic.cost_class != COST_VMEM                   ? COUNTER_LGKM
-                            : traffic.stores && target_has(target, HAS_GFX10) ? COUNTER_VS
-                                                                              : COUNTER_VM;
+    const Counter counter = counter_of_access(traffic.cost_class, traffic.stores, target);
 
     done = later(done, drained(clock, counter, 0));
     clock->outstanding[counter][clock->issued[counter]++ % QUEUE_DEPTH] = done;
@@ -228,7 +211,7 @@ static u32 issue(const Timer *timer, ComputeUnit *unit, u32 simd, Clock *clock, 
 {
     const Source *source = &timer->program->sources.at[executed.serial];
     const Usage usage = usage_of(timer, unit, simd, executed);
-    Ready done = operands_ready(clock, source->inst, source->function->target);
+    Ready done = operands_ready(timer, clock, executed);
 
     /* What emits no code only passes its sources' readiness on. */
     if (usage.cost.issue) {
@@ -254,45 +237,67 @@ static u32 issue(const Timer *timer, ComputeUnit *unit, u32 simd, Clock *clock, 
     return usage.cost.issue;
 }
 
-static void on_watch(void *context, Wave *wave, const Step *step)
+/* Without interleaving, a clock passes to a later wave once its own has ended. */
+static void on_start(void *context, const Wave *wave)
+{
+    Timer *timer = context;
+
+    if (wave->index >= CLOCKS && !timer->interleaves)
+        reset_clock(timer, clock_of(timer, wave));
+}
+
+static void on_instruction(void *context, const Wave *wave, const Step *retire)
 {
     Timer *timer = context;
     Clock *clock = clock_of(timer, wave);
-    const Executed executed = {step->serial, clock->traffic};
+    Executed executed = clock->current;
 
-    clock->traffic = (Traffic){0};
+    executed.serial = retire->serial;
+    clock->current = (Executed){0};
     if (timer->interleaves)
         PUSH(&timer->arena, clock->executed, executed);
-    if (timer->interleaves && !timer->listener)
+    if (timer->interleaves && !timer->shares_issues)
         return;
     const u32 duration = issue(timer, &clock->alone, 0, clock, executed);
-    if (timer->listener)
-        timer->listener(timer->context, wave, step, clock->now - duration, duration);
+    timer->last_issue = (Issue){clock->now - duration, duration};
 }
 
-static const Step *on_step(void *context, Wave *wave, const Step *step)
+static void on_access(void *context, const Wave *wave, const WaveAccess *made)
 {
     Timer *timer = context;
+    Clock *clock = clock_of(timer, wave);
 
-    /* Without interleaving, a clock passes to a later wave once its own has ended. */
-    if (step == wave->program->steps.at && !wave->steps && wave->index >= CLOCKS && !timer->interleaves)
-        reset_clock(timer, clock_of(timer, wave));
-    if (step->kind == STEP_MEMORY) {
-        Clock *clock = clock_of(timer, wave);
-        charge_access(&timer->arena, &timer->caches, &clock->traffic, wave, step);
-    }
-    return step->run(wave, step);
+    if (made->step->kind == STEP_MEMORY)
+        charge_access(&timer->arena, &timer->caches, &clock->current.traffic, wave, made);
 }
 
-Hooks timer_hooks(Timer *timer) { return (Hooks){.watch = on_watch, .step = on_step, .context = timer}; }
-
-static bool is_at_barrier(const Timer *timer, const Clock *clock)
+static void on_wait(void *context, const Wave *wave, const Step *step)
 {
-    const Inst *inst = clock->replayed < clock->executed.count
-                           ? timer->program->sources.at[clock->executed.at[clock->replayed].serial].inst
-                           : NULL;
-    return inst &&
-           (inst_is(inst, OP_S_BARRIER) || (inst_intrinsic(inst) && equals(inst_intrinsic(inst), "amdgcn.s.barrier")));
+    Clock *clock = clock_of(context, wave);
+
+    clock->current.waits = true;
+    clock->current.wait = step->wait;
+}
+
+static void on_barrier(void *context, const Wave *wave, const Step *step)
+{
+    clock_of(context, wave)->current.is_barrier = step->kind == STEP_BARRIER;
+}
+
+Observer timer_observer(Timer *timer)
+{
+    return (Observer){timer, on_start, on_instruction, .access = on_access, .wait = on_wait, .barrier = on_barrier};
+}
+
+const Issue *timer_share_issues(Timer *timer)
+{
+    timer->shares_issues = true;
+    return &timer->last_issue;
+}
+
+static bool is_at_barrier(const Clock *clock)
+{
+    return clock->replayed < clock->executed.count && clock->executed.at[clock->replayed].is_barrier;
 }
 
 /* False if some wave of the group has yet to arrive, or all have ended. */
@@ -303,13 +308,13 @@ static bool release_barrier(const Timer *timer, ComputeUnit *unit, u32 first, u3
 
     for (u32 i = first; i < first + count; i++) {
         const Clock *clock = timer->clocks[i];
-        if (clock->replayed < clock->executed.count && !is_at_barrier(timer, clock))
+        if (clock->replayed < clock->executed.count && !is_at_barrier(clock))
             return false;
         last.cycle = MAX(last.cycle, clock->now);
     }
     for (u32 i = first; i < first + count; i++) {
         Clock *clock = timer->clocks[i];
-        if (!is_at_barrier(timer, clock))
+        if (!is_at_barrier(clock))
             continue;
         wait_until(clock, last);
         issue(timer, unit, i % SIMDS, clock, clock->executed.at[clock->replayed++]);
@@ -321,10 +326,9 @@ static bool release_barrier(const Timer *timer, ComputeUnit *unit, u32 first, u3
 /* When the wave could next issue; never, if it has ended or waits at a barrier. */
 static u64 next_issue(const Timer *timer, const Clock *clock)
 {
-    if (clock->replayed == clock->executed.count || is_at_barrier(timer, clock))
+    if (clock->replayed == clock->executed.count || is_at_barrier(clock))
         return UINT64_MAX;
-    const Source *next = &timer->program->sources.at[clock->executed.at[clock->replayed].serial];
-    const Ready operands = operands_ready(clock, next->inst, next->function->target);
+    const Ready operands = operands_ready(timer, clock, clock->executed.at[clock->replayed]);
     return MAX(clock->now, operands.cycle);
 }
 

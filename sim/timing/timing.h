@@ -1,4 +1,4 @@
-/* Counts cycles from the stream of executed instructions. It only listens, so it costs nothing when it is off. */
+/* An observer that counts cycles. */
 #pragma once
 
 #include "sim/exec/grid.h"
@@ -28,13 +28,18 @@ const char *spent_name(Spent kind);
 
 typedef struct Timer Timer;
 
-/* Told of each instruction as it issues, with its STEP_WATCH. */
-typedef void IssueListener(void *context, const Wave *wave, const Step *watch, u64 cycle, u32 duration);
+/* When an instruction issued, and for how long it held its wave. */
+typedef struct {
+    u64 cycle;
+    u32 duration;
+} Issue;
 
 /* With `interleaves`, waves share one compute unit and timer_run_groups must run them; else each has one to itself. */
-Timer *timer_new(bool interleaves, IssueListener *listener, void *context);
+Timer *timer_new(bool interleaves);
 void timer_free(Timer *timer);
-Hooks timer_hooks(Timer *timer);
+Observer timer_observer(Timer *timer);
+/* For an observer that comes after the timer. It follows each instruction, as if its wave had a compute unit alone. */
+const Issue *timer_share_issues(Timer *timer);
 GroupRunner timer_run_groups;
 /* Ends the measurement, and readies the timer for another. Without interleaving, it is the slowest wave's; with it, the
  * total is the compute unit's and the split is summed over its waves. */

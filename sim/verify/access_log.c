@@ -17,57 +17,51 @@ void access_log_free(AccessLog *log)
 }
 
 /* As a mask of the step's own lanes. A scalar step runs even where no lane is on. */
-static u64 followed_lanes(const Wave *wave, const Step *step, u64 lanes)
+static u64 followed_lanes(const AccessLog *log, const Wave *wave, const WaveAccess *made)
 {
-    const u64 followed = wave->index ? 0 : 1ULL << wave->log->lane;
+    const u64 followed = wave->index ? 0 : 1ULL << log->lane;
 
-    if (step->is_scalar)
-        return wave_exec(wave) & followed || !wave_exec(wave) ? lanes : 0;
-    return lanes & followed;
+    if (made->step->is_scalar)
+        return wave_exec(wave) & followed || !wave_exec(wave) ? made->lanes : 0;
+    return made->lanes & followed;
 }
 
-static void add_page(AccessLog *log, const Step *step, const Access *access, u64 page)
+static void add_page(AccessLog *log, const WaveAccess *made, u64 page)
 {
+    const Access *access = made->access;
     const bool repeats = log->page_loads.count && LAST(log->page_loads).page == page;
+    const bool may_fault = !access->is_bounded && !(access->is_dereferenceable && log->trusts_dereferenceable);
 
     if (log->keeps_pages)
         line_get(&log->pages, page, sizeof page);
-    else if (!access->stores && !access->is_harmless && !repeats)
-        PUSH(&log->arena, log->page_loads, {step, page});
+    else if (!access->stores && may_fault && !repeats)
+        PUSH(&log->arena, log->page_loads, {made->step, page});
 }
 
-void log_pages(Wave *wave, const Step *step, const Access *access, u64 lanes, const u64 *addresses)
+static void add_pages(AccessLog *log, const WaveAccess *made, u64 lane)
 {
-    AccessLog *log = wave->log;
+    u64 address = made->addresses[lane];
 
-    if (access->space > MEMORY_FLAT)
+    if (resolve_space(made->access->space, &address) != MEMORY_GLOBAL)
         return;
-    EACH_BIT(lane, log->keeps_all_pages ? lanes : followed_lanes(wave, step, lanes)) {
-        u64 address = addresses[lane];
-        if (resolve_space(access->space, &address) != MEMORY_GLOBAL)
-            continue;
-        add_page(log, step, access, address / PAGE_BYTES);
-        if (address % PAGE_BYTES + access->bytes > PAGE_BYTES)
-            add_page(log, step, access, ((address + PAGE_BYTES) & low_bits(ADDRESS_BITS)) / PAGE_BYTES);
-    }
+    add_page(log, made, address / PAGE_BYTES);
+    if (address % PAGE_BYTES + made->access->bytes > PAGE_BYTES)
+        add_page(log, made, ((address + PAGE_BYTES) & low_bits(ADDRESS_BITS)) / PAGE_BYTES);
 }
 
-void log_width(AccessLog *log, const Step *step, MemorySpace space, u64 address, u64 offset)
+/* From the operands, since the addresses have lost their upper bits. */
+static bool is_too_wide(const Wave *wave, const WaveAccess *made, u64 lane)
 {
-    if (!log->wide_access && resolve_space(space, &address) == MEMORY_GLOBAL && (address + offset) >> ADDRESS_BITS)
-        log->wide_access = step;
-}
+    const Step *step = made->step;
+    const Access *access = made->access;
+    const bool is_move = step->kind == STEP_BLOCK_MOVE;
+    u64 start = is_move ? wave_value(wave, step->src[access->stores ? 0 : 1], lane) : access_sum(wave, access, lane);
+    const u64 extent = is_move ? wave_value(wave, step->src[2], lane) : access->bytes - 1;
 
-static void note_wide_address(Wave *wave, const Step *step, u64 lanes)
-{
-    const Access *access = step->data;
-
-    if (access->space > MEMORY_FLAT || access->is_bounded)
-        return;
-    EACH_BIT(lane, wave->log->keeps_all_pages ? lanes : followed_lanes(wave, step, lanes))
-        for (u64 end = 0; end < 2; end++)
-            log_width(wave->log, step, access->space, access_sum(wave, access, lane),
-                      (u64)access->offset + end * (access->bytes - 1));
+    if (access->is_bounded || resolve_space(access->space, &start) != MEMORY_GLOBAL)
+        return false;
+    start += (u64)access->offset;
+    return (start | (start + extent)) >> ADDRESS_BITS;
 }
 
 static void add_touch(AccessLog *log, Touch touch)
@@ -77,34 +71,52 @@ static void add_touch(AccessLog *log, Touch touch)
         PUSH(&log->arena, log->touches, touch);
 }
 
-void log_access(Wave *wave, const Step *step, u64 lanes, const u64 *addresses)
+static void add_in_order(AccessLog *log, const Wave *wave, const WaveAccess *made, u64 lane)
 {
-    const Access *access = step->data;
-    AccessLog *log = wave->log;
-    u64 followed = followed_lanes(wave, step, lanes);
-
-    if (access->reads_runtime_table)
-        return;
-    log_pages(wave, step, access, lanes, addresses);
-    note_wide_address(wave, step, lanes);
-    /* One lane may make an atomic for the whole wave. */
-    if (!followed && access->atomic && !log->keeps_pages && !wave->index)
-        followed = lanes;
-    if (!followed || !log->keeps_order || log->overflowed || wave->index)
-        return;
-
-    const u64 lane = (u64)__builtin_ctzll(followed);
-    u64 address = addresses[lane];
+    const Access *access = made->access;
+    u64 address = made->addresses[lane];
     const MemorySpace space = resolve_space(access->space, &address);
-    add_touch(log, (Touch){step, access, address, log->values.count, (u8)space});
+
+    add_touch(log, (Touch){made->step, access, address, log->values.count, (u8)space});
     if (!access->stores || access->atomic)
         return;
-    for (u32 i = 0; i * 4 < access->bytes; i++)
+    for (u32 i = 0; i < words_for(access->bytes * 8); i++)
         PUSH(&log->arena, log->values, wave->file[access->data[i] + lane]);
 }
 
-void log_fence(Wave *wave, const Step *step)
+static void on_access(void *context, const Wave *wave, const WaveAccess *made)
 {
-    if (wave->log->keeps_order && !wave->index && wave_exec(wave) >> wave->log->lane & 1)
-        add_touch(wave->log, (Touch){step});
+    AccessLog *log = context;
+    const Access *access = made->access;
+    u64 followed = followed_lanes(log, wave, made);
+
+    if (access->reads_runtime_table && log->excuses_prologue)
+        return;
+    if (access->space <= MEMORY_FLAT) {
+        EACH_BIT(lane, log->keeps_all_pages ? made->lanes : followed) {
+            add_pages(log, made, lane);
+            if (!log->wide_access && !made->round && is_too_wide(wave, made, lane))
+                log->wide_access = made->step;
+        }
+    }
+    /* One lane may make an atomic for the whole wave. */
+    if (!followed && access->atomic && !log->keeps_pages)
+        followed = made->lanes;
+    /* The bytes of a block move have no order. */
+    if (followed && log->keeps_order && !log->overflowed && !wave->index && made->step->kind == STEP_MEMORY)
+        add_in_order(log, wave, made, (u64)__builtin_ctzll(followed));
+}
+
+static void on_barrier(void *context, const Wave *wave, const Step *step)
+{
+    AccessLog *log = context;
+
+    if (step->kind == STEP_FENCE && step->order && !wave->index && wave_exec(wave) >> log->lane & 1)
+        add_touch(log, (Touch){step});
+}
+
+/* Only the original's fences say what must stay in order. */
+Observer access_log_observer(AccessLog *log)
+{
+    return (Observer){log, .access = on_access, .barrier = log->keeps_order && log->keeps_pages ? on_barrier : NULL};
 }

@@ -1,8 +1,9 @@
-/* What one lane of a trial did to memory: the pages that it touched, and the order of its accesses.
+/* An observer of what one lane of a trial did to memory: the pages that it touched, and the order of its accesses.
  *
  * One lane keeps this cheap, and each trial follows another. */
 #pragma once
 
+#include "sim/exec/wave.h"
 #include "sim/inputs/lines.h"
 
 enum { PAGE_BYTES = 4096, LONGEST_ACCESS_LOG = 1 << 12 };
@@ -27,6 +28,8 @@ typedef struct AccessLog {
     bool keeps_pages;     /* for the original */
     bool keeps_all_pages; /* those of every lane */
     bool keeps_order;
+    bool trusts_dereferenceable; /* the original knows of memory that is always there, and so may the new code */
+    bool excuses_prologue;       /* the original has none yet */
 
     LineTable pages;
     VEC(PageLoad) page_loads; /* that could fault, where `keeps_pages` is off */
@@ -39,11 +42,5 @@ typedef struct AccessLog {
 
 void access_log_reset(AccessLog *log, u32 lane);
 void access_log_free(AccessLog *log);
-/* Before the access is made. */
-void log_access(Wave *wave, const Step *step, u64 lanes, const u64 *addresses);
-/* For one round of a block move, which has no order. */
-void log_pages(Wave *wave, const Step *step, const Access *access, u64 lanes, const u64 *addresses);
-/* With an address before its upper bits are dropped. */
-void log_width(AccessLog *log, const Step *step, MemorySpace space, u64 address, u64 offset);
-void log_fence(Wave *wave, const Step *step);
+Observer access_log_observer(AccessLog *log);
 static inline bool log_has_page(const AccessLog *log, u64 page) { return line_find(&log->pages, page) != NULL; }

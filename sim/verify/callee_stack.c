@@ -1,5 +1,5 @@
 /* What a function outside the file reads and writes of its caller's stack. */
-#include "sim/exec/rows.h"
+#include "sim/exec/handlers.h"
 #include "sim/verify/callees.h"
 
 enum {
@@ -11,29 +11,20 @@ enum {
     NAME_OBJECTS = NAME_ABOVE_STACK + CLOBBERED_WORDS,
 };
 
-/* It goes through the hooks, so that a shadow follows it like the program's own. */
-static void run_step(Wave *wave, Step *step)
-{
-    if (wave->hooks.step)
-        wave->hooks.step(wave->hooks.context, wave, step);
-    else
-        step->run(wave, step);
-}
-
 static Place spare_row(const Wave *wave) { return (Place){wave->program->callee_row, true}; }
 
 static void fill_spare_row(Wave *wave, const Step *call, u32 scalar)
 {
-    Step step = {wave->program->rows->steps[STEP_BROADCAST],
-                 .dst = {spare_row(wave).slot},
-                 .src = {{scalar}},
-                 .mask = SLOT_ALL,
-                 .serial = call->serial,
-                 .kind = STEP_BROADCAST};
-    run_step(wave, &step);
+    const Step step = {.dst = {spare_row(wave).slot},
+                       .src = {{scalar}},
+                       .mask = SLOT_ALL,
+                       .serial = call->serial,
+                       .kind = STEP_BROADCAST};
+
+    wave_run_step(wave, &(BoundStep){step, wave->executable->rows->steps[STEP_BROADCAST]});
 }
 
-/* Between the spare row and the stack. The callee's own accesses break no rule, and are not logged. */
+/* Between the spare row and the stack. The callee's own accesses break no rule, and are not observed. */
 static void transfer(Side *side, Wave *wave, const Step *call, u64 lanes, u32 address, u32 bytes, bool stores)
 {
     const u32 mask = wave->program->callee_mask, row = spare_row(wave).slot;
@@ -45,15 +36,13 @@ static void transfer(Side *side, Wave *wave, const Step *call, u64 lanes, u32 ad
                            .space = MEMORY_PRIVATE,
                            .loads = !stores,
                            .stores = stores};
-    Step step = {run_access, .mask = mask, .data = &access, .serial = call->serial, .kind = STEP_MEMORY};
+    const Step step = {.mask = mask, .access = &access, .serial = call->serial, .kind = STEP_MEMORY};
 
     wave->file[mask] = (u32)lanes;
     wave->file[mask + 1] = (u32)(lanes >> 32);
-    wave->log = NULL;
     side->memory.is_lent = true;
-    run_step(wave, &step);
+    wave_run_step(wave, &(BoundStep){step, run_access});
     side->memory.is_lent = false;
-    wave->log = side->setup->changed ? &side->log : NULL;
 }
 
 static void read_bytes(Side *side, Wave *wave, Record *record, u64 lanes, u32 address, u32 bytes)
@@ -189,7 +178,7 @@ static void plan_escaped(Callees *callees, const Record *record, const CallPlan 
 /* The one for the same call of the first lane. */
 static const CallPlan *find_plan(const Callees *callees, const Wave *wave, const Record *record)
 {
-    const Callees *guide = callees->side->setup->guide->callees;
+    const Callees *guide = callees->side->guide->callees;
     const u64 lane = (u64)__builtin_ctzll(record->lanes);
     const u32 wanted = callees->calls[wave->index][lane];
     u32 seen = 0;
@@ -227,7 +216,7 @@ const CallPlan *plan_call(Callees *callees, const Wave *wave, const Record *reco
 
 static const Window *windows_of(const Callees *callees, const CallPlan *plan)
 {
-    const Callees *planner = callees->side->is_original ? callees : callees->side->setup->guide->callees;
+    const Callees *planner = callees->side->is_original ? callees : callees->side->guide->callees;
     return planner->windows.at + plan->first_window;
 }
 
@@ -298,7 +287,7 @@ void write_stack(Callees *callees, Wave *wave, const Record *record, const CallP
 void end_object(Callees *callees, Wave *wave, const Step *step)
 {
     Side *side = callees->side;
-    const u32 object = ((const Event *)step->data)->object;
+    const u32 object = step->event->object;
 
     if (object >= MOST_ESCAPING_OBJECTS || !side->program->objects.at[object].declared->size)
         return;

@@ -31,16 +31,17 @@ void callees_reset(Callees *callees)
     callees->is_divergent = callees->has_readers = false;
 }
 
-static u32 drawn_value(const Wave *wave, u32 occasion, u32 name)
+static u32 drawn_value(const Callees *callees, u32 occasion, u32 name)
 {
-    const u32 drawn = generate_memory(wave->generator, name * 4, memory_high(GIVEN_CALLEE, occasion));
-    return given_value(wave->generator->given, GIVEN_CALLEE, (u64)occasion << 32 | name * 4ULL, drawn);
+    const Generator *generator = &callees->side->setup->trial->generator;
+    const u32 drawn = generate_memory(generator, name * 4, memory_high(GIVEN_CALLEE, occasion));
+    return given_value(generator->given, GIVEN_CALLEE, (u64)occasion << 32 | name * 4ULL, drawn);
 }
 
 u32 callee_value(const Callees *callees, const Wave *wave, u64 lane, u32 name)
 {
     const u32 occasion = (callees->writing_calls[wave->index][lane] * MOST_WAVES + wave->index) * MAX_LANES + (u32)lane;
-    return drawn_value(wave, occasion, name);
+    return drawn_value(callees, occasion, name);
 }
 
 /* The high words of the global pointers that the callee is given, and may use in this way. */
@@ -162,7 +163,8 @@ static u32 arguments_digest(const Side *side, const Wave *wave, const Record *re
         if (!word)
             digest += hash_words(hash_words(row - event->words.count, 1), value);
         else if (!word->is_ambient || word->unit - 1U - OBSERVED_CALLEE < 2)
-            digest += hash_words(hash_words(word->unit, 0), value & word->valid);
+            digest +=
+                hash_words(hash_words(word->unit, 0), value & (side->is_original ? meant_bits(word) : word->valid));
     }
     return digest;
 }
@@ -180,7 +182,7 @@ static void write_results(const Callees *callees, Wave *wave, const Record *reco
         for (u32 i = 0; i < count; i++) {
             const u32 unit = call->results.at[i].unit;
             values[i] = has_effects(call) ? callee_value(callees, wave, lane, unit)
-                                          : drawn_value(wave, digest | 1U << 31, unit);
+                                          : drawn_value(callees, digest | 1U << 31, unit);
         }
         if (promise_says_something(&promised->promise))
             fit_registers(promised, values, count);

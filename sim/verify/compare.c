@@ -14,8 +14,8 @@ static bool trap_may_just_end(const Side *original)
 
 static bool has_ended_program(const Side *side, u32 wave)
 {
-    const Outcome *outcome = &side->outcomes[wave];
-    return outcome->records[EVENT_EXIT].count && record_event(&LAST(outcome->records[EVENT_EXIT]))->exit == EXIT_END;
+    const Shown *shown = &side->shown[wave];
+    return shown->records[EVENT_EXIT].count && record_event(&LAST(shown->records[EVENT_EXIT]))->exit == EXIT_END;
 }
 
 /* Plain stores before a trap may be dropped. Nothing else is in order unless all the lanes trap together. */
@@ -109,7 +109,7 @@ static bool record_shows_something(const Record *record, const ShadowWave *shado
         const ObservedWord *word = &event->words.at[i];
         const u64 lanes = record->lanes ? record->lanes : !word->place.is_row;
         EACH_BIT(lane, word->is_ambient ? 0 : lanes)
-            if (word->valid & (shadow ? ~shadow->observed.at[record->first + i * MAX_LANES + lane] : ~0U))
+            if (meant_bits(word) & (shadow ? ~shadow->observed.at[record->first + i * MAX_LANES + lane] : ~0U))
                 return true;
     }
     return false;
@@ -121,7 +121,7 @@ bool shows_something(Side *side, const Shadow *shadow)
         return true;
     for (u32 wave = 0; wave < side->setup->wave_count; wave++)
         for (u32 kind = 0; kind < EVENT_KINDS; kind++)
-            EACH(record, side->outcomes[wave].records[kind])
+            EACH(record, side->shown[wave].records[kind])
                 if (record_shows_something(record, shadow ? &shadow->waves[wave] : NULL))
                     return true;
     return memory_shows_something(side, shadow);

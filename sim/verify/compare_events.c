@@ -36,7 +36,7 @@ static bool row_differs(Search *search, Spot *spots, u64 lanes)
     const u32 *got = record_row(search->sides[1], search->wave, spots[1].record, spots[1].row);
     const bool from_mask = word && word->is_lane_bit && !other->is_lane_bit && !other->place.is_row;
     const bool has_upper_half = spots[1].row + 1 < spots[1].record->rows;
-    u32 valid = word ? word->valid : ~0U, unexplained = from_mask;
+    u32 valid = word ? meant_bits(word) : ~0U, unexplained = from_mask;
 
     if (other && (other->is_lane_bit || other->valid == UINT16_MAX))
         valid &= other->is_lane_bit ? 1 : UINT16_MAX;
@@ -62,7 +62,7 @@ static bool is_missed(const Search *search, Spot spot, u64 lanes)
     const Event *event = record_event(spot.record);
     const ObservedWord *word = spot_word(spot);
 
-    if (!word->valid || event->kind == EVENT_KILL || search->new_shadow)
+    if (!meant_bits(word) || event->kind == EVENT_KILL || search->new_shadow)
         return false;
     if (event->kind != EVENT_CALL)
         return !word->is_ambient;
@@ -111,8 +111,7 @@ static bool records_differ(Search *search, const Record *original, const Record 
 /* Each lane must meet the same events in the same order; which lanes meet them together may change. */
 static bool sequences_differ(Search *search, EventKind kind, u64 *matched)
 {
-    const Outcome *ours = &search->sides[0]->outcomes[search->wave],
-                  *theirs = &search->sides[1]->outcomes[search->wave];
+    const Shown *ours = &search->sides[0]->shown[search->wave], *theirs = &search->sides[1]->shown[search->wave];
     const u32 count = theirs->records[kind].count;
     u32 first_open = 0;
 
@@ -148,16 +147,16 @@ static bool have_one_shape(const Record *a, const Record *b) { return a->lanes =
  * has none of its shape. */
 static bool kills_differ(Search *search)
 {
-    const Outcome *outcomes[] = {&search->sides[0]->outcomes[search->wave], &search->sides[1]->outcomes[search->wave]};
-    const u32 fewer = outcomes[1]->records[EVENT_KILL].count < outcomes[0]->records[EVENT_KILL].count;
-    const u32 count = outcomes[!fewer]->records[EVENT_KILL].count;
-    u32 spare = count - outcomes[fewer]->records[EVENT_KILL].count, next = 0;
+    const Shown *shown[] = {&search->sides[0]->shown[search->wave], &search->sides[1]->shown[search->wave]};
+    const u32 fewer = shown[1]->records[EVENT_KILL].count < shown[0]->records[EVENT_KILL].count;
+    const u32 count = shown[!fewer]->records[EVENT_KILL].count;
+    u32 spare = count - shown[fewer]->records[EVENT_KILL].count, next = 0;
 
-    EACH(kill, outcomes[fewer]->records[EVENT_KILL]) {
+    EACH(kill, shown[fewer]->records[EVENT_KILL]) {
         Difference first = {SAME};
         u32 skipped = 0;
         for (; skipped <= MIN(spare, FURTHEST_KILL); skipped++) {
-            const Record *other = &outcomes[!fewer]->records[EVENT_KILL].at[next + skipped];
+            const Record *other = &shown[!fewer]->records[EVENT_KILL].at[next + skipped];
             Search attempt = *search;
             if (!have_one_shape(kill, other))
                 continue;
@@ -178,10 +177,10 @@ static bool kills_differ(Search *search)
 
 bool events_differ(Search *search, EventKind kind)
 {
-    const u32 count = search->sides[1]->outcomes[search->wave].records[kind].count;
+    const u32 count = search->sides[1]->shown[search->wave].records[kind].count;
     Arena arena = {0};
 
-    if (!count && !search->sides[0]->outcomes[search->wave].records[kind].count)
+    if (!count && !search->sides[0]->shown[search->wave].records[kind].count)
         return false;
     if (kind == EVENT_KILL)
         return kills_differ(search);
@@ -197,13 +196,13 @@ bool exec_differs(Search *search)
     u64 lanes[2] = {0};
 
     for (u32 side = 0; side < 2; side++) {
-        const Outcome *outcome = &search->sides[side]->outcomes[search->wave];
-        if (!outcome->records[EVENT_EXIT].count)
+        const Shown *shown = &search->sides[side]->shown[search->wave];
+        if (!shown->records[EVENT_EXIT].count)
             return false;
-        last[side] = &LAST(outcome->records[EVENT_EXIT]);
+        last[side] = &LAST(shown->records[EVENT_EXIT]);
         if (record_event(last[side])->exit != EXIT_RETURN && record_event(last[side])->exit != EXIT_TAIL_CALL)
             return false;
-        EACH(record, outcome->records[EVENT_EXIT])
+        EACH(record, shown->records[EVENT_EXIT])
             lanes[side] |= record->lanes;
     }
     if (lanes[0] == lanes[1])

@@ -212,7 +212,7 @@ static bool crosses_a_barrier(Ordering *ordering, u8 order)
         const u32 i = forwards ? step : count - 1 - step;
         const Touch *touch = &ordering->ours->touches.at[i];
         if (!touch->access) {
-            barrier = touch->step->k & order && atomic != NOWHERE ? atomic : barrier;
+            barrier = touch->step->order & order && atomic != NOWHERE ? atomic : barrier;
         } else if (is_atomic(touch->access) && ordering->matches[i] != NOWHERE) {
             atomic = (forwards ? touch->access->loads : touch->access->stores) ? ordering->matches[i] : atomic;
             barrier = touch->access->order & order && atomic != NOWHERE ? atomic : barrier;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/inputs/given.h"
+#include "sim/inputs/source.h"
 #include "sim/verify/compare.h"
 #include "sim/verify/verify.h"
 
@@ -10,18 +11,21 @@ enum { SHADOW_COST = 10 }; /* in plain runs */
 struct Comparison {
     Arena arena;
     VerifyOptions options;
+    Program *programs[2]; /* the original's, then the new code's */
+    Origins origins;
     Setup setup;
+    Coverage coverage; /* of the new code */
     Side *original, *changed;
     Shadow *shadow;     /* made at the first difference */
     Shadow *new_shadow; /* for the new code's poison */
     Shadow *thawed;     /* the original again, with other frozen values */
     Side *drawn;        /* the original again, for draws of its errors and choices */
-    Side *watched[2];
+    Side *watched;      /* either side again, for observers */
     Trial samples[MOST_SAMPLES + 1];
     u32 sample_count;
     u64 sample_steps; /* the most that the original took on one */
     Given given;      /* of the counterexample */
-    bool has_no_new_poison;
+    bool may_have_new_poison;
     u64 work; /* in steps, for the shrinker's budget */
 
     /* Of the last trial judged. */
@@ -31,24 +35,14 @@ struct Comparison {
     u32 wishes; /* ways to tame it that have not been tried */
 };
 
-typedef enum {
-    TRIAL_SAME,
-    TRIAL_EXCUSED, /* the sides differ, but within the original's freedoms */
-    TRIAL_VOID,    /* they differ, but the original's behaviour turns out to be undefined */
-    TRIAL_WILD,    /* they differ, but the trial must be tamed before that counts */
-    TRIAL_FAILS,
-    TRIAL_UNSUPPORTED,
-    TRIAL_UNUSABLE, /* the original did not end well */
-} TrialResult;
-
 /* judge.c */
-Side *new_side(Comparison *comparison, bool is_original, DecodeOptions options);
+Side *new_side(Comparison *comparison, RunKind kind, const Observers *observers);
 /* Waterfall and compare-and-swap loops run once for each lane, and expansions are long. */
 static inline u64 patience_after(u64 original_steps) { return original_steps * 200 + 100000; }
 WaveStatus run_original(Comparison *comparison, const Trial *trial);
 const Shadow *run_shadow(Comparison *comparison);
-/* The original has just ended on the setup's trial. */
-TrialResult judge_changed(Comparison *comparison);
+Outcome run_both(Comparison *comparison, const Trial *trial);
+/* The same for a trial that no source waits to hear of. */
 TrialResult run_trial(Comparison *comparison, const Trial *trial);
 
 /* draws.c: each judges what the shadow could not, and sets `difference` or `voided`. */
@@ -63,7 +57,3 @@ bool is_free_input(const Side *side, const Input *input);
 u32 kernarg_word(const Setup *setup, u32 word);
 /* explain.c: describes that trial. */
 void explain_failure(Comparison *comparison, Arena *arena, Judgement *judgement);
-
-/* stored.c: that trial as JSON, or NULL where it is too large; and back. */
-const char *store_trial(Comparison *comparison, Arena *arena);
-bool load_trial(Comparison *comparison, const char *json, Trial *trial);

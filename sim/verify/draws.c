@@ -127,9 +127,9 @@ static bool find_spot(const Side *nominal, const Side *drawn, Spot *spot)
     if (!spot->record)
         return true;
     const Event *event = record_event(spot->record);
-    const u32 index = (u32)(spot->record - nominal->outcomes[spot->wave].records[event->kind].at);
-    const Outcome *outcome = &drawn->outcomes[spot->wave];
-    const Record *same = index < outcome->records[event->kind].count ? &outcome->records[event->kind].at[index] : NULL;
+    const u32 index = (u32)(spot->record - nominal->shown[spot->wave].records[event->kind].at);
+    const Shown *shown = &drawn->shown[spot->wave];
+    const Record *same = index < shown->records[event->kind].count ? &shown->records[event->kind].at[index] : NULL;
 
     if (same && same->step->serial == spot->record->step->serial && same->lanes == spot->record->lanes &&
         same->rows == spot->record->rows) {
@@ -138,7 +138,7 @@ static bool find_spot(const Side *nominal, const Side *drawn, Spot *spot)
     }
     if (event->kind != EVENT_EXIT)
         return false;
-    EACH(exit, outcome->records[EVENT_EXIT]) {
+    EACH(exit, shown->records[EVENT_EXIT]) {
         const ObservedWord *word = counterpart(event, record_event(exit), spot_word(*spot));
         if (word && exit->lanes >> spot->lane & 1) {
             *spot = (Spot){exit, spot->wave, (u32)(word - record_event(exit)->words.at), spot->lane};
@@ -162,7 +162,7 @@ static void add_draw(const Comparison *c, Hull *hull)
 static void run_draw(Comparison *c, u32 draw)
 {
     if (!c->drawn)
-        c->drawn = new_side(c, true, (DecodeOptions){.has_freedoms = true});
+        c->drawn = new_side(c, RUN_FREE_ORIGINAL, NULL);
     c->drawn->step_limit = c->original->step_limit;
     side_start(c->drawn);
     for (u32 i = 0; i < c->setup.wave_count; i++)
@@ -174,7 +174,7 @@ static void run_draw(Comparison *c, u32 draw)
 static bool meets_other_events(const Side *nominal, const Side *drawn)
 {
     for (u32 wave = 0; wave < nominal->setup->wave_count; wave++) {
-        const Outcome *ours = &nominal->outcomes[wave], *theirs = &drawn->outcomes[wave];
+        const Shown *ours = &nominal->shown[wave], *theirs = &drawn->shown[wave];
         for (u32 kind = 0; kind < EVENT_KINDS; kind++) {
             if (ours->records[kind].count != theirs->records[kind].count)
                 return true;

@@ -20,15 +20,9 @@ typedef struct {
     u32 loads_shown;
 } Tracer;
 
-static const char *space_name(MemorySpace space)
-{
-    static const char *const names[] = {"global", "flat", "LDS", "GDS", "private"};
-    return names[space];
-}
-
 static void note_access(Tracer *tracer, const Wave *wave, const Step *step, u64 lanes, const u64 *addresses)
 {
-    const Access *access = step->data;
+    const Access *access = step->access;
     const Difference *difference = tracer->difference;
     const SparseMemory *memory = &tracer->owner->memory;
 
@@ -55,7 +49,7 @@ static void note_access(Tracer *tracer, const Wave *wave, const Step *step, u64 
         if (tracer->counterexample && !access->within_frame && !memory->is_lent && address >> 32 != REGION_KERNARG &&
             tracer->loads_shown++ < MOST_LOADS_SHOWN)
             PUSH(tracer->arena, tracer->counterexample->inputs,
-                 {arena_printf(tracer->arena, "%s[%#" PRIx64 "]", space_name(space), address & ~(u64)3),
+                 {arena_printf(tracer->arena, "%s[%#" PRIx64 "]", memory_space_name(space), address & ~(u64)3),
                   arena_printf(tracer->arena, "%#x",
                                sparse_initial_word(memory, space,
                                                    sparse_place(memory, wave->index, space, address & ~3ULL, lane)))});
@@ -72,7 +66,7 @@ static const Step *trace_step(void *context, Wave *wave, const Step *step)
     if (step->kind == STEP_MEMORY) {
         access_addresses(wave, step, addresses);
         note_access(tracer, wave, step, lanes, addresses);
-    } else if (step->kind < STEP_MEMORY && (step->is_scalar || tracer->lane < 0 || lanes >> tracer->lane & 1)) {
+    } else if (step_has(step, STEP_IS_PURE) && (step->is_scalar || tracer->lane < 0 || lanes >> tracer->lane & 1)) {
         const bool moves =
             step->kind == STEP_BROADCAST || (step->kind == STEP_LANES && step->lane_function == LANE_mov);
         const bool only_copies = moves && inst &&
@@ -83,14 +77,14 @@ static const Step *trace_step(void *context, Wave *wave, const Step *step)
         for (u32 half = 0; half < 2 && step->dst[half]; half++)
             tracer->writers[step->dst[half]] = writer;
     }
-    return step->run(wave, step);
+    return step_run(wave, step);
 }
 
 static void trace_event(void *context, Wave *wave, const Step *step)
 {
     Tracer *tracer = context;
     const Spot spot = tracer->difference->spots[tracer->side];
-    const Record *record = &LAST(tracer->owner->outcomes[wave->index].records[((const Event *)step->data)->kind]);
+    const Record *record = &LAST(tracer->owner->shown[wave->index].records[step->event->kind]);
 
     if (wave->index == spot.wave && record == spot.record) {
         const ObservedWord *word = tracer->difference->kind == DIFFERS_IN_EVENTS ? NULL : spot_word(spot);
@@ -108,12 +102,10 @@ static void find_culprit(Side *side, Tracer *tracer, Witness *witness)
     tracer->owner = side;
     tracer->culprit = 0;
     tracer->writers = NEW(&scratch, u32, side->program->slot_count);
-    side->hooks = (Hooks){.event = trace_event, .step = trace_step, .context = tracer};
-    side->row_hook = NULL;
+    side->follower = (Follower){tracer, trace_step, trace_event};
     side->memory_override = NULL;
     side_run(side);
-    side->hooks = before.hooks;
-    side->row_hook = before.row_hook;
+    side->follower = before.follower;
     side->memory_override = before.memory_override;
     if (difference->steps[tracer->side])
         tracer->culprit = difference->steps[tracer->side]->serial;
@@ -156,7 +148,7 @@ static void list_inputs(Comparison *c, Arena *arena, const Trial *trial, Counter
     setup_set_trial(&c->setup, trial);
     side_start(c->original);
     PUSH(arena, counterexample->inputs, {"exec", arena_printf(arena, "%#" PRIx64, setup->lanes[0])});
-    if (setup->source.is_kernel)
+    if (setup->domain.is_kernel)
         PUSH(arena, counterexample->inputs,
              {"launch", arena_printf(arena, "workgroup (%u, %u, %u) of %ux%ux%u work-items, wave %u", trial->group[0],
                                      trial->group[1], trial->group[2], block[0], block[1], block[2], trial->wave)});
@@ -212,7 +204,7 @@ static const char *stack_text(Arena *arena, Spot spot)
 static const char *memory_text(Arena *arena, Spot spot)
 {
     const char *name =
-        arena_printf(arena, "%s[%#" PRIx64 "]", space_name(spot.space), place_address(spot.space, spot.place));
+        arena_printf(arena, "%s[%#" PRIx64 "]", memory_space_name(spot.space), place_address(spot.space, spot.place));
     const u32 calls = (u32)(spot.place >> ADDRESS_BITS);
 
     return calls ? arena_printf(arena, "%s after call %u", name, calls) : name;
@@ -330,6 +322,21 @@ static const char *reason_text(Arena *arena, const Difference *difference, const
                         difference->deed);
 }
 
+/* Runs the counterexample once more to collect the values that it reads, and from then on takes them from there. */
+static const char *recorded_trial(Comparison *c, Arena *arena)
+{
+    Trial *trial = &c->samples[THE_COUNTEREXAMPLE];
+
+    trial->generator.given = &c->given;
+    c->given.is_recording = true;
+    const bool fails = run_trial(c, trial) == TRIAL_FAILS;
+    c->given.is_recording = false;
+    const char *json = fails ? trial_json(arena, trial) : NULL;
+    if (!json)
+        trial->generator.given = NULL;
+    return json;
+}
+
 void explain_failure(Comparison *c, Arena *arena, Judgement *judgement)
 {
     Counterexample *counterexample = NEW(arena, Counterexample, 1);
@@ -337,7 +344,7 @@ void explain_failure(Comparison *c, Arena *arena, Judgement *judgement)
 
     if (!c->options.skips_explanation && !trial->generator.given) {
         shrink_failure(c);
-        counterexample->trial = store_trial(c, arena);
+        counterexample->trial = recorded_trial(c, arena);
     }
     describe(c, arena, counterexample);
 

@@ -12,8 +12,7 @@ typedef struct {
 static void run_thawed(Comparison *c, u32 thaw)
 {
     if (!c->thawed)
-        c->thawed =
-            shadow_new(new_side(c, true, (DecodeOptions){.has_freedoms = true}), c->options.placeholders_are_inputs);
+        c->thawed = shadow_new(new_side(c, RUN_FREE_ORIGINAL, NULL), c->options.placeholders_are_inputs);
     c->thawed->side->step_limit = c->original->step_limit;
     c->thawed->thaw = thaw;
     shadow_run(c->thawed);
@@ -26,8 +25,8 @@ static u32 thawed_value(const Comparison *c, Spot spot)
 {
     if (spot.record) {
         const u32 kind = record_event(spot.record)->kind;
-        const ptrdiff_t index = spot.record - c->shadow->side->outcomes[spot.wave].records[kind].at;
-        spot.record = c->thawed->side->outcomes[spot.wave].records[kind].at + index;
+        const ptrdiff_t index = spot.record - c->shadow->side->shown[spot.wave].records[kind].at;
+        spot.record = c->thawed->side->shown[spot.wave].records[kind].at + index;
     }
     return spot_value(c->thawed->side, spot);
 }

@@ -2,19 +2,18 @@
 #include "sim/verify/callees.h"
 #include "sim/verify/comparison.h"
 
-Side *new_side(Comparison *c, bool is_original, DecodeOptions options)
+Side *new_side(Comparison *c, RunKind kind, const Observers *observers)
 {
-    options.peer = is_original ? c->setup.changed : c->setup.original;
-    options.is_original = is_original;
-    options.peer_dereferences = c->setup.reference->has_dereferenceable_loads;
-    options.rows = c->options.rows;
-    return side_new(&c->setup, program_decode(is_original ? c->setup.original : c->setup.changed, options),
-                    is_original);
+    Side *side = side_new(&c->setup, kind, observers, c->options.rows);
+
+    side->guide = c->original ? c->original : side;
+    return side;
 }
 
 WaveStatus run_original(Comparison *c, const Trial *trial)
 {
     setup_set_trial(&c->setup, trial);
+    c->original->step_limit = trial->step_limit;
     side_run(c->original);
     c->work += c->original->steps;
     return side_status(c->original);
@@ -23,8 +22,7 @@ WaveStatus run_original(Comparison *c, const Trial *trial)
 const Shadow *run_shadow(Comparison *c)
 {
     if (!c->shadow)
-        c->shadow =
-            shadow_new(new_side(c, true, (DecodeOptions){.has_freedoms = true}), c->options.placeholders_are_inputs);
+        c->shadow = shadow_new(new_side(c, RUN_FREE_ORIGINAL, NULL), c->options.placeholders_are_inputs);
     c->shadow->side->step_limit = c->original->step_limit;
     shadow_run(c->shadow);
     c->work += SHADOW_COST * c->original->steps;
@@ -37,28 +35,13 @@ static TrialResult voided_by(Comparison *c, ExcuseId excuse)
     return TRIAL_VOID;
 }
 
-static bool has_generic_code(const Function *function)
-{
-    EACH_INST(inst, function)
-        if (inst_is_generic(inst))
-            return true;
-    return false;
-}
-
-static bool may_have_new_poison(Comparison *c)
-{
-    if (!c->new_shadow && !c->has_no_new_poison && has_generic_code(c->setup.changed))
-        c->new_shadow =
-            shadow_new(new_side(c, false, (DecodeOptions){.has_freedoms = true}), c->options.placeholders_are_inputs);
-    c->has_no_new_poison = !c->new_shadow || !c->new_shadow->side->program->has_new_freedoms;
-    return !c->has_no_new_poison;
-}
-
 /* The values agree, but generic code may still have made them poison, or done something undefined on the way. */
 static TrialResult judge_new_poison(Comparison *c, TrialResult so_far)
 {
-    if (!c->setup.trial->checks_poison || c->original->trapped || !may_have_new_poison(c))
+    if (!c->setup.trial->checks_poison || c->original->trapped || !c->may_have_new_poison)
         return so_far;
+    if (!c->new_shadow)
+        c->new_shadow = shadow_new(new_side(c, RUN_POISONED_NEW, NULL), c->options.placeholders_are_inputs);
     Shadow *theirs = c->new_shadow;
     theirs->side->step_limit = c->changed->step_limit;
     shadow_run(theirs);
@@ -141,7 +124,8 @@ static TrialResult judge_difference(Comparison *c, bool values_agree)
     return shadow->is_steered ? judge_other_paths(c) : TRIAL_FAILS;
 }
 
-TrialResult judge_changed(Comparison *c)
+/* The original has just ended on the setup's trial. */
+static TrialResult judge_changed(Comparison *c)
 {
     c->changed->step_limit = patience_after(c->original->steps);
     side_run(c->changed);
@@ -156,4 +140,26 @@ TrialResult judge_changed(Comparison *c)
 TrialResult run_trial(Comparison *c, const Trial *trial)
 {
     return run_original(c, trial) == WAVE_ENDED ? judge_changed(c) : TRIAL_UNUSABLE;
+}
+
+Outcome run_both(Comparison *c, const Trial *trial)
+{
+    run_original(c, trial);
+    const Side *original = c->original;
+    const Wave *stopped = original->trapped && trial->avoids_traps ? original->trapped : original->stopped;
+    Outcome outcome = {TRIAL_SAME, .stop = WAVE_ENDED, .lanes = c->setup.lanes[0],
+                       .followed_lane = c->setup.followed_lane, .coverage = c->changed ? &c->coverage : NULL};
+
+    if (stopped) {
+        outcome.result = stopped->status == WAVE_UNSUPPORTED ? TRIAL_UNSUPPORTED : TRIAL_UNUSABLE;
+        outcome.stop = stopped->status;
+        outcome.excuse = stopped->excuse;
+        outcome.why = stopped->why;
+        outcome.faulty_lanes = stopped->faulty_lanes & outcome.lanes;
+    } else if (c->changed) {
+        outcome.result = judge_changed(c);
+        outcome.excuse = outcome.result == TRIAL_VOID ? c->voided : c->difference.excuse;
+        outcome.wishes = c->wishes;
+    }
+    return outcome;
 }

@@ -41,8 +41,8 @@ void note_entry_values(Side *side)
 
 static const Event *last_return(const Side *side)
 {
-    const Outcome *outcome = &side->outcomes[0];
-    const Event *exit = outcome->records[EVENT_EXIT].count ? record_event(&LAST(outcome->records[EVENT_EXIT])) : NULL;
+    const Shown *shown = &side->shown[0];
+    const Event *exit = shown->records[EVENT_EXIT].count ? record_event(&LAST(shown->records[EVENT_EXIT])) : NULL;
 
     return exit && (exit->exit == EXIT_RETURN || exit->exit == EXIT_TAIL_CALL) ? exit : NULL;
 }

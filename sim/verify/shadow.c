@@ -97,18 +97,18 @@ static void follow_matrix(Shadow *shadow, const Wave *wave, const MatrixProduct 
 
 static void check_address(Shadow *shadow, const Wave *wave, const Step *step)
 {
-    const Access *access = step->data;
+    const Access *access = step->kind == STEP_MEMORY ? step->access : NULL;
     const u64 lanes = wave_mask(wave, step);
     bool doubtful = !step->is_scalar && mask_steers_blindly(shadow, wave, step->mask);
 
     for (u32 half = 0; half < 2; half++) {
-        if (step->kind == STEP_MEMORY) {
+        if (access) {
             doubtful |= steers_blindly(shadow, wave, access->base[half], lanes != 0);
             doubtful |= steers_blindly(shadow, wave, access->address[half], lanes);
             continue;
         }
         for (u32 source = 0; source < 3; source++)
-            if (source != 1 || !((const BlockMove *)step->data)->is_fill)
+            if (source != 1 || !step->move->is_fill)
                 doubtful |= steers_blindly(shadow, wave, step->src[source][half], lanes);
     }
     if (doubtful)
@@ -124,7 +124,7 @@ static void check_condition(Shadow *shadow, const Wave *wave, const Step *step)
     const bool is_open = steers_blindly(shadow, wave, slots[0], 1) | steers_blindly(shadow, wave, slots[1], 1);
 
     if (step->kind == STEP_FAULT && is_open)
-        faults_add(wave->faults, step->k, step, 1);
+        faults_add(wave->faults, step->fault, step, 1);
     else if ((own->poison[slots[0]] | own->poison[slots[1]]) & 1 || (is_open && !is_settled))
         shadow_void(shadow, EXCUSE_undefined_control, step);
 }
@@ -149,7 +149,8 @@ static void follow_call(Shadow *shadow, const Wave *wave, const Event *event, u3
 
     for (u32 row = first_row; row < own->rows.count; row++) {
         const ObservedWord *word = row - first_row < event->words.count ? &event->words.at[row - first_row] : NULL;
-        if ((word && word->is_ambient) || !is_open_row(shadow, own, row, word ? word->valid : ~0U, wave_exec(wave)))
+        if ((word && word->is_ambient) ||
+            !is_open_row(shadow, own, row, word ? meant_bits(word) : ~0U, wave_exec(wave)))
             continue;
         is_shown_something_open = true;
         shown = joined_marks(shown, own->rows.at[row].mark);
@@ -172,14 +173,14 @@ static void follow_call(Shadow *shadow, const Wave *wave, const Event *event, u3
 static void note_open_value(Shadow *shadow, const Wave *wave, const Step *step)
 {
     const ShadowWave *own = &shadow->waves[wave->index];
-    const Access *access = step->data;
-    const u64 lane = step->is_scalar ? 1 : 1ULL << wave->log->lane;
+    const Access *access = step->access;
+    const u64 lane = step->is_scalar ? 1 : 1ULL << shadow->side->log.lane;
 
     for (u32 i = 0; i * 4 < access->bytes; i++) {
         const u32 slot = access->data[i], bits = (u32)low_bits((access->bytes - i * 4) * 8);
-        LAST(wave->log->touches).has_open_value |= own->undefined[slot + (u32)__builtin_ctzll(lane)] & bits ||
-                                                   own->poison[slot] & lane ||
-                                                   own->marks[slot].form & (FORM_VARIES | FORM_ADDRESS);
+        LAST(shadow->side->log.touches).has_open_value |= own->undefined[slot + (u32)__builtin_ctzll(lane)] & bits ||
+                                                          own->poison[slot] & lane ||
+                                                          own->marks[slot].form & (FORM_VARIES | FORM_ADDRESS);
     }
 }
 
@@ -189,16 +190,16 @@ static const Step *step_with_effects(Shadow *shadow, Wave *wave, const Step *ste
 
     if (step->kind == STEP_MEMORY || step->kind == STEP_BLOCK_MOVE)
         check_address(shadow, wave, step);
-    else if (step->kind >= STEP_FAULT && step->kind <= STEP_JUMP_UNLESS_ZERO)
+    else if (step_has(step, STEP_TESTS))
         check_condition(shadow, wave, step);
     else if (step->kind == STEP_MATRIX)
-        follow_matrix(shadow, wave, step->data);
+        follow_matrix(shadow, wave, step->product);
     shadow->epoch += step->kind == STEP_FENCE || step->kind == STEP_BARRIER;
 
-    const Step *next = step->run(wave, step);
-    if (step->kind == STEP_OBSERVE && ((const Event *)step->data)->call)
-        follow_call(shadow, wave, step->data, rows);
-    if (step->kind == STEP_MEMORY && shadow->side->log.touches.count > touches && ((const Access *)step->data)->stores)
+    const Step *next = step_run(wave, step);
+    if (step->kind == STEP_EVENT && step->event->call)
+        follow_call(shadow, wave, step->event, rows);
+    if (step->kind == STEP_MEMORY && shadow->side->log.touches.count > touches && step->access->stores)
         note_open_value(shadow, wave, step);
     return next;
 }
@@ -209,7 +210,8 @@ static void thaw(const Shadow *shadow, const ShadowStep *shadowed)
     u32 *values = shadowed->wave->file + shadowed->step->dst[0];
 
     EACH_BIT(lane, shadowed->lanes) {
-        const u64 occasion = (u64)(shadowed->step - shadowed->wave->program->steps.at) << 32 | shadowed->wave->steps;
+        const u64 occasion = (u64)((const BoundStep *)shadowed->step - shadowed->wave->executable->steps.at) << 32 |
+                             shadowed->wave->steps;
         const u32 drawn =
             shadow->thaw <= 2 ? 1 - shadow->thaw : (u32)scramble(scramble(occasion) + shadow->thaw * MAX_LANES + lane);
         values[lane] ^= (values[lane] ^ drawn) & shadowed->undefined[0][lane];
@@ -222,7 +224,7 @@ static const Step *step_with_shadow(void *context, Wave *wave, const Step *step)
     ShadowStep shadowed;
     Mark marks[2];
 
-    if (step->kind >= STEP_MEMORY)
+    if (!step_has(step, STEP_IS_PURE))
         return step_with_effects(shadow, wave, step);
     const bool is_undefined = step->kind == STEP_PLACEHOLDER && !shadow->placeholders_are_inputs;
     shadowed.wave = wave;
@@ -238,11 +240,11 @@ static const Step *step_with_shadow(void *context, Wave *wave, const Step *step)
     memset(shadowed.undefined[1], 0, shadowed.count * sizeof(u32));
     if (step->kind == STEP_LANES)
         follow_lanes(&shadowed);
-    else if (step->kind < STEP_INPUT)
+    else if (!step_is_input(step))
         follow_movement(&shadowed);
     follow_forms(&shadowed, marks);
 
-    const Step *next = step->run(wave, step);
+    const Step *next = step_run(wave, step);
     if (step->kind == STEP_LANES)
         free_nan_payloads(&shadowed);
     if (shadow->thaw && step->kind == STEP_LANES && step->lane_function == LANE_freeze)
@@ -278,8 +280,7 @@ Shadow *shadow_new(Side *side, bool placeholders_are_inputs)
     shadow->side = side;
     shadow->placeholders_are_inputs = placeholders_are_inputs;
     shadow_memory_init(shadow);
-    side->hooks = (Hooks){.step = step_with_shadow, .context = shadow};
-    side->row_hook = record_row_shadow;
+    side->follower = (Follower){shadow, step_with_shadow, .row = record_row_shadow};
     side->memory_override = &shadow->memory;
     side->log.keeps_all_pages = side->is_original;
     return shadow;

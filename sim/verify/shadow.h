@@ -50,7 +50,7 @@ typedef struct {
     u32 *undefined;   /* bits, for each slot */
     u64 *poison;      /* lanes, for each row or scalar */
     Mark *marks;      /* for each row or scalar */
-    Indexes observed; /* undefined bits, beside the outcome's values */
+    Indexes observed; /* undefined bits, beside the shown values */
     VEC(ObservedRow) rows;
 } ShadowWave;
 
@@ -78,7 +78,7 @@ typedef struct {
     bool has_open_memory, has_poison;
 } Shadow;
 
-/* Takes over the side, whose program was decoded with freedoms. */
+/* Takes over the side, which must keep its markers. */
 Shadow *shadow_new(Side *side, bool placeholders_are_inputs);
 void shadow_free(Shadow *shadow);
 void shadow_run(Shadow *shadow);

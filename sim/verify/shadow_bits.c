@@ -193,23 +193,23 @@ static void try_extremes(ShadowStep *shadowed, u32 tainted)
     const u32 spare = wave->program->spare_rows, lanes = wave->lanes;
     const u32 *result[] = {wave->file + spare + (size_t)6 * lanes, wave->file + spare + (size_t)7 * lanes};
     u32 first[2][MAX_LANES];
-    Step trial = *shadowed->step;
+    BoundStep copy = *(const BoundStep *)shadowed->step;
 
-    trial.dst[0] = spare + 6 * lanes;
-    trial.dst[1] = spare + 7 * lanes;
+    copy.step.dst[0] = spare + 6 * lanes;
+    copy.step.dst[1] = spare + 7 * lanes;
     for (u32 set = 0; set <= tainted; set++) {
         for (u32 i = 0; i < 6 && !(set & ~tainted); i++) {
             const u32 *values = values_at(shadowed, i / 2, i % 2), *undefined = undefined_at(shadowed, i / 2, i % 2),
                       fill = set >> i / 2 & 1 ? ~0U : 0;
             if (!(tainted >> i / 2 & 1) || shadowed->step->src[i / 2][i % 2] == SLOT_ZERO)
                 continue;
-            u32 *restrict row = wave->file + (trial.src[i / 2][i % 2] = spare + i * lanes);
+            u32 *restrict row = wave->file + (copy.step.src[i / 2][i % 2] = spare + i * lanes);
             for (size_t lane = 0; lane < shadowed->count; lane++)
                 row[lane] = (values[lane] & ~undefined[lane]) | (undefined[lane] & fill);
         }
         if (set & ~tainted)
             continue;
-        trial.run(wave, &trial);
+        copy.run(wave, &copy.step);
         for (u32 half = 0; half < (shadowed->step->dst[1] ? 2U : 1U); half++) {
             if (!set)
                 memcpy(first[half], result[half], shadowed->count * sizeof(u32));
@@ -229,8 +229,8 @@ static void follow_marker(ShadowStep *shadowed, Flow flow)
     for (size_t lane = 0; lane < shadowed->count; lane++) {
         const bool holds = flow == FLOW_FREEZE ? poison_of(shadowed, 0) >> lane & 1
                                                : flow != FLOW_INHERIT && (condition[lane] || doubt[lane]);
-        if (holds && shadowed->step->data && shadowed->lanes >> lane & 1)
-            shadowed->own_cause = ((const Excuse *)shadowed->step->data)->id;
+        if (holds && shadowed->step->excuse && shadowed->lanes >> lane & 1)
+            shadowed->own_cause = shadowed->step->excuse->id;
         shadowed->poison |= (u64)(holds && flow == FLOW_POISON_IF) << lane;
         shadowed->undefined[0][lane] |= !holds ? 0 : flow == FLOW_UNDEFINE_IF ? shadowed->step->k : ~0U;
     }

@@ -30,7 +30,7 @@ static Mark own_mark(const ShadowStep *shadowed)
     const Step *step = shadowed->step;
 
     if (is_of_family(step, LANE_perturb_f16))
-        return (Mark){FORM_VARIES | FORM_SPREADS, (u8)((const Excuse *)step->data)->id};
+        return (Mark){FORM_VARIES | FORM_SPREADS, (u8)step->excuse->id};
     if (is_of_family(step, LANE_open_flush_f16) && meets_denormal(shadowed))
         return (Mark){FORM_VARIES, EXCUSE_denormal_flush};
     return (Mark){0, (u8)shadowed->own_cause};

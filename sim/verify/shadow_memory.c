@@ -169,18 +169,18 @@ static void load_lane(Cursor *cursor, u64 lane, u64 address, u32 *const *words)
     }
 }
 
-static bool load(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words)
+static bool load(Wave *wave, const WaveAccess *made, u32 *const *words)
 {
-    Cursor cursor = {(Shadow *)wave->memory, wave, step, step->data};
+    Cursor cursor = {(Shadow *)wave->memory, wave, made->step, made->access};
     Memory *real = wave->memory = &cursor.shadow->side->memory.memory;
 
     for (u32 word = 0; word * 4 < cursor.access->bytes; word++)
         if (loaded_slot(&cursor, words, word) &&
-            (!cursor.access->atomic || lanes == (wave_mask(wave, step) & -wave_mask(wave, step))))
-            clear_marks(&cursor, wave_mask(wave, step), loaded_slot(&cursor, words, word));
-    EACH_BIT(lane, lanes)
-        load_lane(&cursor, lane, addresses[lane], words);
-    const bool goes_on = real->load(wave, step, lanes, addresses, words);
+            (!cursor.access->atomic || made->lanes == (wave_mask(wave, made->step) & -wave_mask(wave, made->step))))
+            clear_marks(&cursor, wave_mask(wave, made->step), loaded_slot(&cursor, words, word));
+    EACH_BIT(lane, made->lanes)
+        load_lane(&cursor, lane, made->addresses[lane], words);
+    const bool goes_on = real->load(wave, made, words);
     wave->memory = &cursor.shadow->memory;
     return goes_on;
 }
@@ -317,19 +317,19 @@ static void store_lane(Cursor *cursor, u64 lane, u64 address, u32 *const *words)
     }
 }
 
-static bool store(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words)
+static bool store(Wave *wave, const WaveAccess *made, u32 *const *words)
 {
-    Cursor cursor = {(Shadow *)wave->memory, wave, step, step->data};
-    const Access *access = step->data;
+    Cursor cursor = {(Shadow *)wave->memory, wave, made->step, made->access};
+    const Access *access = made->access;
     Memory *real = wave->memory = &cursor.shadow->side->memory.memory;
 
     cursor.shadow->store_serial++;
-    EACH_BIT(lane, lanes)
-        store_lane(&cursor, lane, addresses[lane], words);
-    EACH_BIT(lane, lanes)
+    EACH_BIT(lane, made->lanes)
+        store_lane(&cursor, lane, made->addresses[lane], words);
+    EACH_BIT(lane, made->lanes)
         for (u32 at = 0; at < access->bytes; at++)
-            settle_byte(&cursor, byte_at(&cursor, addresses[lane], lane, at));
-    const bool goes_on = real->store(wave, step, lanes, addresses, words);
+            settle_byte(&cursor, byte_at(&cursor, made->addresses[lane], lane, at));
+    const bool goes_on = real->store(wave, made, words);
     wave->memory = &cursor.shadow->memory;
     return goes_on;
 }

@@ -27,14 +27,14 @@ static void shrink_lanes(Shrinker *shrinker, i32 failing_lane)
     const Setup *setup = &shrinker->comparison->setup;
     Trial candidate = *shrinker->trial;
 
-    if (trial_keep_one_lane(&candidate, &setup->source,
+    if (trial_keep_one_lane(&candidate, &setup->domain,
                             failing_lane < 0 ? (u32)__builtin_ctzll(setup->lanes[0]) : (u32)failing_lane) &&
         accept_if_failing(shrinker, &candidate))
         return;
-    for (u32 width = setup->source.lanes / 2; width && !setup->source.is_kernel; width /= 2) {
-        for (u32 first = setup->source.lanes; first;) {
+    for (u32 width = setup->domain.lanes / 2; width && !setup->domain.is_kernel; width /= 2) {
+        for (u32 first = setup->domain.lanes; first;) {
             candidate = *shrinker->trial;
-            candidate.exec &= low_bits(setup->source.lanes) & ~(low_bits(width) << (first -= width));
+            candidate.exec &= low_bits(setup->domain.lanes) & ~(low_bits(width) << (first -= width));
             if (candidate.exec && candidate.exec != shrinker->trial->exec)
                 accept_if_failing(shrinker, &candidate);
         }
@@ -87,7 +87,7 @@ static void shrink_values(Shrinker *shrinker)
         if (is_free_input(c->original, input) && c->work <= STEP_BUDGET)
             shrink_value(shrinker, input->unit,
                          wave_word(c->original->waves[0], input->place, (u64)__builtin_ctzll(c->setup.lanes[0])),
-                         c->setup.reference->pointer_uses[input->unit].align);
+                         c->setup.origins->pointer_uses[input->unit].align);
     }
     for (u32 word = 0; word < MIN(words_for(c->setup.explicit_bytes * 8), MOST_OVERRIDES); word++) {
         restart(c, shrinker->trial);

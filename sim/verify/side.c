@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_OBSERVED_WORDS = 1 << 16 };
+enum { MOST_OBSERVED_WORDS = 1 << 16, LONGEST_BLOCK_MOVE = 1 << 16 };
 
 static void map_symbols(Side *side)
 {
@@ -99,12 +99,23 @@ static void set_up_memory(Side *side)
     list_objects(side);
     map_symbols(side);
     side->declared_stack = declared_stack(side);
-    side->log.keeps_pages = side->is_original;
-    side->log.keeps_order = setup->changed && setup->reference->has_ordered_accesses;
 }
 
-Side *side_new(const Setup *setup, Program *program, bool is_original)
+static void set_up_log(Side *side)
 {
+    const Setup *setup = side->setup;
+
+    side->log = (AccessLog){.keeps_pages = side->is_original,
+                            .keeps_order = setup->reference->has_ordered_accesses,
+                            .trusts_dereferenceable = setup->reference->has_dereferenceable_loads,
+                            .excuses_prologue = !function_frame_is_lowered(setup->original)};
+    observers_add(&side->observers, access_log_observer(&side->log));
+}
+
+Side *side_new(const Setup *setup, RunKind kind, const Observers *observers, const struct RowHandlers *rows)
+{
+    const bool is_original = runs_original(kind);
+    const Program *program = is_original ? setup->reference : setup->program;
     Arena arena = {0};
     Side *side = NEW(&arena, Side, 1);
 
@@ -114,9 +125,14 @@ Side *side_new(const Setup *setup, Program *program, bool is_original)
     side->is_original = is_original;
     side->bindings =
         bind_arguments(&side->arena, program, is_original ? setup->changed : setup->original, setup->bound_arguments);
-    if (program != setup->reference)
-        program_share_alignment(program, setup->reference);
     set_up_memory(side);
+    if (observers)
+        side->observers = *observers;
+    side->given_observers = side->observers.count;
+    if (setup->changed)
+        set_up_log(side);
+    side->executable =
+        bind_program(program, (BindOptions){run_filter(kind), observers_topics(&side->observers), .rows = rows});
     if (!is_original)
         list_preserved(side);
     if (program->has_outside_calls)
@@ -132,14 +148,14 @@ void side_free(Side *side)
         wave_free(side->waves[i]);
     sparse_free(&side->memory);
     access_log_free(&side->log);
-    program_free(side->program);
+    executable_free(side->executable);
     Arena arena = side->arena;
     arena_free(&arena);
 }
 
 void side_record_row(Side *side, const Wave *wave, Place place)
 {
-    Indexes *pool = &side->outcomes[wave->index].values;
+    Indexes *pool = &side->shown[wave->index].values;
 
     while (pool->count + MAX_LANES > pool->capacity)
         pool->at = arena_grow(&side->arena, pool->at, &pool->capacity, sizeof(u32));
@@ -150,25 +166,25 @@ void side_record_row(Side *side, const Wave *wave, Place place)
     else
         for (u32 lane = 0, value = wave->file[place.slot]; lane < MAX_LANES; lane++)
             values[lane] = value;
-    if (side->row_hook)
-        side->row_hook(side->hooks.context, wave, place);
+    if (side->follower.row)
+        side->follower.row(side->follower.context, wave, place);
 }
 
 static void record(void *context, Wave *wave, const Step *step)
 {
     Side *side = context;
-    Outcome *outcome = &side->outcomes[wave->index];
-    const Event *event = step->data;
-    Record made = {step, wave_exec(wave), outcome->values.count, event->words.count};
+    Shown *shown = &side->shown[wave->index];
+    const Event *event = step->event;
+    Record made = {step, wave_exec(wave), shown->values.count, event->words.count};
 
     if (!made.lanes && event->kind != EVENT_EXIT)
         return;
     if (event->kind == EVENT_OBJECT_DIES) {
-        if (side->callees)
+        if (side->callees && side->is_original)
             end_object(side->callees, wave, step);
         return;
     }
-    if (made.first > MOST_OBSERVED_WORDS * MAX_LANES || outcome->records[event->kind].count > MOST_OBSERVED_WORDS) {
+    if (made.first > MOST_OBSERVED_WORDS * MAX_LANES || shown->records[event->kind].count > MOST_OBSERVED_WORDS) {
         wave_stop(wave, step, WAVE_OUT_OF_STEPS, "the limit on observed values is reached", made.lanes);
         return;
     }
@@ -176,21 +192,20 @@ static void record(void *context, Wave *wave, const Step *step)
         side_record_row(side, wave, word->place);
     if (event->call && !run_callee(side->callees, wave, &made))
         return;
-    PUSH(&side->arena, outcome->records[event->kind], made);
-    if (side->hooks.event)
-        side->hooks.event(side->hooks.context, wave, step);
+    PUSH(&side->arena, shown->records[event->kind], made);
+    if (side->follower.event)
+        side->follower.event(side->follower.context, wave, step);
 }
 
-static void forward_watch(void *context, Wave *wave, const Step *step)
+static const u32 *give_input(void *context, const Wave *wave, const Step *step)
 {
-    const Side *side = context;
-    side->hooks.watch(side->hooks.context, wave, step);
+    return setup_step_values(((const Side *)context)->setup, wave, step);
 }
 
 static const Step *forward_step(void *context, Wave *wave, const Step *step)
 {
     const Side *side = context;
-    return side->hooks.step(side->hooks.context, wave, step);
+    return side->follower.step(side->follower.context, wave, step);
 }
 
 static void start_one(Side *side, u32 index)
@@ -198,7 +213,7 @@ static void start_one(Side *side, u32 index)
     const Setup *setup = side->setup;
     const Trial *trial = setup->trial;
     const Program *program = side->program;
-    Wave *wave = side->waves[index] = side->waves[index] ? side->waves[index] : wave_new(program);
+    Wave *wave = side->waves[index] = side->waves[index] ? side->waves[index] : wave_new(side->executable);
     const WaveStart start = {{trial->group[0], trial->group[1], trial->group[2]},
                              {setup->item_ids[index][0], setup->item_ids[index][1], setup->item_ids[index][2]},
                              setup->lanes[index],
@@ -208,12 +223,12 @@ static void start_one(Side *side, u32 index)
 
     wave->index = index;
     wave->memory = side->memory_override ? side->memory_override : &side->memory.memory;
-    wave->generator = &trial->generator;
+    /* A trial's pointers are any 64 bits, so memory looks only at those that an address has. */
+    wave->address_mask = low_bits(ADDRESS_BITS);
+    wave->longest_move = LONGEST_BLOCK_MOVE;
     wave->faults = &side->faults;
-    wave->log = setup->changed ? &side->log : NULL;
-    wave->hooks =
-        (Hooks){record, side->hooks.watch ? forward_watch : NULL, side->hooks.step ? forward_step : NULL, side, side};
-    wave->reached = side->reached;
+    wave->host = (Host){side, record, give_input, side->follower.step ? forward_step : NULL};
+    wave->observers = &side->observers;
     wave->step_limit = side->step_limit;
     wave->file[SLOT_UNDEF] = trial->undef;
     EACH(place, program->undefined_places)
@@ -221,9 +236,9 @@ static void start_one(Side *side, u32 index)
     EACH(input, program->inputs)
         setup_set_input(setup, wave, input);
     start_wave(wave, &side->bindings, &start);
-    side->outcomes[index].values.count = 0;
+    side->shown[index].values.count = 0;
     for (u32 kind = 0; kind < EVENT_KINDS; kind++)
-        side->outcomes[index].records[kind].count = 0;
+        side->shown[index].records[kind].count = 0;
 }
 
 void side_start(Side *side)

@@ -3,9 +3,10 @@
 
 #include "sim/inputs/setup.h"
 #include "sim/verify/access_log.h"
+#include "sim/verify/runs.h"
 #include "sim/verify/sparse.h"
 
-/* An event as it happened: rows of MAX_LANES values, from `first` in the outcome's pool. There is one for each of its
+/* An event as it happened: rows of MAX_LANES values, from `first` in the shown pool. There is one for each of its
  * words, and after a call's come those of its arguments on the stack, and of the stack objects that it can read. */
 typedef struct {
     const Step *step;
@@ -16,12 +17,24 @@ typedef struct {
 typedef struct {
     VEC(Record) records[EVENT_KINDS];
     Indexes values;
-} Outcome;
+} Shown;
+
+/* Whoever follows a side's run step by step. Any callback may be NULL. */
+typedef struct {
+    void *context;
+    const Step *(*step)(void *context, Wave *wave, const Step *step); /* runs it */
+    void (*event)(void *context, Wave *wave, const Step *step);       /* once the side has recorded it */
+    void (*row)(void *context, const Wave *wave, Place place);        /* for each row that the side records */
+} Follower;
 
 typedef struct Side {
     Arena arena;
     const Setup *setup;
-    Program *program;
+    const struct Side *guide; /* the original's side, whose run says what the new code's callees look at */
+    const Program *program;
+    Executable *executable;
+    Observers observers; /* those that it was given, then its own */
+    u32 given_observers;
     bool is_original;
     Bindings bindings;
     SparseMemory memory;
@@ -29,12 +42,10 @@ typedef struct Side {
     Faults faults;
     struct Callees *callees; /* where it calls outside the file */
     Wave *waves[MOST_WAVES];
-    Outcome outcomes[MOST_WAVES];
+    Shown shown[MOST_WAVES];
 
-    Hooks hooks; /* `event` is called after the side has recorded it */
-    void (*row_hook)(void *context, const Wave *wave, Place place); /* for each row that it records */
+    Follower follower;
     Memory *memory_override;
-    u32 *reached;
     u64 step_limit, steps;
 
     VEC(Input) preserved; /* registers that the calling convention makes it restore, in some lanes or all */
@@ -45,8 +56,7 @@ typedef struct Side {
     const Wave *trapped;
 } Side;
 
-/* Takes over the program. */
-Side *side_new(const Setup *setup, Program *program, bool is_original);
+Side *side_new(const Setup *setup, RunKind kind, const Observers *observers, const struct RowHandlers *rows);
 void side_free(Side *side);
 void side_start(Side *side);
 void side_finish(Side *side);
@@ -54,8 +64,8 @@ void side_finish(Side *side);
 void side_record_row(Side *side, const Wave *wave, Place place);
 static inline void side_run(Side *side) { side_start(side), side_finish(side); }
 static inline WaveStatus side_status(const Side *side) { return side->stopped ? side->stopped->status : WAVE_ENDED; }
-static inline const Event *record_event(const Record *record) { return record->step->data; }
+static inline const Event *record_event(const Record *record) { return record->step->event; }
 static inline const u32 *record_row(const Side *side, u32 wave, const Record *record, u32 row)
 {
-    return side->outcomes[wave].values.at + record->first + (size_t)row * MAX_LANES;
+    return side->shown[wave].values.at + record->first + (size_t)row * MAX_LANES;
 }

@@ -157,30 +157,31 @@ static u8 spaces_of(MemorySpace space)
     return (u8)(space == MEMORY_FLAT ? 1 << MEMORY_GLOBAL | 1 << MEMORY_LDS | 1 << MEMORY_PRIVATE : 1 << space);
 }
 
-static bool store(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words)
+static bool store(Wave *wave, const WaveAccess *made, u32 *const *words)
 {
     SparseMemory *memory = (SparseMemory *)wave->memory;
-    const Access *access = step->data;
+    const Access *access = made->access;
     const u32 word_count = words_for(access->bytes * 8), size = (u32)store_size(word_count);
-    const size_t first = (size_t)__builtin_ctzll(lanes), count = 64 - (size_t)__builtin_clzll(lanes) - first;
+    const size_t first = (size_t)__builtin_ctzll(made->lanes),
+                 count = 64 - (size_t)__builtin_clzll(made->lanes) - first;
 
-    if (!sparse_admits(wave, step, lanes, addresses, true))
+    if (!sparse_admits(wave, made, true))
         return false;
     if (memory->log.count > LONGEST_LOG)
         sparse_settle(memory);
     if (memory->lines.count > MOST_LINES)
-        return wave_stop(wave, step, WAVE_OUT_OF_STEPS, "the limit on stored bytes is reached", lanes);
+        return wave_stop(wave, made->step, WAVE_OUT_OF_STEPS, "the limit on stored bytes is reached", made->lanes);
     while (memory->log.count + size > memory->log.capacity)
         memory->log.at = arena_grow(&memory->arena, memory->log.at, &memory->log.capacity, sizeof(u64));
 
     Store *entry = (Store *)(memory->log.at + memory->log.count);
-    entry->lanes = lanes;
+    entry->lanes = made->lanes;
     entry->bytes = access->bytes;
     entry->space = access->space;
     entry->wave = wave->index;
     entry->word_count = (u16)word_count;
     entry->is_atomic = access->atomic != LANE_none;
-    memcpy(entry->addresses + first, addresses + first, count * sizeof(u64));
+    memcpy(entry->addresses + first, made->addresses + first, count * sizeof(u64));
     for (u32 i = 0; i < word_count; i++)
         memcpy(entry->words[i] + first, words[i] + first, count * sizeof(u32));
     memory->log.count += size;
@@ -202,34 +203,34 @@ static void load_lane(const Wave *wave, const Access *access, u64 address, u64 l
     }
 }
 
-static bool load(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, u32 *const *words)
+static bool load(Wave *wave, const WaveAccess *made, u32 *const *words)
 {
     SparseMemory *memory = (SparseMemory *)wave->memory;
-    const Access *access = step->data;
+    const Access *access = made->access;
     const bool meets_stores = memory->stored_spaces & spaces_of(access->space);
 
-    if (!sparse_admits(wave, step, lanes, addresses, false))
+    if (!sparse_admits(wave, made, false))
         return false;
     if (meets_stores)
         sparse_settle(memory);
     /* The whole row comes from the generator at once; lanes that a region, an aperture or a store affects are then
      * redone. */
     const bool is_moved = memory->calls || memory->zones.count;
-    u64 special = lanes;
-    if (__builtin_popcountll(lanes) > 2 && !is_moved && !memory->generator->given)
-        special &= wave->program->rows->generate_memory(memory->generator, wave, access, lanes, addresses,
-                                                        memory->region_count, words);
-    EACH_BIT(lane, meets_stores ? lanes & ~special : 0) {
+    u64 special = made->lanes;
+    if (__builtin_popcountll(made->lanes) > 2 && !is_moved && !memory->generator->given)
+        special &= generator_rows(wave)->memory(memory->generator, wave, access, made->lanes, made->addresses,
+                                                memory->region_count, words);
+    EACH_BIT(lane, meets_stores ? made->lanes & ~special : 0) {
         const MemorySpace space = access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space;
-        const u64 address = sparse_place(memory, wave->index, space, addresses[lane], lane);
+        const u64 address = sparse_place(memory, wave->index, space, made->addresses[lane], lane);
         if (address % 4 || access->bytes % 4)
-            load_lane(wave, access, addresses[lane], lane, words);
+            load_lane(wave, access, made->addresses[lane], lane, words);
         else
             for (u32 i = 0; i * 4 < access->bytes; i++)
                 words[i][lane] = with_stored_bytes(memory, space, address + i * 4ULL, words[i][lane]);
     }
     EACH_BIT(lane, special)
-        load_lane(wave, access, addresses[lane], lane, words);
+        load_lane(wave, access, made->addresses[lane], lane, words);
     return true;
 }
 

@@ -4,6 +4,7 @@
  * before stays behind at the old one, where the comparison finds it. */
 #pragma once
 
+#include "sim/inputs/generator.h"
 #include "sim/inputs/lines.h"
 
 typedef struct {
@@ -20,9 +21,6 @@ typedef struct {
     u64 addresses[MAX_LANES];
     u32 words[][MAX_LANES];
 } Store;
-
-/* The high words of noalias pointers, which a callee reaches only if it is given them. */
-enum { NOALIAS_FIRST = 0x4000, NOALIAS_END = REGION_FIRST };
 
 /* The 4 GiB of global memory with one high word, and how many callees have been given a pointer into them. */
 typedef struct {
@@ -88,4 +86,4 @@ u32 sparse_word(const SparseMemory *memory, MemorySpace space, u64 place);
 bool sparse_is_given(const SparseMemory *memory, u64 address);
 
 /* trespass.c: notes the access's faults. False where it has stopped the wave. */
-bool sparse_admits(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, bool stores);
+bool sparse_admits(Wave *wave, const WaveAccess *made, bool stores);

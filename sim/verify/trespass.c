@@ -66,81 +66,83 @@ static ExcuseId trespass(const Wave *wave, const Access *access, u64 address)
                : EXCUSE_outside_stack_object;
 }
 
-static bool is_defined(Wave *wave, const Step *step, u64 lanes, const u64 *addresses)
+static bool is_defined(Wave *wave, const WaveAccess *made)
 {
     const SparseMemory *memory = (const SparseMemory *)wave->memory;
-    const Access *access = step->data;
+    const Access *access = made->access;
     const bool is_plain = access->space == MEMORY_GLOBAL || (access->space == MEMORY_LDS && !memory->foreign_lds.end);
     const u64 misalignment = access->align - 1, last_start = last_address(access->space) - (access->bytes - 1);
-    const size_t count = step->is_scalar ? 1 : wave->lanes;
+    const size_t count = made->step->is_scalar ? 1 : wave->lanes;
     ExcuseId why = EXCUSE_none;
     u64 suspicion = !is_plain, faulty = 0;
 
     for (size_t lane = 0; is_plain && lane < count; lane++)
-        suspicion |= (addresses[lane] & misalignment) | (addresses[lane] > last_start);
-    EACH_BIT(lane, suspicion ? lanes : 0) {
-        const ExcuseId found = trespass(wave, access, addresses[lane]);
+        suspicion |= (made->addresses[lane] & misalignment) | (made->addresses[lane] > last_start);
+    EACH_BIT(lane, suspicion ? made->lanes : 0) {
+        const ExcuseId found = trespass(wave, access, made->addresses[lane]);
         faulty |= (u64)(found != EXCUSE_none) << lane;
         why = found ? found : why;
     }
     if (faulty)
-        wave_undefined(wave, step, why, step->is_scalar ? wave->all_lanes : faulty);
+        wave_undefined(wave, made->step, why, made->step->is_scalar ? wave->all_lanes : faulty);
     return !faulty;
 }
 
-static void check_needed_alignment(Wave *wave, const Step *step, u64 lanes, const u64 *addresses)
+static void check_needed_alignment(Wave *wave, const WaveAccess *made)
 {
-    const u64 misalignment = ((const Access *)step->data)->needed_align - 1U;
+    const u64 misalignment = made->access->needed_align - 1U;
 
-    EACH_BIT(lane, lanes)
-        if (addresses[lane] & misalignment)
-            faults_add(wave->faults, FAULT_misaligned_access, step, 1ULL << lane);
+    EACH_BIT(lane, made->lanes)
+        if (made->addresses[lane] & misalignment)
+            faults_add(wave->faults, FAULT_misaligned_access, made->step, 1ULL << lane);
 }
 
-static void note_stack_use(Wave *wave, const Step *step, u64 lanes, const u64 *addresses)
+static void note_stack_use(Wave *wave, const WaveAccess *made)
 {
     SparseMemory *memory = (SparseMemory *)wave->memory;
-    const Access *access = step->data;
+    const Access *access = made->access;
 
-    EACH_BIT(lane, lanes) {
-        u64 address = addresses[lane];
+    EACH_BIT(lane, made->lanes) {
+        u64 address = made->addresses[lane];
         if (resolve_space(access->space, &address) != MEMORY_PRIVATE || !overlaps(memory->frame, address, 1))
             continue;
         memory->stack_top = MAX(memory->stack_top, (u32)address + access->bytes);
         if (overlaps(memory->undeclared, address, access->bytes))
-            faults_add(wave->faults, FAULT_outside_frame, step, 1ULL << lane);
+            faults_add(wave->faults, FAULT_outside_frame, made->step, 1ULL << lane);
     }
 }
 
-static void note_stored_addresses(Wave *wave, const Access *access, u64 lanes, const u64 *addresses)
+static void note_stored_addresses(Wave *wave, const WaveAccess *made)
 {
     enum { MOST_STORED_ADDRESSES = 256 };
     SparseMemory *memory = (SparseMemory *)wave->memory;
-    const u64 lane = (u64)__builtin_ctzll(lanes);
-    u64 holder = addresses[lane];
+    const Access *access = made->access;
+    const u64 lane = (u64)__builtin_ctzll(made->lanes);
+    u64 holder = made->addresses[lane];
 
     if (resolve_space(access->space, &holder) != MEMORY_PRIVATE)
         holder = UINT32_MAX;
     EACH_BIT(word, access->frame_words)
         if (memory->stored_addresses.count < MOST_STORED_ADDRESSES)
-            PUSH(&memory->arena, memory->stored_addresses, {lanes, wave->file[access->data[word] + lane], (u32)holder});
+            PUSH(&memory->arena, memory->stored_addresses,
+                 {made->lanes, wave->file[access->data[word] + lane], (u32)holder});
 }
 
-bool sparse_admits(Wave *wave, const Step *step, u64 lanes, const u64 *addresses, bool stores)
+bool sparse_admits(Wave *wave, const WaveAccess *made, bool stores)
 {
     const SparseMemory *memory = (const SparseMemory *)wave->memory;
-    const Access *access = step->data;
+    const Access *access = made->access;
 
     if (memory->is_lent)
         return true;
     if (stores && memory->follows_stack && (access->space == MEMORY_PRIVATE || access->space == MEMORY_FLAT))
-        note_stack_use(wave, step, lanes, addresses);
+        note_stack_use(wave, made);
     if (stores && access->frame_words)
-        note_stored_addresses(wave, access, lanes, addresses);
+        note_stored_addresses(wave, made);
     /* An atomic has been here for its load. */
     if (stores && access->atomic)
         return true;
-    if (access->needed_align > access->align)
-        check_needed_alignment(wave, step, lanes, addresses);
-    return !memory->checks_accesses || is_defined(wave, step, lanes, addresses);
+    if (access->needed_align > (memory->checks_accesses ? access->align : 1))
+        check_needed_alignment(wave, made);
+    return !memory->checks_accesses || is_defined(wave, made);
 }

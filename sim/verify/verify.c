@@ -1,18 +1,9 @@
-/* The trial loop: finds inputs on which the original is defined and ends, and judges the new code on them. */
+/* The trial loop: takes trials from their sources until one fails or the evidence suffices. */
 #include "isa/mir/legality.h"
 #include "isa/mir/query.h"
-#include "sim/verify/comparison.h"
-
-enum {
-    ATTEMPTS_PER_TRIAL = 4,
-    REPAIRS = 4,
-    HOPELESS_AFTER = 64, /* attempts, with none usable or nothing to see */
-    LARGEST_STEP_LIMIT = 1 << 20,
-    TRAP_PERIOD = 4, /* one trial in so many is judged as it traps, and the others are bent to get past that */
-    VOID_SHARE = 4,  /* with one in so many differing and void, a match would mean too little */
-    DEFINEDNESS_PROBES = 8,
-    LARGEST_TAMED_ALIGN = 256,
-};
+#include "sim/lower/program.h"
+#include "sim/verify/evidence.h"
+#include "sim/verify/pairing.h"
 
 const char *verdict_name(Verdict verdict)
 {
@@ -21,36 +12,53 @@ const char *verdict_name(Verdict verdict)
     return names[verdict];
 }
 
+static void lower_both(Comparison *c, const Function *original, const Function *changed)
+{
+    Arena scratch = {0};
+    Layout layouts[2];
+
+    pair_layouts(&scratch, original, changed, layouts);
+    c->programs[0] = lower_function(original, &layouts[0]);
+    trace_origins(c->programs[0], &c->origins);
+    if (changed) {
+        c->programs[1] = lower_function(changed, &layouts[1]);
+        share_input_alignment(c->programs[1], c->programs[0]);
+    }
+    arena_free(&scratch);
+}
+
 Comparison *comparison_new(const Function *original, const Function *changed, VerifyOptions options)
 {
     Arena arena = {0};
     Comparison *c = NEW(&arena, Comparison, 1);
-    Program *reference = program_decode(original, (DecodeOptions){changed, true, .rows = options.rows});
-    const DecodeOptions as_new = {original, .peer_dereferences = reference->has_dereferenceable_loads,
-                                  .rows = options.rows};
-    Program *program = changed ? program_decode(changed, as_new) : NULL;
+    Setup *setup = &c->setup;
+    Observers observers = {0};
 
     c->arena = arena;
     c->options = options;
-    c->setup.original = original;
-    c->setup.changed = changed;
-    c->setup.reference = reference;
-    c->setup.program = program ? program : reference;
-    trial_source_init(&c->arena, &c->setup.source, original, options.inputs_as_for ? options.inputs_as_for : changed,
-                      options.seed);
-    setup_init(&c->arena, &c->setup);
-    c->setup.guide = c->original = side_new(&c->setup, reference, true);
-    if (program) {
-        c->changed = side_new(&c->setup, program, false);
-        c->changed->reached = NEW(&c->arena, u32, program->sources.count + 2);
-    }
+    c->given = given_empty();
+    lower_both(c, original, changed);
+    setup->original = original;
+    setup->changed = changed;
+    setup->reference = c->programs[0];
+    setup->program = c->programs[changed != NULL];
+    setup->origins = &c->origins;
+    domain_init(&c->arena, &setup->domain, original, options.inputs_as_for ? options.inputs_as_for : changed,
+                options.seed);
+    setup_init(&c->arena, setup);
+    c->original = new_side(c, RUN_ORIGINAL, NULL);
+    if (!changed)
+        return c;
+    c->coverage = coverage_new(&c->arena, setup->program);
+    observers_add(&observers, coverage_observer(&c->coverage));
+    c->changed = new_side(c, RUN_NEW, &observers);
+    c->may_have_new_poison = has_binding_freedoms(setup->program);
     return c;
 }
 
 void comparison_free(Comparison *c)
 {
-    side_free(c->watched[0]);
-    side_free(c->watched[1]);
+    side_free(c->watched);
     side_free(c->drawn);
     shadow_free(c->thawed);
     shadow_free(c->new_shadow);
@@ -59,80 +67,10 @@ void comparison_free(Comparison *c)
     arena_free(&c->given.lines.arena);
     side_free(c->changed);
     side_free(c->original);
+    program_free(c->programs[1]);
+    program_free(c->programs[0]);
     Arena arena = c->arena;
     arena_free(&arena);
-}
-
-/* What the loop has learnt so far. */
-typedef struct {
-    u32 attempts, counted, excused, voided, mended, probes[2];
-    u32 timeouts, misalignments[2], usable;
-    u64 step_limit;
-    bool has_seen_something, has_seen_defined, runs_on;
-    const char *obstacle, *undefinedness;
-    u32 excused_by[EXCUSE_COUNT], voided_by[EXCUSE_COUNT];
-} Progress;
-
-static bool mostly(u32 failures, const Progress *progress, u32 index)
-{
-    return failures >= 4 && failures * 3 > MIN(progress->attempts, 48U) && index % 16;
-}
-
-/* Gives the lanes at fault the inputs of a lane that was not, or failing that switches them off. */
-static bool replace_lanes(Trial *trial, const Setup *setup, u64 faulty, bool has_tried)
-{
-    const u64 healthy = setup->lanes[0] & ~faulty;
-
-    if (setup->source.is_kernel)
-        return trial_keep_one_lane(trial, &setup->source, 0);
-    if (!healthy)
-        return false;
-    if (has_tried)
-        trial->exec &= ~faulty;
-    u64 donors = healthy;
-    EACH_BIT(lane, faulty) {
-        trial->generator.lane_keys[lane] = trial->generator.lane_keys[__builtin_ctzll(donors)];
-        donors = donors & (donors - 1) ? donors & (donors - 1) : healthy;
-    }
-    return true;
-}
-
-/* Runs the original, bending the trial a few times if it does not end well. */
-static WaveStatus find_usable(Comparison *c, Trial *trial, Progress *progress, u32 index)
-{
-    const u32 align = c->setup.reference->largest_align;
-    u32 level =
-        mostly(progress->misalignments[1], progress, index) ? 2 : mostly(progress->misalignments[0], progress, index);
-    bool is_small = mostly(progress->timeouts, progress, index), has_replaced = false;
-
-    for (u32 repair = 0;; repair++) {
-        if (is_small)
-            trial_make_small(trial);
-        if (level)
-            trial_align(trial, align, level);
-        const WaveStatus status = run_original(c, trial);
-        const Wave *stopped = c->original->trapped && index % TRAP_PERIOD ? c->original->trapped : c->original->stopped;
-        if (!stopped || status == WAVE_UNSUPPORTED)
-            return status;
-        progress->voided_by[stopped->excuse] += stopped->excuse != EXCUSE_none;
-        progress->obstacle = stopped->why;
-        progress->runs_on = status == WAVE_OUT_OF_STEPS;
-        if (repair == REPAIRS || (status == WAVE_OUT_OF_STEPS && is_small))
-            return status;
-        if (status == WAVE_OUT_OF_STEPS) {
-            progress->timeouts++;
-            is_small = true;
-        } else if (stopped->excuse == EXCUSE_misaligned_access && level < 2) {
-            level += level || c->setup.reference->loads_pointers ? 1 : 2;
-            progress->misalignments[level - 1]++;
-        } else if (replace_lanes(trial, &c->setup, stopped->faulty_lanes & c->setup.lanes[0], has_replaced)) {
-            has_replaced = true;
-        } else if (!is_small) {
-            is_small = true;
-        } else {
-            return status;
-        }
-    }
 }
 
 static void keep_sample(Comparison *c, const Trial *trial)
@@ -141,198 +79,56 @@ static void keep_sample(Comparison *c, const Trial *trial)
     c->sample_steps = MAX(c->sample_steps, c->original->steps);
 }
 
-static void note_counted(Comparison *c, const Trial *trial, Progress *progress, TrialResult result)
+static const char *blocker_name(Arena *arena, const Inst *inst)
 {
-    progress->counted++;
-    progress->excused += result == TRIAL_EXCUSED;
-    progress->has_seen_something = progress->has_seen_something || shows_something(c->original, NULL);
-    if (c->sample_count < MOST_SAMPLES)
-        keep_sample(c, trial);
-    const bool has_one_lane = __builtin_popcountll(c->setup.lanes[0]) == 1;
-    if (progress->has_seen_defined || !(progress->excused + progress->voided) ||
-        (result == TRIAL_SAME && progress->probes[has_one_lane]++ >= DEFINEDNESS_PROBES))
-        return;
-    const Shadow *shadow = result == TRIAL_SAME ? run_shadow(c) : c->shadow;
-    progress->has_seen_defined = shadow && !shadow->voided && shows_something(shadow->side, shadow);
+    if (!inst)
+        return "";
+    return inst_intrinsic(inst) ? arena_printf(arena, "llvm.%s", inst_intrinsic(inst))
+                                : arena_printf(arena, "%s", inst->opcode->name);
 }
 
-static u32 count_executed(const Side *side)
+static Judgement unsupported(Arena *arena, Obstacle obstacle, bool is_in_original)
 {
-    u32 executed = 0;
-
-    for (u32 serial = 1, end = 0; serial < side->program->own_sources; serial++) {
-        end = MAX(end, side->reached[serial]);
-        executed += serial < end;
-    }
-    return executed;
+    return (Judgement){VERDICT_UNSUPPORTED, arena_printf(arena, "%s has no semantics", obstacle.what),
+                       blocker_name(arena, obstacle.inst), .original_is_blocked = is_in_original};
 }
 
-static bool is_hopeless(const Comparison *c, const Progress *progress)
+static Judgement stopped_by(Arena *arena, const Side *side)
 {
-    if (!progress->usable)
-        return progress->attempts >= HOPELESS_AFTER || progress->step_limit > LARGEST_STEP_LIMIT;
-    if (progress->attempts != HOPELESS_AFTER)
-        return false;
-    const bool has_run_everything = c->changed && count_executed(c->changed) + 1 == c->changed->program->own_sources;
-    return !progress->counted ||
-           (!progress->has_seen_something && has_run_everything && !c->changed->program->has_stores);
+    const Obstacle obstacle = {side->stopped->why, program_source(side->program, side->stopped->at).inst};
+    return unsupported(arena, obstacle, side->is_original);
 }
 
-static Judgement unsupported_by(Arena *arena, const Side *side)
+static Judgement run_trials(Comparison *c, TrialSource *source, Evidence *evidence, Arena *arena)
 {
-    const Source source = program_source(side->program, side->stopped->at);
-    const char *intrinsic = source.inst ? inst_intrinsic(source.inst) : NULL;
+    for (;;) {
+        const Trial *trial = source->next(source);
+        if (!trial || evidence_suffices(evidence, c, trial))
+            return evidence_conclude(evidence, arena);
 
-    return (Judgement){VERDICT_UNSUPPORTED, arena_printf(arena, "%s has no semantics", side->stopped->why),
-                       arena_printf(arena, "%s%s", intrinsic ? "llvm." : "",
-                                    intrinsic     ? intrinsic
-                                    : source.inst ? source.inst->opcode->name
-                                                  : ""),
-                       .original_is_blocked = side->program == side->setup->reference};
-}
-
-static Judgement conclude(Arena *arena, const Progress *progress)
-{
-    const char *undefined = arena_printf(arena, "the sides differ, but only where the original is undefined%s%s",
-                                         progress->undefinedness ? ": " : "", progress->undefinedness ?: ""),
-               *why = NULL;
-
-    if (!progress->counted)
-        why = progress->voided ? undefined
-                               : arena_printf(arena, "no trial was usable: %s%s",
-                                              progress->runs_on ? "the original never ended, as " : "",
-                                              progress->obstacle ? progress->obstacle : "none was asked for");
-    else if (!progress->has_seen_something)
-        why = "nothing is observed: no store, and no register at an exit";
-    else if (progress->excused + progress->voided && !progress->has_seen_defined)
-        why = undefined;
-    else if (progress->voided * VOID_SHARE >= progress->voided + progress->counted)
-        why = arena_printf(arena, "the sides differ in %u of %u trials, but the original is undefined in those: %s",
-                           progress->voided, progress->voided + progress->counted, progress->undefinedness);
-    return (Judgement){why ? VERDICT_INCONCLUSIVE : VERDICT_MATCH, why};
-}
-
-/* Until some trial has ended, the code may just be long. */
-static void raise_step_limit(Progress *progress, WaveStatus status)
-{
-    const u32 patience = progress->step_limit < 20000 ? 12 : 2;
-
-    if (!progress->usable && status == WAVE_OUT_OF_STEPS && progress->attempts % patience == 0)
-        progress->step_limit *= 8;
-}
-
-static TrialResult tamed(Comparison *c, Trial *trial, TrialResult result)
-{
-    while (result == TRIAL_WILD) {
-        trial_tame(trial, c->wishes, MIN(c->setup.reference->largest_promised_align, LARGEST_TAMED_ALIGN));
-        result = run_trial(c, trial);
-    }
-    return result;
-}
-
-/* One lane's undefined behaviour, or one wild value's, should not hide what is wrong for the others. */
-static TrialResult judge_and_mend(Comparison *c, Trial *trial, Progress *progress)
-{
-    TrialResult result = tamed(c, trial, judge_changed(c));
-
-    if (result != TRIAL_VOID)
-        return result;
-    const ExcuseId excuse = c->voided;
-    progress->voided_by[excuse]++;
-    progress->undefinedness = excuse_of(excuse)->text;
-    if (progress->voided > HOPELESS_AFTER / 4 && !progress->mended)
-        return result;
-    if (trial_keep_one_lane(trial, &c->setup.source, c->setup.followed_lane))
-        result = tamed(c, trial, run_trial(c, trial));
-    if (result == TRIAL_VOID || result == TRIAL_UNUSABLE) {
-        trial_make_small(trial);
-        result = tamed(c, trial, run_trial(c, trial));
-    }
-    progress->mended += result <= TRIAL_EXCUSED;
-    return result == TRIAL_UNUSABLE ? TRIAL_VOID : result;
-}
-
-static Judgement run_trials(Comparison *c, Arena *arena, Progress *progress)
-{
-    Trial *trial = &c->samples[THE_COUNTEREXAMPLE];
-    const u32 wanted = c->changed ? c->options.trials : MOST_SAMPLES;
-
-    progress->step_limit = c->setup.reference->has_loops
-                               ? MIN(1000 + 40ULL * c->setup.reference->sources.count, LARGEST_STEP_LIMIT)
-                               : UINT32_MAX;
-    while (progress->counted < wanted && progress->attempts < (u64)wanted * ATTEMPTS_PER_TRIAL + HOPELESS_AFTER) {
-        const u32 index = progress->attempts++;
-        trial_generate(trial, &c->setup.source, index);
-        /* What many lanes leave open, such as the order of their atomics, one lane does not. */
-        if (progress->excused > DEFINEDNESS_PROBES && !progress->has_seen_defined && index % 2)
-            trial_keep_one_lane(trial, &c->setup.source, trial->lane_choice % c->setup.source.lanes);
-        c->original->step_limit = progress->step_limit * (progress->usable && index % 32 == 16 ? 8 : 1);
-        const WaveStatus status = find_usable(c, trial, progress, index);
-        if (status == WAVE_UNSUPPORTED)
-            return unsupported_by(arena, c->original);
-        raise_step_limit(progress, status);
-        progress->usable += status == WAVE_ENDED;
-
-        TrialResult result = status == WAVE_ENDED ? TRIAL_SAME : TRIAL_UNUSABLE;
-        if (status == WAVE_ENDED && c->changed)
-            result = judge_and_mend(c, trial, progress);
-        if (result == TRIAL_UNSUPPORTED)
-            return unsupported_by(arena, c->changed);
-        if (result == TRIAL_FAILS) {
-            progress->counted++;
+        Outcome outcome = run_both(c, trial);
+        if (outcome.result == TRIAL_UNSUPPORTED)
+            return stopped_by(arena, outcome.stop == WAVE_UNSUPPORTED ? c->original : c->changed);
+        if (outcome.result == TRIAL_FAILS) {
+            c->samples[THE_COUNTEREXAMPLE] = *trial;
             return (Judgement){VERDICT_MISMATCH};
         }
-        progress->voided += result == TRIAL_VOID;
-        if (result == TRIAL_EXCUSED) {
-            progress->excused_by[c->difference.excuse]++;
-            progress->undefinedness =
-                progress->voided ? progress->undefinedness : excuse_of(c->difference.excuse)->text;
-        }
-        if (result <= TRIAL_EXCUSED)
-            note_counted(c, trial, progress, result);
-        if ((c->setup.reference->has_loops || progress->usable || progress->attempts >= HOPELESS_AFTER) &&
-            is_hopeless(c, progress))
-            break;
+        if (outcome_counts(&outcome) && c->sample_count < MOST_SAMPLES)
+            keep_sample(c, trial);
+        evidence_add(evidence, c, trial, &outcome);
+        if (source->learn)
+            source->learn(source, &outcome);
     }
-    return conclude(arena, progress);
 }
 
-static bool replays_failure(Comparison *c)
+static Judgement judge_by(Comparison *c, TrialSource *source, Arena *arena)
 {
-    Trial *trial = &c->samples[THE_COUNTEREXAMPLE];
-    return c->options.stored_trial && load_trial(c, c->options.stored_trial, trial) &&
-           run_trial(c, trial) == TRIAL_FAILS;
-}
+    Evidence evidence = {c->changed ? c->options.trials : MOST_SAMPLES};
+    Judgement judgement = run_trials(c, source, &evidence, arena);
 
-Judgement comparison_judge(Comparison *c, Arena *arena)
-{
-    const Function *original = c->setup.original, *changed = c->setup.changed;
-    Progress progress = {0};
-
-    if (original->failed_isel || (changed && changed->failed_isel))
-        return (Judgement){VERDICT_INCONCLUSIVE, "instruction selection failed"};
-    if (changed && changed->target.lanes != original->target.lanes)
-        return (Judgement){VERDICT_INCONCLUSIVE, "the two sides have different wave sizes"};
-
-    const Finding finding =
-        changed && !c->options.skips_legality ? legality_regression(original, changed) : (Finding){0};
-    if (finding.rule)
-        return (Judgement){
-            VERDICT_ILLEGAL,
-            arena_printf(arena, "%s: %s", rule_name(finding.rule), finding_message(arena, changed, finding)),
-            .line = finding.inst->line};
-    const bool is_replayed = changed && replays_failure(c);
-    Judgement judgement =
-        is_replayed ? (Judgement){VERDICT_MISMATCH, .is_replayed = true} : run_trials(c, arena, &progress);
-    judgement.trials = progress.counted;
-    for (ExcuseId id = 0; id < EXCUSE_COUNT; id++) {
-        if (progress.excused_by[id])
-            PUSH(arena, judgement.excuses, {excuse_of(id)->name, false, progress.excused_by[id]});
-        if (progress.voided_by[id])
-            PUSH(arena, judgement.excuses, {excuse_of(id)->name, true, progress.voided_by[id]});
-    }
-    if (changed) {
-        judgement.executed = count_executed(c->changed);
+    evidence_report(&evidence, arena, &judgement);
+    if (c->changed) {
+        judgement.executed = coverage_count(&c->coverage);
         judgement.instructions = c->changed->program->own_sources - 1;
     }
     if (judgement.verdict == VERDICT_MISMATCH) {
@@ -344,18 +140,61 @@ Judgement comparison_judge(Comparison *c, Arena *arena)
     return judgement;
 }
 
+/* A match here means that there is no verdict without trials. */
+static Judgement judge_without_trials(const Comparison *c, Arena *arena)
+{
+    const Function *original = c->setup.original, *changed = c->setup.changed;
+
+    if (original->failed_isel || (changed && changed->failed_isel))
+        return (Judgement){VERDICT_INCONCLUSIVE, "instruction selection failed"};
+    if (!changed)
+        return (Judgement){VERDICT_MATCH};
+    if (changed->target.lanes != original->target.lanes)
+        return (Judgement){VERDICT_INCONCLUSIVE, "the two sides have different wave sizes"};
+
+    const Finding finding = c->options.skips_legality ? (Finding){0} : legality_regression(original, changed);
+    if (finding.rule)
+        return (Judgement){
+            VERDICT_ILLEGAL,
+            arena_printf(arena, "%s: %s", rule_name(finding.rule), finding_message(arena, changed, finding)),
+            .line = finding.inst->line};
+    const Obstacle obstacle = find_obstacle(c->setup.reference, changed);
+    return obstacle.what ? unsupported(arena, obstacle, true) : (Judgement){VERDICT_MATCH};
+}
+
+Judgement comparison_judge(Comparison *c, Arena *arena)
+{
+    Judgement judgement = judge_without_trials(c, arena);
+
+    if (judgement.verdict != VERDICT_MATCH)
+        return judgement;
+    if (c->changed && c->options.stored_trial) {
+        judgement = judge_by(c, stored_source(&c->arena, &c->setup.domain, c->options.stored_trial, &c->given), arena);
+        judgement.is_replayed = true;
+        if (judgement.verdict == VERDICT_MISMATCH)
+            return judgement;
+    }
+    return judge_by(
+        c, c->options.source ? c->options.source(&c->arena, &c->setup) : random_source(&c->arena, &c->setup), arena);
+}
+
 u32 comparison_lanes(const Comparison *c) { return c->setup.reference->lanes; }
 
 u32 comparison_samples(const Comparison *c) { return c->sample_count; }
 
-bool comparison_watch(Comparison *c, bool changed, u32 sample, Hooks hooks)
+static bool is_watched_by(const Side *side, bool changed, const Observers *observers)
 {
-    side_free(c->watched[!changed]);
-    c->watched[!changed] = NULL;
-    Side *side = c->watched[changed] =
-        c->watched[changed] ? c->watched[changed] : new_side(c, !changed, (DecodeOptions){.is_watched = true});
+    return side && side->is_original != changed && side->given_observers == observers->count &&
+           !memcmp(side->observers.at, observers->at, observers->count * sizeof(Observer));
+}
 
-    side->hooks = hooks;
+bool comparison_watch(Comparison *c, bool changed, u32 sample, const Observers *observers)
+{
+    if (!is_watched_by(c->watched, changed, observers)) {
+        side_free(c->watched);
+        c->watched = new_side(c, changed ? RUN_NEW : RUN_ORIGINAL, observers);
+    }
+    Side *side = c->watched;
     if (sample == THE_COUNTEREXAMPLE || c->original->callees)
         run_original(c, &c->samples[sample]);
     else

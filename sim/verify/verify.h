@@ -15,6 +15,8 @@ typedef enum {
 
 enum { DEFAULT_TRIALS = 256 };
 
+struct Setup;
+
 typedef struct {
     u64 seed;
     u32 trials;
@@ -23,6 +25,7 @@ typedef struct {
     bool skips_explanation;        /* only the verdict is wanted */
     const Function *inputs_as_for; /* where set, trials are those that this function would get as the new code */
     const struct RowHandlers *rows;
+    struct TrialSource *(*source)(Arena *arena, const struct Setup *setup); /* NULL for random_source */
     const char *stored_trial; /* a counterexample's, to try before any other */
 } VerifyOptions;
 
@@ -78,8 +81,8 @@ enum { MOST_SAMPLES = 4, THE_COUNTEREXAMPLE = MOST_SAMPLES };
 u32 comparison_lanes(const Comparison *comparison);
 /* After judging: how many of the first trials were kept. */
 u32 comparison_samples(const Comparison *comparison);
-/* Runs one side again with a STEP_WATCH after each instruction. Returns whether it ended. */
-bool comparison_watch(Comparison *comparison, bool changed, u32 sample, Hooks hooks);
+/* Runs one side again for these observers. Returns whether it ended. */
+bool comparison_watch(Comparison *comparison, bool changed, u32 sample, const Observers *observers);
 
 Judgement verify(Arena *arena, const Function *original, const Function *changed, VerifyOptions options);
 const char *verdict_name(Verdict verdict);

@@ -3,6 +3,7 @@
 #include "sim/cli/progress.h"
 #include "sim/exec/grid.h"
 #include "sim/exec/rows.h"
+#include "sim/lower/program.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/kernels.h"
 
@@ -52,14 +53,15 @@ static double time_launch(Workload *work, const Function *function, const RowHan
                        sizeof pointers,
                        {buffers, COUNT(buffers)},
                        .threads = threads,
-                       .step_limit = UINT64_MAX};
+                       .step_limit = UINT64_MAX,
+                       .rows = level};
     double least = 1e9;
 
     for (u32 repeat = 0; repeat < REPEATS; repeat++) {
         Arena arena = {0};
         memset(work->out, 0, bytes);
         const double start = seconds_now();
-        Program *program = program_decode(function, (DecodeOptions){.is_launch = true, .rows = level});
+        Program *program = lower_alone(function);
         *instructions = grid_run(&arena, program, &grid).instructions;
         const double seconds = seconds_now() - start;
         least = MIN(least, seconds);

@@ -1,11 +1,10 @@
 /* Appends steps, hands out slots, and lands an instruction's writes. */
-#include "sim/exec/rows.h"
 #include "sim/lower/lower.h"
 
 enum {
     SCALARS_AT_A_TIME = 16, /* which keeps rows on cache lines */
     MOST_CONSTANT_ROWS = 512,
-    LONGEST_RETARGETED = 96, /* steps in an instruction; past that the search would be quadratic */
+    MOST_WRITES_COMPARED = 96, /* past that, the search for overlaps among them would take too long */
 };
 
 u32 new_slots(Lower *l, Shape shape, u32 count)
@@ -28,19 +27,20 @@ u32 new_slots(Lower *l, Shape shape, u32 count)
 /* A scalar temporary is two slots, so that it can serve as a lane mask. */
 Val new_temp(Lower *l, Shape shape)
 {
-    if (l->temps_used[shape] == l->temps[shape].count)
-        PUSH(&l->scratch, l->temps[shape], new_slots(l, shape, shape == ROW ? 1 : 2));
+    if (l->temps_used[shape] == l->temps[shape].count) {
+        const u32 count = shape == ROW ? 1 : 2, slot = new_slots(l, shape, count);
+        PUSH(&l->scratch, l->temps[shape], slot);
+        for (u32 i = 0; i < count; i++)
+            PUSH(l->arena, l->program->temporaries, slot + i);
+    }
     return (Val){{l->temps[shape].at[l->temps_used[shape]++]}, {(u8)shape}};
 }
 
 Step *emit_step(Lower *l, StepKind kind)
 {
     Program *program = l->program;
-    Handler *vectorised = program->rows->steps[kind];
 
-    PUSH(l->arena, program->steps,
-         {vectorised ? vectorised : plain_handler(kind), .mask = SLOT_ALL, .serial = program->sources.count - 1,
-          .kind = (u8)kind});
+    PUSH(l->arena, program->steps, {.mask = SLOT_ALL, .serial = program->sources.count - 1, .kind = (u8)kind});
     return &LAST(program->steps);
 }
 
@@ -70,7 +70,7 @@ Val row_constant(Lower *l, const u32 *values)
     if (!known) {
         known = arena_copy(&l->scratch, &(u32){new_slots(l, ROW, 1)}, sizeof *known);
         for (u32 lane = 0; lane < l->program->lanes; lane++)
-            PUSH(l->arena, l->program->presets, {*known + lane, values[lane]});
+            PUSH(l->arena, l->program->presets, {*known + lane, values[lane], !lane});
         names_add(&l->scratch, &l->constants, arena_copy(&l->scratch, values, size), size, known);
     }
     return (Val){{*known}, {ROW}};
@@ -92,7 +92,7 @@ u32 scalar_slot(Lower *l, Val word)
                                      : word.at[0];
 }
 
-static void emit_move(Lower *l, Val to, Val from, u32 mask)
+static Step *emit_move(Lower *l, Val to, Val from, u32 mask)
 {
     const bool spreads = to.shape[0] == ROW && from.shape[0] != ROW;
     const u32 source = from.shape[0] == CONSTANT ? scalar_slot(l, from) : from.at[0];
@@ -102,10 +102,8 @@ static void emit_move(Lower *l, Val to, Val from, u32 mask)
     step->src[0][0] = source;
     step->is_scalar = to.shape[0] != ROW;
     step->mask = step->is_scalar ? SLOT_ALL : mask;
-    if (!spreads) {
-        step->lane_function = LANE_mov;
-        step->run = step->is_scalar ? scalar_handler(LANE_mov) : l->program->rows->lanes[LANE_mov];
-    }
+    step->lane_function = spreads ? LANE_none : LANE_mov;
+    return step;
 }
 
 u32 row_slot(Lower *l, Val word)
@@ -182,11 +180,8 @@ Val emit(Lower *l, LaneId lane, Val a, Val b, Val c, u32 k)
         return result;
 
     u32 (*const slot_of)(Lower *, Val) = shape == ROW ? row_slot : scalar_slot;
-    Handler *of_scalar = shape == ROW && sources[0].shape[0] == SCALAR && takes_shortcuts(l)
-                             ? l->program->rows->shortcuts[lane].of_scalar
-                             : NULL;
     for (u32 i = 0; i < 3; i++) {
-        slots[i][0] = !i && of_scalar ? sources[i].at[0] : slot_of(l, low(sources[i]));
+        slots[i][0] = slot_of(l, low(sources[i]));
         slots[i][1] = slot_of(l, high(sources[i]));
     }
     result = new_temp(l, shape == ROW ? ROW : SCALAR);
@@ -199,7 +194,6 @@ Val emit(Lower *l, LaneId lane, Val a, Val b, Val c, u32 k)
     step->k = k;
     step->lane_function = (u16)lane;
     step->is_scalar = shape != ROW;
-    step->run = step->is_scalar ? scalar_handler(lane) : of_scalar ? of_scalar : l->program->rows->lanes[lane];
     return result;
 }
 
@@ -233,7 +227,8 @@ void unsupported(Lower *l, const char *format, ...)
 
 void queue_write(Lower *l, Val to, Val from)
 {
-    const Write write = {low(to), to.shape[0] == SCALAR ? uniform(l, low(from)) : low(from), l->exec};
+    const Write write = {low(to), to.shape[0] == SCALAR ? uniform(l, low(from)) : low(from), l->exec,
+                         l->writes_are_unread};
 
     for (u32 back = 1; back <= MIN(l->writes.count, 4U); back++) {
         if (l->writes.at[l->writes.count - back].to.at[0] == to.at[0]) {
@@ -252,108 +247,26 @@ Val pending_value(const Lower *l, Val word)
     return word;
 }
 
-static bool holds(const u32 *slots, u32 count, u32 slot)
+static bool is_overwritten(const Lower *l, Val word)
 {
-    for (u32 i = 0; i < count; i++)
-        if (slots[i] == slot)
+    if (word.shape[0] == CONSTANT)
+        return false;
+    if (l->writes.count > MOST_WRITES_COMPARED)
+        return true;
+    EACH(write, l->writes)
+        if (write->to.shape[0] != CONSTANT && write->to.at[0] == word.at[0])
             return true;
     return false;
 }
 
-static bool touches(const Step *step, u32 slot)
-{
-    const Access *access = step->data;
-
-    if (step->kind == STEP_MEMORY &&
-        (holds(access->base, 2, slot) || holds(access->address, 2, slot) ||
-         holds(access->data, MAX_ACCESS_WORDS, slot) || holds(access->result, MAX_ACCESS_WORDS, slot)))
-        return true;
-    if (step->kind > STEP_MEMORY && step->kind != STEP_ROUNDING)
-        return true;
-    return holds(step->dst, 2, slot) || holds(step->src[0], 2, slot) || holds(step->src[1], 2, slot) ||
-           holds(step->src[2], 2, slot) || slot - step->mask < 2;
-}
-
-/* Where the step names `slot` as its result, if the result may go elsewhere instead. */
-static u32 *result_field(Step *step, const Write *write)
-{
-    Access *access = (Access *)step->data;
-    u32 *results = step->kind == STEP_MEMORY ? access->result : step->dst;
-
-    if (step->kind > STEP_MEMORY || (write->to.shape[0] == ROW && step->mask != SLOT_ALL && step->mask != write->mask))
-        return NULL;
-    for (u32 i = 0; i < (step->kind == STEP_MEMORY ? MAX_ACCESS_WORDS : 2U); i++)
-        if (results[i] == write->from.at[0])
-            return step->kind == STEP_MEMORY && (access->atomic || (step->mask != write->mask && !step->is_scalar))
-                       ? NULL
-                       : &results[i];
-    return NULL;
-}
-
-static bool is_temp(const Lower *l, Val word)
-{
-    const Indexes *temps = &l->temps[word.shape[0]];
-    const u32 used = l->temps_used[word.shape[0]];
-    return holds(temps->at, used, word.at[0]) || (word.shape[0] == SCALAR && holds(temps->at, used, word.at[0] - 1));
-}
-
-static bool others_need(const Lower *l, const Write *write)
-{
-    EACH(other, l->writes) {
-        if (other == write || !other->to.shape[0])
-            continue;
-        const bool reads =
-            other->from.shape[0] && (other->from.at[0] == write->to.at[0] || other->from.at[0] == write->from.at[0]);
-        if (reads || (other->to.shape[0] == ROW && write->to.at[0] - other->mask < 2))
-            return true;
-    }
-    return false;
-}
-
-/* Has the step that computes a value write it to its register, which saves the move. */
-static bool retarget(Lower *l, const Write *write)
-{
-    Step *first = l->program->steps.at + l->first_step, *end = l->program->steps.at + l->program->steps.count,
-         *step = end;
-    const u32 from = write->from.at[0], to = write->to.at[0];
-    const bool is_row_write = write->to.shape[0] == ROW;
-    u32 *field = NULL;
-
-    if (write->from.shape[0] != write->to.shape[0] || !is_temp(l, write->from) || others_need(l, write))
-        return false;
-    while (step > first && !(field = result_field(--step, write))) {
-        const bool follows = !is_row_write && step->kind == STEP_LANES && !holds(step->dst, 2, from);
-        if (touches(step, to) || (touches(step, from) && !follows))
-            return false;
-    }
-    if (!field)
-        return false;
-    /* The step's other word would be masked too, and a later step may want all of it. */
-    for (const Step *later = step + 1; is_row_write && step->dst[1] && later < end; later++)
-        if (touches(later, step->dst[0]) || touches(later, step->dst[1]))
-            return false;
-    *field = to;
-    step->mask = is_row_write ? write->mask : step->mask;
-    while (++step < end)
-        for (u32 i = 0; i < 6; i++)
-            step->src[i / 2][i % 2] = step->src[i / 2][i % 2] == from ? to : step->src[i / 2][i % 2];
-    return true;
-}
-
+/* Binding removes most of these moves, by having the step that computes a value write it to its register. */
 void commit_writes(Lower *l)
 {
-    const bool is_short =
-        l->program->steps.count - l->first_step <= LONGEST_RETARGETED && l->writes.count <= LONGEST_RETARGETED;
-
     EACH(write, l->writes)
-        if ((write->from.shape[0] && write->from.at[0] == write->to.at[0]) || (is_short && retarget(l, write)))
-            write->to.shape[0] = CONSTANT;
-    /* A source that another of the writes replaces is set aside first. */
+        if (write->from.shape[0] != CONSTANT && write->from.at[0] == write->to.at[0])
+            write->to = write->from = NOTHING;
     EACH(write, l->writes) {
-        bool replaced = !is_short;
-        for (u32 i = 0; !replaced && i < l->writes.count; i++)
-            replaced = l->writes.at[i].to.shape[0] && l->writes.at[i].to.at[0] == write->from.at[0];
-        if (write->to.shape[0] && write->from.shape[0] && replaced) {
+        if (is_overwritten(l, write->from)) {
             const Val aside = new_temp(l, write->from.shape[0]);
             emit_move(l, aside, write->from, SLOT_ALL);
             write->from = aside;
@@ -363,7 +276,6 @@ void commit_writes(Lower *l)
     for (Shape shape = ROW; shape >= SCALAR; shape--)
         EACH(write, l->writes)
             if (write->to.shape[0] == shape)
-                emit_move(l, write->to, write->from, write->mask);
+                emit_move(l, write->to, write->from, write->mask)->is_unread = write->is_unread;
     l->writes.count = l->last_spread.scalar = 0;
-    l->first_step = l->program->steps.count;
 }

@@ -88,9 +88,7 @@ static Val uniform_word(Lower *l, Val word)
 {
     const Val first = first_lane(l, word);
 
-    /* A run with freedoms repeats a trial that has passed this check, and an undefined value may be taken as uniform.
-     */
-    if (word.shape[0] == ROW && l->options.is_original && !l->options.has_freedoms)
+    if (word.shape[0] == ROW)
         undefined_if(l, OP2(xor, word, first), EXCUSE_lanes_disagree);
     return first;
 }
@@ -101,27 +99,40 @@ Val uniform(Lower *l, Val value)
     return pair(lo, uniform_word(l, high(value)));
 }
 
-void stop_if(Lower *l, Val condition, WaveStatus status, const char *why)
+Step *emit_test(Lower *l, StepKind kind, Val condition)
 {
     if (never(condition))
-        return;
+        return NULL;
     const Val lanes = mask_of_lanes(l, low(condition));
     const u32 slots[] = {scalar_slot(l, low(lanes)), scalar_slot(l, high(lanes))};
-    Step *step = emit_step(l, STEP_CHECK);
+    Step *step = emit_step(l, kind);
     memcpy(step->src[0], slots, sizeof slots);
-    step->k = status;
-    step->data = why;
+    return step;
+}
+
+void stop_if(Lower *l, Val condition, StepKind kind, const char *why)
+{
+    Step *step = emit_test(l, kind, condition);
+
+    if (step)
+        step->text = why;
+}
+
+Step *stop_wave(Lower *l, StepKind kind)
+{
+    Step *step = emit_step(l, kind);
+
+    step->src[0][0] = SLOT_ALL;
+    step->src[0][1] = SLOT_ALL + 1;
+    return step;
 }
 
 void fault_if(Lower *l, Val condition, FaultId fault)
 {
-    if (never(condition) || l->options.is_launch)
-        return;
-    const Val lanes = mask_of_lanes(l, low(condition));
-    const u32 slots[] = {scalar_slot(l, low(lanes)), scalar_slot(l, high(lanes))};
-    Step *step = emit_step(l, STEP_FAULT);
-    memcpy(step->src[0], slots, sizeof slots);
-    step->k = fault;
+    Step *step = emit_test(l, STEP_FAULT, condition);
+
+    if (step)
+        step->fault = fault;
 }
 
 void write_exec(Lower *l, Val mask)

@@ -124,7 +124,7 @@ void release_registers(Lower *l, const Inst *inst)
     EACH_OPERAND(operand, inst) {
         Register *reg = register_of(l, operand);
         if (!reg || !reg->is_local || !reg->slots ||
-            reg->last_use != l->program->sources.count - l->routine->entry.serial)
+            reg->last_use != l->program->sources.count - l->routine->first_serial)
             continue;
         for (u32 word = 0; word < reg->words; word++)
             PUSH(&l->scratch, l->free_slots[reg->is_row ? ROW : SCALAR], reg->slots[word]);
@@ -190,7 +190,7 @@ Wide read_bits(Lower *l, const Operand *operand)
         return read_virtual(l, operand);
     case OPERAND_PHYSICAL:
         /* Allocation is free to put any value in such a register. */
-        if ((operand->flags & (IS_UNDEF | IS_DEF)) == IS_UNDEF && l->function->vregs.count && l->options.has_freedoms)
+        if ((operand->flags & (IS_UNDEF | IS_DEF)) == IS_UNDEF && l->function->vregs.count)
             return wide_undefined_if(l, read_physical(l, operand->phys), constant(1), EXCUSE_undef_operand);
         return read_physical(l, operand->phys);
     case OPERAND_FRAME:

@@ -31,7 +31,7 @@ static Val minimum_or_maximum(Lower *l, OperationId id, u32 bits, Val a, Val b)
     const bool quiets = id == OP_G_FMINNUM_IEEE || id == OP_G_FMAXNUM_IEEE;
     Val result = apply(l, float_lane(id), bits, a, b, NOTHING, quiets);
 
-    if (!l->options.has_freedoms || (id != OP_G_FMINNUM && id != OP_G_FMAXNUM))
+    if ((id != OP_G_FMINNUM && id != OP_G_FMAXNUM))
         return result;
     const Val both_zero = OP2(and, is_class(l, a, bits, CLASS_ZERO), is_class(l, b, bits, CLASS_ZERO));
     const Val signs_differ = OP2(xor, sign_bit_of(l, a, bits), sign_bit_of(l, b, bits));
@@ -61,13 +61,11 @@ static Wide exponent_of(Lower *l, Val value, u32 bits, u32 exponent_bits)
     const Wide word = wide(l, apply(l, LANE_frexp_exp_f16, bits, value, NOTHING, NOTHING, 0), 32);
     const Wide exponent = wide_resize(l, word, exponent_bits, EXTEND_SIGN);
 
-    if (!l->options.has_freedoms)
-        return exponent;
     return wide_undefined_if(l, exponent, is_class(l, value, bits, CLASS_INFINITE | CLASS_NAN),
                              EXCUSE_exponent_of_non_finite);
 }
 
-static bool may_approximate(const Lower *l) { return l->options.has_freedoms && float_flags(l) & FLAG_AFN; }
+static bool may_approximate(const Lower *l) { return float_flags(l) & FLAG_AFN; }
 
 static Val remainder_of(Lower *l, u32 bits, Val a, Val b)
 {
@@ -143,8 +141,6 @@ static Val poison_if_special(Lower *l, Val result, Val value, u32 bits, u16 flag
 
 Val with_value_flags(Lower *l, Val value, u32 bits, u16 flags)
 {
-    if (!l->options.has_freedoms)
-        return value;
     Val result = poison_if_special(l, value, value, bits, flags);
     if (flags & FLAG_NSZ)
         result =
@@ -158,7 +154,7 @@ static Val with_sign_of(Lower *l, Wide size, Wide sign)
 
     wide_place(l, signed_size, wide_slice(l, sign, MAX(sign.bits, 1U) - 1, 1), size.bits - 1);
     Val result = narrow(signed_size);
-    if (!l->options.has_freedoms || !is_float_width(sign.bits))
+    if (!is_float_width(sign.bits))
         return result;
     if (float_flags(l) & FLAG_NSZ)
         result = undefined_bits_if(l, result, 1ULL << (size.bits - 1), is_class(l, narrow(sign), sign.bits, CLASS_ZERO),
@@ -204,7 +200,7 @@ static Wide integer_from(Lower *l, OperationId id, Wide source, u32 bits)
         unsupported(l, "%s to more than 64 bits", l->inst->opcode->name);
     const LaneId lane = bits != 32 ? LANE_integer_from_f64 : is_signed ? LANE_i32_from_f64 : LANE_u32_from_f64;
     const Wide result = wide(l, emit(l, lane, exact, NOTHING, NOTHING, MIN(bits, 64U) * 2 + is_signed), bits);
-    if (!l->options.has_freedoms || id == OP_G_FPTOSI_SAT || id == OP_G_FPTOUI_SAT)
+    if (id == OP_G_FPTOSI_SAT || id == OP_G_FPTOUI_SAT)
         return result;
 
     const double limit = ldexp(1, (int)(bits - is_signed));
@@ -262,7 +258,7 @@ static void convert_element(Lower *l, OperationId id, const Wide *in, Wide *out)
         *out = wide(l, rounded_truncation(l, in[0], bits, word_of(in[1], 0).at[0]), bits);
     else
         *out = wide(l, resized_float(l, narrow(in[0]), in[0].bits, bits), bits);
-    if (l->options.has_freedoms && id == OP_G_UITOFP && l->inst->flags & FLAG_NNEG)
+    if (id == OP_G_UITOFP && l->inst->flags & FLAG_NNEG)
         *out = wide_poison_if(l, *out, sign_bit_of(l, narrow(in[0]), MIN(in[0].bits, 64U)), EXCUSE_nneg_flag);
 }
 

@@ -17,8 +17,6 @@ Wide wide_undefined_if(Lower *l, Wide value, Val condition, ExcuseId excuse)
 /* A word that no step computes, such as one that an extension adds or a mask clears, takes on poison all the same. */
 static Wide inheriting_poison(Lower *l, Wide result, const Wide *sources, u32 count)
 {
-    if (!l->options.has_freedoms)
-        return result;
     const Wide marked = wide_slice(l, result, 0, result.bits);
 
     for (u32 i = 0; i < words_for(result.bits); i++) {
@@ -84,7 +82,7 @@ void lower_freeze(Lower *l, const Inst *inst)
     const Wide value = source_at(l, 1), frozen = wide_zero(l, value.bits);
 
     for (u32 i = 0; i < words_for(value.bits); i++)
-        frozen.words[i] = l->options.has_freedoms ? OP1(freeze, value.words[i]) : value.words[i];
+        frozen.words[i] = OP1(freeze, value.words[i]);
     write_generic(l, inst->operands, frozen);
 }
 
@@ -96,9 +94,7 @@ static void assert_element(Lower *l, OperationId id, const Wide *in, Wide *out)
                               : wide_resize(l, wide_slice(l, in[0], 0, MIN(claim, in[0].bits)), in[0].bits,
                                             id == OP_G_ASSERT_SEXT ? EXTEND_SIGN : EXTEND_ZERO);
 
-    *out = l->options.has_freedoms ? wide_poison_if(l, in[0], wide_compare(l, in[0], LESS | GREATER, promised, false),
-                                                    EXCUSE_false_assertion)
-                                   : in[0];
+    *out = wide_poison_if(l, in[0], wide_compare(l, in[0], LESS | GREATER, promised, false), EXCUSE_false_assertion);
 }
 
 void lower_assertion(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, assert_element); }
@@ -159,8 +155,6 @@ static Val element_index(Lower *l, Wide index)
 
 static Wide poison_past_end(Lower *l, Wide result, Val index, Llt vector)
 {
-    if (!l->options.has_freedoms)
-        return result;
     return wide_poison_if(l, result, COMPARE(u64, index, EQUAL | GREATER, constant(llt_elements(vector))),
                           EXCUSE_element_index);
 }

@@ -36,8 +36,7 @@ static Wide exact_result(Lower *l, OperationId id, Wide a, Wide b, bool is_signe
     return id == OP_G_MUL ? wide_multiply(l, x, y) : wide_add(l, x, y, id == OP_G_SUB);
 }
 
-/* Whether the instruction has the flag, in a run that follows what flags leave open. */
-static bool promises(const Lower *l, u16 flag) { return l->options.has_freedoms && l->inst->flags & flag; }
+static bool promises(const Lower *l, u16 flag) { return l->inst->flags & flag; }
 
 static Wide with_wrap_flags(Lower *l, OperationId id, Wide result, Wide a, Wide b)
 {
@@ -50,10 +49,8 @@ static Wide with_wrap_flags(Lower *l, OperationId id, Wide result, Wide a, Wide 
 
 static Wide poison_if_too_far(Lower *l, Wide result, Wide amount)
 {
-    return l->options.has_freedoms
-               ? wide_poison_if(l, result, wide_compare(l, amount, EQUAL | GREATER, number(l, result.bits, 32), false),
-                                EXCUSE_shift_amount)
-               : result;
+    return wide_poison_if(l, result, wide_compare(l, amount, EQUAL | GREATER, number(l, result.bits, 32), false),
+                          EXCUSE_shift_amount);
 }
 
 static Wide shift(Lower *l, OperationId id, Wide a, Wide b)
@@ -101,10 +98,9 @@ static void divide(Lower *l, OperationId id, Wide a, Wide b, Wide *out)
 
     if (a.bits > 64)
         unsupported(l, "%s of more than 64 bits", l->inst->opcode->name);
-    if (checks_behaviour(l))
-        undefined_if(l, is_zero(l, b), EXCUSE_division_by_zero);
+    undefined_if(l, is_zero(l, b), EXCUSE_division_by_zero);
     /* A choice, because a poison dividend does no harm with any other divisor. */
-    if (checks_behaviour(l) && is_signed)
+    if (is_signed)
         undefined_if(l,
                      OP3(select, wide_compare(l, a, EQUAL, most_negative(l, a.bits), false), NOTHING,
                          differs(l, b, all_ones(l, a.bits))),
@@ -187,8 +183,6 @@ static Wide extracted_field(Lower *l, const Wide *in, bool is_signed)
     const Wide field = wide_select(l, width, wide_shift(l, at_top, spare, is_signed ? SHIFT_ARITHMETIC : SHIFT_RIGHT),
                                    number(l, 0, bits));
 
-    if (!l->options.has_freedoms)
-        return field;
     const u32 sum_bits = MAX(in[1].bits, in[2].bits) + 1;
     const Wide end = wide_add(l, extended(l, in[1], sum_bits, false), extended(l, in[2], sum_bits, false), false);
     const Val too_far = wide_compare(l, end, GREATER, number(l, bits, 32), false);
@@ -207,7 +201,7 @@ static Wide count_bits(Lower *l, OperationId id, Wide value, u32 bits)
     const bool is_hardware = id == OP_G_AMDGPU_FFBH_U32 || id == OP_G_AMDGPU_FFBL_B32;
     const bool from_top = id == OP_G_CTLZ || id == OP_G_CTLZ_ZERO_UNDEF || id == OP_G_AMDGPU_FFBH_U32;
     count = zeros_before_first_one(l, value, from_top, is_hardware ? ~0U : value.bits);
-    if (l->options.has_freedoms && (id == OP_G_CTLZ_ZERO_UNDEF || id == OP_G_CTTZ_ZERO_UNDEF))
+    if ((id == OP_G_CTLZ_ZERO_UNDEF || id == OP_G_CTTZ_ZERO_UNDEF))
         return wide_poison_if(l, wide(l, count, bits), is_zero(l, value), EXCUSE_count_of_zero);
     return wide(l, count, bits);
 }
@@ -247,8 +241,7 @@ static Wide compare(Lower *l, const Wide *in)
     const u32 predicate = word_of(in[0], 0).at[0];
     Val result = wide_compare(l, in[1], predicate & 7, in[2], predicate & PREDICATE_SIGNED);
 
-    if (l->options.has_freedoms)
-        result = undefined_bits_if(l, result, 1, object_is_at_null(l, in), EXCUSE_object_at_null);
+    result = undefined_bits_if(l, result, 1, object_is_at_null(l, in), EXCUSE_object_at_null);
     if (promises(l, FLAG_SAMESIGN) && in[1].bits && in[2].bits)
         result = poison_if(l, result, OP2(xor, sign_of(l, in[1]), sign_of(l, in[2])), EXCUSE_samesign_flag);
     return truth(l, low(result));
@@ -259,9 +252,8 @@ static Wide truncation(Lower *l, Wide value, u32 bits)
     const Operand *to = operand_at(l, 0);
     Wide result = extended(l, value, bits, false);
 
-    /* No instruction does this, so such code has no meaning to keep. */
-    if (l->options.is_original && to->kind == OPERAND_VIRTUAL && l->function->vregs.at[to->index].bank == BANK_VCC)
-        unsupported(l, "G_TRUNC to a lane mask");
+    if (to->kind == OPERAND_VIRTUAL && l->function->vregs.at[to->index].bank == BANK_VCC)
+        stop_wave(l, STEP_UNSELECTABLE)->text = "G_TRUNC to a lane mask";
     for (u32 is_signed = 0; is_signed < 2; is_signed++)
         if (promises(l, is_signed ? FLAG_NSW : FLAG_NUW))
             result = wide_poison_if(l, result, overflows(l, value, bits, is_signed), EXCUSE_wrap_flag);

@@ -409,10 +409,8 @@ static void lower_matrix_intrinsic(Lower *l, const Inst *inst)
     }
     const Wide a = argument(l, has_signs), b = argument(l, has_signs ? 3 : 1), c = argument(l, has_signs ? 4 : 2);
     Wide sums = multiply_matrices(l, product, a, b, c, is_sparse ? value(l, 3) : NOTHING);
-    if (l->options.has_freedoms) {
-        const Val lanes_off = mask_op(l, LANE_xor, exec_mask(l), constant(target_all_lanes(l->target)));
-        sums = wide_undefined_if(l, sums, any_set(l, lanes_off), EXCUSE_matrix_lanes_off);
-    }
+    const Val lanes_off = mask_op(l, LANE_xor, exec_mask(l), constant(target_all_lanes(l->target)));
+    sums = wide_undefined_if(l, sums, any_set(l, lanes_off), EXCUSE_matrix_lanes_off);
     write_generic(l, inst->operands, sums);
 }
 
@@ -566,8 +564,7 @@ void lower_intrinsic(Lower *l, const Inst *inst)
     if (equals(rest, "donothing") || equals(rest, "sideeffect"))
         return;
     if (equals(rest, "assume")) {
-        if (checks_behaviour(l))
-            undefined_if(l, COMPARE(u32, value(l, 0), EQUAL, NOTHING), EXCUSE_false_assumption);
+        undefined_if(l, COMPARE(u32, value(l, 0), EQUAL, NOTHING), EXCUSE_false_assumption);
         return;
     }
     if (skip_prefix(&rest, "amdgcn.")) {

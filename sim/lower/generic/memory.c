@@ -62,7 +62,7 @@ void lower_generic_load(Lower *l, const Inst *inst)
     if (bits < llt_bits(type))
         value = resized_elements(l, value, elements_in_memory(l, type), llt_bits(type), extension);
     /* Only a store of the same odd size may have written it, and that clears the padding. */
-    if (bits % 8 && l->options.has_freedoms)
+    if (bits % 8)
         value =
             wide_poison_if(l, value, word_of(wide_slice(l, bytes, bits, bytes.bits - bits), 0), EXCUSE_load_padding);
     write_generic(l, inst->operands, value);
@@ -153,21 +153,18 @@ void lower_block_move(Lower *l, const Inst *inst)
         is_fill};
     u32 slots[3][2];
 
-    if (l->options.is_original) {
-        const Val gap = OP2(sub_u64, to.address, from.address), apart = OP2(min_u64, gap, OP2(sub_u64, NOTHING, gap));
-        undefined_if(l, OP2(and, to.address, constant(to.align - 1)), EXCUSE_misaligned_access);
-        undefined_if(l, OP2(and, from.address, constant(is_fill ? 0 : MAX(source.align, 1U) - 1)),
-                     EXCUSE_misaligned_access);
-        /* The translator cuts a length down to the narrower pointer. */
-        const Register *length = register_of(l, operand_at(l, 2));
-        if (length && length->def_count == 1 && inst_is(length->def, OP_G_TRUNC) && length->def->count > 1)
-            undefined_if(l, word_of(read_generic(l, &length->def->operands[1]), 1), EXCUSE_wrapping_access);
-        undefined_if(l, OP2(or, wraps(l, to, operands[2]), is_fill ? NOTHING : wraps(l, from, operands[2])),
-                     EXCUSE_wrapping_access);
-        if (!is_fill && !inst_is(inst, OP_G_MEMMOVE) && MAX(to.space, MEMORY_FLAT) == MAX(from.space, MEMORY_FLAT))
-            undefined_if(l, OP2(and, COMPARE(u64, apart, LESS, operands[2]), any_set(l, apart)),
-                         EXCUSE_overlapping_copy);
-    }
+    const Val gap = OP2(sub_u64, to.address, from.address), apart = OP2(min_u64, gap, OP2(sub_u64, NOTHING, gap));
+    undefined_if(l, OP2(and, to.address, constant(to.align - 1)), EXCUSE_misaligned_access);
+    undefined_if(l, OP2(and, from.address, constant(is_fill ? 0 : MAX(source.align, 1U) - 1)),
+                 EXCUSE_misaligned_access);
+    /* The translator cuts a length down to the narrower pointer. */
+    const Register *length = register_of(l, operand_at(l, 2));
+    if (length && length->def_count == 1 && inst_is(length->def, OP_G_TRUNC) && length->def->count > 1)
+        undefined_if(l, word_of(read_generic(l, &length->def->operands[1]), 1), EXCUSE_wrapping_access);
+    undefined_if(l, OP2(or, wraps(l, to, operands[2]), is_fill ? NOTHING : wraps(l, from, operands[2])),
+                 EXCUSE_wrapping_access);
+    if (!is_fill && !inst_is(inst, OP_G_MEMMOVE) && MAX(to.space, MEMORY_FLAT) == MAX(from.space, MEMORY_FLAT))
+        undefined_if(l, OP2(and, COMPARE(u64, apart, LESS, operands[2]), any_set(l, apart)), EXCUSE_overlapping_copy);
     for (u32 i = 0; i < 3; i++) {
         slots[i][0] = row_slot(l, low(operands[i]));
         slots[i][1] = row_slot(l, high(operands[i]));
@@ -175,7 +172,7 @@ void lower_block_move(Lower *l, const Inst *inst)
     Step *step = emit_step(l, STEP_BLOCK_MOVE);
     memcpy(step->src, slots, sizeof slots);
     step->mask = l->exec;
-    step->data = arena_copy(l->arena, &move, sizeof move);
+    step->move = arena_copy(l->arena, &move, sizeof move);
     l->program->has_stores = l->program->has_block_moves = true;
 }
 

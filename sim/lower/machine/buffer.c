@@ -35,11 +35,9 @@ static Val layout_of(Lower *l, Buffer buffer)
         kind = DESCRIPTOR_GFX11;
     const Val layout =
         emit(l, LANE_buffer_layout, word_of(buffer.descriptor, 1), word_of(buffer.descriptor, 3), NOTHING, kind);
-    if (l->options.is_launch)
-        stop_if(l, OP2(lshr, layout, constant(LAYOUT_ELEMENT_LOG)), WAVE_UNSUPPORTED, "a swizzled buffer");
-    else
-        fault_if(l, OP2(lshr, layout, constant(buffer.is_swizzled ? LAYOUT_ADDS_LANE : LAYOUT_ELEMENT_LOG)),
-                 FAULT_rearranging_descriptor);
+    stop_if(l, OP2(lshr, layout, constant(LAYOUT_ELEMENT_LOG)), STEP_STAND_IN, "a swizzled buffer");
+    fault_if(l, OP2(lshr, layout, constant(buffer.is_swizzled ? LAYOUT_ADDS_LANE : LAYOUT_ELEMENT_LOG)),
+             FAULT_rearranging_descriptor);
     return layout;
 }
 
@@ -121,9 +119,8 @@ Val buffer_atomic(Lower *l, Buffer buffer, LaneId lane, u32 bytes, Val data, Val
     address.is_unordered = is_row(address.base);
     const Val old = choose(l, inside, atomic_at(l, address, lane, bytes, data, second), NOTHING);
     /* LLVM combines the lanes' atomics on the assumption that they land. */
-    return inst_is_generic(l->inst) && l->options.has_freedoms
-               ? poison_if(l, old, OP2(xor, inside, constant(1)), EXCUSE_atomic_out_of_bounds)
-               : old;
+    return inst_is_generic(l->inst) ? poison_if(l, old, OP2(xor, inside, constant(1)), EXCUSE_atomic_out_of_bounds)
+                                    : old;
 }
 
 Wide scalar_buffer_load(Lower *l, Wide descriptor, Val offset, u32 bytes)
@@ -159,8 +156,8 @@ static DataFormat decode_format(Lower *l, u32 format)
     u32 first = 1;
 
     if (format == FORMAT_OF_DESCRIPTOR) {
-        if (l->options.is_launch)
-            unsupported(l, "%s with the descriptor's format", l->inst->opcode->name);
+        stop_wave(l, STEP_STAND_IN)->text =
+            arena_printf(l->arena, "%s with the descriptor's format", l->inst->opcode->name);
         return (DataFormat){4, 32, FLOAT};
     }
     if (!target_has(l->target, HAS_GFX10) && separate[format % 16].components)

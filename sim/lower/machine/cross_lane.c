@@ -199,6 +199,7 @@ Val forward_permute(Lower *l, Val address, Val word)
     step->src[0][0] = from;
     step->src[1][0] = to;
     step->src[2][0] = l->exec;
+    step->src[2][1] = l->exec + 1;
     return result;
 }
 
@@ -306,7 +307,7 @@ Wide multiply_matrices(Lower *l, MatrixProduct product, Wide a, Wide b, Wide c, 
         product.c[i] = row_slot(l, word_of(c, i));
         product.result[i] = (result.words[i] = new_temp(l, ROW)).at[0];
     }
-    emit_step(l, STEP_MATRIX)->data = arena_copy(l->arena, &product, sizeof product);
+    emit_step(l, STEP_MATRIX)->product = arena_copy(l->arena, &product, sizeof product);
     return result;
 }
 

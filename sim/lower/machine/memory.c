@@ -1,6 +1,5 @@
 /* Memory steps, and the machine instructions that address memory directly: global, flat, scratch, LDS and scalar. */
 #include "isa/mir/query.h"
-#include "sim/exec/rows.h"
 #include "sim/lower/lower.h"
 
 LaneId atomic_lane(OperationId id)
@@ -24,12 +23,10 @@ static u32 needed_align(const Lower *l, Address address, u32 bytes)
 {
     const Operation *row = l->inst->opcode->row;
     const bool is_gfx9 = target_has(l->target, HAS_GFX9);
-    /* Both sides run on one machine, though only one file may name its triple. */
-    const bool is_lenient = l->target.unaligned_access || (l->options.peer && l->options.peer->target.unaligned_access);
-    const bool allows_any =
-        (is_lenient && (address.space <= MEMORY_FLAT || is_gfx9)) || (address.space == MEMORY_PRIVATE && is_gfx9);
+    const bool allows_any = (l->layout->allows_misalignment && (address.space <= MEMORY_FLAT || is_gfx9)) ||
+                            (address.space == MEMORY_PRIVATE && is_gfx9);
 
-    if (l->options.is_launch || (row->family != FAMILY_VMEM && row->family != FAMILY_DS) || address.is_bounded)
+    if ((row->family != FAMILY_VMEM && row->family != FAMILY_DS) || address.is_bounded)
         return 0;
     if ((row->access & ATOMIC) == ATOMIC)
         return bytes;
@@ -50,8 +47,7 @@ static bool loads_for_nothing(const Lower *l)
 static bool sets_up_scratch(const Lower *l, const MemoryOperand *memory)
 {
     return l->function->is_entry && l->routine->frame_is_lowered && memory->is_invariant && !l->block->index &&
-           l->inst->opcode->row->family == FAMILY_SMEM && l->options.peer &&
-           !function_frame_is_lowered(l->options.peer);
+           l->inst->opcode->row->family == FAMILY_SMEM;
 }
 
 static void describe_access(Lower *l, Access *access, const MemoryOperand *memory)
@@ -61,7 +57,7 @@ static void describe_access(Lower *l, Access *access, const MemoryOperand *memor
     access->is_synchronised = memory->order;
     access->is_volatile = memory->is_volatile;
     access->order = memory->is_for_one_thread ? memory->order & ORDER_ATOMIC : memory->order;
-    access->is_harmless |= memory->is_dereferenceable && l->options.peer_dereferences;
+    access->is_dereferenceable = memory->is_dereferenceable;
     access->reads_runtime_table = memory->is_dereferenceable && sets_up_scratch(l, memory);
     l->program->has_ordered_accesses |= memory->order || memory->is_volatile;
     l->program->has_dereferenceable_loads |= memory->is_dereferenceable;
@@ -71,7 +67,7 @@ static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
 {
     const MemoryOperand *memory = l->inst->memory;
     u32 (*const slot_of)(Lower *, Val) = address.is_scalar ? scalar_slot : row_slot;
-    const bool is_held_to_alignment = l->options.is_original && !done;
+    const bool is_held_to_alignment = !done;
     const bool is_null = is_constant(address.address) && !constant_value(address.address);
     Access *access = NEW(l->arena, Access, 1);
 
@@ -91,7 +87,6 @@ static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
         .needed_align = needed_align(l, address, bytes),
         .space = (u8)address.space,
         .is_bounded = address.is_bounded,
-        .is_harmless = address.is_bounded,
         .is_unused = loads_for_nothing(l),
     };
     if (memory)
@@ -105,17 +100,11 @@ static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
 
 static void emit_access(Lower *l, Address address, const Access *access)
 {
-    const bool is_plain =
-        !access->atomic && access->bytes % 4 == 0 && access->space != MEMORY_PRIVATE && access->space != MEMORY_GDS;
     Step *step = emit_step(l, STEP_MEMORY);
 
-    step->data = access;
+    step->access = access;
     step->mask = address.mask ? address.mask : l->exec;
     step->is_scalar = address.is_scalar;
-    if (l->options.is_launch && is_plain && !address.is_scalar)
-        step->run = l->program->rows->mapped_access;
-    else if (l->options.is_launch && is_plain && access->space == MEMORY_GLOBAL && !access->stores)
-        step->run = run_mapped_scalar_load;
     l->program->has_stores |= access->stores;
     l->program->has_global_atomics |= access->atomic && access->space <= MEMORY_FLAT;
 }
@@ -239,7 +228,6 @@ static void write_loaded(Lower *l, const Inst *inst, Wide value)
 static bool addresses_scratch(const Lower *l, const Inst *inst)
 {
     const Operand *descriptor = inst_operand(inst, ROLE_RSRC), *address = inst_operand(inst, ROLE_VADDR);
-    const Function *peer = l->options.peer;
 
     if ((address && address->kind == OPERAND_FRAME) || (inst->memory && inst->memory->space == SPACE_PRIVATE))
         return true;
@@ -247,7 +235,7 @@ static bool addresses_scratch(const Lower *l, const Inst *inst)
         inst->opcode->segment == SEGMENT_TBUFFER)
         return false;
     return descriptor->phys.unit == UNIT_PRIVATE_RSRC || phys_equal(descriptor->phys, l->function->scratch_rsrc) ||
-           (peer && phys_equal(descriptor->phys, peer->scratch_rsrc));
+           phys_equal(descriptor->phys, l->layout->other_scratch_descriptor);
 }
 
 static Buffer buffer_of(Lower *l, const Inst *inst)
@@ -337,7 +325,7 @@ void lower_vmem(Lower *l, const Inst *inst)
 
 static void check_lds_limit(Lower *l, Address address)
 {
-    if (target_has(l->target, HAS_GFX9) || l->options.is_launch || address.space != MEMORY_LDS)
+    if (target_has(l->target, HAS_GFX9) || address.space != MEMORY_LDS)
         return;
     const Val limit = read_unit(l, UNIT_M0), at = OP2(add, address.address, constant((u32)address.offset));
     fault_if(l, OP2(and, COMPARE(u32, at, EQUAL | GREATER, limit), COMPARE(u32, limit, LESS, constant(UINT32_MAX))),

@@ -44,10 +44,9 @@ void copy_register(Lower *l, const Operand *to, const Operand *from)
     const bool to_truth = target && (target->is_mask || target->is_lane_bool),
                from_truth = source && (source->is_mask || source->is_lane_bool);
 
-    /* No instruction does this, so such code has no meaning to keep. */
-    if (l->options.is_original && source && source->is_mask && target && !to_truth &&
-        l->function->vregs.at[to->index].type.bits == 1 && operand_files(l->function, to))
-        unsupported(l, "a copy of a lane mask to an s1 of another bank");
+    if (source && source->is_mask && target && !to_truth && l->function->vregs.at[to->index].type.bits == 1 &&
+        operand_files(l->function, to))
+        stop_wave(l, STEP_UNSELECTABLE)->text = "a copy of a lane mask to an s1 of another bank";
     if (operand_covers(to, UNIT_SCC))
         copy_to_scc(l, from);
     else if (operand_covers(from, UNIT_SCC) && is_dag_truth_value(l, to))
@@ -209,10 +208,8 @@ void lower_get_pc(Lower *l, const Inst *inst)
 
 void lower_static_lds_size(Lower *l, const Inst *inst)
 {
-    const Function *peer = l->options.peer;
-
     (void)inst;
-    write_value(l, operand_at(l, 0), constant(MAX(l->program->function->lds_size, peer ? peer->lds_size : 0)));
+    write_value(l, operand_at(l, 0), constant(l->layout->static_lds_size));
 }
 
 void lower_scalar_spill(Lower *l, const Inst *inst)
@@ -296,8 +293,6 @@ static Wide read_tuple(Lower *l, Wide tuple, u32 first, Val index, u32 bits)
     const Val word = OP2(add, index, constant(first));
     const Wide element = indexed_element(l, tuple, bits, OP2(lshr, word, constant(bits / 64)));
 
-    if (!l->options.has_freedoms)
-        return element;
     return wide_undefined_if(l, element, strays(l, word, tuple, bits), EXCUSE_read_outside_tuple);
 }
 
@@ -305,8 +300,7 @@ static Wide written_tuple(Lower *l, Wide tuple, u32 first, Val index, Wide eleme
 {
     const Val word = OP2(add, index, constant(first));
 
-    if (l->options.is_original)
-        undefined_if(l, strays(l, word, tuple, element.bits), EXCUSE_write_outside_tuple);
+    undefined_if(l, strays(l, word, tuple, element.bits), EXCUSE_write_outside_tuple);
     return with_indexed_element(l, tuple, element, OP2(lshr, word, constant(element.bits / 64)));
 }
 

@@ -39,7 +39,7 @@ void lower_salu(Lower *l, const Inst *inst)
                      : row->traits & READS_SCC ? narrow(read_old(l, operand_at(l, 0)))
                                                : NOTHING;
 
-    const bool sets_scc = row->traits & WRITES_SCC && scc_is_read_later(l, inst);
+    const bool sets_scc = row->traits & WRITES_SCC;
     Val scc = sets_scc && semantics[opcode->id].scc
                   ? emit(l, semantics[opcode->id].scc, sources[0], sources[1], sources[2], k)
                   : NOTHING;
@@ -48,8 +48,11 @@ void lower_salu(Lower *l, const Inst *inst)
                              : NOTHING;
 
     result = row->result == T_I64 ? result : low(result);
-    if (sets_scc)
+    if (sets_scc) {
+        l->writes_are_unread = !scc_is_read_later(l, inst);
         write_unit(l, UNIT_SCC, semantics[opcode->id].scc ? scc : any_set(l, result));
+        l->writes_are_unread = false;
+    }
     if (row->result) {
         const Register *reg = register_of(l, operand_at(l, 0));
         (reg && reg->is_lane_bool ? write_mask : write_value)(l, operand_at(l, 0), saves_exec && !k ? exec : result);
@@ -87,7 +90,7 @@ void lower_set_mode(Lower *l, const Inst *inst)
                                 field.offset, field.bits);
 
     if (field.offset + field.bits > MODE_DX10_CLAMP && field.offset <= MODE_IEEE)
-        stop_if(l, OP2(and, OP2(xor, old, mode), constant(3U << MODE_DX10_CLAMP)), WAVE_UNSUPPORTED,
+        stop_if(l, OP2(and, OP2(xor, old, mode), constant(3U << MODE_DX10_CLAMP)), STEP_UNSUPPORTED,
                 "a change of MODE's IEEE or clamp bit");
     write_unit(l, UNIT_MODE, mode);
 }

@@ -30,7 +30,7 @@ void note_scratch_descriptor(Lower *l)
     const PhysReg given = descriptor_at_entry(routine);
     const PhysReg wave_offset = routine->function->arguments[ARG_WAVE_OFFSET].reg;
 
-    if (l->options.is_launch || l->target.flat_scratch || given.bits != 128 || !names_a_descriptor(routine->function))
+    if (l->target.flat_scratch || given.bits != 128 || !names_a_descriptor(routine->function))
         return;
     routine->scratch_descriptor = wide_zero(l, 128);
     for (u32 i = 0; i < DESCRIPTOR_WORDS; i++) {
@@ -58,8 +58,6 @@ void check_scratch_descriptor(Lower *l, const Operand *descriptor)
 
 void check_scratch_address(Lower *l, Val scalar, Val vector, i64 offset)
 {
-    if (l->options.is_launch)
-        return;
     const Val fixed = OP2(add, scalar, constant((u32)offset));
     const bool has_both = !never(scalar) && !never(vector);
 

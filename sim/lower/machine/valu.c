@@ -333,27 +333,33 @@ static void write_lane_flags(Lower *l, const Inst *inst, Val flags)
         write_exec(l, mask);
 }
 
+static bool carry_is_unread(const Lower *l, const Inst *inst)
+{
+    const Operand *carry = inst_operand(inst, ROLE_SDST);
+    const Register *reg = carry ? register_of(l, carry) : NULL;
+
+    return reg && reg->is_local && reg->last_use == l->program->sources.count - l->routine->first_serial;
+}
+
 static Val plain_result(Lower *l, const Inst *inst, Val *enabled)
 {
     const Opcode *opcode = inst->opcode;
-    const Operand vcc = vcc_operand(l), *carry_to = inst_operand(inst, ROLE_SDST);
-    const Register *carry_register = carry_to ? register_of(l, carry_to) : NULL;
-    const bool drops_carry =
-        carry_to && (operand_covers(carry_to, UNIT_NULL) ||
-                     (carry_register && carry_register->is_local && !l->options.is_watched &&
-                      carry_register->last_use == l->program->sources.count - l->routine->entry.serial));
+    const Operand vcc = vcc_operand(l);
     Val carry = NOTHING;
     Computation computation = {opcode->id, .k = inst_field(inst, ROLE_TRUTH_TABLE) & 0xff,
                                .clamps = inst_field(inst, ROLE_CLAMP),
-                               .carry = opcode->traits & CARRY_OUT && !drops_carry ? &carry : NULL};
+                               .carry = opcode->traits & CARRY_OUT ? &carry : NULL};
 
     for (u32 i = 0; i < 3 && opcode->row->sources[i]; i++)
         computation.sources[i] = read_source(l, inst, i, enabled);
     if (opcode->traits & READS_VCC)
         computation.condition = read_lane_bits(l, &vcc);
     const Val result = with_output_modifiers(l, inst, compute_row(l, computation), opcode->row->result);
-    if (computation.carry)
+    if (computation.carry) {
+        l->writes_are_unread = carry_is_unread(l, inst);
         write_lane_flags(l, inst, is_constant(*enabled) ? carry : OP2(and, carry, *enabled));
+        l->writes_are_unread = false;
+    }
     return opcode->traits & VOPC ? result : placed_result(l, inst, result);
 }
 

@@ -1,5 +1,6 @@
 /* A trial as JSON: its launch, and every nonzero value that the two sides read. docs/database.md has the format. */
-#include "sim/verify/comparison.h"
+#include "sim/inputs/given.h"
+#include "sim/inputs/source.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -36,26 +37,19 @@ static json_t *triple_json(const u32 *values)
     return json_pack("[III]", (json_int_t)values[0], (json_int_t)values[1], (json_int_t)values[2]);
 }
 
-const char *store_trial(Comparison *c, Arena *arena)
+const char *trial_json(Arena *arena, const Trial *trial)
 {
-    Trial *trial = &c->samples[THE_COUNTEREXAMPLE];
+    const LineTable *lines = &trial->generator.given->lines;
 
-    c->given.lines.line_size = sizeof(GivenLine);
-    c->given.is_recording = true;
-    trial->generator.given = &c->given;
-    const bool fails = run_trial(c, trial) == TRIAL_FAILS;
-    c->given.is_recording = false;
-    if (!fails || c->given.lines.count > MOST_STORED_LINES) {
-        trial->generator.given = NULL;
+    if (lines->count > MOST_STORED_LINES)
         return NULL;
-    }
     json_t *json = json_pack(
         "{so so so so sI sI sI sI sI sI sI sI so}", "exec", hex(trial->exec), "grid", triple_json(trial->geometry.grid),
         "block", triple_json(trial->geometry.block), "group", triple_json(trial->group), "wave",
         (json_int_t)trial->wave, "frame", (json_int_t)trial->frame_step * STACK_ALIGN, "undefined",
         (json_int_t)trial->undef, "followed_lane", (json_int_t)trial->lane_choice, "window",
         (json_int_t)trial->window_choice, "callees", (json_int_t)trial->callees, "tamed", (json_int_t)trial->tamed,
-        "step_limit", (json_int_t)c->original->step_limit, "values", values_json(&c->given.lines));
+        "step_limit", (json_int_t)trial->step_limit, "values", values_json(lines));
     char *dumped = json_dumps(json, JSON_COMPACT);
     const char *text = dumped ? arena_printf(arena, "%s", dumped) : NULL;
     free(dumped);
@@ -91,25 +85,24 @@ static void load_triple(const json_t *object, const char *key, u32 *values)
         values[axis] = (u32)json_integer_value(json_array_get(json_object_get(object, key), axis));
 }
 
-static bool can_be_launched(const Trial *trial, const TrialSource *source)
+static bool can_be_launched(const Trial *trial, const InputDomain *domain)
 {
     const u32 *block = trial->geometry.block;
 
     if (block[0] > LARGEST_BLOCK || block[1] > LARGEST_BLOCK || block[2] > LARGEST_BLOCK)
         return false;
     const u32 items = block_items(&trial->geometry);
-    return items && items <= LARGEST_BLOCK && (u64)trial->wave * source->lanes < items &&
-           !(source->runs_whole_group && trial->wave) &&
-           trial->exec & low_bits(source->is_kernel ? 1 : source->lanes) && trial->callees <= CALLEES_IDLE;
+    return items && items <= LARGEST_BLOCK && (u64)trial->wave * domain->lanes < items &&
+           !(domain->runs_whole_group && trial->wave) &&
+           trial->exec & low_bits(domain->is_kernel ? 1 : domain->lanes) && trial->callees <= CALLEES_IDLE;
 }
 
-bool load_trial(Comparison *c, const char *text, Trial *trial)
+static bool load_trial(const char *text, Trial *trial, Given *given)
 {
     json_t *json = json_loads(text, 0, NULL);
     const char *exec = json_string_value(json_object_get(json, "exec"));
 
-    c->given.lines.line_size = sizeof(GivenLine);
-    *trial = (Trial){.generator.given = &c->given,
+    *trial = (Trial){.generator.given = given,
                      .undef = number_of(json, "undefined"),
                      .exec = exec ? strtoull(exec, NULL, 0) : 0,
                      .wave = number_of(json, "wave"),
@@ -122,8 +115,32 @@ bool load_trial(Comparison *c, const char *text, Trial *trial)
     load_triple(json, "grid", trial->geometry.grid);
     load_triple(json, "block", trial->geometry.block);
     load_triple(json, "group", trial->group);
-    c->original->step_limit = number_of(json, "step_limit");
-    const bool is_whole = load_values(&c->given, json_object_get(json, "values"));
+    trial->step_limit = number_of(json, "step_limit");
+    const bool is_whole = load_values(given, json_object_get(json, "values"));
     json_decref(json);
-    return is_whole && can_be_launched(trial, &c->setup.source);
+    return is_whole;
+}
+
+typedef struct {
+    TrialSource source;
+    Trial trial;
+    bool is_waiting;
+} StoredSource;
+
+static const Trial *next(TrialSource *source)
+{
+    StoredSource *stored = (StoredSource *)source;
+    const bool was_waiting = stored->is_waiting;
+
+    stored->is_waiting = false;
+    return was_waiting ? &stored->trial : NULL;
+}
+
+TrialSource *stored_source(Arena *arena, const InputDomain *domain, const char *json, Given *given)
+{
+    StoredSource *stored = NEW(arena, StoredSource, 1);
+
+    stored->source.next = next;
+    stored->is_waiting = load_trial(json, &stored->trial, given) && can_be_launched(&stored->trial, domain);
+    return &stored->source;
 }

@@ -1,10 +1,10 @@
 /* Walks a function and those that it calls, block by block, and has each instruction lowered. */
+#include "sim/lower/program.h"
 #include "isa/mir/convention.h"
 #include "isa/mir/query.h"
-#include "sim/exec/rows.h"
 #include "sim/lower/lower.h"
 
-enum { SPARE_ROWS = 8, MOST_STEPS = 1 << 25 };
+enum { SPARE_ROWS = 8, MOST_STEPS = 1 << 25, USUAL_STEPS = 6 /* for an instruction */ };
 
 static const struct {
     Lowering *lower;
@@ -47,17 +47,15 @@ void lower_instruction(Lower *l, const Inst *inst)
         unsupported(l, "%s", opcode->name);
 }
 
-Label *new_label(Lower *l)
-{
-    PUSH(&l->scratch, l->labels, NEW(l->arena, Label, 1));
-    return LAST(l->labels);
-}
+Label new_label(Lower *l) { return l->program->label_count++; }
 
-/* Within an instruction, a label counts as its start. */
-void place_label(Lower *l, Label *label)
+/* Within an instruction, a label counts as the start of the next. */
+void place_label(Lower *l, Label label)
 {
     commit_writes(l);
-    *label = (Label){NULL, l->program->steps.count, l->program->sources.count};
+    Step *step = emit_step(l, STEP_LABEL);
+    step->label = label;
+    step->serial++;
 }
 
 Routine *routine_for(Lower *l, const Function *function)
@@ -68,11 +66,9 @@ Routine *routine_for(Lower *l, const Function *function)
         return routine;
     routine = NEW(l->arena, Routine, 1);
     routine->function = function;
-    routine->labels = NEW(l->arena, Label, function->blocks.count);
-    routine->callee.entry = &routine->entry;
-    PUSH(&l->scratch, l->labels, &routine->entry);
-    for (u32 i = 0; i < function->blocks.count; i++)
-        PUSH(&l->scratch, l->labels, &routine->labels[i]);
+    routine->callee.entry = new_label(l);
+    routine->first_block = l->program->label_count;
+    l->program->label_count += function->blocks.count;
     PUSH(&l->scratch, l->routines, routine);
     names_add(&l->scratch, &l->routine_by_name, function->name, strlen(function->name), routine);
     return routine;
@@ -84,7 +80,6 @@ static void begin_steps(Lower *l, const Inst *inst)
 
     l->inst = inst;
     l->exec = result && result->is_whole_wave ? SLOT_ALL : SLOT_EXEC;
-    l->first_step = l->program->steps.count;
     memset(l->temps_used, 0, sizeof l->temps_used);
 }
 
@@ -95,7 +90,7 @@ static void end_steps(Lower *l, u32 first_step)
     if (l->unsupported) {
         l->program->steps.count = first_step;
         l->writes.count = 0;
-        emit_step(l, STEP_UNSUPPORTED)->data = l->unsupported;
+        stop_wave(l, STEP_UNSUPPORTED)->text = l->unsupported;
         l->unsupported = NULL;
     }
     commit_writes(l);
@@ -201,7 +196,7 @@ static void take_phis(Lower *l, const Block *block)
     }
 }
 
-static void watch_results(Lower *l, const Inst *inst)
+static void retire(Lower *l, const Inst *inst)
 {
     Event *event = new_event(l, EVENT_KINDS);
 
@@ -216,25 +211,24 @@ static void watch_results(Lower *l, const Inst *inst)
         for (u32 word = first; word < event->words.count; word++)
             event->words.at[word].operand = &inst->operands[i];
     }
-    emit_step(l, STEP_WATCH)->data = event;
+    emit_step(l, STEP_RETIRE)->event = event;
 }
 
-static void decode_instruction(Lower *l, const Inst *inst)
+static void append_instruction(Lower *l, const Inst *inst)
 {
     const u32 first_step = l->program->steps.count;
-    /* These may not come back, so they are watched before they run. */
+    /* These may not come back, so they retire before they run. */
     const bool leaves =
         inst->opcode->traits & (TERMINATOR | CALLS) && (inst->opcode->row->cost == COST_BRANCH || !inst->results);
 
     PUSH(l->arena, l->program->sources, {l->function, inst});
     begin_steps(l, inst);
-    if (l->options.is_watched && leaves)
-        emit_step(l, STEP_WATCH)->data = new_event(l, EVENT_KINDS);
-    l->first_step = l->program->steps.count;
+    if (leaves)
+        emit_step(l, STEP_RETIRE)->event = new_event(l, EVENT_KINDS);
     lower_instruction(l, inst);
     end_steps(l, first_step);
-    if (l->options.is_watched && !leaves)
-        watch_results(l, inst);
+    if (!leaves)
+        retire(l, inst);
     release_registers(l, inst);
 }
 
@@ -250,12 +244,12 @@ static void before_terminators(Lower *l)
     end_steps(l, first_step);
 }
 
-static void decode_block(Lower *l, const Block *block)
+static void append_block(Lower *l, const Block *block)
 {
     bool fed = false;
 
     l->block = block;
-    place_label(l, &l->routine->labels[block->index]);
+    place_label(l, block_label(l->routine, block->index));
     l->in_prefix &= !block->index;
     l->earliest_turn = l->routine->diverges ? l->routine->block_turn[block->index] : 0;
     take_phis(l, block);
@@ -267,7 +261,7 @@ static void decode_block(Lower *l, const Block *block)
             fed = true;
         }
         if (!(inst->opcode->traits & META))
-            decode_instruction(l, inst);
+            append_instruction(l, inst);
         else if (inst_is(inst, OP_LIFETIME_END))
             end_lifetime(l, inst);
     }
@@ -279,23 +273,7 @@ static void decode_block(Lower *l, const Block *block)
     end_steps(l, first_step);
 }
 
-static bool has_fat_pointers(const IrSymbol *function)
-{
-    enum { FAT_BITS = 160, STRIDED_BITS = 192 };
-    bool found = function->result.promise.bits == FAT_BITS || function->result.promise.bits == STRIDED_BITS;
-
-    EACH(argument, function->arguments)
-        found |= argument->promise.bits == FAT_BITS || argument->promise.bits == STRIDED_BITS;
-    return found;
-}
-
-/* Each becomes a descriptor and an offset, which then go in other registers. */
-static bool splits_fat_pointers(const Function *original, const Function *changed)
-{
-    return changed && original->ir && changed->ir && has_fat_pointers(original->ir) && !has_fat_pointers(changed->ir);
-}
-
-static void decode_routine(Lower *l, Routine *routine)
+static void append_routine(Lower *l, Routine *routine)
 {
     const Function *function = routine->function;
 
@@ -305,19 +283,16 @@ static void decode_routine(Lower *l, Routine *routine)
     l->free_slots[SCALAR].count = l->free_slots[ROW].count = 0;
     routine->fed_by = NEW(&l->scratch, u32, function->blocks.count);
     analyse_routine(l, routine);
-    if (l->options.has_freedoms)
-        link_fast_math(l, routine);
+    link_fast_math(l, routine);
     lay_out_frame(l, routine);
-    pair_placeholders(l, routine);
     if (routine->diverges)
         schedule_blocks(l, routine);
-    place_label(l, &routine->entry);
+    place_label(l, routine->callee.entry);
+    routine->first_serial = l->program->sources.count;
     begin_steps(l, NULL);
     enter_routine(l);
-    if (routine == l->routines.at[0] && splits_fat_pointers(function, l->options.peer) && l->options.is_original)
-        emit_step(l, STEP_UNSUPPORTED)->data = "a buffer fat pointer in a signature that llc has rewritten";
     EACH(block, function->blocks)
-        decode_block(l, *block);
+        append_block(l, *block);
     if (!function->blocks.count)
         emit_step(l, STEP_RETURN);
     l->in_prefix = false;
@@ -341,73 +316,44 @@ static void list_saved_slots(Lower *l, Routine *routine)
              routine->places.at[i].slot);
 }
 
-static void merge_with_pack(const Program *program, Step *step)
+static bool may_loop(Lower *l)
 {
-    const struct Shortcuts *shortcuts = &program->rows->shortcuts[step->lane_function];
+    bool *is_behind = NEW(&l->scratch, bool, l->program->label_count);
 
-    if (step->kind == STEP_LANES && !step->is_scalar && step->mask == SLOT_ALL && step[1].kind == STEP_PACK &&
-        step[1].src[0][0] == step->dst[0] && shortcuts->packing)
-        step->run = step->run == shortcuts->of_scalar ? shortcuts->packing_of_scalar : shortcuts->packing;
-}
-
-static void link_program(Lower *l)
-{
-    Program *program = l->program;
-
-    for (u32 i = 0; takes_shortcuts(l) && i + 1 < program->steps.count; i++)
-        merge_with_pack(program, &program->steps.at[i]);
-    EACH(label, l->labels)
-        (*label)->step = program->steps.at + (*label)->index;
-    EACH(step, program->steps) {
-        if (step->kind >= STEP_JUMP && step->kind <= STEP_JUMP_UNLESS_ZERO) {
-            const Label *label = step->data;
-            step->data = label->step;
-            step->k = label->serial;
-            program->has_loops |= label->step <= step;
-        }
-        program->has_loops |= step->kind == STEP_RECONVERGE || step->kind == STEP_CALL || step->kind == STEP_BLOCK_MOVE;
+    EACH(step, l->program->steps) {
+        if (step->kind == STEP_LABEL)
+            is_behind[step->label] = true;
+        if ((step_has(step, STEP_JUMPS) && is_behind[step->label]) || step->kind == STEP_RECONVERGE ||
+            step->kind == STEP_CALL || step->kind == STEP_BLOCK_MOVE)
+            return true;
     }
-    for (u32 i = 0; l->routines.at[0]->has_internal_calls && i < l->routines.count; i++)
-        list_saved_slots(l, l->routines.at[i]);
+    return false;
 }
 
-static u32 stack_unit(const Function *function, const Function *peer)
-{
-    if (function->stack_pointer.unit != UNIT_SP)
-        return function->stack_pointer.unit;
-    if (peer && peer->stack_pointer.unit != UNIT_SP)
-        return peer->stack_pointer.unit;
-    EACH_INST(inst, function)
-        if (inst->opcode->traits & CALLS)
-            return UNIT_STACK_POINTER;
-    return UNIT_SP;
-}
-
-Program *program_decode(const Function *function, DecodeOptions options)
+Program *lower_function(const Function *function, const Layout *layout)
 {
     Arena arena = {0};
     Program *program = NEW(&arena, Program, 1);
 
     program->arena = arena;
     program->function = function;
-    program->rows = options.rows ? options.rows : row_handlers_best();
     program->lanes = function->target.lanes;
     program->slot_count = round_up(SLOT_FIRST_FREE, 16);
-    program->stack_unit = stack_unit(function, options.peer);
+    program->stack_unit = layout->stack_unit;
     program->lds_size = function->lds_size;
     program->units[UNIT_EXEC] = (Place){SLOT_EXEC, false};
     program->units[UNIT_EXEC + 1] = (Place){SLOT_EXEC + 1, false};
 
-    Lower lower = {program, options, &program->arena, .target = function->target, .in_prefix = true}, *l = &lower;
+    Lower lower = {program, layout, &program->arena, .target = function->target, .in_prefix = true}, *l = &lower;
     bit_set(l->seen_units, UNIT_EXEC);
     bit_set(l->seen_units, UNIT_EXEC + 1);
     /* Room for the usual number of steps, since growing the array would leave its copies behind. */
-    program->steps.capacity = (function_instruction_count(function) + 4) * (options.is_watched ? 3 : 2);
+    program->steps.capacity = (function_instruction_count(function) + 4) * USUAL_STEPS;
     program->steps.at = arena_reserve(l->arena, program->steps.capacity * sizeof(Step));
     PUSH(l->arena, program->sources, {function, NULL});
     routine_for(l, function);
     for (u32 i = 0; i < l->routines.count; i++) {
-        decode_routine(l, l->routines.at[i]);
+        append_routine(l, l->routines.at[i]);
         program->own_sources = i ? program->own_sources : program->sources.count;
     }
     program->spare_rows = new_slots(l, ROW, SPARE_ROWS);
@@ -415,15 +361,20 @@ Program *program_decode(const Function *function, DecodeOptions options)
         program->callee_row = new_slots(l, ROW, 1);
         program->callee_mask = new_slots(l, SCALAR, 2);
     }
-    link_program(l);
-    if (options.is_original)
-        trace_origins(program);
+    program->has_loops = may_loop(l);
+    if (l->routines.at[0]->has_internal_calls)
+        EACH(routine, l->routines)
+            list_saved_slots(l, *routine);
     arena_free(&l->scratch);
     return program;
 }
 
-void program_free(Program *program)
+Program *lower_alone(const Function *function)
 {
-    Arena arena = program ? program->arena : (Arena){0};
+    Arena arena = {0};
+    const Layout layout = layout_alone(&arena, function);
+    Program *program = lower_function(function, &layout);
+
     arena_free(&arena);
+    return program;
 }

@@ -1,0 +1,45 @@
+/* Binding makes a program ready to run: it strips the steps that this use does not want, removes the moves that
+ * lowering leaves, fuses neighbours, and gives each step its handler. */
+#pragma once
+
+#include "sim/exec/observer.h"
+
+/* Returns the next step, or NULL once the wave has stopped. */
+typedef const Step *Handler(Wave *wave, const Step *step);
+
+typedef struct {
+    Step step; /* first, so that a pointer to it leads here */
+    Handler *run;
+} BoundStep;
+
+/* For steps that are part of a BoundStep, as all that a wave meets are. */
+static inline const Step *step_after(const Step *step) { return (const Step *)((const BoundStep *)step + 1); }
+static inline const Step *step_run(Wave *wave, const Step *step) { return ((const BoundStep *)step)->run(wave, step); }
+
+typedef struct {
+    const Step *step;
+    u32 serial;
+} JumpTarget;
+
+typedef struct {
+    Arena arena;
+    const Program *program;
+    const struct RowHandlers *rows;
+    u32 topics;
+    VEC(BoundStep) steps;
+    JumpTarget *targets; /* by label */
+} Executable;
+
+/* Asked of each marker, and of each optional step that no topic needs. */
+typedef bool StepFilter(const Program *program, const Step *step);
+
+typedef struct {
+    StepFilter *keeps;
+    u32 topics;                     /* that observers will want */
+    bool is_launch;                 /* memory is real buffers, and nobody steps through the program */
+    const struct RowHandlers *rows; /* NULL for the best that the host has */
+} BindOptions;
+
+/* The program must outlive the result. */
+Executable *bind_program(const Program *program, BindOptions options);
+void executable_free(Executable *executable);

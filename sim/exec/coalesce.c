@@ -1,0 +1,102 @@
+/* Lowering computes into temporaries and then moves. This has the step that computes write to the register at once. */
+#include "sim/exec/simplify.h"
+
+enum { FARTHEST_PRODUCER = 96 }; /* in steps; without a limit the search would be quadratic */
+
+static bool lists(const Slots *slots, u32 slot)
+{
+    EACH(listed, *slots)
+        if (*listed == slot)
+            return true;
+    return false;
+}
+
+static bool can_write_elsewhere(const Step *producer, StepFacts facts, const Step *move)
+{
+    if (producer->kind == STEP_MEMORY)
+        return !producer->access->atomic && (producer->is_scalar || producer->mask == move->mask);
+    if (!step_has(producer, STEP_IS_PURE))
+        return false;
+    if (move->is_scalar || producer->mask == move->mask)
+        return true;
+    /* Its other word would be masked too. */
+    return producer->mask == SLOT_ALL && !facts.needs_all_lanes;
+}
+
+/* Whether the register may be written before this step, whose reads and writes are listed. */
+static bool can_pass(const Binder *binder, const Step *step, const Step *move)
+{
+    const u32 from = move->src[0][0], to = move->dst[0];
+
+    if (!step_has(step, STEP_IS_STRAIGHT) || lists(&binder->reads, to) || lists(&binder->writes, to) ||
+        lists(&binder->writes, move->mask) || lists(&binder->writes, move->mask + 1))
+        return false;
+    /* A scalar has no lanes to lose, so a step that reads the temporary can read the register instead. */
+    const bool is_its_mask = from == step->mask || from == step->mask + 1;
+    return !lists(&binder->reads, from) || (move->is_scalar && step->kind == STEP_LANES && !is_its_mask);
+}
+
+static void replace(u32 *slots, u32 count, u32 from, u32 to)
+{
+    for (u32 i = 0; i < count; i++)
+        if (slots[i] == from)
+            slots[i] = to;
+}
+
+static void redirect(Binder *binder, u32 producer_at, u32 end, const Step *move)
+{
+    Executable *executable = binder->executable;
+    Step *producer = &executable->steps.at[producer_at].step;
+    const u32 from = move->src[0][0], to = move->dst[0];
+
+    if (producer->kind == STEP_MEMORY) {
+        Access *access = binder->facts[producer_at].owns_access
+                             ? (Access *)producer->access
+                             : arena_copy(&executable->arena, producer->access, sizeof *access);
+        replace(access->result, COUNT(access->result), from, to);
+        producer->access = access;
+        binder->facts[producer_at].owns_access = true;
+    }
+    replace(producer->dst, COUNT(producer->dst), from, to);
+    if (!move->is_scalar)
+        producer->mask = move->mask;
+    for (u32 i = producer_at + 1; i < end; i++)
+        for (u32 source = 0; source < STEP_SOURCES; source++)
+            replace(executable->steps.at[i].step.src[source], 2, from, to);
+}
+
+/* `end` is the number of steps that have been kept so far. */
+static bool coalesce(Binder *binder, u32 end, const Step *move)
+{
+    const Executable *executable = binder->executable;
+
+    for (u32 at = end; at-- > end - MIN(end, FARTHEST_PRODUCER);) {
+        const Step *step = &executable->steps.at[at].step;
+        step_list_writes(&binder->scratch, step, &binder->writes);
+        if (lists(&binder->writes, move->src[0][0])) {
+            if (lists(&binder->writes, move->dst[0]) || !can_write_elsewhere(step, binder->facts[at], move))
+                return false;
+            redirect(binder, at, end, move);
+            return true;
+        }
+        step_list_reads(&binder->scratch, step, executable->program->lanes, &binder->reads);
+        if (!can_pass(binder, step, move))
+            return false;
+    }
+    return false;
+}
+
+void coalesce_moves(Binder *binder)
+{
+    Executable *executable = binder->executable;
+    u32 kept = 0;
+
+    for (u32 i = 0; i < executable->steps.count; i++) {
+        const StepFacts facts = binder->facts[i];
+        if (facts.is_dead || (facts.is_last_use && coalesce(binder, kept, &executable->steps.at[i].step)))
+            continue;
+        binder->facts[kept] = facts;
+        executable->steps.at[kept++] = executable->steps.at[i];
+    }
+    executable->steps.count = kept;
+}

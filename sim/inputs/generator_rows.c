@@ -1,0 +1,87 @@
+/* A generator's values for a whole wave at once. This is compiled once for each SIMD level. */
+#include "sim/exec/simd.h"
+#include "sim/inputs/generator.h"
+#include "sim/step/lane_functions.h"
+
+LANE_INLINE void generate_chunk(const Generator *restrict generator, const u32 *seeds, const u32 *halves,
+                                u32 *restrict row)
+{
+    u32 choices[CHUNK], indexes[CHUNK], specials[CHUNK];
+
+    EACH_LANE(lane) {
+        choices[lane] = generate_choice(generator, seeds[lane], halves[lane]);
+        indexes[lane] = (choices[lane] >> 16 & generator->palette_mask) + halves[lane] * PALETTE_SIZE;
+    }
+    look_up(specials, generator->palette, indexes);
+    EACH_LANE(lane)
+        row[lane] = generate_pick(generator, seeds[lane], halves[lane], choices[lane], specials[lane]);
+}
+
+static void generate_row(const Generator *generator, u32 name, u32 keep, u32 lanes, u32 *row)
+{
+    const u32 seed = register_seed(generator, name), half = register_half(generator, name);
+
+    for (u32 at = 0; at < lanes; at += CHUNK) {
+        u32 seeds[CHUNK], halves[CHUNK], values[CHUNK];
+        EACH_LANE(lane) {
+            seeds[lane] = seed + generator->lane_keys[at + lane];
+            halves[lane] = half;
+        }
+        generate_chunk(generator, seeds, halves, values);
+        EACH_LANE(lane)
+            row[at + lane] = values[lane] & keep;
+    }
+}
+
+/* Word `word` from the aligned address of each lane. */
+LANE_INLINE void generate_memory_chunk(const Generator *generator, const u32 *low, const u32 *high, u32 word,
+                                       u32 *values)
+{
+    const u32 even_mask = generator->memory_masks[0], odd_mask = generator->memory_masks[1];
+    u32 seeds[CHUNK], halves[CHUNK];
+
+    EACH_LANE(lane) {
+        const u32 address = (low[lane] & ~3U) + word * 4;
+        seeds[lane] = memory_seed(generator, address, high[lane] + (address < word * 4));
+        halves[lane] = address >> 2 & 1;
+    }
+    generate_chunk(generator, seeds, halves, values);
+    EACH_LANE(lane)
+        values[lane] &= halves[lane] ? odd_mask : even_mask;
+}
+
+static u64 generate_memory_rows(const Generator *generator, const Wave *wave, const Access *access, u64 lanes,
+                                const u64 *addresses, u32 regions, u32 *const *words)
+{
+    const u32 space = access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space, bytes = access->bytes;
+    const u32 by_lane = space == MEMORY_PRIVATE ? ~0U : 0, first_lane = wave->index << 6;
+    u64 special = 0;
+
+    for (u32 at = 0; at < wave->lanes; at += CHUNK) {
+        u32 low[CHUNK], high[CHUNK], unusual[CHUNK], spills[CHUNK], current[CHUNK], next[CHUNK], values[CHUNK];
+        const u32 mask = (u32)(lanes >> at);
+        for (u32 lane = 0; lane < CHUNK; lane++) {
+            const u32 top = (u32)(addresses[at + lane] >> 32);
+            low[lane] = (u32)addresses[at + lane];
+            high[lane] = memory_high(space, top | ((first_lane + at + lane) & by_lane));
+            unusual[lane] = (top - (REGION_FIRST - 1) <= regions) | (top >> (ADDRESS_BITS - 32)) |
+                            ((low[lane] + bytes - 1 < bytes - 1) & (space != MEMORY_GLOBAL || top == UINT16_MAX));
+            spills[lane] = low[lane] % 4 + (bytes - 1) % 4 > 3;
+        }
+        special |= (u64)nonzero_lanes(unusual) << at;
+        const bool needs_one_more = nonzero_lanes(spills) & mask;
+        generate_memory_chunk(generator, low, high, 0, next);
+        for (u32 word = 0; mask && word * 4 < bytes; word++) {
+            const u32 kept = (u32)low_bits((bytes - word * 4) * 8);
+            memcpy(current, next, sizeof current);
+            if (needs_one_more || (word + 1) * 4 < bytes)
+                generate_memory_chunk(generator, low, high, word + 1, next);
+            EACH_LANE(lane)
+                values[lane] = lane_alignbyte(next[lane], current[lane], low[lane], 0) & kept;
+            store_masked(words[word] + at, values, mask);
+        }
+    }
+    return special;
+}
+
+const GeneratorRows FOR_THIS_LEVEL(generator_rows) = {generate_row, generate_memory_rows};

@@ -1,0 +1,47 @@
+/* Where trials come from. A source hears how each of its trials went, and may choose the next one by that. */
+#pragma once
+
+#include "sim/exec/coverage.h"
+#include "sim/inputs/trial.h"
+
+typedef enum {
+    TRIAL_SAME,
+    TRIAL_EXCUSED, /* the sides differ, but within the original's freedoms */
+    TRIAL_VOID,    /* they differ, but the original's behaviour turns out to be undefined */
+    TRIAL_WILD,    /* they differ, but the trial must be tamed before that counts */
+    TRIAL_FAILS,
+    TRIAL_UNSUPPORTED,
+    TRIAL_UNUSABLE, /* the original did not end well */
+} TrialResult;
+
+typedef struct {
+    TrialResult result;
+    ExcuseId excuse;  /* behind an excused or a void trial, or one that the original's undefined behaviour stopped */
+    WaveStatus stop;  /* WAVE_ENDED unless the original made the trial unusable */
+    const char *why;  /* it stopped */
+    u64 lanes;        /* that the first wave started with */
+    u64 faulty_lanes; /* of those, the ones that stopped it */
+    u32 followed_lane;
+    u32 wishes;               /* for a wild trial: the ways to tame it */
+    bool has_shown_defined;   /* this trial or an earlier one is known to have shown a defined value */
+    const Coverage *coverage; /* of the new code, over all trials so far; NULL where there is none */
+} Outcome;
+
+static inline bool outcome_counts(const Outcome *outcome) { return outcome->result <= TRIAL_EXCUSED; }
+
+/* An implementation has this as its first member. */
+typedef struct TrialSource TrialSource;
+struct TrialSource {
+    /* NULL once it has no more. The trial stays valid until the next call. */
+    const Trial *(*next)(TrialSource *source);
+    void (*learn)(TrialSource *source, const Outcome *outcome); /* may be NULL */
+};
+
+struct Setup;
+
+/* random_source.c: draws trials from the seed, and bends those that say nothing. */
+TrialSource *random_source(Arena *arena, const struct Setup *setup);
+/* stored.c: gives the one trial that trial_json wrote, or none if the text is damaged. `given` takes its values. */
+TrialSource *stored_source(Arena *arena, const InputDomain *domain, const char *json, struct Given *given);
+/* The trial must have run with its generator's `given` recording. NULL where it read too much. */
+const char *trial_json(Arena *arena, const Trial *trial);

@@ -1,0 +1,81 @@
+#include "sim/verify/pairing.h"
+
+static bool has_fat_pointers(const IrSymbol *function)
+{
+    enum { FAT_BITS = 160, STRIDED_BITS = 192 };
+    bool found = function->result.promise.bits == FAT_BITS || function->result.promise.bits == STRIDED_BITS;
+
+    EACH(argument, function->arguments)
+        found |= argument->promise.bits == FAT_BITS || argument->promise.bits == STRIDED_BITS;
+    return found;
+}
+
+/* Each becomes a descriptor and an offset, which then go in other registers. */
+static bool splits_fat_pointers(const Function *original, const Function *changed)
+{
+    return original->ir && changed->ir && has_fat_pointers(original->ir) && !has_fat_pointers(changed->ir);
+}
+
+static const Inst *rewritten_printf(const Program *original, const Function *changed)
+{
+    if (!ir_find(&changed->module->ir, "__printf_alloc"))
+        return NULL;
+    EACH(step, original->steps) {
+        const Source source = program_source(original, step);
+        const OutsideCall *call = step->kind == STEP_EVENT ? step->event->call : NULL;
+        if (call && call->name && equals(call->name, "printf") && !source.function->selected && source.function->ir)
+            return source.inst;
+    }
+    return NULL;
+}
+
+static bool names_symbol(const Function *function, const char *name)
+{
+    EACH_INST(inst, function)
+        EACH_OPERAND(operand, inst)
+            if (operand->kind == OPERAND_SYMBOL && equals(operand->symbol, name))
+                return true;
+    return false;
+}
+
+static const IrSymbol *unplaced_variable(const Function *function, const Operand *operand)
+{
+    const IrSymbol *symbol = operand->kind == OPERAND_SYMBOL ? ir_find(&function->module->ir, operand->symbol) : NULL;
+    const bool is_shared = symbol && (symbol->space == SPACE_LDS || symbol->space == SPACE_REGION);
+
+    return is_shared && symbol->absolute_address < 0 ? symbol : NULL;
+}
+
+static Obstacle unstated_addresses(const Function *original, const Function *changed)
+{
+    const IrSymbol *first = NULL;
+
+    EACH_INST(inst, original) {
+        EACH_OPERAND(operand, inst) {
+            const IrSymbol *symbol = unplaced_variable(original, operand);
+            if (!symbol || symbol == first || (original->is_entry && symbol->space == SPACE_LDS))
+                continue;
+            if (names_symbol(changed, symbol->name))
+                return (Obstacle){0};
+            /* llc turns this into a trap (SIISelLowering.cpp, LowerGlobalAddress). */
+            if (!original->is_entry)
+                return (Obstacle){"LDS that no kernel allocates", inst};
+            if (first)
+                return (Obstacle){"the order in which selection lays out GDS", inst};
+            first = symbol;
+        }
+    }
+    return (Obstacle){0};
+}
+
+Obstacle find_obstacle(const Program *original, const Function *changed)
+{
+    const Function *function = original->function;
+    const Inst *printing = rewritten_printf(original, changed);
+
+    if (splits_fat_pointers(function, changed))
+        return (Obstacle){"a buffer fat pointer in a signature that llc has rewritten"};
+    if (printing)
+        return (Obstacle){"printf, once llc has turned it into the runtime's protocol,", printing};
+    return function->ir && !function->legalized ? unstated_addresses(function, changed) : (Obstacle){0};
+}
