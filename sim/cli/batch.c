@@ -114,7 +114,7 @@ static void free_job(Job *job)
         arena_free(&task->arena);
     module_free(job->original);
     module_free(job->changed);
-    compilation_free(job->compilation);
+    llc_cache_free(job->compilation);
     arena_free(&job->arena);
 }
 

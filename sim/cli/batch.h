@@ -29,7 +29,7 @@ typedef struct {
     const char *error;
     const char *warning;
     Module *original, *changed; /* freed with the job */
-    Compilation *compilation;   /* likewise */
+    LlcCache *compilation;      /* likewise */
     HashedIr ir[2];
     VEC(Task) tasks;
     u32 started, delivered;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "opt/pass.h"
-#include "sim/driver/llc/llc.h"
+#include "sim/driver/llc/cache.h"
 #include "traces/output.h"
 #include "traces/query.h"
 

@@ -45,17 +45,17 @@ static Failure under_llc(Arena *arena, const Options *options, const Function *f
 
     llc.cpu = function->target.processor->name;
     llc.attributes = llc.attributes ?: target_attributes(arena, function->target);
-    Compilation *compilation = compilation_new(&llc, "reduced.mir", text, strlen(text));
+    LlcCache *compilation = llc_cache_new(&llc, "reduced.mir", text, strlen(text));
     const LlcFailure of_llc = compilation->input.error ? (LlcFailure){LLC_UNREADABLE, compilation->input.error}
-                                                       : compilation_failure(compilation, function->name);
+                                                       : llc_function_failure(compilation, function->name);
     Failure failure;
     if (of_llc.kind) {
         failure = failure_without_code(arena, of_llc);
     } else {
-        const Function *changed = snapshot_function(compilation_result(compilation), function->name);
+        const Function *changed = snapshot_function(llc_result(compilation), function->name);
         failure = compare(arena, module_find(compilation->source, function->name), changed, verify_options(options));
     }
-    compilation_free(compilation);
+    llc_cache_free(compilation);
     return failure;
 }
 

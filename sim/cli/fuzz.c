@@ -113,7 +113,7 @@ static bool keep_reduced(const Campaign *campaign, const Function *function, Fai
         task->result.mcpu = function->target.processor->name;
     }
     module_free(reduced.original);
-    compilation_free(reduced.compilation);
+    llc_cache_free(reduced.compilation);
     if (reduced.arena.chunk)
         arena_absorb(&task->arena, reduced.arena);
     return task->status == STATUS_ALARM;
@@ -133,16 +133,16 @@ static void keep_unreduced(const Options *options, const Job *job, Task *task)
 }
 
 /* What llc did to the function among the others of its batch. */
-static Failure failure_in_batch(const Options *options, Compilation *compilation, Task *task)
+static Failure failure_in_batch(const Options *options, LlcCache *compilation, Task *task)
 {
-    const LlcFailure failure = compilation_failure(compilation, task->name);
+    const LlcFailure failure = llc_function_failure(compilation, task->name);
     VerifyOptions how = verify_options(options);
 
     if (failure.kind)
         return failure_without_code(&task->arena, failure);
     how.skips_explanation = true;
     const Judgement judgement = verify(&task->arena, module_find(compilation->source, task->name),
-                                       snapshot_function(compilation_result(compilation), task->name), how);
+                                       snapshot_function(llc_result(compilation), task->name), how);
     return (Failure){judgement.verdict, .reason = judgement.reason};
 }
 

@@ -4,18 +4,18 @@
 #include "isa/mir/excerpt.h"
 #include "isa/mir/print.h"
 #include "isa/mir/read.h"
-#include "sim/driver/llc/blame.h"
+#include "sim/driver/blame.h"
 #include "sim/driver/measure.h"
 
-static const Module *usual_reference(Compilation *compilation)
+static const Module *usual_reference(LlcCache *compilation)
 {
     const Module *module = NULL;
     const char *name;
 
-    if (!compilation_result(compilation).module)
+    if (!llc_result(compilation).module)
         return NULL;
-    for (u32 i = 0; !module && i < compilation_reference_count(compilation); i++)
-        module = compilation_reference(compilation, i, &name).module;
+    for (u32 i = 0; !module && i < llc_reference_count(compilation); i++)
+        module = llc_reference(compilation, i, &name).module;
     return module;
 }
 
@@ -24,7 +24,7 @@ void job_hash_ir(const Options *options, Job *job)
     if (options->no_database)
         return;
     job->ir[0].module = job->compilation ? usual_reference(job->compilation) : job->original;
-    job->ir[1].module = job->compilation ? compilation_result(job->compilation).module : job->changed ?: job->original;
+    job->ir[1].module = job->compilation ? llc_result(job->compilation).module : job->changed ?: job->original;
     for (u32 side = 0; side < 2; side++)
         if (job->ir[side].module)
             job->ir[side].content = content_of(module_ir_text(&job->arena, job->ir[side].module));
@@ -181,13 +181,13 @@ void judge_own_passes(const Options *options, const Job *job, Task *task)
 static const Function *judge_against_reference(const Options *options, const Job *job, Task *task,
                                                const Function *changed, Judgement *judgement)
 {
-    Compilation *compilation = job->compilation;
+    LlcCache *compilation = job->compilation;
     const Function *used = NULL;
     const char *failure = NULL;
 
-    for (u32 i = 0; i < compilation_reference_count(compilation) && (!used || judgement->original_is_blocked); i++) {
+    for (u32 i = 0; i < llc_reference_count(compilation) && (!used || judgement->original_is_blocked); i++) {
         const char *name;
-        const Snapshot snapshot = compilation_reference(compilation, i, &name);
+        const Snapshot snapshot = llc_reference(compilation, i, &name);
         const Function *reference = snapshot_function(snapshot, task->name);
         failure = snapshot_failure(snapshot, task->name).reason;
         if (!reference || (!compilation->source && (reference->failed_isel || !reference->blocks.count)))
@@ -217,15 +217,15 @@ static void judge_without_code(const Options *options, const Job *job, Task *tas
 
 void judge_llc(const Options *options, const Job *job, Task *task)
 {
-    Compilation *compilation = job->compilation;
-    const LlcFailure failure = compilation_failure(compilation, task->name);
+    LlcCache *compilation = job->compilation;
+    const LlcFailure failure = llc_function_failure(compilation, task->name);
     Judgement judgement;
 
     if (failure.kind) {
         judge_without_code(options, job, task, failure);
         return;
     }
-    const Function *changed = snapshot_function(compilation_result(compilation), task->name);
+    const Function *changed = snapshot_function(llc_result(compilation), task->name);
     const Function *reference = judge_against_reference(options, job, task, changed, &judgement);
     if (!verdict_is_alarm(judgement.verdict))
         return;
@@ -252,7 +252,7 @@ static void add_unlisted_functions(const Options *options, Job *job, const Modul
 
 static void load_for_llc(const Options *options, Job *job, const char *text, size_t length)
 {
-    job->compilation = compilation_new(&options->llc, job->path, text, length);
+    job->compilation = llc_cache_new(&options->llc, job->path, text, length);
     const LlcInput *input = &job->compilation->input;
 
     job->error = input->error;
@@ -264,7 +264,7 @@ static void load_for_llc(const Options *options, Job *job, const char *text, siz
     /* IR that defines nothing may still be no IR at all, which only llc can tell. */
     if (!job->tasks.count && input->functions.count)
         return;
-    const Snapshot compiled = compilation_result(job->compilation);
+    const Snapshot compiled = llc_result(job->compilation);
     if (compiled.failure.kind == LLC_UNREADABLE)
         job->error = compiled.failure.reason;
     else if (compiled.failure.kind == LLC_REFUSED || (compiled.failure.kind && !input->functions.count))

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-const char *pipeline_default_stop(Strings flags)
+const char *llc_default_stop(Strings flags)
 {
     static const char *const stops[] = {"stop-after", "stop-before", "run-pass", "passes"};
 
@@ -27,9 +27,9 @@ static bool only_looks(const char *pass)
 }
 
 /* Each pass of a list such as "a,group(b<option>,c)", with the flag that runs the list up to it. */
-static Pipeline listed_passes(Arena *arena, const char *flag, const char *list)
+static LlcPipeline listed_passes(Arena *arena, const char *flag, const char *list)
 {
-    Pipeline pipeline = {0};
+    LlcPipeline pipeline = {0};
     const char *closing = "";
 
     for (const char *at = list; *at;) {
@@ -70,13 +70,13 @@ static Strings all_passes(Arena *arena, const LlcInput *input)
     const char *triple = input->triple ? arena_printf(arena, "target triple = \"%s\"\n", input->triple) : "";
     const Process process =
         llc_run(arena, &input->llc, "start-before start-after filter-print-funcs filter-passes print-changed",
-                arena_printf(arena, "%s %s", pipeline_default_stop(input->llc.flags),
+                arena_printf(arena, "%s %s", llc_default_stop(input->llc.flags),
                              is_new_manager ? "-print-pipeline-passes" : "-print-after-all"),
                 arena_printf(arena, "%sdefine void @empty() {\n  ret void\n}\n", triple), false);
 
     if (!is_new_manager)
         return dumped_passes(arena, process.errors);
-    const Pipeline listed = listed_passes(arena, "passes", strstr(process.output, "machine-function(") ?: "");
+    const LlcPipeline listed = listed_passes(arena, "passes", strstr(process.output, "machine-function(") ?: "");
     Strings names = {0};
     EACH(step, listed)
         PUSH(arena, names, step->pass);
@@ -91,11 +91,11 @@ static bool is_meant(const char *value, const char *pass, u32 instance)
     return *value == ',' ? strtoul(value + 1, NULL, 10) == instance : !*value && !instance;
 }
 
-Pipeline pipeline_of(Arena *arena, const LlcInput *input)
+LlcPipeline llc_list_passes(Arena *arena, const LlcInput *input)
 {
     static const char *const listing_flags[] = {"run-pass", "passes"};
     const Strings flags = input->llc.flags;
-    Pipeline pipeline = {0};
+    LlcPipeline pipeline = {0};
 
     for (u32 i = 0; i < COUNT(listing_flags); i++)
         if (llc_flag(flags, listing_flags[i]))

@@ -6,10 +6,10 @@
 typedef struct {
     const char *pass;
     const char *stop; /* the flag that ends there */
-} PipelineStep;
+} LlcPass;
 
-typedef VEC(PipelineStep) Pipeline;
+typedef VEC(LlcPass) LlcPipeline;
 
 /* The flag that ends llc as late as MIR goes, or "" where its flags end it earlier. */
-const char *pipeline_default_stop(Strings flags);
-Pipeline pipeline_of(Arena *arena, const LlcInput *input);
+const char *llc_default_stop(Strings flags);
+LlcPipeline llc_list_passes(Arena *arena, const LlcInput *input);

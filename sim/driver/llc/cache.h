@@ -21,26 +21,26 @@ typedef struct {
     Arena arena;
     pthread_mutex_t lock;
     LlcInput input;
-    /* The input and, for MIR, its functions. compilation_result takes out those that llc fails on. */
+    /* The input and, for MIR, its functions. llc_result takes out those that llc fails on. */
     const char *text;
     Module *source;
     Names snapshots;
     VEC(Module *) modules;
-    Pipeline pipeline;
+    LlcPipeline pipeline;
     bool has_pipeline;
-} Compilation;
+} LlcCache;
 
 /* Check `input.error`, and then ask for the result before any other stage. */
-Compilation *compilation_new(const Llc *llc, const char *path, const char *text, size_t length);
-void compilation_free(Compilation *compilation);
+LlcCache *llc_cache_new(const Llc *llc, const char *path, const char *text, size_t length);
+void llc_cache_free(LlcCache *cache);
 /* Where the user's flags stop, or else as late as MIR goes. */
-Snapshot compilation_result(Compilation *compilation);
+Snapshot llc_result(LlcCache *cache);
 /* Why the result has no code for the function. */
-LlcFailure compilation_failure(Compilation *compilation, const char *function);
+LlcFailure llc_function_failure(LlcCache *cache, const char *function);
 
-Pipeline compilation_pipeline(Compilation *compilation);
-Snapshot compilation_after(Compilation *compilation, PipelineStep step);
+LlcPipeline llc_pipeline(LlcCache *cache);
+Snapshot llc_after(LlcCache *cache, LlcPass step);
 
 /* What can stand for the input, earliest first: the input itself for MIR. `name` is NULL for that. */
-u32 compilation_reference_count(const Compilation *compilation);
-Snapshot compilation_reference(Compilation *compilation, u32 index, const char **name);
+u32 llc_reference_count(const LlcCache *cache);
+Snapshot llc_reference(LlcCache *cache, u32 index, const char **name);

@@ -1,4 +1,4 @@
-#include "sim/driver/llc/llc.h"
+#include "sim/driver/llc/cache.h"
 
 #include "isa/mir/read.h"
 #include "isa/mir/translated.h"
@@ -23,7 +23,7 @@ const Function *snapshot_function(Snapshot snapshot, const char *function)
     return module_find(snapshot.module, function);
 }
 
-static void add_failure(Compilation *c, Snapshot *snapshot, const char *function, LlcFailure failure)
+static void add_failure(LlcCache *c, Snapshot *snapshot, const char *function, LlcFailure failure)
 {
     if (failure.kind && !names_get(&snapshot->failures, function))
         names_add(&c->arena, &snapshot->failures, function, strlen(function),
@@ -31,7 +31,7 @@ static void add_failure(Compilation *c, Snapshot *snapshot, const char *function
 }
 
 /* Unlike llc's other float options, this one leaves no attribute in what it prints. */
-static void keep_module(Compilation *c, Module *module)
+static void keep_module(LlcCache *c, Module *module)
 {
     if (!module)
         return;
@@ -42,7 +42,7 @@ static void keep_module(Compilation *c, Module *module)
         (*function)->float_flags |= FLAG_CONTRACT;
 }
 
-static Module *parse(const Compilation *c, const char *path, const char *text, size_t length)
+static Module *parse(const LlcCache *c, const char *path, const char *text, size_t length)
 {
     Module *module = module_parse(path, text, length);
 
@@ -59,7 +59,7 @@ static LlcFailure unusable_output(Arena *arena, const Module *module)
 }
 
 /* The caller owns the module. */
-static Snapshot compile(Compilation *c, Recipe recipe, const char *text)
+static Snapshot compile(LlcCache *c, Recipe recipe, const char *text)
 {
     const LlcInput *input = &c->input;
     Arena scratch = {0};
@@ -80,7 +80,7 @@ static Snapshot compile(Compilation *c, Recipe recipe, const char *text)
 
 /* Runs of llc on parts of the text. */
 typedef struct {
-    Compilation *compilation;
+    LlcCache *cache;
     Recipe recipe;
     Subsets subsets;
     LlcFailure of_whole;
@@ -97,9 +97,8 @@ static LlcFailure attempt(void *context, const bool *is_kept)
 
     if (!attempts->text || !equals(text, attempts->text)) {
         module_free(attempts->last.module);
-        attempts->last = equals(text, attempts->compilation->text)
-                             ? (Snapshot){.failure = attempts->of_whole}
-                             : compile(attempts->compilation, attempts->recipe, text);
+        attempts->last = equals(text, attempts->cache->text) ? (Snapshot){.failure = attempts->of_whole}
+                                                             : compile(attempts->cache, attempts->recipe, text);
     }
     arena_free(&attempts->arena);
     attempts->arena = arena;
@@ -108,7 +107,7 @@ static LlcFailure attempt(void *context, const bool *is_kept)
 }
 
 /* Later stages must see the same module as the result. */
-static void narrow_input(Compilation *c, const char *text)
+static void narrow_input(LlcCache *c, const char *text)
 {
     c->text = arena_printf(&c->arena, "%s", text);
     if (!c->source)
@@ -118,7 +117,7 @@ static void narrow_input(Compilation *c, const char *text)
 }
 
 /* A caller's reference would make an outside call where its result runs the callee. */
-static void withhold_callers(Compilation *c, Snapshot *snapshot, const Subsets *subsets)
+static void withhold_callers(LlcCache *c, Snapshot *snapshot, const Subsets *subsets)
 {
     const Strings affected = subset_affected(&c->arena, subsets);
 
@@ -126,7 +125,7 @@ static void withhold_callers(Compilation *c, Snapshot *snapshot, const Subsets *
         add_failure(c, snapshot, *function, (LlcFailure){LLC_GAVE_NOTHING, "llc fails on a function that it uses"});
 }
 
-static Snapshot compile_survivors(Compilation *c, Recipe recipe, LlcFailure of_whole, bool is_result)
+static Snapshot compile_survivors(LlcCache *c, Recipe recipe, LlcFailure of_whole, bool is_result)
 {
     Attempts attempts = {c, recipe, subsets_of(&c->arena, c->text, c->source), of_whole};
     const Strings functions = attempts.subsets.functions;
@@ -156,14 +155,14 @@ static Snapshot compile_survivors(Compilation *c, Recipe recipe, LlcFailure of_w
 }
 
 /* They have no addresses until an IR pass has laid them out, and that depends on which functions there are. */
-static bool has_lds_variables(const Compilation *c)
+static bool has_lds_variables(const LlcCache *c)
 {
     return strstr(c->text, "addrspace(3) global") || strstr(c->text, "addrspace(3) constant");
 }
 
 typedef enum { FOR_RESULT, FOR_REFERENCE, FOR_BLAME } Purpose;
 
-static Snapshot make_snapshot(Compilation *c, Recipe recipe, Purpose purpose)
+static Snapshot make_snapshot(LlcCache *c, Recipe recipe, Purpose purpose)
 {
     Snapshot snapshot = compile(c, recipe, c->text);
     const bool may_split = purpose == FOR_RESULT || (purpose == FOR_REFERENCE && !has_lds_variables(c));
@@ -176,7 +175,7 @@ static Snapshot make_snapshot(Compilation *c, Recipe recipe, Purpose purpose)
     return snapshot;
 }
 
-static Snapshot cached(Compilation *c, Recipe recipe, Purpose purpose)
+static Snapshot cached(LlcCache *c, Recipe recipe, Purpose purpose)
 {
     pthread_mutex_lock(&c->lock);
     const char *key = arena_printf(&c->arena, "%s|%s", recipe.dropped, recipe.added);
@@ -190,14 +189,14 @@ static Snapshot cached(Compilation *c, Recipe recipe, Purpose purpose)
     return *snapshot;
 }
 
-Snapshot compilation_result(Compilation *c)
+Snapshot llc_result(LlcCache *c)
 {
-    return cached(c, (Recipe){"llc's output", "", pipeline_default_stop(c->input.llc.flags)}, FOR_RESULT);
+    return cached(c, (Recipe){"llc's output", "", llc_default_stop(c->input.llc.flags)}, FOR_RESULT);
 }
 
-LlcFailure compilation_failure(Compilation *c, const char *function)
+LlcFailure llc_function_failure(LlcCache *c, const char *function)
 {
-    const Snapshot result = compilation_result(c);
+    const Snapshot result = llc_result(c);
     const LlcFailure failure = snapshot_failure(result, function);
     const Function *code = snapshot_function(result, function);
 
@@ -212,16 +211,16 @@ LlcFailure compilation_failure(Compilation *c, const char *function)
 
 #define STOP_FLAGS "stop-after stop-before run-pass passes "
 
-Snapshot compilation_after(Compilation *c, PipelineStep step)
+Snapshot llc_after(LlcCache *c, LlcPass step)
 {
     return cached(c, (Recipe){step.stop, STOP_FLAGS, step.stop}, FOR_BLAME);
 }
 
-Pipeline compilation_pipeline(Compilation *c)
+LlcPipeline llc_pipeline(LlcCache *c)
 {
     pthread_mutex_lock(&c->lock);
     if (!c->has_pipeline)
-        c->pipeline = pipeline_of(&c->arena, &c->input);
+        c->pipeline = llc_list_passes(&c->arena, &c->input);
     c->has_pipeline = true;
     pthread_mutex_unlock(&c->lock);
     return c->pipeline;
@@ -238,9 +237,9 @@ static const Recipe references[] = {
     {"finalize-isel", PIPELINE_FLAGS, "-stop-after=finalize-isel"},
 };
 
-u32 compilation_reference_count(const Compilation *c) { return c->source ? 1 : COUNT(references); }
+u32 llc_reference_count(const LlcCache *c) { return c->source ? 1 : COUNT(references); }
 
-Snapshot compilation_reference(Compilation *c, u32 index, const char **name)
+Snapshot llc_reference(LlcCache *c, u32 index, const char **name)
 {
     *name = c->source ? NULL : references[index].name;
     if (c->source)
@@ -250,12 +249,12 @@ Snapshot compilation_reference(Compilation *c, u32 index, const char **name)
     return cached(c, references[index], FOR_REFERENCE);
 }
 
-Compilation *compilation_new(const Llc *llc, const char *path, const char *text, size_t length)
+LlcCache *llc_cache_new(const Llc *llc, const char *path, const char *text, size_t length)
 {
     Arena arena = {0};
-    Compilation *c = NEW(&arena, Compilation, 1);
+    LlcCache *c = NEW(&arena, LlcCache, 1);
 
-    *c = (Compilation){arena, PTHREAD_MUTEX_INITIALIZER};
+    *c = (LlcCache){arena, PTHREAD_MUTEX_INITIALIZER};
     c->input = input_read(&c->arena, llc, path, text, length);
     c->text = c->input.text;
     c->source = c->input.source;
@@ -263,7 +262,7 @@ Compilation *compilation_new(const Llc *llc, const char *path, const char *text,
     return c;
 }
 
-void compilation_free(Compilation *c)
+void llc_cache_free(LlcCache *c)
 {
     if (!c)
         return;

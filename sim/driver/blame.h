@@ -1,7 +1,7 @@
 /* Finds the first pass of llc's pipeline whose output is wrong. */
 #pragma once
 
-#include "sim/driver/llc/llc.h"
+#include "sim/driver/llc/cache.h"
 
 typedef struct {
     const char *pass; /* NULL where llc lists no passes */
@@ -9,5 +9,5 @@ typedef struct {
 } Blame;
 
 /* `verdict` is the alarm that the compilation's result raises against `reference`. */
-Blame blame_pass(Arena *arena, Compilation *compilation, const Function *reference, Verdict verdict,
+Blame blame_pass(Arena *arena, LlcCache *compilation, const Function *reference, Verdict verdict,
                  VerifyOptions options);

@@ -1,18 +1,17 @@
-#include "sim/driver/llc/blame.h"
+#include "sim/driver/blame.h"
 
 #include "isa/mir/excerpt.h"
 
-static const Function *function_after(Compilation *compilation, PipelineStep step, const char *name)
+static const Function *function_after(LlcCache *compilation, LlcPass step, const char *name)
 {
-    return snapshot_function(compilation_after(compilation, step), name);
+    return snapshot_function(llc_after(compilation, step), name);
 }
 
-static bool selects(PipelineStep step) { return equals(step.pass, "amdgpu-isel") || equals(step.pass, "irtranslator"); }
+static bool selects(LlcPass step) { return equals(step.pass, "amdgpu-isel") || equals(step.pass, "irtranslator"); }
 
-Blame blame_pass(Arena *arena, Compilation *compilation, const Function *reference, Verdict verdict,
-                 VerifyOptions options)
+Blame blame_pass(Arena *arena, LlcCache *compilation, const Function *reference, Verdict verdict, VerifyOptions options)
 {
-    const Pipeline pipeline = compilation_pipeline(compilation);
+    const LlcPipeline pipeline = llc_pipeline(compilation);
     Indexes open = {0}; /* the steps that can still be judged, of which the last is wrong */
     u32 good = 0;       /* how many at the front are right */
 
@@ -24,7 +23,7 @@ Blame blame_pass(Arena *arena, Compilation *compilation, const Function *referen
     options.skips_legality = verdict != VERDICT_ILLEGAL;
     options.skips_explanation = true;
     /* Trials borrow constants from the new code, and a rare fault must show at every stage that has it. */
-    options.inputs_as_for = snapshot_function(compilation_result(compilation), reference->name);
+    options.inputs_as_for = snapshot_function(llc_result(compilation), reference->name);
     while (good + 1 < open.count) {
         const u32 middle = (good + open.count - 1) / 2;
         const Function *function = function_after(compilation, pipeline.at[open.at[middle]], reference->name);
@@ -38,7 +37,7 @@ Blame blame_pass(Arena *arena, Compilation *compilation, const Function *referen
     }
 
     const u32 faulty = LAST(open), first_suspect = good ? open.at[good - 1] + 1 : 0;
-    const PipelineStep step = pipeline.at[faulty];
+    const LlcPass step = pipeline.at[faulty];
     const Function *before =
         first_suspect ? function_after(compilation, pipeline.at[first_suspect - 1], reference->name) : reference;
     const Function *after = function_after(compilation, step, reference->name);
