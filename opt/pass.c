@@ -1,21 +1,5 @@
-/* The pass list, and what the passes share. */
+/* What the passes share. */
 #include "opt/pass.h"
-
-const Pass *pass_at(u32 index)
-{
-    static const Pass *const passes[] = {&pass_regbank_legalize, &pass_fold_operands, &pass_frame_index_to_valu,
-                                         &pass_av_constants,     &pass_unpack_pk,     &pass_dce,
-                                         &pass_expand_pseudos};
-    return index < COUNT(passes) ? passes[index] : NULL;
-}
-
-const Pass *pass_find(const char *name, size_t length)
-{
-    for (u32 i = 0; pass_at(i); i++)
-        if (strlen(pass_at(i)->name) == length && !memcmp(pass_at(i)->name, name, length))
-            return pass_at(i);
-    return NULL;
-}
 
 void pass_run(const Pass *pass, Function *function, PassContext *context)
 {

@@ -30,9 +30,6 @@ typedef struct {
 extern const Pass pass_regbank_legalize, pass_fold_operands, pass_frame_index_to_valu, pass_av_constants,
     pass_unpack_pk, pass_dce, pass_expand_pseudos;
 
-/* In the default order; NULL past the last. */
-const Pass *pass_at(u32 index);
-const Pass *pass_find(const char *name, size_t length);
 void pass_run(const Pass *pass, Function *function, PassContext *context);
 
 /* For the passes themselves. */

@@ -1,6 +1,7 @@
 #include "isa/mir/edit.h"
 #include "isa/mir/print.h"
-#include "sim/cli/judge.h"
+#include "sim/driver/judge.h"
+#include "sim/driver/optimizers.h"
 #include "sim/fuzz/generate.h"
 #include "tests/support.h"
 
@@ -57,17 +58,16 @@ static void swap_additions(Function *function, PassContext *context)
 Test(passes, check_names_the_first_pass_that_broke_a_function)
 {
     const Pass broken = {"broken", .run = swap_additions}, *list[] = {&pass_fold_operands, &broken, &pass_dce};
-    const Options options = {.passes = {list, COUNT(list)}, .has_pass_list = true, .trials = 16, .no_database = true};
-    const Job job = {.path = "",
-                     .original = function_from("gfx942", file_text("docs/examples/fold-operands.mir"))->module};
-    Task task = {.name = "scramble"};
+    const Pipeline pipeline = {.has_list = true, .list = {list, COUNT(list)}};
+    Compilation *compilation = compilation_open(optimizer_of_passes(test_arena(), pipeline, (TargetName){"gfx942"}),
+                                                (InputFile){"docs/examples/fold-operands.mir"});
+    const Result result = judge_function(test_arena(), (JudgeSettings){.trials = 16}, compilation, "scramble").result;
 
-    judge_own_passes(&options, &job, &task);
-    cr_expect_str_eq(task.result.verdict, "mismatch");
-    cr_expect_str_eq(task.result.pass, "broken");
-    cr_expect_eq(task.result.change_count, 3);
-    EXPECT_CONTAINS(task.result.excerpt, "+ %sum:vgpr_32 = V_SUB_U32_e32");
-    arena_free(&task.arena);
+    cr_expect_str_eq(result.verdict, "mismatch");
+    cr_expect_str_eq(result.pass, "broken");
+    cr_expect_eq(result.change_count, 3);
+    EXPECT_CONTAINS(result.excerpt, "+ %sum:vgpr_32 = V_SUB_U32_e32");
+    compilation_close(compilation);
 }
 
 #define FRAME "stack: [{ id: 0, size: 4, alignment: 4 }, { id: 1, size: 4, alignment: 4 }]\nbb.0:\n"

@@ -1,17 +1,4 @@
-#include "sim/cli/judge.h"
 #include "sim/cli/recorder.h"
-
-static void load(const Options *options, Job *job)
-{
-    job_load_module(options, job);
-    if (job->tasks.count)
-        job_hash_ir(options, job);
-}
-
-static Status run(const Options *options)
-{
-    return record_batch(options, &(Batch){load, judge_own_passes, recorder_deliver}, false);
-}
 
 const Command command_check = {"check",
                                "PATH...",
@@ -20,4 +7,4 @@ const Command command_check = {"check",
                                FOR_VERDICTS | WITH_PASSES,
                                1,
                                UINT32_MAX,
-                               run};
+                               record_operands};

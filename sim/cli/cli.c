@@ -1,8 +1,6 @@
 /* What all commands share: errors, inputs and outputs. */
 #include "sim/cli/cli.h"
 
-#include "isa/mir/read.h"
-
 #include <errno.h>
 
 Status report_error(const char *message)
@@ -36,12 +34,6 @@ void warn_user(const char *format, ...)
     va_end(arguments);
 }
 
-Status worse_status(Status a, Status b)
-{
-    static const u8 rank[] = {[STATUS_OK] = 0, [STATUS_UNDECIDED] = 1, [STATUS_ALARM] = 2, [STATUS_ERROR] = 3};
-    return rank[a] > rank[b] ? a : b;
-}
-
 Status close_database(Database *db, Status status)
 {
     database_close(db);
@@ -73,25 +65,53 @@ bool end_output(Output *output)
 
 Module *load_module(const Options *options, const char *path)
 {
-    Module *module = module_read(path);
-
-    if (!module->error)
-        module_set_targets(module, options->cpu, options->attributes);
-    return module;
+    return load_mir((InputFile){path}, target_name(options));
 }
 
 Function *chosen_function(const Options *options, const Module *module)
 {
-    Function *function = module->error                  ? NULL
-                         : options->function            ? module_find(module, options->function)
-                         : module->functions.count == 1 ? module->functions.at[0]
-                                                        : NULL;
-
-    if (module->error)
+    if (module->error) {
         report_error(module->error);
-    else if (!function && options->function)
-        fail("%s has no function '%s'", module->path, options->function);
-    else if (!function)
-        fail("%s has %u functions: choose one with --function", module->path, module->functions.count);
-    return function;
+        return NULL;
+    }
+    if (options->function) {
+        Function *function = module_find(module, options->function);
+        if (!function)
+            fail("%s has no function '%s'", module->path, options->function);
+        return function;
+    }
+    if (module->functions.count == 1)
+        return module->functions.at[0];
+    fail("%s has %u functions: choose one with --function", module->path, module->functions.count);
+    return NULL;
+}
+
+bool find_llc(Arena *arena, const Options *options, const char **version)
+{
+    const char *failure;
+
+    *version = NULL;
+    if (!options->uses_llc)
+        return true;
+    *version = llc_version(arena, &options->llc, &failure);
+    if (!*version)
+        fail("%s %s; name your llc with --llc or $LLC", options->llc.program, failure);
+    return *version;
+}
+
+TargetName target_name(const Options *options) { return (TargetName){options->cpu, options->attributes}; }
+
+Selection selection_of(const Options *options)
+{
+    return (Selection){options->function, options->shard, options->shards};
+}
+
+JudgeSettings judge_settings(const Options *options)
+{
+    return (JudgeSettings){options->seed, (u32)options->trials, .keeps_programs = !options->no_database};
+}
+
+Batch batch_of(const Options *options, Strings paths)
+{
+    return (Batch){paths.at, paths.count, selection_of(options), (u32)options->threads};
 }

@@ -1,13 +1,10 @@
 /* The options, and what a command is. */
 #pragma once
 
-#include "opt/pass.h"
-#include "sim/driver/llc/cache.h"
+#include "sim/driver/batch.h"
+#include "sim/driver/optimizers.h"
 #include "traces/output.h"
 #include "traces/query.h"
-
-/* Exit statuses. */
-typedef enum { STATUS_OK, STATUS_ALARM, STATUS_ERROR, STATUS_UNDECIDED } Status;
 
 /* Which options a command takes. */
 enum {
@@ -40,9 +37,8 @@ typedef struct {
     Strings operands;
 
     const char *cpu, *attributes, *function;
-    VEC(const Pass *) passes;
-    bool has_pass_list;
-    const char *flags; /* of the optimizer, as results record them */
+    Pipeline pipeline;
+    const Optimizer *optimizer; /* llc or mirsim's passes, for commands that take either */
     u64 vgpr_limit, trials, seed, threads;
     u32 shard, shards;
 
@@ -78,13 +74,14 @@ extern const Command command_check, command_diff, command_llc, command_opt, comm
 void options_parse(Options *options, const Command *command, int argc, char **argv);
 /* Reads a whole decimal or 0x number. */
 bool parse_unsigned(const char *text, u64 *value);
+/* In a list with commas between: the item after this one, or NULL. */
+const char *next_item(const char *item);
 
 /* Prints a message that already names its place, or with "mirsim: error: " before it. Both return STATUS_ERROR. */
 Status report_error(const char *message);
 Status fail(const char *format, ...) PRINTF_LIKE(1);
 void warn_user(const char *format, ...) PRINTF_LIKE(1);
 static inline const char *plural(i64 count) { return count == 1 ? "" : "s"; }
-Status worse_status(Status a, Status b);
 /* Closes the database, and reports its failure if it had one. */
 Status close_database(Database *db, Status status);
 
@@ -97,7 +94,11 @@ Module *load_module(const Options *options, const char *path);
 /* The function that --function names, or the only one. Reports why there is none. */
 Function *chosen_function(const Options *options, const Module *module);
 
-static inline VerifyOptions verify_options(const Options *options)
-{
-    return (VerifyOptions){options->seed, (u32)options->trials};
-}
+/* The version of the llc that the options name, or NULL for none. Reports an llc that does not start. */
+bool find_llc(Arena *arena, const Options *options, const char **version);
+
+/* The options, as the driver takes them. */
+TargetName target_name(const Options *options);
+Selection selection_of(const Options *options);
+JudgeSettings judge_settings(const Options *options);
+Batch batch_of(const Options *options, Strings paths);

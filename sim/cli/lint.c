@@ -1,34 +1,27 @@
+#include "isa/mir/legality.h"
 #include "isa/mir/print.h"
-#include "sim/cli/batch.h"
+#include "sim/cli/console.h"
 #include "sim/cli/show.h"
 
-static void work(const Options *options, const Job *job, Task *task)
+static void describe(FILE *out, const Options *options, const char *path, const Function *function, Task *task)
 {
-    const Function *function = module_find(job->original, task->name);
-    const Findings findings = legality_check(&task->arena, function);
-    char *buffer;
-    size_t size;
-    FILE *out = open_memstream(&buffer, &size);
+    Arena *arena = &task->arena;
+    const Findings findings = legality_check(arena, function);
 
     EACH(finding, findings) {
-        const char *rule = rule_name(finding->rule), *message = finding_message(&task->arena, function, *finding);
+        const char *rule = rule_name(finding->rule), *message = finding_message(arena, function, *finding);
         if (options->json)
-            print_json_line(out, json_pack("{so so sI ss so}", "file", text_json(job->path), "function",
+            print_json_line(out, json_pack("{so so sI ss so}", "file", text_json(path), "function",
                                            text_json(task->name), "line", (json_int_t)finding->inst->line, "rule", rule,
                                            "message", text_json(message)));
         else
-            fprintf(out, "%s:%u: %s: %s [%s]\n    %s\n", shown_name(&task->arena, job->path), finding->inst->line,
-                    shown_name(&task->arena, task->name), message, rule,
-                    inst_text(&task->arena, function, finding->inst));
+            fprintf(out, "%s:%u: %s: %s [%s]\n    %s\n", shown_name(arena, path), finding->inst->line,
+                    shown_name(arena, task->name), message, rule, inst_text(arena, function, finding->inst));
     }
-    task->text = arena_adopt_stream(&task->arena, out, &buffer);
     task->status = findings.count ? STATUS_ALARM : STATUS_OK;
 }
 
-static Status run(const Options *options)
-{
-    return batch_run_operands(options, &(Batch){job_load_module, work, deliver_text});
-}
+static Status run(const Options *options) { return print_each_function(options, describe); }
 
 const Command command_lint = {"lint",
                               "PATH...",

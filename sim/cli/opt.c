@@ -1,6 +1,6 @@
 #include "isa/mir/print.h"
 #include "isa/mir/read.h"
-#include "sim/cli/judge.h"
+#include "sim/cli/cli.h"
 
 static Status optimize_and_print(const Options *options, Module *module)
 {
@@ -10,7 +10,9 @@ static Status optimize_and_print(const Options *options, Module *module)
     if (options->function && !only)
         return STATUS_ERROR;
     EACH(function, module->functions) {
-        const char *error = !only || only == *function ? optimize(options, *function) : NULL;
+        if (only && only != *function)
+            continue;
+        const char *error = pipeline_run(&options->pipeline, *function, NULL, NULL);
         if (error)
             return report_error(error);
     }

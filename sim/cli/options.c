@@ -1,7 +1,6 @@
 /* The option table. Each row says which commands take the option and which field it sets. */
 #include "isa/mir/print.h"
 #include "sim/cli/cli.h"
-#include "traces/identity.h"
 
 #include <argp.h>
 #include <ctype.h>
@@ -78,19 +77,33 @@ bool parse_unsigned(const char *text, u64 *value)
     return isdigit((u8)*text) && !*end && !errno;
 }
 
+const char *next_item(const char *item)
+{
+    const char *comma = strchr(item, ',');
+    return comma ? comma + 1 : NULL;
+}
+
+static const char *pass_names(Arena *arena)
+{
+    const char *names = "none";
+
+    for (u32 i = 0; pass_at(i); i++)
+        names = arena_printf(arena, "%s, %s", names, pass_at(i)->name);
+    return names;
+}
+
 static void set_passes(struct argp_state *state, Options *options, const char *list)
 {
-    options->has_pass_list = true;
-    options->passes.count = 0;
-    for (const char *name = equals(list, "none") ? NULL : list; name;) {
+    options->pipeline = (Pipeline){.has_list = true};
+    if (equals(list, "none"))
+        return;
+    for (const char *name = list; name; name = next_item(name)) {
         const size_t length = strcspn(name, ",");
-        const char *known = "none";
-        for (u32 i = 0; pass_at(i); i++)
-            known = arena_printf(&options->arena, "%s, %s", known, pass_at(i)->name);
-        if (!pass_find(name, length))
-            argp_error(state, "no pass is called '%.*s'; there are: %s", (int)length, name, known);
-        PUSH(&options->arena, options->passes, pass_find(name, length));
-        name = name[length] ? name + length + 1 : NULL;
+        const Pass *pass = pass_find(name, length);
+        if (!pass)
+            argp_error(state, "no pass is called '%.*s'; there are: %s", (int)length, name,
+                       pass_names(&options->arena));
+        PUSH(&options->arena, options->pipeline.list, pass);
     }
 }
 
@@ -187,8 +200,9 @@ static void check_whole(struct argp_state *state, Options *options, const Comman
         argp_error(state, "there is no target '%s'; there are: %s", cpu, known);
     if (!cpu && command->options & WITH_BUDGET)
         argp_error(state, "%s needs a target: give --mcpu", command->name);
-    options->uses_llc |= options->llc.program != NULL;
-    if (options->uses_llc && options->has_pass_list)
+    const bool has_only_llc = command->options & WITH_LLC && !(command->options & WITH_PASSES);
+    options->uses_llc |= has_only_llc || options->llc.program;
+    if (options->uses_llc && options->pipeline.has_list)
         argp_error(state, "give --passes or llc's flags, not both");
     options->cpu = cpu;
     options->attributes = llc_flag_list(&options->arena, options->llc.flags, "mattr") ?: options->attributes;
@@ -243,28 +257,15 @@ static u64 processor_count(void)
     return sched_getaffinity(0, sizeof usable, &usable) ? 1 : (u64)CPU_COUNT(&usable);
 }
 
-static const char *pass_list(Options *options)
+static void choose_optimizer(Options *options, const Command *command)
 {
-    const char *list = NULL;
-
-    if (!options->has_pass_list)
-        return NULL;
-    EACH(pass, options->passes)
-        list = list ? arena_printf(&options->arena, "%s,%s", list, (*pass)->name) : (*pass)->name;
-    return list ?: "none";
-}
-
-static const char *optimizer_flags(Options *options, const Command *command)
-{
-    const bool has_own_passes = command->options & WITH_PASSES && !options->uses_llc;
-
-    if (!has_own_passes && !(command->options & WITH_LLC))
-        return NULL;
-    char *text = has_own_passes ? own_flags_text(pass_list(options), options->vgpr_limit)
-                                : llc_flags_text(options->llc.flags.at, options->llc.flags.count, options->attributes);
-    const char *flags = arena_printf(&options->arena, "%s", text);
-    free(text);
-    return flags;
+    options->pipeline.vgpr_limit = (u32)options->vgpr_limit;
+    options->llc = (Llc){options->llc.program ?: environment_or("LLC", "llc"), options->llc.flags, options->cpu,
+                         options->attributes, (u32)options->llc_seconds};
+    if (options->uses_llc)
+        options->optimizer = optimizer_of_llc(&options->arena, options->llc);
+    else if (command->options & WITH_PASSES)
+        options->optimizer = optimizer_of_passes(&options->arena, options->pipeline, target_name(options));
 }
 
 /* Ahead of the parser, so that a mistake in an earlier option does not leave the last run's file. */
@@ -321,9 +322,7 @@ void options_parse(Options *options, const Command *command, int argc, char **ar
     argp_err_exit_status = STATUS_ERROR;
     options->junit_on_wrong_usage = command->options & WITH_RECORDING ? junit_path(own, argv) : NULL;
     argp_parse(&parser, own, argv, 0, NULL, &(Parse){options, command});
-    options->llc = (Llc){options->llc.program ?: environment_or("LLC", "llc"), options->llc.flags, options->cpu,
-                         options->attributes, (u32)options->llc_seconds};
-    options->flags = optimizer_flags(options, command);
-    if (!options->uses_llc && command != &command_llc)
+    choose_optimizer(options, command);
+    if (!options->uses_llc)
         warn_of_ignored_features(options);
 }

@@ -1,20 +1,13 @@
 #include "sim/cli/progress.h"
 
+#include "sim/driver/clock.h"
+
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { BAR_WIDTH = 30 };
 
 static const double FIRST_DELAY = 0.5, REDRAW_DELAY = 0.1;
-
-double seconds_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 Progress progress_begin(u64 steps, u64 seconds)
 {

@@ -8,7 +8,6 @@ typedef struct {
     bool is_wanted, is_visible;
 } Progress;
 
-double seconds_now(void);
 /* The work ends after so many steps or, if that is not 0, seconds. */
 Progress progress_begin(u64 steps, u64 seconds);
 void progress_show(Progress *progress, double steps, u64 functions);

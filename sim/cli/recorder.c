@@ -1,7 +1,8 @@
 #include "sim/cli/recorder.h"
 
-#include "sim/cli/progress.h"
+#include "sim/cli/console.h"
 #include "sim/cli/show.h"
+#include "sim/driver/clock.h"
 #include "traces/text.h"
 
 #include <inttypes.h>
@@ -9,21 +10,18 @@
 
 #define WHOLE_RUN "(run)"
 
-static bool begin_run(Recorder *recorder, bool uses_llc)
+static bool begin_run(Recorder *recorder)
 {
     const Options *options = recorder->options;
     Arena arena = {0};
-    const char *failure = NULL, *version = uses_llc ? llc_version(&arena, &options->llc, &failure) : NULL;
-    const bool has_optimizer = !uses_llc || version;
+    RunDescription run = {options->label, options->command_line, MIRSIM_VERSION, .seed = options->seed,
+                          .trials = (u32)options->trials};
+    const bool can_start = find_llc(&arena, options, &run.llc_version);
 
-    if (!has_optimizer)
-        fail("%s %s; name your llc with --llc or $LLC", options->llc.program, failure);
-    else if (!options->no_database && database_open(&recorder->db, options->database, DATABASE_CREATE))
-        recorder->run =
-            store_begin_run(&recorder->db, &(RunDescription){options->label, options->command_line, MIRSIM_VERSION,
-                                                             version, options->seed, (u32)options->trials});
+    if (can_start && !options->no_database && database_open(&recorder->db, options->database, DATABASE_CREATE))
+        recorder->run = store_begin_run(&recorder->db, &run);
     arena_free(&arena);
-    return has_optimizer && database_ok(&recorder->db);
+    return can_start && database_ok(&recorder->db);
 }
 
 /* Until the run ends, the file says that it has not, and nothing of an earlier run. */
@@ -47,10 +45,10 @@ static bool mark_junit_unfinished(const Options *options, Strings inputs)
     return false;
 }
 
-bool recorder_begin(Recorder *recorder, const Options *options, Strings inputs, bool uses_llc)
+bool recorder_begin(Recorder *recorder, const Options *options, Strings inputs)
 {
     *recorder = (Recorder){options, .started = seconds_now()};
-    if ((options->junit && !mark_junit_unfinished(options, inputs)) || !begin_run(recorder, uses_llc)) {
+    if ((options->junit && !mark_junit_unfinished(options, inputs)) || !begin_run(recorder)) {
         close_database(&recorder->db, STATUS_ERROR);
         return false;
     }
@@ -166,15 +164,24 @@ Status recorder_end(Recorder *recorder, Status status)
     return close_database(&recorder->db, status);
 }
 
-Status record_batch(const Options *options, const Batch *batch, bool uses_llc)
+Status record_files(const Options *options, const Optimizer *optimizer, Strings paths, Strings inputs)
+{
+    Recorder recorder;
+    Console console;
+
+    if (!recorder_begin(&recorder, options, inputs))
+        return STATUS_ERROR;
+    const Receiver receiver = console_begin(&console, options, paths.count, recorder_deliver, &recorder);
+    const BatchTotals totals = batch_judge(batch_of(options, paths), optimizer, judge_settings(options), receiver);
+    return recorder_end(&recorder, console_end(&console, totals));
+}
+
+Status record_operands(const Options *options)
 {
     Arena arena = {0};
-    const Strings paths = find_inputs(&arena, options->operands, uses_llc);
-    Status status = STATUS_ERROR;
-    Recorder recorder;
+    const Strings paths = find_inputs(&arena, options->operands, options->optimizer->reads_ir);
+    const Status status = record_files(options, options->optimizer, paths, paths);
 
-    if (recorder_begin(&recorder, options, paths, uses_llc))
-        status = recorder_end(&recorder, batch_run(options, batch, paths.at, paths.count, &recorder));
     arena_free(&arena);
     return status;
 }

@@ -1,7 +1,7 @@
 /* Where verdicts go: the database first, then standard output and JUnit XML, and a summary at the end. */
 #pragma once
 
-#include "sim/cli/batch.h"
+#include "sim/cli/cli.h"
 #include "traces/junit.h"
 #include "traces/store.h"
 
@@ -15,12 +15,14 @@ typedef struct {
 } Recorder;
 
 /* Reports its own failure. No output may replace one of `inputs`. */
-bool recorder_begin(Recorder *recorder, const Options *options, Strings inputs, bool uses_llc);
-/* A Batch's `deliver`, with the recorder as its context. */
+bool recorder_begin(Recorder *recorder, const Options *options, Strings inputs);
+/* A Deliver, with the recorder as its context. */
 bool recorder_deliver(void *context, const Job *job, const Task *task);
 /* Adds to the summary alone. */
 void recorder_count(Recorder *recorder, const Result *result);
 Status recorder_end(Recorder *recorder, Status status);
 
-/* All three, around a batch over the command's operands. */
-Status record_batch(const Options *options, const Batch *batch, bool uses_llc);
+/* Judges the files, and records all of it. */
+Status record_files(const Options *options, const Optimizer *optimizer, Strings paths, Strings inputs);
+/* The same for the command's operands, under the optimizer that its options choose. */
+Status record_operands(const Options *options);

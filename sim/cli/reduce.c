@@ -1,35 +1,47 @@
 #include "isa/mir/read.h"
-#include "sim/cli/failure.h"
+#include "sim/cli/cli.h"
+#include "sim/driver/reduction.h"
 
 #include <math.h>
+
+static void print_run_line(FILE *out, Arena *arena, const Options *options, Target target)
+{
+    fprintf(out, "# RUN: mirsim %s -mcpu=%s -mattr=%s", options->uses_llc ? "llc %s --" : "check %s",
+            target.processor->name, target_attributes(arena, target));
+    EACH(flag, options->llc.flags)
+        if (!starts_with(*flag, "-mcpu="))
+            fprintf(out, " %s", *flag);
+    fputc('\n', out);
+}
+
+static Status write_reduced(Arena *arena, const Options *options, const Function *function, Cause cause)
+{
+    const ReductionSettings settings = {options->optimizer, judge_settings(options), .deadline = INFINITY};
+    const char *text = reduce_alarm(arena, settings, function, cause);
+    Output output;
+
+    if (!begin_output(&output, options->output ?: "-", options, options->operands))
+        return STATUS_ERROR;
+    fprintf(output.stream, "# %s: %s\n", verdict_name(cause.verdict), cause.kind);
+    print_run_line(output.stream, arena, options, function->target);
+    fputs(text, output.stream);
+    return end_output(&output) ? STATUS_OK : STATUS_ERROR;
+}
 
 static Status reduce(Arena *arena, const Options *options, const Module *module)
 {
     const Function *only = options->function ? chosen_function(options, module) : NULL;
-    const char *failure_to_start = NULL, *obstacle = NULL;
-    Output output;
+    const char *version, *obstacle = NULL;
 
-    if (options->function && !only)
+    if ((options->function && !only) || !find_llc(arena, options, &version))
         return STATUS_ERROR;
-    if (options->uses_llc && !llc_version(arena, &options->llc, &failure_to_start))
-        return fail("%s %s; name your llc with --llc or $LLC", options->llc.program, failure_to_start);
-    EACH(each, module->functions) {
-        const Function *function = *each;
-        const Failure failure = !only || only == function ? failure_of(arena, options, function) : (Failure){0};
-        obstacle = obstacle ?: failure.reason;
-        if (!failure.kind)
+    EACH(function, module->functions) {
+        if (only && only != *function)
             continue;
-        const char *text = reduce_failure(arena, options, function, failure, INFINITY);
-        if (!begin_output(&output, options->output ?: "-", options, options->operands))
-            return STATUS_ERROR;
-        fprintf(output.stream, "# %s: %s\n# RUN: mirsim %s %%s%s -mcpu=%s -mattr=%s", verdict_name(failure.verdict),
-                failure.kind, options->uses_llc ? "llc" : "check", options->uses_llc ? " --" : "",
-                function->target.processor->name, target_attributes(arena, function->target));
-        EACH(flag, options->llc.flags)
-            if (!starts_with(*flag, "-mcpu="))
-                fprintf(output.stream, " %s", *flag);
-        fprintf(output.stream, "\n%s", text);
-        return end_output(&output) ? STATUS_OK : STATUS_ERROR;
+        const Screening screening = screen_alone(arena, judge_settings(options), options->optimizer, *function);
+        if (screening.cause.kind)
+            return write_reduced(arena, options, *function, screening.cause);
+        obstacle = obstacle ?: screening.obstacle;
     }
     if (obstacle)
         return fail("nothing in %s is known to fail, and not all could be judged: %s", module->path, obstacle);

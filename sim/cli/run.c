@@ -1,6 +1,7 @@
 #include "isa/mir/print.h"
 #include "isa/mir/read.h"
 #include "sim/cli/arguments.h"
+#include "sim/cli/show.h"
 #include "sim/cli/tracer.h"
 #include "sim/driver/measure.h"
 #include "sim/lower/program.h"

@@ -138,3 +138,24 @@ void show_result(FILE *out, const Result *result, Style style)
     show_details(visible, result, style);
     fclose(visible);
 }
+
+const char *cycle_split_text(char buffer[SPLIT_TEXT_SIZE], const Cycles *cycles)
+{
+    size_t used = 0;
+
+    *buffer = '\0';
+    for (Spent kind = 0; kind < SPENT_KINDS; kind++)
+        if (cycles->spent[kind])
+            used += (size_t)snprintf(buffer + used, SPLIT_TEXT_SIZE - used, "%s%s %llu", used ? ", " : "",
+                                     spent_name(kind), (unsigned long long)cycles->spent[kind]);
+    return buffer;
+}
+
+json_t *cycle_split_json(const Cycles *cycles)
+{
+    json_t *split = json_object();
+
+    for (Spent kind = 0; kind < SPENT_KINDS; kind++)
+        json_object_set_new(split, spent_name(kind), json_integer((json_int_t)cycles->spent[kind]));
+    return split;
+}

@@ -1,6 +1,6 @@
 #include "isa/mir/print.h"
 #include "isa/mir/query.h"
-#include "sim/cli/batch.h"
+#include "sim/cli/console.h"
 #include "sim/cli/show.h"
 #include "sim/driver/measure.h"
 
@@ -77,11 +77,11 @@ static void explain_pressure(FILE *out, Arena *arena, const Function *function)
     }
 }
 
-static void print_stats(FILE *out, Arena *arena, const Job *job, const Function *function, Resources resources,
+static void print_stats(FILE *out, Arena *arena, const char *path, const Function *function, Resources resources,
                         const Cycles *cycles, const char *obstacle)
 {
     fprintf(out, "%s: %s (%s): %u instructions, %u sgprs, %u vgprs, %u agprs, %u spills, %u bytes of scratch\n",
-            shown_name(arena, job->path), shown_name(arena, function->name), function->target.processor->name,
+            shown_name(arena, path), shown_name(arena, function->name), function->target.processor->name,
             resources.instructions, resources.registers.sgprs, resources.registers.vgprs, resources.registers.agprs,
             resources.spills, resources.scratch_bytes);
     fprintf(out, "  occupancy %u, limited by %s", resources.occupancy.waves, resources.occupancy.limit);
@@ -92,14 +92,14 @@ static void print_stats(FILE *out, Arena *arena, const Job *job, const Function 
         fprintf(out, "\n  cycles %" PRIu64 ": %s\n", cycles->total,
                 cycle_split_text((char[SPLIT_TEXT_SIZE]){0}, cycles));
     else
-        fprintf(out, "\n  cycles unknown: %s\n", obstacle ? obstacle : "it did not end");
+        fprintf(out, "\n  cycles unknown: %s\n", obstacle);
 }
 
-static json_t *stats_json(const Job *job, const Function *function, Resources resources, const Cycles *cycles)
+static json_t *stats_json(const char *path, const Function *function, Resources resources, const Cycles *cycles)
 {
     Metrics metrics = metrics_of(resources);
-    json_t *object = json_pack("{so so ss}", "file", text_json(job->path), "function", text_json(function->name),
-                               "mcpu", function->target.processor->name);
+    json_t *object = json_pack("{so so ss}", "file", text_json(path), "function", text_json(function->name), "mcpu",
+                               function->target.processor->name);
 
     metrics.values[METRIC_CYCLES] = cycles ? (i64)cycles->total : UNMEASURED;
     json_object_update_new(object, metrics_json(&metrics));
@@ -109,32 +109,23 @@ static json_t *stats_json(const Job *job, const Function *function, Resources re
     return object;
 }
 
-static void work(const Options *options, const Job *job, Task *task)
+static void describe(FILE *out, const Options *options, const char *path, const Function *function, Task *task)
 {
-    const Function *function = module_find(job->original, task->name);
     const Resources resources = function_resources(function);
-    Comparison *comparison = comparison_new(function, NULL, verify_options(options));
-    const Judgement judgement = comparison_judge(comparison, &task->arena);
+    const char *obstacle;
     Cycles cycles;
-    const bool ends = judgement.verdict != VERDICT_UNSUPPORTED && measure_cycles(comparison, false, &cycles);
-    char *buffer;
-    size_t size;
-    FILE *out = open_memstream(&buffer, &size);
+    const bool ends = measure_cycles_alone(&task->arena, function, options->seed, &cycles, &obstacle);
 
-    if (options->json)
-        print_json_line(out, stats_json(job, function, resources, ends ? &cycles : NULL));
-    else
-        print_stats(out, &task->arena, job, function, resources, ends ? &cycles : NULL, judgement.reason);
-    if (options->explains && !options->json)
+    if (options->json) {
+        print_json_line(out, stats_json(path, function, resources, ends ? &cycles : NULL));
+        return;
+    }
+    print_stats(out, &task->arena, path, function, resources, ends ? &cycles : NULL, obstacle);
+    if (options->explains)
         explain_pressure(out, &task->arena, function);
-    task->text = arena_adopt_stream(&task->arena, out, &buffer);
-    comparison_free(comparison);
 }
 
-static Status run(const Options *options)
-{
-    return batch_run_operands(options, &(Batch){job_load_module, work, deliver_text});
-}
+static Status run(const Options *options) { return print_each_function(options, describe); }
 
 const Command command_stats = {"stats",
                                "PATH...",

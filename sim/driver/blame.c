@@ -2,52 +2,64 @@
 
 #include "isa/mir/excerpt.h"
 
-static const Function *function_after(LlcCache *compilation, LlcPass step, const char *name)
+/* The code is right before stage `first` and wrong after `last`. After those between, it could not be judged. */
+typedef struct {
+    u32 first, last;
+} Suspects;
+
+static void remove_at(Indexes *list, u32 place)
 {
-    return snapshot_function(llc_after(compilation, step), name);
+    list->count--;
+    memmove(list->at + place, list->at + place + 1, (list->count - place) * sizeof *list->at);
 }
 
-static bool selects(LlcPass step) { return equals(step.pass, "amdgpu-isel") || equals(step.pass, "irtranslator"); }
-
-Blame blame_pass(Arena *arena, LlcCache *compilation, const Function *reference, Verdict verdict, VerifyOptions options)
+static Suspects bisect(Transformation *t, u32 stage_count, const Function *reference, Verdict alarm,
+                       VerifyOptions options)
 {
-    const LlcPipeline pipeline = llc_pipeline(compilation);
-    Indexes open = {0}; /* the steps that can still be judged, of which the last is wrong */
+    Indexes open = {0}; /* the stages that can still be judged, of which the last is wrong */
     u32 good = 0;       /* how many at the front are right */
 
-    if (!pipeline.count)
-        return (Blame){0};
-    for (u32 i = 0; i < pipeline.count; i++)
-        PUSH(arena, open, i);
-    /* Code may be illegal for a while, until a later pass mends it. */
-    options.skips_legality = verdict != VERDICT_ILLEGAL;
     options.skips_explanation = true;
-    /* Trials borrow constants from the new code, and a rare fault must show at every stage that has it. */
-    options.inputs_as_for = snapshot_function(llc_result(compilation), reference->name);
+    for (u32 stage = 0; stage < stage_count; stage++)
+        PUSH(t->arena, open, stage);
     while (good + 1 < open.count) {
         const u32 middle = (good + open.count - 1) / 2;
-        const Function *function = function_after(compilation, pipeline.at[open.at[middle]], reference->name);
-        const Verdict seen = function ? verify(arena, reference, function, options).verdict : VERDICT_INCONCLUSIVE;
-        if (seen == verdict)
+        const Function *code = transformation_code_after(t, open.at[middle]);
+        const Verdict seen = code ? verify(t->arena, reference, code, options).verdict : VERDICT_INCONCLUSIVE;
+        if (seen == alarm)
             open.count = middle + 1;
-        else if (seen == VERDICT_MATCH || (function && verdict == VERDICT_ILLEGAL))
+        else if (seen == VERDICT_MATCH || (code && alarm == VERDICT_ILLEGAL))
             good = middle + 1;
         else
-            memmove(open.at + middle, open.at + middle + 1, (--open.count - middle) * sizeof(u32));
+            remove_at(&open, middle);
     }
+    return (Suspects){good ? open.at[good - 1] + 1 : 0, LAST(open)};
+}
 
-    const u32 faulty = LAST(open), first_suspect = good ? open.at[good - 1] + 1 : 0;
-    const LlcPass step = pipeline.at[faulty];
-    const Function *before =
-        first_suspect ? function_after(compilation, pipeline.at[first_suspect - 1], reference->name) : reference;
-    const Function *after = function_after(compilation, step, reference->name);
-    options.skips_explanation = false;
-    const char *excerpt = after ? change_excerpt(arena, selects(step) ? NULL : before, after,
-                                                 verify(arena, reference, after, options).line)
-                                : NULL;
-    if (excerpt && first_suspect < faulty)
-        excerpt =
-            arena_printf(arena, "(the code could not be judged from %s on, so an earlier pass may be at fault)\n%s",
-                         pipeline.at[first_suspect].pass, excerpt);
-    return (Blame){selects(step) ? "isel" : arena_printf(arena, "%s", step.pass), excerpt};
+Blame blame(Transformation *t, const Function *reference, const Judgement *alarm, VerifyOptions options)
+{
+    const Stages stages = transformation_stages(t);
+
+    if (!stages.count)
+        return (Blame){0};
+    /* Code may be illegal for a while, until a later pass mends it. */
+    options.skips_legality = alarm->verdict != VERDICT_ILLEGAL;
+    /* Trials borrow constants from the new code, and a rare fault must show at every stage that has it. */
+    options.inputs_as_for = t->result;
+
+    const Suspects suspects = bisect(t, stages.count, reference, alarm->verdict, options);
+    const Stage faulty = stages.at[suspects.last];
+    const Function *before = suspects.first ? transformation_code_after(t, suspects.first - 1) : reference;
+    const Function *after = transformation_code_after(t, suspects.last);
+    Blame found = {faulty.selects ? "isel" : faulty.pass};
+
+    if (!after)
+        return found;
+    const u32 line = after == t->result ? alarm->line : verify(t->arena, reference, after, options).line;
+    found.excerpt = change_excerpt(t->arena, faulty.selects ? NULL : before, after, line);
+    if (found.excerpt && suspects.first < suspects.last)
+        found.excerpt =
+            arena_printf(t->arena, "(the code could not be judged from %s on, so an earlier pass may be at fault)\n%s",
+                         stages.at[suspects.first].pass, found.excerpt);
+    return found;
 }

@@ -1,13 +1,13 @@
-/* Finds the first pass of llc's pipeline whose output is wrong. */
+/* Finds the first stage of a transformation whose code is wrong. */
 #pragma once
 
-#include "sim/driver/llc/cache.h"
+#include "sim/driver/optimizer.h"
+#include "sim/verify/verify.h"
 
 typedef struct {
-    const char *pass; /* NULL where llc lists no passes */
-    const char *excerpt;
+    const char *pass;    /* NULL where there are no stages, or the faulty one has no name */
+    const char *excerpt; /* what the stage changed; may be NULL */
 } Blame;
 
-/* `verdict` is the alarm that the compilation's result raises against `reference`. */
-Blame blame_pass(Arena *arena, LlcCache *compilation, const Function *reference, Verdict verdict,
-                 VerifyOptions options);
+/* `alarm` is the judgement of the result against `reference`, with these options. */
+Blame blame(Transformation *transformation, const Function *reference, const Judgement *alarm, VerifyOptions options);

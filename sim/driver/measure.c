@@ -41,12 +41,25 @@ bool measure_cycles(Comparison *comparison, bool changed, Cycles *mean)
     return ended;
 }
 
+bool measure_cycles_alone(Arena *arena, const Function *function, u64 seed, Cycles *mean, const char **obstacle)
+{
+    Comparison *comparison = comparison_new(function, NULL, (VerifyOptions){.seed = seed, .trials = DEFAULT_TRIALS});
+    const Judgement judgement = comparison_judge(comparison, arena);
+    const bool ends = judgement.verdict != VERDICT_UNSUPPORTED && measure_cycles(comparison, false, mean);
+
+    *obstacle = judgement.reason ?: "it did not end";
+    comparison_free(comparison);
+    return ends;
+}
+
+/* The walk goes backward. */
 static void note_pressure(void *context, const Inst *inst, Pressure pressure, const u64 *live)
 {
     Pressure **next = context;
 
     (void)inst, (void)live;
-    *--*next = pressure;
+    --*next;
+    **next = pressure;
 }
 
 Pressure *pressure_profile(Arena *arena, const Function *function, u32 *count)
@@ -61,16 +74,6 @@ Pressure *pressure_profile(Arena *arena, const Function *function, u32 *count)
     pressure_walk(&liveness, note_pressure, &(Pressure *){profile + *count});
     arena_free(&scratch);
     return profile;
-}
-
-const char *json_text(Arena *arena, json_t *value)
-{
-    char *dumped = json_dumps(value, 0);
-    const char *text = arena_printf(arena, "%s\n", dumped);
-
-    free(dumped);
-    json_decref(value);
-    return text;
 }
 
 const char *pressure_curve(Arena *arena, const Function *function)
@@ -95,6 +98,17 @@ const char *pressure_curve(Arena *arena, const Function *function)
     return arena_adopt_stream(arena, out, &buffer);
 }
 
+/* Prints JSON on one line, and releases it. */
+static const char *json_text(Arena *arena, json_t *value)
+{
+    char *dumped = json_dumps(value, 0);
+    const char *text = arena_printf(arena, "%s\n", dumped);
+
+    free(dumped);
+    json_decref(value);
+    return text;
+}
+
 static json_t *witness_json(Witness witness)
 {
     return json_pack("{so so so}", "value", text_json(witness.value), "line",
@@ -102,7 +116,7 @@ static json_t *witness_json(Witness witness)
                      text_json(witness.instruction));
 }
 
-const char *counterexample_json(Arena *arena, const Counterexample *example)
+static const char *counterexample_json(Arena *arena, const Counterexample *example)
 {
     json_t *inputs = json_object();
 
@@ -114,23 +128,22 @@ const char *counterexample_json(Arena *arena, const Counterexample *example)
                                witness_json(example->before), "after", witness_json(example->after), "inputs", inputs));
 }
 
-const char *cycle_split_text(char buffer[SPLIT_TEXT_SIZE], const Cycles *cycles)
+void record_judgement(Arena *arena, Result *result, const Judgement *judgement)
 {
-    size_t used = 0;
+    TrialCount *counts = NEW(arena, TrialCount, judgement->excuses.count);
 
-    *buffer = '\0';
-    for (Spent kind = 0; kind < SPENT_KINDS; kind++)
-        if (cycles->spent[kind])
-            used += (size_t)snprintf(buffer + used, SPLIT_TEXT_SIZE - used, "%s%s %llu", used ? ", " : "",
-                                     spent_name(kind), (unsigned long long)cycles->spent[kind]);
-    return buffer;
-}
-
-json_t *cycle_split_json(const Cycles *cycles)
-{
-    json_t *split = json_object();
-
-    for (Spent kind = 0; kind < SPENT_KINDS; kind++)
-        json_object_set_new(split, spent_name(kind), json_integer((json_int_t)cycles->spent[kind]));
-    return split;
+    result->verdict = verdict_name(judgement->verdict);
+    result->reason = judgement->reason;
+    result->blocker = judgement->blocker;
+    result->trials = judgement->trials;
+    result->executed = judgement->executed;
+    result->executable = judgement->instructions;
+    if (judgement->counterexample) {
+        result->counterexample = counterexample_json(arena, judgement->counterexample);
+        result->trial = judgement->counterexample->trial;
+    }
+    result->set_aside = counts;
+    result->set_aside_count = judgement->excuses.count;
+    EACH(count, judgement->excuses)
+        *counts++ = (TrialCount){count->excuse, count->voids, count->trials};
 }

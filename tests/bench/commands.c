@@ -1,5 +1,5 @@
 /* Whole commands against llc, and against themselves on more work or more threads. Usage: bench BUILD_FOLDER LLC */
-#include "sim/cli/progress.h"
+#include "sim/driver/clock.h"
 #include "sim/driver/llc/process.h"
 #include "sim/fuzz/generate.h"
 #include "tests/bench/bench.h"

@@ -1,6 +1,6 @@
 /* Kernel launches against the same source as scalar host code. */
 #include "isa/mir/read.h"
-#include "sim/cli/progress.h"
+#include "sim/driver/clock.h"
 #include "sim/exec/grid.h"
 #include "sim/exec/rows.h"
 #include "sim/lower/program.h"

@@ -1,7 +1,7 @@
 /* For libFuzzer: whatever the reader accepts can be optimized, executed and measured without a crash. */
 #include "isa/mir/edit.h"
 #include "isa/mir/read.h"
-#include "opt/pass.h"
+#include "opt/pipeline.h"
 #include "sim/timing/timing.h"
 #include "sim/verify/verify.h"
 

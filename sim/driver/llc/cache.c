@@ -211,9 +211,9 @@ LlcFailure llc_function_failure(LlcCache *c, const char *function)
 
 #define STOP_FLAGS "stop-after stop-before run-pass passes "
 
-Snapshot llc_after(LlcCache *c, LlcPass step)
+Snapshot llc_after(LlcCache *c, LlcPass pass)
 {
-    return cached(c, (Recipe){step.stop, STOP_FLAGS, step.stop}, FOR_BLAME);
+    return cached(c, (Recipe){pass.stop, STOP_FLAGS, pass.stop}, FOR_BLAME);
 }
 
 LlcPipeline llc_pipeline(LlcCache *c)

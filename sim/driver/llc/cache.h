@@ -2,7 +2,6 @@
 #pragma once
 
 #include "sim/driver/llc/pipeline.h"
-#include "sim/verify/verify.h"
 
 #include <pthread.h>
 
@@ -39,7 +38,7 @@ Snapshot llc_result(LlcCache *cache);
 LlcFailure llc_function_failure(LlcCache *cache, const char *function);
 
 LlcPipeline llc_pipeline(LlcCache *cache);
-Snapshot llc_after(LlcCache *cache, LlcPass step);
+Snapshot llc_after(LlcCache *cache, LlcPass pass);
 
 /* What can stand for the input, earliest first: the input itself for MIR. `name` is NULL for that. */
 u32 llc_reference_count(const LlcCache *cache);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "isa/mir/mir.h"
+#include "sim/driver/input_file.h"
 #include "sim/driver/llc/invoke.h"
 #include "sim/driver/llc/outline.h"
 
@@ -20,10 +21,6 @@ typedef struct {
 
 LlcInput input_read(Arena *arena, const Llc *llc, const char *path, const char *text, size_t length);
 bool input_defines(const LlcInput *input, const char *function);
-
-typedef struct {
-    const char *cpu, *attributes;
-} TargetName;
 
 /* For a function of LLVM IR of which llc has made no code. */
 TargetName input_target(Arena *arena, const LlcInput *input, const char *function);

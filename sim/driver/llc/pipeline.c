@@ -78,8 +78,8 @@ static Strings all_passes(Arena *arena, const LlcInput *input)
         return dumped_passes(arena, process.errors);
     const LlcPipeline listed = listed_passes(arena, "passes", strstr(process.output, "machine-function(") ?: "");
     Strings names = {0};
-    EACH(step, listed)
-        PUSH(arena, names, step->pass);
+    EACH(pass, listed)
+        PUSH(arena, names, pass->name);
     return names;
 }
 

@@ -4,7 +4,7 @@
 #include "sim/driver/llc/input.h"
 
 typedef struct {
-    const char *pass;
+    const char *name;
     const char *stop; /* the flag that ends there */
 } LlcPass;
 

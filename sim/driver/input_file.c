@@ -1,0 +1,70 @@
+#include "sim/driver/input_file.h"
+
+#include "isa/mir/read.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+Module *load_mir(InputFile file, TargetName target)
+{
+    Module *module = file.text ? module_parse(file.path, file.text, file.length) : module_read(file.path);
+
+    if (!module->error)
+        module_set_targets(module, target.cpu, target.attributes);
+    return module;
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b) { return strcmp((*a)->fts_name, (*b)->fts_name); }
+
+/* What cannot be read is an input too, so that it ends in an error. */
+static bool is_input(const FTSENT *entry, bool with_ir)
+{
+    const bool is_wanted = ends_with(entry->fts_name, ".mir") || (with_ir && ends_with(entry->fts_name, ".ll"));
+    const bool is_file = entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_NS;
+
+    return (is_wanted && is_file) || entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR;
+}
+
+static void search_folder(Arena *arena, Strings *found, const char *folder, bool with_ir)
+{
+    char *roots[] = {arena_text(arena, folder, strlen(folder)), NULL};
+    FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+
+    if (!walk)
+        return;
+    for (const FTSENT *entry = fts_read(walk); entry; entry = fts_read(walk))
+        if (is_input(entry, with_ir))
+            PUSH(arena, *found, arena_text(arena, entry->fts_path, entry->fts_pathlen));
+    fts_close(walk);
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat kind;
+    return !stat(path, &kind) && S_ISDIR(kind.st_mode);
+}
+
+Strings find_inputs(Arena *arena, Strings paths, bool with_ir)
+{
+    Strings found = {0};
+
+    EACH(path, paths) {
+        const u32 earlier = found.count;
+        if (is_folder(*path))
+            search_folder(arena, &found, *path, with_ir);
+        if (found.count == earlier)
+            PUSH(arena, found, *path);
+    }
+    return found;
+}
+
+const char *folder_error(Arena *arena, const char *path)
+{
+    if (equals(path, "-") || !is_folder(path))
+        return NULL;
+    if (access(path, R_OK | X_OK))
+        return arena_printf(arena, "%s: error: cannot read the folder: %s", path, strerror(errno));
+    return arena_printf(arena, "%s: error: the folder holds no .mir file, or .ll file for llc", path);
+}

@@ -1,0 +1,23 @@
+/* The files that the user gives: finding them, and reading them. */
+#pragma once
+
+#include "isa/mir/mir.h"
+
+typedef struct {
+    const char *path;
+    const char *text; /* NULL where it is to be read from the path */
+    size_t length;
+} InputFile;
+
+/* As -mcpu and -mattr spell a target. Either may be NULL. */
+typedef struct {
+    const char *cpu, *attributes;
+} TargetName;
+
+/* Reads MIR, and gives `target` to functions that name none. Returns a module to free; check its `error`. */
+Module *load_mir(InputFile file, TargetName target);
+
+/* The paths, with each folder replaced by its files that end in .mir, or also in .ll. A folder that has none stays. */
+Strings find_inputs(Arena *arena, Strings paths, bool with_ir);
+/* The error for a folder that find_inputs left, or NULL for any other path. */
+const char *folder_error(Arena *arena, const char *path);

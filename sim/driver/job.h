@@ -1,0 +1,50 @@
+/* The units of a batch: a job is one file, and a task is one of its functions. */
+#pragma once
+
+#include "sim/driver/judge.h"
+#include "sim/driver/status.h"
+
+/* Which functions get tasks. */
+typedef struct {
+    const char *function; /* NULL for all */
+    u32 shard, shards;    /* the first counts from 1 */
+} Selection;
+
+typedef struct {
+    Arena arena;
+    const char *name;
+    Status status;
+    const char *error; /* with its place */
+    Result result;
+    const char *text;     /* for work that gives no Result */
+    const Cause *cause;   /* of what fuzzing found */
+    Compilation *reduced; /* that the result is of, in place of the job's; closed with the task */
+    bool is_done;
+} Task;
+
+typedef struct {
+    Arena arena;
+    u32 index;
+    const char *path;
+    Selection selection;
+    const char *error;
+    const char *warning;
+    /* One or the other, freed with the job. */
+    Module *module;
+    Compilation *compilation;
+    VEC(Task) tasks;
+    u32 functions;           /* whether selected or not */
+    bool has_named_function; /* the selection's, in whichever shard */
+
+    u32 started, delivered; /* tasks */
+    bool is_loaded;
+} Job;
+
+/* Each sets the job's error, or adds a task for each selected function. */
+void job_read_module(Job *job, TargetName target);
+void job_compile(Job *job, const Optimizer *optimizer, InputFile file);
+void job_free(Job *job);
+
+void task_judge(Task *task, JudgeSettings settings, Compilation *compilation);
+/* May be called again. */
+void task_free(Task *task);

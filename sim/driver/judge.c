@@ -1,0 +1,161 @@
+#include "sim/driver/judge.h"
+
+#include "isa/mir/legality.h"
+#include "isa/mir/print.h"
+#include "sim/driver/blame.h"
+#include "sim/driver/measure.h"
+
+/* A verdict, with what it rests on. */
+typedef struct {
+    Judgement judgement;
+    Reference reference;    /* its function is NULL where nothing was compared */
+    Comparison *comparison; /* likewise */
+} Decision;
+
+static VerifyOptions verify_options(JudgeSettings settings, const Compilation *compilation)
+{
+    return (VerifyOptions){.seed = settings.seed,
+                           .trials = settings.trials,
+                           .placeholders_are_inputs = compilation->optimizer->keeps_placeholders};
+}
+
+static void decision_free(Decision *decision)
+{
+    if (decision->comparison)
+        comparison_free(decision->comparison);
+}
+
+/* Compares the result with the first reference that exists and that mirsim can run. */
+static Decision decide(Transformation *t, VerifyOptions options)
+{
+    Decision decision = {{VERDICT_INCONCLUSIVE}};
+    Reference reference;
+
+    if (t->failure.kind)
+        return (Decision){{failure_is_crash(t->failure) ? VERDICT_CRASH : VERDICT_INCONCLUSIVE, t->failure.reason}};
+    for (u32 i = 0; transformation_reference(t, i, &reference); i++) {
+        if (!reference.function) {
+            if (!decision.comparison)
+                decision.judgement.reason = reference.absence;
+            continue;
+        }
+        decision_free(&decision);
+        Comparison *comparison = comparison_new(reference.function, t->result, options);
+        decision = (Decision){comparison_judge(comparison, t->arena), reference, comparison};
+        if (!decision.judgement.original_is_blocked)
+            break;
+    }
+    return decision;
+}
+
+static Version describe_version(const Transformation *t, JudgeSettings settings, const Function *function,
+                                Comparison *comparison, bool is_changed)
+{
+    Version version = {0};
+    Cycles cycles;
+
+    if (!function)
+        return version;
+    version.metrics = metrics_of(function_resources(function));
+    if (comparison && measure_cycles(comparison, is_changed, &cycles))
+        version.metrics.values[METRIC_CYCLES] = (i64)cycles.total;
+    if (settings.keeps_programs) {
+        version.metrics.curve = pressure_curve(t->arena, function);
+        version.program = content_of(function_text(t->arena, function, false));
+        version.ir = compilation_ir(t->compilation, function->module);
+    }
+    return version;
+}
+
+static Result describe(const Transformation *t, JudgeSettings settings, const Decision *decision)
+{
+    const Compilation *compilation = t->compilation;
+    const Function *original = decision->reference.function;
+    TargetName target = t->target;
+
+    if (t->failure.kind && compilation->source)
+        original = module_find(compilation->source, t->name);
+    const Function *either = original ?: t->result;
+    if (either)
+        target = (TargetName){either->target.processor->name, target_attributes(t->arena, either->target)};
+
+    Result result = {.file = compilation->path,
+                     .function = t->name,
+                     .mcpu = target.cpu,
+                     .mattr = target.attributes,
+                     .flags = compilation->optimizer->flags,
+                     .is_own = compilation->optimizer->keeps_placeholders,
+                     .seed = settings.seed,
+                     .reference = decision->reference.name,
+                     .changes = t->changes.at,
+                     .change_count = t->changes.count};
+    record_judgement(t->arena, &result, &decision->judgement);
+    result.before = describe_version(t, settings, original, decision->comparison, false);
+    result.after = describe_version(t, settings, t->result, decision->comparison, true);
+    return result;
+}
+
+Ruling judge_function(Arena *arena, JudgeSettings settings, Compilation *compilation, const char *name)
+{
+    const VerifyOptions options = verify_options(settings, compilation);
+    Transformation t = transformation_run(arena, compilation, name, true);
+    Decision decision = decide(&t, options);
+    Ruling ruling = {decision.judgement.verdict, describe(&t, settings, &decision), t.failure.error};
+
+    decision_free(&decision);
+    if (verdict_is_alarm(ruling.verdict) && t.result) {
+        const Blame found = blame(&t, decision.reference.function, &decision.judgement, options);
+        ruling.result.pass = found.pass;
+        ruling.result.excerpt = found.excerpt;
+    }
+    transformation_end(&t);
+    return ruling;
+}
+
+static Screening undecided(Arena *arena, Verdict verdict, const char *obstacle)
+{
+    return (Screening){{verdict}, obstacle ? arena_printf(arena, "%s", obstacle) : NULL};
+}
+
+static Screening screening_of(const Transformation *t, const Decision *decision)
+{
+    const Verdict verdict = decision->judgement.verdict;
+
+    switch (verdict) {
+    case VERDICT_MISMATCH:
+        return (Screening){{verdict, "different results"}};
+    case VERDICT_ILLEGAL:
+        return (Screening){{verdict, legality_regression(decision->reference.function, t->result).why}};
+    case VERDICT_CRASH:
+        /* An optimizer that dies without any function has found no fault in this one. */
+        if (t->failure.needs_no_function)
+            return undecided(t->arena, VERDICT_INCONCLUSIVE, t->failure.reason);
+        return (Screening){
+            {verdict, arena_printf(t->arena, "%s", t->failure.signature), .is_hang = t->failure.kind == FAILURE_HUNG}};
+    default:
+        return undecided(t->arena, verdict, decision->judgement.reason);
+    }
+}
+
+Screening screen_function(Arena *arena, JudgeSettings settings, Compilation *compilation, const char *name)
+{
+    VerifyOptions options = verify_options(settings, compilation);
+    Transformation t = transformation_run(arena, compilation, name, false);
+
+    options.skips_explanation = true;
+    Decision decision = decide(&t, options);
+    const Screening screening = screening_of(&t, &decision);
+    decision_free(&decision);
+    transformation_end(&t);
+    return screening;
+}
+
+Screening screen_alone(Arena *arena, JudgeSettings settings, const Optimizer *optimizer, const Function *function)
+{
+    Compilation *compilation = compilation_of_function(optimizer, function);
+    const Screening screening = compilation->error ? undecided(arena, VERDICT_INCONCLUSIVE, compilation->error)
+                                                   : screen_function(arena, settings, compilation, function->name);
+
+    compilation_close(compilation);
+    return screening;
+}

@@ -1,0 +1,30 @@
+/* From one function under an optimizer to its verdict. */
+#pragma once
+
+#include "sim/driver/cause.h"
+#include "sim/driver/optimizer.h"
+
+typedef struct {
+    u64 seed;
+    u32 trials;
+    bool keeps_programs; /* results carry their code and pressure curves, to be stored */
+} JudgeSettings;
+
+typedef struct {
+    Verdict verdict;
+    Result result;
+    const char *error; /* with its place: the optimizer refused the function */
+} Ruling;
+
+/* With metrics, the counterexample and blame. The text lasts while both the arena and the compilation do. */
+Ruling judge_function(Arena *arena, JudgeSettings settings, Compilation *compilation, const char *name);
+
+/* The verdict alone, which costs far less. The text is all in the arena. */
+typedef struct {
+    Cause cause;
+    const char *obstacle; /* why there is no verdict */
+} Screening;
+
+Screening screen_function(Arena *arena, JudgeSettings settings, Compilation *compilation, const char *name);
+/* As if the function were the only one in its file. */
+Screening screen_alone(Arena *arena, JudgeSettings settings, const Optimizer *optimizer, const Function *function);

@@ -1,0 +1,102 @@
+#include "sim/driver/optimizer.h"
+
+#include "isa/mir/edit.h"
+#include "isa/mir/print.h"
+
+typedef struct HashedIr {
+    const Module *module;
+    Content content;
+    struct HashedIr *next;
+} HashedIr;
+
+void *compilation_new(const Optimizer *optimizer, const char *path, size_t size)
+{
+    Arena arena = {0};
+    Compilation *compilation = arena_alloc(&arena, size);
+
+    *compilation = (Compilation){arena, optimizer, path, .lock = PTHREAD_MUTEX_INITIALIZER};
+    return compilation;
+}
+
+void compilation_list_functions(Compilation *compilation, const Module *module)
+{
+    EACH(function, module->functions)
+        PUSH(&compilation->arena, compilation->functions, (*function)->name);
+}
+
+Compilation *compilation_open(const Optimizer *optimizer, InputFile file)
+{
+    return optimizer->methods->open(optimizer, file);
+}
+
+Compilation *compilation_of_function(const Optimizer *optimizer, const Function *function)
+{
+    return optimizer->methods->open_function(optimizer, function);
+}
+
+static const OptimizerMethods *methods_of(const Compilation *compilation) { return compilation->optimizer->methods; }
+
+void compilation_prepare(Compilation *compilation)
+{
+    if (methods_of(compilation)->prepare)
+        methods_of(compilation)->prepare(compilation);
+}
+
+void compilation_close(Compilation *compilation)
+{
+    if (!compilation)
+        return;
+    methods_of(compilation)->close(compilation);
+    Arena arena = compilation->arena;
+    arena_free(&arena);
+}
+
+Content compilation_ir(Compilation *compilation, const Module *module)
+{
+    pthread_mutex_lock(&compilation->lock);
+    HashedIr *hashed = compilation->hashed;
+    while (hashed && hashed->module != module)
+        hashed = hashed->next;
+    if (!hashed) {
+        hashed = NEW(&compilation->arena, HashedIr, 1);
+        *hashed = (HashedIr){module, content_of(module_ir_text(&compilation->arena, module)), compilation->hashed};
+        compilation->hashed = hashed;
+    }
+    pthread_mutex_unlock(&compilation->lock);
+    return hashed->content;
+}
+
+Transformation transformation_run(Arena *arena, Compilation *compilation, const char *name, bool wants_changes)
+{
+    Transformation transformation = {compilation, name, arena, wants_changes};
+
+    methods_of(compilation)->transform(&transformation);
+    return transformation;
+}
+
+void transformation_end(Transformation *transformation)
+{
+    EACH(clone, transformation->clones)
+        function_free(*clone);
+}
+
+bool transformation_reference(Transformation *transformation, u32 index, Reference *reference)
+{
+    return methods_of(transformation->compilation)->reference(transformation, index, reference);
+}
+
+Stages transformation_stages(Transformation *transformation)
+{
+    return methods_of(transformation->compilation)->stages(transformation);
+}
+
+const Function *transformation_code_after(Transformation *transformation, u32 stage)
+{
+    return methods_of(transformation->compilation)->code_after(transformation, stage);
+}
+
+Function *transformation_clone(Transformation *transformation, const Function *function)
+{
+    PUSH(transformation->arena, transformation->clones, function_clone(function));
+    return LAST(transformation->clones);
+}
