@@ -29,21 +29,17 @@ const Processor *run_line_processor(Arena *arena, const char *text, const char *
     return NULL;
 }
 
-/* The whole of an attribute's value, or NULL where it is absent or empty. */
-static const char *attribute_of(Arena *arena, const Function *function, const char *key)
+/* NULL where the function names none. */
+static const char *own_cpu(const Function *function)
 {
-    if (!function->ir || !function->ir->attributes)
-        return NULL;
-    const size_t room = strlen(function->ir->attributes) + 1;
-    const char *value = ir_attribute(function->ir, key, arena_reserve(arena, room), room);
-    return value && *value ? value : NULL;
+    const char *name = ir_attribute(function->ir, "target-cpu");
+    return name && *name ? name : NULL;
 }
 
 /* Earlier releases print no place for preloaded kernel arguments. They fill the gap between the registers that a launch
  * is asked for and the first that follows them. */
 static void infer_preload(Function *function)
 {
-    enum { USER_SGPRS = 16 };
     u32 first = 0, end = USER_SGPRS;
 
     if (!release_predates(function->release, SINCE_STATED_PRELOAD) || !function_is_kernel(function) ||
@@ -65,10 +61,10 @@ static void infer_preload(Function *function)
     function->preload_is_inferred = true;
 }
 
-static void choose_target(Arena *scratch, Function *function, const char *cpu, const char *attributes)
+static void choose_target(Function *function, const char *cpu, const char *attributes)
 {
     Module *module = function->module;
-    const char *name = attribute_of(scratch, function, "target-cpu") ?: cpu;
+    const char *name = own_cpu(function) ?: cpu;
     const Processor *processor = name ? processor_find(name) : NULL;
 
     function->target_error = NULL;
@@ -78,8 +74,8 @@ static void choose_target(Arena *scratch, Function *function, const char *cpu, c
         return;
     }
     function->target = target_default(processor);
-    function->target.unaligned_access = !module->ir.triple || strstr(module->ir.triple, "amdhsa");
-    target_apply_attributes(&function->target, attribute_of(scratch, function, "target-features"));
+    function->target.unaligned_access = os_launches_as_hsa(module->ir.os);
+    target_apply_attributes(&function->target, ir_attribute(function->ir, "target-features"));
     target_override(&function->target, attributes);
     infer_preload(function);
 }
@@ -93,10 +89,10 @@ bool module_set_targets(Module *module, const char *cpu, const char *attributes)
     const Function *first_without = NULL;
 
     EACH(function, module->functions) {
-        if (run_processor && !attribute_of(&scratch, *function, "target-cpu"))
-            choose_target(&scratch, *function, run_processor->name, with_run_line);
+        if (run_processor && !own_cpu(*function))
+            choose_target(*function, run_processor->name, with_run_line);
         else
-            choose_target(&scratch, *function, cpu, attributes);
+            choose_target(*function, cpu, attributes);
         if (!first_without && (*function)->target_error)
             first_without = *function;
     }

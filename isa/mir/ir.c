@@ -2,8 +2,6 @@
 #include "isa/mir/ir_reader.h"
 #include "isa/mir/limits.h"
 
-#include <stdio.h>
-
 IrSymbol *ir_add_symbol(Reader *reader)
 {
     IrSymbol *symbol = NEW(reader->arena, IrSymbol, 1);
@@ -11,9 +9,7 @@ IrSymbol *ir_add_symbol(Reader *reader)
     *symbol = (IrSymbol){.name = ir_read_name(reader->arena, &reader->at),
                          .index = reader->module->symbols.count,
                          .align = 1,
-                         .absolute_address = -1,
-                         .convention = "",
-                         .attributes = ""};
+                         .absolute_address = -1};
     PUSH(reader->arena, reader->module->symbols, symbol);
     names_add(reader->arena, &reader->module->by_name, symbol->name, strlen(symbol->name), symbol);
     return symbol;
@@ -28,16 +24,17 @@ const IrSymbol *ir_find(const IrModule *module, const char *name)
     return symbol;
 }
 
-const char *ir_attribute(const IrSymbol *function, const char *key, char *buffer, size_t size)
+const char *ir_attribute(const IrSymbol *function, const char *name)
 {
-    char opening[80];
-
-    snprintf(opening, sizeof opening, "\"%s\"=\"", key);
-    const char *value = function ? strstr(function->attributes, opening) : NULL;
-
-    if (!value)
+    if (!function)
         return NULL;
-    value += strlen(opening);
-    snprintf(buffer, size, "%.*s", (int)strcspn(value, "\""), value);
-    return buffer;
+    EACH(attribute, function->attributes)
+        if (equals(attribute->name, name))
+            return attribute->value;
+    return NULL;
+}
+
+bool ir_attribute_is_true(const IrSymbol *function, const char *name)
+{
+    return equals(ir_attribute(function, name) ?: "", "true");
 }

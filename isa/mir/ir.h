@@ -1,10 +1,11 @@
 /* What mirsim needs from the LLVM IR that a MIR file embeds. The text itself is kept as it is. */
 #pragma once
 
+#include "isa/abi.h"
 #include "isa/address_space.h"
+#include "isa/calling.h"
 #include "isa/mir/promise.h"
 
-enum { RETURN_REGISTERS = 32 }; /* a larger result is returned in memory */
 #include "isa/names.h"
 
 /* What a function may do to memory. */
@@ -50,6 +51,12 @@ typedef struct {
     const char *symbol;
 } IrRelocation;
 
+typedef struct {
+    const char *name, *value; /* the second is "" where it has none */
+} IrAttribute;
+
+typedef VEC(IrAttribute) IrAttributes;
+
 /* A variable or a function. */
 typedef struct IrSymbol {
     const char *name;
@@ -66,8 +73,8 @@ typedef struct IrSymbol {
     VEC(IrSpan) undefined; /* the parts of the initial value that are undef or poison */
     i64 absolute_address;  /* -1 unless LDS lowering has placed it */
 
-    const char *convention; /* "amdgpu_kernel", "amdgpu_ps"... or "" */
-    const char *attributes;
+    Convention convention;
+    IrAttributes attributes;
     IrArguments arguments;
     IrArgument result;
     u8 effects;
@@ -82,7 +89,8 @@ typedef struct IrSymbol {
 } IrSymbol;
 
 typedef struct {
-    const char *triple;
+    const char *triple; /* NULL where it has none */
+    Os os;
     u32 code_object_version; /* 400, 500...; 0 where the module does not say */
     VEC(IrSymbol *) symbols;
     Names by_name;
@@ -95,8 +103,14 @@ const char *ir_read(Arena *arena, IrModule *module, const char *text);
 void ir_add_ranges(const IrModule *module, u32 node, Promise *promise);
 /* Follows aliases. */
 const IrSymbol *ir_find(const IrModule *module, const char *name);
-/* The value of "key"="value", copied to `buffer`; NULL where the function lacks it. */
-const char *ir_attribute(const IrSymbol *function, const char *key, char *buffer, size_t size);
+/* In these, `function` may be NULL. An attribute's value is "" where it has none, and NULL where it is absent. */
+const char *ir_attribute(const IrSymbol *function, const char *name);
+bool ir_attribute_is_true(const IrSymbol *function, const char *name);
+static inline Convention ir_convention(const IrSymbol *function)
+{
+    return function ? function->convention : CONVENTION_C;
+}
+
 /* Reads a name after its sigil, bare or in quotes, and undoes its escapes. */
 const char *ir_read_name(Arena *arena, const char **text);
 /* Reads "float 1.0", "half 0xH3C00"... as bits. */

@@ -151,3 +151,35 @@ u8 ir_effects_in(const char *attributes)
     }
     return effects;
 }
+
+/* The text up to any of `ends`, or within quotes. */
+static const char *read_piece(Arena *arena, const char **text, const char *ends)
+{
+    const bool is_quoted = skip_prefix(text, "\"");
+    const size_t length = strcspn(*text, is_quoted ? "\"" : ends);
+    const char *piece = arena_text(arena, *text, length);
+
+    *text += length;
+    if (is_quoted)
+        skip_prefix(text, "\"");
+    return piece;
+}
+
+/* Each is a name, then perhaps =value or (value). */
+IrAttributes ir_split_attributes(Arena *arena, const char *text)
+{
+    static const char separators[] = " \t{}=)";
+    IrAttributes attributes = {0};
+
+    text += strspn(text, separators);
+    while (*text && *text != ';') {
+        IrAttribute attribute = {read_piece(arena, &text, " \t{}=(;"), ""};
+        if (skip_prefix(&text, "="))
+            attribute.value = read_piece(arena, &text, separators);
+        else if (skip_prefix(&text, "("))
+            attribute.value = read_piece(arena, &text, ")");
+        PUSH(arena, attributes, attribute);
+        text += strspn(text, separators);
+    }
+    return attributes;
+}

@@ -104,9 +104,9 @@ static u32 read_arguments(Reader *reader, IrArguments *arguments)
 }
 
 /* Reads up to the name of the function, and returns its calling convention. */
-static const char *read_result(Reader *reader, IrArgument *result, bool *is_local)
+static Convention read_result(Reader *reader, IrArgument *result, bool *is_local)
 {
-    const char *convention = "";
+    Convention convention = CONVENTION_C;
     bool has_type = false;
 
     while (!at_line_end(reader) && !(has_type && strchr("@%", *after_blanks(reader->at)))) {
@@ -122,8 +122,7 @@ static const char *read_result(Reader *reader, IrArgument *result, bool *is_loca
         reader->at = word;
         ir_skip_token(reader);
         *is_local |= starts_with(word, "internal ") || starts_with(word, "private ");
-        if (starts_with(word, "amdgpu_") || starts_with(word, "spir_kernel"))
-            convention = *word == 's' ? "amdgpu_kernel" : arena_text(reader->arena, word, (size_t)(reader->at - word));
+        convention_parse(word, (size_t)(reader->at - word), &convention);
     }
     return convention;
 }
@@ -269,7 +268,7 @@ static IrSymbol *read_header(Reader *reader)
 {
     IrArgument result = {0};
     bool is_local = false;
-    const char *convention = read_result(reader, &result, &is_local);
+    const Convention convention = read_result(reader, &result, &is_local);
 
     if (!ir_take(reader, "@"))
         return NULL;
@@ -279,8 +278,9 @@ static IrSymbol *read_header(Reader *reader)
     function->is_local = is_local;
     function->result = result;
     function->argument_bytes = read_arguments(reader, &function->arguments);
-    function->attributes = read_attributes(reader, function->required_block);
-    function->effects = ir_effects_in(function->attributes);
+    const char *attributes = read_attributes(reader, function->required_block);
+    function->attributes = ir_split_attributes(reader->arena, attributes);
+    function->effects = ir_effects_in(attributes);
     return function;
 }
 

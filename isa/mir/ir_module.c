@@ -52,6 +52,7 @@ const char *ir_read(Arena *arena, IrModule *module, const char *text)
         if (ir_take(&reader, "target triple =")) {
             reader.at = after_blanks(reader.at);
             module->triple = ir_read_name(arena, &reader.at);
+            module->os = os_of_triple(module->triple);
         } else if (ir_take(&reader, "@")) {
             ir_read_variable(&reader);
         } else if (ir_take(&reader, "!")) {

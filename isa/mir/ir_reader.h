@@ -50,6 +50,7 @@ void ir_close_parentheses(Reader *reader);
 bool ir_take_promise(Reader *reader, Promise *promise);
 u8 ir_take_effects(Reader *reader);
 u8 ir_effects_in(const char *attributes);
+IrAttributes ir_split_attributes(Arena *arena, const char *text);
 
 /* ir.c */
 IrSymbol *ir_add_symbol(Reader *reader);

@@ -1,6 +1,7 @@
 /* Machine functions in memory. Everything in a module lives in its arena, and a function's edits in its own. */
 #pragma once
 
+#include "isa/abi.h"
 #include "isa/fields.h"
 #include "isa/mir/ir.h"
 #include "isa/mir/limits.h"
@@ -67,9 +68,9 @@ enum {
 };
 
 typedef struct {
-    UnitSet preserved;
-    const char *convention_mask; /* the name of the mask that it stands in for */
-} CustomMask;
+    u32 keeps;             /* for a CustomRegMask, what the callee's convention does */
+    const UnitSet *listed; /* by a CustomRegMask; else NULL */
+} RegisterMask;
 
 typedef struct {
     u8 kind;
@@ -80,7 +81,7 @@ typedef struct {
         u32 index;
         PhysReg phys;
         const char *symbol;
-        const CustomMask *custom_mask; /* of OPERAND_OTHER; NULL unless it is a CustomRegMask */
+        const RegisterMask *mask; /* of OPERAND_OTHER; NULL unless it is one */
     };
     i64 value;
     const char *text; /* as written, for all but registers and new operands */
@@ -132,28 +133,6 @@ typedef struct {
     i64 offset, local_offset;
     bool is_fixed, is_spill, is_variable, has_local_offset, in_registers;
 } StackObject;
-
-/* What a launch or a caller hands over in registers. */
-typedef enum {
-    ARG_PRIVATE_BUFFER,
-    ARG_DISPATCH_PTR,
-    ARG_QUEUE_PTR,
-    ARG_KERNARG_PTR,
-    ARG_DISPATCH_ID,
-    ARG_FLAT_SCRATCH_INIT,
-    ARG_PRIVATE_SIZE,
-    ARG_GROUP_X,
-    ARG_GROUP_Y,
-    ARG_GROUP_Z,
-    ARG_LDS_KERNEL_ID,
-    ARG_WAVE_OFFSET,
-    ARG_IMPLICIT_PTR,
-    ARG_ITEM_X,
-    ARG_ITEM_Y,
-    ARG_ITEM_Z,
-    ARG_PRELOAD, /* the first register of preloaded kernel arguments */
-    ARG_COUNT,
-} Argument;
 
 typedef struct {
     PhysReg reg; /* no bits where the argument is absent */

@@ -166,7 +166,6 @@ Resources launch_resources(const Function *function, u32 dynamic_lds)
     Resources resources = {.instructions = function_instruction_count(function),
                            .scratch_bytes = scratch_bytes(function)};
     Pressure virtual = {0};
-    char buffer[64];
 
     EACH_INST(inst, function) {
         resources.spills += is_spill(function, inst);
@@ -187,8 +186,7 @@ Resources launch_resources(const Function *function, u32 dynamic_lds)
         arena_free(&arena);
     }
 
-    const char *waves = ir_attribute(function->ir, "amdgpu-waves-per-eu", buffer, sizeof buffer),
-               *most = waves ? strchr(waves, ',') : NULL;
+    const char *waves = ir_attribute(function->ir, "amdgpu-waves-per-eu"), *most = waves ? strchr(waves, ',') : NULL;
     Demand demand = {resources.registers.sgprs, resources.registers.vgprs, resources.registers.agprs,
                      (u32)MIN((u64)function->lds_size + dynamic_lds, UINT32_MAX),
                      .wave_cap = most ? (u32)strtoul(most + 1, NULL, 10) : 0};

@@ -136,8 +136,8 @@ u32 function_instruction_count(const Function *function)
 
 bool function_is_kernel(const Function *function)
 {
-    const char *convention = function->ir ? function->ir->convention : "";
-    return *convention ? equals(convention, "amdgpu_kernel") : function->is_entry;
+    const Convention convention = ir_convention(function->ir);
+    return convention == CONVENTION_KERNEL || (convention == CONVENTION_C && function->is_entry);
 }
 
 bool function_frame_is_lowered(const Function *function)
@@ -153,13 +153,10 @@ bool function_frame_is_lowered(const Function *function)
 
 void function_block_sizes(const Function *function, u32 *least, u32 *most)
 {
-    enum { LARGEST_BLOCK = 1024 };
-    char buffer[64], *end;
+    char *end;
     const IrSymbol *ir = function->ir;
-    const char *sizes = ir_attribute(ir, "amdgpu-flat-work-group-size", buffer, sizeof buffer);
-    const bool is_graphics =
-        ir && strlen(ir->convention) == strlen("amdgpu_ps") && !equals(ir->convention, "amdgpu_cs");
-    u64 low = 1, high = is_graphics ? function->target.lanes : LARGEST_BLOCK;
+    const char *sizes = ir_attribute(ir, "amdgpu-flat-work-group-size");
+    u64 low = 1, high = convention_row(ir_convention(ir))->is_one_wave ? function->target.lanes : LARGEST_WORKGROUP;
 
     if (ir && ir->required_block[0]) {
         low = high = (u64)ir->required_block[0] * ir->required_block[1] * ir->required_block[2];
@@ -167,12 +164,12 @@ void function_block_sizes(const Function *function, u32 *least, u32 *most)
         low = strtoull(sizes, &end, 10);
         high = *end ? strtoull(end + 1, NULL, 10) : low;
     }
-    *most = (u32)MIN(MAX(high, 1U), LARGEST_BLOCK);
+    *most = (u32)MIN(MAX(high, 1U), LARGEST_WORKGROUP);
     *least = (u32)MIN(MAX(low, 1U), *most);
 }
 
 bool function_saves_registers(const Function *function)
 {
     return function_frame_is_lowered(function) &&
-           !(function->ir && function->ir->is_local && strstr(function->ir->attributes, "norecurse"));
+           !(function->ir && function->ir->is_local && ir_attribute(function->ir, "norecurse"));
 }

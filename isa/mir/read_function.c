@@ -56,63 +56,59 @@ static void read_stack(MirReader *reader, const Node *document, bool is_fixed)
     }
 }
 
-static u32 denormal_bits(const char *attribute)
+/* The attribute is "output,input", or one word for both. preserve-sign and positive-zero flush. */
+static u32 denormal_bits(const char *attribute, u32 otherwise)
 {
-    const char *input = strchr(attribute, ',');
-    const bool flushes_output = *attribute == 'p', flushes_input = input ? input[1] == 'p' : flushes_output;
-    return (u32)!flushes_input | (u32)!flushes_output << 1;
+    if (!attribute)
+        return otherwise;
+    const char *comma = strchr(attribute, ',');
+    const bool flushes_outputs = *attribute == 'p', flushes_inputs = comma ? comma[1] == 'p' : flushes_outputs;
+    return (flushes_inputs ? 0 : DENORM_KEEPS_INPUTS) | (flushes_outputs ? 0 : DENORM_KEEPS_OUTPUTS);
+}
+
+static u32 mode_flag(const IrSymbol *ir, const char *attribute, bool otherwise)
+{
+    return ir_attribute(ir, attribute) ? ir_attribute_is_true(ir, attribute) : otherwise;
 }
 
 /* What the function's attributes ask for, where the file gives no mode. */
-static u32 default_mode(const Function *function)
+static u32 default_mode(const IrSymbol *ir)
 {
-    char buffer[64];
-    const char *convention = function->ir ? function->ir->convention : "", *value;
-    const bool is_shader = *convention && !equals(convention, "amdgpu_kernel") && !equals(convention, "amdgpu_gfx");
-    const u32 wide =
-        (value = ir_attribute(function->ir, "denormal-fp-math", buffer, sizeof buffer)) ? denormal_bits(value) : 3;
-    const u32 single = (value = ir_attribute(function->ir, "denormal-fp-math-f32", buffer, sizeof buffer))
-                           ? denormal_bits(value)
-                           : wide;
-    const bool ieee =
-        (value = ir_attribute(function->ir, "amdgpu-ieee", buffer, sizeof buffer)) ? *value == 't' : !is_shader;
-    const bool clamp =
-        !(value = ir_attribute(function->ir, "amdgpu-dx10-clamp", buffer, sizeof buffer)) || *value == 't';
+    const u32 wide = denormal_bits(ir_attribute(ir, "denormal-fp-math"), DENORM_KEEPS_INPUTS | DENORM_KEEPS_OUTPUTS);
+    const u32 single = denormal_bits(ir_attribute(ir, "denormal-fp-math-f32"), wide);
+    const u32 ieee = mode_flag(ir, "amdgpu-ieee", convention_row(ir_convention(ir))->has_ieee_mode);
+    const u32 clamp = mode_flag(ir, "amdgpu-dx10-clamp", true);
 
-    return single << MODE_DENORM_F32 | wide << MODE_DENORM_F64 | (u32)clamp << MODE_DX10_CLAMP | (u32)ieee << MODE_IEEE;
+    return single << MODE_DENORM_F32 | wide << MODE_DENORM_F64 | clamp << MODE_DX10_CLAMP | ieee << MODE_IEEE;
+}
+
+static u32 stated_mode(const Node *section)
+{
+    static const struct {
+        const char *key;
+        u32 bits;
+    } flags[] = {
+        {"fp32-input-denormals", DENORM_KEEPS_INPUTS << MODE_DENORM_F32},
+        {"fp32-output-denormals", DENORM_KEEPS_OUTPUTS << MODE_DENORM_F32},
+        {"fp64-fp16-input-denormals", DENORM_KEEPS_INPUTS << MODE_DENORM_F64},
+        {"fp64-fp16-output-denormals", DENORM_KEEPS_OUTPUTS << MODE_DENORM_F64},
+        {"dx10-clamp", 1 << MODE_DX10_CLAMP},
+        {"ieee", 1 << MODE_IEEE},
+    };
+    u32 mode = 0;
+
+    for (u32 i = 0; i < COUNT(flags); i++)
+        if (yaml_flag(section, flags[i].key, true))
+            mode |= flags[i].bits;
+    return mode;
 }
 
 static void read_machine_info(MirReader *reader, const Node *info)
 {
-    static const char *const argument_keys[ARG_COUNT] = {"privateSegmentBuffer",
-                                                         "dispatchPtr",
-                                                         "queuePtr",
-                                                         "kernargSegmentPtr",
-                                                         "dispatchID",
-                                                         "flatScratchInit",
-                                                         "privateSegmentSize",
-                                                         "workGroupIDX",
-                                                         "workGroupIDY",
-                                                         "workGroupIDZ",
-                                                         "LDSKernelId",
-                                                         "privateSegmentWaveByteOffset",
-                                                         "implicitArgPtr",
-                                                         "workItemIDX",
-                                                         "workItemIDY",
-                                                         "workItemIDZ",
-                                                         "firstKernArgPreloadReg"};
-    static const char *const mode_keys[] = {"fp32-input-denormals",
-                                            "fp32-output-denormals",
-                                            "fp64-fp16-input-denormals",
-                                            "fp64-fp16-output-denormals",
-                                            "dx10-clamp",
-                                            "ieee"};
     Function *function = reader->function;
-    const char *convention = function->ir ? function->ir->convention : "";
+    const bool is_launched = convention_row(ir_convention(function->ir))->start == STARTED_BY_LAUNCH;
 
-    function->is_entry =
-        yaml_flag(info, "isEntryFunction",
-                  !info && *convention && !starts_with(convention, "amdgpu_gfx") && !strstr(convention, "chain"));
+    function->is_entry = yaml_flag(info, "isEntryFunction", !info && is_launched);
     function->lds_size = yaml_size(reader, info, "ldsSize", 0);
     function->explicit_kernarg_size = yaml_size(reader, info, "explicitKernArgSize", 0);
     function->preloaded_sgprs = yaml_size(reader, info, "numKernargPreloadSGPRs", 0);
@@ -121,14 +117,12 @@ static void read_machine_info(MirReader *reader, const Node *info)
     function->stack_pointer = register_field(reader, info, "stackPtrOffsetReg", phys_reg(UNIT_SP, 32));
     function->frame_pointer = register_field(reader, info, "frameOffsetReg", phys_reg(UNIT_FP, 32));
     for (u32 i = 0; i < ARG_COUNT; i++) {
-        const Node *argument = yaml_field(yaml_field(info, "argumentInfo"), argument_keys[i]);
+        const Node *argument = yaml_field(yaml_field(info, "argumentInfo"), launch_argument(i)->key);
         function->arguments[i] = (ArgumentPlace){register_field(reader, argument, "reg", (PhysReg){0}),
                                                  yaml_size(reader, argument, "mask", ~0U)};
     }
     /* As in llc, the section's own defaults replace the attributes' once it is there. */
-    function->mode = info ? 0 : default_mode(function);
-    for (u32 i = 0; info && i < COUNT(mode_keys); i++)
-        function->mode |= (u32)yaml_flag(yaml_field(info, "mode"), mode_keys[i], true) << (MODE_DENORM_F32 + i);
+    function->mode = info ? stated_mode(yaml_field(info, "mode")) : default_mode(function->ir);
 }
 
 static Release read_release(const MirReader *reader, const Node *document)
@@ -145,10 +139,12 @@ static Release read_release(const MirReader *reader, const Node *document)
 
 static const UnitSet *read_listed_saves(MirReader *reader, const Node *list)
 {
-    UnitSet *saves = list ? NEW(&reader->module->arena, UnitSet, 1) : NULL;
     PhysReg reg;
 
-    for (const Node *item = list ? list->first : NULL; item; item = item->next) {
+    if (!list)
+        return NULL;
+    UnitSet *saves = NEW(&reader->module->arena, UnitSet, 1);
+    for (const Node *item = list->first; item; item = item->next) {
         const char *name = item->text ?: "";
         if (!skip_prefix(&name, "$") || !phys_parse(name, strlen(name), &reg))
             reader_fail(reader, item->start, "expected a register");
@@ -170,11 +166,10 @@ static u16 float_flags_of(const IrSymbol *ir)
         {"approx-func-fp-math", FLAG_AFN},
         {"unsafe-fp-math", FLAG_NSZ | FLAG_ARCP | FLAG_CONTRACT | FLAG_AFN | FLAG_REASSOC},
     };
-    char value[8];
     u16 flags = 0;
 
     for (u32 i = 0; i < COUNT(promises); i++)
-        if (ir_attribute(ir, promises[i].attribute, value, sizeof value) && equals(value, "true"))
+        if (ir_attribute_is_true(ir, promises[i].attribute))
             flags |= promises[i].flags;
     return flags;
 }
@@ -238,8 +233,8 @@ void read_function(Envelope *envelope, const Node *document)
         read_body(reader, yaml_line_at(envelope, function->body_start));
     }
 
-    const char *end = module->text + MAX(function->body_end, function->start + 1) - 1;
-    while ((end = strchr(end, '\n')) && !starts_with(end, "\n---") && !starts_with(end, "\n..."))
-        end++;
+    const char *end = strchr(module->text + MAX(function->body_end, function->start + 1) - 1, '\n');
+    while (end && !starts_with(end, "\n---") && !starts_with(end, "\n..."))
+        end = strchr(end + 1, '\n');
     function->end = end ? (u32)(end - module->text) + 1 : module->length;
 }

@@ -109,7 +109,7 @@ void place_named_lds(MirReader *reader)
         const IrSymbol *kernel = ir_find(ir, arena_text(&reader->scratch, owner, strlen(owner) - strlen(".lds")));
         if (!kernel || !kernel->is_function)
             continue;
-        const bool follows_shared = shared && !strstr(kernel->attributes, "\"amdgpu-elide-module-lds\"");
+        const bool follows_shared = shared && !ir_attribute(kernel, "amdgpu-elide-module-lds");
         symbol->absolute_address = round_up(follows_shared ? shared->size : 0, symbol->align);
     }
 }

@@ -1,6 +1,5 @@
 #include "isa/mir/read_operand.h"
 
-#include "isa/mir/convention.h"
 #include "isa/mir/edit.h"
 
 #include <ctype.h>
@@ -230,9 +229,9 @@ static void interpret_symbol(Body *body, Operand *operand, const char *at)
 }
 
 /* The list names every register that survives, whole tuples and halves too. */
-static const CustomMask *read_custom_mask(Body *body, const char *list)
+static const RegisterMask *read_custom_mask(Body *body, const char *list)
 {
-    CustomMask *mask = NEW(body->arena, CustomMask, 1);
+    UnitSet *listed = NEW(body->arena, UnitSet, 1);
     const IrSymbol *callee = NULL;
     PhysReg reg;
 
@@ -241,13 +240,13 @@ static const CustomMask *read_custom_mask(Body *body, const char *list)
         if (!phys_parse_plain(at + 1, word_length(at + 1), &reg))
             continue;
         for (u32 word = 0; word < reg.bits / 32U; word++)
-            bit_set(mask->preserved.bits, reg.unit + word);
+            bit_set(listed->bits, reg.unit + word);
     }
     EACH(earlier, body->operands)
         if (earlier->kind == OPERAND_SYMBOL)
             callee = ir_find(&body->function->module->ir, earlier->symbol);
-    mask->convention_mask = convention_mask(callee);
-    return mask;
+    const RegisterMask mask = {convention_row(ir_convention(callee))->keeps, listed};
+    return arena_copy(body->arena, &mask, sizeof mask);
 }
 
 static void interpret_integer(Operand *operand, const char *at)
@@ -263,6 +262,7 @@ static void interpret_integer(Operand *operand, const char *at)
 static void interpret(Body *body, Operand *operand)
 {
     const char *at = operand->text;
+    RegisterMask mask = {0};
     u64 bits;
 
     if (skip_prefix(&at, "target-flags(") && strchr(at, ' '))
@@ -283,7 +283,7 @@ static void interpret(Body *body, Operand *operand)
     } else if (*at == '@' || *at == '&') {
         interpret_symbol(body, operand, at + 1);
     } else if (skip_prefix(&at, "CustomRegMask(")) {
-        operand->custom_mask = read_custom_mask(body, at);
+        operand->mask = read_custom_mask(body, at);
     } else if (skip_prefix(&at, "intrinsic(@")) {
         operand->kind = OPERAND_INTRINSIC;
         operand->symbol = ir_read_name(body->arena, &at);
@@ -295,6 +295,8 @@ static void interpret(Body *body, Operand *operand)
         operand->value = (i64)bits;
     } else if (*at == 'i' && isdigit((u8)at[1]) && strchr(at, ' ')) {
         interpret_integer(operand, strchr(at, ' '));
+    } else if (mask_parse(operand->text, &mask.keeps)) {
+        operand->mask = arena_copy(body->arena, &mask, sizeof mask);
     }
 }
 

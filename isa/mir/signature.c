@@ -1,34 +1,23 @@
 #include "isa/mir/signature.h"
 
-enum {
-    SCRATCH_DESCRIPTOR_SGPRS = 4,
-    FIRST_ORDINARY_SGPR = 16, /* below it are the pointers and ids of the launch */
-    ARGUMENT_SGPRS = 30,
-    SHADER_SGPRS = 32,
-    ARGUMENT_VGPRS = 32,
-};
-
 typedef struct {
     u32 next_sgpr, sgpr_end, next_vgpr, vgpr_end;
     bool skips_launch_sgprs;
 } Allocator;
 
-static Allocator allocator_for(Target target, const char *convention)
+static Allocator allocator_for(Target target, Convention convention)
 {
-    if (!*convention)
-        return (Allocator){target.flat_scratch ? 0 : SCRATCH_DESCRIPTOR_SGPRS, ARGUMENT_SGPRS, 0, ARGUMENT_VGPRS - 1,
-                           true};
-    if (starts_with(convention, "amdgpu_gfx"))
-        return (Allocator){SCRATCH_DESCRIPTOR_SGPRS, ARGUMENT_SGPRS, 0, ARGUMENT_VGPRS};
-    if (equals(convention, "amdgpu_ps") || strstr(convention, "chain"))
-        return (Allocator){0};
-    return (Allocator){0, SHADER_SGPRS, 0, ARGUMENT_VGPRS};
+    const ConventionRow *row = convention_row(convention);
+    const bool is_c = convention == CONVENTION_C;
+    const u32 first_sgpr = is_c && !target.flat_scratch ? SCRATCH_DESCRIPTOR_SGPRS : row->first_sgpr;
+
+    return (Allocator){first_sgpr, row->sgpr_end, 0, row->vgprs, .skips_launch_sgprs = is_c};
 }
 
 static bool next_register(Allocator *allocator, bool is_scalar, u32 *unit)
 {
     if (allocator->skips_launch_sgprs && allocator->next_sgpr == SCRATCH_DESCRIPTOR_SGPRS)
-        allocator->next_sgpr = FIRST_ORDINARY_SGPR;
+        allocator->next_sgpr = launch_argument(ARG_LDS_KERNEL_ID)->reg.unit + 1U; /* the last of them */
     if (is_scalar && allocator->next_sgpr < allocator->sgpr_end)
         *unit = UNIT_SGPR + allocator->next_sgpr++;
     else if (allocator->next_vgpr < allocator->vgpr_end)
@@ -38,7 +27,7 @@ static bool next_register(Allocator *allocator, bool is_scalar, u32 *unit)
     return true;
 }
 
-ArgumentRegisters place_arguments(Target target, const char *convention, IrArguments arguments)
+ArgumentRegisters place_arguments(Target target, Convention convention, IrArguments arguments)
 {
     Allocator allocator = allocator_for(target, convention);
     ArgumentRegisters registers = {0};

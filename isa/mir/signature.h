@@ -18,7 +18,7 @@ typedef struct {
 } ArgumentRegisters;
 
 /* For any convention but a kernel's. A pixel shader gets none, since it skips those that it does not use. */
-ArgumentRegisters place_arguments(Target target, const char *convention, IrArguments arguments);
+ArgumentRegisters place_arguments(Target target, Convention convention, IrArguments arguments);
 /* The index in `registers` of the given unit, or -1. */
 i32 find_argument_register(const ArgumentRegisters *registers, u32 unit);
 /* Makes the registers of one lane, from the argument's first on, keep its promise. */

@@ -2,38 +2,9 @@
 
 #include <stdlib.h>
 
-/* Offsets among the hidden arguments of code objects 5 and 6 (AMDGPUUsage, "Code Object V5 Metadata"). Earlier ones
- * have only global offsets and the runtime's pointers, which are all zero here. */
-enum {
-    HIDDEN_BLOCK_COUNT = 0,
-    HIDDEN_GROUP_SIZE = 12,
-    HIDDEN_GRID_DIMS = 64,
-    HIDDEN_DYNAMIC_LDS_SIZE = 120,
-    HIDDEN_PRIVATE_BASE = 192,
-    HIDDEN_SHARED_BASE = 196,
-    HIDDEN_QUEUE_PTR = 200,
-    HIDDEN_BYTES = 256,
-    HIDDEN_BYTES_BEFORE_5 = 56,
-    MOST_HIDDEN_BYTES = 4096,
-};
+enum { MOST_HIDDEN_BYTES = 4096 };
 
-/* Offsets in HSA's dispatch packet, and in AMD's queue. */
-enum {
-    PACKET_SETUP = 2,
-    PACKET_WORKGROUP_SIZE = 4,
-    PACKET_GRID_SIZE = 12,
-    PACKET_PRIVATE_SIZE = 24,
-    PACKET_GROUP_SIZE = 28,
-    PACKET_KERNARG_ADDRESS = 40,
-    QUEUE_SHARED_BASE = 64,
-    QUEUE_PRIVATE_BASE = 68,
-};
-
-/* With no known runtime, the launch sizes come before the arguments. */
-enum { BARE_GROUP_COUNT = 0, BARE_GLOBAL_SIZE = 12, BARE_LOCAL_SIZE = 24, BARE_BYTES = 36 };
-
-enum { CODE_OBJECT_5 = 500, UNIT_GROUP_X = UNIT_TTMP + 9, UNIT_GROUP_YZ = UNIT_TTMP + 7, MOST_PRELOADED_SGPRS = 16 };
-
+/* Before code object 5, they hold only what is zero here. */
 static bool has_launch_in_hidden_arguments(const Function *function)
 {
     const u32 version = function->module->ir.code_object_version;
@@ -42,8 +13,7 @@ static bool has_launch_in_hidden_arguments(const Function *function)
 
 static u32 hidden_bytes(const Function *function)
 {
-    char buffer[16];
-    const char *asked = ir_attribute(function->ir, "amdgpu-implicitarg-num-bytes", buffer, sizeof buffer);
+    const char *asked = ir_attribute(function->ir, "amdgpu-implicitarg-num-bytes");
     const u32 usual = has_launch_in_hidden_arguments(function) ? HIDDEN_BYTES : HIDDEN_BYTES_BEFORE_5;
 
     return asked ? MAX(usual, (u32)MIN(strtoul(asked, NULL, 10), MOST_HIDDEN_BYTES)) : usual;
@@ -51,9 +21,9 @@ static u32 hidden_bytes(const Function *function)
 
 KernargLayout kernarg_layout(const Function *function, u32 explicit_bytes)
 {
-    const char *triple = function->module->ir.triple ? function->module->ir.triple : "amdhsa";
-    const u32 start = strstr(triple, "amdhsa") || strstr(triple, "amdpal") || strstr(triple, "mesa3d") ? 0 : BARE_BYTES;
-    const u32 hidden = round_up(explicit_bytes, strstr(triple, "amdhsa") ? 8 : 4) + start;
+    const Os os = function->module->ir.os;
+    const u32 start = os == OS_NONE ? BARE_BYTES : 0;
+    const u32 hidden = round_up(explicit_bytes, os_launches_as_hsa(os) ? 8 : 4) + start;
 
     return (KernargLayout){start, hidden, hidden + hidden_bytes(function)};
 }
@@ -151,7 +121,7 @@ static void bind_architected_groups(Arena *arena, Bindings *bindings, const Prog
 static u32 preloaded_words(const Function *function, const Function *peer)
 {
     const bool follows_peer = !function->preloaded_sgprs && peer && peer->preload_is_inferred;
-    return MIN((follows_peer ? peer : function)->preloaded_sgprs, (u32)MOST_PRELOADED_SGPRS);
+    return MIN((follows_peer ? peer : function)->preloaded_sgprs, (u32)USER_SGPRS);
 }
 
 Bindings bind_arguments(Arena *arena, const Program *program, const Function *peer, u32 wanted)
@@ -252,8 +222,7 @@ void start_wave(Wave *wave, const Bindings *bindings, const WaveStart *start)
             slots[lane] = (slots[lane] & kept) | ids[lane] << shift;
     }
     if (!function->is_entry || program->stack_unit == UNIT_SP)
-        wave_fill(wave, program->units[program->stack_unit],
-                  start->frame_base * (function->target.flat_scratch ? 1 : wave->lanes));
+        wave_fill(wave, program->units[program->stack_unit], start->frame_base << stack_shift(function->target));
     wave_fill(wave, program->units[UNIT_MODE], function->mode);
     wave_set_exec(wave, start->exec);
     wave_restart(wave);

@@ -65,8 +65,8 @@ void setup_init(Arena *arena, Setup *setup)
 
     setup->arena = arena;
     setup->input_rows = NEW(arena, InputRow *, UNIT_COUNT + CACHED_STEP_ROWS);
-    setup->starts_stack = setup->original->is_entry ||
-                          (setup->original->ir && starts_with(setup->original->ir->convention, "amdgpu_cs_chain"));
+    setup->starts_stack =
+        setup->original->is_entry || convention_row(ir_convention(setup->original->ir))->start == STARTED_BY_CHAIN;
     setup->frame_size = MAX(reference->frame_size, changed->frame_size);
     if (setup->frame_size && !setup->original->is_entry)
         setup->frame_size += MAX(reference->own_align, changed->own_align) - STACK_ALIGN;

@@ -54,8 +54,8 @@ static void gather_promised_bounds(Arena *arena, InputDomain *domain, const Func
 
 static void read_group_limits(InputDomain *domain, const Function *function)
 {
-    char buffer[64], *end;
-    const char *at = ir_attribute(function->ir, "amdgpu-max-num-workgroups", buffer, sizeof buffer);
+    char *end;
+    const char *at = ir_attribute(function->ir, "amdgpu-max-num-workgroups");
 
     for (u32 axis = 0; axis < 3; axis++) {
         const u64 limit = at ? strtoull(at, &end, 10) : 0;

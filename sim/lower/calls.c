@@ -3,40 +3,22 @@
 #include "isa/mir/query.h"
 #include "sim/lower/symbols.h"
 
-enum { MOST_INDIRECT_TARGETS = 64, LONGEST_TAIL_CHAIN = 4, DESCRIPTOR_SGPRS = 4, ID_BITS = 10 };
-
-/* What the ABI passes besides the arguments (AMDGPUUsage, Non-Kernel Functions), and the attribute by which a callee
- * goes without it. */
-static const struct {
-    u16 unit, words;
-    u32 bits;
-    const char *waiver;
-} launch_registers[] = {
-    {UNIT_SGPR + 4, 2, ~0U, "\"amdgpu-no-dispatch-ptr\""},
-    {UNIT_SGPR + 6, 2, ~0U, "\"amdgpu-no-queue-ptr\""},
-    {UNIT_SGPR + 8, 2, ~0U, "\"amdgpu-no-implicitarg-ptr\""},
-    {UNIT_SGPR + 10, 2, ~0U, "\"amdgpu-no-dispatch-id\""},
-    {UNIT_SGPR + 12, 1, ~0U, "\"amdgpu-no-workgroup-id-x\""},
-    {UNIT_SGPR + 13, 1, ~0U, "\"amdgpu-no-workgroup-id-y\""},
-    {UNIT_SGPR + 14, 1, ~0U, "\"amdgpu-no-workgroup-id-z\""},
-    {UNIT_SGPR + 15, 1, ~0U, "\"amdgpu-no-lds-kernel-id\""},
-    {UNIT_VGPR + 31, 1, (1U << ID_BITS) - 1, "\"amdgpu-no-workitem-id-x\""},
-    {UNIT_VGPR + 31, 1, ((1U << ID_BITS) - 1) << ID_BITS, "\"amdgpu-no-workitem-id-y\""},
-    {UNIT_VGPR + 31, 1, ((1U << ID_BITS) - 1) << 2 * ID_BITS, "\"amdgpu-no-workitem-id-z\""},
-};
+enum { MOST_INDIRECT_TARGETS = 64, LONGEST_TAIL_CHAIN = 4 };
 
 static void narrow_to_what_is_asked(ObservedWord *word, const IrSymbol *callee)
 {
     u32 asked = 0;
 
-    for (u32 i = 0; i < COUNT(launch_registers); i++) {
-        if (word->unit - 1U - launch_registers[i].unit >= launch_registers[i].words)
+    for (Argument argument = 0; argument < ARG_COUNT; argument++) {
+        const LaunchArgument *passed = launch_argument(argument);
+        if (!phys_covers(passed->reg, word->unit - 1U))
             continue;
         word->is_ambient = true;
-        if (!callee || !callee->attributes || !strstr(callee->attributes, launch_registers[i].waiver))
-            asked |= launch_registers[i].bits;
+        if (!ir_attribute(callee, passed->waiver))
+            asked |= passed->mask;
     }
-    word->valid &= word->is_ambient ? asked : ~0U;
+    if (word->is_ambient)
+        word->valid &= asked;
 }
 
 static bool is_passed(const Operand *operand)
@@ -47,7 +29,7 @@ static bool is_passed(const Operand *operand)
 
 static bool is_scratch_descriptor(const Lower *l, const Operand *operand)
 {
-    return !l->target.flat_scratch && operand->phys.unit < DESCRIPTOR_SGPRS;
+    return !l->target.flat_scratch && operand->phys.unit < SCRATCH_DESCRIPTOR_SGPRS;
 }
 
 /* The rest of the register is the caller's to fill with anything. */
@@ -63,12 +45,12 @@ static void narrow_to_its_type(ObservedWord *word, const ArgumentRegisters *regi
 
 static void observe_arguments(Lower *l, Event *event, const IrSymbol *callee, Val address)
 {
-    const bool has_launch_registers = !strstr(call_mask(l->inst), "si_gfx");
+    const bool has_launch_registers = call_passes_launch_arguments(l->inst);
 
     EACH_OPERAND(operand, l->inst) {
         if (is_passed(operand) && !is_scratch_descriptor(l, operand))
             observe_operand(l, event, operand, event->words.count);
-        else if (is_passed(operand) && operand->phys.bits == DESCRIPTOR_SGPRS * 32)
+        else if (is_passed(operand) && operand->phys.bits == SCRATCH_DESCRIPTOR_SGPRS * 32)
             check_scratch_descriptor(l, operand);
     }
     EACH(word, event->words) {
@@ -131,7 +113,7 @@ static void clobber_registers(Lower *l)
         l->routine->named_units = arena_copy(&l->scratch, named, sizeof named);
     }
     /* The scratch descriptor is reserved, so no callee touches it. */
-    for (u32 unit = l->target.flat_scratch ? 0 : DESCRIPTOR_SGPRS; unit < UNIT_COUNT; unit++)
+    for (u32 unit = l->target.flat_scratch ? 0 : SCRATCH_DESCRIPTOR_SGPRS; unit < UNIT_COUNT; unit++)
         if (bit_test(l->routine->named_units, unit) && !call_preserves(l->function, l->inst, unit))
             write_unit(l, unit, undef());
 }
@@ -165,7 +147,6 @@ static void list_results(Lower *l, OutsideCall *call, const IrSymbol *callee)
 static void call_outside(Lower *l, const Inst *inst, const char *name, Val address)
 {
     const IrSymbol *callee = name ? ir_find(&l->function->module->ir, name) : NULL;
-    const bool is_declared = callee && callee->is_function;
 
     stop_if(l, constant(1), STEP_STAND_IN,
             arena_printf(l->arena, "a call to %s, which is outside the file", name ? name : "a function"));
@@ -173,18 +154,18 @@ static void call_outside(Lower *l, const Inst *inst, const char *name, Val addre
     OutsideCall *call = NEW(l->arena, OutsideCall, 1);
     call->name = name;
     call->promises = promises_of(l, name);
-    call->arguments = place_arguments(l->target, is_declared ? callee->convention : "", call->promises->arguments);
+    call->arguments = place_arguments(l->target, ir_convention(callee), call->promises->arguments);
     call->stack_bytes = stack_argument_bytes(inst, call);
     call->is_tail = inst->opcode->traits & TERMINATOR;
     if (call->is_tail)
         release_frame(l);
-    call->stack_pointer = place_of(l, OP2(lshr, read_unit(l, UNIT_SP), constant(stack_shift(l)))).slot;
+    call->stack_pointer = place_of(l, OP2(lshr, read_unit(l, UNIT_SP), constant(stack_shift(l->target)))).slot;
     event->call = call;
     observe_arguments(l, event, callee, address);
     list_results(l, call, callee);
     emit_event(l, event);
     l->program->has_outside_calls = true;
-    if (is_declared && strstr(callee->attributes, "noreturn"))
+    if (ir_attribute(callee, "noreturn"))
         trap_lanes(l);
 
     clobber_registers(l);

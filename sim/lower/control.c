@@ -81,7 +81,7 @@ void enter_routine(Lower *l)
     routine->else_lanes = lasting_mask(l);
     routine->next_exec = lasting_mask(l);
     if (has_frame && !routine->function->is_entry) {
-        const Val both = lasting_pair(l), top = OP2(lshr, read_unit(l, UNIT_SP), constant(stack_shift(l)));
+        const Val both = lasting_pair(l), top = OP2(lshr, read_unit(l, UNIT_SP), constant(stack_shift(l->target)));
         const u32 slack = routine->frame_align > STACK_ALIGN ? routine->frame_align - 1 : 0;
         routine->entry_stack = low(both);
         routine->frame = high(both);
@@ -91,7 +91,8 @@ void enter_routine(Lower *l)
     routine->moves_stack_pointer &= has_frame;
     if (routine->moves_stack_pointer)
         write_unit(l, UNIT_SP,
-                   OP2(shl, OP2(add, routine->entry_stack, constant(frame_extent(routine))), constant(stack_shift(l))));
+                   OP2(shl, OP2(add, routine->entry_stack, constant(frame_extent(routine))),
+                       constant(stack_shift(l->target))));
     if (routine->diverges)
         assign(l, routine->entry_exec = lasting_mask(l), exec_mask(l));
     EACH(waiting, routine->schedule) {
@@ -105,19 +106,19 @@ void enter_routine(Lower *l)
 void release_frame(Lower *l)
 {
     if (l->routine->moves_stack_pointer)
-        write_unit(l, UNIT_SP, OP2(shl, l->routine->entry_stack, constant(stack_shift(l))));
+        write_unit(l, UNIT_SP, OP2(shl, l->routine->entry_stack, constant(stack_shift(l->target))));
     commit_writes(l);
 }
 
 void lower_wave_address(Lower *l, const Inst *inst)
 {
     (void)inst;
-    set_result(l, 0, OP2(lshr, narrow(source_at(l, 1)), constant(stack_shift(l))));
+    set_result(l, 0, OP2(lshr, narrow(source_at(l, 1)), constant(stack_shift(l->target))));
 }
 
 void lower_stack_allocation(Lower *l, const Inst *inst)
 {
-    const Val shift = constant(stack_shift(l)), top = OP2(lshr, read_unit(l, UNIT_SP), shift);
+    const Val shift = constant(stack_shift(l->target)), top = OP2(lshr, read_unit(l, UNIT_SP), shift);
 
     l->program->has_calls = true;
     if (inst_is(inst, OP_G_STACKRESTORE)) {

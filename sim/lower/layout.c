@@ -26,8 +26,8 @@ u32 incoming_bytes(const Function *function)
 
 static u32 objects_align(const Function *function)
 {
-    const char *asked = function->ir ? strstr(function->ir->attributes, "alignstack") : NULL;
-    u64 align = asked ? strtoull(asked + strcspn(asked, "0123456789"), NULL, 10) : 0;
+    const char *asked = ir_attribute(function->ir, "alignstack");
+    u64 align = asked ? strtoull(asked, NULL, 10) : 0;
 
     EACH(object, function->stack)
         align = MAX(align, object->is_fixed ? 0 : object->align);

@@ -324,7 +324,6 @@ Val append_counter(Lower *l, Val address, bool consumes);
 void note_scratch_descriptor(Lower *l);
 void check_scratch_descriptor(Lower *l, const Operand *descriptor);
 void check_scratch_address(Lower *l, Val scalar, Val vector, i64 offset);
-u32 stack_shift(const Lower *l);
 
 /* buffer.c */
 typedef struct {

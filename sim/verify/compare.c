@@ -5,11 +5,10 @@ static bool trap_may_just_end(const Side *original)
 {
     const Function *function = original->program->function;
     const Inst *trap = program_source(original->program, original->trapped->at).inst;
-    const char *triple = function->module->ir.triple;
 
     if (inst_is(trap, OP_S_TRAP) || trap->opcode->traits & CALLS)
         return false;
-    return inst_is(trap, OP_ENDPGM_TRAP) || !triple || !strstr(triple, "amdhsa") || !function->target.trap_handler;
+    return inst_is(trap, OP_ENDPGM_TRAP) || function->module->ir.os != OS_HSA || !function->target.trap_handler;
 }
 
 static bool has_ended_program(const Side *side, u32 wave)

@@ -41,8 +41,7 @@ static bool is_in_its_object(const Wave *wave, const Access *access, u64 first, 
     if (!program->has_calls || program->has_inside_calls || program->has_outside_calls)
         return true;
     /* With no call to pass arguments to, nothing above the stack pointer is in use. */
-    const u32 top = wave->file[program->units[program->stack_unit].slot] /
-                    (program->function->target.flat_scratch ? 1 : wave->lanes);
+    const u32 top = wave->file[program->units[program->stack_unit].slot] >> stack_shift(program->function->target);
     return last < program->frame_size + memory->realignment || last + memory->frame.start < top;
 }
 

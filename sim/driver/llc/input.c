@@ -2,8 +2,6 @@
 
 #include "isa/mir/read.h"
 
-enum { LONGEST_PROCESSOR_NAME = 64 };
-
 static bool is_mir(const char *path, const char *text)
 {
     if (ends_with(path, ".mir") || ends_with(path, ".ll"))
@@ -74,9 +72,9 @@ static const IrSymbol *symbol_of(const LlcInput *input, const char *function)
 static const char *own_processor(Arena *arena, const LlcInput *input, const char *function)
 {
     const IrSymbol *symbol = symbol_of(input, function);
-    char name[LONGEST_PROCESSOR_NAME];
+    const char *name = ir_attribute(symbol, "target-cpu");
 
-    if (!symbol || !symbol->is_function || !ir_attribute(symbol, "target-cpu", name, sizeof name) || !*name)
+    if (!name || !*name)
         return NULL;
     return arena_text(arena, name, strlen(name));
 }
@@ -124,7 +122,7 @@ static bool has_graphics(const LlcInput *input)
             return true;
     EACH(function, input->functions) {
         const IrSymbol *symbol = symbol_of(input, *function);
-        if (symbol && symbol->is_function && *symbol->convention && !equals(symbol->convention, "amdgpu_kernel"))
+        if (ir_convention(symbol) != CONVENTION_C && ir_convention(symbol) != CONVENTION_KERNEL)
             return true;
     }
     return false;
@@ -182,7 +180,7 @@ TargetName input_target(Arena *arena, const LlcInput *input, const char *functio
     Function stand_in = {.module = &module, .name = function, .ir = symbol_of(input, function)};
     TargetName name = {own_processor(arena, input, function) ?: input->llc.cpu};
 
-    module.ir.triple = llc_flag(input->llc.flags, "mtriple") ?: input->triple;
+    module.ir.os = os_of_triple(llc_flag(input->llc.flags, "mtriple") ?: input->triple);
     PUSH(&module.arena, module.functions, &stand_in);
     if (module_set_targets(&module, input->llc.cpu, input->llc.attributes)) {
         /* As in llc's output, where the flags' features have become the function's own. */

@@ -82,20 +82,19 @@ static const struct {
 static const struct {
     const char *name;
     Argument argument;
-    const char *waiver; /* the attribute by which a function goes without it */
 } launch_intrinsics[] = {
-    {"workitem.id.x", ARG_ITEM_X, "\"amdgpu-no-workitem-id-x\""},
-    {"workitem.id.y", ARG_ITEM_Y, "\"amdgpu-no-workitem-id-y\""},
-    {"workitem.id.z", ARG_ITEM_Z, "\"amdgpu-no-workitem-id-z\""},
-    {"workgroup.id.x", ARG_GROUP_X, "\"amdgpu-no-workgroup-id-x\""},
-    {"workgroup.id.y", ARG_GROUP_Y, "\"amdgpu-no-workgroup-id-y\""},
-    {"workgroup.id.z", ARG_GROUP_Z, "\"amdgpu-no-workgroup-id-z\""},
-    {"kernarg.segment.ptr", ARG_KERNARG_PTR, NULL},
-    {"implicitarg.ptr", ARG_IMPLICIT_PTR, "\"amdgpu-no-implicitarg-ptr\""},
-    {"dispatch.ptr", ARG_DISPATCH_PTR, "\"amdgpu-no-dispatch-ptr\""},
-    {"queue.ptr", ARG_QUEUE_PTR, "\"amdgpu-no-queue-ptr\""},
-    {"dispatch.id", ARG_DISPATCH_ID, "\"amdgpu-no-dispatch-id\""},
-    {"lds.kernel.id", ARG_LDS_KERNEL_ID, NULL},
+    {"workitem.id.x", ARG_ITEM_X},
+    {"workitem.id.y", ARG_ITEM_Y},
+    {"workitem.id.z", ARG_ITEM_Z},
+    {"workgroup.id.x", ARG_GROUP_X},
+    {"workgroup.id.y", ARG_GROUP_Y},
+    {"workgroup.id.z", ARG_GROUP_Z},
+    {"kernarg.segment.ptr", ARG_KERNARG_PTR},
+    {"implicitarg.ptr", ARG_IMPLICIT_PTR},
+    {"dispatch.ptr", ARG_DISPATCH_PTR},
+    {"queue.ptr", ARG_QUEUE_PTR},
+    {"dispatch.id", ARG_DISPATCH_ID},
+    {"lds.kernel.id", ARG_LDS_KERNEL_ID},
 };
 
 static u32 argument_place(const Lower *l, u32 index) { return l->inst->results + 1 + index; }
@@ -414,36 +413,35 @@ static void lower_matrix_intrinsic(Lower *l, const Inst *inst)
     write_generic(l, inst->operands, sums);
 }
 
-static bool is_withheld(const Function *function, Argument argument, const char *waiver)
+static bool is_withheld(const Function *function, Argument argument)
 {
     const IrSymbol *ir = function->ir;
+    const char *waiver = launch_argument(argument)->waiver;
 
     /* A kernel always has these, and is marked as not needing them even where it does. */
     if ((argument == ARG_ITEM_X || argument == ARG_GROUP_X) && ir && function_is_kernel(function))
         return false;
-    if (ir && waiver && strstr(ir->attributes, waiver))
+    if (waiver && argument != ARG_LDS_KERNEL_ID && ir_attribute(ir, waiver))
         return true;
-    if (argument >= ARG_GROUP_X && argument <= ARG_GROUP_Z)
+    if (argument_is_group_id(argument))
         return ir && !function_is_kernel(function) && !function->arguments[argument].reg.bits &&
                !function->target.architected_sgprs;
-    if (argument < ARG_ITEM_X || argument > ARG_ITEM_Z)
+    if (!argument_is_item_id(argument))
         return false;
     /* An id needs no register where the workgroup's shape makes it 0. */
     const bool is_always_zero = ir && ir->required_block[argument - ARG_ITEM_X] == 1;
     return !function->arguments[argument].reg.bits && !is_always_zero;
 }
 
-static Val given_value_of(Lower *l, Argument argument, const char *waiver)
+static Val given_value_of(Lower *l, Argument argument)
 {
-    enum { UNIT_LDS_KERNEL_ID = UNIT_SGPR + 15 };
-
     if (argument == ARG_KERNARG_PTR && !l->function->is_entry && l->function->ir)
         return NOTHING;
     if (argument == ARG_LDS_KERNEL_ID && l->function != l->program->function)
-        return read_unit(l, UNIT_LDS_KERNEL_ID);
+        return read_unit(l, launch_argument(argument)->reg.unit);
     const Val given = launch_value(l, argument);
     return poison_if(l, given.shape[1] ? given : with_promised_result(l, given, 32),
-                     constant(is_withheld(l->function, argument, waiver)), EXCUSE_withheld_input);
+                     constant(is_withheld(l->function, argument)), EXCUSE_withheld_input);
 }
 
 /* A name that ends in a dot stands for all that start with it. */
@@ -544,7 +542,7 @@ static bool lower_named(Lower *l, const Inst *inst, const char *name)
     }
     for (u32 i = 0; i < COUNT(launch_intrinsics); i++) {
         if (equals(name, launch_intrinsics[i].name)) {
-            set_result(l, 0, given_value_of(l, launch_intrinsics[i].argument, launch_intrinsics[i].waiver));
+            set_result(l, 0, given_value_of(l, launch_intrinsics[i].argument));
             return true;
         }
     }

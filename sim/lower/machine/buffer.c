@@ -65,8 +65,8 @@ static Address piece_of(Lower *l, Buffer buffer, u32 at, u32 bytes, Val *layout,
 {
     *inside = constant(1);
     if (buffer.is_private)
-        return (Address){MEMORY_PRIVATE, OP2(lshr, buffer.scalar_offset, constant(stack_shift(l))), buffer.offset, at,
-                         buffer.align};
+        return (Address){MEMORY_PRIVATE, OP2(lshr, buffer.scalar_offset, constant(stack_shift(l->target))),
+                         buffer.offset, at, buffer.align};
     if (never(*layout))
         *layout = layout_of(l, buffer);
     *inside = is_inside(l, buffer, at, bytes);

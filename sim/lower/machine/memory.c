@@ -162,7 +162,7 @@ static bool generic_atomic_may_flush(const Lower *l, const Access *access)
         target_has(l->target, HAS_ATOMIC_F32_DENORMALS))
         return false;
     return l->function->legalized || access->is_bounded ||
-           (ir && (ir->has_flushing_atomics || strstr(ir->attributes, "\"amdgpu-unsafe-fp-atomics\"=\"true\"")));
+           (ir && (ir->has_flushing_atomics || ir_attribute_is_true(ir, "amdgpu-unsafe-fp-atomics")));
 }
 
 Val atomic_at(Lower *l, Address address, LaneId lane, u32 bytes, Val data, Val second)

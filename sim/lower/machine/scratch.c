@@ -1,15 +1,11 @@
 /* The hardware's rules for addresses in scratch, which a trial checks as faults. */
 #include "sim/lower/lower.h"
 
-enum { DESCRIPTOR_WORDS = 4 };
-
-u32 stack_shift(const Lower *l) { return l->target.flat_scratch ? 0 : (u32)__builtin_ctz(l->target.lanes); }
-
 /* No bits for a kernel that has yet to set its descriptor up, or that makes its own, as all do outside HSA. */
 static PhysReg descriptor_at_entry(const Routine *routine)
 {
     const Function *function = routine->function;
-    const bool is_hsa = strstr(function->module->ir.triple ?: "", "amdhsa");
+    const bool is_hsa = function->module->ir.os == OS_HSA;
 
     if (function->is_entry)
         return routine->frame_is_lowered && is_hsa ? function->arguments[ARG_PRIVATE_BUFFER].reg : (PhysReg){0};
@@ -33,7 +29,7 @@ void note_scratch_descriptor(Lower *l)
     if (l->target.flat_scratch || given.bits != 128 || !names_a_descriptor(routine->function))
         return;
     routine->scratch_descriptor = wide_zero(l, 128);
-    for (u32 i = 0; i < DESCRIPTOR_WORDS; i++) {
+    for (u32 i = 0; i < SCRATCH_DESCRIPTOR_SGPRS; i++) {
         Val word = read_unit(l, given.unit + i);
         if (!i && routine->function->is_entry && wave_offset.bits)
             word = OP2(add, word, read_unit(l, wave_offset.unit));
@@ -51,7 +47,7 @@ void check_scratch_descriptor(Lower *l, const Operand *descriptor)
     if (!wanted.bits || !descriptor || operand_covers(descriptor, UNIT_PRIVATE_RSRC) || descriptor->flags & IS_UNDEF)
         return;
     const Wide found = read_bits(l, descriptor);
-    for (u32 i = 0; i < DESCRIPTOR_WORDS; i++)
+    for (u32 i = 0; i < SCRATCH_DESCRIPTOR_SGPRS; i++)
         differs = OP2(or, differs, OP2(xor, word_of(found, i), wanted.words[i]));
     fault_if(l, differs, FAULT_scratch_descriptor);
 }
