@@ -60,16 +60,18 @@ enum {
 
     /* Lanes. */
     VECTOR_UNIT = TRAIT(40),
-    CROSS_LANE = TRAIT(41),    /* sees lanes other than its own, or inactive ones */
-    WHOLE_WAVE = TRAIT(42),    /* its source is computed in all lanes */
-    SETS_INACTIVE = TRAIT(43), /* takes its first source in the active lanes only */
+    CROSS_LANE = TRAIT(41),     /* sees lanes other than its own, or inactive ones */
+    WHOLE_WAVE = TRAIT(42),     /* its source is computed in all lanes */
+    SETS_INACTIVE = TRAIT(43),  /* takes its first source in the active lanes only */
+    UNIFORM_RESULT = TRAIT(44), /* one for all lanes, even from sources that differ */
+    INVARIANT = TRAIT(45),      /* one for all lanes, whenever it is computed */
 
     /* What passes and measures need to know. */
-    EFFECTS = TRAIT(44),
-    META = TRAIT(45),       /* its operands are not real uses */
-    DEBUG_INFO = TRAIT(46), /* nor do they keep a value alive */
-    SPILL = TRAIT(47),      /* saves a register, or restores one from a stack object */
-    FOLDS_AWAY = TRAIT(48), /* a generic opcode that selection leaves no code for */
+    EFFECTS = TRAIT(46),
+    META = TRAIT(47),       /* its operands are not real uses */
+    DEBUG_INFO = TRAIT(48), /* nor do they keep a value alive */
+    SPILL = TRAIT(49),      /* saves a register, or restores one from a stack object */
+    FOLDS_AWAY = TRAIT(50), /* a generic opcode that selection leaves no code for */
 };
 
 #undef TRAIT

@@ -3,6 +3,7 @@
 
 #include "isa/abi.h"
 #include "isa/fields.h"
+#include "isa/intrinsic.h"
 #include "isa/mir/ir.h"
 #include "isa/mir/limits.h"
 #include "isa/mir/memory_operand.h"
@@ -81,6 +82,7 @@ typedef struct {
         u32 index;
         PhysReg phys;
         const char *symbol;
+        const Intrinsic *intrinsic;
         const RegisterMask *mask; /* of OPERAND_OTHER; NULL unless it is one */
     };
     i64 value;
@@ -223,6 +225,33 @@ static inline bool inst_is_bundled(const Inst *inst)
 {
     return inst->in_bundle || (inst->next && inst->next->in_bundle);
 }
+
+/* What a G_INTRINSIC or its kin calls, or NULL. */
+static inline const Intrinsic *inst_intrinsic(const Inst *inst)
+{
+    const bool names_one = inst->results < inst->count && inst->operands[inst->results].kind == OPERAND_INTRINSIC;
+    return names_one ? inst->operands[inst->results].intrinsic : NULL;
+}
+
+static inline bool inst_calls(const Inst *inst, IntrinsicId id)
+{
+    return inst_intrinsic(inst) && inst_intrinsic(inst)->id == id;
+}
+
+/* For messages: its intrinsic's, or else its opcode's. */
+static inline const char *inst_name(const Inst *inst)
+{
+    return inst_intrinsic(inst) ? inst_intrinsic(inst)->name : inst->opcode->name;
+}
+
+/* Those of its opcode and of its intrinsic. */
+static inline Traits inst_traits(const Inst *inst)
+{
+    return inst->opcode->traits | (inst_intrinsic(inst) ? inst_intrinsic(inst)->traits : 0);
+}
+
+/* The place of its first source, after its results and its intrinsic's name. */
+static inline u32 inst_first_source(const Inst *inst) { return inst->results + (inst_intrinsic(inst) ? 1 : 0); }
 
 /* The operand with this role, or NULL. */
 static inline Operand *inst_operand(const Inst *inst, Role role)

@@ -68,29 +68,12 @@ bool operand_subreg_index(const Operand *operand, SubReg *sub)
            (operand->kind == OPERAND_IMMEDIATE && subreg_from_number(operand->value, sub));
 }
 
-const char *inst_intrinsic(const Inst *inst)
-{
-    const char *name = inst->results < inst->count && inst->operands[inst->results].kind == OPERAND_INTRINSIC
-                           ? inst->operands[inst->results].symbol
-                           : "";
-    return skip_prefix(&name, "llvm.") ? name : NULL;
-}
-
 bool inst_writes_exec(const Inst *inst)
 {
-    static const char *const intrinsics[] = {"amdgcn.if",     "amdgcn.else",      "amdgcn.loop",
-                                             "amdgcn.end.cf", "amdgcn.init.exec", "amdgcn.kill"};
-    const char *intrinsic = inst_intrinsic(inst);
-
-    for (u32 i = 0; intrinsic && i < COUNT(intrinsics); i++) {
-        const char *rest = intrinsic;
-        if (skip_prefix(&rest, intrinsics[i]) && (!*rest || starts_with(rest, ".i")))
-            return true;
-    }
     EACH_OPERAND(operand, inst)
         if (operand->flags & IS_DEF && (operand_covers(operand, UNIT_EXEC) || operand_covers(operand, UNIT_EXEC + 1)))
             return true;
-    return inst->opcode->traits & WRITES_EXEC;
+    return inst_traits(inst) & WRITES_EXEC;
 }
 
 bool inst_is_exit(const Inst *inst) { return inst->opcode->traits & EXITS; }

@@ -10,8 +10,6 @@ u8 operand_files(const Function *function, const Operand *operand);
 bool operand_same(const Operand *a, const Operand *b);
 bool operand_is_literal(const OperandSpec *spec, const Operand *operand);
 bool operand_subreg_index(const Operand *operand, SubReg *sub);
-/* The name after "llvm.", or NULL. */
-const char *inst_intrinsic(const Inst *inst);
 bool inst_writes_exec(const Inst *inst);
 bool inst_is_exit(const Inst *inst);
 /* Whether control can pass from the block's end to the next one in the layout. */

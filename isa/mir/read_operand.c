@@ -249,6 +249,17 @@ static const RegisterMask *read_custom_mask(Body *body, const char *list)
     return arena_copy(body->arena, &mask, sizeof mask);
 }
 
+static const Intrinsic *intern_intrinsic(Body *body, const char *name)
+{
+    const Intrinsic *intrinsic = names_get(&body->reader->intrinsics, name);
+
+    if (!intrinsic) {
+        intrinsic = intrinsic_derive(body->arena, name);
+        names_add(body->arena, &body->reader->intrinsics, name, strlen(name), (void *)intrinsic);
+    }
+    return intrinsic;
+}
+
 static void interpret_integer(Operand *operand, const char *at)
 {
     u32 words[2];
@@ -286,7 +297,7 @@ static void interpret(Body *body, Operand *operand)
         operand->mask = read_custom_mask(body, at);
     } else if (skip_prefix(&at, "intrinsic(@")) {
         operand->kind = OPERAND_INTRINSIC;
-        operand->symbol = ir_read_name(body->arena, &at);
+        operand->intrinsic = intern_intrinsic(body, ir_read_name(body->arena, &at));
     } else if (skip_prefix(&at, "intpred(") || skip_prefix(&at, "floatpred(")) {
         operand->kind = OPERAND_PREDICATE;
         operand->value = predicate_bits(body, at, *operand->text == 'f');

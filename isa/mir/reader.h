@@ -8,7 +8,7 @@
 typedef struct {
     Module *module;
     Arena scratch;
-    Names opcodes, classes;
+    Names opcodes, intrinsics, classes;
     jmp_buf failed;
     ReleaseClues ir_clues;
 

@@ -7,18 +7,10 @@
     EACH_OPERAND(operand, inst) \
         if (operand->kind == OPERAND_VIRTUAL)
 
-static bool calls_intrinsic(const Inst *inst, const char *prefix)
-{
-    const char *name = inst_intrinsic(inst);
-    return name && skip_prefix(&name, "amdgcn.") && starts_with(name, prefix);
-}
-
 const Operand *restored_mask(const Inst *inst)
 {
-    const u32 index = inst_is(inst, OP_SI_END_CF) || inst_is(inst, OP_SI_ELSE)           ? inst->results
-                      : calls_intrinsic(inst, "end.cf") || calls_intrinsic(inst, "else") ? inst->results + 1
-                                                                                         : ~0U;
-    return index < inst->explicit_count ? &inst->operands[index] : NULL;
+    const u32 index = inst_first_source(inst);
+    return inst_traits(inst) & RESTORES_LANES && index < inst->explicit_count ? &inst->operands[index] : NULL;
 }
 
 static bool sees_other_lanes(const Inst *inst)
@@ -82,19 +74,18 @@ static void find_locals(Routine *routine)
 
 static void note_traits(Routine *routine, const Inst *inst)
 {
-    const bool sets_fields = inst_is(inst, OP_S_SETREG_B32) || inst_is(inst, OP_S_SETREG_IMM32_B32);
+    const bool writes_mode = inst_traits(inst) & WRITES_MODE;
 
     routine->has_calls |= (inst->opcode->traits & CALLS) != 0;
-    routine->writes_rounding |= sets_fields || inst_is(inst, OP_S_ROUND_MODE) || calls_intrinsic(inst, "s.setreg");
-    routine->writes_mode |= routine->writes_rounding || inst_is(inst, OP_S_DENORM_MODE);
+    routine->writes_rounding |= writes_mode && !inst_is(inst, OP_S_DENORM_MODE);
+    routine->writes_mode |= writes_mode;
     routine->enters_whole_wave |= inst_is(inst, OP_ENTER_STRICT_WWM);
     routine->moves_stack_pointer |= routine->has_calls || inst_is(inst, OP_G_DYN_STACKALLOC);
 }
 
 static bool mark_lane_masks(Routine *routine, const Inst *inst)
 {
-    bool holds = calls_intrinsic(inst, "if") || calls_intrinsic(inst, "else") || calls_intrinsic(inst, "loop") ||
-                 inst_is(inst, OP_SI_IF) || inst_is(inst, OP_SI_ELSE);
+    bool holds = inst_traits(inst) & SAVES_LANES;
     bool changed = false;
 
     EACH_VIRTUAL(operand, inst)
@@ -122,23 +113,20 @@ static bool reads_row(const Routine *routine, const Inst *inst, bool scc_is_row,
 }
 
 /* Without a bank, a value is one for the wave only if it follows from such values alone, whenever it is computed. */
-static bool is_timeless(const Inst *inst)
+static bool is_invariant(const Inst *inst)
 {
-    const char *name = inst_intrinsic(inst);
-
-    if (name)
-        return ends_with(name, ".ptr") || strstr(name, "workgroup.id");
+    if (inst_intrinsic(inst))
+        return inst_traits(inst) & INVARIANT;
     if (inst_is(inst, OP_COPY))
         return inst->count > 1 && (inst->operands[1].kind == OPERAND_VIRTUAL || !inst->block->index);
-    return inst_is_generic(inst) && !(inst->opcode->traits & ~FOLDS_AWAY) && !inst_is_phi(inst) &&
-           !inst_is(inst, OP_G_IMPLICIT_DEF);
+    return inst_is_generic(inst) && !(inst->opcode->traits & (EFFECTS | CROSS_LANE | CALLS | TERMINATOR)) &&
+           !inst_is_phi(inst) && !inst_is(inst, OP_G_IMPLICIT_DEF);
 }
 
 static bool mark_rows(Routine *routine, const Inst *inst, bool *scc_is_row)
 {
-    const bool gathers_lanes = inst->opcode->traits & (VECTOR_UNIT | CROSS_LANE | WRITES_EXEC) ||
-                               calls_intrinsic(inst, "read") || calls_intrinsic(inst, "ballot") ||
-                               calls_intrinsic(inst, "icmp") || calls_intrinsic(inst, "fcmp");
+    const bool gathers_lanes =
+        inst->opcode->traits & (VECTOR_UNIT | CROSS_LANE | WRITES_EXEC) || inst_traits(inst) & UNIFORM_RESULT;
     bool changed = false;
 
     for (u32 i = 0; i < inst->results; i++) {
@@ -150,7 +138,7 @@ static bool mark_rows(Routine *routine, const Inst *inst, bool *scc_is_row)
         if (reg->is_row || reg->is_mask || reg->holds_lanes)
             continue;
         reg->is_row = vreg_files(vreg) ? !gathers_lanes && reads_row(routine, inst, *scc_is_row, takes_truth_values)
-                                       : !is_timeless(inst) || reads_row(routine, inst, false, true);
+                                       : !is_invariant(inst) || reads_row(routine, inst, false, true);
         changed |= reg->is_row;
     }
     if (inst->opcode->traits & WRITES_SCC || (inst->results && operand_covers(inst->operands, UNIT_SCC)))
@@ -161,9 +149,8 @@ static bool mark_rows(Routine *routine, const Inst *inst, bool *scc_is_row)
 /* Before si-wqm, what feeds a whole-wave result runs in all lanes with nothing to say so. */
 static bool mark_whole_wave(Routine *routine, const Inst *inst)
 {
-    const bool is_root =
-        inst_is(inst, OP_STRICT_WWM) || calls_intrinsic(inst, "strict.wwm") || calls_intrinsic(inst, "wwm");
-    const bool sets_inactive = inst_is(inst, OP_V_SET_INACTIVE_B32) || calls_intrinsic(inst, "set.inactive");
+    const bool is_root = inst_traits(inst) & WHOLE_WAVE;
+    const bool sets_inactive = inst_traits(inst) & SETS_INACTIVE;
     bool changed = false, is_first_source = true;
 
     if (!is_root && !(inst->results && inst->operands[0].kind == OPERAND_VIRTUAL &&

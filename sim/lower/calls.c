@@ -93,12 +93,10 @@ static const IrCall *promises_of(Lower *l, const char *name)
 
 Val with_promised_result(Lower *l, Val value, u32 bits)
 {
-    const Operand *intrinsic = &l->inst->operands[l->inst->results];
-
     if (!l->function->ir)
         return value;
     return low(
-        poison_outside_ranges(l, wide(l, value, bits), &promises_of(l, intrinsic->symbol)->result.promise).words[0]);
+        poison_outside_ranges(l, wide(l, value, bits), &promises_of(l, inst_name(l->inst))->result.promise).words[0]);
 }
 
 static void clobber_registers(Lower *l)

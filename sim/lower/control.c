@@ -365,7 +365,7 @@ void lower_else(Lower *l, const Inst *inst)
 
 void lower_if_break(Lower *l, const Inst *inst)
 {
-    const u32 first = inst_is_generic(inst) ? 2 : 1;
+    const u32 first = inst_first_source(inst);
     write_mask(l, operand_at(l, 0), mask_op(l, LANE_or, active_in(l, first), read_mask(l, operand_at(l, first + 1))));
 }
 
@@ -386,28 +386,39 @@ static void write_truth(Lower *l, const Operand *result, Val truth)
 }
 
 /* The intrinsics are not terminators, so the EXEC that they choose waits for the end of the block. */
-bool lower_control_intrinsic(Lower *l, const Inst *inst, const char *name)
+static void defer_exec(Lower *l, Val taken)
 {
-    const bool is_loop = equals(name, "loop"), is_else = equals(name, "else");
-
-    if (equals(name, "if.break")) {
-        lower_if_break(l, inst);
-        return true;
-    }
-    if (is_else || equals(name, "end.cf"))
-        lower_end_cf(l, inst);
-    if (!is_loop && !is_else && !equals(name, "if"))
-        return equals(name, "end.cf");
-
-    const Val taken = is_loop   ? active_outside(l, read_mask(l, operand_at(l, 2)))
-                      : is_else ? active_outside(l, l->routine->else_lanes)
-                                : active_in(l, 3);
-    write_truth(l, operand_at(l, 0), OP2(xor, any_set(l, taken), constant(is_loop)));
-    if (!is_loop)
-        write_mask(l, operand_at(l, 1), active_outside(l, taken));
     assign(l, l->routine->next_exec, taken);
     l->defers_exec = true;
-    return true;
+}
+
+/* The results say whether any lane is taken, and which are not. */
+static void split_lanes_later(Lower *l, Val taken)
+{
+    write_truth(l, operand_at(l, 0), any_set(l, taken));
+    write_mask(l, operand_at(l, 1), active_outside(l, taken));
+    defer_exec(l, taken);
+}
+
+void lower_generic_if(Lower *l, const Inst *inst)
+{
+    (void)inst;
+    split_lanes_later(l, active_in(l, 3));
+}
+
+void lower_generic_else(Lower *l, const Inst *inst)
+{
+    lower_end_cf(l, inst);
+    split_lanes_later(l, active_outside(l, l->routine->else_lanes));
+}
+
+void lower_generic_loop(Lower *l, const Inst *inst)
+{
+    const Val staying = active_outside(l, read_mask(l, operand_at(l, 2)));
+
+    (void)inst;
+    write_truth(l, operand_at(l, 0), OP2(xor, any_set(l, staying), constant(1)));
+    defer_exec(l, staying);
 }
 
 Event *new_event(Lower *l, EventKind kind) { return arena_copy(l->arena, &(Event){.kind = (u8)kind}, sizeof(Event)); }

@@ -32,7 +32,7 @@ static Kind kind_of(const Inst *inst)
     for (u32 i = 0; i < COUNT(moves); i++)
         if (inst_is(inst, moves[i]))
             return KIND_MOVE;
-    if (equals(inst_intrinsic(inst) ?: "", "amdgcn.rcp"))
+    if (inst_calls(inst, INTRINSIC_rcp))
         return KIND_QUOTIENT;
     switch (float_family(arithmetic_lane(inst))) {
     case LANE_add_f16:

@@ -99,7 +99,7 @@ typedef struct {
     u32 scc_row, earliest_turn;
 
     const Inst *inst;
-    u32 argument; /* of a generic row */
+    u32 argument; /* of its row */
     u32 exec;     /* the slot of the mask that vector results are written under */
     u32 temps_used[3];
     bool writes_are_unread; /* see Step */
@@ -133,7 +133,7 @@ Val emit(Lower *l, LaneId lane, Val a, Val b, Val c, u32 k);
 #define OP2(name, a, b) emit(l, LANE_##name, a, b, NOTHING, 0)
 #define OP3(name, a, b, c) emit(l, LANE_##name, a, b, c, 0)
 #define COMPARE(type, a, relations, b) emit(l, LANE_compare_##type, a, b, NOTHING, relations)
-enum { LESS = 1, EQUAL = 2, GREATER = 4 };
+enum { LESS = PREDICATE_LESS, EQUAL = PREDICATE_EQUAL, GREATER = PREDICATE_GREATER, UNORDERED = PREDICATE_UNORDERED };
 Val bit_field(Lower *l, Val word, u32 offset, u32 bits, bool is_signed);
 Val with_field(Lower *l, Val word, Val field, u32 offset, u32 bits);
 Val choose(Lower *l, Val condition, Val if_true, Val if_false);
@@ -360,7 +360,6 @@ void trap_lanes(Lower *l);
 void emit_event(Lower *l, const Event *event);
 void emit_exit(Lower *l, Event *event, ExitKind exit);
 void release_frame(Lower *l);
-bool lower_control_intrinsic(Lower *l, const Inst *inst, const char *name);
 
 /* generic.c, integer.c and float.c. An element function fills `results` from one element of each source. */
 typedef void ElementFunction(Lower *l, OperationId id, const Wide *sources, Wide *results);
@@ -370,7 +369,6 @@ Wide cast_address(Lower *l, Wide pointer, u32 from, u32 to, bool may_be_null);
 void copy_register(Lower *l, const Operand *to, const Operand *from);
 Wide indexed_element(Lower *l, Wide vector, u32 bits, Val index);
 Wide with_indexed_element(Lower *l, Wide vector, Wide element, Val index);
-bool lower_memory_intrinsic(Lower *l, const Inst *inst, const char *name);
 
 /* The lowerings that the opcode table names. */
 Lowering lower_valu, lower_dual, lower_salu, lower_vmem, lower_ds, lower_smem, lower_matrix;
@@ -387,3 +385,9 @@ LaneId valu_lane(OperationId id);
 #define SPECIAL(name, operands, feature, cost, traits, lowering, ...) Lowering lower_##lowering;
 #define GENERIC(name, traits, lowering, argument) Lowering lower_##lowering;
 #include "isa/operations.def"
+
+Lowering lower_alu_intrinsic, lower_buffer_intrinsic;
+#define ALU(...)
+#define BUFFER(...)
+#define INTRINSIC(id, name, traits, lowering, ...) Lowering lower_##lowering;
+#include "isa/intrinsics.def"

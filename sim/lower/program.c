@@ -6,10 +6,14 @@
 
 enum { SPARE_ROWS = 8, MOST_STEPS = 1 << 25, USUAL_STEPS = 6 /* for an instruction */ };
 
-static const struct {
+static void lower_unknown(Lower *l, const Inst *inst) { unsupported(l, "%s", inst->opcode->name); }
+
+typedef struct {
     Lowering *lower;
     u32 argument;
-} lowerings[] = {
+} Row;
+
+static const Row lowerings[] = {
 #define VALU(...) {lower_valu},
 #define SALU(...) {lower_salu},
 #define VMEM(...) {lower_vmem},
@@ -19,7 +23,15 @@ static const struct {
 #define SPECIAL(name, operands, feature, cost, traits, lowering, ...) {lower_##lowering, __VA_ARGS__},
 #define GENERIC(name, traits, lowering, argument) {lower_##lowering, argument},
 #include "isa/operations.def"
-    {NULL},
+    {lower_unknown},
+};
+
+static const Row intrinsic_lowerings[] = {
+#define ALU(...) {lower_alu_intrinsic},
+#define BUFFER(...) {lower_buffer_intrinsic},
+#define INTRINSIC(id, name, traits, lowering, ...) {lower_##lowering, __VA_ARGS__},
+#include "isa/intrinsics.def"
+    {lower_unsupported},
 };
 
 LaneId float_lane(OperationId id) { return lowerings[id].argument; }
@@ -33,19 +45,25 @@ LaneId arithmetic_lane(const Inst *inst)
     return lowerings[id].lower == lower_float ? float_lane(id) : LANE_none;
 }
 
+static void lower_by(Lower *l, const Inst *inst, Row row)
+{
+    l->inst = inst;
+    l->argument = row.argument;
+    row.lower(l, inst);
+}
+
 void lower_instruction(Lower *l, const Inst *inst)
 {
-    const Opcode *opcode = inst->opcode;
-
-    l->inst = inst;
-    l->argument = lowerings[opcode->id].argument;
-    if (opcode->dual[0])
-        lower_dual(l, inst);
-    else if (lowerings[opcode->id].lower)
-        lowerings[opcode->id].lower(l, inst);
-    else
-        unsupported(l, "%s", opcode->name);
+    lower_by(l, inst, inst->opcode->dual[0] ? (Row){lower_dual} : lowerings[inst->opcode->id]);
 }
+
+void lower_intrinsic(Lower *l, const Inst *inst)
+{
+    const Intrinsic *intrinsic = inst_intrinsic(inst);
+    lower_by(l, inst, intrinsic_lowerings[intrinsic ? intrinsic->id : INTRINSIC_UNKNOWN]);
+}
+
+void lower_unsupported(Lower *l, const Inst *inst) { unsupported(l, "%s", inst_name(inst)); }
 
 Label new_label(Lower *l) { return l->program->label_count++; }
 

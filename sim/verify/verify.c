@@ -83,8 +83,7 @@ static const char *blocker_name(Arena *arena, const Inst *inst)
 {
     if (!inst)
         return "";
-    return inst_intrinsic(inst) ? arena_printf(arena, "llvm.%s", inst_intrinsic(inst))
-                                : arena_printf(arena, "%s", inst->opcode->name);
+    return arena_printf(arena, "%s", inst_name(inst));
 }
 
 static Judgement unsupported(Arena *arena, Obstacle obstacle, bool is_in_original)

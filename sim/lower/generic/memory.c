@@ -2,8 +2,6 @@
 #include "isa/mir/query.h"
 #include "sim/lower/lower.h"
 
-#include <ctype.h>
-
 static const MemoryOperand *memory_operand(Lower *l)
 {
     static const MemoryOperand unknown = {.align = 1};
@@ -220,58 +218,41 @@ void lower_generic_buffer(Lower *l, const Inst *inst)
 
 void lower_scalar_buffer_load(Lower *l, const Inst *inst)
 {
-    const u32 first = inst_intrinsic(inst) ? 2 : 1, bytes = (llt_bits(type_of(l, operand_at(l, 0))) + 7) / 8;
+    const u32 first = inst_first_source(inst), bytes = (llt_bits(type_of(l, operand_at(l, 0))) + 7) / 8;
     write_generic(l, inst->operands, scalar_buffer_load(l, source_at(l, first), word_at(l, first + 1), bytes));
 }
 
-static OperationId atomic_row(const char *name)
+static void access_formatted(Lower *l, Buffer buffer, u32 format, bool loads)
 {
-    if (starts_with(name, "fadd"))
-        return OP_ATOMIC_ADD_F32;
-    for (OperationId id = OP_ATOMIC_SWAP; id <= OP_ATOMIC_MAX_F64; id++) {
-        const char *row = operation(id)->name + strlen("ATOMIC_");
-        if (!strncasecmp(name, row, strlen(row)) && !isalpha((u8)name[strlen(row)]))
-            return id;
-    }
-    return OP_UNKNOWN;
+    const u32 data = loads ? 0 : inst_first_source(l->inst);
+    const Llt type = type_of(l, operand_at(l, data));
+
+    if ((type.bits != 16 && type.bits != 32) || type.count > 4)
+        lower_unsupported(l, l->inst);
+    else if (loads)
+        write_generic(l, operand_at(l, data), formatted_load(l, buffer, format, llt_elements(type), type.bits));
+    else
+        formatted_store(l, buffer, format, source_at(l, data), llt_elements(type), type.bits);
 }
 
-/* {raw,struct}[.ptr][.atomic].{buffer,tbuffer}.{load,store,atomic.<operation>}[.format] */
-bool lower_memory_intrinsic(Lower *l, const Inst *inst, const char *name)
+/* The arguments are any data, the descriptor, any index, two offsets, any format, and the cache policy. */
+void lower_buffer_intrinsic(Lower *l, const Inst *inst)
 {
-    const bool is_indexed = skip_prefix(&name, "struct.");
+    const Intrinsic *intrinsic = inst_intrinsic(inst);
+    const bool is_indexed = intrinsic->form & BUFFER_INDEXED, is_typed = intrinsic->form & BUFFER_TYPED;
+    const u32 data = inst_first_source(inst), descriptor = data + data_operands(intrinsic->operation);
+    const u32 offsets = descriptor + 1 + is_indexed, format = offsets + 2, policy = format + is_typed;
 
-    if (!is_indexed && !skip_prefix(&name, "raw."))
-        return false;
-    skip_prefix(&name, "ptr.");
-    skip_prefix(&name, "atomic.");
-    const bool is_typed = skip_prefix(&name, "tbuffer.");
-    skip_prefix(&name, "buffer.");
-    const OperationId id = skip_prefix(&name, "load")      ? OP_LOAD_DWORD
-                           : skip_prefix(&name, "store")   ? OP_STORE_DWORD
-                           : skip_prefix(&name, "atomic.") ? atomic_row(name)
-                                                           : OP_UNKNOWN;
-    if (id == OP_UNKNOWN || strstr(name, "lds") || inst->results > 1)
-        return false;
-
-    const u32 first = inst->results + 1, at = first + data_operands(id);
-    const Buffer buffer = {source_at(l, at),
-                           is_indexed ? word_at(l, at + 1) : NOTHING,
-                           word_at(l, at + 1 + is_indexed),
-                           word_at(l, at + 2 + is_indexed),
-                           .is_indexed = is_indexed,
-                           .is_swizzled = asks_for_swizzling(l, at + 3 + is_indexed + is_typed)};
-    if (!is_typed && !starts_with(name, ".format")) {
-        access_buffer(l, buffer, id, first);
-        return true;
+    if (inst->results > 1) {
+        lower_unsupported(l, inst);
+        return;
     }
-    const u32 format = is_typed ? immediate_at(l, at + 3 + is_indexed) : FORMAT_OF_DESCRIPTOR;
-    const Llt type = type_of(l, operand_at(l, id == OP_LOAD_DWORD ? 0 : first));
-    if ((type.bits != 16 && type.bits != 32) || type.count > 4)
-        return false;
-    if (id == OP_LOAD_DWORD)
-        write_generic(l, operand_at(l, 0), formatted_load(l, buffer, format, llt_elements(type), type.bits));
+    const Buffer buffer = {source_at(l, descriptor), is_indexed ? word_at(l, descriptor + 1) : NOTHING,
+                           word_at(l, offsets),      word_at(l, offsets + 1),
+                           .is_indexed = is_indexed, .is_swizzled = asks_for_swizzling(l, policy)};
+    if (intrinsic->form & BUFFER_FORMATTED)
+        access_formatted(l, buffer, is_typed ? immediate_at(l, format) : FORMAT_OF_DESCRIPTOR,
+                         operation(intrinsic->operation)->access & LOADS);
     else
-        formatted_store(l, buffer, format, source_at(l, first), llt_elements(type), type.bits);
-    return true;
+        access_buffer(l, buffer, intrinsic->operation, data);
 }

@@ -95,7 +95,7 @@ static Val word_at(Lower *l, u32 index) { return low(read_as(l, operand_at(l, in
 
 void lower_read_first_lane(Lower *l, const Inst *inst)
 {
-    const Wide value = source_at(l, inst_intrinsic(inst) ? 2 : 1), result = wide_zero(l, value.bits);
+    const Wide value = source_at(l, inst_first_source(inst)), result = wide_zero(l, value.bits);
 
     for (u32 i = 0; i < words_for(value.bits); i++)
         result.words[i] = first_lane(l, value.words[i]);
@@ -104,7 +104,7 @@ void lower_read_first_lane(Lower *l, const Inst *inst)
 
 void lower_read_lane(Lower *l, const Inst *inst)
 {
-    const u32 first = inst_intrinsic(inst) ? 2 : 1;
+    const u32 first = inst_first_source(inst);
     const Wide value = source_at(l, first), result = wide_zero(l, value.bits);
     const Val lane = uniform(l, word_at(l, first + 1));
 
@@ -124,7 +124,7 @@ void write_all_lanes(Lower *l, const Operand *result, Wide value)
 
 void lower_write_lane(Lower *l, const Inst *inst)
 {
-    const u32 first = inst_intrinsic(inst) ? 2 : 1;
+    const u32 first = inst_first_source(inst);
     const Wide old = source_at(l, first + 2), value = wide_resize(l, source_at(l, first), old.bits, EXTEND_ZERO),
                written = wide_zero(l, old.bits);
     const Val lane = OP2(and, uniform(l, word_at(l, first + 1)), constant(l->target.lanes - 1U));
@@ -166,8 +166,8 @@ void lower_permlane64(Lower *l, const Inst *inst)
 /* The upper rows of the first register trade places with the lower rows of the second. */
 void lower_permlane_swap(Lower *l, const Inst *inst)
 {
-    const u32 first = inst_intrinsic(inst) ? 3 : 2;
-    const Val distance = constant(strstr(first == 3 ? inst_intrinsic(inst) : inst->opcode->name, "16") ? 16 : 32);
+    const u32 first = inst_first_source(inst);
+    const Val distance = constant(l->argument);
     const Val a = word_at(l, first), b = word_at(l, first + 1);
     const Val is_upper = OP2(and, lane_ids(l), distance), partner = OP2(xor, lane_ids(l), distance);
     /* Generic code has no values in the lanes that are off. */
