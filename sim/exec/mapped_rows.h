@@ -43,15 +43,19 @@ LANE_INLINE bool move_nearby(const Access *access, u32 *file, u32 mask, u32 firs
     }
     if (nonzero_lanes(astray) & mask || first_low > UINT32_MAX - sizeof values)
         return false;
-    for (size_t word = 0; !access->stores && word < words; word++) {
-        look_up(values, window + word * 4, places);
-        store_masked(file + access->result[word], values, mask);
-    }
-    if (!access->stores)
+    if (!access->stores) {
+        for (size_t word = 0; word < words; word++) {
+            look_up(values, window + word * 4, places);
+            store_masked(file + access->result[word], values, mask);
+        }
         return true;
+    }
     for (u32 lane = 0; lane < CHUNK; lane++)
         astray[lane] = places[lane] ^ lane;
-    return mask == ~0U && words == 1 && !nonzero_lanes(astray) && memcpy(window, file + access->data[0], sizeof values);
+    if (mask != ~0U || words != 1 || nonzero_lanes(astray))
+        return false;
+    memcpy(window, file + access->data[0], sizeof values);
+    return true;
 }
 
 static __attribute__((noinline)) bool move_scattered(const Access *access, u32 *file, u32 mask, Region region,

@@ -79,8 +79,9 @@ static void gather_factors(const Wave *wave, const MatrixProduct *product, u32 s
     }
     gather(wave, product, side ? product->b : product->a, spots, count, type, !is_wmma(product) || mods & MOD_NEG,
            values);
-    for (u32 at = 0; type_is_float(type) && mods & (MOD_NEG | MOD_NEG_HI) && at < count; at++)
-        values[at] = mods & (is_wmma(product) && at / size % 2 ? MOD_NEG_HI : MOD_NEG) ? -values[at] : values[at];
+    if (type_is_float(type) && mods & (MOD_NEG | MOD_NEG_HI))
+        for (u32 at = 0; at < count; at++)
+            values[at] = mods & (is_wmma(product) && at / size % 2 ? MOD_NEG_HI : MOD_NEG) ? -values[at] : values[at];
 }
 
 static void accumulate(const Operation *row, const double *a, const double *b, double *restrict sums)
@@ -162,9 +163,11 @@ const Step *run_matrix(Wave *wave, const Step *step)
         for (u32 side = 0; side < 2; side++, spots += factor_count)
             gather_factors(wave, product, side, spots, factors[side]);
         gather(wave, product, product->c, spots, sum_count, row->result, true, sums);
-        for (size_t i = 0; row->result != T_I32 && product->c_mods & (MOD_ABS | MOD_NEG) && i < sum_count; i++) {
-            const double size = product->c_mods & MOD_ABS ? fabs(sums[i]) : sums[i];
-            sums[i] = product->c_mods & MOD_NEG ? -size : size;
+        if (row->result != T_I32 && product->c_mods & (MOD_ABS | MOD_NEG)) {
+            for (size_t i = 0; i < sum_count; i++) {
+                const double size = product->c_mods & MOD_ABS ? fabs(sums[i]) : sums[i];
+                sums[i] = product->c_mods & MOD_NEG ? -size : size;
+            }
         }
         if (is_flushing) {
             flush_all(factors[0], factor_count, row->sources[0]);

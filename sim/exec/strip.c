@@ -99,7 +99,7 @@ static void append(Binder *binder, Step step)
 
 static void append_without_marker(Binder *binder, const Step *marker)
 {
-    for (u32 half = 0; half < 2 && marker->dst[half]; half++)
+    for (u32 half = 0; half < step_result_words(marker); half++)
         append(binder, (Step){.dst = {marker->dst[half]},
                               .src = {{marker->src[0][half]}},
                               .mask = SLOT_ALL,

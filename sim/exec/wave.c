@@ -42,10 +42,12 @@ WaveStatus wave_run(Wave *wave)
     const Step *step = wave->at;
 
     wave->status = WAVE_RUNNING;
-    while (step && wave->host.step)
-        step = wave->host.step(wave->host.context, wave, step);
-    /* Each copy of the call has its own place in the host's branch predictor. */
-    while (step && (step = step_run(wave, step)) && (step = step_run(wave, step)) && (step = step_run(wave, step)))
+    if (wave->host.step)
+        while (step)
+            step = wave->host.step(wave->host.context, wave, step);
+            /* Each copy of the call has its own place in the host's branch predictor. */
+#pragma GCC unroll 4
+    while (step)
         step = step_run(wave, step);
     return wave->status;
 }

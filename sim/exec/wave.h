@@ -118,8 +118,8 @@ static inline void wave_fill(Wave *wave, Place place, u32 value)
 {
     if (!place.slot)
         return;
-    wave->file[place.slot] = value;
-    for (size_t lane = 0, count = wave->lanes; place.is_row && lane < count; lane++)
+    const size_t count = place.is_row ? wave->lanes : 1;
+    for (size_t lane = 0; lane < count; lane++)
         wave->file[place.slot + lane] = value;
 }
 

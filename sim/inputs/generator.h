@@ -5,6 +5,8 @@
 #include "sim/step/lane_math.h"
 
 enum { PALETTE_SIZE = 16 };
+/* Where a choice's random bits start that pick the size of a small value, a palette entry, and the kind of value. */
+enum { CHOICE_SIZE = 8, CHOICE_ENTRY = 16, CHOICE_KIND = 24 };
 
 typedef struct {
     u32 palette[2][PALETTE_SIZE]; /* low and high words of the special values */
@@ -27,8 +29,12 @@ LANE_INLINE u32 generate_choice(const Generator *generator, u32 seed, u32 half)
 LANE_INLINE u32 generate_pick(const Generator *generator, u32 seed, u32 half, u32 choice, u32 special)
 {
     const u32 bits = hash_words(seed, half + 3),
-              small = half & ~generator->independent_halves ? 0 : bits >> (choice >> 8 & 3) & generator->small_mask;
-    return choice >> 24 < generator->random_below ? bits : choice >> 24 < generator->small_below ? small : special;
+              small = half & ~generator->independent_halves
+                          ? 0
+                          : bits >> (choice >> CHOICE_SIZE & 3) & generator->small_mask;
+    const u32 kind = choice >> CHOICE_KIND, if_not_random = kind < generator->small_below ? small : special;
+
+    return kind < generator->random_below ? bits : if_not_random;
 }
 
 /* One half of the pair that `seed` names. */
@@ -36,7 +42,7 @@ LANE_INLINE u32 generate_word(const Generator *generator, u32 seed, u32 half)
 {
     const u32 choice = generate_choice(generator, seed, half);
     return generate_pick(generator, seed, half, choice,
-                         generator->palette[half][choice >> 16 & generator->palette_mask]);
+                         generator->palette[half][choice >> CHOICE_ENTRY & generator->palette_mask]);
 }
 
 LANE_INLINE u32 register_seed(const Generator *generator, u32 name)

@@ -10,7 +10,7 @@ LANE_INLINE void generate_chunk(const Generator *restrict generator, const u32 *
 
     EACH_LANE(lane) {
         choices[lane] = generate_choice(generator, seeds[lane], halves[lane]);
-        indexes[lane] = (choices[lane] >> 16 & generator->palette_mask) + halves[lane] * PALETTE_SIZE;
+        indexes[lane] = (choices[lane] >> CHOICE_ENTRY & generator->palette_mask) + halves[lane] * PALETTE_SIZE;
     }
     look_up(specials, generator->palette, indexes);
     EACH_LANE(lane)
@@ -54,24 +54,27 @@ static u64 generate_memory_rows(const Generator *generator, const Wave *wave, co
                                 const u64 *addresses, u32 regions, u32 *const *words)
 {
     const u32 space = access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space, bytes = access->bytes;
-    const u32 by_lane = space == MEMORY_PRIVATE ? ~0U : 0, first_lane = wave->index << 6;
+    const u32 by_lane = space == MEMORY_PRIVATE ? ~0U : 0, first_lane = wave->index * MAX_LANES;
     u64 special = 0;
 
     for (u32 at = 0; at < wave->lanes; at += CHUNK) {
         u32 low[CHUNK], high[CHUNK], unusual[CHUNK], spills[CHUNK], current[CHUNK], next[CHUNK], values[CHUNK];
         const u32 mask = (u32)(lanes >> at);
+        if (!mask)
+            continue;
         for (u32 lane = 0; lane < CHUNK; lane++) {
             const u32 top = (u32)(addresses[at + lane] >> 32);
             low[lane] = (u32)addresses[at + lane];
             high[lane] = memory_high(space, top | ((first_lane + at + lane) & by_lane));
-            unusual[lane] = (top - (REGION_FIRST - 1) <= regions) | (top >> (ADDRESS_BITS - 32)) |
-                            ((low[lane] + bytes - 1 < bytes - 1) & (space != MEMORY_GLOBAL || top == UINT16_MAX));
+            const u32 may_be_given = top - (REGION_FIRST - 1) <= regions, is_in_aperture = top >> (ADDRESS_BITS - 32);
+            const u32 wraps = (low[lane] + bytes - 1 < bytes - 1) & (space != MEMORY_GLOBAL || top == UINT16_MAX);
+            unusual[lane] = may_be_given | is_in_aperture | wraps;
             spills[lane] = low[lane] % 4 + (bytes - 1) % 4 > 3;
         }
         special |= (u64)nonzero_lanes(unusual) << at;
         const bool needs_one_more = nonzero_lanes(spills) & mask;
         generate_memory_chunk(generator, low, high, 0, next);
-        for (u32 word = 0; mask && word * 4 < bytes; word++) {
+        for (u32 word = 0; word * 4 < bytes; word++) {
             const u32 kept = (u32)low_bits((bytes - word * 4) * 8);
             memcpy(current, next, sizeof current);
             if (needs_one_more || (word + 1) * 4 < bytes)

@@ -82,7 +82,12 @@ static void note_event(Event *event, u64 *origins)
 /* Which stack object each slot may point into: its number plus one, 0 for none, or ANY_OBJECT. */
 enum { ANY_OBJECT = UINT32_MAX };
 
-static u32 either_object(u32 a, u32 b) { return !a || a == b ? b : !b ? a : ANY_OBJECT; }
+static u32 either_object(u32 a, u32 b)
+{
+    if (!a || !b)
+        return a | b;
+    return a == b ? a : ANY_OBJECT;
+}
 
 static u32 object_of(const u32 *objects, const Step *step)
 {
@@ -97,6 +102,17 @@ static u32 object_of(const u32 *objects, const Step *step)
     return object;
 }
 
+static void note_object_of_access(Access *access, u32 *objects)
+{
+    const u32 object = either_object(objects[access->base[0]], objects[access->address[0]]);
+
+    if (access->within_frame)
+        access->object = object == ANY_OBJECT ? 0 : object;
+    if (access->loads)
+        for (u32 i = 0; i < words_for(access->bytes * 8); i++)
+            objects[access->result[i]] = 0;
+}
+
 /* A register that lives across blocks may hold whatever is written to it anywhere, so this goes round twice. */
 static void trace_objects(Program *program, Arena *arena)
 {
@@ -109,18 +125,13 @@ static void trace_objects(Program *program, Arena *arena)
         is_lasting[program->units[unit].slot] = true;
     for (u32 round = 0; round < 2; round++) {
         EACH(step, program->steps) {
-            Access *access = step->kind == STEP_MEMORY ? (Access *)step->access : NULL;
+            const u32 result = step->dst[0];
             if (step->serial >= program->own_sources)
                 break;
-            if (access && access->within_frame)
-                access->object = either_object(objects[access->base[0]], objects[access->address[0]]);
-            if (access && access->object == ANY_OBJECT)
-                access->object = 0;
-            for (u32 i = 0; access && access->loads && i < words_for(access->bytes * 8); i++)
-                objects[access->result[i]] = is_lasting[access->result[i]] ? objects[access->result[i]] : 0;
-            if (step_has(step, STEP_IS_PURE) && step->dst[0])
-                objects[step->dst[0]] =
-                    either_object(object_of(objects, step), is_lasting[step->dst[0]] ? objects[step->dst[0]] : 0);
+            if (step->kind == STEP_MEMORY)
+                note_object_of_access((Access *)step->access, objects);
+            else if (step_has(step, STEP_IS_PURE))
+                objects[result] = either_object(object_of(objects, step), is_lasting[result] ? objects[result] : 0);
         }
     }
 }

@@ -55,8 +55,9 @@ static void note_arguments(Setup *setup)
         setup->arguments = place_arguments(original->target, ir->convention, ir->arguments);
     setup->explicit_bytes = MIN(explicit_bytes, LARGEST_KERNARGS);
     setup->layout = kernarg_layout(original, setup->explicit_bytes);
-    for (u32 i = 0; ir && i < ir->arguments.count; i++)
-        setup->has_noalias_segments |= ir->arguments.at[i].noalias && ir->arguments.at[i].size == sizeof(u32);
+    if (ir)
+        EACH(argument, ir->arguments)
+            setup->has_noalias_segments |= argument->noalias && argument->size == sizeof(u32);
 }
 
 void setup_init(Arena *arena, Setup *setup)
@@ -144,6 +145,16 @@ static void shape_kernel_argument(const Setup *setup, const IrArgument *argument
     }
 }
 
+static void take_given_kernargs(Given *given, u8 *bytes, u32 size)
+{
+    for (u32 at = 0; at < size; at += sizeof(u32)) {
+        u32 word;
+        memcpy(&word, bytes + at, sizeof word);
+        word = given_value(given, GIVEN_ARGUMENT, at, word);
+        memcpy(bytes + at, &word, sizeof word);
+    }
+}
+
 static void fill_kernargs(Setup *setup)
 {
     const Trial *trial = setup->trial;
@@ -156,16 +167,12 @@ static void fill_kernargs(Setup *setup)
             fixed ? *fixed : generate_scalar(&trial->generator, NAME_KERNARG + at / 4) & trial->register_mask;
         memcpy(bytes + at, &word, sizeof word);
     }
-    for (u32 i = 0; ir && i < ir->arguments.count; i++) {
-        const IrArgument *argument = &ir->arguments.at[i];
-        if (is_shaped(argument) && argument->offset + argument->size <= setup->explicit_bytes)
-            shape_kernel_argument(setup, argument, bytes + argument->offset);
-    }
-    for (u32 at = 0, word; trial->generator.given && at < setup->explicit_bytes; at += 4) {
-        memcpy(&word, bytes + at, sizeof word);
-        word = given_value(trial->generator.given, GIVEN_ARGUMENT, at, word);
-        memcpy(bytes + at, &word, sizeof word);
-    }
+    if (ir)
+        EACH(argument, ir->arguments)
+            if (is_shaped(argument) && argument->offset + argument->size <= setup->explicit_bytes)
+                shape_kernel_argument(setup, argument, bytes + argument->offset);
+    if (trial->generator.given)
+        take_given_kernargs(trial->generator.given, bytes, setup->explicit_bytes);
     describe_dispatch(setup->original, &trial->geometry, setup->layout, setup->dispatch);
 }
 

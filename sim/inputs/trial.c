@@ -6,7 +6,16 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-enum { MOST_CONSTANTS = 4096, LARGEST_TRIAL_GROUP = 256, POISON_CHECK_PERIOD = 8 };
+enum {
+    MOST_CONSTANTS = 4096,
+    LARGEST_TRIAL_GROUP = 256,
+    POISON_CHECK_PERIOD = 8,
+    TYPICAL_ROUNDS = 4, /* they have a full wave, because cycles are measured on them */
+    UNALIGNED_UNDEF_PERIOD = 4,
+    UNDEF_ALIGN = 256,
+    FRAME_BASES = 15,
+    ALL_KINDS = 256, /* the scale of a generator's thresholds */
+};
 
 static const u32 boundaries[] = {0,          0,          1,          1,          2,          ~0U,        ~0U,
                                  ~1U,        0x7f,       0x80,       0xff,       0x100,      0x7fff,     0x8000,
@@ -213,13 +222,13 @@ static void choose_values(Generator *generator, Random *random, const InputDomai
     generator->memory_masks[0] = generator->memory_masks[1] = generator->step_mask = ~0U;
     for (u32 i = 0; i < PALETTE_SIZE; i++) {
         const u64 entropy = random_bits(random);
-        const bool is_used = i <= generator->palette_mask && generator->small_below < 256;
+        const bool is_used = i <= generator->palette_mask && generator->small_below < ALL_KINDS;
         const u64 value =
             is_used ? special_value((Draw){(u32)entropy, (u32)(entropy >> 32)}, domain, favourite, shared_pointer) : 0;
         generator->palette[0][i] = (u32)value;
         generator->palette[1][i] = (u32)(value >> (generator->independent_halves && i % 2 ? 0 : 32));
     }
-    const u32 distinct_lanes = index > 3 && !decide(&draw, 8) ? decide(&draw, 2) : MAX_LANES - 1;
+    const u32 distinct_lanes = index >= TYPICAL_ROUNDS && !decide(&draw, 8) ? decide(&draw, 2) : MAX_LANES - 1;
     for (u32 lane = 0; lane < MAX_LANES; lane++)
         generator->lane_keys[lane] = (lane & distinct_lanes) * 0x61c88647;
 }
@@ -235,6 +244,16 @@ static u64 choose_exec(Random *random, u32 lanes)
     const u64 mask = PICK(random, masks) & all;
 
     return mask ? mask : one;
+}
+
+/* Zero half of the time, and else mostly small. */
+static u32 group_id(u32 draw)
+{
+    enum { LARGE_PERIOD = 8, SMALL_IDS = 4 };
+
+    if (draw % 2)
+        return 0;
+    return draw % LARGE_PERIOD ? draw / LARGE_PERIOD % SMALL_IDS : draw;
 }
 
 static void choose_geometry(Trial *trial, Random *random, const InputDomain *domain, bool is_typical)
@@ -255,8 +274,7 @@ static void choose_geometry(Trial *trial, Random *random, const InputDomain *dom
         const u32 draw = (u16)(bits >> (16 + axis * 16));
         block[axis] =
             domain->required_block ? domain->required_block[axis] : MIN(block[axis], domain->most_items[axis]);
-        trial->group[axis] = draw % 2 ? 0 : draw % 8 ? draw / 8 % 4 : draw;
-        trial->group[axis] = MIN(trial->group[axis], domain->most_groups[axis] - 1);
+        trial->group[axis] = MIN(group_id(draw), domain->most_groups[axis] - 1);
         trial->geometry.grid[axis] = MIN(trial->group[axis] + 1 + draw / 64 % 4, domain->most_groups[axis]);
     }
     const u32 waves = (block_items(&trial->geometry) - 1) / domain->lanes + 1;
@@ -267,16 +285,15 @@ void trial_generate(Trial *trial, const InputDomain *domain, u32 round)
 {
     Random random = {scramble(domain->seed + round)};
     const u64 bits = random_bits(&random);
-    /* The first trials have a full wave, because cycles are measured on them. */
-    const bool is_typical = round < 4;
+    const bool is_typical = round < TYPICAL_ROUNDS;
 
     trial->round = round;
     choose_values(&trial->generator, &random, domain, round);
     /* Undefined pointers are common in tests, and need to be aligned to be of any use. */
-    trial->undef = (u32)bits & (round % 4 == 3 ? ~0U : ~0xffU);
+    trial->undef = (u32)bits & ((round + 1) % UNALIGNED_UNDEF_PERIOD ? 0U - UNDEF_ALIGN : ~0U);
     trial->exec = domain->is_kernel || is_typical ? ~0ULL : choose_exec(&random, most_lanes(domain));
     trial->exec &= low_bits(most_lanes(domain));
-    trial->frame_step = 1 + (u32)(bits >> 32) % 15;
+    trial->frame_step = 1 + (u32)(bits >> 32) % FRAME_BASES;
     trial->lane_choice = (u8)(bits >> 40);
     trial->window_choice = (u16)(bits >> 48);
     trial->callees = domain->runs_whole_group ? CALLEES_IDLE : CALLEES_REWRITE;
@@ -294,7 +311,7 @@ void trial_make_small(Trial *trial)
     Generator *generator = &trial->generator;
 
     generator->random_below = 0;
-    generator->small_below = 256;
+    generator->small_below = ALL_KINDS;
     generator->small_mask = MIN(generator->small_mask, 3U << generator->key % 4 | 3);
     generator->independent_halves &= generator->key >> 8 & generator->key >> 9;
     memset(trial->group, 0, sizeof trial->group);

@@ -16,7 +16,13 @@ typedef struct {
 #define FORMAT_f32 ((Format){32, 23})
 #define FORMAT_f64 ((Format){64, 52})
 
-LANE_INLINE Format format_of(u32 bits) { return bits == 16 ? FORMAT_f16 : bits == 32 ? FORMAT_f32 : FORMAT_f64; }
+LANE_INLINE Format format_of(u32 bits)
+{
+    if (bits == 16)
+        return FORMAT_f16;
+    return bits == 32 ? FORMAT_f32 : FORMAT_f64;
+}
+
 LANE_INLINE u64 sign_bit(Format f) { return 1ULL << (f.bits - 1); }
 LANE_INLINE u64 infinity_bits(Format f) { return sign_bit(f) - (1ULL << f.mantissa); }
 LANE_INLINE u64 quiet_bit(Format f) { return 1ULL << (f.mantissa - 1); }
@@ -92,11 +98,15 @@ LANE_INLINE u32 bf16_bits(float value)
 
 LANE_INLINE double float_value(u64 bits, Format f)
 {
-    return f.bits == 16 ? f16_value((u32)bits) : f.bits == 32 ? f32_value((u32)bits) : f64_value(bits);
+    if (f.bits == 16)
+        return f16_value((u32)bits);
+    return f.bits == 32 ? f32_value((u32)bits) : f64_value(bits);
 }
 LANE_INLINE u64 float_bits(double value, Format f)
 {
-    return f.bits == 16 ? f16_bits(value) : f.bits == 32 ? f32_bits((float)value) : f64_bits(value);
+    if (f.bits == 16)
+        return f16_bits(value);
+    return f.bits == 32 ? f32_bits((float)value) : f64_bits(value);
 }
 
 /* `keep` is 1 to keep denormals. */
@@ -106,7 +116,8 @@ LANE_INLINE u64 flushed(u64 x, u32 keep, Format f) { return (x & infinity_bits(f
 LANE_INLINE u64 extreme(u64 a, u64 b, bool larger, bool ieee, Format f)
 {
     const u64 ordered = (order_key(a, f) > order_key(b, f)) == larger ? a : b;
-    const u64 chosen = is_nan_bits(b, f) ? a : is_nan_bits(a, f) ? b : ordered;
+    const u64 if_b_is_a_number = is_nan_bits(a, f) ? b : ordered;
+    const u64 chosen = is_nan_bits(b, f) ? a : if_b_is_a_number;
     const bool signals = (int)is_signalling(a, f) | (int)is_signalling(b, f);
     return ((ieee & signals) | (int)is_nan_bits(chosen, f)) ? default_nan(f) : chosen;
 }
@@ -135,13 +146,17 @@ LANE_INLINE u64 strict_extreme3(u64 a, u64 b, u64 c, bool larger, Format f)
 
 LANE_INLINE u64 clamped_to_unit(u64 x, bool nan_to_zero, Format f)
 {
-    return is_nan_bits(x, f) ? (nan_to_zero ? 0 : default_nan(f)) : x & sign_bit(f) ? 0 : MIN(x, one_bits(f));
+    const u64 of_nan = nan_to_zero ? 0 : default_nan(f), of_number = x & sign_bit(f) ? 0 : MIN(x, one_bits(f));
+    return is_nan_bits(x, f) ? of_nan : of_number;
 }
 
 /* The bit of V_CMP_CLASS's mask that this value selects. */
 LANE_INLINE u32 class_index(u64 x, Format f)
 {
+    enum { NEGATIVE_ZERO = 5, POSITIVE_ZERO = 6 };
     const u64 size = magnitude(x, f);
     const u32 rank = (u32)(size != 0) + (size >= 1ULL << f.mantissa) + (size == infinity_bits(f));
-    return is_nan_bits(x, f) ? (x & quiet_bit(f)) != 0 : x & sign_bit(f) ? 5 - rank : 6 + rank;
+    const u32 of_number = x & sign_bit(f) ? NEGATIVE_ZERO - rank : POSITIVE_ZERO + rank;
+
+    return is_nan_bits(x, f) ? (x & quiet_bit(f)) != 0 : of_number;
 }

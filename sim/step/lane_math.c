@@ -70,7 +70,9 @@ u32 integer_dot(u32 a, u32 b, u32 sum, u32 bits, u32 k)
         const u32 x = a >> at & mask32(bits), y = b >> at & mask32(bits);
         total += (k & K_FIRST_SIGNED ? sign_extend(x, bits) : x) * (k & K_SECOND_SIGNED ? sign_extend(y, bits) : y);
     }
-    return !(k & K_CLAMP) ? (u32)total : is_signed ? sat_i32(total) : sat_u32(total);
+    if (!(k & K_CLAMP))
+        return (u32)total;
+    return is_signed ? sat_i32(total) : sat_u32(total);
 }
 
 float short_value(u32 bits, Format format, u32 k)
@@ -130,7 +132,10 @@ float cube_map(float x, float y, float z, u32 which)
     const float on_z[] = {z < 0 ? 5.0F : 4.0F, z < 0 ? -x : x, -y, z * 2};
     const float on_y[] = {y < 0 ? 3.0F : 2.0F, x, y < 0 ? -z : z, y * 2};
     const float on_x[] = {x < 0 ? 1.0F : 0.0F, x < 0 ? z : -z, -y, x * 2};
-    return (fabsf(z) >= fabsf(x) && fabsf(z) >= fabsf(y) ? on_z : fabsf(y) >= fabsf(x) ? on_y : on_x)[which & 3];
+
+    if (fabsf(z) >= fabsf(x) && fabsf(z) >= fabsf(y))
+        return on_z[which % COUNT(on_z)];
+    return (fabsf(y) >= fabsf(x) ? on_y : on_x)[which % COUNT(on_x)];
 }
 
 u32 normalised(double value, bool is_signed)
@@ -181,7 +186,9 @@ static u32 fp8_rounded(float value, u32 k, double (*round_to_integer)(double))
     const i32 exponent = MAX(value == 0 ? -200 : ilogbf(value), 1 - format.bias);
     const u32 size = (u32)((exponent + format.bias - 1) << format.mantissa) +
                      (u32)round_to_integer(ldexp(fabsf(value), format.mantissa - exponent));
-    return size > format.largest ? overflow : size || k & K_OCP ? sign | size : 0;
+    if (size > format.largest)
+        return overflow;
+    return size || k & K_OCP ? sign | size : 0;
 }
 
 u32 fp8_bits(float value, u32 k) { return fp8_rounded(value, k, rint); }
@@ -231,7 +238,9 @@ u64 division_scale(u64 value, u64 divisor, u64 dividend, Format format, bool wan
     } else if (exponent_field(dividend, format) <= (single ? 23 : 53)) {
         scale = step;
     }
-    return wants_flag ? flag : isnan(x) ? default_nan(format) : float_bits(ldexp(x, scale), format);
+    if (wants_flag)
+        return flag;
+    return isnan(x) ? default_nan(format) : float_bits(ldexp(x, scale), format);
 }
 
 /* Undoes division_scale with one rounding: the quotient so far tells which way it was scaled. */
@@ -271,16 +280,18 @@ double two_over_pi_bits(double value, u32 segment)
                                  0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,
                                  0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,
                                  0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
+    /* As in V_TRIG_PREOP_F64's pseudo-code. */
+    enum { SEGMENTS = 32, LAST_BIT = 1200, UNSHIFTED_EXPONENT = 1077, SCALED_EXPONENT = 1968, SCALE = 128 };
     const i32 exponent = exponent_field(f64_bits(value), FORMAT_f64),
-              shift = (i32)(segment & 31) * 53 + MAX(exponent - 1077, 0);
+              shift = (i32)(segment % SEGMENTS) * DBL_MANT_DIG + MAX(exponent - UNSHIFTED_EXPONENT, 0);
     u64 bits = 0;
 
-    for (i32 at = shift; at < shift + 53; at++)
-        bits = bits << 1 | (at <= 1200 ? digits[at / 64] >> (63 - at % 64) & 1 : 0);
-    return ldexp((double)bits, -53 - shift + (exponent >= 1968 ? 128 : 0));
+    for (i32 at = shift; at < shift + DBL_MANT_DIG; at++)
+        bits = bits << 1 | (at <= LAST_BIT ? digits[at / 64] >> (63 - at % 64) & 1 : 0);
+    return ldexp((double)bits, -DBL_MANT_DIG - shift + (exponent >= SCALED_EXPONENT ? SCALE : 0));
 }
 
-/* The first two draws lean all one way, the next few each step its own way, and the rest by any part of the error. */
+/* The first two draws err all one way, the next few each step its own way, and the rest by any part of the error. */
 u64 perturbed(u64 bits, u32 draw, u32 k, Format format)
 {
     enum { DRAWS_AT_FULL_ERROR = 16 };

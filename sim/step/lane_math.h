@@ -51,9 +51,12 @@ LANE_INLINE u32 truth_table(u32 a, u32 b, u32 c, u32 table)
 
 LANE_INLINE u32 permuted_byte(u32 high, u32 low, u32 selector)
 {
+    enum { FIRST_SIGN = 8, ZEROS = 12 }; /* before them come bytes, and after them ones */
     const u32 byte = (selector & 4 ? high : low) >> (selector & 3) * 8,
               sign = (selector & 2 ? high : low) >> (selector & 1 ? 31 : 15) & 1;
-    return (selector < 8 ? byte : selector < 12 ? 0 - sign : selector == 12 ? 0 : 0xff) & 0xff;
+    const u32 fill = selector < ZEROS ? sign : selector != ZEROS;
+
+    return (selector < FIRST_SIGN ? byte : 0 - fill) & 0xff;
 }
 
 LANE_INLINE u32 permuted(u32 high, u32 low, u32 selectors)

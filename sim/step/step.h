@@ -104,10 +104,20 @@ typedef struct Step {
 extern const StepSpec step_specs[STEP_COUNT];
 
 static inline bool step_has(const Step *step, u32 traits) { return step_specs[step->kind].traits & traits; }
+static inline u32 step_result_words(const Step *step)
+{
+    return (u32)(step->dst[0] != SLOT_ZERO) + (step->dst[1] != SLOT_ZERO);
+}
 static inline bool step_is_input(const Step *step) { return step_specs[step->kind].payload == PAYLOAD_input; }
 static inline bool step_applies(const Step *step, LaneId id)
 {
     return step->kind == STEP_LANES && step->lane_function == id;
+}
+
+static inline bool step_reads_row(const Step *step, u32 source)
+{
+    const OperandShape shape = step_specs[step->kind].src[source];
+    return shape == SHAPE_ROW || (shape == SHAPE_VALUE && !step->is_scalar && (source || !step->spreads_first));
 }
 
 /* A marker gives src0 as it is, and tells whoever follows the run what the instruction leaves open. */

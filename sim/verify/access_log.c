@@ -93,7 +93,8 @@ static void on_access(void *context, const Wave *wave, const WaveAccess *made)
     if (access->reads_runtime_table && log->excuses_prologue)
         return;
     if (access->space <= MEMORY_FLAT) {
-        EACH_BIT(lane, log->keeps_all_pages ? made->lanes : followed) {
+        const u64 lanes = log->keeps_all_pages ? made->lanes : followed;
+        EACH_BIT(lane, lanes) {
             add_pages(log, made, lane);
             if (!log->wide_access && !made->round && is_too_wide(wave, made, lane))
                 log->wide_access = made->step;

@@ -229,8 +229,8 @@ static u32 object_start(Callees *callees, const Wave *wave, const Record *record
 
     if (side->is_original)
         return setup_object(side->setup, side->program, window->object).start;
-    for (u32 row = 0; window->unit && row < event->words.count; row++) {
-        if (event->words.at[row].unit == window->unit) {
+    for (u32 row = 0; row < event->words.count; row++) {
+        if (window->unit && event->words.at[row].unit == window->unit) {
             callees->starts[window->object] = record_row(side, wave->index, record, row)[window->lane] - window->offset;
             callees->is_placed |= 1ULL << window->object;
         }
@@ -252,7 +252,9 @@ void read_stack(Callees *callees, Wave *wave, Record *record, const CallPlan *pl
     if (top - side->memory.frame.start > round_up(side->declared_stack, STACK_ALIGN) && top < side->memory.frame.end &&
         top > side->memory.frame.start)
         faults_add(&side->faults, FAULT_outside_frame, record->step, record->lanes);
-    for (u32 i = 0; plan && i < plan->window_count; i++) {
+    if (!plan)
+        return;
+    for (u32 i = 0; i < plan->window_count; i++) {
         const Window *window = windows_of(callees, plan) + i;
         const Extent part = window_of(side->setup, window->object);
         const u32 start = object_start(callees, wave, record, window);
@@ -274,7 +276,9 @@ void write_stack(Callees *callees, Wave *wave, const Record *record, const CallP
         const u32 end = MIN(memory->stack_top, top + CLOBBERED_WORDS * 4);
         write_bytes(callees, wave, record->step, record->lanes, (Extent){top, end}, NAME_ABOVE_STACK);
     }
-    for (u32 i = 0; plan && i < plan->window_count; i++) {
+    if (!plan)
+        return;
+    for (u32 i = 0; i < plan->window_count; i++) {
         const Window *window = windows_of(callees, plan) + i;
         const Extent part = window_of(callees->side->setup, window->object);
         const u32 start = object_start(callees, wave, record, window);

@@ -176,7 +176,9 @@ static void write_results(const Callees *callees, Wave *wave, const Record *reco
     const u32 count = MIN(call->results.count, MOST_RESULTS);
     const u64 first_lane = (u64)__builtin_ctzll(record->lanes);
 
-    EACH_BIT(lane, count ? record->lanes : 0) {
+    if (!count)
+        return;
+    EACH_BIT(lane, record->lanes) {
         const u32 digest = has_effects(call) ? 0 : arguments_digest(callees->side, wave, record, lane) + memory_state;
         u32 values[MOST_RESULTS];
         for (u32 i = 0; i < count; i++) {

@@ -107,7 +107,9 @@ static bool record_shows_something(const Record *record, const ShadowWave *shado
     for (u32 i = 0; i < event->words.count; i++) {
         const ObservedWord *word = &event->words.at[i];
         const u64 lanes = record->lanes ? record->lanes : !word->place.is_row;
-        EACH_BIT(lane, word->is_ambient ? 0 : lanes)
+        if (word->is_ambient)
+            continue;
+        EACH_BIT(lane, lanes)
             if (meant_bits(word) & (shadow ? ~shadow->observed.at[record->first + i * MAX_LANES + lane] : ~0U))
                 return true;
     }

@@ -59,9 +59,10 @@ static u64 covered_bytes(const Ordering *ordering, const Touch *ours, const Touc
         return 0;
     if (is_atomic(ours->access) && end - start < ours->access->bytes && !theirs->access->is_bounded)
         return 0;
-    for (u64 address = start; has_value && address < end; address++)
-        if (stored_byte(ordering->ours, ours, address) != stored_byte(ordering->theirs, theirs, address))
-            return 0;
+    if (has_value)
+        for (u64 address = start; address < end; address++)
+            if (stored_byte(ordering->ours, ours, address) != stored_byte(ordering->theirs, theirs, address))
+                return 0;
     return low_bits((u32)(end - start)) << (start - ours->address);
 }
 

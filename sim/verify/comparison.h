@@ -55,5 +55,6 @@ TrialResult judge_frozen_words(Comparison *comparison);
 void shrink_failure(Comparison *comparison);
 bool is_free_input(const Side *side, const Input *input);
 u32 kernarg_word(const Setup *setup, u32 word);
-/* explain.c: describes that trial. */
+/* explain.c and culprit.c: describe that trial. */
 void explain_failure(Comparison *comparison, Arena *arena, Judgement *judgement);
+void find_culprits(Comparison *comparison, Arena *arena, Counterexample *counterexample);

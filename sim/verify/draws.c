@@ -98,7 +98,7 @@ static Hull start_hull(const Comparison *c, const Doubt *doubt)
     return hull;
 }
 
-/* Errors need not all lean one way in any one draw, so what was seen is doubled. */
+/* Errors need not all go one way in any one draw, so what was seen is doubled. */
 static bool is_within(const Hull *hull, u32 part)
 {
     const double got = part_value(hull, hull->got, part), low = hull->parts[part].low, high = hull->parts[part].high;

@@ -5,121 +5,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_LOADS_SHOWN = 8, MOST_LANES_SHOWN = 4 };
-
-/* Finds the instruction behind the value in question, looking through moves. */
-typedef struct {
-    const Difference *difference;
-    u32 side;
-    u32 *writers; /* the serial that last wrote each slot */
-    u32 culprit;
-    i32 lane;
-    Arena *arena;
-    Counterexample *counterexample; /* where set, collects the first loads */
-    const Side *owner;
-    u32 loads_shown;
-} Tracer;
-
-static void note_access(Tracer *tracer, const Wave *wave, const Step *step, u64 lanes, const u64 *addresses)
-{
-    const Access *access = step->access;
-    const Difference *difference = tracer->difference;
-    const SparseMemory *memory = &tracer->owner->memory;
-
-    EACH_BIT(lane, access->stores && difference->is_in_memory ? lanes : 0) {
-        u64 address = addresses[lane];
-        const MemorySpace space = resolve_space(access->space, &address);
-        const u64 offset = difference->spots[0].place + (u32)__builtin_ctz(difference->bits | 1U << 31) / 8 -
-                           sparse_place(memory, wave->index, space, address, lane);
-        if (space != difference->spots[0].space || offset >= access->bytes)
-            continue;
-        tracer->lane = (i32)lane;
-        tracer->culprit =
-            access->atomic || difference->kind == DIFFERS_IN_ACCESS || !tracer->writers[access->data[offset / 4]]
-                ? step->serial
-                : tracer->writers[access->data[offset / 4]];
-    }
-    if (!access->loads || !lanes)
-        return;
-    const u64 lane = lanes >> MAX(tracer->lane, 0) & 1 ? (u64)MAX(tracer->lane, 0) : (u64)__builtin_ctzll(lanes);
-    for (u32 i = 0; i < words_for(access->bytes * 8); i++) {
-        u64 address = addresses[lane] + i * 4ULL;
-        const MemorySpace space = resolve_space(access->space, &address);
-        tracer->writers[access->result[i]] = step->serial;
-        if (tracer->counterexample && !access->within_frame && !memory->is_lent && address >> 32 != REGION_KERNARG &&
-            tracer->loads_shown++ < MOST_LOADS_SHOWN)
-            PUSH(tracer->arena, tracer->counterexample->inputs,
-                 {arena_printf(tracer->arena, "%s[%#" PRIx64 "]", memory_space_name(space), address & ~(u64)3),
-                  arena_printf(tracer->arena, "%#x",
-                               sparse_initial_word(memory, space,
-                                                   sparse_place(memory, wave->index, space, address & ~3ULL, lane)))});
-    }
-}
-
-static const Step *trace_step(void *context, Wave *wave, const Step *step)
-{
-    Tracer *tracer = context;
-    const Inst *inst = program_source(wave->program, step).inst;
-    const u64 lanes = wave_mask(wave, step);
-    u64 addresses[MAX_LANES];
-
-    if (step->kind == STEP_MEMORY) {
-        access_addresses(wave, step, addresses);
-        note_access(tracer, wave, step, lanes, addresses);
-    } else if (step_has(step, STEP_IS_PURE) && (step->is_scalar || tracer->lane < 0 || lanes >> tracer->lane & 1)) {
-        const bool moves =
-            step->kind == STEP_BROADCAST || (step->kind == STEP_LANES && step->lane_function == LANE_mov);
-        const bool only_copies = moves && inst &&
-                                 (inst->opcode->row->cost == COST_FREE || inst_is_phi(inst) ||
-                                  step->serial == tracer->writers[step->src[0][0]]);
-        const u32 writer =
-            only_copies && tracer->writers[step->src[0][0]] ? tracer->writers[step->src[0][0]] : step->serial;
-        for (u32 half = 0; half < 2 && step->dst[half]; half++)
-            tracer->writers[step->dst[half]] = writer;
-    }
-    return step_run(wave, step);
-}
-
-static void trace_event(void *context, Wave *wave, const Step *step)
-{
-    Tracer *tracer = context;
-    const Spot spot = tracer->difference->spots[tracer->side];
-    const Record *record = &LAST(tracer->owner->shown[wave->index].records[step->event->kind]);
-
-    if (wave->index == spot.wave && record == spot.record) {
-        const ObservedWord *word = tracer->difference->kind == DIFFERS_IN_EVENTS ? NULL : spot_word(spot);
-        const u32 writer = word ? tracer->writers[word->place.slot] : 0;
-        tracer->culprit = writer ? writer : step->serial;
-    }
-}
-
-static void find_culprit(Side *side, Tracer *tracer, Witness *witness)
-{
-    Arena scratch = {0};
-    const Side before = *side;
-    const Difference *difference = tracer->difference;
-
-    tracer->owner = side;
-    tracer->culprit = 0;
-    tracer->writers = NEW(&scratch, u32, side->program->slot_count);
-    side->follower = (Follower){tracer, trace_step, trace_event};
-    side->memory_override = NULL;
-    side_run(side);
-    side->follower = before.follower;
-    side->memory_override = before.memory_override;
-    if (difference->steps[tracer->side])
-        tracer->culprit = difference->steps[tracer->side]->serial;
-    else if (tracer->side && difference->kind == DIFFERS_IN_EXEC)
-        tracer->culprit = tracer->writers[SLOT_EXEC];
-    else if (tracer->side && difference->kind == DIFFERS_IN_PRESERVED)
-        tracer->culprit = tracer->writers[side->program->units[difference->loss.unit].slot];
-    const Source source = side->program->sources.at[tracer->culprit];
-    if (source.inst) {
-        witness->line = source.inst->line;
-        witness->instruction = inst_text(tracer->arena, source.function, source.inst);
-    }
-    arena_free(&scratch);
-}
+enum { MOST_LANES_SHOWN = 4 };
 
 static const char *lane_values(Arena *arena, const Wave *wave, Place place, u64 lanes)
 {
@@ -130,12 +16,13 @@ static const char *lane_values(Arena *arena, const Wave *wave, Place place, u64 
 
     EACH_BIT(lane, lanes)
         is_uniform &= wave_word(wave, place, lane) == first;
-    EACH_BIT(lane, is_uniform ? 0 : lanes)
+    if (is_uniform)
+        return arena_printf(arena, "%#x", first);
+    EACH_BIT(lane, lanes)
         if (shown++ < MOST_LANES_SHOWN)
             text = arena_printf(arena, "%s%slane %u: %#x", text, *text ? ", " : "", (u32)lane,
                                 wave_word(wave, place, lane));
-    return is_uniform ? arena_printf(arena, "%#x", first)
-                      : arena_printf(arena, "[%s%s]", text, shown > MOST_LANES_SHOWN ? ", ..." : "");
+    return arena_printf(arena, "[%s%s]", text, shown > MOST_LANES_SHOWN ? ", ..." : "");
 }
 
 /* Inputs that could be zero without mending the failure are left out, unless they are all there is. */
@@ -170,6 +57,8 @@ static void list_inputs(Comparison *c, Arena *arena, const Trial *trial, Counter
     }
     if (zeros)
         PUSH(arena, counterexample->inputs, {"other inputs", "0"});
+    /* The new code's callees follow the plans of a whole run. */
+    side_finish(c->original);
 }
 
 static const char *callee_text(const Record *record)
@@ -348,18 +237,9 @@ void explain_failure(Comparison *c, Arena *arena, Judgement *judgement)
     }
     describe(c, arena, counterexample);
 
-    /* The same runs again leave their records where the difference points. */
-    const Difference difference = c->difference;
-    Tracer tracer = {&difference, 1, .lane = difference.lane, .arena = arena};
-    find_culprit(difference.kind == DIFFERS_IN_POISON ? c->new_shadow->side : c->changed, &tracer,
-                 &counterexample->after);
     list_inputs(c, arena, trial, counterexample);
-    tracer.side = 0;
-    tracer.counterexample = counterexample;
-    find_culprit(c->shadow->side, &tracer, &counterexample->before);
-
-    counterexample->lane = tracer.lane;
+    find_culprits(c, arena, counterexample);
     judgement->counterexample = counterexample;
     judgement->line = counterexample->after.line;
-    judgement->reason = reason_text(arena, &difference, counterexample);
+    judgement->reason = reason_text(arena, &c->difference, counterexample);
 }

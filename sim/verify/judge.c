@@ -113,8 +113,11 @@ static TrialResult judge_difference(Comparison *c, bool values_agree)
     if (shadow->side->stopped)
         return TRIAL_UNUSABLE;
     c->difference = find_difference(shadow->side, c->changed, shadow, &c->doubts);
-    if (!c->difference.kind && !c->doubts.varying.count)
-        return c->doubts.frozen_differs ? judge_frozen_words(c) : c->difference.excuse ? TRIAL_EXCUSED : TRIAL_SAME;
+    if (!c->difference.kind && !c->doubts.varying.count) {
+        if (c->doubts.frozen_differs)
+            return judge_frozen_words(c);
+        return c->difference.excuse ? TRIAL_EXCUSED : TRIAL_SAME;
+    }
     if (c->wishes)
         return TRIAL_WILD;
     if (late_void(c))

@@ -117,7 +117,9 @@ static u64 result_lanes(const Side *side, const Event *exit, u32 unit)
 
 static bool returns_elsewhere(const Side *side, const Event *exit, Loss *loss)
 {
-    for (u32 i = 0; exit->return_address[0].slot && i < COUNT(exit->return_address); i++) {
+    if (!exit->return_address[0].slot)
+        return false;
+    for (u32 i = 0; i < COUNT(exit->return_address); i++) {
         *loss = (Loss){UNIT_RETURN_ADDRESS + i, -1, side->return_address[i],
                        side->waves[0]->file[exit->return_address[i].slot], .is_return_address = true};
         if (loss->is != loss->was)

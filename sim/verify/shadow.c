@@ -16,7 +16,7 @@ static void store_result(const ShadowStep *shadowed, const Mark *marks, u64 star
 {
     const bool is_whole = shadowed->lanes == low_bits((u32)shadowed->count), is_open = leaves_something_open(shadowed);
 
-    for (u32 half = 0; half < 2 && shadowed->step->dst[half]; half++) {
+    for (u32 half = 0; half < step_result_words(shadowed->step); half++) {
         const u32 slot = shadowed->step->dst[half];
         u32 *undefined = shadowed->shadow->undefined + slot;
         Mark mark = marks[half];
@@ -42,8 +42,9 @@ static bool is_doubtful(const Shadow *shadow, const Wave *wave, u32 slot, u64 la
     const ShadowWave *own = &shadow->waves[wave->index];
     u32 any = 0;
 
-    EACH_BIT(lane, slot && shadow->side->is_original ? lanes : 0)
-        any |= own->undefined[slot + lane];
+    if (slot && shadow->side->is_original)
+        EACH_BIT(lane, lanes)
+            any |= own->undefined[slot + lane];
     return any || own->poison[slot] & lanes;
 }
 
@@ -160,13 +161,12 @@ static void follow_call(Shadow *shadow, const Wave *wave, const Event *event, u3
         (shadow->has_open_memory && !has_effects(call)))
         shadow->wishes |= TAME_CALLEES;
     const bool is_open = is_shown_something_open && !has_effects(call);
+    const u8 cause = shown.cause ? shown.cause : EXCUSE_stack_placement;
     EACH(result, call->results) {
         memset(own->undefined + result->place.slot, is_open ? 0xff : 0,
                (result->place.is_row ? wave->lanes : 1) * sizeof(u32));
         own->poison[result->place.slot] = 0;
-        own->marks[result->place.slot] = (Mark){0, !is_open      ? EXCUSE_none
-                                                   : shown.cause ? shown.cause
-                                                                 : EXCUSE_stack_placement};
+        own->marks[result->place.slot] = (Mark){0, is_open ? cause : EXCUSE_none};
     }
 }
 
@@ -294,6 +294,12 @@ void shadow_free(Shadow *shadow)
     side_free(shadow->side);
 }
 
+static void set_undefined(ShadowWave *own, const Program *program, Place place, u8 each_byte)
+{
+    memset(own->undefined + place.slot, each_byte, (place.is_row ? program->lanes : 1) * sizeof(u32));
+    own->poison[place.slot] = 0;
+}
+
 static void reset_wave(Shadow *shadow, ShadowWave *own)
 {
     const Program *program = shadow->side->program;
@@ -304,18 +310,15 @@ static void reset_wave(Shadow *shadow, ShadowWave *own)
         own->marks = NEW(&shadow->side->arena, Mark, program->slot_count);
     }
     /* Everything else is written before it is read. */
-    for (u32 unit = 0; unit < UNIT_COUNT; unit += 64) {
-        EACH_BIT(bit, program->written_units[unit / 64] | (unit == UNIT_EXEC / 64 * 64 ? 3ULL << UNIT_EXEC % 64 : 0)) {
-            const Place place = program->units[unit + bit];
-            memset(own->undefined + place.slot, 0, (place.is_row ? program->lanes : 1) * sizeof(u32));
-            own->poison[place.slot] = 0;
-        }
-    }
+    for (u32 unit = 0; unit < UNIT_COUNT; unit += 64)
+        EACH_BIT(bit, program->written_units[unit / 64])
+            set_undefined(own, program, program->units[unit + bit], 0);
+    set_undefined(own, program, program->units[UNIT_EXEC], 0);
+    set_undefined(own, program, program->units[UNIT_EXEC + 1], 0);
     memset(own->marks, 0, program->slot_count * sizeof(Mark));
     EACH(place, program->undefined_places) {
         own->marks[place->slot].cause = EXCUSE_undefined_value;
-        memset(own->undefined + place->slot, 0xff, (place->is_row ? program->lanes : 1) * sizeof(u32));
-        own->poison[place->slot] = 0;
+        set_undefined(own, program, *place, UINT8_MAX);
     }
     own->undefined[SLOT_UNDEF] = ~0U;
     own->marks[SLOT_UNDEF].cause = EXCUSE_undefined_value;

@@ -25,8 +25,11 @@ static bool is_of_family(const ShadowStep *shadowed, LaneId first, LaneId last)
 /* Whether the lane's result depends on the quiet bit of an operand that is a NaN. */
 static bool tells_nans_apart(const ShadowStep *shadowed, size_t lane)
 {
+    /* The two lowest bits of a class mask ask for signalling and for quiet NaNs. */
+    const u32 classes = values_at(shadowed, 1, 0)[lane];
+
     if (is_of_family(shadowed, LANE_class_f16, LANE_class_f64))
-        return values_at(shadowed, 1, 0)[lane] % 4 % 3;
+        return (classes ^ classes >> 1) & 1;
     return is_of_family(shadowed, LANE_min_f16, LANE_med3_f64) && shadowed->step->k;
 }
 
@@ -119,14 +122,12 @@ static bool follow_sum(ShadowStep *shadowed)
 static bool follow_comparison(ShadowStep *shadowed)
 {
     enum { LESS = 1, EQUAL = 2, GREATER = 4 };
-    const Lane *function = lane_of(shadowed->step->lane_function);
+    const LaneId id = shadowed->step->lane_function;
+    const Lane *function = lane_of(id);
     const LaneType type = function->operands[0];
-    const bool tests_zero =
-        shadowed->step->lane_function == LANE_nonzero || shadowed->step->lane_function == LANE_nonzero_b64;
-    const bool compares =
-        shadowed->step->lane_function == LANE_compare_u16 || shadowed->step->lane_function == LANE_compare_i16 ||
-        shadowed->step->lane_function == LANE_compare_u32 || shadowed->step->lane_function == LANE_compare_i32 ||
-        shadowed->step->lane_function == LANE_compare_u64 || shadowed->step->lane_function == LANE_compare_i64;
+    const bool tests_zero = id == LANE_nonzero || id == LANE_nonzero_b64;
+    const bool compares = id == LANE_compare_u16 || id == LANE_compare_i16 || id == LANE_compare_u32 ||
+                          id == LANE_compare_i32 || id == LANE_compare_u64 || id == LANE_compare_i64;
 
     if (!tests_zero && !compares)
         return false;
@@ -185,37 +186,46 @@ static bool enumerate(ShadowStep *shadowed)
     return true;
 }
 
+static u32 spare_row(const Wave *wave, u32 number) { return wave->program->spare_rows + number * wave->lanes; }
+
+/* Has the copy read this operand from spare rows. */
+static void fill_undefined_bits(const ShadowStep *shadowed, Step *copy, u32 source, u32 fill)
+{
+    for (u32 half = 0; half < 2; half++) {
+        const u32 *values = values_at(shadowed, source, half), *undefined = undefined_at(shadowed, source, half);
+        if (shadowed->step->src[source][half] == SLOT_ZERO)
+            continue;
+        copy->src[source][half] = spare_row(shadowed->wave, 2 * source + half);
+        u32 *restrict row = shadowed->wave->file + copy->src[source][half];
+        for (size_t lane = 0; lane < shadowed->count; lane++)
+            row[lane] = (values[lane] & ~undefined[lane]) | (undefined[lane] & fill);
+    }
+}
+
 /* Runs the step on spare rows with each tainted operand's undefined bits all clear and all set: what changes is
  * undefined. */
 static void try_extremes(ShadowStep *shadowed, u32 tainted)
 {
+    enum { FIRST_RESULT_ROW = 2 * STEP_SOURCES };
     Wave *wave = shadowed->wave;
-    const u32 spare = wave->program->spare_rows, lanes = wave->lanes;
-    const u32 *result[] = {wave->file + spare + (size_t)6 * lanes, wave->file + spare + (size_t)7 * lanes};
-    u32 first[2][MAX_LANES];
     BoundStep copy = *(const BoundStep *)shadowed->step;
+    u32 first[2][MAX_LANES];
 
-    copy.step.dst[0] = spare + 6 * lanes;
-    copy.step.dst[1] = spare + 7 * lanes;
+    for (u32 half = 0; half < 2; half++)
+        copy.step.dst[half] = spare_row(wave, FIRST_RESULT_ROW + half);
     for (u32 set = 0; set <= tainted; set++) {
-        for (u32 i = 0; i < 6 && !(set & ~tainted); i++) {
-            const u32 *values = values_at(shadowed, i / 2, i % 2), *undefined = undefined_at(shadowed, i / 2, i % 2),
-                      fill = set >> i / 2 & 1 ? ~0U : 0;
-            if (!(tainted >> i / 2 & 1) || shadowed->step->src[i / 2][i % 2] == SLOT_ZERO)
-                continue;
-            u32 *restrict row = wave->file + (copy.step.src[i / 2][i % 2] = spare + i * lanes);
-            for (size_t lane = 0; lane < shadowed->count; lane++)
-                row[lane] = (values[lane] & ~undefined[lane]) | (undefined[lane] & fill);
-        }
         if (set & ~tainted)
             continue;
+        EACH_BIT(source, tainted)
+            fill_undefined_bits(shadowed, &copy.step, (u32)source, set >> source & 1 ? ~0U : 0);
         copy.run(wave, &copy.step);
-        for (u32 half = 0; half < (shadowed->step->dst[1] ? 2U : 1U); half++) {
+        for (u32 half = 0; half < step_result_words(shadowed->step); half++) {
+            const u32 *result = wave->file + copy.step.dst[half];
             if (!set)
-                memcpy(first[half], result[half], shadowed->count * sizeof(u32));
+                memcpy(first[half], result, shadowed->count * sizeof(u32));
             for (size_t lane = 0; lane < shadowed->count; lane++)
                 /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): set 0 filled `first` */
-                shadowed->undefined[half][lane] |= first[half][lane] ^ result[half][lane];
+                shadowed->undefined[half][lane] |= first[half][lane] ^ result[lane];
         }
     }
 }
@@ -232,7 +242,8 @@ static void follow_marker(ShadowStep *shadowed, Flow flow)
         if (holds && shadowed->step->excuse && shadowed->lanes >> lane & 1)
             shadowed->own_cause = shadowed->step->excuse->id;
         shadowed->poison |= (u64)(holds && flow == FLOW_POISON_IF) << lane;
-        shadowed->undefined[0][lane] |= !holds ? 0 : flow == FLOW_UNDEFINE_IF ? shadowed->step->k : ~0U;
+        if (holds)
+            shadowed->undefined[0][lane] |= flow == FLOW_UNDEFINE_IF ? shadowed->step->k : ~0U;
     }
 }
 
@@ -323,15 +334,21 @@ static void take_from_lane(ShadowStep *shadowed, size_t lane, u64 from, bool is_
     shadowed->poison |= (poison_of(shadowed, 0) >> from & 1) << lane;
 }
 
+/* The slot of that mask. */
+static u32 lanes_read_by(const Step *step)
+{
+    for (u32 source = 1; source < STEP_SOURCES; source++)
+        if (step_specs[step->kind].src[source] == SHAPE_MASK)
+            return step->src[source][0];
+    return step->mask;
+}
+
 void follow_movement(ShadowStep *shadowed)
 {
     const Wave *wave = shadowed->wave;
     const Step *step = shadowed->step;
     const u32 *index = values_at(shadowed, 1, 0), *doubt = undefined_at(shadowed, 1, 0);
-    const u64 active = wave_pair(wave, step->kind == STEP_PACK      ? step->src[1][0]
-                                       : step->kind == STEP_SCATTER ? step->src[2][0]
-                                                                    : step->mask) &
-                       wave->all_lanes;
+    const u64 active = wave_pair(wave, lanes_read_by(step)) & wave->all_lanes;
 
     if (step->kind == STEP_PERMUTE || step->kind == STEP_SCATTER || step->kind == STEP_READ_LANE)
         shadowed->tainted = (u32)is_tainted(shadowed, 1) << 1;

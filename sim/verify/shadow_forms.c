@@ -92,15 +92,11 @@ static bool is_simple(const ShadowStep *shadowed)
 
 static bool has_undefined_bits(const ShadowStep *shadowed, u32 source, u32 half)
 {
-    const bool is_row = shadowed->step->kind != STEP_LANES && shadowed->step->kind != STEP_BROADCAST &&
-                        shadowed->step->kind != STEP_UNPACK;
     const u32 *undefined = undefined_at(shadowed, source, half);
+    const size_t count = step_reads_row(shadowed->step, source) ? shadowed->wave->lanes : 1;
     u32 any = 0;
 
-    for (size_t lane = 0, count = shadowed->step->kind == STEP_LANES ? shadowed->count
-                                  : is_row && !source                ? shadowed->wave->lanes
-                                                                     : 1;
-         lane < count; lane++)
+    for (size_t lane = 0; lane < count; lane++)
         any |= undefined[lane];
     return any;
 }
@@ -111,11 +107,11 @@ static bool stays_frozen(const ShadowStep *shadowed)
 
     if (shadowed->step->kind == STEP_LANES && shadowed->step->lane_function == LANE_freeze)
         return true;
-    for (u32 i = 0; i < 6; i++)
+    for (u32 i = 0; i < 2 * STEP_SOURCES; i++)
         meets_frozen |= mark_at(shadowed, i / 2, i % 2).form & FORM_FROZEN;
     if (!meets_frozen || shadowed->own_cause || shadowed->poison || !is_simple(shadowed))
         return false;
-    for (u32 i = 0; i < 6; i++)
+    for (u32 i = 0; i < 2 * STEP_SOURCES; i++)
         if (!(mark_at(shadowed, i / 2, i % 2).form & FORM_FROZEN) && has_undefined_bits(shadowed, i / 2, i % 2))
             return false;
     return true;

@@ -19,8 +19,9 @@ static ShadowByte *byte_at(Cursor *cursor, u64 address, u64 lane, u32 offset)
 
     if (!cursor->line || cursor->line->key != key)
         cursor->line = line_get(&shadow->lines, key, sizeof(ShadowLine));
-    for (u32 i = 0; cursor->line->epoch != shadow->epoch && i < LINE_BYTES; i++)
-        cursor->line->bytes[i].readers = cursor->line->bytes[i].writers = 0;
+    if (cursor->line->epoch != shadow->epoch)
+        for (u32 i = 0; i < LINE_BYTES; i++)
+            cursor->line->bytes[i].readers = cursor->line->bytes[i].writers = 0;
     cursor->line->epoch = shadow->epoch;
     return &cursor->line->bytes[place % LINE_BYTES];
 }
@@ -42,9 +43,10 @@ static bool starts_undefined(const Cursor *cursor, const IrSymbol *constant, u64
     const Side *side = cursor->shadow->side;
     const SparseMemory *memory = &side->memory;
 
-    for (u32 i = 0; constant && i < constant->undefined.count; i++)
-        if ((u32)address - constant->undefined.at[i].offset < constant->undefined.at[i].size)
-            return true;
+    if (constant)
+        for (u32 i = 0; i < constant->undefined.count; i++)
+            if ((u32)address - constant->undefined.at[i].offset < constant->undefined.at[i].size)
+                return true;
     if (resolve_space(cursor->access->space, &address) != MEMORY_PRIVATE)
         return false;
     const bool knows_its_objects = memory->keeps_to_objects || side->program->objects.count || memory->is_lent;
@@ -345,7 +347,9 @@ Openness shadow_memory_word(const Shadow *shadow, MemorySpace space, u64 place)
     const ShadowLine *line = line_find(&shadow->lines, line_key(space, place));
     Openness open = {0};
 
-    for (u32 i = 0; line && i < 4; i++) {
+    if (!line)
+        return open;
+    for (u32 i = 0; i < sizeof(u32); i++) {
         Openness byte = byte_openness(&line->bytes[place % LINE_BYTES + i]);
         byte.undefined |= byte.is_poison ? 0xff : 0;
         add_byte(&open, byte, i);

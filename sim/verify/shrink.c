@@ -31,10 +31,12 @@ static void shrink_lanes(Shrinker *shrinker, i32 failing_lane)
                             failing_lane < 0 ? (u32)__builtin_ctzll(setup->lanes[0]) : (u32)failing_lane) &&
         accept_if_failing(shrinker, &candidate))
         return;
-    for (u32 width = setup->domain.lanes / 2; width && !setup->domain.is_kernel; width /= 2) {
-        for (u32 first = setup->domain.lanes; first;) {
+    if (setup->domain.is_kernel)
+        return;
+    for (u32 width = setup->domain.lanes / 2; width; width /= 2) {
+        for (u32 end = setup->domain.lanes; end; end -= width) {
             candidate = *shrinker->trial;
-            candidate.exec &= low_bits(setup->domain.lanes) & ~(low_bits(width) << (first -= width));
+            candidate.exec &= low_bits(setup->domain.lanes) & ~(low_bits(width) << (end - width));
             if (candidate.exec && candidate.exec != shrinker->trial->exec)
                 accept_if_failing(shrinker, &candidate);
         }
@@ -51,10 +53,14 @@ static void shrink_value(Shrinker *shrinker, u32 name, u32 value, u32 align)
 {
     if (try_value(shrinker, name, 0) || try_value(shrinker, name, MAX(align, 1U)) || !try_value(shrinker, name, value))
         return;
-    for (u32 width = 16; width; width /= 4)
-        for (u32 at = 32; at;)
-            if (value & mask32(width) << (at -= width) && try_value(shrinker, name, value & ~(mask32(width) << at)))
-                value &= ~(mask32(width) << at);
+    /* Clears halves, then nibbles, then bits, from the top. */
+    for (u32 width = 16; width; width /= 4) {
+        for (u32 end = 32; end; end -= width) {
+            const u32 simpler = value & ~(mask32(width) << (end - width));
+            if (simpler != value && try_value(shrinker, name, simpler))
+                value = simpler;
+        }
+    }
 }
 
 bool is_free_input(const Side *side, const Input *input)
@@ -68,8 +74,9 @@ bool is_free_input(const Side *side, const Input *input)
 u32 kernarg_word(const Setup *setup, u32 word)
 {
     u32 value;
-    return *(u32 *)memcpy(&value, setup->dispatch[0].bytes + setup->layout.explicit_start + (size_t)word * 4,
-                          sizeof value);
+
+    memcpy(&value, setup->dispatch[0].bytes + setup->layout.explicit_start + word * sizeof value, sizeof value);
+    return value;
 }
 
 static void restart(Comparison *c, const Trial *trial)

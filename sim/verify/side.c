@@ -32,8 +32,9 @@ static void map_symbols(Side *side)
             PUSH(&side->arena, regions, {0});
         u8 *contents = symbol_contents(&side->arena, module, first, symbol);
         regions.at[index] = (Region){contents, contents ? symbol->size : 0};
-        for (u32 i = 0; contents && i < symbol->relocations.count; i++)
-            PUSH(&side->arena, wanted, symbol_number(module, first, symbol->relocations.at[i].symbol));
+        if (contents)
+            for (u32 i = 0; i < symbol->relocations.count; i++)
+                PUSH(&side->arena, wanted, symbol_number(module, first, symbol->relocations.at[i].symbol));
     }
     side->memory.regions = regions.at;
     side->memory.region_count = regions.count;

@@ -46,8 +46,10 @@ u32 sparse_initial_word(const SparseMemory *memory, MemorySpace space, u64 place
         u32 word;
         if (place >> 32 == REGION_GOT)
             return place & 4 ? (u32)(symbol_address((u32)place / 8) >> 32) : 0;
-        if ((u32)place < region->size)
-            return *(u32 *)memcpy(&word, region->bytes + (u32)place, sizeof word);
+        if ((u32)place < region->size) {
+            memcpy(&word, region->bytes + (u32)place, sizeof word);
+            return word;
+        }
     }
     if (!memory->callees_rewrite)
         place &= low_bits(ADDRESS_BITS);
@@ -62,6 +64,7 @@ static u32 with_stored_bytes(const SparseMemory *memory, MemorySpace space, u64 
 
     if (!line)
         return word;
+    /* The product spreads four bits to the lowest bit of each byte. */
     const u32 mask = ((u32)line->written >> address % LINE_BYTES & 15) * 0x00204081 & 0x01010101;
     memcpy(&stored, line->bytes + address % LINE_BYTES, sizeof stored);
     return (word & ~(mask * 0xff)) | stored;
@@ -129,8 +132,8 @@ static bool same_store(const Store *a, const Store *b)
         return false;
     const size_t first = (size_t)__builtin_ctzll(a->lanes), count = 64 - (size_t)__builtin_clzll(a->lanes) - first;
     bool same = !memcmp(a->addresses + first, b->addresses + first, count * sizeof(u64));
-    for (u32 i = 0; same && i < a->word_count; i++)
-        same = !memcmp(a->words[i] + first, b->words[i] + first, count * sizeof(u32));
+    for (u32 i = 0; i < a->word_count; i++)
+        same &= !memcmp(a->words[i] + first, b->words[i] + first, count * sizeof(u32));
     if (same)
         return true;
     EACH_BIT(lane, a->lanes) {
@@ -220,14 +223,16 @@ static bool load(Wave *wave, const WaveAccess *made, u32 *const *words)
     if (__builtin_popcountll(made->lanes) > 2 && !is_moved && !memory->generator->given)
         special &= generator_rows(wave)->memory(memory->generator, wave, access, made->lanes, made->addresses,
                                                 memory->region_count, words);
-    EACH_BIT(lane, meets_stores ? made->lanes & ~special : 0) {
-        const MemorySpace space = access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space;
-        const u64 address = sparse_place(memory, wave->index, space, made->addresses[lane], lane);
-        if (address % 4 || access->bytes % 4)
-            load_lane(wave, access, made->addresses[lane], lane, words);
-        else
-            for (u32 i = 0; i * 4 < access->bytes; i++)
-                words[i][lane] = with_stored_bytes(memory, space, address + i * 4ULL, words[i][lane]);
+    if (meets_stores) {
+        EACH_BIT(lane, made->lanes & ~special) {
+            const MemorySpace space = access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space;
+            const u64 address = sparse_place(memory, wave->index, space, made->addresses[lane], lane);
+            if (address % 4 || access->bytes % 4)
+                load_lane(wave, access, made->addresses[lane], lane, words);
+            else
+                for (u32 i = 0; i * 4 < access->bytes; i++)
+                    words[i][lane] = with_stored_bytes(memory, space, address + i * 4ULL, words[i][lane]);
+        }
     }
     EACH_BIT(lane, special)
         load_lane(wave, access, made->addresses[lane], lane, words);

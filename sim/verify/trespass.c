@@ -75,9 +75,12 @@ static bool is_defined(Wave *wave, const WaveAccess *made)
     ExcuseId why = EXCUSE_none;
     u64 suspicion = !is_plain, faulty = 0;
 
-    for (size_t lane = 0; is_plain && lane < count; lane++)
-        suspicion |= (made->addresses[lane] & misalignment) | (made->addresses[lane] > last_start);
-    EACH_BIT(lane, suspicion ? made->lanes : 0) {
+    if (is_plain)
+        for (size_t lane = 0; lane < count; lane++)
+            suspicion |= (made->addresses[lane] & misalignment) | (made->addresses[lane] > last_start);
+    if (!suspicion)
+        return true;
+    EACH_BIT(lane, made->lanes) {
         const ExcuseId found = trespass(wave, access, made->addresses[lane]);
         faulty |= (u64)(found != EXCUSE_none) << lane;
         why = found ? found : why;
