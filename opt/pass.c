@@ -11,7 +11,8 @@ void pass_run(const Pass *pass, Function *function, PassContext *context)
 
 void pass_remark(PassContext *context, Function *function, const Inst *inst, const char *text)
 {
-    if (context->changes++ < MOST_REMARKS)
+    context->changes++;
+    if (context->remarks.count < MOST_REMARKS)
         PUSH(&function->arena, context->remarks,
              {inst->line, arena_printf(&function->arena, "%s: %s", inst->opcode->name, text)});
 }
@@ -37,10 +38,12 @@ Mentions *find_mentions(Arena *arena, const Function *function)
             PUSH(arena, own->mentions, {inst, operand});
             if (inst->opcode->traits & DEBUG_INFO)
                 continue;
-            if (operand->flags & IS_DEF)
-                own->def = own->defs++ || operand->sub.bits ? NULL : inst;
-            else
+            if (operand->flags & IS_DEF) {
+                own->defs++;
+                own->def = own->defs == 1 && !operand->sub.bits ? inst : NULL;
+            } else {
                 own->uses++;
+            }
         }
     }
     return all;
@@ -54,9 +57,12 @@ void clear_kills(const Mentions *mentions)
 
 const RegClass *plain_class(const Function *function, const Operand *operand)
 {
-    const VirtualReg *vreg = operand->kind == OPERAND_VIRTUAL ? &function->vregs.at[operand->index] : NULL;
-    return vreg && vreg->class.files && !(vreg->class.limits & CLASS_LANE_BOOL) && !vreg->type.bits ? &vreg->class
-                                                                                                    : NULL;
+    if (operand->kind != OPERAND_VIRTUAL)
+        return NULL;
+    const VirtualReg *vreg = &function->vregs.at[operand->index];
+    if (!vreg->class.files || vreg->class.limits & CLASS_LANE_BOOL || vreg->type.bits)
+        return NULL;
+    return &vreg->class;
 }
 
 bool can_insert_before(const Inst *inst)

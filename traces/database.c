@@ -134,8 +134,9 @@ bool database_migrate(Database *db, const char *const *steps, int count)
     database_script(db, "PRAGMA foreign_keys = OFF");
     if (!database_begin(db))
         return false;
-    for (int version = format_version(db, count); database_ok(db) && version < count; version++)
-        database_script(db, steps[version]);
+    for (int version = format_version(db, count); version < count; version++)
+        if (!database_ok(db) || !database_script(db, steps[version]))
+            break;
     snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID, count);
     database_script(db, stamp);
     return database_commit(db);
@@ -147,10 +148,12 @@ static void use_log(Database *db)
 {
     int status = SQLITE_BUSY;
 
-    for (int waited = 0; waited < PATIENCE_MS && (status = sqlite3_exec(db->handle, "PRAGMA journal_mode = WAL", NULL,
-                                                                        NULL, NULL)) == SQLITE_BUSY;
-         waited += RETRY_MS)
+    for (int waited = 0; waited < PATIENCE_MS; waited += RETRY_MS) {
+        status = sqlite3_exec(db->handle, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
+        if (status != SQLITE_BUSY)
+            break;
         sqlite3_sleep(RETRY_MS);
+    }
     check(db, status);
     database_script(db, "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
 }
@@ -175,7 +178,7 @@ static void use_temporary_copy(Database *db)
 }
 
 /* Even a reader makes files beside one with a write-ahead log. Where it cannot, and no writer has, it does without. */
-static bool is_frozen(sqlite3 *handle)
+static bool is_immutable(sqlite3 *handle)
 {
     const char *file = sqlite3_db_filename(handle, "main");
     char *folder = strndup(file, (size_t)(strrchr(file, '/') - file) + 1);
@@ -185,7 +188,7 @@ static bool is_frozen(sqlite3 *handle)
     return is_locked;
 }
 
-static void reopen_frozen(Database *db)
+static void reopen_immutable(Database *db)
 {
     sqlite3_str *name = sqlite3_str_new(NULL);
 
@@ -210,8 +213,8 @@ bool database_open(Database *db, const char *path, DatabaseAccess access)
                         NULL) != SQLITE_OK)
         database_fail(db, "cannot open the database: %s", strerror(sqlite3_system_errno(db->handle)));
     sqlite3_free(file);
-    if (database_ok(db) && access == DATABASE_READ && is_frozen(db->handle))
-        reopen_frozen(db);
+    if (database_ok(db) && access == DATABASE_READ && is_immutable(db->handle))
+        reopen_immutable(db);
     if (!database_ok(db))
         return false;
     sqlite3_busy_timeout(db->handle, PATIENCE_MS);

@@ -89,6 +89,8 @@ static const char *option_value(const char *const *words, size_t count, const ch
     return value;
 }
 
+static unsigned long long number_of(const char *text) { return strtoull(text, NULL, strpbrk(text, "xX") ? 16 : 10); }
+
 static char *flags_of_words(const char *const *words, size_t count)
 {
     const char *command = words[1];
@@ -103,8 +105,7 @@ static char *flags_of_words(const char *const *words, size_t count)
     if (!is_fuzz && strcmp(command, "check") != 0)
         return NULL;
     const char *limit = option_value(words, own, "vgpr-limit");
-    return own_flags_text(option_value(words, own, "passes"),
-                          limit ? strtoull(limit, NULL, strpbrk(limit, "xX") ? 16 : 10) : UNMENTIONED_VGPR_LIMIT);
+    return own_flags_text(option_value(words, own, "passes"), limit ? number_of(limit) : UNMENTIONED_VGPR_LIMIT);
 }
 
 /* Splits in place a command whose only quoting is '...' and \'. Returns the number of words. */
@@ -122,7 +123,8 @@ static size_t split_command(char *text, const char **words)
             *out++ = '\0';
             words[count++] = out;
         } else {
-            at += !is_quoted && at[0] == '\\' && at[1] == '\'';
+            if (!is_quoted && at[0] == '\\' && at[1] == '\'')
+                at++;
             *out++ = *at;
         }
     }

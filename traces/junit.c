@@ -59,15 +59,16 @@ static void add_case(Junit *junit, const char *file, const char *name, const cha
 
 void junit_add_result(Junit *junit, const Result *result, const char *details)
 {
-    const bool fails = result_is_alarm(result), passes = !strcmp(result->verdict, "match");
+    const char *element = NULL;
 
-    junit->failures += fails;
-    junit->skipped += !fails && !passes;
-    add_case(junit, result->file, result->function,
-             passes  ? NULL
-             : fails ? "failure"
-                     : "skipped",
-             result->reason, details);
+    if (result_is_alarm(result)) {
+        element = "failure";
+        junit->failures++;
+    } else if (strcmp(result->verdict, "match") != 0) {
+        element = "skipped";
+        junit->skipped++;
+    }
+    add_case(junit, result->file, result->function, element, result->reason, details);
 }
 
 void junit_add_error(Junit *junit, const char *file, const char *message)

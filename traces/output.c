@@ -12,7 +12,7 @@
 
 #define OPEN_FILES "/proc/self/fd"
 
-enum { NEW_FILE_MODE = 0666 };
+enum { NEW_FILE_MODE = 0666, PERMISSIONS = 0777 };
 
 bool same_file(const char *a, const char *b)
 {
@@ -63,10 +63,14 @@ bool output_open(Output *output, const char *path)
     const bool exists = !stat(path, &status);
 
     *output = (Output){.path = path};
-    if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"))
-        return (output->stream = isatty(STDOUT_FILENO) ? visible_stream(stdout) : stdout);
-    if (exists && !S_ISREG(status.st_mode))
-        return (output->stream = fopen(path, "we"));
+    if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout")) {
+        output->stream = isatty(STDOUT_FILENO) ? visible_stream(stdout) : stdout;
+        return true;
+    }
+    if (exists && !S_ISREG(status.st_mode)) {
+        output->stream = fopen(path, "we");
+        return output->stream;
+    }
     output->final_path = exists ? realpath(path, NULL) : strdup(path);
     if (!output->final_path)
         return false;
@@ -79,8 +83,9 @@ bool output_open(Output *output, const char *path)
         return false;
     }
     if (exists)
-        fchmod(file, status.st_mode & 0777);
-    return (output->stream = fdopen(file, "w"));
+        fchmod(file, status.st_mode & PERMISSIONS);
+    output->stream = fdopen(file, "w");
+    return output->stream;
 }
 
 static bool finish(Output *output, bool keeps)
@@ -90,8 +95,10 @@ static bool finish(Output *output, bool keeps)
     keeps = keeps && !fflush(stream) && !ferror(stream);
     if (keeps && output->final_path && !output->temporary_path)
         keeps = take_temporary_name(output, fileno(stream)) >= 0;
-    keeps = (stream == stdout || !fclose(stream)) && keeps;
-    keeps = keeps && (!output->temporary_path || !rename(output->temporary_path, output->final_path));
+    if (stream != stdout && fclose(stream))
+        keeps = false;
+    if (keeps && output->temporary_path)
+        keeps = !rename(output->temporary_path, output->final_path);
     const int failure = errno;
     if (!keeps && output->temporary_path)
         unlink(output->temporary_path);

@@ -1,5 +1,6 @@
 #include "traces/record.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <xxhash.h>
@@ -43,8 +44,10 @@ json_t *text_json(const char *text)
     if (value || !text)
         return value;
     char *ascii = strdup(text);
-    for (char *at = ascii; at && *at; at++)
-        if (*at & 0x80)
+    if (!ascii)
+        abort();
+    for (char *at = ascii; *at; at++)
+        if (!isascii(*at))
             *at = '?';
     value = json_string(ascii);
     free(ascii);
@@ -53,9 +56,10 @@ json_t *text_json(const char *text)
 
 json_t *metrics_json(const Metrics *metrics)
 {
-    json_t *object = metrics->is_known ? json_object() : json_null();
-
-    for (Metric metric = 0; metrics->is_known && metric < METRIC_COUNT; metric++)
+    if (!metrics->is_known)
+        return json_null();
+    json_t *object = json_object();
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         json_object_set_new(object, metric_name(metric),
                             metrics->values[metric] == UNMEASURED ? json_null()
                                                                   : json_integer(metrics->values[metric]));
@@ -72,23 +76,49 @@ static json_t *counts_json(const Result *result, bool is_voided)
     return counts;
 }
 
-json_t *result_json(const Result *result)
+static json_t *changes_json(const Result *result)
 {
     json_t *changes = json_array();
 
-    for (const PassChange *change = result->changes; change && change < result->changes + result->change_count;
-         change++)
+    for (uint32_t i = 0; i < result->change_count; i++) {
+        const PassChange *change = &result->changes[i];
         json_array_append_new(changes, json_pack("{ss si so}", "pass", change->pass, "changes", (int)change->changes,
                                                  "remarks", text_json(change->remarks)));
-    return json_pack(
-        "{so so so ss so sI so so so so? si si so so so so so so so}", "file", text_json(result->file), "function",
-        text_json(result->function), "mcpu", text_json(result->mcpu), "verdict", result->verdict, "reason",
-        text_json(result->reason), "trials", (json_int_t)result->trials, "pass", text_json(result->pass), "before",
-        metrics_json(&result->before.metrics), "after", metrics_json(&result->after.metrics), "counterexample",
-        result->counterexample ? json_loads(result->counterexample, 0, NULL) : NULL, "executed", (int)result->executed,
-        "executable", (int)result->executable, "changes", changes, "reference", text_json(result->reference), "excerpt",
-        text_json(result->excerpt), "excused", counts_json(result, false), "voided", counts_json(result, true), "mattr",
-        text_json(result->mattr), "flags", text_json(result->flags));
+    }
+    return changes;
+}
+
+json_t *result_json(const Result *result)
+{
+    const struct {
+        const char *key;
+        json_t *value;
+    } members[] = {
+        {"file", text_json(result->file)},
+        {"function", text_json(result->function)},
+        {"mcpu", text_json(result->mcpu)},
+        {"verdict", text_json(result->verdict)},
+        {"reason", text_json(result->reason)},
+        {"trials", json_integer(result->trials)},
+        {"pass", text_json(result->pass)},
+        {"before", metrics_json(&result->before.metrics)},
+        {"after", metrics_json(&result->after.metrics)},
+        {"counterexample", result->counterexample ? json_loads(result->counterexample, 0, NULL) : NULL},
+        {"executed", json_integer(result->executed)},
+        {"executable", json_integer(result->executable)},
+        {"changes", changes_json(result)},
+        {"reference", text_json(result->reference)},
+        {"excerpt", text_json(result->excerpt)},
+        {"excused", counts_json(result, false)},
+        {"voided", counts_json(result, true)},
+        {"mattr", text_json(result->mattr)},
+        {"flags", text_json(result->flags)},
+    };
+    json_t *object = json_object();
+
+    for (size_t i = 0; i < sizeof members / sizeof *members; i++)
+        json_object_set_new(object, members[i].key, members[i].value ?: json_null());
+    return object;
 }
 
 void print_json_line(FILE *out, json_t *value)
@@ -99,7 +129,8 @@ void print_json_line(FILE *out, json_t *value)
     /* jansson escapes only the controls that JSON forbids. */
     for (const unsigned char *at = (const unsigned char *)(text ?: ""); *at; at++) {
         const bool is_c1 = *at == C1_LEAD && at[1] <= LAST_C1;
-        at += is_c1;
+        if (is_c1)
+            at++;
         if (is_c1 || *at == DELETE)
             fprintf(out, "\\u%04X", *at);
         else

@@ -2,6 +2,9 @@
 
 #include "traces/store.h"
 
+/* The threshold for cycles is bound as a whole number of millionths. */
+enum { PARTS_PER_PERCENT = 10000 };
+
 // clang-format off
 /* A function with one configuration on each side is paired whatever they are. */
 #define WITH_PAIRS \
@@ -60,7 +63,8 @@ sqlite3_stmt *query_regressions(Database *db, const char *old, const char *new, 
         return NULL;
     return database_prepare(db, regressions_sql,
                             VALUES(text_value(old), text_value(new), number_value(thresholds.registers),
-                                   number_value(thresholds.waves), number_value((int64_t)(thresholds.cycles * 1e4))));
+                                   number_value(thresholds.waves),
+                                   number_value((int64_t)(thresholds.cycles * PARTS_PER_PERCENT))));
 }
 
 Overlap query_overlap(Database *db, const char *old, const char *new)

@@ -51,8 +51,10 @@ static size_t put_json(FILE *out, const char *json)
 {
     const char *at = json;
 
-    for (size_t plain; at[plain = strcspn(at, "<")]; at += plain + 1)
-        fprintf(out, "%.*s\\u003c", (int)plain, at);
+    for (const char *bracket = strchr(at, '<'); bracket; bracket = strchr(at, '<')) {
+        fprintf(out, "%.*s\\u003c", (int)(bracket - at), at);
+        at = bracket + 1;
+    }
     fputs(at, out);
     return strlen(json);
 }

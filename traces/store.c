@@ -60,7 +60,12 @@ static Value saved(const PassChange *change, Metric metric)
 
 int64_t store_result(Database *db, int64_t run, int64_t position, const Result *result)
 {
-    enum { OWN_COLUMNS = 18, LATER_COLUMNS = 5, COLUMNS = OWN_COLUMNS + 2 * (METRIC_COUNT + 3) + LATER_COLUMNS };
+    enum {
+        OWN_COLUMNS = 18,
+        VERSION_COLUMNS = METRIC_COUNT + 3, /* with the curve, the IR and the program */
+        LATER_COLUMNS = 5,                  /* since format 2 */
+        COLUMNS = OWN_COLUMNS + 2 * VERSION_COLUMNS + LATER_COLUMNS,
+    };
     Value values[COLUMNS] = {number_value(run),
                              number_value(position),
                              text_value(result->file),

@@ -8,22 +8,26 @@
 static size_t visible_length(const unsigned char *text, size_t left)
 {
     enum { FIRST_SURROGATE = 0xd800, LAST_SURROGATE = 0xdfff, LAST_CHARACTER = 0x10ffff, DELETE = 0x7f };
+    enum { NONCHARACTER = 0xfffe, LAST_NONCHARACTER = 0xffff }; /* which XML forbids */
+    enum { CONTINUATION = 2, PAYLOAD_BITS = 6 };                /* a later byte is 10xxxxxx */
     /* Below these lie the C1 controls, and characters that have a shorter form. */
     static const uint32_t least[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
 
     if (*text <= DELETE)
         return *text >= ' ' && *text != DELETE;
+    /* The first byte has a leading one for each byte of the character. */
     const size_t length = (size_t)__builtin_clz(~((unsigned)*text << 24));
     if (length < 2 || length > 4 || length > left)
         return 0;
     uint32_t code = *text & (0x7fU >> length);
     for (size_t i = 1; i < length; i++) {
-        if (text[i] >> 6 != 2)
+        if (text[i] >> PAYLOAD_BITS != CONTINUATION)
             return 0;
-        code = code << 6 | (text[i] & 0x3fU);
+        code = code << PAYLOAD_BITS | (text[i] & ((1U << PAYLOAD_BITS) - 1));
     }
     const bool is_surrogate = code >= FIRST_SURROGATE && code <= LAST_SURROGATE;
-    if (code < least[length] || code > LAST_CHARACTER || is_surrogate || code == 0xfffe || code == 0xffff)
+    if (code < least[length] || code > LAST_CHARACTER || is_surrogate || code == NONCHARACTER ||
+        code == LAST_NONCHARACTER)
         return 0;
     return length;
 }
@@ -40,7 +44,8 @@ static void print_visibly(FILE *out, const char *text, size_t size, bool keeps_l
             continue;
         fwrite(text + printed, 1, at - printed, out);
         fprintf(out, "\\x%02x", (unsigned char)text[at]);
-        printed = ++at;
+        at++;
+        printed = at;
     }
     fwrite(text + printed, 1, size - printed, out);
 }

@@ -8,6 +8,9 @@
 
 enum { STEPS_PER_COMMIT = 4096, FRAMING_BYTES = 192 };
 
+/* A timeline shows each side as a process. */
+enum { FIRST_PROCESS = 1, NEW_CODE_PROCESS };
+
 void trace_begin(Trace *trace)
 {
     if (trace->text)
@@ -23,9 +26,9 @@ static void add_to_timeline(const Trace *trace, const TraceStep *step, const cha
 {
     json_t *event = json_pack("{so ss ss sI sI si sI s{so sI ss so}}", "name", text_json(step->opcode), "cat",
                               step->side, "ph", "X", "ts", (json_int_t)step->cycle, "dur", (json_int_t)step->duration,
-                              "pid", strcmp(step->side, "after") ? 1 : 2, "tid", (json_int_t)step->wave + 1, "args",
-                              "instruction", text_json(step->instruction), "line", (json_int_t)step->line, "exec", exec,
-                              "results", text_json(step->results));
+                              "pid", strcmp(step->side, "after") ? FIRST_PROCESS : NEW_CODE_PROCESS, "tid",
+                              (json_int_t)step->wave + 1, "args", "instruction", text_json(step->instruction), "line",
+                              (json_int_t)step->line, "exec", exec, "results", text_json(step->results));
 
     fputs(trace->steps ? "," : "", trace->timeline);
     print_json_line(trace->timeline, event);
@@ -42,7 +45,7 @@ static void add_to_text(FILE *out, const TraceStep *step, const char *exec)
 
 void trace_add(Trace *trace, const TraceStep *step)
 {
-    char exec[20];
+    char exec[sizeof "ffffffffffffffff"];
 
     trace->bytes += strlen(step->opcode) + strlen(step->instruction) + strlen(step->results) + FRAMING_BYTES;
     trace->is_cut = trace->bytes > trace->byte_limit;
@@ -59,7 +62,8 @@ void trace_add(Trace *trace, const TraceStep *step)
                             number_value(step->wave), number_value((int64_t)step->cycle), number_value(step->duration),
                             number_value(step->line), text_value(step->instruction), text_value(exec),
                             text_value(step->results)));
-    if (++trace->steps % STEPS_PER_COMMIT == 0 && trace->db && database_commit(trace->db))
+    trace->steps++;
+    if (trace->db && trace->steps % STEPS_PER_COMMIT == 0 && database_commit(trace->db))
         database_begin(trace->db);
 }
 

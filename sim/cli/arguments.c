@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGEST_BLOCK = 1024 };
+enum { AXES = 3, LARGEST_BLOCK = 1024 };
 
 static const u64 LARGEST_BUFFER = UINT32_MAX - REGION_PADDING;
 
@@ -19,20 +19,23 @@ static bool refuse(const char *subject, const char *why)
     return false;
 }
 
-static bool read_sizes(Arena *arena, const char *text, u32 sizes[3])
+/* `text` may be NULL. Sizes that it lacks are 1. */
+static bool read_sizes(Arena *arena, const char *text, u32 sizes[AXES])
 {
-    const char *rest = text;
+    u32 axis = 0;
 
-    for (u32 axis = 0; axis < 3; axis++) {
-        const size_t length = rest ? strcspn(rest, ",") : 0;
-        u64 size = 1;
-        if (rest && (!parse_unsigned(arena_text(arena, rest, length), &size) || !size || size > UINT32_MAX))
+    sizes[0] = sizes[1] = sizes[2] = 1;
+    for (const char *item = text; item; item = next_item(item)) {
+        u64 size;
+        if (axis == AXES)
+            return refuse(text, "a size has at most three parts");
+        if (!parse_unsigned(arena_text(arena, item, strcspn(item, ",")), &size) || !size || size > UINT32_MAX)
             return refuse(text, "a size is X, X,Y or X,Y,Z, each at least 1");
-        sizes[axis] = (u32)size;
-        rest = rest && rest[length] ? rest + length + 1 : NULL;
+        sizes[axis++] = (u32)size;
     }
-    return (!rest || refuse(text, "a size has at most three parts")) &&
-           ((double)sizes[0] * sizes[1] * sizes[2] <= UINT32_MAX || refuse(text, "too large"));
+    if ((double)sizes[0] * sizes[1] * sizes[2] > UINT32_MAX)
+        return refuse(text, "too large");
+    return true;
 }
 
 /* Takes signed and unsigned numbers alike. */
@@ -57,34 +60,41 @@ static bool read_float(const char *text, u32 bits, u64 *value)
     return end != text && !*end;
 }
 
-static Region *add_buffer(Launch *launch, const char *subject, u64 size, const char *output)
+/* The new buffer is the launch's last. */
+static bool add_buffer(Launch *launch, const char *subject, u64 size, const char *output)
 {
-    void *bytes = size <= LARGEST_BUFFER
-                      ? mmap(NULL, size + REGION_PADDING, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-                      : MAP_FAILED;
-
-    if (bytes == MAP_FAILED) {
-        refuse(subject, size > LARGEST_BUFFER ? "a buffer must be under 4 GiB" : strerror(errno));
-        return NULL;
-    }
+    if (size > LARGEST_BUFFER)
+        return refuse(subject, "a buffer must be under 4 GiB");
+    void *bytes = mmap(NULL, size + REGION_PADDING, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (bytes == MAP_FAILED)
+        return refuse(subject, strerror(errno));
     madvise(bytes, size, MADV_HUGEPAGE);
     PUSH(&launch->arena, launch->grid.buffers, {bytes, size});
     PUSH(&launch->arena, launch->outputs, output);
-    return &LAST(launch->grid.buffers);
+    return true;
+}
+
+static bool read_into_buffer(Launch *launch, FILE *file, const char *path, const char *output)
+{
+    struct stat status;
+
+    if (fstat(fileno(file), &status) || !S_ISREG(status.st_mode))
+        return refuse(path, "not a regular file");
+    if (!add_buffer(launch, path, (u64)status.st_size, output))
+        return false;
+    const Region buffer = LAST(launch->grid.buffers);
+    if (fread(buffer.bytes, 1, buffer.size, file) != buffer.size)
+        return refuse(path, "could not be read to its end");
+    return true;
 }
 
 static bool add_file(Launch *launch, const char *path, const char *output)
 {
     FILE *file = fopen(path, "rbe");
-    struct stat status;
 
     if (!file)
         return refuse(path, strerror(errno));
-    const bool is_regular =
-        (!fstat(fileno(file), &status) && S_ISREG(status.st_mode)) || refuse(path, "not a regular file");
-    const Region *buffer = is_regular ? add_buffer(launch, path, (u64)status.st_size, output) : NULL;
-    const bool is_read = buffer && (fread(buffer->bytes, 1, buffer->size, file) == buffer->size ||
-                                    refuse(path, "could not be read to its end"));
+    const bool is_read = read_into_buffer(launch, file, path, output);
     fclose(file);
     /* Naming one file on both sides of inout is no accident. */
     if (!output || !same_file(path, output))
@@ -92,84 +102,121 @@ static bool add_file(Launch *launch, const char *path, const char *output)
     return is_read;
 }
 
-/* Gives the value's size in bytes, or 0 for an error, which it has reported. */
-static u32 read_argument(Launch *launch, const char *spec, u64 *value)
+static bool add_specified_buffer(Launch *launch, const char *spec)
+{
+    const char *rest = spec, *last_colon = strrchr(spec, ':');
+    u64 size;
+
+    if (launch->grid.buffers.count == MAX_BUFFERS)
+        return refuse(spec, "too many buffers");
+    if (skip_prefix(&rest, "in:"))
+        return add_file(launch, rest, NULL);
+    if (skip_prefix(&rest, "inout:") && last_colon > rest)
+        return add_file(launch, arena_text(&launch->arena, rest, (size_t)(last_colon - rest)), last_colon + 1);
+    if (skip_prefix(&rest, "out:") && last_colon > rest && parse_unsigned(last_colon + 1, &size))
+        return add_buffer(launch, spec, size, arena_text(&launch->arena, rest, (size_t)(last_colon - rest)));
+    return refuse(spec, "expected i32:V, i64:V, f32:V, f64:V, in:PATH, out:PATH:BYTES or inout:IN:OUT");
+}
+
+/* A number, or the address of a new buffer. */
+typedef struct {
+    u64 value;
+    u32 bytes;
+} ArgumentValue;
+
+static bool read_argument(Launch *launch, const char *spec, ArgumentValue *argument)
 {
     static const struct {
         const char *prefix;
         u32 bits;
-    } scalars[] = {{"i8:", 8}, {"i16:", 16}, {"i32:", 32}, {"i64:", 64}, {"f32:", 32}, {"f64:", 64}};
-    const char *rest = spec, *last_colon = strrchr(spec, ':');
-    u64 size;
+        bool (*read)(const char *text, u32 bits, u64 *value);
+    } scalars[] = {{"i8:", 8, read_integer},   {"i16:", 16, read_integer}, {"i32:", 32, read_integer},
+                   {"i64:", 64, read_integer}, {"f32:", 32, read_float},   {"f64:", 64, read_float}};
+    const char *rest = spec;
 
-    for (u32 i = 0; i < COUNT(scalars); i++)
-        if (skip_prefix(&rest, scalars[i].prefix))
-            return (*spec == 'f' ? read_float : read_integer)(rest, scalars[i].bits, value)
-                       ? scalars[i].bits / 8
-                       : refuse(spec, "not a value of that type");
-    if (launch->grid.buffers.count == MAX_BUFFERS)
-        return refuse(spec, "too many buffers");
-    *value = buffer_address(launch->grid.buffers.count);
-    if (skip_prefix(&rest, "in:"))
-        return add_file(launch, rest, NULL) ? sizeof *value : 0;
-    if (skip_prefix(&rest, "inout:") && last_colon > rest)
-        return add_file(launch, arena_text(&launch->arena, rest, (size_t)(last_colon - rest)), last_colon + 1)
-                   ? sizeof *value
-                   : 0;
-    if (skip_prefix(&rest, "out:") && last_colon > rest && parse_unsigned(last_colon + 1, &size))
-        return add_buffer(launch, spec, size, arena_text(&launch->arena, rest, (size_t)(last_colon - rest)))
-                   ? sizeof *value
-                   : 0;
-    return refuse(spec, "expected i32:V, i64:V, f32:V, f64:V, in:PATH, out:PATH:BYTES or inout:IN:OUT");
+    for (u32 i = 0; i < COUNT(scalars); i++) {
+        if (!skip_prefix(&rest, scalars[i].prefix))
+            continue;
+        argument->bytes = scalars[i].bits / 8;
+        if (!scalars[i].read(rest, scalars[i].bits, &argument->value))
+            return refuse(spec, "not a value of that type");
+        return true;
+    }
+    *argument = (ArgumentValue){buffer_address(launch->grid.buffers.count), sizeof(u64)};
+    return add_specified_buffer(launch, spec);
 }
 
-static bool lay_out_arguments(Launch *launch, Strings specs, const Function *function)
+/* As the kernel's IR has them. */
+static bool place_declared_arguments(Launch *launch, Strings specs, const Function *kernel)
 {
-    const IrSymbol *ir =
-        function_is_kernel(function) && function->ir && function->ir->arguments.count ? function->ir : NULL;
-    u8 *bytes = NEW(&launch->arena, u8, (ir ? ir->argument_bytes : 0) + (specs.count + 1) * sizeof(u64));
-    u32 end = 0;
+    const IrSymbol *ir = kernel->ir;
+    u8 *bytes = NEW(&launch->arena, u8, ir->argument_bytes + (specs.count + 1) * sizeof(u64));
 
-    if (ir && ir->arguments.count != specs.count)
-        return refuse(function->name, arena_printf(&launch->arena, "takes %u arguments, but --arg gives %u",
-                                                   ir->arguments.count, specs.count));
+    if (ir->arguments.count != specs.count)
+        return refuse(kernel->name, arena_printf(&launch->arena, "takes %u arguments, but --arg gives %u",
+                                                 ir->arguments.count, specs.count));
     for (u32 i = 0; i < specs.count; i++) {
-        u64 value;
-        const u32 size = read_argument(launch, specs.at[i], &value),
-                  offset = ir ? ir->arguments.at[i].offset : round_up(end, size);
-        if (!size)
+        const u32 size = ir->arguments.at[i].size;
+        ArgumentValue given;
+        if (!read_argument(launch, specs.at[i], &given))
             return false;
         /* An i32 may stand for a narrower integer, as in a C call. */
-        if (ir && ir->arguments.at[i].size != size && (size != 4 || ir->arguments.at[i].size > size))
-            return refuse(specs.at[i], arena_printf(&launch->arena, "argument %u of %s has %u bytes", i + 1,
-                                                    function->name, ir->arguments.at[i].size));
-        memcpy(bytes + offset, &value, ir ? ir->arguments.at[i].size : size);
-        end = offset + size;
+        const bool is_promoted = given.bytes == sizeof(u32) && size < given.bytes;
+        if (given.bytes != size && !is_promoted)
+            return refuse(specs.at[i],
+                          arena_printf(&launch->arena, "argument %u of %s has %u bytes", i + 1, kernel->name, size));
+        memcpy(bytes + ir->arguments.at[i].offset, &given.value, size);
     }
     launch->grid.arguments = bytes;
-    launch->grid.argument_bytes = ir ? ir->argument_bytes : end;
+    launch->grid.argument_bytes = ir->argument_bytes;
     return true;
 }
 
+/* One after another, each aligned to its size. */
+static bool pack_arguments(Launch *launch, Strings specs)
+{
+    u8 *bytes = NEW(&launch->arena, u8, (specs.count + 1) * sizeof(u64));
+    u32 end = 0;
+
+    EACH(spec, specs) {
+        ArgumentValue given;
+        if (!read_argument(launch, *spec, &given))
+            return false;
+        const u32 offset = round_up(end, given.bytes);
+        memcpy(bytes + offset, &given.value, given.bytes);
+        end = offset + given.bytes;
+    }
+    launch->grid.arguments = bytes;
+    launch->grid.argument_bytes = end;
+    return true;
+}
+
+static bool read_number(const char *text, u32 bits, u64 *value)
+{
+    return read_integer(text, bits, value) || (strchr(text, '.') && read_float(text, bits, value));
+}
+
+/* Fewer values than lanes repeat. */
 static bool read_lanes(Launch *launch, const char *text, u32 bits, u32 lanes, u64 *values)
 {
     u32 count = 0;
 
-    if (strchr(text, ':'))
-        return (count = read_argument(launch, text, values)) &&
-               read_lanes(launch, arena_printf(&launch->arena, "%llu", (unsigned long long)*values),
-                          MAX(bits, 8 * count), lanes, values);
-    for (const char *rest = text; rest; count++) {
-        const size_t length = strcspn(rest, ",");
-        const char *item = arena_text(&launch->arena, rest, length);
-        if (count == lanes || !(read_integer(item, bits, &values[count]) ||
-                                (strchr(item, '.') && read_float(item, bits, &values[count]))))
-            return refuse(text, count == lanes ? "more values than the register has lanes"
-                                               : "not a number that fits the register");
-        rest = rest[length] ? rest + length + 1 : NULL;
+    if (strchr(text, ':')) {
+        ArgumentValue given;
+        if (!read_argument(launch, text, &given))
+            return false;
+        values[count++] = given.value;
+    } else {
+        for (const char *item = text; item; item = next_item(item)) {
+            if (count == lanes)
+                return refuse(text, "more values than the register has lanes");
+            if (!read_number(arena_text(&launch->arena, item, strcspn(item, ",")), bits, &values[count]))
+                return refuse(text, "not a number that fits the register");
+            count++;
+        }
     }
     for (u32 lane = count; lane < lanes; lane++)
-        values[lane] = values[lane % count];
+        values[lane] = values[lane - count];
     return true;
 }
 
@@ -210,7 +257,9 @@ bool launch_prepare(Launch *launch, const Options *options, const Function *func
     EACH(setting, options->settings)
         if (!add_setting(launch, *setting, function->target))
             return false;
-    return lay_out_arguments(launch, options->arguments, function);
+    if (function_is_kernel(function) && function->ir && function->ir->arguments.count)
+        return place_declared_arguments(launch, options->arguments, function);
+    return pack_arguments(launch, options->arguments);
 }
 
 bool launch_write_outputs(const Launch *launch, const Options *options)
@@ -221,10 +270,12 @@ bool launch_write_outputs(const Launch *launch, const Options *options)
         Output output;
         if (!launch->outputs.at[i])
             continue;
-        const bool is_open = begin_output(&output, launch->outputs.at[i], options, launch->inputs);
-        if (is_open)
-            fwrite(launch->grid.buffers.at[i].bytes, 1, launch->grid.buffers.at[i].size, output.stream);
-        are_written &= is_open && end_output(&output);
+        if (!begin_output(&output, launch->outputs.at[i], options, launch->inputs)) {
+            are_written = false;
+            continue;
+        }
+        fwrite(launch->grid.buffers.at[i].bytes, 1, launch->grid.buffers.at[i].size, output.stream);
+        are_written &= end_output(&output);
     }
     return are_written;
 }

@@ -1,6 +1,7 @@
 /* The options, and what a command is. */
 #pragma once
 
+#include "sim/cli/show.h"
 #include "sim/driver/batch.h"
 #include "sim/driver/optimizers.h"
 #include "traces/output.h"
@@ -81,7 +82,6 @@ const char *next_item(const char *item);
 Status report_error(const char *message);
 Status fail(const char *format, ...) PRINTF_LIKE(1);
 void warn_user(const char *format, ...) PRINTF_LIKE(1);
-static inline const char *plural(i64 count) { return count == 1 ? "" : "s"; }
 /* Closes the database, and reports its failure if it had one. */
 Status close_database(Database *db, Status status);
 

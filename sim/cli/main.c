@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum { LARGEST_HEAP_BLOCK = 32 << 20, MOST_IDLE_HEAP = 256 << 20 };
+
 static const Command *const commands[] = {&command_check,  &command_diff,  &command_llc,    &command_opt,
                                           &command_lint,   &command_stats, &command_run,    &command_replay,
                                           &command_reduce, &command_fuzz,  &command_sql,    &command_compare,
@@ -80,8 +82,8 @@ int main(int argc, char **argv)
     /* A file size limit then shows as a failed write, which is reported. */
     signal(SIGXFSZ, SIG_IGN);
     /* Arenas come and go for each pass and function: keeping their memory saves faulting it in again. */
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, MOST_IDLE_HEAP);
     Status status = dispatch(&invocation.options, argc, argv);
     if (fflush(stdout) || ferror(stdout))
         status = fail("cannot write the output: %s", strerror(errno));

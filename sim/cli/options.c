@@ -64,7 +64,13 @@ static const Row rows[] = {
 };
 /* clang-format on */
 
-enum { FIRST_KEY = 256 };
+enum {
+    FIRST_KEY = 256, /* above every letter */
+    DEFAULT_STEP_LIMIT = 1000000000,
+    DEFAULT_TRACE_MEBIBYTES = 256,
+    DEFAULT_CYCLE_PERCENT = 2,
+    PERCENT_LIMIT = 1000000000,
+};
 
 static int key_of(const Row *row) { return row->letter ? row->letter : FIRST_KEY + (int)(row - rows); }
 
@@ -75,6 +81,14 @@ bool parse_unsigned(const char *text, u64 *value)
     errno = 0;
     *value = strtoull(text, &end, starts_with(text, "0x") || starts_with(text, "0X") ? 16 : 10);
     return isdigit((u8)*text) && !*end && !errno;
+}
+
+static bool parse_percent(const char *text, double *value)
+{
+    char *end;
+
+    *value = strtod(text, &end);
+    return end != text && (!*end || equals(end, "%")) && *value >= 0 && *value < PERCENT_LIMIT;
 }
 
 const char *next_item(const char *item)
@@ -122,7 +136,6 @@ static void set_shard(struct argp_state *state, Options *options, const char *te
 static void apply(struct argp_state *state, Options *options, const Row *row, const char *text)
 {
     void *field = (char *)options + row->field;
-    char *end;
 
     switch (row->effect) {
     case SETS_FLAG:
@@ -140,8 +153,7 @@ static void apply(struct argp_state *state, Options *options, const Row *row, co
                        row->most, text);
         break;
     case SETS_PERCENT:
-        *(double *)field = strtod(text, &end);
-        if (end == text || end[*end == '%'] || !(*(double *)field >= 0 && *(double *)field < 1e9))
+        if (!parse_percent(text, field))
             argp_error(state, "--%s takes a percentage, not '%s'", row->name, text);
         break;
     case SETS_PASSES:
@@ -188,16 +200,23 @@ static void warn_of_ignored_features(Options *options)
             warn_user("the feature '%s' means nothing to mirsim, and is ignored", *feature);
 }
 
+static const char *processor_names(Arena *arena)
+{
+    const char *names = processor_at(0)->name;
+
+    for (u32 i = 1; processor_at(i); i++)
+        names = arena_printf(arena, "%s, %s", names, processor_at(i)->name);
+    return names;
+}
+
 static void check_whole(struct argp_state *state, Options *options, const Command *command)
 {
-    const char *cpu = llc_flag(options->llc.flags, "mcpu") ?: options->cpu, *known = NULL;
+    const char *cpu = llc_flag(options->llc.flags, "mcpu") ?: options->cpu;
 
     if (options->operands.count < command->least_operands || options->operands.count > command->most_operands)
         argp_error(state, "expected %s", *command->operands ? command->operands : "no operands");
-    for (u32 i = 0; processor_at(i); i++)
-        known = known ? arena_printf(&options->arena, "%s, %s", known, processor_at(i)->name) : processor_at(i)->name;
     if (cpu && !processor_find(cpu))
-        argp_error(state, "there is no target '%s'; there are: %s", cpu, known);
+        argp_error(state, "there is no target '%s'; there are: %s", cpu, processor_names(&options->arena));
     if (!cpu && command->options & WITH_BUDGET)
         argp_error(state, "%s needs a target: give --mcpu", command->name);
     const bool has_only_llc = command->options & WITH_LLC && !(command->options & WITH_PASSES);
@@ -238,8 +257,11 @@ static const char *quoted_command(Arena *arena, int argc, char *const *argv)
     for (int i = 0; i < argc; i++) {
         const bool is_plain = *argv[i] && !strpbrk(argv[i], " \t\n'\"\\$`;&|<>()*?[]{}#~!");
         fputs(is_plain ? " " : " '", out);
-        for (const char *at = argv[i]; *at; at++)
-            fprintf(out, *at == '\'' ? "'\\'%c" : "%c", *at);
+        for (const char *at = argv[i]; *at; at++) {
+            if (*at == '\'')
+                fputs("'\\'", out);
+            fputc(*at, out);
+        }
         fputs(is_plain ? "" : "'", out);
     }
     return arena_adopt_stream(arena, out, &buffer);
@@ -283,30 +305,12 @@ static const char *junit_path(int argc, char *const *argv)
     return path;
 }
 
-void options_parse(Options *options, const Command *command, int argc, char **argv)
+/* Returns how many words are mirsim's own. Among those, -mcpu and -mattr may have one dash, as for llc. */
+static int take_llc_flags(Options *options, const Command *command, int argc, char **argv)
 {
-    struct argp_option offered[COUNT(rows) + 1] = {0};
-    u32 count = 0;
+    Arena *arena = &options->arena;
     int own = argc;
 
-    *options = (Options){.vgpr_limit = DEFAULT_VGPR_LIMIT,
-                         .trials = DEFAULT_TRIALS,
-                         .seed = 1,
-                         .threads = processor_count(),
-                         .shard = 1,
-                         .shards = 1,
-                         .database = environment_or("MIRSIM_DB", "mirsim.db"),
-                         .llc_seconds = DEFAULT_LLC_SECONDS,
-                         .step_limit = 1000000000,
-                         .trace_mebibytes = 256,
-                         .cycle_threshold = 2};
-    Arena *arena = &options->arena;
-    options->command_line = quoted_command(arena, argc, argv);
-    for (const Row *row = rows; row < rows + COUNT(rows); row++)
-        if (row->group & command->options)
-            offered[count++] = (struct argp_option){row->name, key_of(row), row->argument, 0, row->help};
-
-    argv[0] = arena_printf(arena, "mirsim %s", command->name);
     for (int i = 1; i < argc; i++) {
         if (options->uses_llc) {
             PUSH(arena, options->llc.flags, argv[i]);
@@ -317,6 +321,33 @@ void options_parse(Options *options, const Command *command, int argc, char **ar
             argv[i] = arena_printf(arena, "-%s", argv[i]);
         }
     }
+    return own;
+}
+
+void options_parse(Options *options, const Command *command, int argc, char **argv)
+{
+    struct argp_option offered[COUNT(rows) + 1] = {0};
+    u32 count = 0;
+
+    *options = (Options){.vgpr_limit = DEFAULT_VGPR_LIMIT,
+                         .trials = DEFAULT_TRIALS,
+                         .seed = 1,
+                         .threads = processor_count(),
+                         .shard = 1,
+                         .shards = 1,
+                         .database = environment_or("MIRSIM_DB", "mirsim.db"),
+                         .llc_seconds = DEFAULT_LLC_SECONDS,
+                         .step_limit = DEFAULT_STEP_LIMIT,
+                         .trace_mebibytes = DEFAULT_TRACE_MEBIBYTES,
+                         .cycle_threshold = DEFAULT_CYCLE_PERCENT};
+    Arena *arena = &options->arena;
+    options->command_line = quoted_command(arena, argc, argv);
+    for (const Row *row = rows; row < rows + COUNT(rows); row++)
+        if (row->group & command->options)
+            offered[count++] = (struct argp_option){row->name, key_of(row), row->argument, 0, row->help};
+
+    argv[0] = arena_printf(arena, "mirsim %s", command->name);
+    const int own = take_llc_flags(options, command, argc, argv);
     const struct argp parser = {count ? offered : NULL, parse_one, command->operands,
                                 arena_printf(arena, "%s.\vExample:\n  %s", command->summary, command->example)};
     argp_err_exit_status = STATUS_ERROR;

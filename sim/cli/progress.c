@@ -16,11 +16,13 @@ Progress progress_begin(u64 steps, u64 seconds)
 
 void progress_show(Progress *progress, double steps, u64 functions)
 {
-    const double elapsed = progress->is_wanted ? seconds_now() - progress->started : 0;
-    const double share = MIN(MAX(steps / progress->steps, progress->seconds > 0 ? elapsed / progress->seconds : 0), 1);
-
+    if (!progress->is_wanted)
+        return;
+    const double elapsed = seconds_now() - progress->started;
     if (elapsed < FIRST_DELAY || (progress->is_visible && elapsed < progress->drawn + REDRAW_DELAY))
         return;
+    const double share_of_time = progress->seconds > 0 ? elapsed / progress->seconds : 0;
+    const double share = MIN(MAX(steps / progress->steps, share_of_time), 1);
     dprintf(STDERR_FILENO, "\r[%-*.*s] %3.0f%%  %llu functions", BAR_WIDTH, (int)(share * (double)BAR_WIDTH),
             "##############################", share * 100, (unsigned long long)functions);
     progress->drawn = elapsed;

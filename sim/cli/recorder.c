@@ -84,6 +84,21 @@ static void add_to_junit(Recorder *recorder, const Result *result)
     free(details);
 }
 
+/* `id` is 0 where it was not stored. */
+static void print_result(const Options *options, const Result *result, i64 id)
+{
+    if (options->json) {
+        json_t *object = result_json(result);
+        json_object_set_new(object, "result_id", id ? json_integer(id) : json_null());
+        print_json_line(stdout, object);
+    } else {
+        show_result(stdout, result, (Style){wants_colour(stdout), options->verbose});
+        if (id && result->counterexample)
+            printf("  to step through it: mirsim replay %" PRId64 "\n", id);
+    }
+    fflush(stdout);
+}
+
 bool recorder_deliver(void *context, const Job *job, const Task *task)
 {
     Recorder *recorder = context;
@@ -107,31 +122,26 @@ bool recorder_deliver(void *context, const Job *job, const Task *task)
         add_to_junit(recorder, &task->result);
     if (options->quiet && task->status == STATUS_OK)
         return true;
-    if (options->json) {
-        json_t *object = result_json(&task->result);
-        json_object_set_new(object, "result_id", id ? json_integer(id) : json_null());
-        print_json_line(stdout, object);
-    } else {
-        show_result(stdout, &task->result, (Style){wants_colour(stdout), options->verbose});
-        if (id && task->result.counterexample)
-            printf("  to step through it: mirsim replay %" PRId64 "\n", id);
-    }
-    fflush(stdout);
+    print_result(options, &task->result, id);
     return true;
 }
 
 static void print_summary(const Recorder *recorder)
 {
+    const char *separator = ":";
     u64 total = 0;
 
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         total += recorder->counts[verdict];
-    printf("%" PRIu64 " function%s in %.1f s", total, total == 1 ? "" : "s", seconds_now() - recorder->started);
-    for (Verdict verdict = 0, shown = 0; verdict < VERDICT_COUNT; verdict++)
-        if (recorder->counts[verdict])
-            printf("%s %" PRIu64 " %s", shown++ ? "," : ":", recorder->counts[verdict], verdict_name(verdict));
+    printf("%" PRIu64 " function%s in %.1f s", total, plural((i64)total), seconds_now() - recorder->started);
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        if (!recorder->counts[verdict])
+            continue;
+        printf("%s %" PRIu64 " %s", separator, recorder->counts[verdict], verdict_name(verdict));
+        separator = ",";
+    }
     if (recorder->errors)
-        printf("; %" PRIu64 " error%s", recorder->errors, recorder->errors == 1 ? "" : "s");
+        printf("; %" PRIu64 " error%s", recorder->errors, plural((i64)recorder->errors));
     if (recorder->empty_files)
         printf("; %" PRIu64 " file%s without functions", recorder->empty_files, plural((i64)recorder->empty_files));
     if (recorder->run && database_ok(&recorder->db)) {

@@ -2,7 +2,6 @@
 #include "isa/mir/read.h"
 #include "sim/cli/show.h"
 #include "sim/cli/tracer.h"
-#include "sim/driver/measure.h"
 #include "traces/store.h"
 
 #include <inttypes.h>
@@ -10,13 +9,16 @@
 static Status step_through(const Options *options, Comparison *comparison, i32 lane)
 {
     const char *standard_output = "-";
+    const bool has_destinations = options->traces.count;
+    Strings destinations = options->traces;
     Tracer tracer;
 
-    if (!tracer_begin(&tracer, options,
-                      options->traces.count || options->json ? options->traces : (Strings){&standard_output, 1, 1},
-                      (Strings){0}))
+    if (!has_destinations && !options->json)
+        destinations = (Strings){&standard_output, 1, 1};
+    if (!tracer_begin(&tracer, options, destinations, (Strings){0}))
         return STATUS_ERROR;
-    tracer.lanes = lane < 0 || options->traces.count ? ~0ULL : 1ULL << lane % (i32)comparison_lanes(comparison);
+    if (lane >= 0 && !has_destinations)
+        tracer.lanes = 1ULL << lane % (i32)comparison_lanes(comparison);
     for (u32 side = 0; side < 2; side++) {
         Timer *timer = timer_new(false);
         Observers observers = {0};
@@ -26,6 +28,15 @@ static Status step_through(const Options *options, Comparison *comparison, i32 l
         timer_free(timer);
     }
     return tracer_end(&tracer) ? STATUS_ALARM : STATUS_ERROR;
+}
+
+static void print_heading(const Judgement *judgement)
+{
+    printf("\nThe stored programs on %s, step by step",
+           judgement->is_replayed ? "the stored values" : "values that were found again");
+    if (judgement->counterexample->lane >= 0)
+        printf(" in lane %d", judgement->counterexample->lane);
+    puts(":");
 }
 
 static Status replay(const Options *options, const StoredResult *stored, Module *const *modules)
@@ -44,11 +55,7 @@ static Status replay(const Options *options, const StoredResult *stored, Module 
     const Judgement judgement = comparison_judge(comparison, &arena);
     if (judgement.counterexample) {
         if (!options->json && !options->traces.count)
-            printf("\nThe stored programs on %s, step by step%s:\n",
-                   judgement.is_replayed ? "the stored values" : "values that were found again",
-                   judgement.counterexample->lane < 0
-                       ? ""
-                       : arena_printf(&arena, " in lane %d", judgement.counterexample->lane));
+            print_heading(&judgement);
         status = step_through(options, comparison, judgement.counterexample->lane);
     } else {
         fprintf(stderr,
@@ -74,9 +81,9 @@ static Status show_and_replay(const Options *options, const StoredResult *stored
     else
         show_result(stdout, result, (Style){wants_colour(stdout)});
     for (u32 side = 0; side < 2; side++) {
-        modules[side] =
-            module_parse(side ? "(stored new code)" : "(stored original)", texts[side], strlen(texts[side]));
-        if (modules[side]->error || !module_set_targets(modules[side], result->mcpu, result->mattr))
+        const InputFile file = {side ? "(stored new code)" : "(stored original)", texts[side], strlen(texts[side])};
+        modules[side] = load_mir(file, (TargetName){result->mcpu, result->mattr});
+        if (modules[side]->error)
             status = report_error(modules[side]->error);
     }
     if (status == STATUS_OK)

@@ -2,20 +2,33 @@
 
 #include "sim/cli/cli.h"
 
-static Status run(const Options *options)
+static Status write_report(const Options *options, Database *db)
 {
     const char *path = options->output ?: "mirsim.html";
-    Database db;
-    Output output = {0};
-    const bool is_written =
-        database_open(&db, options->database, DATABASE_READ) && begin_output(&output, path, options, (Strings){0}) &&
-        report_write(output.stream, &db, options->operands.count ? options->operands.at[0] : NULL) &&
-        end_output(&output);
+    const char *selector = options->operands.count ? options->operands.at[0] : NULL;
+    Output output;
 
-    output_discard(&output);
-    if (is_written && !options->output)
+    if (!begin_output(&output, path, options, (Strings){0}))
+        return STATUS_ERROR;
+    if (!report_write(output.stream, db, selector)) {
+        output_discard(&output);
+        return STATUS_ERROR;
+    }
+    if (!end_output(&output))
+        return STATUS_ERROR;
+    if (!options->output)
         printf("wrote %s\n", path);
-    return close_database(&db, is_written ? STATUS_OK : STATUS_ERROR);
+    return STATUS_OK;
+}
+
+static Status run(const Options *options)
+{
+    Database db;
+    Status status = STATUS_ERROR;
+
+    if (database_open(&db, options->database, DATABASE_READ))
+        status = write_report(options, &db);
+    return close_database(&db, status);
 }
 
 const Command command_report = {"report",

@@ -1,9 +1,10 @@
+#include "isa/mir/pressure.h"
 #include "isa/mir/print.h"
 #include "isa/mir/read.h"
 #include "sim/cli/arguments.h"
+#include "sim/cli/registers.h"
 #include "sim/cli/show.h"
 #include "sim/cli/tracer.h"
-#include "sim/driver/measure.h"
 #include "sim/lower/program.h"
 
 #include <inttypes.h>
@@ -15,44 +16,16 @@ typedef struct {
     json_t *json;
 } Registers;
 
-static json_t *value_json(const Wave *wave, const ObservedWord *words, u32 count, u64 lane)
-{
-    json_t *parts = count > 2 ? json_array() : NULL;
-    u64 value = 0;
-
-    for (u32 i = 0; i < count; i++) {
-        const u32 word = wave_word(wave, words[i].place, lane) & words[i].valid;
-        if (parts)
-            json_array_append_new(parts, json_integer(word));
-        else
-            value |= (u64)word << 32 * i;
-    }
-    return parts ? parts : json_integer((json_int_t)value);
-}
-
 static void keep_registers(void *context, Wave *wave, const Step *step)
 {
     Registers *registers = context;
-    const Event *event = step->event;
     char *buffer;
     size_t size;
 
-    if (event->kind != EVENT_EXIT)
+    if (step->event->kind != EVENT_EXIT)
         return;
-    json_object_clear(registers->json);
-    for (u32 first = 0, end; first < event->words.count; first = end) {
-        const ObservedWord *words = &event->words.at[first];
-        for (end = first + 1; end < event->words.count && event->words.at[end].operand == words->operand;)
-            end++;
-        if (!words->operand)
-            continue;
-        json_t *value = words->place.is_row ? json_array() : value_json(wave, words, end - first, 0);
-        for (u32 lane = 0; words->place.is_row && lane < wave->lanes; lane++)
-            json_array_append_new(value, value_json(wave, words, end - first, lane));
-        json_object_set_new(
-            registers->json,
-            operand_text(registers->arena, program_source(wave->program, step).function, words->operand), value);
-    }
+    json_decref(registers->json);
+    registers->json = registers_json(wave, step);
     FILE *out = open_memstream(&buffer, &size);
     print_registers(out, wave, step, wave_exec(wave));
     registers->text = arena_adopt_stream(registers->arena, out, &buffer);

@@ -8,6 +8,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define BOLD_RED "\033[1;31m"
+#define GREEN "\033[32m"
+#define YELLOW "\033[33m"
+#define PLAIN "\033[0m"
+
 bool wants_colour(FILE *out)
 {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
@@ -26,8 +31,12 @@ const char *shown_name(Arena *arena, const char *name)
 
 static void show_indented(FILE *out, const char *text)
 {
-    for (size_t length; *text; text += length + (text[length] != '\0'))
-        fprintf(out, "    %.*s\n", (int)(length = strcspn(text, "\n")), text);
+    while (*text) {
+        const size_t length = strcspn(text, "\n");
+        fprintf(out, "    %.*s\n", (int)length, text);
+        text += length;
+        skip_prefix(&text, "\n");
+    }
 }
 
 static void show_metrics(FILE *out, const Metrics *before, const Metrics *after)
@@ -73,8 +82,8 @@ static void show_counterexample(FILE *out, const char *json)
 static const char *verdict_colour(const Result *result)
 {
     if (result_is_alarm(result))
-        return "\033[1;31m";
-    return equals(result->verdict, "match") ? "\033[32m" : "\033[33m";
+        return BOLD_RED;
+    return equals(result->verdict, "match") ? GREEN : YELLOW;
 }
 
 static void show_part(FILE *out, const char *before, const char *text, const char *after)
@@ -93,7 +102,7 @@ static void show_heading(FILE *out, const Result *result, Style style)
     show_part(out, "", result->file, ": ");
     show_part(out, "", result->function, " ");
     show_part(out, "(", result->mcpu, "): ");
-    show_part(out, style.has_colour ? verdict_colour(result) : "", result->verdict, style.has_colour ? "\033[0m" : "");
+    show_part(out, style.has_colour ? verdict_colour(result) : "", result->verdict, style.has_colour ? PLAIN : "");
     if (equals(result->verdict, "match"))
         fprintf(out, " in %u trials, which ran %u of %u instructions", result->trials, result->executed,
                 result->executable);
@@ -107,13 +116,18 @@ static void show_heading(FILE *out, const Result *result, Style style)
     fputc('\n', out);
 }
 
-static void show_details(FILE *out, const Result *result, Style style)
+static void show_set_aside(FILE *out, const Result *result)
 {
     for (u32 i = 0; i < result->set_aside_count; i++) {
         const TrialCount *count = &result->set_aside[i];
-        if (style.has_remarks)
-            fprintf(out, "  %u %s: %s\n", count->trials, count->is_voided ? "voided" : "excused", count->reason);
+        fprintf(out, "  %u %s: %s\n", count->trials, count->is_voided ? "voided" : "excused", count->reason);
     }
+}
+
+static void show_details(FILE *out, const Result *result, Style style)
+{
+    if (style.has_remarks)
+        show_set_aside(out, result);
     if (result->counterexample)
         show_counterexample(out, result->counterexample);
     if (result->excerpt) {
@@ -124,7 +138,7 @@ static void show_details(FILE *out, const Result *result, Style style)
         show_metrics(out, &result->before.metrics, &result->after.metrics);
     for (u32 i = 0; i < result->change_count; i++) {
         const PassChange *change = &result->changes[i];
-        fprintf(out, "  %s: %u change%s\n", change->pass, change->changes, change->changes == 1 ? "" : "s");
+        fprintf(out, "  %s: %u change%s\n", change->pass, change->changes, plural(change->changes));
         if (style.has_remarks)
             show_indented(out, change->remarks);
     }

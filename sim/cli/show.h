@@ -8,6 +8,7 @@ typedef struct {
     bool has_colour, has_remarks;
 } Style;
 
+static inline const char *plural(i64 count) { return count == 1 ? "" : "s"; }
 /* A terminal gets colour unless $NO_COLOR is set. */
 bool wants_colour(FILE *out);
 /* As print_name prints it. */

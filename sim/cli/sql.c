@@ -4,6 +4,13 @@
 
 #include <stdlib.h>
 
+static RowFormat row_format(const Options *options)
+{
+    if (options->json)
+        return ROWS_AS_JSON;
+    return options->csv ? ROWS_AS_CSV : ROWS_AS_TABLE;
+}
+
 static Status run(const Options *options)
 {
     const char *query = options->operands.at[0], *failure = NULL;
@@ -14,11 +21,7 @@ static Status run(const Options *options)
     if (failure)
         return fail("cannot read the query: %s", failure);
     if (database_open(&db, options->database, options->may_write ? DATABASE_UPDATE : DATABASE_READ))
-        query_print(stdout, &db, piped ? piped : query,
-                    options->json  ? ROWS_AS_JSON
-                    : options->csv ? ROWS_AS_CSV
-                                   : ROWS_AS_TABLE,
-                    options->may_write);
+        query_print(stdout, &db, piped ?: query, row_format(options), options->may_write);
     if (database_ok(&db) && options->may_write && sqlite3_total_changes(db.handle))
         store_drop_unused_content(&db);
     free(piped);

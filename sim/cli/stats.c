@@ -6,6 +6,9 @@
 
 #include <inttypes.h>
 
+enum { REGISTER_FILES = 3 };
+
+/* Where most registers of one file are live. */
 typedef struct {
     const Inst *inst;
     u32 registers;
@@ -14,7 +17,7 @@ typedef struct {
 
 typedef struct {
     const Liveness *liveness;
-    Peak peaks[3];
+    Peak peaks[REGISTER_FILES];
 } Peaks;
 
 static void note_peaks(void *context, const Inst *inst, Pressure pressure, const u64 *live)
@@ -49,8 +52,11 @@ static void explain_peak(FILE *out, Arena *arena, const Liveness *liveness, Peak
         u32 live = 0;
         for (u32 word = 0; word < words; word++)
             live += bit_test(peak.live, first + word);
-        if (live && counted_file(&function->vregs.at[vreg]) == file)
-            fprintf(out, words == 1 ? " %%%s" : " %%%s(%u of %u)", function->vregs.at[vreg].name, live, words);
+        if (!live || counted_file(&function->vregs.at[vreg]) != file)
+            continue;
+        fprintf(out, " %%%s", function->vregs.at[vreg].name);
+        if (words > 1)
+            fprintf(out, "(%u of %u)", live, words);
     }
     fputc('\n', out);
 }
@@ -58,6 +64,7 @@ static void explain_peak(FILE *out, Arena *arena, const Liveness *liveness, Peak
 static void explain_pressure(FILE *out, Arena *arena, const Function *function)
 {
     static const char *const names[] = {"sgprs", "vgprs", "agprs"};
+    static const u8 files[] = {FILE_SGPR, FILE_VGPR, FILE_AGPR};
     const Liveness liveness = liveness_compute(arena, function);
     Peaks found = {&liveness};
     u32 count;
@@ -68,7 +75,7 @@ static void explain_pressure(FILE *out, Arena *arena, const Function *function)
     pressure_walk(&liveness, note_peaks, &found);
     for (u32 i = 0; i < COUNT(names); i++)
         if (found.peaks[i].inst)
-            explain_peak(out, arena, &liveness, found.peaks[i], (u8)(FILE_SGPR << i), names[i]);
+            explain_peak(out, arena, &liveness, found.peaks[i], files[i], names[i]);
     fputs("  sgprs vgprs agprs  line\n", out);
     EACH_INST(inst, function) {
         fprintf(out, "  %5u %5u %5u %5u  %s\n", at->sgprs, at->vgprs, at->agprs, inst->line,

@@ -1,15 +1,20 @@
 #include "sim/cli/tracer.h"
 
 #include "isa/mir/print.h"
+#include "sim/cli/registers.h"
 #include "traces/store.h"
 
 static bool open_destination(Tracer *tracer, const Options *options, const char *destination, Strings inputs)
 {
+    const bool is_database = equals(destination, "db");
     Output *output = ends_with(destination, ".json") ? &tracer->timeline : &tracer->text;
+    const bool is_taken = is_database ? tracer->db.handle != NULL : output->stream != NULL;
 
-    if (equals(destination, "db") ? tracer->db.handle != NULL : output->stream != NULL)
-        return !fail("--trace takes one destination of each kind");
-    if (!equals(destination, "db"))
+    if (is_taken) {
+        fail("--trace takes one destination of each kind");
+        return false;
+    }
+    if (!is_database)
         return begin_output(output, destination, options, inputs);
     if (database_open(&tracer->db, options->database, DATABASE_CREATE))
         tracer->trace.run =
@@ -45,56 +50,6 @@ bool tracer_end(Tracer *tracer)
     const bool has_text = !tracer->text.stream || end_output(&tracer->text),
                has_timeline = !tracer->timeline.stream || end_output(&tracer->timeline);
     return close_database(&tracer->db, STATUS_OK) == STATUS_OK && has_text && has_timeline;
-}
-
-static u32 word_in_lane(const Wave *wave, const ObservedWord *word, u64 lane)
-{
-    return wave_word(wave, word->place, lane) & word->valid;
-}
-
-static void print_value(FILE *out, const Wave *wave, const ObservedWord *words, u32 count, u64 lane)
-{
-    fputs("0x", out);
-    for (u32 i = count; i--;)
-        fprintf(out, i + 1 == count ? "%x" : "%08x", word_in_lane(wave, &words[i], lane));
-}
-
-static void print_register(FILE *out, const Wave *wave, const ObservedWord *words, u32 count, u64 lanes)
-{
-    const u64 first = lanes ? (u64)__builtin_ctzll(lanes) : 0;
-    bool is_uniform = true;
-
-    EACH_BIT(lane, lanes)
-        for (u32 i = 0; i < count; i++)
-            is_uniform &= word_in_lane(wave, &words[i], lane) == word_in_lane(wave, &words[i], first);
-    if (is_uniform) {
-        print_value(out, wave, words, count, first);
-        return;
-    }
-    EACH_BIT(lane, lanes) {
-        fprintf(out, "%s%u:", lane == first ? "[" : " ", (u32)lane);
-        print_value(out, wave, words, count, lane);
-    }
-    fputc(']', out);
-}
-
-void print_registers(FILE *out, const Wave *wave, const Step *step, u64 lanes)
-{
-    const Event *event = step->event;
-    const char *separator = "";
-
-    for (u32 first = 0, end; first < event->words.count; first = end) {
-        const ObservedWord *words = &event->words.at[first];
-        for (end = first + 1; end < event->words.count && event->words.at[end].operand == words->operand;)
-            end++;
-        if (!words->operand || (words->place.is_row && !lanes))
-            continue;
-        fputs(separator, out);
-        operand_print_name(out, program_source(wave->program, step).function, words->operand);
-        fputc('=', out);
-        print_register(out, wave, words, end - first, lanes);
-        separator = " ";
-    }
 }
 
 static void on_instruction(void *context, const Wave *wave, const Step *retire)

@@ -19,6 +19,3 @@ bool tracer_begin(Tracer *tracer, const Options *options, Strings destinations, 
 bool tracer_end(Tracer *tracer);
 /* The timer, and after it the tracer. */
 void tracer_observe(Tracer *tracer, Timer *timer, Observers *observers);
-
-/* Prints "name=value" for each of the event's registers, in the given lanes. */
-void print_registers(FILE *out, const Wave *wave, const Step *step, u64 lanes);

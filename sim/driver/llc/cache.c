@@ -231,8 +231,10 @@ LlcPipeline llc_pipeline(LlcCache *c)
 #define SELECTOR_FLAGS PIPELINE_FLAGS "O O0 O1 O2 O3 global-isel global-isel-abort fast-isel enable-new-pm"
 #define TRANSLATE "-global-isel -global-isel-abort=0 -stop-after=irtranslator"
 
+enum { BEFORE_IR_PASSES };
+
 static const Recipe references[] = {
-    {"irtranslator", SELECTOR_FLAGS, TRANSLATE " -start-before=irtranslator"},
+    [BEFORE_IR_PASSES] = {"irtranslator", SELECTOR_FLAGS, TRANSLATE " -start-before=irtranslator"},
     {"irtranslator at -O0", SELECTOR_FLAGS, TRANSLATE " -O0"},
     {"finalize-isel", PIPELINE_FLAGS, "-stop-after=finalize-isel"},
 };
@@ -244,7 +246,7 @@ Snapshot llc_reference(LlcCache *c, u32 index, const char **name)
     *name = c->source ? NULL : references[index].name;
     if (c->source)
         return (Snapshot){c->source};
-    if (!index && has_lds_variables(c))
+    if (index == BEFORE_IR_PASSES && has_lds_variables(c))
         return (Snapshot){.failure = {LLC_GAVE_NOTHING, "the module has LDS variables"}};
     return cached(c, references[index], FOR_REFERENCE);
 }

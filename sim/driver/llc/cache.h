@@ -1,6 +1,7 @@
 /* One input under the user's llc, at any stage. Every stage is compiled from that input, never from llc's own MIR. */
 #pragma once
 
+#include "sim/driver/llc/failure.h"
 #include "sim/driver/llc/pipeline.h"
 
 #include <pthread.h>

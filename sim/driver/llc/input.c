@@ -84,10 +84,12 @@ static bool has_run_line_for_another(const char *text, const Processor *chosen)
     Arena scratch = {0};
     bool has_another = false;
 
-    for (const char *at = strstr(text, "RUN:"); at && !has_another; at = strstr(at + 1, "RUN:")) {
+    for (const char *at = strstr(text, "RUN:"); at; at = strstr(at + 1, "RUN:")) {
         const char *line = arena_text(&scratch, at, strcspn(at, "\r\n"));
         const char *cpu = llc_flag(split_text(&scratch, line, " \t"), "mcpu");
         has_another = cpu ? !equals(cpu, chosen->name) : strstr(line, " llc ") && !ends_with(line, "\\");
+        if (has_another)
+            break;
     }
     arena_free(&scratch);
     return has_another;
@@ -155,9 +157,16 @@ static void choose_target(Arena *arena, LlcInput *input)
         add_flag(arena, llc, "mtriple", has_graphics(input) ? "amdgcn--" : "amdgcn-amd-amdhsa");
 }
 
+/* llc refuses one. */
+static size_t byte_order_mark_length(const char *text, size_t length)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return length >= strlen(mark) && !memcmp(text, mark, strlen(mark)) ? strlen(mark) : 0;
+}
+
 LlcInput input_read(Arena *arena, const Llc *llc, const char *path, const char *text, size_t length)
 {
-    const size_t mark = length >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0; /* llc refuses a byte order mark */
+    const size_t mark = byte_order_mark_length(text, length);
     LlcInput input = {*llc, path, arena_text(arena, text + mark, length - mark)};
     const char *binary = binary_content(input.text, length - mark);
 

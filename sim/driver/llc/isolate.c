@@ -100,7 +100,8 @@ LlcFailure isolate(Arena *arena, Strings functions, LlcFailure whole, Attempt *a
             whole.kind = LLC_REFUSED;
         return whole;
     }
-    for (LlcFailure last = whole;;) {
+    LlcFailure last = whole;
+    for (;;) {
         const LlcFailure failure = try_range(&search, 0, functions.count);
         if (!failure.kind)
             break;

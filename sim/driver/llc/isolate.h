@@ -1,7 +1,7 @@
 /* Finds the functions that make llc fail on a module, so that the others can be compiled without them. */
 #pragma once
 
-#include "sim/driver/llc/invoke.h"
+#include "sim/driver/llc/failure.h"
 
 /* Compiles the module with only the functions that are kept. */
 typedef LlcFailure Attempt(void *context, const bool *is_kept);

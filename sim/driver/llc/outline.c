@@ -34,11 +34,14 @@ static Token token_at(const char *text)
         at++;
     if (*at == '"') {
         at = strchrnul(at + 1, '"');
-        return (Token){start, at + (*at != '\0')};
+        skip_prefix(&at, "\"");
+        return (Token){start, at};
     }
     while (is_word_character(*at))
         at++;
-    return (Token){start, at + (at == start && *at)};
+    if (at == start && *at)
+        at++;
+    return (Token){start, at};
 }
 
 /* `words` has a space on both sides of each. */

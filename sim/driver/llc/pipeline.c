@@ -12,8 +12,8 @@ const char *llc_default_stop(Strings flags)
     return "-stop-after=branch-relaxation";
 }
 
-/* These change no code, and llc adds most of them on demand, where it cannot stop. */
-static bool only_looks(const char *pass)
+/* Analyses and printers. llc adds most of them on demand, where it cannot stop. */
+static bool changes_nothing(const char *pass)
 {
     static const char *const names[] = {"machineverifier",      "verify",        "print",      "require",
                                         "invalidate",           "slotindexes",   "livestacks", "liveintervals",
@@ -37,13 +37,15 @@ static LlcPipeline listed_passes(Arena *arena, const char *flag, const char *lis
         at += strlen(name);
         if (*at == '<')
             at = strchrnul(at, '>');
-        at += *at == '>';
+        skip_prefix(&at, ">");
         if (*at == '(')
             closing = arena_printf(arena, "%s)", closing);
-        else if (*name && !only_looks(name))
+        else if (*name && !changes_nothing(name))
             PUSH(arena, pipeline, {name, arena_printf(arena, "-%s=%.*s%s", flag, (int)(at - list), list, closing)});
-        closing += *at == ')' && *closing;
-        at += *at != '\0';
+        if (*at == ')' && *closing)
+            closing++;
+        if (*at)
+            at++;
     }
     return pipeline;
 }
@@ -108,7 +110,7 @@ LlcPipeline llc_list_passes(Arena *arena, const LlcInput *input)
             instance += equals(names.at[earlier], name);
         if (is_meant(llc_flag(flags, "start-before"), name, instance))
             pipeline.count = 0;
-        if (!only_looks(name))
+        if (!changes_nothing(name))
             PUSH(arena, pipeline, {name, arena_printf(arena, "-stop-after=%s,%u", name, instance)});
         if (is_meant(llc_flag(flags, "start-after"), name, instance))
             pipeline.count = 0;

@@ -17,6 +17,9 @@
 enum {
     LIFELINE_FD = 63,    /* above those that scripts use */
     QUIET_MS = 1000,     /* the longest single wait */
+    FIRST_PAUSE_US = 50, /* between looks at a child that has closed its output */
+    LONGEST_PAUSE_US = 10000,
+    CHUNK_BYTES = 1 << 16,
     SHELL_SIGNALS = 128, /* a shell's status for a command that a signal ended is this plus the signal */
 };
 
@@ -56,9 +59,10 @@ typedef enum { EXITED, TIMED_OUT, PRINTED_TOO_MUCH } Ending;
 static Ending collect(Child *child, FILE *const *streams)
 {
     struct pollfd open[2] = {{child->output, POLLIN}, {child->errors, POLLIN}};
-    char chunk[1 << 16];
+    char chunk[CHUNK_BYTES];
+    size_t total = 0;
 
-    for (size_t total = 0; open[0].fd >= 0 || open[1].fd >= 0;) {
+    while (open[0].fd >= 0 || open[1].fd >= 0) {
         if (!has_time(child))
             return TIMED_OUT;
         if (total > MIR_MAX_BYTES)
@@ -69,14 +73,16 @@ static Ending collect(Child *child, FILE *const *streams)
         if (!ready && had_exited)
             return EXITED;
         for (u32 i = 0; i < 2; i++) {
-            const ssize_t got = ready > 0 && open[i].revents ? read(open[i].fd, chunk, sizeof chunk) : -1;
+            if (ready <= 0 || !open[i].revents)
+                continue;
+            const ssize_t got = read(open[i].fd, chunk, sizeof chunk);
             if (got > 0)
                 total += fwrite(chunk, 1, (size_t)got, streams[i]);
             else if (!got)
                 open[i].fd = -1;
         }
     }
-    for (useconds_t pause = 50; !has_exited(child); pause = MIN(pause * 2, 10000U)) {
+    for (useconds_t pause = FIRST_PAUSE_US; !has_exited(child); pause = MIN(pause * 2, (useconds_t)LONGEST_PAUSE_US)) {
         if (!has_time(child))
             return TIMED_OUT;
         usleep(pause);
@@ -94,7 +100,7 @@ static int spawn(pid_t *child, Arena *arena, Strings words, const int *streams, 
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < 3; i++)
+    for (int i = STDIN_FILENO; i <= STDERR_FILENO; i++)
         posix_spawn_file_actions_adddup2(&actions, streams[i], i);
     posix_spawn_file_actions_adddup2(&actions, lifeline, LIFELINE_FD);
     const int failure = posix_spawnp(child, words.at[0], &actions, &attributes, argv, environ);
