@@ -1,7 +1,6 @@
-/* What lowering must know of a function before it starts: which registers differ by lane, which can share slots,
- * which are computed for the whole wave, and where SCC matters. */
+#include "sim/lower/analysis.h"
+
 #include "isa/mir/query.h"
-#include "sim/lower/lower.h"
 
 #define EACH_VIRTUAL(operand, inst) \
     EACH_OPERAND(operand, inst) \

@@ -1,218 +1,23 @@
 /* Walks a function and those that it calls, block by block, and has each instruction lowered. */
 #include "sim/lower/program.h"
+
 #include "isa/mir/convention.h"
 #include "isa/mir/query.h"
-#include "sim/lower/lower.h"
+#include "sim/lower/analysis.h"
+#include "sim/lower/build/emit.h"
+#include "sim/lower/build/masks.h"
+#include "sim/lower/build/registers.h"
+#include "sim/lower/control/calls.h"
+#include "sim/lower/control/events.h"
+#include "sim/lower/control/exits.h"
+#include "sim/lower/control/frame.h"
+#include "sim/lower/control/phis.h"
+#include "sim/lower/control/schedule.h"
+#include "sim/lower/control/structured.h"
+#include "sim/lower/float/fast_math.h"
+#include "sim/lower/lowerings.h"
 
-enum { SPARE_ROWS = 8, MOST_STEPS = 1 << 25, USUAL_STEPS = 6 /* for an instruction */ };
-
-static void lower_unknown(Lower *l, const Inst *inst) { unsupported(l, "%s", inst->opcode->name); }
-
-typedef struct {
-    Lowering *lower;
-    u32 argument;
-} Row;
-
-static const Row lowerings[] = {
-#define VALU(...) {lower_valu},
-#define SALU(...) {lower_salu},
-#define VMEM(...) {lower_vmem},
-#define DS(...) {lower_ds},
-#define SMEM(...) {lower_smem},
-#define MATRIX(...) {lower_matrix},
-#define SPECIAL(name, operands, feature, cost, traits, lowering, ...) {lower_##lowering, __VA_ARGS__},
-#define GENERIC(name, traits, lowering, argument) {lower_##lowering, argument},
-#include "isa/operations.def"
-    {lower_unknown},
-};
-
-static const Row intrinsic_lowerings[] = {
-#define ALU(...) {lower_alu_intrinsic},
-#define BUFFER(...) {lower_buffer_intrinsic},
-#define INTRINSIC(id, name, traits, lowering, ...) {lower_##lowering, __VA_ARGS__},
-#include "isa/intrinsics.def"
-    {lower_unsupported},
-};
-
-LaneId float_lane(OperationId id) { return lowerings[id].argument; }
-
-LaneId arithmetic_lane(const Inst *inst)
-{
-    const OperationId id = inst->opcode->id;
-
-    if (lowerings[id].lower == lower_valu)
-        return valu_lane(id);
-    return lowerings[id].lower == lower_float ? float_lane(id) : LANE_none;
-}
-
-static void lower_by(Lower *l, const Inst *inst, Row row)
-{
-    l->inst = inst;
-    l->argument = row.argument;
-    row.lower(l, inst);
-}
-
-void lower_instruction(Lower *l, const Inst *inst)
-{
-    lower_by(l, inst, inst->opcode->dual[0] ? (Row){lower_dual} : lowerings[inst->opcode->id]);
-}
-
-void lower_intrinsic(Lower *l, const Inst *inst)
-{
-    const Intrinsic *intrinsic = inst_intrinsic(inst);
-    lower_by(l, inst, intrinsic_lowerings[intrinsic ? intrinsic->id : INTRINSIC_UNKNOWN]);
-}
-
-void lower_unsupported(Lower *l, const Inst *inst) { unsupported(l, "%s", inst_name(inst)); }
-
-Label new_label(Lower *l) { return l->program->label_count++; }
-
-/* Within an instruction, a label counts as the start of the next. */
-void place_label(Lower *l, Label label)
-{
-    commit_writes(l);
-    Step *step = emit_step(l, STEP_LABEL);
-    step->label = label;
-    step->serial++;
-}
-
-Routine *routine_for(Lower *l, const Function *function)
-{
-    Routine *routine = names_get(&l->routine_by_name, function->name);
-
-    if (routine)
-        return routine;
-    routine = NEW(l->arena, Routine, 1);
-    routine->function = function;
-    routine->callee.entry = new_label(l);
-    routine->first_block = l->program->label_count;
-    l->program->label_count += function->blocks.count;
-    PUSH(&l->scratch, l->routines, routine);
-    names_add(&l->scratch, &l->routine_by_name, function->name, strlen(function->name), routine);
-    return routine;
-}
-
-static void begin_steps(Lower *l, const Inst *inst)
-{
-    const Register *result = inst && inst->results ? register_of(l, inst->operands) : NULL;
-
-    l->inst = inst;
-    l->exec = result && result->is_whole_wave ? SLOT_ALL : SLOT_EXEC;
-    memset(l->temps_used, 0, sizeof l->temps_used);
-}
-
-static void end_steps(Lower *l, u32 first_step)
-{
-    if (l->program->steps.count > MOST_STEPS)
-        unsupported(l, "a function of more than %d steps", MOST_STEPS);
-    if (l->unsupported) {
-        l->program->steps.count = first_step;
-        l->writes.count = 0;
-        stop_wave(l, STEP_UNSUPPORTED)->text = l->unsupported;
-        l->unsupported = NULL;
-    }
-    commit_writes(l);
-}
-
-/* Of truth values, a generic PHI carries each lane's own, whatever the bank. */
-static bool carries_lane_bits(const Lower *l, const Inst *phi)
-{
-    return register_of(l, phi->operands)->is_lane_bool ||
-           (inst_is_generic(phi) && register_of(l, phi->operands)->is_mask);
-}
-
-/* As after PHI elimination, each predecessor leaves the value in a register of the PHI's own. */
-static Wide incoming_register(Lower *l, const Inst *phi)
-{
-    Register *reg = register_of(l, phi->operands);
-    const bool is_bit = carries_lane_bits(l, phi), is_row = reg->is_row || is_bit;
-    const Wide value = wide_zero(l, is_bit ? 32 : reg->words * 32);
-
-    if (!reg->incoming) {
-        reg->incoming = NEW(&l->scratch, u32, reg->words);
-        for (u32 i = 0; i < words_for(value.bits); i++) {
-            reg->incoming[i] = new_slots(l, is_row ? ROW : SCALAR, 1);
-            PUSH(l->arena, l->program->undefined_places, {reg->incoming[i], is_row});
-        }
-    }
-    for (u32 i = 0; i < words_for(value.bits); i++)
-        value.words[i] = value_at((Place){reg->incoming[i], is_row});
-    return value;
-}
-
-static bool defined_by_terminator(const Lower *l, const Operand *operand)
-{
-    const Register *reg = register_of(l, operand);
-    return reg && reg->def && reg->def->block == l->block && reg->def->opcode->traits & TERMINATOR;
-}
-
-#define EACH_PHI(phi, block) \
-    for (const Inst *phi = (block)->first; phi && (inst_is_phi(phi) || phi->opcode->traits & META); phi = phi->next) \
-        if (inst_is_phi(phi) && phi->count && phi->operands[0].kind == OPERAND_VIRTUAL)
-
-void feed_phis(Lower *l, bool from_terminators)
-{
-    const Indexes successors = block_successors(&l->scratch, l->function, l->block);
-    const Inst *inst = l->inst;
-
-    commit_writes(l);
-    EACH(successor, successors) {
-        const u32 visit = l->block->index * 2 + from_terminators + 1;
-        if (l->routine->fed_by[*successor] == visit)
-            continue;
-        l->routine->fed_by[*successor] = visit;
-        EACH_PHI(phi, l->function->blocks.at[*successor]) {
-            for (const Operand *source = phi->operands + 1; source + 1 < phi->operands + phi->count; source += 2) {
-                if (source[1].index != l->block->index || defined_by_terminator(l, source) != from_terminators)
-                    continue;
-                const Register *reg = register_of(l, phi->operands);
-                const Wide to = incoming_register(l, phi);
-                l->inst = phi;
-                l->exec = reg->is_whole_wave ? SLOT_ALL : SLOT_EXEC;
-                const Wide from = carries_lane_bits(l, phi) ? wide(l, read_lane_bits(l, source), 32)
-                                  : reg->is_mask            ? wide(l, read_mask(l, source), 64)
-                                  : inst_is_generic(phi)    ? read_generic(l, source)
-                                                            : read_bits(l, source);
-                for (u32 i = 0; i < words_for(to.bits); i++)
-                    queue_write(l, to.words[i], word_of(from, i));
-                commit_writes(l);
-            }
-        }
-    }
-    l->inst = inst;
-    l->exec = SLOT_EXEC;
-}
-
-static bool restores_exec(const Block *block)
-{
-    for (const Inst *inst = block->first; inst; inst = inst->next) {
-        if (restored_mask(inst))
-            return true;
-        if (inst_writes_exec(inst))
-            return starts_with(inst->opcode->name, "S_OR_") && !(inst->opcode->traits & TERMINATOR);
-    }
-    return false;
-}
-
-static void take_phis(Lower *l, const Block *block)
-{
-    /* Where lanes rejoin, those that are still off have their values waiting too. */
-    const bool rejoins = block->first && inst_is_phi(block->first) && restores_exec(block);
-
-    EACH_PHI(phi, block) {
-        begin_steps(l, phi);
-        l->exec = rejoins ? SLOT_ALL : l->exec;
-        const Wide value = incoming_register(l, phi);
-        if (register_of(l, phi->operands)->is_mask && carries_lane_bits(l, phi))
-            write_generic(l, phi->operands, value);
-        else
-            write_bits(
-                l, phi->operands,
-                (Wide){value.words, MIN(value.bits, MAX(operand_bits(l->function, phi->operands),
-                                                        l->target.lanes * register_of(l, phi->operands)->is_mask))});
-        commit_writes(l);
-    }
-}
+enum { SPARE_ROWS = 8, USUAL_STEPS = 6 /* for an instruction */ };
 
 static void retire(Lower *l, const Inst *inst)
 {

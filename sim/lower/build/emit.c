@@ -1,8 +1,11 @@
-/* Appends steps, hands out slots, and lands an instruction's writes. */
-#include "sim/lower/lower.h"
+#include "sim/lower/build/emit.h"
+
+#include "sim/lower/build/masks.h"
+#include "sim/lower/build/registers.h"
 
 enum {
     SCALARS_AT_A_TIME = 16, /* which keeps rows on cache lines */
+    MOST_STEPS = 1 << 25,
     MOST_CONSTANT_ROWS = 512,
     MOST_WRITES_COMPARED = 96, /* past that, the search for overlaps among them would take too long */
 };
@@ -278,4 +281,44 @@ void commit_writes(Lower *l)
             if (write->to.shape[0] == shape)
                 emit_move(l, write->to, write->from, write->mask)->is_unread = write->is_unread;
     l->writes.count = l->last_spread.scalar = 0;
+}
+
+void assign(Lower *l, Val to, Val from)
+{
+    queue_write(l, low(to), low(from));
+    if (to.shape[1])
+        queue_write(l, high(to), high(from));
+}
+
+Label new_label(Lower *l) { return l->program->label_count++; }
+
+/* Within an instruction, a label counts as the start of the next. */
+void place_label(Lower *l, Label label)
+{
+    commit_writes(l);
+    Step *step = emit_step(l, STEP_LABEL);
+    step->label = label;
+    step->serial++;
+}
+
+void begin_steps(Lower *l, const Inst *inst)
+{
+    const Register *result = inst && inst->results ? register_of(l, inst->operands) : NULL;
+
+    l->inst = inst;
+    l->exec = result && result->is_whole_wave ? SLOT_ALL : SLOT_EXEC;
+    memset(l->temps_used, 0, sizeof l->temps_used);
+}
+
+void end_steps(Lower *l, u32 first_step)
+{
+    if (l->program->steps.count > MOST_STEPS)
+        unsupported(l, "a function of more than %d steps", MOST_STEPS);
+    if (l->unsupported) {
+        l->program->steps.count = first_step;
+        l->writes.count = 0;
+        stop_wave(l, STEP_UNSUPPORTED)->text = l->unsupported;
+        l->unsupported = NULL;
+    }
+    commit_writes(l);
 }

@@ -1,5 +1,7 @@
-/* Lane masks, and the steps that carry values between lanes and scalars. */
-#include "sim/lower/lower.h"
+#include "sim/lower/build/masks.h"
+
+#include "sim/lower/build/emit.h"
+#include "sim/lower/build/freedoms.h"
 
 Val mask_at(const Lower *l, u32 slot)
 {

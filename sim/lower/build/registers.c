@@ -1,7 +1,12 @@
-/* Reads and writes operands, giving registers their slots on first use. */
+#include "sim/lower/build/registers.h"
+
 #include "isa/mir/print.h"
 #include "isa/mir/query.h"
-#include "sim/lower/operations.h"
+#include "sim/lower/build/emit.h"
+#include "sim/lower/build/freedoms.h"
+#include "sim/lower/build/masks.h"
+#include "sim/lower/build/symbols.h"
+#include "sim/lower/build/wide.h"
 
 static const Operand *missing_operand(Lower *l)
 {
@@ -181,6 +186,15 @@ static Wide read_physical(Lower *l, PhysReg reg)
     return reg.bits == 16 ? wide_slice(l, whole, reg.offset, 16) : whole;
 }
 
+static Val frame_address(Lower *l, u32 object)
+{
+    const Routine *routine = l->routine;
+    const Val base = l->function->stack.at[object].is_fixed ? routine->entry_stack : routine->frame;
+
+    /* The step is there even for a constant, so that trace_origins can see where the address came from. */
+    return emit(l, LANE_frame_address, base, constant((u32)routine->object_offsets[object]), NOTHING, object);
+}
+
 Wide read_bits(Lower *l, const Operand *operand)
 {
     switch (operand->kind) {
@@ -308,4 +322,16 @@ void write_generic(Lower *l, const Operand *operand, Wide value)
     /* Lanes that have left a loop keep the bit that they left with. */
     const Val kept = mask_op(l, LANE_andn2, narrow(read_bits(l, operand)), exec_mask(l));
     write_value(l, operand, mask_op(l, LANE_or, kept, mask_of_lanes(l, word_of(value, 0))));
+}
+
+Val launch_value(Lower *l, Argument argument)
+{
+    LaunchValue *value = &l->program->launch_values[argument];
+    const bool is_row = argument >= ARG_ITEM_X && argument <= ARG_ITEM_Z,
+               is_pair = argument <= ARG_DISPATCH_ID || argument == ARG_IMPLICIT_PTR;
+
+    for (u32 i = 0; !value->is_used && i < (is_pair ? 2U : 1U); i++)
+        value->place[i] = (Place){new_slots(l, is_row ? ROW : SCALAR, 1), is_row};
+    value->is_used = true;
+    return pair(value_at(value->place[0]), is_pair ? value_at(value->place[1]) : NOTHING);
 }

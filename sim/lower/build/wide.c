@@ -1,5 +1,6 @@
-/* Integers of any width, built from 32- and 64-bit lane functions. */
-#include "sim/lower/lower.h"
+#include "sim/lower/build/wide.h"
+
+#include "sim/lower/build/emit.h"
 
 #define EACH_WORD(i, value) for (u32 i = 0; i < words_for((value).bits); i++)
 

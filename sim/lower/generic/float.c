@@ -1,5 +1,12 @@
-/* Generic floating-point opcodes, one element at a time. */
-#include "sim/lower/operations.h"
+#include "sim/lower/generic/float.h"
+
+#include "sim/lower/build/emit.h"
+#include "sim/lower/build/freedoms.h"
+#include "sim/lower/build/wide.h"
+#include "sim/lower/float/arithmetic.h"
+#include "sim/lower/float/mode.h"
+#include "sim/lower/generic/elements.h"
+#include "sim/lower/lowerings.h"
 
 static bool is_float_size(Lower *l, u32 bits)
 {

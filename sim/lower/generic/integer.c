@@ -1,5 +1,14 @@
-/* Generic integer opcodes, one element at a time and at any width. */
-#include "sim/lower/operations.h"
+#include "sim/lower/generic/integer.h"
+
+#include "sim/lower/build/emit.h"
+#include "sim/lower/build/freedoms.h"
+#include "sim/lower/build/masks.h"
+#include "sim/lower/build/registers.h"
+#include "sim/lower/build/wide.h"
+#include "sim/lower/float/mode.h"
+#include "sim/lower/generic/elements.h"
+#include "sim/lower/generic/float.h"
+#include "sim/lower/lowerings.h"
 
 static Wide number(Lower *l, u64 value, u32 bits) { return wide(l, constant(value), bits); }
 static Wide truth(Lower *l, Val condition) { return (Wide){arena_copy(&l->scratch, &condition, sizeof condition), 1}; }

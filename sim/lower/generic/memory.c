@@ -1,6 +1,13 @@
 /* Generic loads, stores, atomics and block moves, and the buffer intrinsics. */
-#include "isa/mir/query.h"
-#include "sim/lower/lower.h"
+#include "sim/lower/build/emit.h"
+#include "sim/lower/build/freedoms.h"
+#include "sim/lower/build/masks.h"
+#include "sim/lower/build/registers.h"
+#include "sim/lower/build/wide.h"
+#include "sim/lower/lowerings.h"
+#include "sim/lower/memory/access.h"
+#include "sim/lower/memory/buffer.h"
+#include "sim/lower/memory/formats.h"
 
 static const MemoryOperand *memory_operand(Lower *l)
 {

@@ -1,5 +1,9 @@
 /* Pseudos that only earlier releases have. */
-#include "sim/lower/lower.h"
+#include "sim/lower/build/emit.h"
+#include "sim/lower/build/registers.h"
+#include "sim/lower/build/wide.h"
+#include "sim/lower/float/mode.h"
+#include "sim/lower/lowerings.h"
 
 enum { TOWARD_POSITIVE = 1, TOWARD_NEGATIVE = 2 }; /* as in the MODE register */
 

@@ -1,113 +1,17 @@
 /* Vector ALU rows in all their forms: modifiers, SDWA, DPP, 16-bit halves, packed pairs and dual issue. */
 #include "isa/mir/query.h"
-#include "sim/lower/operations.h"
+#include "sim/lower/build/emit.h"
+#include "sim/lower/build/freedoms.h"
+#include "sim/lower/build/masks.h"
+#include "sim/lower/build/registers.h"
+#include "sim/lower/build/wide.h"
+#include "sim/lower/float/arithmetic.h"
+#include "sim/lower/float/mode.h"
+#include "sim/lower/lowerings.h"
+#include "sim/lower/machine/compute.h"
+#include "sim/lower/machine/cross_lane.h"
 
 enum { SELECT_DWORD = 6, UNUSED_SIGN_EXTEND = 1, UNUSED_PRESERVE = 2 };
-
-static const struct {
-    u16 lane, k;
-} semantics[] = {
-#define VALU(name, d, a, b, c, feature, cost, traits, lane, k) [OP_##name] = {LANE_##lane, k},
-#include "isa/valu.def"
-#undef VALU
-};
-
-LaneId valu_lane(OperationId id) { return semantics[id].lane; }
-
-static bool follows_ieee_mode(LaneId lane) { return lane >= LANE_min_f16 && lane <= LANE_med3_f64; }
-
-static Val carry_of(Lower *l, LaneId lane, const Val *sources)
-{
-    switch (lane) {
-    case LANE_add:
-    case LANE_add3:
-        return OP3(add_carry, sources[0], sources[1], sources[2]);
-    case LANE_sub:
-    case LANE_sub3:
-        return OP3(sub_borrow, sources[0], sources[1], sources[2]);
-    case LANE_mad_u64:
-        return OP3(mad_u64_carry, sources[0], sources[1], sources[2]);
-    case LANE_mad_i64:
-        return OP3(mad_i64_carry, sources[0], sources[1], sources[2]);
-    default:
-        return emit(l, lane + (LANE_div_scaled_f16 - LANE_div_scale_f16), sources[0], sources[1], sources[2], 0);
-    }
-}
-
-static bool is_float_dot(LaneId lane) { return lane >= LANE_dot2_f32_f16 && lane <= LANE_dot2_bf16_bf16; }
-
-/* Whatever MODE says, gfx90a takes denormal halves for zeros (LLVM pull request 205101), and gfx11 does so with bf16
- * (RDNA3 ISA, 7.2.4; ROCm's rocm-systems issue 12056). */
-static bool flushes_factors(const Lower *l, const Operation *row)
-{
-    if (row->sources[0] == T_V2BF16)
-        return target_has(l->target, HAS_GFX11);
-    return target_has(l->target, HAS_GFX90A) && !target_has(l->target, HAS_GFX940);
-}
-
-/* The clamp bit of a pair of floats. gfx10.3 ignores that of V_CVT_PKRTZ_F16_F32 (LLVM issue 60591). */
-static bool clamps_pair(const Lower *l, LaneId lane)
-{
-    if (lane == LANE_pkrtz)
-        return !target_has(l->target, HAS_GFX10) || target_has(l->target, HAS_GFX11);
-    return lane == LANE_pk_f16_f32 || lane == LANE_pk_bf16_f32;
-}
-
-/* Pairs of halves follow MODE as single ones do, which LLVM's isCanonicalized and PackB32Pat count on. */
-static Val with_halves_flushed(Lower *l, Val halves)
-{
-    const u32 keeps_outputs = MODE_DENORM_F64 + 1;
-
-    if (!l->routine->writes_mode && mode_bit(l, keeps_outputs))
-        return halves;
-    const Val mode = mode_bits(l), lo = emit(l, LANE_flush_f16, halves, mode, NOTHING, keeps_outputs);
-    return OP2(pack, lo, emit(l, LANE_flush_f16, OP2(lshr, halves, constant(16)), mode, NOTHING, keeps_outputs));
-}
-
-Val compute_row(Lower *l, Computation computation)
-{
-    const Operation *row = operation(computation.id);
-    const LaneId lane = semantics[computation.id].lane;
-    const bool reversed = row->traits & REVERSED, adds = lane == LANE_add || lane == LANE_add3,
-               subtracts = lane == LANE_sub || lane == LANE_sub3;
-    const bool unflushed = (lane >= LANE_div_scale_f16 && lane <= LANE_div_scale_f64) ||
-                           (follows_ieee_mode(lane) && !target_has(l->target, HAS_GFX9));
-    Val sources[] = {computation.sources[reversed], computation.sources[!reversed],
-                     lane == LANE_mbcnt_lo || lane == LANE_mbcnt_hi ? lane_ids(l) : computation.sources[2]};
-    u32 k = semantics[computation.id].k | computation.k;
-    const Traits traits = row->traits | (unflushed ? KEEPS_DENORMALS : 0);
-
-    if (follows_ieee_mode(lane))
-        k = mode_bit(l, MODE_IEEE);
-    else if (computation.clamps && !type_is_float(row->result) && !type_is_float(row->sources[0]))
-        k |= K_CLAMP;
-    if (lane >= LANE_f32_from_fp8 && lane <= LANE_sr_fp8_f32 && target_has(l->target, HAS_GFX950))
-        k |= K_OCP;
-    if (is_float_dot(lane) && flushes_factors(l, row))
-        k |= K_FLUSH;
-    /* Rounding keeps order, 0 and 1, so clamping may come first. */
-    if (computation.clamps && clamps_pair(l, lane))
-        for (u32 i = 0; i < 2; i++)
-            sources[i] = emit(l, LANE_clamp_f32, sources[i], NOTHING, NOTHING, mode_bit(l, MODE_DX10_CLAMP));
-    if (computation.clamps && (lane == LANE_mad_u64 || lane == LANE_mad_i64))
-        unsupported(l, "%s with clamp", row->name);
-
-    const Val carry =
-        computation.carry || (computation.clamps && (adds || subtracts)) ? carry_of(l, lane, sources) : NOTHING;
-    if (computation.carry)
-        *computation.carry = carry;
-    if (row->traits & READS_VCC) {
-        const Val plain =
-            emit(l, lane_for_size(LANE_fma_f16, type_bits(row->result)), sources[0], sources[1], sources[2], 0);
-        return arithmetic(l, lane_for_size(LANE_canonical_f16, type_bits(row->result)), traits,
-                          choose(l, computation.condition, emit(l, lane, sources[0], sources[1], sources[2], 0), plain),
-                          NOTHING, NOTHING, 0);
-    }
-    const Val result = arithmetic(l, lane, traits, sources[0], sources[1], sources[2], k);
-    if (lane == LANE_pkrtz || lane == LANE_pk_f16_f32 || lane == LANE_pack)
-        return with_halves_flushed(l, result);
-    return computation.clamps && (adds || subtracts) ? choose(l, carry, constant(adds ? ~0U : 0), result) : result;
-}
 
 static u32 modifiers_of(const Inst *inst, u32 source) { return inst_field(inst, ROLE_MODS0 + source); }
 
@@ -165,12 +69,6 @@ static Val read_source(Lower *l, const Inst *inst, u32 source, Val *enabled)
     return takes_signs ? with_sign_modifiers(l, value, type_bits(type), modifiers) : value;
 }
 
-bool honours_float_clamp(const Lower *l, OperationId id)
-{
-    /* RDNA3 ISA, 7.2.3.1. */
-    return !(is_float_dot(semantics[id].lane) && target_has(l->target, HAS_GFX11));
-}
-
 static Val with_output_modifiers(Lower *l, const Inst *inst, Val value, ValueType type)
 {
     static const double factors[] = {1, 2, 4, 0.5};
@@ -226,14 +124,14 @@ static Val placed_result(Lower *l, const Inst *inst, Val value)
             return OP2(shl, bit_field(l, value, 0, bits, true), constant(offset));
         return with_field(l, unused == UNUSED_PRESERVE ? old_result(l, inst) : NOTHING, value, offset, bits);
     }
-    if (semantics[opcode->id].lane == LANE_sr_fp8_f32)
+    if (valu_lane(opcode->id) == LANE_sr_fp8_f32)
         return with_field(
             l, old_result(l, inst), value,
             (modifiers_of(inst, 0) & MOD_DST_OP_SEL ? 16U : 0) + (modifiers_of(inst, 2) & MOD_OP_SEL ? 8 : 0), 8);
     if (!is_half || operand_bits(l->function, operand_at(l, 0)) == 16)
         return value;
     if (clears_high_half(l, opcode))
-        return lane_type_bits(lane_of(semantics[opcode->id].lane)->result) == 16 ? value : OP1(zext16, value);
+        return lane_type_bits(lane_of(valu_lane(opcode->id))->result) == 16 ? value : OP1(zext16, value);
     /* An accumulator's other half survives, but LLVM may untie the instruction until registers are allocated. */
     const bool is_high = modifiers_of(inst, 0) & MOD_DST_OP_SEL,
                may_untie = opcode->traits & ACCUMULATES && register_of(l, operand_at(l, 0));
@@ -295,12 +193,12 @@ static Val mixed_result(Lower *l, const Inst *inst, Val *enabled)
             value = OP1(f32_from_f16, value); /* an inline constant takes the size that it is read at */
         sources[i] = with_sign_modifiers(l, value, 32, modifiers);
     }
-    const Val sum = arithmetic(l, semantics[opcode->id].lane, opcode->traits, sources[0], sources[1], sources[2], 0);
+    const Val sum = arithmetic(l, valu_lane(opcode->id), opcode->traits, sources[0], sources[1], sources[2], 0);
     if (opcode->row->result == T_F32)
         return with_output_modifiers(l, inst, sum, T_F32);
     const Val half = with_output_modifiers(
         l, inst, arithmetic(l, LANE_f16_from_f32, opcode->traits & FLUSHES, sum, NOTHING, NOTHING, 0), T_F16);
-    return opcode->traits & KEEPS_REST ? with_field(l, old_result(l, inst), half, semantics[opcode->id].k * 16U, 16)
+    return opcode->traits & KEEPS_REST ? with_field(l, old_result(l, inst), half, valu_constant(opcode->id) * 16U, 16)
                                        : half;
 }
 
@@ -317,7 +215,7 @@ static Val dot_result(Lower *l, const Inst *inst, Val *enabled)
             value = OP2(pack, lo, selected_half(l, value, row->sources[i], modifiers, true));
         }
         computation.sources[i] = row->sources[i] == T_F32 ? with_sign_modifiers(l, value, 32, modifiers) : value;
-        computation.k |= i < 2 && semantics[inst->opcode->id].k == K_SUM_SIGNED && modifiers & MOD_NEG ? 1U << i : 0;
+        computation.k |= i < 2 && valu_constant(inst->opcode->id) == K_SUM_SIGNED && modifiers & MOD_NEG ? 1U << i : 0;
     }
     return with_output_modifiers(l, inst, compute_row(l, computation), row->result);
 }

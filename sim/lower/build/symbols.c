@@ -1,7 +1,9 @@
-/* The addresses of variables and functions. */
-#include "sim/lower/symbols.h"
+#include "sim/lower/build/symbols.h"
 
 #include "isa/mir/query.h"
+#include "sim/lower/build/emit.h"
+#include "sim/lower/build/registers.h"
+#include "sim/lower/lowerings.h"
 
 enum { LARGEST_LDS = 1 << 28, LARGEST_ALIGN = 1 << 16 };
 /* From the end of S_GETPC_B64 to the literals of an S_ADD_U32 and an S_ADDC_U32 that follow at once. */

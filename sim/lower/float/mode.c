@@ -1,21 +1,11 @@
-/* A lane function as an instruction applies it: under MODE, and with its flags. */
-#include "sim/lower/operations.h"
+#include "sim/lower/float/mode.h"
+
+#include "sim/lower/build/emit.h"
+#include "sim/lower/build/registers.h"
 
 u32 mode_bit(const Lower *l, u32 bit) { return l->function->mode >> bit & 1; }
 
 Val mode_bits(Lower *l) { return l->routine->writes_mode ? read_unit(l, UNIT_MODE) : constant(l->function->mode); }
-
-Val launch_value(Lower *l, Argument argument)
-{
-    LaunchValue *value = &l->program->launch_values[argument];
-    const bool is_row = argument >= ARG_ITEM_X && argument <= ARG_ITEM_Z,
-               is_pair = argument <= ARG_DISPATCH_ID || argument == ARG_IMPLICIT_PTR;
-
-    for (u32 i = 0; !value->is_used && i < (is_pair ? 2U : 1U); i++)
-        value->place[i] = (Place){new_slots(l, is_row ? ROW : SCALAR, 1), is_row};
-    value->is_used = true;
-    return pair(value_at(value->place[0]), is_pair ? value_at(value->place[1]) : NOTHING);
-}
 
 Val with_sign_modifiers(Lower *l, Val value, u32 bits, u32 modifiers)
 {
@@ -72,24 +62,6 @@ LaneId float_family(LaneId lane)
     return lane >= LANE_add_f16 && lane <= LANE_cos_turns_f64 ? lane - (lane - LANE_add_f16) % 3 : LANE_none;
 }
 
-/* The flags that generic code keeps through selection. */
-static Val integer_freedoms(Lower *l, LaneId lane, Val a, Val b, Val result)
-{
-    const u16 flags = l->inst->flags;
-
-    if (lane == LANE_or && flags & FLAG_DISJOINT)
-        return low(poison_if(l, result, OP2(and, a, b), EXCUSE_disjoint_flag));
-    if ((lane == LANE_add || lane == LANE_sub) && flags & FLAG_NUW)
-        result =
-            low(poison_if(l, result, emit(l, lane == LANE_add ? LANE_add_carry : LANE_sub_borrow, a, b, NOTHING, 0),
-                          EXCUSE_wrap_flag));
-    if ((lane == LANE_add || lane == LANE_sub) && flags & FLAG_NSW)
-        result = low(poison_if(l, result,
-                               emit(l, lane == LANE_add ? LANE_add_overflow : LANE_sub_overflow, a, b, NOTHING, 0),
-                               EXCUSE_wrap_flag));
-    return result;
-}
-
 Val rounded_result(Lower *l, const FloatUse *use, const Val *sources)
 {
     const u32 bits = float_size(lane_of(use->lane)->result);
@@ -103,13 +75,4 @@ Val rounded_result(Lower *l, const FloatUse *use, const Val *sources)
     if (rounds)
         set_rounding(l, NOTHING, 0);
     return result;
-}
-
-Val arithmetic(Lower *l, LaneId lane, Traits traits, Val a, Val b, Val c, u32 k)
-{
-    const Lane *function = lane_of(lane);
-
-    if (float_size(function->result) || float_size(function->operands[0]))
-        return with_float_freedoms(l, (FloatUse){lane, traits, k, {a, b, c}});
-    return integer_freedoms(l, lane, a, b, emit(l, lane, a, b, c, k));
 }

@@ -1,18 +1,7 @@
-/* What the lowerings of single operations share among themselves. */
+/* Floats: their signs and classes, and how MODE rounds and flushes them. */
 #pragma once
 
 #include "sim/lower/lower.h"
-
-static inline bool is_float_width(u32 bits) { return bits == 16 || bits == 32 || bits == 64; }
-
-/* generic.c */
-Wide wide_undefined_if(Lower *l, Wide value, Val condition, ExcuseId excuse);
-
-/* valu.c */
-bool honours_float_clamp(const Lower *l, OperationId id);
-
-/* float.c: `value` under the nnan, ninf and nsz among `flags`. */
-Val with_value_flags(Lower *l, Val value, u32 bits, u16 flags);
 
 /* One float lane function, as an instruction applies it. */
 enum { FLOAT_RESULT = 3 };
@@ -23,7 +12,7 @@ typedef struct {
     Val values[FLOAT_RESULT + 1]; /* the operands and the result, before any flushing */
 } FloatUse;
 
-/* arithmetic.c */
+static inline bool is_float_width(u32 bits) { return bits == 16 || bits == 32 || bits == 64; }
 static inline u32 float_size(LaneType type) { return lane_type_is_float(type) ? lane_type_bits(type) : 0; }
 /* The f16 member of the family that a float function belongs to, or LANE_none. */
 LaneId float_family(LaneId lane);
@@ -32,10 +21,17 @@ bool may_flush(const Lower *l, u32 bits, Traits traits, bool is_output);
 Val flush(Lower *l, Val value, u32 bits, Traits traits, bool is_output);
 Val rounded_result(Lower *l, const FloatUse *use, const Val *sources);
 
-/* float_freedoms.c */
-Val with_float_freedoms(Lower *l, FloatUse use);
-
-/* fast_math.c, for the instruction being lowered. */
-u8 fast_math_links(const Lower *l);
-/* What !fpmath allows it, if it is a G_FDIV or a G_FSQRT as `id` says. */
-u32 allowed_ulps(Lower *l, OperationId id);
+static inline u16 float_flags(const Lower *l) { return l->inst->flags | l->function->float_flags; }
+Val mode_bits(Lower *l);
+u32 mode_bit(const Lower *l, u32 bit);
+Val with_sign_modifiers(Lower *l, Val value, u32 bits, u32 modifiers);
+Val is_class(Lower *l, Val value, u32 bits, u32 classes);
+enum {
+    CLASS_SNAN = 1,
+    CLASS_NAN = 3,
+    CLASS_INFINITE = 0x204,
+    CLASS_DENORMAL = 0x90,
+    CLASS_ZERO = 0x60,
+    CLASS_NEGATIVE = 0x1c
+};
+void set_rounding(Lower *l, Val mode, u32 field);

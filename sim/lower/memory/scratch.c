@@ -1,5 +1,9 @@
-/* The hardware's rules for addresses in scratch, which a trial checks as faults. */
-#include "sim/lower/lower.h"
+#include "sim/lower/memory/scratch.h"
+
+#include "sim/lower/build/emit.h"
+#include "sim/lower/build/masks.h"
+#include "sim/lower/build/registers.h"
+#include "sim/lower/build/wide.h"
 
 /* No bits for a kernel that has yet to set its descriptor up, or that makes its own, as all do outside HSA. */
 static PhysReg descriptor_at_entry(const Routine *routine)

@@ -1,7 +1,19 @@
-/* Calls to functions inside and outside the file. What an outside one does is up to whoever observes the call. */
+#include "sim/lower/control/calls.h"
+
 #include "isa/mir/convention.h"
 #include "isa/mir/query.h"
-#include "sim/lower/symbols.h"
+#include "sim/lower/build/emit.h"
+#include "sim/lower/build/freedoms.h"
+#include "sim/lower/build/masks.h"
+#include "sim/lower/build/registers.h"
+#include "sim/lower/build/symbols.h"
+#include "sim/lower/build/wide.h"
+#include "sim/lower/control/branches.h"
+#include "sim/lower/control/events.h"
+#include "sim/lower/control/exits.h"
+#include "sim/lower/control/frame.h"
+#include "sim/lower/lowerings.h"
+#include "sim/lower/memory/scratch.h"
 
 enum { MOST_INDIRECT_TARGETS = 64, LONGEST_TAIL_CHAIN = 4 };
 
@@ -171,6 +183,22 @@ static void call_outside(Lower *l, const Inst *inst, const char *name, Val addre
     EACH(result, call->results)
         write_unit(l, result->unit, value_at(result->place));
     commit_writes(l);
+}
+
+Routine *routine_for(Lower *l, const Function *function)
+{
+    Routine *routine = names_get(&l->routine_by_name, function->name);
+
+    if (routine)
+        return routine;
+    routine = NEW(l->arena, Routine, 1);
+    routine->function = function;
+    routine->callee.entry = new_label(l);
+    routine->first_block = l->program->label_count;
+    l->program->label_count += function->blocks.count;
+    PUSH(&l->scratch, l->routines, routine);
+    names_add(&l->scratch, &l->routine_by_name, function->name, strlen(function->name), routine);
+    return routine;
 }
 
 static void call_inside(Lower *l, const Function *callee, bool is_tail)

@@ -1,6 +1,9 @@
+/* The addresses of variables and functions. */
 #pragma once
 
 #include "sim/lower/lower.h"
+
+Val symbol_value(Lower *l, const Operand *operand);
 
 /* For a call that names its callee: whether the function works out that address from the program counter, and the right
  * one if so. Files written by hand often leave the pointer undefined, and mean the name. */

@@ -1,6 +1,8 @@
-/* Fast-math flags mostly allow something only between two operations that both have them. This finds such pairs. */
-#include "isa/mir/query.h"
-#include "sim/lower/operations.h"
+#include "sim/lower/float/fast_math.h"
+
+#include "sim/lower/build/registers.h"
+#include "sim/lower/float/mode.h"
+#include "sim/lower/lowerings.h"
 
 enum { MOST_VISITS = 64 };
 

@@ -1,7 +1,7 @@
-/* Orders the blocks of a generic function so that lanes which part at a branch meet again as early as they can:
- * reverse post-order, each loop kept together, and after it a turn for the lanes that go round again. */
+#include "sim/lower/control/schedule.h"
+
 #include "isa/mir/query.h"
-#include "sim/lower/lower.h"
+#include "sim/lower/build/emit.h"
 
 enum { NO_BLOCK = ~0U >> 1 };
 

@@ -1,5 +1,9 @@
-/* What float operations leave open. Errors and choices are steps that each draw takes its own way. */
-#include "sim/lower/operations.h"
+#include "sim/lower/float/freedoms.h"
+
+#include "sim/lower/build/emit.h"
+#include "sim/lower/build/freedoms.h"
+#include "sim/lower/float/fast_math.h"
+#include "sim/lower/float/mode.h"
 
 enum { FAST_DIVISION_ULPS = 3 };
 

@@ -1,5 +1,8 @@
-/* The steps that mark what an instruction leaves open, each with its row of the table of excuses. */
-#include "sim/lower/lower.h"
+#include "sim/lower/build/freedoms.h"
+
+#include "sim/lower/build/emit.h"
+#include "sim/lower/build/masks.h"
+#include "sim/lower/build/wide.h"
 
 void undefined_if(Lower *l, Val condition, ExcuseId excuse)
 {
@@ -38,6 +41,15 @@ Val undefined_bits_if(Lower *l, Val value, u64 bits, Val condition, ExcuseId exc
     const Val lo = marked(l, LANE_undefine_if, value, (u32)bits ? condition : NOTHING, (u32)bits, excuse);
     return pair(lo,
                 marked(l, LANE_undefine_if, high(value), bits >> 32 ? condition : NOTHING, (u32)(bits >> 32), excuse));
+}
+
+Wide wide_undefined_if(Lower *l, Wide value, Val condition, ExcuseId excuse)
+{
+    const Wide result = wide_zero(l, value.bits);
+
+    for (u32 i = 0; i < words_for(value.bits); i++)
+        result.words[i] = undefined_bits_if(l, value.words[i], (u32)low_bits(value.bits - i * 32), condition, excuse);
+    return result;
 }
 
 static Val is_in_range(Lower *l, Val value, u32 bits, struct Range range)

@@ -1,0 +1,18 @@
+/* The steps that load, store and update memory. */
+#pragma once
+
+#include "sim/lower/lower.h"
+
+typedef struct {
+    MemorySpace space;
+    Val base, address;
+    i64 offset;
+    u32 align;
+    u32 mask; /* 0 for EXEC */
+    bool is_scalar, is_unordered, is_bounded, combines_floats;
+} Address;
+Wide load_from(Lower *l, Address address, u32 bytes);
+void store_to(Lower *l, Address address, Wide data, u32 bytes);
+Val atomic_at(Lower *l, Address address, LaneId lane, u32 bytes, Val data, Val second);
+LaneId atomic_lane(OperationId id);
+Val append_counter(Lower *l, Val address, bool consumes);
