@@ -15,8 +15,10 @@ enum {
     MODE_DENORM_F64 = 6,
     MODE_DX10_CLAMP = 8,
     MODE_IEEE = 9,
+    MODE_PAIR_BITS = 4, /* of the two fields for rounding together, or the two for denormals */
 };
 
+enum { ROUND_NEAREST, ROUND_UP, ROUND_DOWN, ROUND_TO_ZERO };
 enum { DENORM_KEEPS_INPUTS = 1, DENORM_KEEPS_OUTPUTS = 2 };
 
 /* The immediate of S_GETREG_B32 and S_SETREG_B32 names a hardware register and a field of it. */

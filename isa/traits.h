@@ -40,38 +40,40 @@ enum {
     CARRY_OUT = TRAIT(24),
     FLUSHES = TRAIT(25), /* never keeps denormals */
     KEEPS_DENORMALS = TRAIT(26),
+    QUIETS = TRAIT(27),   /* a generic opcode that never passes a signalling NaN on */
+    FORWARDS = TRAIT(28), /* fast-math flags join the operations before and after it */
 
     /* Implicit registers. */
-    READS_VCC = TRAIT(27),
-    WRITES_VCC = TRAIT(28), /* in every form, unlike VOPC and CARRY_OUT rows */
-    READS_SCC = TRAIT(29),
-    WRITES_SCC = TRAIT(30),
-    WRITES_EXEC = TRAIT(31),
-    WRITES_MODE = TRAIT(32),
+    READS_VCC = TRAIT(29),
+    WRITES_VCC = TRAIT(30), /* in every form, unlike VOPC and CARRY_OUT rows */
+    READS_SCC = TRAIT(31),
+    WRITES_SCC = TRAIT(32),
+    WRITES_EXEC = TRAIT(33),
+    WRITES_MODE = TRAIT(34),
 
     /* Control flow. */
-    TERMINATOR = TRAIT(33),
-    CALLS = TRAIT(34),
-    EXITS = TRAIT(35),
-    SAVES_LANES = TRAIT(36),    /* its results hold lanes that structured control flow has set aside */
-    RESTORES_LANES = TRAIT(37), /* adds those of its first source to EXEC */
-    UNITES = TRAIT(38),         /* a scalar OR, which restores lanes where it writes EXEC */
-    BARRIER = TRAIT(39),        /* waits for the workgroup's other waves */
+    TERMINATOR = TRAIT(35),
+    CALLS = TRAIT(36),
+    EXITS = TRAIT(37),
+    SAVES_LANES = TRAIT(38),    /* its results hold lanes that structured control flow has set aside */
+    RESTORES_LANES = TRAIT(39), /* adds those of its first source to EXEC */
+    UNITES = TRAIT(40),         /* a scalar OR, which restores lanes where it writes EXEC */
+    BARRIER = TRAIT(41),        /* waits for the workgroup's other waves */
 
     /* Lanes. */
-    VECTOR_UNIT = TRAIT(40),
-    CROSS_LANE = TRAIT(41),     /* sees lanes other than its own, or inactive ones */
-    WHOLE_WAVE = TRAIT(42),     /* its source is computed in all lanes */
-    SETS_INACTIVE = TRAIT(43),  /* takes its first source in the active lanes only */
-    UNIFORM_RESULT = TRAIT(44), /* one for all lanes, even from sources that differ */
-    INVARIANT = TRAIT(45),      /* one for all lanes, whenever it is computed */
+    VECTOR_UNIT = TRAIT(42),
+    CROSS_LANE = TRAIT(43),     /* sees lanes other than its own, or inactive ones */
+    WHOLE_WAVE = TRAIT(44),     /* its source is computed in all lanes */
+    SETS_INACTIVE = TRAIT(45),  /* takes its first source in the active lanes only */
+    UNIFORM_RESULT = TRAIT(46), /* one for all lanes, even from sources that differ */
+    INVARIANT = TRAIT(47),      /* one for all lanes, whenever it is computed */
 
     /* What passes and measures need to know. */
-    EFFECTS = TRAIT(46),
-    META = TRAIT(47),       /* its operands are not real uses */
-    DEBUG_INFO = TRAIT(48), /* nor do they keep a value alive */
-    SPILL = TRAIT(49),      /* saves a register, or restores one from a stack object */
-    FOLDS_AWAY = TRAIT(50), /* a generic opcode that selection leaves no code for */
+    EFFECTS = TRAIT(48),
+    META = TRAIT(49),       /* its operands are not real uses */
+    DEBUG_INFO = TRAIT(50), /* nor do they keep a value alive */
+    SPILL = TRAIT(51),      /* saves a register, or restores one from a stack object */
+    FOLDS_AWAY = TRAIT(52), /* a generic opcode that selection leaves no code for */
 };
 
 #undef TRAIT

@@ -17,6 +17,22 @@ u32 type_bits(ValueType type)
     return bits[type];
 }
 
+ValueType type_element(ValueType type)
+{
+    switch (type) {
+    case T_V2I16:
+        return T_I16;
+    case T_V2F16:
+        return T_F16;
+    case T_V2BF16:
+        return T_BF16;
+    case T_V2F32:
+        return T_F32;
+    default:
+        return type;
+    }
+}
+
 static bool is_inline_integer(i64 value) { return value >= LEAST_INLINE_INTEGER && value <= MOST_INLINE_INTEGER; }
 
 static bool is_inline_float(u64 value, const u64 *table, u32 bits)

@@ -50,6 +50,9 @@ enum { LEAST_INLINE_INTEGER = -16, MOST_INLINE_INTEGER = 64 };
 
 u32 type_bits(ValueType type);
 static inline bool type_is_float(ValueType type) { return type >= T_F16; }
+/* One half of a pair; any other type itself. */
+ValueType type_element(ValueType type);
+static inline bool type_is_pair(ValueType type) { return type_element(type) != type; }
 bool is_inline_constant(i64 value, ValueType type);
 /* What the hardware reads for an immediate, which a literal's 32 bits may cut short. */
 u64 constant_as_encoded(i64 value, ValueType type);

@@ -72,7 +72,7 @@ static void gather_factors(const Wave *wave, const MatrixProduct *product, u32 s
     const ValueType type = row->sources[side];
     const u32 mods = side ? product->b_mods : product->a_mods, size = row->size, count = size * row->depth;
 
-    if (!side && product->is_sparse) {
+    if (!side && product->row->traits & SPARSE) {
         for (u32 at = 0; at < count; at++)
             values[at] = sparse_factor(wave, product, at % size, at / size);
         return;

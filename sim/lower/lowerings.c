@@ -18,7 +18,7 @@ static const Row lowerings[] = {
 #define SMEM(...) {lower_smem},
 #define MATRIX(...) {lower_matrix},
 #define SPECIAL(name, operands, feature, cost, traits, lowering, ...) {lower_##lowering, __VA_ARGS__},
-#define GENERIC(name, traits, lowering, argument) {lower_##lowering, argument},
+#define GENERIC(name, traits, lowering, ...) {lower_##lowering, __VA_ARGS__},
 #include "isa/operations.def"
     {lower_unknown},
 };

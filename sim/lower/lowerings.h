@@ -16,7 +16,7 @@ LaneId arithmetic_lane(const Inst *inst);
 #define SMEM(...)
 #define MATRIX(...)
 #define SPECIAL(name, operands, feature, cost, traits, lowering, ...) Lowering lower_##lowering;
-#define GENERIC(name, traits, lowering, argument) Lowering lower_##lowering;
+#define GENERIC(name, traits, lowering, ...) Lowering lower_##lowering;
 #include "isa/operations.def"
 
 Lowering lower_alu_intrinsic, lower_buffer_intrinsic;

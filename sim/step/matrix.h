@@ -21,15 +21,15 @@ typedef struct {
     u32 cbsz, abid, blgp;
     u32 a_mods, b_mods, c_mods;
     u32 byte_format; /* K_OCP or 0 */
-    bool is_sparse, clamps;
+    bool clamps;
     const PackedSpot *spots;
 } MatrixProduct;
 
-static inline bool is_wmma(const MatrixProduct *product) { return product->row->feature == HAS_GFX11; }
+static inline bool is_wmma(const MatrixProduct *product) { return product->row->traits & WMMA; }
 
 static inline ElementSpot factor_spot(const Operation *row, u32 depth, u32 block, u32 index, u32 k)
 {
-    const u32 in_one_lane = depth * row->size * row->blocks / 64;
+    const u32 in_one_lane = depth * row->size * row->blocks / MFMA_LANES;
     return (ElementSpot){(k / in_one_lane * row->blocks + block) * row->size + index, k % in_one_lane};
 }
 

@@ -2,7 +2,10 @@
 
 #include "sim/step/lane_math.h"
 
-enum { BANKS = 32, MOST_LINES = MAX_LANES * MAX_ACCESS_WORDS, TAGS_KEPT = 1 << 12 };
+enum { BANKS = 32, MOST_LINES = MAX_LANES * MAX_ACCESS_WORDS };
+
+/* Buffers start at round addresses, so lines that are far apart are spread over the sets. */
+enum { FAR_APART_LOG = 24, FAR_STRIDE = 37 };
 
 /* Each 32 lanes take as many turns as the most crowded bank has distinct words. */
 static u32 lds_turns(const Access *access, const u64 *addresses, u32 lanes)
@@ -28,11 +31,18 @@ static bool hits(Arena *arena, Caches *caches, u32 level, u64 line)
     const u32 size = level ? caches->parameters->l2_lines : caches->parameters->l1_lines;
     const u32 tag = hash_words((u32)line, hash_words((u32)(line >> 32), caches->generation)) | 1;
 
-    caches->tags[level] = caches->tags[level] ? caches->tags[level] : NEW(arena, u32, MIN(size, caches->largest));
-    u32 *slot = &caches->tags[level][(line + (line >> 24) * 37) % MIN(size, caches->largest)];
+    if (!caches->tags[level])
+        caches->tags[level] = NEW(arena, u32, MIN(size, caches->largest));
+    u32 *slot = &caches->tags[level][(line + (line >> FAR_APART_LOG) * FAR_STRIDE) % MIN(size, caches->largest)];
     const bool found = *slot == tag;
     *slot = tag;
     return found;
+}
+
+/* Each wave has scratch of its own, in which the lanes' words at one offset are neighbours. */
+static u64 interleaved(const Wave *wave, u64 lane, u64 address)
+{
+    return (u64)(wave->index + 1) << ADDRESS_BITS | (address / 4 * wave->lanes + lane) * 4;
 }
 
 static void charge_lines(Arena *arena, Caches *caches, Traffic *traffic, const Wave *wave, const WaveAccess *made)
@@ -41,17 +51,15 @@ static void charge_lines(Arena *arena, Caches *caches, Traffic *traffic, const W
     const u64 *addresses = made->addresses;
     const Parameters *parameters = caches->parameters;
     const u32 hit = parameters->costs[traffic->cost_class].latency, shift = (u32)__builtin_ctz(parameters->line_bytes);
+    const bool is_private = access->space == MEMORY_PRIVATE;
+    const u32 step = is_private ? 4U : parameters->line_bytes;
     u64 seen[MOST_LINES];
     u32 count = 0, slowest = hit;
 
     EACH_BIT(lane, made->lanes) {
-        /* Scratch is interleaved, so that the lanes' words at one offset are neighbours. */
-        const bool is_private = access->space == MEMORY_PRIVATE;
-        for (u32 at = 0; at < access->bytes; at += is_private ? 4U : parameters->line_bytes) {
-            const u64 line =
-                (is_private ? (u64)(wave->index + 1) << 48 | ((addresses[lane] + at) / 4 * wave->lanes + lane) * 4
-                            : addresses[lane] + at) >>
-                shift;
+        for (u32 at = 0; at < access->bytes; at += step) {
+            const u64 address = addresses[lane] + at;
+            const u64 line = (is_private ? interleaved(wave, lane, address) : address) >> shift;
             u32 known = count;
             while (known && seen[known - 1] != line && count - known < 2 * MAX_ACCESS_WORDS)
                 known--;
@@ -74,9 +82,10 @@ void charge_access(Arena *arena, Caches *caches, Traffic *traffic, const Wave *w
     u64 first = lanes ? addresses[__builtin_ctzll(lanes)] : 0;
     const MemorySpace space = resolve_space(access->space, &first);
     traffic->stores |= !access->loads;
-    traffic->cost_class = space == MEMORY_LDS || space == MEMORY_GDS ? COST_LDS
-                          : made->step->is_scalar                    ? COST_SMEM
-                                                                     : COST_VMEM;
+    if (space == MEMORY_LDS || space == MEMORY_GDS)
+        traffic->cost_class = COST_LDS;
+    else
+        traffic->cost_class = made->step->is_scalar ? COST_SMEM : COST_VMEM;
     if (traffic->cost_class != COST_LDS) {
         charge_lines(arena, caches, traffic, wave, made);
         return;

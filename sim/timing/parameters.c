@@ -19,23 +19,34 @@ static const Parameters rdna = {{
 
 const Parameters *parameters_for(Target target)
 {
-    return target_has(target, HAS_GFX10)    ? &rdna
-           : target_has(target, HAS_GFX940) ? &gfx942
-           : target_has(target, HAS_GFX90A) ? &gfx90a
-                                            : &gcn;
+    if (target_has(target, HAS_GFX10))
+        return &rdna;
+    if (target_has(target, HAS_GFX940))
+        return &gfx942;
+    return target_has(target, HAS_GFX90A) ? &gfx90a : &gcn;
+}
+
+static u16 mfma_cycles(Target target, const Operation *row)
+{
+    enum { SMALLEST_SIZE = 4 };
+    const ValueType factor = row->sources[0];
+    const bool is_halved = target_has(target, HAS_GFX940) && row->blocks == 1 && factor != T_F32 && factor != T_F64;
+
+    if (row->size == SMALLEST_SIZE)
+        return factor == T_F64 ? 4 * SMALLEST_SIZE : 2 * SMALLEST_SIZE;
+    return is_halved ? row->size : 2 * row->size;
 }
 
 Cost matrix_cost(Target target, const Operation *row)
 {
+    enum { WMMA_CYCLES = 32, WMMA_I4_CYCLES = 16, MFMA_ISSUE = 4, SPARSE_ISSUE = 8 };
     const ValueType factor = row->sources[0];
-    const bool is_cdna3 = target_has(target, HAS_GFX940), is_double = factor == T_F64;
 
-    if (row->feature == HAS_GFX11)
-        return factor == T_I4 ? (Cost){16, 16} : (Cost){32, 32};
-    const bool is_halved = is_cdna3 && row->blocks == 1 && factor != T_F32 && !is_double;
-    const u16 cycles = (u16)(row->size == 4 ? (is_double ? 16 : 8) : row->size * 2 >> is_halved);
-    return (Cost){is_double || (is_cdna3 && factor == T_F32) ? cycles
-                  : starts_with(row->name, "V_SMFMAC")       ? 8
-                                                             : 4,
-                  cycles};
+    if (row->traits & WMMA)
+        return factor == T_I4 ? (Cost){WMMA_I4_CYCLES, WMMA_I4_CYCLES} : (Cost){WMMA_CYCLES, WMMA_CYCLES};
+    const u16 cycles = mfma_cycles(target, row);
+    /* These keep other vector work out until they end. */
+    if (factor == T_F64 || (factor == T_F32 && target_has(target, HAS_GFX940)))
+        return (Cost){cycles, cycles};
+    return (Cost){row->traits & SPARSE ? SPARSE_ISSUE : MFMA_ISSUE, cycles};
 }

@@ -139,12 +139,13 @@ static CostClass class_of(const Source *source, Traffic traffic)
     if (inst_is(inst, OP_COPY) && inst->operands[0].kind == OPERAND_PHYSICAL &&
         inst->operands[1].kind == OPERAND_PHYSICAL)
         return is_scalar ? COST_SALU : COST_VALU;
-    if (inst_is_generic(inst))
-        return inst->opcode->id <= OP_G_UNMERGE_VALUES ? COST_FREE
-               : inst->opcode->traits & TERMINATOR     ? COST_BRANCH
-               : is_scalar                             ? COST_SALU
-                                                       : COST_VALU;
-    return inst->opcode->row->cost;
+    if (!inst_is_generic(inst))
+        return inst->opcode->row->cost;
+    if (inst->opcode->traits & FOLDS_AWAY)
+        return COST_FREE;
+    if (inst->opcode->traits & TERMINATOR)
+        return COST_BRANCH;
+    return is_scalar ? COST_SALU : COST_VALU;
 }
 
 /* How one instruction uses the machine. */
@@ -155,41 +156,61 @@ typedef struct {
     u8 spent, cause;
 } Usage;
 
+static Usage memory_usage(ComputeUnit *unit, CostClass class, Cost cost, Traffic traffic)
+{
+    const u32 latency = MAX(traffic.latency, cost.latency) + traffic.busy;
+
+    cost.latency = (u16)MIN(latency, UINT16_MAX);
+    if (class == COST_LDS)
+        return (Usage){cost, traffic.busy, NULL, &unit->lds_pipe, SPENT_LDS, STALL_LDS};
+    return (Usage){cost, traffic.busy, NULL, &unit->memory_pipe, SPENT_MEMORY, STALL_MEMORY};
+}
+
+static u32 issue_slots(const Inst *inst)
+{
+    enum { NOP_COUNT_MASK = 15 };
+
+    if (inst_is(inst, OP_S_NOP) && inst->count)
+        return 1 + (u32)(inst->operands[0].value & NOP_COUNT_MASK);
+    return inst_is(inst, OP_S_DELAY_ALU) ? 0 : 1;
+}
+
+static Usage vector_usage(const Parameters *parameters, u64 *pipes, CostClass class, u32 lanes)
+{
+    const u32 passes = lanes > parameters->native_lanes ? 2 : 1;
+    const Cost once = parameters->costs[class];
+    const Cost cost = {(u16)(once.issue * passes), (u16)(once.latency + once.issue * (passes - 1))};
+    const u32 busy = class == COST_TRANS ? parameters->trans_busy * passes : 0;
+
+    return (Usage){cost, busy, &pipes[PIPE_VALU], busy ? &pipes[PIPE_TRANS] : NULL, SPENT_VALU, STALL_DEPENDENCY};
+}
+
 static Usage usage_of(const Timer *timer, ComputeUnit *unit, u32 simd, Executed executed)
 {
     const Source *source = &timer->program->sources.at[executed.serial];
     const Target target = source->function->target;
-    const Parameters *parameters = timer->caches.parameters;
     const CostClass class = class_of(source, executed.traffic);
+    Cost cost = timer->caches.parameters->costs[class];
     u64 *pipes = unit->pipes[simd];
-    Usage usage = {parameters->costs[class], .pipe = &pipes[PIPE_VALU], .spent = SPENT_VALU, .cause = STALL_DEPENDENCY};
 
-    if (class >= COST_SMEM) {
-        const u32 latency = MAX(executed.traffic.latency, usage.cost.latency) + executed.traffic.busy;
-        usage = (Usage){{usage.cost.issue, (u16)MIN(latency, UINT16_MAX)},
-                        executed.traffic.busy,
-                        NULL,
-                        class == COST_LDS ? &unit->lds_pipe : &unit->memory_pipe,
-                        class == COST_LDS ? SPENT_LDS : SPENT_MEMORY,
-                        class == COST_LDS ? STALL_LDS : STALL_MEMORY};
-    } else if (class >= COST_SALU) {
-        usage.pipe = class == COST_SALU ? &pipes[PIPE_SCALAR] : NULL;
-        usage.spent = class == COST_SALU ? SPENT_SALU : class == COST_BRANCH ? SPENT_BRANCH : SPENT_WAIT;
-        usage.cost.issue = (u16)(usage.cost.issue * (inst_is(source->inst, OP_S_NOP) && source->inst->count
-                                                         ? 1 + (source->inst->operands[0].value & 15)
-                                                         : !inst_is(source->inst, OP_S_DELAY_ALU)));
-    } else if (class == COST_MATRIX) {
-        usage.cost = matrix_cost(target, source->inst->opcode->row);
-        usage.busy = usage.cost.latency;
-        usage.side_pipe = &pipes[PIPE_MATRIX];
-        usage.spent = SPENT_MATRIX;
-    } else {
-        const u16 extra = (u16)(target.lanes > parameters->native_lanes ? usage.cost.issue : 0);
-        usage.cost = (Cost){(u16)(usage.cost.issue + extra), (u16)(usage.cost.latency + extra)};
-        usage.busy = class == COST_TRANS ? parameters->trans_busy * (extra ? 2U : 1U) : 0;
-        usage.side_pipe = usage.busy ? &pipes[PIPE_TRANS] : NULL;
+    switch (class) {
+    case COST_SMEM:
+    case COST_VMEM:
+    case COST_LDS:
+        return memory_usage(unit, class, cost, executed.traffic);
+    case COST_SALU:
+        return (Usage){cost, .pipe = &pipes[PIPE_SCALAR], .spent = SPENT_SALU, .cause = STALL_DEPENDENCY};
+    case COST_BRANCH:
+        return (Usage){cost, .spent = SPENT_BRANCH, .cause = STALL_DEPENDENCY};
+    case COST_WAIT:
+        cost.issue = (u16)(cost.issue * issue_slots(source->inst));
+        return (Usage){cost, .spent = SPENT_WAIT, .cause = STALL_DEPENDENCY};
+    case COST_MATRIX:
+        cost = matrix_cost(target, source->inst->opcode->row);
+        return (Usage){cost, cost.latency, &pipes[PIPE_VALU], &pipes[PIPE_MATRIX], SPENT_MATRIX, STALL_DEPENDENCY};
+    default:
+        return vector_usage(timer->caches.parameters, pipes, class, target.lanes);
     }
-    return usage;
 }
 
 static void wait_until(Clock *clock, Ready ready)
@@ -354,7 +375,8 @@ static void interleave(Timer *timer, u32 waves_per_group, u32 count)
             for (u32 i = first; i < first + waves_per_group; i++)
                 ready[i] = next_issue(timer, timer->clocks[i]);
         for (u32 i = 0; i < count; i++)
-            chosen = ready[i] < ready[chosen] ? i : chosen;
+            if (ready[i] < ready[chosen])
+                chosen = i;
     }
 }
 
@@ -391,7 +413,8 @@ Cycles timer_finish(Timer *timer)
         if (!clock || !clock->is_used)
             continue;
         clock->cycles.total = clock->now;
-        cycles = clock->now > cycles.total ? clock->cycles : cycles;
+        if (clock->now > cycles.total)
+            cycles = clock->cycles;
         reset_clock(timer, clock);
     }
     timer->total = (Cycles){0};
@@ -401,6 +424,6 @@ Cycles timer_finish(Timer *timer)
 
 u32 resident_groups(Target target, u32 occupancy, u32 block_items)
 {
-    const u32 waves_per_group = (block_items - 1) / target.lanes + 1;
+    const u32 waves_per_group = target_waves_for(target, block_items);
     return MAX(MIN(occupancy * SIMDS, CLOCKS) / waves_per_group, 1U);
 }

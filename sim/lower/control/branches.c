@@ -89,18 +89,18 @@ static Val tested_by(Lower *l, const Inst *branch)
     return branch->opcode->traits & READS_SCC ? narrow(read_bits(l, &tested)) : read_mask(l, &tested);
 }
 
+void lower_jump(Lower *l, const Inst *inst)
+{
+    (void)inst;
+    feed_phis(l, true);
+    go_to_block(l, block_at(l, 0));
+}
+
 void lower_branch(Lower *l, const Inst *inst)
 {
-    const OperationId id = inst->opcode->id;
-    const bool if_zero = id == OP_S_CBRANCH_SCC0 || id == OP_S_CBRANCH_VCCZ || id == OP_S_CBRANCH_EXECZ;
-
     feed_phis(l, true);
-    if (id == OP_S_BRANCH || id == OP_G_BR) {
-        go_to_block(l, block_at(l, 0));
-        return;
-    }
     const Val condition = tested_by(l, inst);
-    branch(l, if_zero ? STEP_JUMP_IF_ZERO : STEP_JUMP_UNLESS_ZERO, condition, block_at(l, 0));
+    branch(l, l->argument, condition, block_at(l, 0));
 }
 
 void lower_generic_branch(Lower *l, const Inst *inst)

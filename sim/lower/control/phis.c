@@ -81,7 +81,7 @@ static bool restores_exec(const Block *block)
         if (restored_mask(inst))
             return true;
         if (inst_writes_exec(inst))
-            return starts_with(inst->opcode->name, "S_OR_") && !(inst->opcode->traits & TERMINATOR);
+            return inst->opcode->traits & UNITES && !(inst->opcode->traits & TERMINATOR);
     }
     return false;
 }

@@ -10,30 +10,8 @@ typedef enum { KIND_OTHER, KIND_SUM, KIND_PRODUCT, KIND_PRODUCT_AND_SUM, KIND_QU
 
 static Kind kind_of(const Inst *inst)
 {
-    static const OperationId moves[] = {OP_COPY,
-                                        OP_PHI,
-                                        OP_REG_SEQUENCE,
-                                        OP_G_PHI,
-                                        OP_G_FNEG,
-                                        OP_G_FABS,
-                                        OP_G_FPEXT,
-                                        OP_G_FPTRUNC,
-                                        OP_G_SELECT,
-                                        OP_G_FREEZE,
-                                        OP_G_BITCAST,
-                                        OP_G_TRUNC,
-                                        OP_G_ANYEXT,
-                                        OP_G_BUILD_VECTOR,
-                                        OP_G_CONCAT_VECTORS,
-                                        OP_G_MERGE_VALUES,
-                                        OP_G_SHUFFLE_VECTOR,
-                                        OP_G_UNMERGE_VALUES,
-                                        OP_G_EXTRACT_VECTOR_ELT,
-                                        OP_G_INSERT_VECTOR_ELT};
-
-    for (u32 i = 0; i < COUNT(moves); i++)
-        if (inst_is(inst, moves[i]))
-            return KIND_MOVE;
+    if (inst->opcode->traits & FORWARDS)
+        return KIND_MOVE;
     if (inst_calls(inst, INTRINSIC_rcp))
         return KIND_QUOTIENT;
     switch (float_family(arithmetic_lane(inst))) {

@@ -142,18 +142,18 @@ static Val compares_in_size(Lower *l, Val value, u32 bits, u32 relations, double
 static Val leaves_range(Lower *l, const FloatUse *use, u32 bits)
 {
     const Val *values = use->values;
-    const u32 exact = CLASS_INFINITE | CLASS_ZERO;
+    const u32 exact = FCLASS_INF | FCLASS_ZERO;
 
     if (float_family(use->lane) == LANE_div_f16) {
         const Val reciprocal = emit(l, lane_for_size(LANE_rcp_f16, bits), values[1], NOTHING, NOTHING, 0);
-        const Val is_lost = is_class(l, reciprocal, bits, exact | CLASS_DENORMAL);
+        const Val is_lost = is_class(l, reciprocal, bits, exact | FCLASS_DENORMAL);
         /* An approximate f64 quotient is refined by subtracting products, which makes a NaN of any infinity. */
         if (bits == 64 && float_flags(l) & FLAG_AFN)
-            return OP2(or, is_lost, is_class(l, values[FLOAT_RESULT], bits, CLASS_INFINITE));
+            return OP2(or, is_lost, is_class(l, values[FLOAT_RESULT], bits, FCLASS_INF));
         return OP2(andn2, is_lost, is_class(l, values[1], bits, exact));
     }
     const Val product = emit(l, lane_for_size(LANE_mul_f16, bits), values[0], values[1], NOTHING, 0);
-    return OP2(andn2, is_class(l, product, bits, exact | CLASS_DENORMAL), any_of_class(l, use, 2, exact));
+    return OP2(andn2, is_class(l, product, bits, exact | FCLASS_DENORMAL), any_of_class(l, use, 2, exact));
 }
 
 /* Whether another grouping could overflow or underflow: that of a few such terms, or of four such factors. */
@@ -163,7 +163,7 @@ static Val regroups_out_of_range(Lower *l, const FloatUse *use, u32 bits)
     const LaneId family = float_family(use->lane);
     const int top = exponent_field(one_bits(format_of(bits)), format_of(bits));
     const u32 factors = family == LANE_add_f16 || family == LANE_sub_f16 ? 0 : 2;
-    Val found = is_class(l, use->values[FLOAT_RESULT], bits, CLASS_INFINITE | CLASS_NAN);
+    Val found = is_class(l, use->values[FLOAT_RESULT], bits, FCLASS_INF | FCLASS_NAN);
 
     for (u32 i = 0; i < FLOAT_RESULT; i++) {
         const Val value = use->values[i];
@@ -175,9 +175,15 @@ static Val regroups_out_of_range(Lower *l, const FloatUse *use, u32 bits)
         if (i < factors)
             found = OP2(or, found,
                         OP2(andn2, compares_in_size(l, value, bits, LESS, ldexp(1, -top / FACTORS)),
-                            is_class(l, value, bits, CLASS_ZERO)));
+                            is_class(l, value, bits, FCLASS_ZERO)));
     }
     return found;
+}
+
+static bool can_regroup(LaneId family)
+{
+    return family == LANE_add_f16 || family == LANE_sub_f16 || family == LANE_mul_f16 || family == LANE_div_f16 ||
+           family == LANE_fma_f16;
 }
 
 static Val with_range_freedoms(Lower *l, const FloatUse *use, Error error, Val result, u32 bits)
@@ -187,7 +193,7 @@ static Val with_range_freedoms(Lower *l, const FloatUse *use, Error error, Val r
 
     if (error.excuse && (family == LANE_mul_f16 || family == LANE_fma_f16 || family == LANE_div_f16))
         result = undefined_bits_if(l, result, all, leaves_range(l, use, bits), EXCUSE_intermediate_range);
-    if (error.excuse && fast_math_links(l) & LINK_REGROUPS && family <= LANE_fma_f16)
+    if (error.excuse && fast_math_links(l) & LINK_REGROUPS && can_regroup(family))
         result = undefined_bits_if(l, result, all, regroups_out_of_range(l, use, bits), EXCUSE_regrouped_range);
     /* Once the reduction's rounding error is a good part of a turn, nothing of the angle is left. */
     if (family == LANE_sin_f16 || family == LANE_cos_f16)
@@ -199,29 +205,22 @@ static Val with_range_freedoms(Lower *l, const FloatUse *use, Error error, Val r
 
 static bool must_quiet(const Lower *l)
 {
-    static const OperationId quieting[] = {OP_G_FCANONICALIZE, OP_G_FMINNUM_IEEE, OP_G_FMAXNUM_IEEE, OP_G_STRICT_FADD,
-                                           OP_G_STRICT_FSUB,   OP_G_STRICT_FMUL,  OP_G_STRICT_FMA,   OP_G_STRICT_FDIV,
-                                           OP_G_STRICT_FREM,   OP_G_STRICT_FSQRT, OP_G_STRICT_FLDEXP};
-
-    for (u32 i = 0; i < COUNT(quieting); i++)
-        if (inst_is(l->inst, quieting[i]))
-            return true;
-    return !inst_is_generic(l->inst) && mode_bit(l, MODE_IEEE);
+    return l->inst->opcode->traits & QUIETS || (!inst_is_generic(l->inst) && mode_bit(l, MODE_IEEE));
 }
 
 static Val with_flag_freedoms(Lower *l, const FloatUse *use, Val result, u32 bits)
 {
     const u16 flags = float_flags(l);
-    const u32 special = (flags & FLAG_NNAN ? CLASS_NAN : 0) | (flags & FLAG_NINF ? CLASS_INFINITE : 0);
+    const u32 special = (flags & FLAG_NNAN ? FCLASS_NAN : 0) | (flags & FLAG_NINF ? FCLASS_INF : 0);
 
     if (bits && !must_quiet(l)) {
         const Val passes_on =
-            OP2(and, any_of_class(l, use, FLOAT_RESULT, CLASS_SNAN), is_class(l, result, bits, CLASS_NAN));
+            OP2(and, any_of_class(l, use, FLOAT_RESULT, FCLASS_SNAN), is_class(l, result, bits, FCLASS_NAN));
         result = undefined_bits_if(l, result, quiet_bit(format_of(bits)), passes_on, EXCUSE_unquieted_nan);
     }
     if (bits && (flags & FLAG_NSZ || (flags & FLAG_AFN && float_family(use->lane) == LANE_div_f16)))
         result =
-            undefined_bits_if(l, result, 1ULL << (bits - 1), is_class(l, result, bits, CLASS_ZERO), EXCUSE_zero_sign);
+            undefined_bits_if(l, result, 1ULL << (bits - 1), is_class(l, result, bits, FCLASS_ZERO), EXCUSE_zero_sign);
     if (special)
         result = poison_if(l, result, any_of_class(l, use, FLOAT_RESULT + 1, special), EXCUSE_special_value);
     return result;

@@ -26,12 +26,4 @@ Val mode_bits(Lower *l);
 u32 mode_bit(const Lower *l, u32 bit);
 Val with_sign_modifiers(Lower *l, Val value, u32 bits, u32 modifiers);
 Val is_class(Lower *l, Val value, u32 bits, u32 classes);
-enum {
-    CLASS_SNAN = 1,
-    CLASS_NAN = 3,
-    CLASS_INFINITE = 0x204,
-    CLASS_DENORMAL = 0x90,
-    CLASS_ZERO = 0x60,
-    CLASS_NEGATIVE = 0x1c
-};
 void set_rounding(Lower *l, Val mode, u32 field);

@@ -29,7 +29,7 @@ static Val sign_bit_of(Lower *l, Val value, u32 bits)
 static Val is_signalling_nan(Lower *l, Val value, u32 bits)
 {
     const Wide quiet = wide_slice(l, wide(l, value, bits), format_of(bits).mantissa - 1, 1);
-    return OP2(andn2, is_class(l, value, bits, CLASS_NAN), word_of(quiet, 0));
+    return OP2(andn2, is_class(l, value, bits, FCLASS_NAN), word_of(quiet, 0));
 }
 
 /* Unlike the instructions, none of these depends on MODE's IEEE bit. */
@@ -40,7 +40,7 @@ static Val minimum_or_maximum(Lower *l, OperationId id, u32 bits, Val a, Val b)
 
     if ((id != OP_G_FMINNUM && id != OP_G_FMAXNUM))
         return result;
-    const Val both_zero = OP2(and, is_class(l, a, bits, CLASS_ZERO), is_class(l, b, bits, CLASS_ZERO));
+    const Val both_zero = OP2(and, is_class(l, a, bits, FCLASS_ZERO), is_class(l, b, bits, FCLASS_ZERO));
     const Val signs_differ = OP2(xor, sign_bit_of(l, a, bits), sign_bit_of(l, b, bits));
     result =
         undefined_bits_if(l, result, 1ULL << (bits - 1), OP2(and, both_zero, signs_differ), EXCUSE_minimum_of_zeros);
@@ -68,7 +68,7 @@ static Wide exponent_of(Lower *l, Val value, u32 bits, u32 exponent_bits)
     const Wide word = wide(l, apply(l, LANE_frexp_exp_f16, bits, value, NOTHING, NOTHING, 0), 32);
     const Wide exponent = wide_resize(l, word, exponent_bits, EXTEND_SIGN);
 
-    return wide_undefined_if(l, exponent, is_class(l, value, bits, CLASS_INFINITE | CLASS_NAN),
+    return wide_undefined_if(l, exponent, is_class(l, value, bits, FCLASS_INF | FCLASS_NAN),
                              EXCUSE_exponent_of_non_finite);
 }
 
@@ -142,7 +142,7 @@ void lower_float(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode-
 
 static Val poison_if_special(Lower *l, Val result, Val value, u32 bits, u16 flags)
 {
-    const u32 classes = (flags & FLAG_NNAN ? CLASS_NAN : 0) | (flags & FLAG_NINF ? CLASS_INFINITE : 0);
+    const u32 classes = (flags & FLAG_NNAN ? FCLASS_NAN : 0) | (flags & FLAG_NINF ? FCLASS_INF : 0);
     return classes ? poison_if(l, result, is_class(l, value, bits, classes), EXCUSE_special_value) : result;
 }
 
@@ -151,7 +151,7 @@ Val with_value_flags(Lower *l, Val value, u32 bits, u16 flags)
     Val result = poison_if_special(l, value, value, bits, flags);
     if (flags & FLAG_NSZ)
         result =
-            undefined_bits_if(l, result, 1ULL << (bits - 1), is_class(l, value, bits, CLASS_ZERO), EXCUSE_zero_sign);
+            undefined_bits_if(l, result, 1ULL << (bits - 1), is_class(l, value, bits, FCLASS_ZERO), EXCUSE_zero_sign);
     return result;
 }
 
@@ -164,8 +164,8 @@ static Val with_sign_of(Lower *l, Wide size, Wide sign)
     if (!is_float_width(sign.bits))
         return result;
     if (float_flags(l) & FLAG_NSZ)
-        result = undefined_bits_if(l, result, 1ULL << (size.bits - 1), is_class(l, narrow(sign), sign.bits, CLASS_ZERO),
-                                   EXCUSE_zero_sign);
+        result = undefined_bits_if(l, result, 1ULL << (size.bits - 1),
+                                   is_class(l, narrow(sign), sign.bits, FCLASS_ZERO), EXCUSE_zero_sign);
     return poison_if_special(l, result, narrow(sign), sign.bits, float_flags(l));
 }
 
@@ -212,7 +212,7 @@ static Wide integer_from(Lower *l, OperationId id, Wide source, u32 bits)
 
     const double limit = ldexp(1, (int)(bits - is_signed));
     const Val whole = OP1(trunc_f64, exact),
-              unordered_or_above = COMPARE(f64, whole, 8 | EQUAL | GREATER, constant(f64_bits(limit)));
+              unordered_or_above = COMPARE(f64, whole, UNORDERED | EQUAL | GREATER, constant(f64_bits(limit)));
     return wide_poison_if(
         l, result, OP2(or, unordered_or_above, COMPARE(f64, whole, LESS, constant(f64_bits(is_signed ? -limit : 0)))),
         EXCUSE_conversion_range);
@@ -233,40 +233,49 @@ static Val float_from(Lower *l, Wide source, u32 bits, bool is_signed)
     return bits == 16 ? resized_float(l, result, 32, 16) : result;
 }
 
-/* LLVM numbers the roundings toward zero, nearest, up, down; MODE has nearest, up, down, toward zero. */
 static Val rounded_truncation(Lower *l, Wide source, u32 bits, u32 rounding)
 {
-    enum { ROUNDINGS = 4 };
+    /* In the order of LLVM's numbers. */
+    static const u8 roundings[] = {ROUND_TO_ZERO, ROUND_NEAREST, ROUND_UP, ROUND_DOWN};
     const bool follows_mode = l->routine->writes_rounding;
 
-    if (rounding >= ROUNDINGS)
+    if (rounding >= COUNT(roundings))
         unsupported(l, "%s with rounding mode %u", l->inst->opcode->name, rounding);
     l->routine->writes_rounding = false;
-    set_rounding(l, constant((rounding + ROUNDINGS - 1) % ROUNDINGS), 0);
+    set_rounding(l, constant(roundings[rounding % COUNT(roundings)]), 0);
     const Val result = resized_float(l, narrow(source), source.bits, bits);
     set_rounding(l, NOTHING, 0);
     l->routine->writes_rounding = follows_mode;
     return result;
 }
 
-static void convert_element(Lower *l, OperationId id, const Wide *in, Wide *out)
+static void to_integer(Lower *l, OperationId id, const Wide *in, Wide *out)
 {
-    const bool from_integer = id == OP_G_SITOFP || id == OP_G_UITOFP,
-               to_integer = id >= OP_G_FPTOSI && id <= OP_G_FPTOUI_SAT;
-    const u32 bits = out->bits;
+    if (is_float_size(l, in[0].bits))
+        *out = integer_from(l, id, in[0], out->bits);
+}
 
-    if ((!from_integer && !is_float_size(l, in[0].bits)) || (!to_integer && !is_float_size(l, bits)))
+static void from_integer(Lower *l, OperationId id, const Wide *in, Wide *out)
+{
+    if (!is_float_size(l, out->bits))
         return;
-    if (to_integer)
-        *out = integer_from(l, id, in[0], bits);
-    else if (from_integer)
-        *out = wide(l, float_from(l, in[0], bits, id == OP_G_SITOFP), bits);
-    else if (id == OP_G_INTRINSIC_FPTRUNC_ROUND)
-        *out = wide(l, rounded_truncation(l, in[0], bits, word_of(in[1], 0).at[0]), bits);
-    else
-        *out = wide(l, resized_float(l, narrow(in[0]), in[0].bits, bits), bits);
+    *out = wide(l, float_from(l, in[0], out->bits, id == OP_G_SITOFP), out->bits);
     if (id == OP_G_UITOFP && l->inst->flags & FLAG_NNEG)
         *out = wide_poison_if(l, *out, sign_bit_of(l, narrow(in[0]), MIN(in[0].bits, 64U)), EXCUSE_nneg_flag);
 }
 
-void lower_conversion(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, convert_element); }
+static void resize(Lower *l, OperationId id, const Wide *in, Wide *out)
+{
+    const u32 bits = out->bits;
+
+    if (!is_float_size(l, in[0].bits) || !is_float_size(l, bits))
+        return;
+    if (id == OP_G_INTRINSIC_FPTRUNC_ROUND)
+        *out = wide(l, rounded_truncation(l, in[0], bits, word_of(in[1], 0).at[0]), bits);
+    else
+        *out = wide(l, resized_float(l, narrow(in[0]), in[0].bits, bits), bits);
+}
+
+void lower_to_integer(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, to_integer); }
+void lower_from_integer(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, from_integer); }
+void lower_float_resize(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, resize); }

@@ -100,8 +100,9 @@ static Wide funnel_shift(Lower *l, Wide upper, Wide lower, Wide amount, bool lef
                       bits);
 }
 
-static void divide(Lower *l, OperationId id, Wide a, Wide b, Wide *out)
+static void divide(Lower *l, OperationId id, const Wide *in, Wide *out)
 {
+    const Wide a = in[0], b = in[1];
     const bool is_signed = id == OP_G_SDIV || id == OP_G_SREM || id == OP_G_SDIVREM;
     const Val x = narrow(extended(l, a, 64, is_signed)), y = narrow(extended(l, b, 64, is_signed));
 
@@ -414,15 +415,27 @@ static Wide one_result(Lower *l, OperationId id, const Wide *in, u32 bits)
 
 void integer_element(Lower *l, OperationId id, const Wide *in, Wide *out)
 {
-    if (id >= OP_G_UDIV && id <= OP_G_SDIVREM)
-        divide(l, id, in[0], in[1], out);
-    else if (id >= OP_G_UADDO && id <= OP_G_SSUBE)
-        with_overflow(l, strstr(operation(id)->name, "SUB") ? OP_G_SUB : OP_G_ADD, id >= OP_G_SADDO, in, out);
-    else if (id == OP_G_UMULO || id == OP_G_SMULO)
-        with_overflow(l, OP_G_MUL, id == OP_G_SMULO, in, out);
-    else
-        out[0] = one_result(l, id, in, out[0].bits);
+    out[0] = one_result(l, id, in, out[0].bits);
 }
+
+static void unsigned_overflow(Lower *l, OperationId id, const Wide *in, Wide *out)
+{
+    with_overflow(l, id, false, in, out);
+}
+static void signed_overflow(Lower *l, OperationId id, const Wide *in, Wide *out)
+{
+    with_overflow(l, id, true, in, out);
+}
+
+void lower_unsigned_overflow(Lower *l, const Inst *inst)
+{
+    for_each_element(l, l->argument, inst->results, unsigned_overflow);
+}
+void lower_signed_overflow(Lower *l, const Inst *inst)
+{
+    for_each_element(l, l->argument, inst->results, signed_overflow);
+}
+void lower_division(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, inst->results, divide); }
 
 void lower_integer(Lower *l, const Inst *inst)
 {

@@ -1,9 +1,11 @@
 /* Generic loads, stores, atomics and block moves, and the buffer intrinsics. */
+#include "isa/relatives.h"
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/freedoms.h"
 #include "sim/lower/build/masks.h"
 #include "sim/lower/build/registers.h"
 #include "sim/lower/build/wide.h"
+#include "sim/lower/float/mode.h"
 #include "sim/lower/lowerings.h"
 #include "sim/lower/memory/access.h"
 #include "sim/lower/memory/buffer.h"
@@ -92,12 +94,13 @@ static LaneId atomic_for_type(Lower *l, OperationId row, Llt type)
         (type.count && row != OP_ATOMIC_SWAP && row != OP_ATOMIC_CMPSWAP && (row != OP_ATOMIC_ADD_F32 || bits != 32)))
         unsupported(l, "%s of this type", l->inst->opcode->name);
     if (row == OP_ATOMIC_ADD_F32 || row == OP_ATOMIC_FMIN || row == OP_ATOMIC_FMAX)
-        return type.count ? LANE_pk_add_f16 : lane_for_size(atomic_lane(row) - 1, MIN(bits, 64U));
-    if ((row == OP_ATOMIC_SMIN || row == OP_ATOMIC_SMAX) && bits < 32)
-        return bits == 16              ? (row == OP_ATOMIC_SMIN ? LANE_min_i16 : LANE_max_i16)
-               : row == OP_ATOMIC_SMIN ? LANE_min_i8
-                                       : LANE_max_i8;
-    return atomic_lane(bits > 32 && row != OP_ATOMIC_CSUB ? row + 1 : row);
+        return type.count ? LANE_pk_add_f16 : lane_for_size(float_family(atomic_lane(row)), MIN(bits, 64U));
+    if (row == OP_ATOMIC_SMIN && bits < 32)
+        return bits == 16 ? LANE_min_i16 : LANE_min_i8;
+    if (row == OP_ATOMIC_SMAX && bits < 32)
+        return bits == 16 ? LANE_max_i16 : LANE_max_i8;
+    const OperationId wider = operation_widened(row);
+    return atomic_lane(bits > 32 && wider != OP_UNKNOWN ? wider : row);
 }
 
 /* As in the loop that a float atomic is expanded to. */

@@ -15,7 +15,27 @@ static const struct {
 LaneId valu_lane(OperationId id) { return semantics[id].lane; }
 u32 valu_constant(OperationId id) { return semantics[id].k; }
 
-static bool follows_ieee_mode(LaneId lane) { return lane >= LANE_min_f16 && lane <= LANE_med3_f64; }
+static bool follows_ieee_mode(LaneId lane)
+{
+    switch (float_family(lane)) {
+    case LANE_min_f16:
+    case LANE_max_f16:
+    case LANE_min3_f16:
+    case LANE_max3_f16:
+    case LANE_minmax_f16:
+    case LANE_maxmin_f16:
+    case LANE_med3_f16:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool converts_fp8(LaneId lane)
+{
+    return lane == LANE_f32_from_fp8 || lane == LANE_pk_f32_from_fp8 || lane == LANE_pk_fp8_f32 ||
+           lane == LANE_sr_fp8_f32;
+}
 
 static Val carry_of(Lower *l, LaneId lane, const Val *sources)
 {
@@ -30,12 +50,18 @@ static Val carry_of(Lower *l, LaneId lane, const Val *sources)
         return OP3(mad_u64_carry, sources[0], sources[1], sources[2]);
     case LANE_mad_i64:
         return OP3(mad_i64_carry, sources[0], sources[1], sources[2]);
+    case LANE_div_scale_f32:
+        return OP3(div_scaled_f32, sources[0], sources[1], sources[2]);
     default:
-        return emit(l, lane + (LANE_div_scaled_f16 - LANE_div_scale_f16), sources[0], sources[1], sources[2], 0);
+        return OP3(div_scaled_f64, sources[0], sources[1], sources[2]);
     }
 }
 
-static bool is_float_dot(LaneId lane) { return lane >= LANE_dot2_f32_f16 && lane <= LANE_dot2_bf16_bf16; }
+static bool is_float_dot(LaneId lane)
+{
+    return lane == LANE_dot2_f32_f16 || lane == LANE_dot2_f32_bf16 || lane == LANE_dot2_f16_f16 ||
+           lane == LANE_dot2_bf16_bf16;
+}
 
 /* Whatever MODE says, gfx90a takes denormal halves for zeros (LLVM pull request 205101), and gfx11 does so with bf16
  * (RDNA3 ISA, 7.2.4; ROCm's rocm-systems issue 12056). */
@@ -57,7 +83,7 @@ static bool clamps_pair(const Lower *l, LaneId lane)
 /* Pairs of halves follow MODE as single ones do, which LLVM's isCanonicalized and PackB32Pat count on. */
 static Val with_halves_flushed(Lower *l, Val halves)
 {
-    const u32 keeps_outputs = MODE_DENORM_F64 + 1;
+    const u32 keeps_outputs = denormal_field(16, true);
 
     if (!l->routine->writes_mode && mode_bit(l, keeps_outputs))
         return halves;
@@ -71,8 +97,8 @@ Val compute_row(Lower *l, Computation computation)
     const LaneId lane = semantics[computation.id].lane;
     const bool reversed = row->traits & REVERSED, adds = lane == LANE_add || lane == LANE_add3,
                subtracts = lane == LANE_sub || lane == LANE_sub3;
-    const bool unflushed = (lane >= LANE_div_scale_f16 && lane <= LANE_div_scale_f64) ||
-                           (follows_ieee_mode(lane) && !target_has(l->target, HAS_GFX9));
+    const bool unflushed =
+        float_family(lane) == LANE_div_scale_f16 || (follows_ieee_mode(lane) && !target_has(l->target, HAS_GFX9));
     Val sources[] = {computation.sources[reversed], computation.sources[!reversed],
                      lane == LANE_mbcnt_lo || lane == LANE_mbcnt_hi ? lane_ids(l) : computation.sources[2]};
     u32 k = semantics[computation.id].k | computation.k;
@@ -82,7 +108,7 @@ Val compute_row(Lower *l, Computation computation)
         k = mode_bit(l, MODE_IEEE);
     else if (computation.clamps && !type_is_float(row->result) && !type_is_float(row->sources[0]))
         k |= K_CLAMP;
-    if (lane >= LANE_f32_from_fp8 && lane <= LANE_sr_fp8_f32 && target_has(l->target, HAS_GFX950))
+    if (converts_fp8(lane) && target_has(l->target, HAS_GFX950))
         k |= K_OCP;
     if (is_float_dot(lane) && flushes_factors(l, row))
         k |= K_FLUSH;

@@ -1,50 +1,11 @@
 #include "sim/lower/machine/cross_lane.h"
 
+#include "isa/dpp.h"
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/masks.h"
 #include "sim/lower/build/registers.h"
 #include "sim/lower/build/wide.h"
 #include "sim/lower/lowerings.h"
-
-enum { NO_LANE = MAX_LANES };
-
-static u32 dpp_source(u32 control, u32 lane, u32 lanes)
-{
-    const u32 row = lane & ~15U, place = lane & 15, amount = control & 15;
-
-    if (control < 0x100)
-        return (lane & ~3U) | (control >> lane % 4 * 2 & 3);
-    switch (control < 0x130 || control >= 0x150 ? control & ~15U : control) {
-    case 0x100:
-        return place + amount < 16 ? lane + amount : NO_LANE;
-    case 0x110:
-        return place >= amount ? lane - amount : NO_LANE;
-    case 0x120:
-        return row | ((place - amount) & 15);
-    case 0x130:
-        return lane + 1 < lanes ? lane + 1 : NO_LANE;
-    case 0x134:
-        return (lane + 1) % lanes;
-    case 0x138:
-        return lane ? lane - 1 : NO_LANE;
-    case 0x13c:
-        return (lane + lanes - 1) % lanes;
-    case 0x140:
-        return lane ^ 15;
-    case 0x141:
-        return lane ^ 7;
-    case 0x142:
-        return row ? row - 1 : NO_LANE;
-    case 0x143:
-        return lane >= 32 ? 31 : NO_LANE;
-    case 0x150:
-        return row | amount;
-    case 0x160:
-        return lane ^ amount;
-    default:
-        return ~0U;
-    }
-}
 
 static Val is_active(Lower *l, Val lane) { return permute(l, lanes_of_mask_value(l, exec_mask(l)), lane); }
 
@@ -65,11 +26,11 @@ Val dpp_move(Lower *l, Val value, Dpp dpp, Val *enabled)
     u32 sources[MAX_LANES], exists[MAX_LANES], unmasked[MAX_LANES];
 
     for (u32 lane = 0; lane < MAX_LANES; lane++) {
-        sources[lane] = dpp_source(dpp.control, lane, l->target.lanes);
-        exists[lane] = sources[lane] < NO_LANE;
-        unmasked[lane] = dpp.row_mask >> lane / 16 & dpp.bank_mask >> lane / 4 % 4 & 1;
+        sources[lane] = dpp_source_lane(dpp.control, lane, l->target.lanes);
+        exists[lane] = sources[lane] < DPP_OUT_OF_RANGE;
+        unmasked[lane] = dpp_writes_lane(dpp.row_mask, dpp.bank_mask, lane);
     }
-    if (sources[0] == ~0U)
+    if (sources[0] == DPP_UNKNOWN_CONTROL)
         unsupported(l, "DPP control %#x", dpp.control);
 
     const Val from = row_constant(l, sources), bound = OP2(and, is_active(l, from), row_constant(l, exists));
@@ -82,7 +43,7 @@ Val dpp8_move(Lower *l, Val value, u32 selectors, bool fetches_inactive)
     u32 sources[MAX_LANES];
 
     for (u32 lane = 0; lane < MAX_LANES; lane++)
-        sources[lane] = (lane & ~7U) | (selectors >> lane % 8 * 3 & 7);
+        sources[lane] = dpp8_source_lane(selectors, lane);
     return (fetches_inactive ? permute_pair : active_permute)(l, value, row_constant(l, sources));
 }
 
@@ -142,9 +103,11 @@ void lower_write_lane(Lower *l, const Inst *inst)
 
 Val permlane16(Lower *l, Val old, Val word, Val selectors, bool crosses, bool fetches_inactive, bool zeroes_unbound)
 {
-    const Val shift = OP2(shl, OP2(and, lane_ids(l), constant(15)), constant(2));
-    const Val row = OP2(xor, OP2(and, lane_ids(l), constant(~15U)), constant(crosses ? 16 : 0));
-    const Val from = OP3(and_or, OP2(lshr_b64, uniform(l, selectors), shift), constant(15), row),
+    /* Each lane of a row has four bits of the selectors. */
+    const u32 last = DPP_ROW_LANES - 1;
+    const Val shift = OP2(shl, OP2(and, lane_ids(l), constant(last)), constant(2));
+    const Val row = OP2(xor, OP2(and, lane_ids(l), constant(~last)), constant(crosses ? DPP_ROW_LANES : 0));
+    const Val from = OP3(and_or, OP2(lshr_b64, uniform(l, selectors), shift), constant(last), row),
               moved = permute_pair(l, word, from);
 
     return fetches_inactive ? moved : choose(l, is_active(l, from), moved, zeroes_unbound ? NOTHING : old);
@@ -218,25 +181,12 @@ void lower_forward_permute(Lower *l, const Inst *inst)
     write_value(l, inst->operands, forward_permute(l, permute_address(l), word_at(l, 2)));
 }
 
-static u32 swizzle_source(u32 pattern, u32 lane)
-{
-    const u32 mask = pattern & 31, amount = pattern >> 5 & 31;
-
-    if (pattern >= 0xe000)
-        return reversed(lane & 31) >> 27 >> count_ones(mask) | (lane & mask);
-    if (pattern >= 0xc000)
-        return (lane & mask) | ((pattern & 0x400 ? lane - amount : lane + amount) & ~mask);
-    if (pattern >= 0x8000)
-        return dpp_source(pattern & 0xff, lane, MAX_LANES);
-    return ((lane & mask) | amount) ^ pattern >> 10;
-}
-
 Val swizzle(Lower *l, Val word, u32 pattern)
 {
     u32 sources[MAX_LANES];
 
     for (u32 lane = 0; lane < MAX_LANES; lane++)
-        sources[lane] = (swizzle_source(pattern & 0xffff, lane) & 31) | (lane & 32);
+        sources[lane] = swizzle_source_lane(pattern, lane);
     return active_permute(l, low(word), row_constant(l, sources));
 }
 

@@ -59,11 +59,7 @@ static Wide written_tuple(Lower *l, Wide tuple, u32 first, Val index, Wide eleme
     return with_indexed_element(l, tuple, element, OP2(lshr, word, constant(element.bits / 64)));
 }
 
-static Val relative_index(Lower *l, const Inst *inst)
-{
-    const Val m0 = read_unit(l, UNIT_M0);
-    return strstr(inst->opcode->name, "indirect") ? bit_field(l, m0, 0, 8, false) : m0;
-}
+static Val relative_index(Lower *l) { return bit_field(l, read_unit(l, UNIT_M0), 0, l->argument, false); }
 
 /* The implicit operand that holds the whole tuple, and the word of it that `part` names. */
 static const Operand *enclosing_tuple(Lower *l, const Inst *inst, const Operand *part, u32 *first)
@@ -88,7 +84,7 @@ void lower_relative_read(Lower *l, const Inst *inst)
     u32 first = 0;
     const Wide tuple = read_bits(l, enclosing_tuple(l, inst, operand_at(l, 1), &first));
 
-    write_bits(l, operand_at(l, 0), read_tuple(l, tuple, first, relative_index(l, inst), bits));
+    write_bits(l, operand_at(l, 0), read_tuple(l, tuple, first, relative_index(l), bits));
 }
 
 void lower_relative_write(Lower *l, const Inst *inst)
@@ -98,7 +94,7 @@ void lower_relative_write(Lower *l, const Inst *inst)
     const Operand *whole = enclosing_tuple(l, inst, operand_at(l, 0), &first);
     const Wide tuple = read_bits(l, whole);
 
-    write_bits(l, whole, written_tuple(l, tuple, first, relative_index(l, inst), wide(l, value_of(l, 1), bits)));
+    write_bits(l, whole, written_tuple(l, tuple, first, relative_index(l), wide(l, value_of(l, 1), bits)));
 }
 
 void lower_index_mode(Lower *l, const Inst *inst)
@@ -106,8 +102,8 @@ void lower_index_mode(Lower *l, const Inst *inst)
     l->index_mode = inst_is(inst, OP_S_SET_GPR_IDX_ON);
     if (l->index_mode)
         write_unit(l, UNIT_M0,
-                   with_field(l, with_field(l, read_unit(l, UNIT_M0), value_of(l, 0), 0, 8),
-                              constant(immediate_at(l, 1)), 12, 4));
+                   with_field(l, with_field(l, read_unit(l, UNIT_M0), value_of(l, 0), 0, GPR_INDEX_BITS),
+                              constant(immediate_at(l, 1)), GPR_INDEX_OPERANDS, GPR_INDEX_OPERAND_BITS));
 }
 
 void lower_indexed_read(Lower *l, const Inst *inst)

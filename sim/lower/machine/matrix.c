@@ -8,16 +8,14 @@
 Wide multiply_matrices(Lower *l, MatrixProduct product, Wide a, Wide b, Wide c, Val index)
 {
     const Operation *row = product.row;
-    const bool is_wmma = row->feature == HAS_GFX11;
-    const u32 sum_bits =
-        is_wmma ? 8192U / l->target.lanes : (u32)row->size * row->size * row->blocks * type_bits(row->result) / 64;
+    const u32 sum_bits = matrix_sum_bits(row, is_wmma(&product) ? l->target.lanes : MFMA_LANES);
     const Wide result = wide_zero(l, sum_bits);
 
-    if (!is_wmma && l->target.lanes != 64)
+    if (!is_wmma(&product) && l->target.lanes != MFMA_LANES)
         unsupported(l, "%s in wave32", row->name);
     l->program->writes_idle_lanes |= l->inst->results && register_of(l, l->inst->operands);
-    product.is_sparse = starts_with(row->name, "V_SMFMAC");
     product.byte_format = target_has(l->target, HAS_GFX950) ? K_OCP : 0;
+    /* From gfx940 on, the BLGP field of an f64 product negates its sources. */
     if (row->result == T_F64 && target_has(l->target, HAS_GFX940)) {
         product.a_mods = product.blgp & 1;
         product.b_mods = product.blgp >> 1 & 1;
@@ -26,9 +24,10 @@ Wide multiply_matrices(Lower *l, MatrixProduct product, Wide a, Wide b, Wide c, 
     const char *layout = arena_printf(&l->scratch, "%s %u %u %u %u", row->name, product.cbsz, product.abid,
                                       product.blgp, product.c_mods);
     product.spots = names_get(&l->constants, layout);
-    if (!product.spots)
-        names_add(&l->scratch, &l->constants, layout, strlen(layout),
-                  (void *)(product.spots = matrix_spots(l->arena, &product, l->target.lanes)));
+    if (!product.spots) {
+        product.spots = matrix_spots(l->arena, &product, l->target.lanes);
+        names_add(&l->scratch, &l->constants, layout, strlen(layout), (void *)product.spots);
+    }
     product.sum_words = words_for(sum_bits);
     product.index = row_slot(l, index);
     for (u32 i = 0; i < COUNT(product.a); i++) {
@@ -37,7 +36,8 @@ Wide multiply_matrices(Lower *l, MatrixProduct product, Wide a, Wide b, Wide c, 
     }
     for (u32 i = 0; i < product.sum_words; i++) {
         product.c[i] = row_slot(l, word_of(c, i));
-        product.result[i] = (result.words[i] = new_temp(l, ROW)).at[0];
+        result.words[i] = new_temp(l, ROW);
+        product.result[i] = result.words[i].at[0];
     }
     emit_step(l, STEP_MATRIX)->product = arena_copy(l->arena, &product, sizeof product);
     return result;
@@ -60,7 +60,7 @@ void lower_matrix(Lower *l, const Inst *inst)
     if (sum->kind == OPERAND_IMMEDIATE) {
         const u32 bits = type_bits(row->result);
         const Wide element = wide_slice(l, c, 0, bits);
-        c = wide_zero(l, 1024);
+        c = wide_zero(l, MOST_TUPLE_BITS);
         for (u32 at = 0; at < c.bits; at += bits)
             wide_place(l, c, element, at);
     }

@@ -46,17 +46,17 @@ void lower_init_exec(Lower *l, const Inst *inst) { write_exec(l, value_of(l, ins
 void lower_add64(Lower *l, const Inst *inst)
 {
     const Val a = value_of(l, 1), b = value_of(l, 2);
-    write_value(l, inst->operands, strstr(inst->opcode->name, "SUB") ? OP2(sub_u64, a, b) : OP2(add_u64, a, b));
+    write_value(l, inst->operands, emit(l, l->argument, a, b, NOTHING, 0));
 }
 
 void lower_scalar_carry(Lower *l, const Inst *inst)
 {
-    const bool subtracts = strstr(inst->opcode->name, "SUB");
+    const bool subtracts = l->argument == LANE_sub3;
     const Val a = value_of(l, 2), b = value_of(l, 3),
               incoming = inst->explicit_count > 4 ? read_lane_bits(l, operand_at(l, 4)) : NOTHING;
     const Val carry = emit(l, subtracts ? LANE_sub_borrow : LANE_add_carry, a, b, incoming, 0);
 
-    write_value(l, operand_at(l, 0), emit(l, subtracts ? LANE_sub3 : LANE_add3, a, b, incoming, 0));
+    write_value(l, operand_at(l, 0), emit(l, l->argument, a, b, incoming, 0));
     write_mask(l, operand_at(l, 1), mask_of_lanes(l, carry));
 }
 
@@ -84,6 +84,18 @@ void lower_rounded_truncation(Lower *l, const Inst *inst)
     const Val result = is_half ? OP1(f16_from_f32, value) : OP1(f32_from_f64, value);
     set_rounding(l, NOTHING, 0);
     write_bits(l, operand_at(l, 0), wide(l, result, is_half ? 16 : 32));
+}
+
+/* Only earlier releases have these. */
+void lower_directed_truncation(Lower *l, const Inst *inst)
+{
+    const Val value = value_of(l, 1);
+
+    (void)inst;
+    set_rounding(l, constant(l->argument), 0);
+    const Val result = OP1(f16_from_f32, value);
+    set_rounding(l, NOTHING, 0);
+    write_bits(l, operand_at(l, 0), wide(l, result, 16));
 }
 
 void lower_get_pc(Lower *l, const Inst *inst)

@@ -22,45 +22,67 @@ static Val read_source(Lower *l, const Opcode *opcode, u32 source)
     const ValueType type = opcode->row->sources[source];
 
     if (opcode->traits & SIMM16 && operand->kind == OPERAND_IMMEDIATE)
-        return low(constant(ends_with(opcode->row->name, "U32") ? (u64)operand->value & 0xffff
-                                                                : (u64)sign_extend((u64)operand->value, 16)));
+        return constant((u32)simm16_value(opcode->row, operand->value));
     if (reg && reg->is_lane_bool)
         return read_mask(l, operand);
     return type == T_I64 ? read_as(l, operand, type) : low(read_as(l, operand, type));
+}
+
+static Val exec_as(ValueType type)
+{
+    return type == T_I64 ? pair(scalar_at(SLOT_EXEC), scalar_at(SLOT_EXEC + 1)) : scalar_at(SLOT_EXEC);
+}
+
+static Val second_source(Lower *l, const Opcode *opcode)
+{
+    const Operation *row = opcode->row;
+
+    if (row->traits & WRITES_EXEC)
+        return exec_as(row->result);
+    if (row->sources[1])
+        return read_source(l, opcode, 1);
+    /* S_CMOV chooses between its source and its old result. */
+    return row->traits & READS_SCC ? narrow(read_old(l, operand_at(l, 0))) : NOTHING;
+}
+
+static void write_result(Lower *l, Val value)
+{
+    const Operand *result = operand_at(l, 0);
+    const Register *reg = register_of(l, result);
+
+    if (reg && reg->is_lane_bool)
+        write_mask(l, result, value);
+    else
+        write_value(l, result, value);
 }
 
 void lower_salu(Lower *l, const Inst *inst)
 {
     const Opcode *opcode = inst->opcode;
     const Operation *row = opcode->row;
+    const LaneId lane = semantics[opcode->id].lane, scc_lane = semantics[opcode->id].scc;
     const u32 k = semantics[opcode->id].k;
-    const bool saves_exec = row->traits & WRITES_EXEC, reversed = row->traits & REVERSED;
-    const Val exec = row->result == T_I64 ? pair(scalar_at(SLOT_EXEC), scalar_at(SLOT_EXEC + 1)) : scalar_at(SLOT_EXEC);
-    Val sources[] = {read_source(l, opcode, 0), exec, row->traits & READS_SCC ? read_unit(l, UNIT_SCC) : NOTHING};
+    const bool writes_exec = row->traits & WRITES_EXEC, reversed = row->traits & REVERSED;
+    const Val a = read_source(l, opcode, 0);
+    const Val old_scc = row->traits & READS_SCC ? read_unit(l, UNIT_SCC) : NOTHING;
+    const Val b = second_source(l, opcode);
+    const Val scc = scc_lane ? emit(l, scc_lane, a, b, old_scc, k) : NOTHING;
+    Val result = NOTHING;
 
-    if (!saves_exec)
-        sources[1] = row->sources[1]           ? read_source(l, opcode, 1)
-                     : row->traits & READS_SCC ? narrow(read_old(l, operand_at(l, 0)))
-                                               : NOTHING;
-
-    const bool sets_scc = row->traits & WRITES_SCC;
-    Val scc = sets_scc && semantics[opcode->id].scc
-                  ? emit(l, semantics[opcode->id].scc, sources[0], sources[1], sources[2], k)
-                  : NOTHING;
-    Val result = row->result ? arithmetic(l, semantics[opcode->id].lane, 0, sources[reversed], sources[!reversed],
-                                          sources[2], saves_exec ? 0 : k)
-                             : NOTHING;
-
-    result = row->result == T_I64 ? result : low(result);
-    if (sets_scc) {
+    if (row->result)
+        result = arithmetic(l, lane, 0, reversed ? b : a, reversed ? a : b, old_scc, writes_exec ? 0 : k);
+    if (row->result != T_I64)
+        result = low(result);
+    if (row->traits & WRITES_SCC) {
         l->writes_are_unread = !scc_is_read_later(l, inst);
-        write_unit(l, UNIT_SCC, semantics[opcode->id].scc ? scc : any_set(l, result));
+        write_unit(l, UNIT_SCC, scc_lane ? scc : any_set(l, result));
         l->writes_are_unread = false;
     }
-    if (row->result) {
-        const Register *reg = register_of(l, operand_at(l, 0));
-        (reg && reg->is_lane_bool ? write_mask : write_value)(l, operand_at(l, 0), saves_exec && !k ? exec : result);
-    }
-    for (u32 i = 0; saves_exec && i < type_bits(row->result) / 32; i++)
-        write_unit(l, UNIT_EXEC + i, i ? high(result) : low(result));
+    if (row->result)
+        write_result(l, writes_exec && !k ? exec_as(row->result) : result);
+    if (!writes_exec)
+        return;
+    write_unit(l, UNIT_EXEC, low(result));
+    if (row->result == T_I64)
+        write_unit(l, UNIT_EXEC + 1, high(result));
 }

@@ -1,4 +1,5 @@
 /* Vector ALU rows in all their forms: modifiers, SDWA, DPP, 16-bit halves, packed pairs and dual issue. */
+#include "isa/dpp.h"
 #include "isa/mir/query.h"
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/freedoms.h"
@@ -11,23 +12,16 @@
 #include "sim/lower/machine/compute.h"
 #include "sim/lower/machine/cross_lane.h"
 
-enum { SELECT_DWORD = 6, UNUSED_SIGN_EXTEND = 1, UNUSED_PRESERVE = 2 };
+enum { PAIR_SIGNS = 0x80008000U };
 
 static u32 modifiers_of(const Inst *inst, u32 source) { return inst_field(inst, ROLE_MODS0 + source); }
 
-static void sdwa_field(u32 selection, u32 *offset, u32 *bits)
-{
-    *bits = selection < 4 ? 8 : selection < SELECT_DWORD ? 16 : 32;
-    *offset = selection < SELECT_DWORD ? selection % 4 * *bits : 0;
-}
-
 static Val move_by_dpp(Lower *l, const Inst *inst, Val value, Val *enabled)
 {
-    enum { DPP8_FETCHES_INACTIVE = 0xea };
     const u32 control = inst_field(inst, ROLE_DPP_CTRL), fetch = inst_field(inst, ROLE_FETCH_INACTIVE);
 
     if (inst->opcode->form & FORM_DPP8)
-        return dpp8_move(l, value, control, fetch == 1 || fetch == DPP8_FETCHES_INACTIVE);
+        return dpp8_move(l, value, control, fetch == 1 || fetch == DPP8_FI_1);
     return dpp_move(l, value,
                     (Dpp){control, inst_field(inst, ROLE_ROW_MASK), inst_field(inst, ROLE_BANK_MASK),
                           inst_field(inst, ROLE_BOUND_CTRL)},
@@ -48,31 +42,30 @@ static Val read_source(Lower *l, const Inst *inst, u32 source, Val *enabled)
     const ValueType type = opcode->row->sources[source];
     const Operand vcc = vcc_operand(l);
     const u32 modifiers = modifiers_of(inst, source);
-    const bool takes_signs = (type_is_float(type) && type < T_V2F16) || opcode->traits & SELECTS;
-    u32 offset, bits;
+    const bool takes_signs = (type_is_float(type) && !type_is_pair(type)) || opcode->traits & SELECTS;
 
     if (type == T_MASK)
         return read_lane_bits(l, opcode_is_vop3(opcode) ? operand_for(l, ROLE_SRC2) : &vcc);
     Val value = fetch_source(l, inst, source, enabled);
     if (opcode->form & FORM_SDWA && source < 2) {
         /* Before LLVM 21 an integer's sign extension shared the bit of a float's negation. */
-        sdwa_field(inst_field(inst, ROLE_SEL0 + source), &offset, &bits);
-        value = bit_field(l, value, offset, bits, modifiers & (takes_signs ? MOD_SEXT : MOD_SEXT | MOD_NEG));
+        const BitField part = sdwa_part(inst_field(inst, ROLE_SEL0 + source));
+        value = bit_field(l, value, part.offset, part.bits, modifiers & (takes_signs ? MOD_SEXT : MOD_SEXT | MOD_NEG));
     } else if (modifiers & MOD_OP_SEL &&
                type_bits(opcode->operands[MAX(opcode->place[ROLE_SRC0 + source], 0)].type) == 16 &&
                operand_bits(l->function, operand_for(l, ROLE_SRC0 + source)) != 16) {
         value = OP2(lshr, value, constant(16));
     }
     if (type == T_V2F16 || type == T_V2BF16)
-        return OP2(xor, OP2(and, value, constant(modifiers & MOD_ABS ? 0x7fff7fff : ~0U)),
-                   constant(modifiers &MOD_NEG ? 0x80008000 : 0));
+        return OP2(xor, OP2(and, value, constant(modifiers & MOD_ABS ? ~PAIR_SIGNS : ~0U)),
+                   constant((modifiers & MOD_NEG) ? PAIR_SIGNS : 0));
     return takes_signs ? with_sign_modifiers(l, value, type_bits(type), modifiers) : value;
 }
 
 static Val with_output_modifiers(Lower *l, const Inst *inst, Val value, ValueType type)
 {
     static const double factors[] = {1, 2, 4, 0.5};
-    const u32 bits = type_bits(type), omod = inst_field(inst, ROLE_OMOD) & 3;
+    const u32 bits = type_bits(type), omod = inst_field(inst, ROLE_OMOD) % COUNT(factors);
 
     if (type != T_F16 && type != T_F32 && type != T_F64)
         return value;
@@ -81,8 +74,7 @@ static Val with_output_modifiers(Lower *l, const Inst *inst, Val value, ValueTyp
          * denormals. */
         const Val scaled = arithmetic(l, lane_for_size(LANE_fma_f16, bits), FLUSHES, value,
                                       constant(float_bits(factors[omod], format_of(bits))), NOTHING, 0);
-        const Val keeps_denormals =
-            bit_field(l, mode_bits(l), (bits == 32 ? MODE_DENORM_F32 : MODE_DENORM_F64) + 1U, 1, false);
+        const Val keeps_denormals = bit_field(l, mode_bits(l), denormal_field(bits, true), 1, false);
         value = choose(l, OP2(or, keeps_denormals, bit_field(l, mode_bits(l), MODE_IEEE, 1, false)), value, scaled);
     }
     if (inst_field(inst, ROLE_CLAMP) && honours_float_clamp(l, inst->opcode->id))
@@ -106,7 +98,7 @@ static Val old_result(Lower *l, const Inst *inst)
 /* gfx8 clears the high half; gfx9 does so only for the opcodes that gfx8 had in a short form; later ones never do. */
 static bool clears_high_half(const Lower *l, const Opcode *opcode)
 {
-    const u32 keeping = OP_SEL | ACCUMULATES | LITERAL_ADDEND | LITERAL_FACTOR;
+    const Traits keeping = OP_SEL | ACCUMULATES | LITERAL_ADDEND | LITERAL_FACTOR;
     return !target_has(l->target, HAS_GFX9) || (!target_has(l->target, HAS_GFX10) && !(opcode->traits & keeping));
 }
 
@@ -114,20 +106,21 @@ static Val placed_result(Lower *l, const Inst *inst, Val value)
 {
     const Opcode *opcode = inst->opcode;
     const bool is_half = type_bits(opcode->row->result) == 16;
-    u32 offset, bits;
 
     if (opcode->place[ROLE_DST_SEL] >= 0) {
         const u32 unused = inst_field(inst, ROLE_DST_UNUSED);
         value = is_half ? OP1(zext16, value) : value;
-        sdwa_field(inst_field(inst, ROLE_DST_SEL), &offset, &bits);
-        if (unused == UNUSED_SIGN_EXTEND)
-            return OP2(shl, bit_field(l, value, 0, bits, true), constant(offset));
-        return with_field(l, unused == UNUSED_PRESERVE ? old_result(l, inst) : NOTHING, value, offset, bits);
+        const BitField part = sdwa_part(inst_field(inst, ROLE_DST_SEL));
+        if (unused == SDWA_UNUSED_SEXT)
+            return OP2(shl, bit_field(l, value, 0, part.bits, true), constant(part.offset));
+        return with_field(l, unused == SDWA_UNUSED_PRESERVE ? old_result(l, inst) : NOTHING, value, part.offset,
+                          part.bits);
     }
-    if (valu_lane(opcode->id) == LANE_sr_fp8_f32)
-        return with_field(
-            l, old_result(l, inst), value,
-            (modifiers_of(inst, 0) & MOD_DST_OP_SEL ? 16U : 0) + (modifiers_of(inst, 2) & MOD_OP_SEL ? 8 : 0), 8);
+    if (valu_lane(opcode->id) == LANE_sr_fp8_f32) {
+        const u32 half = modifiers_of(inst, 0) & MOD_DST_OP_SEL ? 16 : 0,
+                  byte = modifiers_of(inst, 2) & MOD_OP_SEL ? 8 : 0;
+        return with_field(l, old_result(l, inst), value, half + byte, 8);
+    }
     if (!is_half || operand_bits(l->function, operand_at(l, 0)) == 16)
         return value;
     if (clears_high_half(l, opcode))
@@ -142,7 +135,9 @@ static Val placed_result(Lower *l, const Inst *inst, Val value)
 
 static Val half_of(Lower *l, Val value, ValueType type, bool is_high)
 {
-    return type == T_V2F32 ? (is_high ? high(value) : low(value)) : OP2(lshr, value, constant(is_high ? 16 : 0));
+    if (type == T_V2F32)
+        return is_high ? high(value) : low(value);
+    return OP2(lshr, value, constant(is_high ? 16 : 0));
 }
 
 static Val selected_half(Lower *l, Val value, ValueType type, u32 modifiers, bool for_high)
@@ -166,12 +161,10 @@ static Val packed_result(Lower *l, const Inst *inst, Val *enabled)
         for (u32 i = 0; i < 3; i++)
             computation.sources[i] =
                 selected_half(l, whole[i], row->result, accumulates ? MOD_OP_SEL_HI : modifiers_of(inst, i), half);
-        halves[half] = inst_is(inst, OP_V_PK_MOV_B32)
-                           ? half_of(l, whole[half], T_V2F32, modifiers_of(inst, half) & MOD_OP_SEL)
-                           : with_output_modifiers(l, inst, compute_row(l, computation),
-                                                   row->result == T_V2F32   ? T_F32
-                                                   : row->result == T_V2F16 ? T_F16
-                                                                            : T_I16);
+        if (inst_is(inst, OP_V_PK_MOV_B32))
+            halves[half] = half_of(l, whole[half], T_V2F32, modifiers_of(inst, half) & MOD_OP_SEL);
+        else
+            halves[half] = with_output_modifiers(l, inst, compute_row(l, computation), type_element(row->result));
     }
     return row->result == T_V2F32 ? pair(halves[0], halves[1]) : OP2(pack, halves[0], halves[1]);
 }
@@ -189,7 +182,8 @@ static Val mixed_result(Lower *l, const Inst *inst, Val *enabled)
         if (modifiers & MOD_OP_SEL_HI)
             value = arithmetic(l, LANE_f32_from_f16, opcode->traits & FLUSHES,
                                half_of(l, value, T_V2F16, modifiers & MOD_OP_SEL), NOTHING, NOTHING, 0);
-        else if (operand->kind == OPERAND_IMMEDIATE && operand->value > 64 && is_inline_constant(operand->value, T_F16))
+        else if (operand->kind == OPERAND_IMMEDIATE && operand->value > MOST_INLINE_INTEGER &&
+                 is_inline_constant(operand->value, T_F16))
             value = OP1(f32_from_f16, value); /* an inline constant takes the size that it is read at */
         sources[i] = with_sign_modifiers(l, value, 32, modifiers);
     }
@@ -215,7 +209,9 @@ static Val dot_result(Lower *l, const Inst *inst, Val *enabled)
             value = OP2(pack, lo, selected_half(l, value, row->sources[i], modifiers, true));
         }
         computation.sources[i] = row->sources[i] == T_F32 ? with_sign_modifiers(l, value, 32, modifiers) : value;
-        computation.k |= i < 2 && valu_constant(inst->opcode->id) == K_SUM_SIGNED && modifiers & MOD_NEG ? 1U << i : 0;
+        /* In a dot product of either sign, this bit makes a source signed. */
+        if (i < 2 && valu_constant(inst->opcode->id) == K_SUM_SIGNED && modifiers & MOD_NEG)
+            computation.k |= i ? K_SECOND_SIGNED : K_FIRST_SIGNED;
     }
     return with_output_modifiers(l, inst, compute_row(l, computation), row->result);
 }
@@ -244,7 +240,7 @@ static Val plain_result(Lower *l, const Inst *inst, Val *enabled)
     const Opcode *opcode = inst->opcode;
     const Operand vcc = vcc_operand(l);
     Val carry = NOTHING;
-    Computation computation = {opcode->id, .k = inst_field(inst, ROLE_TRUTH_TABLE) & 0xff,
+    Computation computation = {opcode->id, .k = (u8)inst_field(inst, ROLE_TRUTH_TABLE),
                                .clamps = inst_field(inst, ROLE_CLAMP),
                                .carry = opcode->traits & CARRY_OUT ? &carry : NULL};
 
@@ -271,10 +267,12 @@ void lower_valu(Lower *l, const Inst *inst)
         unsupported(l, "%s in VGPR index mode", opcode->name);
     if (opcode->traits & MIXED)
         result = mixed_result(l, inst, &enabled);
-    else if (type == opcode->row->sources[0] && (type == T_V2F16 || type == T_V2I16 || type == T_V2F32))
+    else if (type == opcode->row->sources[0] && type_is_pair(type))
         result = packed_result(l, inst, &enabled);
+    else if (opcode->traits & VOP3P)
+        result = dot_result(l, inst, &enabled);
     else
-        result = (opcode->traits & VOP3P ? dot_result : plain_result)(l, inst, &enabled);
+        result = plain_result(l, inst, &enabled);
 
     if (opcode->traits & VOPC) {
         write_lane_flags(l, inst, is_constant(enabled) ? result : OP2(and, result, enabled));
@@ -300,8 +298,9 @@ void lower_dual(Lower *l, const Inst *inst)
         part.operands = operands;
         part.results = 1;
         part.count = part.explicit_count = part.opcode->count;
-        for (u32 i = 0; i < part.count; i++)
-            operands[i] = *operand_at(l, i ? next++ : half);
+        operands[0] = *operand_at(l, half);
+        for (u32 i = 1; i < part.count; i++)
+            operands[i] = *operand_at(l, next++);
         lower_instruction(l, &part);
     }
     l->inst = inst;

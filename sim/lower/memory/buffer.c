@@ -19,8 +19,7 @@ static Val stride_of(Lower *l, Wide descriptor)
 
 bool asks_for_swizzling(Lower *l, u32 operand)
 {
-    enum { POLICY_SWIZZLED = 8 };
-    return operand < l->inst->explicit_count && l->inst->operands[operand].value & POLICY_SWIZZLED;
+    return operand < l->inst->explicit_count && l->inst->operands[operand].value & CACHE_POLICY_SWIZZLED;
 }
 
 static Val layout_of(Lower *l, Buffer buffer)
