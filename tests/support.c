@@ -63,6 +63,12 @@ const char *replaced(const char *text, const char *old, const char *new)
     return TEXT("%.*s%s%s", (int)(at - text), text, new, at ? at + strlen(old) : "");
 }
 
+const char *all_replaced(const char *text, const char *old, const char *new)
+{
+    const char *at = strstr(text, old);
+    return at ? TEXT("%.*s%s%s", (int)(at - text), text, new, all_replaced(at + strlen(old), old, new)) : text;
+}
+
 u32 occurrences(const char *text, const char *part)
 {
     u32 count = 0;
@@ -193,8 +199,9 @@ static void ignore_access(void *context, const Wave *wave, const WaveAccess *mad
 void execute(Execution *execution)
 {
     Arena arena = {0};
+    const char *ir = execution->ir ? TEXT("--- |\n  %s\n  define void @f() { ret void }\n...\n", execution->ir) : "";
     const Function *function =
-        function_from(execution->cpu, TEXT("%s%s", document_of(execution->body), execution->callees ?: ""));
+        function_from(execution->cpu, TEXT("%s%s%s", ir, document_of(execution->body), execution->callees ?: ""));
     Program *program = lower_alone(function);
     Grid grid = {
         {{MAX(execution->groups, 1U), 1, 1}, {execution->items ? execution->items : function->target.lanes, 1, 1}},
@@ -204,6 +211,10 @@ void execute(Execution *execution)
         .host = {execution, keep_result},
         .rows = execution->rows};
 
+    if (execution->grid)
+        memcpy(grid.geometry.grid, execution->grid, sizeof grid.geometry.grid);
+    if (execution->block)
+        memcpy(grid.geometry.block, execution->block, sizeof grid.geometry.block);
     execution->buffer = execution->buffer ?: counting_buffer();
     PUSH(&arena, grid.buffers, {(u8 *)execution->buffer, BUFFER_WORDS * sizeof(u32)});
     if (execution->registers)

@@ -27,8 +27,10 @@ typedef struct {
     u32 items, groups;        /* 0 for one full wave */
     const struct RowHandlers *rows;
     bool is_watched;
-    const char *callees;  /* more documents, or NULL */
-    Registers *registers; /* if set, stands for the inputs, and is given what the last instruction names */
+    const u32 *grid, *block; /* if set, three sizes that stand for those */
+    const char *ir;          /* besides the function itself, or NULL */
+    const char *callees;     /* more documents, or NULL */
+    Registers *registers;    /* if set, stands for the inputs, and is given what the last instruction names */
     void (*on_instruction)(void *context, const Inst *inst); /* if set, is told of each that runs */
     void *context;
 

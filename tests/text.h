@@ -11,5 +11,6 @@ Arena *test_arena(void);
 const char *repeated(const char *text, u32 times);
 /* Replaces the first `old`, which must be there. */
 const char *replaced(const char *text, const char *old, const char *new);
+const char *all_replaced(const char *text, const char *old, const char *new);
 u32 occurrences(const char *text, const char *part);
 #define EXPECT_CONTAINS(text, part) cr_expect(strstr(text, part), "no '%s' in:\n%s", part, text)

@@ -1,0 +1,213 @@
+/* Vector memory and LDS rows, in each way of addressing. What a row does is read from its name. */
+#include "tests/operations/accesses.h"
+
+typedef enum { BY_POINTER, BY_BASE, BY_LDS_POINTER, BY_STACK_OBJECT, BY_OFFSET, BY_INDEX, BY_LDS_ADDRESS } Addressing;
+
+static const struct {
+    const char *prefix, *suffix;
+    Addressing addressing;
+    MemoryKind memory_kind;
+} modes[] = {
+    {"GLOBAL_", "", BY_POINTER},
+    {"GLOBAL_", "_SADDR", BY_BASE},
+    {"FLAT_", "", BY_POINTER},
+    {"FLAT_", "", BY_LDS_POINTER, IN_LDS},
+    {"BUFFER_", "_OFFEN", BY_OFFSET},
+    {"BUFFER_", "_IDXEN", BY_INDEX},
+    {"", "_gfx9", BY_LDS_ADDRESS, IN_LDS},
+    {"SCRATCH_", "_SVS", BY_STACK_OBJECT, IN_SCRATCH},
+};
+
+/* The first that matches counts. */
+static const struct {
+    const char *names;
+    u32 bytes;
+} sizes[] = {
+    {".*(BYTE|_[UIB]8).*", 1}, {".*PK_ADD.*", 4}, {".*(SHORT|_[UIB]16).*", 2}, {".*(X2|_.64)", 8}, {".*(X3|_B96)", 12},
+    {".*(X4|_B128)", 16},      {".*", 4}};
+
+typedef struct {
+    const Opcode *opcode;
+    u32 bytes;
+    u32 addresses[LANES];
+    const char *operands[ROLE_COUNT];
+} Access;
+
+static u32 bytes_of(const char *name)
+{
+    u32 i = 0;
+
+    while (!matches(sizes[i].names, name))
+        i++;
+    return sizes[i].bytes;
+}
+
+static void give_addresses(Check *c, Access *access, Addressing addressing)
+{
+    const u32 offset = draw(c, 2) * 16, scalar_offset = 16;
+    const bool has_scalar_offset = addressing == BY_OFFSET || addressing == BY_INDEX;
+    const u32 bits = addressing == BY_POINTER || addressing == BY_LDS_POINTER ? 64 : 32;
+
+    choose_slots(c, access->addresses);
+    EACH_IN_WAVE(lane, c) {
+        const u32 start = access->addresses[lane];
+        const Integer vaddr[] = {[BY_POINTER] = c->buffer + start,
+                                 [BY_BASE] = start,
+                                 [BY_LDS_POINTER] = start,
+                                 [BY_STACK_OBJECT] = 0,
+                                 [BY_OFFSET] = start,
+                                 [BY_INDEX] = start / SLOT_BYTES,
+                                 [BY_LDS_ADDRESS] = start};
+        give_vector(c, ADDRESS, lane, 64, vaddr[addressing]);
+        access->addresses[lane] += offset + (has_scalar_offset ? scalar_offset : 0);
+    }
+    if (addressing == BY_LDS_POINTER) {
+        add_setup(c, "s[48:49] = COPY $src_shared_base\nv[%d] = COPY s[49]", ADDRESS + 1);
+        c->open_bits[ADDRESS + 1] = UINT32_MAX;
+    }
+    give_descriptor(c, addressing == BY_INDEX ? SLOT_BYTES : 0, addressing == BY_INDEX ? LANES : MEMORY_BYTES);
+    give_scalar(c, SCALAR_OFFSET, 32, scalar_offset);
+    access->operands[ROLE_VADDR] = registers('v', ADDRESS, bits);
+    access->operands[ROLE_SADDR] = addressing == BY_STACK_OBJECT ? "%stack.0" : registers('s', DESCRIPTOR, 64);
+    access->operands[ROLE_RSRC] = registers('s', DESCRIPTOR, 128);
+    access->operands[ROLE_SOFFSET] = registers('s', SCALAR_OFFSET, 32);
+    access->operands[ROLE_OFFSET0] = number(offset);
+}
+
+static void give_lane_addresses(Check *c, Access *access)
+{
+    const u32 base = draw(c, 256) * 4, offset = draw(c, 256) * 4;
+
+    c->before.m0 = c->expected.m0 = (u32)set_field(c->before.m0, 0, 16, base);
+    access->operands[ROLE_OFFSET0] = number(offset);
+    EACH_IN_WAVE(lane, c)
+        access->addresses[lane] = base + offset + lane * 4;
+}
+
+/* With ECC, the other half is cleared. */
+static void expect_half_load(Check *c, const Access *access, bool is_signed, u32 first_bit)
+{
+    expect_load(c, access->addresses, access->bytes, is_signed, 16);
+    EACH_ACTIVE(lane, c) {
+        const Integer kept = c->target.sram_ecc ? 0 : vector(c, RESULT, lane, 32);
+        expect_vector(c, RESULT, lane, 32, set_field(kept, first_bit, 16, c->expected.vgprs[RESULT][lane]));
+    }
+}
+
+/* A buffer's atomic returns in its data. */
+static void expect_machine_atomic(Check *c, Access *access)
+{
+    const Opcode *opcode = access->opcode;
+    const char *name = opcode->row->name;
+    const u32 bits = access->bytes * 8;
+    const bool returns = opcode->results, returns_in_data = returns && opcode->segment == SEGMENT_BUFFER;
+    const u32 data_bits = opcode->operands[opcode->place[ROLE_DATA0]].class.bits;
+    Lanewise lanewise = lanewise_for_atomic(name, bits, strstr(name, "_PK_") ? 2 : 1);
+
+    expect_atomic(c, &lanewise, access->addresses, returns && !returns_in_data);
+    pair_data(c, bits);
+    access->operands[ROLE_DATA0] = registers('v', PAIRED_DATA, data_bits);
+    if (!returns_in_data)
+        return;
+    access->operands[ROLE_DST] = access->operands[ROLE_DATA0];
+    EACH_ACTIVE(lane, c)
+        expect_vector(c, PAIRED_DATA, lane, bits, vector(c, A, lane, bits));
+    for (u32 word = bits / 32; word < data_bits / 32; word++)
+        c->open_bits[PAIRED_DATA + word] = UINT32_MAX;
+}
+
+static void expect_one_address(Check *c, Access *access)
+{
+    const char *name = access->opcode->row->name;
+    const bool is_signed = matches(".*_(SBYTE|SSHORT|I8|I16).*", name), loads = matches("LOAD.*|DS_READ.*", name);
+    const u32 first_bit = ends_with(name, "_D16_HI") ? 16 : 0;
+
+    if (loads && strstr(name, "_D16"))
+        expect_half_load(c, access, is_signed, first_bit);
+    else if (loads)
+        expect_load(c, access->addresses, access->bytes, is_signed, round_up(access->bytes * 8, 32));
+    else if (matches("STORE.*|DS_WRITE.*", name))
+        expect_store(c, access->addresses, access->bytes, B, first_bit);
+    else
+        expect_machine_atomic(c, access);
+}
+
+/* Each offset counts elements, or 64 of them. */
+static void expect_two_addresses(Check *c, Access *access)
+{
+    enum { OFFSETS = 8 };
+    const char *name = access->opcode->row->name;
+    const bool is_strided = strstr(name, "ST64");
+    const u32 bytes = access->bytes, first = draw(c, OFFSETS);
+    const u32 offsets[] = {first, (first + 1 + draw(c, OFFSETS - 1)) % OFFSETS}, data[] = {B, C};
+
+    choose_slots(c, access->addresses);
+    access->operands[ROLE_DST] = registers('v', RESULT, bytes * 16);
+    for (u32 i = 0; i < 2; i++) {
+        access->operands[ROLE_OFFSET0 + i] = number(offsets[i]);
+        EACH_ACTIVE(lane, c) {
+            const u32 start = is_strided ? access->addresses[lane] / SLOT_BYTES * bytes : access->addresses[lane];
+            const u32 address = start + offsets[i] * bytes * (is_strided ? 64 : 1);
+            give_vector(c, ADDRESS, lane, 32, start);
+            if (access->opcode->results)
+                expect_vector(c, RESULT + i * bytes / 4, lane, bytes * 8, memory(c, address, bytes));
+            if (!strstr(name, "READ"))
+                expect_memory(c, address, bytes, vector(c, data[i], lane, bytes * 8));
+        }
+    }
+}
+
+static void check_access(Check *c, const char *cpu, const Opcode *opcode, u32 mode)
+{
+    const char *name = opcode->row->name;
+    Access access = {opcode, bytes_of(name)};
+
+    begin(c, cpu);
+    c->memory_kind = modes[mode].memory_kind;
+    access.operands[ROLE_DST] = access.operands[ROLE_DST_IN] = registers('v', RESULT, access.bytes * 8);
+    access.operands[ROLE_DATA0] = registers('v', B, access.bytes * 8);
+    access.operands[ROLE_DATA1] = registers('v', C, access.bytes * 8);
+    give_addresses(c, &access, modes[mode].addressing);
+    if (strstr(name, "ADDTID"))
+        give_lane_addresses(c, &access);
+    if (matches("DS_(READ|WRITE|WRXCHG)2.*", name))
+        expect_two_addresses(c, &access);
+    else
+        expect_one_address(c, &access);
+    run(c, "%s", instruction(opcode, access.operands));
+}
+
+static const Opcode *returning_opcode(const char *name, u32 mode)
+{
+    const char *type = strrchr(name, '_');
+
+    if (modes[mode].addressing == BY_LDS_ADDRESS)
+        return opcode_named("%.*s_RTN%s%s", (int)(type - name), name, type, modes[mode].suffix);
+    return opcode_named("%s%s%s_RTN", modes[mode].prefix, name, modes[mode].suffix);
+}
+
+static void check_row(Check *c, const Operation *row, u32 mode)
+{
+    static const char *const cpus[] = {"gfx942", "gfx1100"};
+    const Opcode *opcode = opcode_named("%s%s%s", modes[mode].prefix, row->name, modes[mode].suffix);
+    const bool is_atomic = !matches("(LOAD|STORE|DS_READ|DS_WRITE).*", row->name);
+
+    if (!opcode || (is_atomic && modes[mode].memory_kind == IN_SCRATCH))
+        return;
+    for (u32 i = 0; i < COUNT(cpus); i++) {
+        check_access(c, cpus[i], opcode, mode);
+        if (is_atomic)
+            check_access(c, cpus[i], returning_opcode(row->name, mode), mode);
+    }
+}
+
+void check_memory_rows(Check *c)
+{
+    for (OperationId id = 0; id < OP_UNKNOWN; id++) {
+        const Operation *row = operation(id);
+        if ((row->family != FAMILY_VMEM && row->family != FAMILY_DS) || strstr(row->name, "FORMAT"))
+            continue;
+        for (u32 mode = 0; mode < COUNT(modes); mode++)
+            check_row(c, row, mode);
+    }
+}
