@@ -190,7 +190,7 @@ static bool lay_out_valu(Opcode *opcode)
     end_results(opcode);
     if (dpp && !(traits & VOPC) && (vop3 || !(traits & ACCUMULATES)))
         add_value(opcode, ROLE_OLD, FILE_VGPR, row->result, TAKES_REGISTER)->tied = !(traits & (ACCUMULATES | MIXED));
-    for (u32 source = 0; source < 3 && row->sources[source]; source++)
+    for (u32 source = 0; source < operation_source_count(row); source++)
         add_valu_source(opcode, source);
     if (vop3)
         add_vop3_fields(opcode);

@@ -167,9 +167,12 @@ static bool derive(Arena *arena, char *name, Opcode *opcode)
     if (strstr(name, "_w32_") || strstr(name, "_w64_"))
         return false;
     strip_infixes(name, opcode);
-    while ((opcode->id = operation_find(name)) == OP_UNKNOWN)
+    opcode->id = operation_find(name);
+    while (opcode->id == OP_UNKNOWN) {
         if (!strip_suffix(name, &opcode->form, &families))
             return false;
+        opcode->id = operation_find(name);
+    }
     if (opcode->dialect & DIALECT_WHOLE_REGISTERS && opcode->form & FORM_TRUE16)
         opcode->form ^= FORM_TRUE16 | FORM_FAKE16;
     opcode->row = operation(opcode->id);

@@ -74,6 +74,15 @@ const Operation *operation(OperationId id);
 /* OP_UNKNOWN where no row has the name. */
 OperationId operation_find(const char *name);
 
+static inline u32 operation_source_count(const Operation *row)
+{
+    u32 count = 0;
+
+    while (count < COUNT(row->sources) && row->sources[count])
+        count++;
+    return count;
+}
+
 enum { MFMA_LANES = 64 };
 
 /* How many bits of a matrix row's sum each lane holds. */

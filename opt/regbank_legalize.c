@@ -97,7 +97,8 @@ static u8 piece_files(const Function *function, const Inst *inst)
             return 0;
     for (u32 i = 0; i < inst->results; i++)
         files |= operand_files(function, &inst->operands[i]);
-    files = files ? files : operand_files(function, source_of(inst));
+    if (!files)
+        files = operand_files(function, source_of(inst));
     return files == FILE_SGPR || files == FILE_VGPR ? files : 0;
 }
 

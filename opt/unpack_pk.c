@@ -68,7 +68,7 @@ static Inst *build_half(Function *function, Inst *packed, u32 half, Operand resu
     Operand operands[2 * MAX_EXPLICIT] = {result};
     u32 count = 1;
 
-    for (u32 source = 0; source < 3 && inst_operand(packed, ROLE_SRC0 + source); source++) {
+    for (u32 source = 0; source < operation_source_count(packed->opcode->row); source++) {
         const u32 modifiers = inst_field(packed, ROLE_MODS0 + source);
         operands[count++] = immediate(modifiers & (half ? MOD_NEG_HI : MOD_NEG) ? MOD_NEG : 0);
         operands[count++] =

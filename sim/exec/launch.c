@@ -53,7 +53,8 @@ void describe_dispatch(const Function *function, const Geometry *geometry, Kerna
 
     for (u32 axis = 0; axis < 3; axis++) {
         const u64 items = (u64)geometry->grid[axis] * geometry->block[axis];
-        dimensions = items > 1 ? axis + 1 : dimensions;
+        if (items > 1)
+            dimensions = axis + 1;
         put(packet, PACKET_WORKGROUP_SIZE + axis * 2, geometry->block[axis], 2);
         put(packet, PACKET_GRID_SIZE + axis * 4, items, 4);
         if (layout.explicit_start) {
@@ -124,30 +125,42 @@ static u32 preloaded_words(const Function *function, const Function *peer)
     return MIN((follows_peer ? peer : function)->preloaded_sgprs, (u32)USER_SGPRS);
 }
 
-Bindings bind_arguments(Arena *arena, const Program *program, const Function *peer, u32 wanted)
+static void bind_registers(Arena *arena, Bindings *bindings, const Program *program, const Function *peer, u8 argument)
 {
     const Function *function = program->function;
+    ArgumentPlace place = function->arguments[argument];
+
+    if (!place.reg.bits && peer && !is_taken(function, peer->arguments[argument].reg))
+        place = peer->arguments[argument];
+    if (!place.reg.bits)
+        return;
+
+    const u32 words = argument == ARG_PRELOAD ? preloaded_words(function, peer) : words_for(place.reg.bits);
+    const u8 shift = (u8)(place.mask ? __builtin_ctz(place.mask) : 0);
+    for (u8 word = 0; word < MIN(words, (u32)UNIT_COUNT - place.reg.unit); word++) {
+        const Place slot = program->units[place.reg.unit + word];
+        bool shares_word = false;
+        if (!slot.slot)
+            continue;
+        EACH(earlier, *bindings)
+            shares_word |= earlier->place.slot == slot.slot;
+        PUSH(arena, *bindings, {slot, argument, word, shift, shares_word});
+    }
+}
+
+Bindings bind_arguments(Arena *arena, const Program *program, const Function *peer, u32 wanted)
+{
     Bindings bindings = {0};
 
     for (u8 argument = 0; argument < (u8)ARG_COUNT; argument++) {
-        ArgumentPlace place = function->arguments[argument];
-        for (u8 word = 0; word < 2 && program->launch_values[argument].place[word].slot; word++)
-            PUSH(arena, bindings, {program->launch_values[argument].place[word], argument, word, 0, false});
-        if (!place.reg.bits && peer && !is_taken(function, peer->arguments[argument].reg))
-            place = peer->arguments[argument];
-        const u32 words = argument == ARG_PRELOAD ? preloaded_words(function, peer) : words_for(place.reg.bits);
-        for (u8 word = 0;
-             wanted >> argument & 1 && place.reg.bits && word < words && place.reg.unit + word < UNIT_COUNT; word++) {
-            const Place slot = program->units[place.reg.unit + word];
-            bool shares_word = false;
-            EACH(earlier, bindings)
-                shares_word |= earlier->place.slot == slot.slot;
-            if (slot.slot)
-                PUSH(arena, bindings,
-                     {slot, argument, word, (u8)(place.mask ? __builtin_ctz(place.mask) : 0), shares_word});
-        }
+        const LaunchValue *value = &program->launch_values[argument];
+        for (u8 word = 0; word < COUNT(value->place); word++)
+            if (value->place[word].slot)
+                PUSH(arena, bindings, {value->place[word], argument, word, 0, false});
+        if (wanted >> argument & 1)
+            bind_registers(arena, &bindings, program, peer, argument);
     }
-    if (function->target.architected_sgprs)
+    if (program->function->target.architected_sgprs)
         bind_architected_groups(arena, &bindings, program, wanted);
     return bindings;
 }
@@ -161,10 +174,16 @@ u64 wave_item_ids(const Geometry *geometry, u32 wave, u32 lanes, u32 ids[3][MAX_
         ids[0][lane] = x;
         ids[1][lane] = y;
         ids[2][lane] = z;
-        if (lane + 1 < count && ++x == block[0]) {
+        if (lane + 1 >= count)
+            continue;
+        x++;
+        if (x == block[0]) {
             x = 0;
-            z += ++y == block[1];
-            y %= block[1];
+            y++;
+        }
+        if (y == block[1]) {
+            y = 0;
+            z++;
         }
     }
     return low_bits(count);
@@ -203,23 +222,30 @@ static u32 scalar_argument(Target target, const Binding *binding, const WaveStar
     }
 }
 
+static void write_item_ids(Wave *wave, const Binding *binding, const u32 *restrict ids)
+{
+    u32 *restrict slots = wave->file + binding->place.slot;
+    const u32 kept = binding->shares_word ? ~0U : 0, shift = binding->shift;
+    const size_t lanes = wave->lanes;
+
+    if (!kept && !shift) {
+        memcpy(slots, ids, lanes * sizeof *slots);
+        return;
+    }
+    for (size_t lane = 0; lane < lanes; lane++)
+        slots[lane] = (slots[lane] & kept) | ids[lane] << shift;
+}
+
 void start_wave(Wave *wave, const Bindings *bindings, const WaveStart *start)
 {
     const Program *program = wave->program;
     const Function *function = program->function;
 
     EACH(binding, *bindings) {
-        u32 *restrict slots = wave->file + binding->place.slot;
-        if (binding->argument < ARG_ITEM_X || binding->argument > ARG_ITEM_Z || !binding->place.is_row) {
+        if (argument_is_item_id(binding->argument) && binding->place.is_row)
+            write_item_ids(wave, binding, start->items[binding->argument - ARG_ITEM_X]);
+        else
             wave_fill(wave, binding->place, scalar_argument(function->target, binding, start));
-            continue;
-        }
-        const u32 *restrict ids = start->items[binding->argument - ARG_ITEM_X], kept = binding->shares_word ? ~0U : 0,
-                            shift = binding->shift;
-        if (!kept && !shift)
-            memcpy(slots, ids, wave->lanes * sizeof *slots);
-        for (size_t lane = 0, count = kept || shift ? wave->lanes : 0; lane < count; lane++)
-            slots[lane] = (slots[lane] & kept) | ids[lane] << shift;
     }
     if (!function->is_entry || program->stack_unit == UNIT_SP)
         wave_fill(wave, program->units[program->stack_unit], start->frame_base << stack_shift(function->target));

@@ -45,28 +45,29 @@ static void find_locals(Routine *routine)
         serial++;
         const bool splits = inst_writes_exec(inst) || inst->opcode->traits & CALLS;
         const bool escapes = splits || inst_is_phi(inst) || sees_other_lanes(inst);
-        stretch += !inst->prev || inst->prev->opcode->traits & META ? 1 : 0;
+        if (!inst->prev || inst->prev->opcode->traits & META)
+            stretch++;
         for (Operand *operand = inst->operands + inst->count; operand-- > inst->operands;) {
             if (operand->kind != OPERAND_VIRTUAL)
                 continue;
             Register *reg = &routine->registers[operand->index];
             const bool is_result = operand < inst->operands + inst->results;
-            if (!reg->home)
-                *reg = (Register){.words = reg->words,
-                                  .home = stretch,
-                                  .is_row = reg->is_row,
-                                  .is_mask = reg->is_mask,
-                                  .is_lane_bool = reg->is_lane_bool,
-                                  .is_local = is_result && !operand->sub.bits && !reg->is_mask};
+            if (!reg->home) {
+                reg->home = stretch;
+                reg->is_local = is_result && !operand->sub.bits && !reg->is_mask;
+            }
             reg->is_local &= reg->home == stretch && !escapes && !(operand->flags & IS_DEF && reg->def_count) &&
                              !restored_mask(inst);
             reg->is_local &= !inst_is(inst, OP_G_TRUNC) || is_result; /* a block move looks back through it */
             reg->last_use = serial;
             reg->is_read |= !(operand->flags & IS_DEF);
-            reg->def = operand->flags & IS_DEF ? inst : reg->def;
-            reg->def_count += operand->flags & IS_DEF;
+            if (operand->flags & IS_DEF) {
+                reg->def = inst;
+                reg->def_count++;
+            }
         }
-        stretch += splits;
+        if (splits)
+            stretch++;
         routine->lanes_vary |= escapes;
     }
 }
@@ -90,7 +91,9 @@ static bool mark_lane_masks(Routine *routine, const Inst *inst)
     EACH_VIRTUAL(operand, inst)
         holds |= (inst_is_phi(inst) || inst_is(inst, OP_COPY)) && routine->registers[operand->index].holds_lanes &&
                  llt_bits(routine->function->vregs.at[operand->index].type) > 1;
-    for (u32 i = 0; holds && i < inst->results; i++) {
+    if (!holds)
+        return false;
+    for (u32 i = 0; i < inst->results; i++) {
         Register *reg = inst->operands[i].kind == OPERAND_VIRTUAL ? &routine->registers[inst->operands[i].index] : NULL;
         if (reg && !reg->holds_lanes)
             changed = reg->holds_lanes = true;
@@ -101,11 +104,15 @@ static bool mark_lane_masks(Routine *routine, const Inst *inst)
 static bool reads_row(const Routine *routine, const Inst *inst, bool scc_is_row, bool counts_lane_bools)
 {
     EACH_OPERAND(operand, inst) {
-        const Register *reg = operand->kind == OPERAND_VIRTUAL ? &routine->registers[operand->index] : NULL;
         if (!operand_reads(operand) || (operand->flags & IS_IMPLICIT && !operand_covers(operand, UNIT_SCC)))
             continue;
-        if (reg ? (reg->is_lane_bool || reg->is_mask ? counts_lane_bools : reg->is_row)
-                : operand->phys.unit >= UNIT_VGPR || (operand->phys.unit == UNIT_SCC && scc_is_row))
+        if (operand->kind == OPERAND_PHYSICAL) {
+            if (operand->phys.unit >= UNIT_VGPR || (operand->phys.unit == UNIT_SCC && scc_is_row))
+                return true;
+            continue;
+        }
+        const Register *reg = &routine->registers[operand->index];
+        if (reg->is_lane_bool || reg->is_mask ? counts_lane_bools : reg->is_row)
             return true;
     }
     return false;
@@ -229,6 +236,33 @@ static bool has_divergent_branch(const Routine *routine)
     return found;
 }
 
+static void spread_lane_marks(Routine *routine)
+{
+    const Function *function = routine->function;
+
+    for (bool changed = true; changed;) {
+        changed = false;
+        EACH_INST(inst, function)
+            changed |= mark_lane_masks(routine, inst);
+        if (routine->enters_whole_wave)
+            continue;
+        for (u32 block = function->blocks.count; block--;)
+            for (const Inst *inst = function->blocks.at[block]->last; inst; inst = inst->prev)
+                changed |= mark_whole_wave(routine, inst);
+    }
+}
+
+static void spread_rows(Routine *routine)
+{
+    bool scc_is_row = false;
+
+    for (bool changed = true; changed;) {
+        changed = false;
+        EACH_INST(inst, routine->function)
+            changed |= mark_rows(routine, inst, &scc_is_row);
+    }
+}
+
 void analyse_routine(Lower *l, Routine *routine)
 {
     const Function *function = routine->function;
@@ -240,19 +274,10 @@ void analyse_routine(Lower *l, Routine *routine)
     find_scc_liveness(l, routine);
     EACH_INST(inst, function)
         note_traits(routine, inst);
-    for (bool changed = function->vregs.count && routine->lanes_vary; changed;) {
-        changed = false;
-        EACH_INST(inst, function)
-            changed |= mark_lane_masks(routine, inst);
-        for (u32 block = function->blocks.count; block-- && !routine->enters_whole_wave;)
-            for (const Inst *inst = function->blocks.at[block]->last; inst; inst = inst->prev)
-                changed |= mark_whole_wave(routine, inst);
-    }
-    for (bool changed = function->vregs.count, scc_is_row = false; changed;) {
-        changed = false;
-        EACH_INST(inst, function)
-            changed |= mark_rows(routine, inst, &scc_is_row);
-    }
+    if (function->vregs.count && routine->lanes_vary)
+        spread_lane_marks(routine);
+    if (function->vregs.count)
+        spread_rows(routine);
     routine->diverges = !l->layout->branches_are_uniform && has_divergent_branch(routine);
     routine->lanes_vary |= routine->diverges;
 }

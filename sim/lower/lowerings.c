@@ -1,6 +1,7 @@
 #include "sim/lower/lowerings.h"
 
 #include "sim/lower/build/emit.h"
+#include "sim/lower/build/wide.h"
 #include "sim/lower/machine/compute.h"
 
 static void lower_unknown(Lower *l, const Inst *inst) { unsupported(l, "%s", inst->opcode->name); }

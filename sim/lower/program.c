@@ -26,7 +26,7 @@ static void retire(Lower *l, const Inst *inst)
     for (u32 i = 0; i < inst->count; i++) {
         Operand result = inst->operands[i];
         if (!operand_defines(&result) || inst->opcode->traits & CALLS ||
-            (result.kind == OPERAND_PHYSICAL && result.phys.unit >= UNIT_UNMODELLED && result.phys.unit < UNIT_VGPR))
+            (result.kind == OPERAND_PHYSICAL && unit_is_unmodelled(result.phys.unit)))
             continue;
         const u32 first = event->words.count;
         result.flags &= IS_IMPLICIT;
@@ -121,22 +121,28 @@ static void append_routine(Lower *l, Routine *routine)
     l->in_prefix = false;
 }
 
-/* A function whose frame is not lowered has no code to keep its caller's registers, so the call does it. */
+static void save_across_call(Lower *l, Callee *callee, Place place)
+{
+    if (place.is_row)
+        PUSH(l->arena, callee->saved_rows, place.slot);
+    else
+        PUSH(l->arena, callee->saved_scalars, place.slot);
+}
+
 static void list_saved_slots(Lower *l, Routine *routine)
 {
     const Program *program = l->program;
-    Callee *callee = &routine->callee;
 
-    const bool saves_its_own = function_saves_registers(routine->function);
-    for (u32 unit = 0; !saves_its_own && unit < UNIT_COUNT; unit++)
-        if (bit_test(program->written_units, unit) && function_preserves(routine->function, unit) &&
-            (unit < SGPR_COUNT || unit >= UNIT_VGPR))
-            PUSH(l->arena, *(unit >= UNIT_VGPR ? &callee->saved_rows : &callee->saved_scalars),
-                 program->units[unit].slot);
+    /* A function whose frame is not lowered has no code to keep its caller's registers, so the call does it. */
+    if (!function_saves_registers(routine->function))
+        for (u32 unit = 0; unit < UNIT_COUNT; unit++)
+            if (bit_test(program->written_units, unit) && unit_is_numbered(unit) &&
+                function_preserves(routine->function, unit))
+                save_across_call(l, &routine->callee, program->units[unit]);
     /* It may be running already, further up the stack. */
-    for (u32 i = 0; routine->has_internal_calls && i < routine->places.count; i++)
-        PUSH(l->arena, *(routine->places.at[i].is_row ? &callee->saved_rows : &callee->saved_scalars),
-             routine->places.at[i].slot);
+    if (routine->has_internal_calls)
+        EACH(place, routine->places)
+            save_across_call(l, &routine->callee, *place);
 }
 
 static bool may_loop(Lower *l)
@@ -161,7 +167,7 @@ Program *lower_function(const Function *function, const Layout *layout)
     program->arena = arena;
     program->function = function;
     program->lanes = function->target.lanes;
-    program->slot_count = round_up(SLOT_FIRST_FREE, 16);
+    program->slot_count = round_up(SLOT_FIRST_FREE, SCALARS_AT_A_TIME);
     program->stack_unit = layout->stack_unit;
     program->lds_size = function->lds_size;
     program->units[UNIT_EXEC] = (Place){SLOT_EXEC, false};
@@ -177,7 +183,8 @@ Program *lower_function(const Function *function, const Layout *layout)
     routine_for(l, function);
     for (u32 i = 0; i < l->routines.count; i++) {
         append_routine(l, l->routines.at[i]);
-        program->own_sources = i ? program->own_sources : program->sources.count;
+        if (i == 0)
+            program->own_sources = program->sources.count;
     }
     program->spare_rows = new_slots(l, ROW, SPARE_ROWS);
     if (program->has_outside_calls) {

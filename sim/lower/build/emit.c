@@ -4,9 +4,9 @@
 #include "sim/lower/build/registers.h"
 
 enum {
-    SCALARS_AT_A_TIME = 16, /* which keeps rows on cache lines */
     MOST_STEPS = 1 << 25,
     MOST_CONSTANT_ROWS = 512,
+    RECENT_WRITES = 4,         /* among which the parts of one word are found */
     MOST_WRITES_COMPARED = 96, /* past that, the search for overlaps among them would take too long */
 };
 
@@ -52,10 +52,12 @@ static u32 constant_slot(Lower *l, u32 value, Shape shape)
     const u32 key[] = {value, shape};
     u32 *known = names_find(&l->constants, (const char *)key, sizeof key);
 
-    if (!value || known)
-        return known ? known[2] : SLOT_ZERO;
-    const u32 slot = new_slots(l, shape, 1);
-    for (u32 lane = 0; lane < (shape == ROW ? l->program->lanes : 1); lane++)
+    if (!value)
+        return SLOT_ZERO;
+    if (known)
+        return known[COUNT(key)];
+    const u32 slot = new_slots(l, shape, 1), lanes = shape == ROW ? l->program->lanes : 1;
+    for (u32 lane = 0; lane < lanes; lane++)
         PUSH(l->arena, l->program->presets, {slot + lane, value});
     if (l->constant_rows < MOST_CONSTANT_ROWS) {
         known = arena_copy(&l->scratch, (const u32[]){value, shape, slot}, 3 * sizeof(u32));
@@ -90,9 +92,9 @@ Val lane_ids(Lower *l)
 
 u32 scalar_slot(Lower *l, Val word)
 {
-    return word.shape[0] == CONSTANT ? constant_slot(l, word.at[0], SCALAR)
-           : word.shape[0] == ROW    ? uniform(l, low(word)).at[0]
-                                     : word.at[0];
+    if (word.shape[0] == CONSTANT)
+        return constant_slot(l, word.at[0], SCALAR);
+    return uniform(l, low(word)).at[0];
 }
 
 static Step *emit_move(Lower *l, Val to, Val from, u32 mask)
@@ -171,7 +173,8 @@ Val emit(Lower *l, LaneId lane, Val a, Val b, Val c, u32 k)
 
     for (u32 i = 0; i < 3; i++) {
         const u32 bits = lane_type_bits(function->operands[i]);
-        sources[i] = bits == 64 ? sources[i] : bits ? low(sources[i]) : NOTHING;
+        if (bits < 64)
+            sources[i] = bits ? low(sources[i]) : NOTHING;
         shape = MAX(shape, MAX(sources[i].shape[0], sources[i].shape[1]));
     }
     /* A float result stays a step: rounding may differ when it runs, and a NaN's bits are free. */
@@ -224,7 +227,8 @@ void unsupported(Lower *l, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    l->unsupported = l->unsupported ? l->unsupported : arena_vprintf(l->arena, format, arguments);
+    if (!l->unsupported)
+        l->unsupported = arena_vprintf(l->arena, format, arguments);
     va_end(arguments);
 }
 
@@ -233,7 +237,7 @@ void queue_write(Lower *l, Val to, Val from)
     const Write write = {low(to), to.shape[0] == SCALAR ? uniform(l, low(from)) : low(from), l->exec,
                          l->writes_are_unread};
 
-    for (u32 back = 1; back <= MIN(l->writes.count, 4U); back++) {
+    for (u32 back = 1; back <= MIN(l->writes.count, RECENT_WRITES); back++) {
         if (l->writes.at[l->writes.count - back].to.at[0] == to.at[0]) {
             l->writes.at[l->writes.count - back] = write;
             return;
@@ -244,7 +248,7 @@ void queue_write(Lower *l, Val to, Val from)
 
 Val pending_value(const Lower *l, Val word)
 {
-    for (u32 back = 1; back <= MIN(l->writes.count, 4U); back++)
+    for (u32 back = 1; back <= MIN(l->writes.count, RECENT_WRITES); back++)
         if (word.shape[0] && l->writes.at[l->writes.count - back].to.at[0] == word.at[0])
             return l->writes.at[l->writes.count - back].from;
     return word;

@@ -8,7 +8,7 @@
 #include "sim/lower/build/symbols.h"
 #include "sim/lower/build/wide.h"
 
-static const Operand *missing_operand(Lower *l)
+const Operand *missing_operand(Lower *l)
 {
     static const Operand none = {.kind = OPERAND_NO_REGISTER};
     unsupported(l, "%s with these operands", l->inst->opcode->name);
@@ -43,7 +43,9 @@ Register *register_of(const Lower *l, const Operand *operand)
 
 static u32 real_unit(const Lower *l, u32 unit)
 {
-    return unit == UNIT_SP ? l->program->stack_unit : unit == UNIT_SRC_SCC ? UNIT_SCC : unit;
+    if (unit == UNIT_SP)
+        return l->program->stack_unit;
+    return unit == UNIT_SRC_SCC ? UNIT_SCC : unit;
 }
 
 Place unit_place(Lower *l, u32 unit)
@@ -76,7 +78,7 @@ Val read_unit(Lower *l, u32 unit)
     static const u32 apertures[] = {0, APERTURE_SHARED,  ~0U, APERTURE_SHARED,
                                     0, APERTURE_PRIVATE, ~0U, APERTURE_PRIVATE};
 
-    if (unit - UNIT_NULL < 2)
+    if (phys_covers(phys_reg(UNIT_NULL, 64), unit))
         return NOTHING;
     if (unit - UNIT_SHARED_BASE < COUNT(apertures)) {
         l->program->uses_apertures = true;
@@ -86,19 +88,22 @@ Val read_unit(Lower *l, u32 unit)
         const Operand vcc = vcc_operand(l);
         return OP2(xor, any_set(l, unit == UNIT_VCCZ ? read_mask(l, &vcc) : exec_mask(l)), constant(1));
     }
-    if (unit >= UNIT_UNMODELLED && unit < UNIT_VGPR)
+    if (unit_is_unmodelled(unit))
         unsupported(l, "%s reading %s", l->inst->opcode->name, phys_text(l->arena, phys_reg(unit, 32)));
-    if (unit - UNIT_EXEC < 2)
+    if (phys_covers(phys_reg(UNIT_EXEC, 64), unit))
         return scalar_at(l->exec + unit - UNIT_EXEC);
     return real_unit(l, unit) == UNIT_SCC && l->scc_is_row ? (Val){{l->scc_row}, {ROW}} : mention_unit(l, unit, false);
 }
 
 void write_unit(Lower *l, u32 unit, Val word)
 {
-    if (unit - UNIT_NULL < 2)
+    if (phys_covers(phys_reg(UNIT_NULL, 64), unit))
         return;
-    if (unit == UNIT_SCC && (l->scc_is_row = word.shape[0] == ROW)) {
-        l->scc_row = l->scc_row ? l->scc_row : new_slots(l, ROW, 1);
+    if (unit == UNIT_SCC)
+        l->scc_is_row = word.shape[0] == ROW;
+    if (unit == UNIT_SCC && l->scc_is_row) {
+        if (!l->scc_row)
+            l->scc_row = new_slots(l, ROW, 1);
         queue_write(l, (Val){{l->scc_row}, {ROW}}, word);
         word = first_lane(l, word);
     }
@@ -240,7 +245,9 @@ void write_bits(Lower *l, const Operand *operand, Wide value)
     if (!operand_is_register(operand) || (reg && is_generic_constant(reg)))
         return;
     value = wide_resize(l, value, bits, EXTEND_ANY);
-    for (u32 at = offset, count; at < offset + bits && !(reg && at / 32 >= reg->words); at += count) {
+    for (u32 at = offset, count; at < offset + bits; at += count) {
+        if (reg && at / 32 >= reg->words)
+            return;
         count = MIN(offset + bits - at, 32 - at % 32);
         Val word = word_of(wide_slice(l, value, at - offset, count), 0);
         if (count < 32 && (!reg || operand->sub.bits)) {
@@ -258,7 +265,7 @@ Val read_as(Lower *l, const Operand *operand, ValueType type)
 {
     if (operand->kind != OPERAND_IMMEDIATE)
         return narrow(read_bits(l, operand));
-    const bool extends = type == T_V2F32 && operand->value < 0 && operand->value >= -16;
+    const bool extends = type == T_V2F32 && operand->value < 0 && operand->value >= LEAST_INLINE_INTEGER;
     return constant(extends ? (u64)operand->value : constant_as_encoded(operand->value, type));
 }
 
@@ -327,11 +334,14 @@ void write_generic(Lower *l, const Operand *operand, Wide value)
 Val launch_value(Lower *l, Argument argument)
 {
     LaunchValue *value = &l->program->launch_values[argument];
-    const bool is_row = argument >= ARG_ITEM_X && argument <= ARG_ITEM_Z,
-               is_pair = argument <= ARG_DISPATCH_ID || argument == ARG_IMPLICIT_PTR;
+    const bool is_row = argument_is_item_id(argument);
+    const bool is_pair = argument == ARG_KERNARG_PTR || launch_argument(argument)->reg.bits == 64;
 
-    for (u32 i = 0; !value->is_used && i < (is_pair ? 2U : 1U); i++)
-        value->place[i] = (Place){new_slots(l, is_row ? ROW : SCALAR, 1), is_row};
-    value->is_used = true;
+    if (!value->is_used) {
+        value->is_used = true;
+        value->place[0] = (Place){new_slots(l, is_row ? ROW : SCALAR, 1), is_row};
+        if (is_pair)
+            value->place[1] = (Place){new_slots(l, SCALAR, 1), false};
+    }
     return pair(value_at(value->place[0]), is_pair ? value_at(value->place[1]) : NOTHING);
 }

@@ -4,6 +4,7 @@
 #include "sim/lower/build/wide.h"
 
 const Operand *operand_at(Lower *l, u32 index); /* never NULL: one that is missing makes the instruction unsupported */
+const Operand *missing_operand(Lower *l);       /* makes it so, and gives an operand that stands in */
 const Operand *operand_for(Lower *l, Role role);
 u32 immediate_at(Lower *l, u32 index);
 Register *register_of(const Lower *l, const Operand *operand); /* NULL unless it is virtual */

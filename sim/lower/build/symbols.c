@@ -2,8 +2,6 @@
 
 #include "isa/mir/query.h"
 #include "sim/lower/build/emit.h"
-#include "sim/lower/build/registers.h"
-#include "sim/lower/lowerings.h"
 
 enum { LARGEST_LDS = 1 << 28, LARGEST_ALIGN = 1 << 16 };
 /* From the end of S_GETPC_B64 to the literals of an S_ADD_U32 and an S_ADDC_U32 that follow at once. */
@@ -81,7 +79,7 @@ static Relocation relocation_of(const Operand *operand)
     if (operand->kind != OPERAND_SYMBOL || !skip_prefix(&flags, "target-flags(amdgpu-") || !end)
         return (Relocation){0};
     const bool is_got = starts_with(flags, "gotp");
-    return (Relocation){!memcmp(end - 3, "-hi", 3), is_got, is_got || starts_with(flags, "rel")};
+    return (Relocation){starts_with(end - strlen("-hi"), "-hi"), is_got, is_got || starts_with(flags, "rel")};
 }
 
 /* Of the symbol or of its entry in the table, without the addend. */
@@ -144,7 +142,9 @@ static u64 relative_value(Lower *l, const Operand *operand)
 
     if (!is_high)
         return aim;
-    for (const Inst *earlier = l->inst->prev; source && earlier != source; earlier = earlier->prev) {
+    if (!source)
+        return aim >> 32;
+    for (const Inst *earlier = l->inst->prev; earlier != source; earlier = earlier->prev) {
         const Operand *low = relative_operand(earlier, false);
         if (low && equals(low->symbol, operand->symbol) && pc_source(earlier) == source) {
             const u64 low_aim = base + (u64)low->value - literal_distance(l, source, earlier);
@@ -201,13 +201,13 @@ static bool has_expansions_addends(const Lower *l, const Operand *low, const Ope
     return release_predates(release, SINCE_BARE_PC_OFFSETS);
 }
 
-void lower_pc_relative(Lower *l, const Inst *inst)
+Val pc_relative_address(Lower *l, const Inst *inst)
 {
     const Operand *low = relative_operand(inst, false), *high = relative_operand(inst, true);
 
     if (!low || !inst->results) {
         unsupported(l, "%s without a relative symbol", inst->opcode->name);
-        return;
+        return NOTHING;
     }
     const bool has_addends = has_expansions_addends(l, low, high);
     const u64 base = address_of(l, low), low_aim = base + (u64)low->value - (has_addends ? LOW_DISTANCE : 0);
@@ -215,5 +215,5 @@ void lower_pc_relative(Lower *l, const Inst *inst)
     const u32 high_word = high && !equals(low->symbol, high->symbol) ? (u32)(high_aim >> 32)
                                                                      : high_half(low_aim, (i64)(high_aim - low_aim));
 
-    write_value(l, inst->operands, constant((u64)high_word << 32 | (u32)low_aim));
+    return constant((u64)high_word << 32 | (u32)low_aim);
 }

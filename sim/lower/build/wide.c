@@ -2,6 +2,8 @@
 
 #include "sim/lower/build/emit.h"
 
+enum { MOST_PRODUCT_BITS = 2048 }; /* the steps grow with its square */
+
 #define EACH_WORD(i, value) for (u32 i = 0; i < words_for((value).bits); i++)
 
 Wide wide_zero(Lower *l, u32 bits) { return (Wide){NEW(&l->scratch, Val, words_for(bits)), bits}; }
@@ -24,8 +26,11 @@ Wide wide_undef(Lower *l, u32 bits)
 Wide wide(Lower *l, Val value, u32 bits)
 {
     const Wide result = wide_zero(l, bits);
-    EACH_WORD(i, result)
-        result.words[i] = i == 0 ? low(value) : i == 1 ? high(value) : NOTHING;
+
+    if (bits > 0)
+        result.words[0] = low(value);
+    if (bits > 32)
+        result.words[1] = high(value);
     return trimmed(l, result);
 }
 
@@ -49,9 +54,11 @@ Wide wide_slice(Lower *l, Wide value, u32 offset, u32 bits)
 
 void wide_place(Lower *l, Wide into, Wide piece, u32 offset)
 {
-    for (u32 done = 0, count; done < piece.bits && offset < into.bits - MIN(done, into.bits); done += count) {
+    const u32 room = into.bits - MIN(offset, into.bits), bits = MIN(piece.bits, room);
+
+    for (u32 done = 0, count; done < bits; done += count) {
         const u32 at = offset + done;
-        count = MIN(MIN(piece.bits - done, into.bits - at), 32 - at % 32);
+        count = MIN(bits - done, 32 - at % 32);
         const Val field = word_of(wide_slice(l, piece, done, count), 0), old = into.words[at / 32];
         const bool replaces = at % 32 == 0 && (at + count == into.bits || (is_constant(old) && !old.at[0]));
         into.words[at / 32] = replaces ? field : with_field(l, old, field, at % 32, count);
@@ -69,7 +76,8 @@ Wide wide_resize(Lower *l, Wide value, u32 bits, Extension extension)
                                                 : with_field(l, undef(), value.words[top], 0, used);
     const Val above = extension == EXTEND_ANY || words_for(bits) == top + 1 ? undef() : OP2(ashr, filled, constant(31));
     EACH_WORD(i, result)
-        result.words[i] = i < top ? value.words[i] : i == top ? filled : above;
+        result.words[i] = i < top ? value.words[i] : above;
+    result.words[top] = filled;
     return trimmed(l, result);
 }
 
@@ -91,10 +99,11 @@ Wide wide_select(Lower *l, Val condition, Wide if_true, Wide if_false)
 
 Wide wide_add(Lower *l, Wide a, Wide b, bool subtract)
 {
-    if (a.bits <= 64) {
-        const LaneId lane = a.bits <= 32 ? (subtract ? LANE_sub : LANE_add) : subtract ? LANE_sub_u64 : LANE_add_u64;
-        return wide(l, emit(l, lane, narrow(a), narrow(b), NOTHING, 0), a.bits);
-    }
+    if (a.bits <= 32)
+        return wide(l, emit(l, subtract ? LANE_sub : LANE_add, narrow(a), narrow(b), NOTHING, 0), a.bits);
+    if (a.bits <= 64)
+        return wide(l, emit(l, subtract ? LANE_sub_u64 : LANE_add_u64, narrow(a), narrow(b), NOTHING, 0), a.bits);
+
     const Wide result = wide_zero(l, a.bits);
     Val carry = NOTHING;
     EACH_WORD(i, result) {
@@ -110,9 +119,11 @@ Wide wide_multiply(Lower *l, Wide a, Wide b)
         return wide(l, emit(l, a.bits <= 32 ? LANE_mul : LANE_mul_u64, narrow(a), narrow(b), NOTHING, 0), a.bits);
 
     const Wide result = wide_zero(l, a.bits);
-    if (a.bits > 2048)
-        unsupported(l, "%s of more than 2048 bits", l->inst->opcode->name);
-    for (u32 i = 0; !l->unsupported && i < words_for(a.bits); i++) {
+    if (a.bits > MOST_PRODUCT_BITS)
+        unsupported(l, "%s of more than %d bits", l->inst->opcode->name, MOST_PRODUCT_BITS);
+    if (l->unsupported)
+        return result;
+    for (u32 i = 0; i < words_for(a.bits); i++) {
         Val carry = NOTHING;
         for (u32 j = 0; i + j < words_for(a.bits); j++) {
             const Val sum = OP3(mad_u64, a.words[i], word_of(b, j), OP2(add_u64, result.words[i + j], carry));

@@ -118,7 +118,7 @@ static void clobber_registers(Lower *l)
     if (!l->routine->named_units) {
         EACH_INST(inst, l->function)
             EACH_OPERAND(operand, inst)
-                for (u32 i = 0; operand->kind == OPERAND_PHYSICAL && i < words_for(operand->phys.bits); i++)
+                for (u32 i = 0; i < operand_units(operand); i++)
                     bit_set(named, operand->phys.unit + i);
         l->routine->named_units = arena_copy(&l->scratch, named, sizeof named);
     }
@@ -132,7 +132,7 @@ static void add_result(Lower *l, OutsideCall *call, u32 unit)
 {
     const Shape shape = unit >= UNIT_VGPR ? ROW : SCALAR;
 
-    if (unit < SGPR_COUNT || unit >= UNIT_VGPR)
+    if (unit_is_numbered(unit))
         PUSH(l->arena, call->results, {{new_temp(l, shape).at[0], shape == ROW}, unit});
 }
 
@@ -225,11 +225,12 @@ static void call_through_pointer(Lower *l, const Inst *inst, Val pointer)
 {
     const Module *module = l->function->module;
     const Val target = pair(first_lane(l, low(pointer)), first_lane(l, high(pointer)));
+    const u32 targets = module->functions.count <= MOST_INDIRECT_TARGETS ? module->functions.count : 0;
     const Label done = new_label(l);
 
     if (!l->function->selected && inst_is(inst, OP_G_SI_CALL))
         undefined_if(l, COMPARE(u64, pointer, EQUAL, NOTHING), EXCUSE_null_call);
-    for (u32 i = 0; module->functions.count <= MOST_INDIRECT_TARGETS && i < module->functions.count; i++) {
+    for (u32 i = 0; i < targets; i++) {
         const Function *callee = module->functions.at[i];
         if (!is_callable(callee) || !callee->ir || callee->target.lanes != l->target.lanes)
             continue;
@@ -255,6 +256,16 @@ static const char *callee_name(const Module *module, const Inst *call)
     return symbol ? symbol->name : name;
 }
 
+static u64 vgprs_named_by(const Inst *exit)
+{
+    u64 named = 0;
+
+    EACH_OPERAND(operand, exit)
+        for (u32 vgpr = 0; vgpr < RETURN_REGISTERS; vgpr++)
+            named |= (u64)operand_covers(operand, UNIT_VGPR + vgpr) << vgpr;
+    return named;
+}
+
 /* A function outside the file fills them all. One inside leaves those that it does not return as they happen to be. */
 static u64 returned_vgprs(const Module *module, const char *name, u32 depth)
 {
@@ -264,13 +275,16 @@ static u64 returned_vgprs(const Module *module, const char *name, u32 depth)
     if (!is_callable(function))
         return low_bits(declared_results(name ? ir_find(&module->ir, name) : NULL));
     EACH(block, function->blocks) {
-        const Inst *exit = (*block)->last && inst_is_exit((*block)->last) ? (*block)->last : NULL;
-        const char *next = exit && exit->opcode->traits & CALLS ? callee_name(function->module, exit) : NULL;
+        const Inst *exit = (*block)->last;
+        if (!exit || !inst_is_exit(exit))
+            continue;
+        if (!(exit->opcode->traits & CALLS)) {
+            returned |= vgprs_named_by(exit);
+            continue;
+        }
+        const char *next = callee_name(function->module, exit);
         if (next && depth && !returned)
             returned = returned_vgprs(module, next, depth - 1);
-        for (u32 i = 0; exit && !(exit->opcode->traits & CALLS) && i < exit->count; i++)
-            for (u32 vgpr = 0; vgpr < RETURN_REGISTERS; vgpr++)
-                returned |= (u64)operand_covers(&exit->operands[i], UNIT_VGPR + vgpr) << vgpr;
     }
     return returned;
 }

@@ -15,9 +15,11 @@ void observe_operand(Lower *l, Event *event, const Operand *operand, u32 positio
     if (operand->kind == OPERAND_PHYSICAL && operand->flags & IS_IMPLICIT &&
         (operand->phys.unit == UNIT_VCC || operand->phys.unit == UNIT_EXEC))
         narrowed.phys.bits = MIN(operand->phys.bits, l->target.lanes);
-    const Wide value = is_lane_bit ? wide(l, read_lane_bits(l, operand), 1)
-                       : reg       ? read_generic(l, operand)
-                                   : read_bits(l, &narrowed);
+    Wide value;
+    if (is_lane_bit)
+        value = wide(l, read_lane_bits(l, operand), 1);
+    else
+        value = reg ? read_generic(l, operand) : read_bits(l, &narrowed);
     /* Most events have one word, and there is one for every instruction. */
     if (!event->words.capacity) {
         event->words.capacity = words_for(value.bits);

@@ -73,32 +73,41 @@ void lower_set_pc(Lower *l, const Inst *inst)
         lower_return(l, inst);
 }
 
+static bool never_returns(const Function *function) { return function->ir && function->ir->never_returns; }
+
+/* Whether the function is meant to run off its end, and the units that then hold its results. */
+static bool find_results_at_end(const Function *function, u64 *units)
+{
+    bool is_meant = function_runs_off_end(function) && !never_returns(function);
+
+    if (is_meant)
+        function_leftover_units(function, units);
+    EACH_INST(inst, function) {
+        if (!inst_is(inst, OP_SI_RETURN_TO_EPILOG))
+            continue;
+        is_meant = true;
+        EACH_OPERAND(operand, inst)
+            for (u32 word = 0; word < operand_units(operand); word++)
+                bit_set(units, operand->phys.unit + word);
+    }
+    return is_meant;
+}
+
 static void run_off_the_end(Lower *l)
 {
-    const Function *original = l->layout->exit_as;
+    const bool is_outermost = l->function == l->program->function;
     u64 units[UNIT_COUNT / 64] = {0};
-    bool is_expected = function_runs_off_end(original) && !(original->ir && original->ir->never_returns);
+    const bool is_meant = is_outermost ? find_results_at_end(l->layout->exit_as, units) : !never_returns(l->function);
     Event *event = new_event(l, EVENT_EXIT);
 
-    if (is_expected)
-        function_leftover_units(original, units);
-    EACH_INST(inst, original) {
-        is_expected |= inst_is(inst, OP_SI_RETURN_TO_EPILOG);
-        for (u32 i = 0; inst_is(inst, OP_SI_RETURN_TO_EPILOG) && i < inst->count; i++)
-            for (u32 word = 0;
-                 inst->operands[i].kind == OPERAND_PHYSICAL && word < words_for(inst->operands[i].phys.bits); word++)
-                bit_set(units, inst->operands[i].phys.unit + word);
+    if (!is_meant) {
+        lower_unreachable(l, NULL);
+        return;
     }
     for (u32 unit = 0; unit < UNIT_COUNT; unit++)
-        if (bit_test(units, unit) && (unit < UNIT_XNACK_MASK || unit == UNIT_SCC || unit >= UNIT_VGPR) &&
-            l->function == l->program->function)
+        if (bit_test(units, unit) && (unit < UNIT_XNACK_MASK || unit == UNIT_SCC || unit >= UNIT_VGPR))
             observe_unit(l, event, unit);
-    if (l->function != l->program->function)
-        is_expected = !(l->function->ir && l->function->ir->never_returns);
-    if (is_expected)
-        emit_exit(l, event, EXIT_OFF_THE_END);
-    else
-        lower_unreachable(l, NULL);
+    emit_exit(l, event, EXIT_OFF_THE_END);
 }
 
 void leave_block(Lower *l, const Block *block)

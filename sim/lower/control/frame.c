@@ -73,8 +73,10 @@ void enter_routine(Lower *l)
         write_unit(l, UNIT_SP,
                    OP2(shl, OP2(add, routine->entry_stack, constant(frame_extent(routine))),
                        constant(stack_shift(l->target))));
-    if (routine->diverges)
-        assign(l, routine->entry_exec = lasting_mask(l), exec_mask(l));
+    if (routine->diverges) {
+        routine->entry_exec = lasting_mask(l);
+        assign(l, routine->entry_exec, exec_mask(l));
+    }
     EACH(waiting, routine->schedule) {
         PUSH(&l->scratch, routine->places, {waiting->mask, false});
         PUSH(&l->scratch, routine->places, {waiting->mask + 1, false});

@@ -38,6 +38,15 @@ static bool defined_by_terminator(const Lower *l, const Operand *operand)
     return reg && reg->def && reg->def->block == l->block && reg->def->opcode->traits & TERMINATOR;
 }
 
+static Wide read_incoming(Lower *l, const Inst *phi, const Operand *source)
+{
+    if (carries_lane_bits(l, phi))
+        return wide(l, read_lane_bits(l, source), 32);
+    if (register_of(l, phi->operands)->is_mask)
+        return wide(l, read_mask(l, source), 64);
+    return inst_is_generic(phi) ? read_generic(l, source) : read_bits(l, source);
+}
+
 #define EACH_PHI(phi, block) \
     for (const Inst *phi = (block)->first; phi && (inst_is_phi(phi) || phi->opcode->traits & META); phi = phi->next) \
         if (inst_is_phi(phi) && phi->count && phi->operands[0].kind == OPERAND_VIRTUAL)
@@ -61,10 +70,7 @@ void feed_phis(Lower *l, bool from_terminators)
                 const Wide to = incoming_register(l, phi);
                 l->inst = phi;
                 l->exec = reg->is_whole_wave ? SLOT_ALL : SLOT_EXEC;
-                const Wide from = carries_lane_bits(l, phi) ? wide(l, read_lane_bits(l, source), 32)
-                                  : reg->is_mask            ? wide(l, read_mask(l, source), 64)
-                                  : inst_is_generic(phi)    ? read_generic(l, source)
-                                                            : read_bits(l, source);
+                const Wide from = read_incoming(l, phi, source);
                 for (u32 i = 0; i < words_for(to.bits); i++)
                     queue_write(l, to.words[i], word_of(from, i));
                 commit_writes(l);
@@ -93,15 +99,15 @@ void take_phis(Lower *l, const Block *block)
 
     EACH_PHI(phi, block) {
         begin_steps(l, phi);
-        l->exec = rejoins ? SLOT_ALL : l->exec;
+        if (rejoins)
+            l->exec = SLOT_ALL;
         const Wide value = incoming_register(l, phi);
-        if (register_of(l, phi->operands)->is_mask && carries_lane_bits(l, phi))
+        const bool is_mask = register_of(l, phi->operands)->is_mask;
+        const u32 bits = MAX(operand_bits(l->function, phi->operands), is_mask ? l->target.lanes : 0U);
+        if (is_mask && carries_lane_bits(l, phi))
             write_generic(l, phi->operands, value);
         else
-            write_bits(
-                l, phi->operands,
-                (Wide){value.words, MIN(value.bits, MAX(operand_bits(l->function, phi->operands),
-                                                        l->target.lanes * register_of(l, phi->operands)->is_mask))});
+            write_bits(l, phi->operands, (Wide){value.words, MIN(value.bits, bits)});
         commit_writes(l);
     }
 }

@@ -17,7 +17,8 @@ static Indexes reverse_post_order(Arena *arena, Node *nodes)
     Indexes path = {0}, order = {0};
 
     PUSH(arena, path, 0);
-    for (nodes[0].is_seen = true; path.count;) {
+    nodes[0].is_seen = true;
+    while (path.count) {
         Node *node = &nodes[LAST(path)];
         if (node->visited == node->successors.count) {
             PUSH(arena, order, path.at[--path.count]);
@@ -93,8 +94,10 @@ void schedule_blocks(Lower *l, Routine *routine)
             routine->latch_turn[block] = routine->block_turn[block] = add_turn(l, routine, block);
             if (nodes[block].is_header)
                 PUSH(arena, open, block);
-        } else if (open.at[--open.count] < count) {
-            routine->latch_turn[open.at[open.count]] = add_turn(l, routine, open.at[open.count]);
+        } else {
+            const u32 header = open.at[--open.count];
+            if (header < count)
+                routine->latch_turn[header] = add_turn(l, routine, header);
         }
     }
 }

@@ -32,7 +32,9 @@ static void restore_exec(Lower *l, const Inst *inst)
 
 void restore_exec_early(Lower *l, const Block *block)
 {
-    for (const Inst *inst = block->first; inst && l->routine->lanes_vary; inst = inst->next) {
+    if (!l->routine->lanes_vary)
+        return;
+    for (const Inst *inst = block->first; inst; inst = inst->next) {
         l->inst = inst;
         l->exec = SLOT_EXEC;
         if (restored_mask(inst) && restores_early(l, inst))
@@ -43,7 +45,7 @@ void restore_exec_early(Lower *l, const Block *block)
 void lower_end_cf(Lower *l, const Inst *inst)
 {
     if (!restored_mask(inst))
-        operand_at(l, inst->explicit_count);
+        missing_operand(l);
     else if (!restores_early(l, inst))
         restore_exec(l, inst);
 }

@@ -111,10 +111,12 @@ u8 fast_math_links(const Lower *l)
 u32 allowed_ulps(Lower *l, OperationId id)
 {
     const IrSymbol *ir = l->function->ir;
-    const Indexes none = {0}, *listed = !ir ? &none : id == OP_G_FDIV ? &ir->division_ulps : &ir->root_ulps;
     Ordinals *ordinals = &l->routine->ordinals[id == OP_G_FSQRT];
 
-    if (!listed->count || !inst_is(l->inst, id))
+    if (!ir || !inst_is(l->inst, id))
+        return 0;
+    const Indexes *listed = id == OP_G_FDIV ? &ir->division_ulps : &ir->root_ulps;
+    if (!listed->count)
         return 0;
     if (!ordinals->last) {
         EACH_INST(inst, l->function)
@@ -122,7 +124,8 @@ u32 allowed_ulps(Lower *l, OperationId id)
         EACH(ulps, *listed)
             ordinals->largest = MAX(ordinals->largest, *ulps);
     }
-    ordinals->seen += ordinals->last != l->inst;
+    if (ordinals->last != l->inst)
+        ordinals->seen++;
     ordinals->last = l->inst;
     return ordinals->total == listed->count ? listed->at[ordinals->seen - 1] : ordinals->largest;
 }

@@ -12,12 +12,12 @@ Val with_sign_modifiers(Lower *l, Val value, u32 bits, u32 modifiers)
     const Val sign = constant(1U << (bits - 1) % 32);
     Val top = bits == 64 ? high(value) : low(value);
 
-    if (modifiers & (MOD_ABS | MOD_NEG))
-        top = emit(l,
-                   !(modifiers & MOD_ABS) ? LANE_xor
-                   : modifiers & MOD_NEG  ? LANE_or
-                                          : LANE_andn2,
-                   top, sign, NOTHING, 0);
+    if (modifiers & MOD_ABS && modifiers & MOD_NEG)
+        top = OP2(or, top, sign);
+    else if (modifiers & MOD_ABS)
+        top = OP2(andn2, top, sign);
+    else if (modifiers & MOD_NEG)
+        top = OP2(xor, top, sign);
     return bits == 64 ? pair(low(value), top) : top;
 }
 
@@ -57,9 +57,14 @@ Val flush(Lower *l, Val value, u32 bits, Traits traits, bool is_output)
                 denormal_field(bits, is_output));
 }
 
+/* lanes.def has each family's members for f16, f32 and f64 in a row, and the families together. */
 LaneId float_family(LaneId lane)
 {
-    return lane >= LANE_add_f16 && lane <= LANE_cos_turns_f64 ? lane - (lane - LANE_add_f16) % 3 : LANE_none;
+    enum { FIRST = LANE_add_f16, FINAL = LANE_cos_turns_f64, SIZES = 3 };
+
+    if ((u32)lane < FIRST || (u32)lane > FINAL)
+        return LANE_none;
+    return lane - (lane - FIRST) % SIZES;
 }
 
 Val rounded_result(Lower *l, const FloatUse *use, const Val *sources)

@@ -3,6 +3,8 @@
 
 #include "sim/lower/lower.h"
 
+enum { PAIR_SIGNS = 0x80008000U }; /* of two halves in a word */
+
 /* One float lane function, as an instruction applies it. */
 enum { FLOAT_RESULT = 3 };
 typedef struct {

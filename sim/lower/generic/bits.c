@@ -123,7 +123,9 @@ void lower_insert_element(Lower *l, const Inst *inst)
 /* Poison is followed by the word, and would take with it the elements that share one. */
 static Wide omitted_element(Lower *l, u32 bits)
 {
-    return (bits % 32 ? wide_undefined_if : wide_poison_if)(l, wide_undef(l, bits), constant(1), EXCUSE_shuffle_mask);
+    if (bits % 32)
+        return wide_undefined_if(l, wide_undef(l, bits), constant(1), EXCUSE_shuffle_mask);
+    return wide_poison_if(l, wide_undef(l, bits), constant(1), EXCUSE_shuffle_mask);
 }
 
 void lower_shuffle(Lower *l, const Inst *inst)
@@ -133,7 +135,7 @@ void lower_shuffle(Lower *l, const Inst *inst)
     const u32 count = llt_elements(type_of(l, operand_at(l, 1)));
     const char *at = operand_at(l, 3)->kind == OPERAND_OTHER ? strchr(operand_at(l, 3)->text, '(') : NULL;
 
-    for (u32 i = 0; i < llt_elements(type) && at; i++, at = strchr(at + 1, ',')) {
+    for (u32 i = 0; i < llt_elements(type) && at; i++) {
         char *end;
         const u64 chosen = strtoull(at + 1, &end, 10);
         const bool is_defined = end != at + 1 && chosen < 2ULL * count;
@@ -141,6 +143,7 @@ void lower_shuffle(Lower *l, const Inst *inst)
                                  ? wide_slice(l, sides[chosen / count], (u32)(chosen % count) * type.bits, type.bits)
                                  : omitted_element(l, type.bits);
         wide_place(l, whole, element, i * type.bits);
+        at = strchr(at + 1, ',');
     }
     write_generic(l, inst->operands, whole);
 }

@@ -37,7 +37,9 @@ void for_each_element(Lower *l, OperationId id, u32 first_source, ElementFunctio
     }
     for (u32 i = 0; i < result_count; i++)
         results[i] = wide_zero(l, llt_bits(type_of(l, &inst->operands[i])));
-    for (u32 element = 0; element < llt_elements(type) && !l->unsupported; element++) {
+    for (u32 element = 0; element < llt_elements(type); element++) {
+        if (l->unsupported)
+            break;
         Wide in[MOST_SOURCES], out[MOST_RESULTS] = {{0}};
         for (u32 i = 0; i < MOST_SOURCES; i++)
             in[i] =
@@ -46,10 +48,12 @@ void for_each_element(Lower *l, OperationId id, u32 first_source, ElementFunctio
             out[i].bits = type_of(l, &inst->operands[i]).bits;
         const u32 widths[] = {out[0].bits, out[1].bits};
         if (!in[0].bits || !out[0].bits)
-            operand_at(l, inst->explicit_count);
+            missing_operand(l);
         else
             function(l, id, in, out);
-        for (u32 i = 0; i < result_count && out[i].words; i++) {
+        for (u32 i = 0; i < result_count; i++) {
+            if (!out[i].words)
+                break;
             const Wide result = wide_resize(l, out[i], widths[i], EXTEND_ZERO);
             wide_place(l, results[i], inheriting_poison(l, result, in, poisoning_sources), element * widths[i]);
         }

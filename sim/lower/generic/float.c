@@ -38,7 +38,7 @@ static Val minimum_or_maximum(Lower *l, OperationId id, u32 bits, Val a, Val b)
     const bool quiets = id == OP_G_FMINNUM_IEEE || id == OP_G_FMAXNUM_IEEE;
     Val result = apply(l, float_lane(id), bits, a, b, NOTHING, quiets);
 
-    if ((id != OP_G_FMINNUM && id != OP_G_FMAXNUM))
+    if (id != OP_G_FMINNUM && id != OP_G_FMAXNUM)
         return result;
     const Val both_zero = OP2(and, is_class(l, a, bits, FCLASS_ZERO), is_class(l, b, bits, FCLASS_ZERO));
     const Val signs_differ = OP2(xor, sign_bit_of(l, a, bits), sign_bit_of(l, b, bits));
@@ -182,30 +182,38 @@ static void sign_element(Lower *l, OperationId id, const Wide *in, Wide *out)
 
 void lower_float_sign(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, sign_element); }
 
+/* A half has been made a float by then. */
+static LaneId resizing_lane(u32 from, u32 to)
+{
+    if (to == 64)
+        return LANE_f64_from_f32;
+    if (to == 32)
+        return LANE_f32_from_f64;
+    return from == 32 ? LANE_f16_from_f32 : LANE_f16_from_f64;
+}
+
 static Val resized_float(Lower *l, Val value, u32 from, u32 to)
 {
     if (from == 16 && to != 16)
         value = arithmetic(l, LANE_f32_from_f16, 0, value, NOTHING, NOTHING, 0);
     if (from == to || (from == 16 && to == 32))
         return value;
-    return arithmetic(l,
-                      to == 64     ? LANE_f64_from_f32
-                      : to == 32   ? LANE_f32_from_f64
-                      : from == 32 ? LANE_f16_from_f32
-                                   : LANE_f16_from_f64,
-                      0, value, NOTHING, NOTHING, 0);
+    return arithmetic(l, resizing_lane(from, to), 0, value, NOTHING, NOTHING, 0);
 }
 
 static Wide integer_from(Lower *l, OperationId id, Wide source, u32 bits)
 {
     const bool is_signed = id == OP_G_FPTOSI || id == OP_G_FPTOSI_SAT;
-    const Val exact = source.bits == 64
-                          ? narrow(source)
-                          : OP1(f64_from_f32, source.bits == 32 ? narrow(source) : OP1(f32_from_f16, narrow(source)));
+    Val exact = narrow(source);
 
+    if (source.bits == 16)
+        exact = OP1(f32_from_f16, exact);
+    if (source.bits != 64)
+        exact = OP1(f64_from_f32, exact);
     if (bits > 64)
         unsupported(l, "%s to more than 64 bits", l->inst->opcode->name);
-    const LaneId lane = bits != 32 ? LANE_integer_from_f64 : is_signed ? LANE_i32_from_f64 : LANE_u32_from_f64;
+    const LaneId word_lane = is_signed ? LANE_i32_from_f64 : LANE_u32_from_f64;
+    const LaneId lane = bits == 32 ? word_lane : LANE_integer_from_f64;
     const Wide result = wide(l, emit(l, lane, exact, NOTHING, NOTHING, MIN(bits, 64U) * 2 + is_signed), bits);
     if (id == OP_G_FPTOSI_SAT || id == OP_G_FPTOUI_SAT)
         return result;

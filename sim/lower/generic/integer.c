@@ -64,10 +64,8 @@ static Wide poison_if_too_far(Lower *l, Wide result, Wide amount)
 
 static Wide shift(Lower *l, OperationId id, Wide a, Wide b)
 {
-    Wide result = wide_shift(l, a, narrow(b),
-                             id == OP_G_SHL    ? SHIFT_LEFT
-                             : id == OP_G_LSHR ? SHIFT_RIGHT
-                                               : SHIFT_ARITHMETIC);
+    const Shift rightwards = id == OP_G_LSHR ? SHIFT_RIGHT : SHIFT_ARITHMETIC;
+    Wide result = wide_shift(l, a, narrow(b), id == OP_G_SHL ? SHIFT_LEFT : rightwards);
 
     if (id == OP_G_SHL)
         result = with_wrap_flags(l, id, result, a, b);
@@ -137,7 +135,8 @@ static void with_overflow(Lower *l, OperationId plain, bool is_signed, const Wid
         return;
     }
     Wide exact = exact_result(l, plain, in[0], in[1], is_signed);
-    exact = in[2].bits ? wide_add(l, exact, wide(l, carry, exact.bits), plain == OP_G_SUB) : exact;
+    if (in[2].bits)
+        exact = wide_add(l, exact, wide(l, carry, exact.bits), plain == OP_G_SUB);
     out[0] = wide_slice(l, exact, 0, in[0].bits);
     out[1] = truth(l, overflows(l, exact, in[0].bits, is_signed));
 }
@@ -145,9 +144,12 @@ static void with_overflow(Lower *l, OperationId plain, bool is_signed, const Wid
 static Wide saturating(Lower *l, OperationId plain, bool is_signed, Wide a, Wide b)
 {
     const Wide exact = exact_result(l, plain, a, b, is_signed), least = most_negative(l, a.bits);
-    const Wide limit = is_signed ? wide_select(l, sign_of(l, exact), least, wide_bitwise(l, LANE_not, least, least))
-                       : plain == OP_G_SUB ? number(l, 0, a.bits)
-                                           : all_ones(l, a.bits);
+    Wide limit;
+
+    if (is_signed)
+        limit = wide_select(l, sign_of(l, exact), least, wide_bitwise(l, LANE_not, least, least));
+    else
+        limit = plain == OP_G_SUB ? number(l, 0, a.bits) : all_ones(l, a.bits);
     const Wide result = wide_select(l, overflows(l, exact, a.bits, is_signed), limit, wide_slice(l, exact, 0, a.bits));
 
     return plain == OP_G_SHL ? poison_if_too_far(l, result, b) : result;
@@ -176,12 +178,13 @@ static Val zeros_before_first_one(Lower *l, Wide value, bool from_top, u32 if_no
 
 static Wide reversed_bits(Lower *l, Wide value, bool by_bytes)
 {
+    enum { BYTES_REVERSED = 0x00010203 }; /* as V_PERM_B32 selects them */
     const u32 words = words_for(value.bits);
     const Wide mirrored = wide_zero(l, words * 32);
 
     for (u32 i = 0; i < words; i++)
         mirrored.words[words - 1 - i] =
-            by_bytes ? OP3(perm, NOTHING, value.words[i], constant(0x00010203)) : OP1(reverse_bits, value.words[i]);
+            by_bytes ? OP3(perm, NOTHING, value.words[i], constant(BYTES_REVERSED)) : OP1(reverse_bits, value.words[i]);
     return wide_slice(l, mirrored, mirrored.bits - value.bits, value.bits);
 }
 
@@ -211,7 +214,7 @@ static Wide count_bits(Lower *l, OperationId id, Wide value, u32 bits)
     const bool is_hardware = id == OP_G_AMDGPU_FFBH_U32 || id == OP_G_AMDGPU_FFBL_B32;
     const bool from_top = id == OP_G_CTLZ || id == OP_G_CTLZ_ZERO_UNDEF || id == OP_G_AMDGPU_FFBH_U32;
     count = zeros_before_first_one(l, value, from_top, is_hardware ? ~0U : value.bits);
-    if ((id == OP_G_CTLZ_ZERO_UNDEF || id == OP_G_CTTZ_ZERO_UNDEF))
+    if (id == OP_G_CTLZ_ZERO_UNDEF || id == OP_G_CTTZ_ZERO_UNDEF)
         return wide_poison_if(l, wide(l, count, bits), is_zero(l, value), EXCUSE_count_of_zero);
     return wide(l, count, bits);
 }
@@ -249,7 +252,7 @@ static Val object_is_at_null(Lower *l, const Wide *in)
 static Wide compare(Lower *l, const Wide *in)
 {
     const u32 predicate = word_of(in[0], 0).at[0];
-    Val result = wide_compare(l, in[1], predicate & 7, in[2], predicate & PREDICATE_SIGNED);
+    Val result = wide_compare(l, in[1], predicate & PREDICATE_ORDERED, in[2], predicate & PREDICATE_SIGNED);
 
     result = undefined_bits_if(l, result, 1, object_is_at_null(l, in), EXCUSE_object_at_null);
     if (promises(l, FLAG_SAMESIGN) && in[1].bits && in[2].bits)

@@ -19,8 +19,10 @@ static const MemoryOperand *memory_operand(Lower *l)
 
 static Address address_at(Lower *l, u32 index)
 {
-    static const MemorySpace spaces[] = {MEMORY_FLAT, MEMORY_GLOBAL, MEMORY_GDS,
-                                         MEMORY_LDS,  MEMORY_GLOBAL, MEMORY_PRIVATE};
+    static const MemorySpace spaces[] = {
+        [SPACE_FLAT] = MEMORY_FLAT, [SPACE_GLOBAL] = MEMORY_GLOBAL,   [SPACE_REGION] = MEMORY_GDS,
+        [SPACE_LDS] = MEMORY_LDS,   [SPACE_CONSTANT] = MEMORY_GLOBAL, [SPACE_PRIVATE] = MEMORY_PRIVATE,
+    };
     const Llt type = type_of(l, operand_at(l, index));
     const Val pointer = narrow(source_at(l, index));
 
@@ -35,12 +37,14 @@ static Address address_at(Lower *l, u32 index)
 /* Between a vector in memory and one in registers whose elements differ in size. */
 static Wide resized_elements(Lower *l, Wide value, u32 count, u32 bits, Extension extension)
 {
-    const Wide result = wide_zero(l, bits);
     const u32 from = value.bits / count, to = bits / count;
 
-    for (u32 i = 0; i < count && from != to; i++)
+    if (from == to)
+        return value;
+    const Wide result = wide_zero(l, bits);
+    for (u32 i = 0; i < count; i++)
         wide_place(l, result, wide_resize(l, wide_slice(l, value, i * from, from), to, extension), i * to);
-    return from == to ? value : result;
+    return result;
 }
 
 static u32 memory_bits(Lower *l, Llt type)
@@ -57,9 +61,7 @@ void lower_generic_load(Lower *l, const Inst *inst)
 {
     const Llt type = type_of(l, operand_at(l, 0));
     const u32 bits = memory_bits(l, type);
-    const Extension extension = inst_is(inst, OP_G_SEXTLOAD)   ? EXTEND_SIGN
-                                : inst_is(inst, OP_G_ZEXTLOAD) ? EXTEND_ZERO
-                                                               : EXTEND_ANY;
+    const Extension extension = l->argument;
     Address address = address_at(l, 1);
 
     address.is_scalar = address.space == MEMORY_GLOBAL && !memory_operand(l)->order &&
@@ -127,7 +129,7 @@ void lower_generic_atomic(Lower *l, const Inst *inst)
         data = narrow(source_at(l, first + 1));
         address.combines_floats = is_float_sum(l, operand_at(l, first + 1));
     } else if (inst_is(inst, OP_G_ATOMICRMW_FSUB)) {
-        data = OP2(xor_b64, data, constant(type.count ? 0x80008000 : 1ULL << (bits - 1)));
+        data = OP2(xor_b64, data, constant(type.count ? PAIR_SIGNS : 1ULL << (bits - 1)));
     }
     const Val old = atomic_at(l, address, lane, (bits + 7) / 8, data, expected);
     set_result(l, 0, old);

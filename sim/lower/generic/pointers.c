@@ -28,7 +28,7 @@ Wide cast_address(Lower *l, Wide pointer, u32 from, u32 to, bool may_be_null)
         return wide(l, may_be_null ? choose(l, any_set(l, value), low(value), segment_null) : low(value), 32);
     if (from_segment || to_segment || from == SPACE_REGION || to == SPACE_REGION)
         return wide_poison_if(l, wide_undef(l, 64), constant(1), EXCUSE_invalid_cast);
-    if (pointer.bits > 64 || to - 7 <= 2)
+    if (pointer.bits > 64 || pointer_bits(to) > 64)
         unsupported(l, "a cast of a buffer pointer");
     return wide(l, from == SPACE_CONSTANT32 ? pair(value, constant(l->function->high_address_bits)) : value, 64);
 }

@@ -13,14 +13,14 @@ void lower_alu_intrinsic(Lower *l, const Inst *inst)
     const OperationId id = intrinsic_alu_operation(inst_intrinsic(inst)->id, argument(l, 0).bits);
     const Operation *row = operation(id);
     Computation computation = {id};
-    u32 count = 0;
+    const u32 count = operation_source_count(row);
 
     if (id == OP_UNKNOWN) {
         unsupported(l, "%s of this type", inst_name(inst));
         return;
     }
-    for (; count < 3 && row->sources[count]; count++)
-        computation.sources[count] = value(l, count);
+    for (u32 i = 0; i < count; i++)
+        computation.sources[i] = value(l, i);
     if (row->traits & READS_VCC)
         computation.condition = value(l, count);
     else if (row->traits & TRUTH_TABLE)

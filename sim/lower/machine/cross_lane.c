@@ -44,7 +44,8 @@ Val dpp8_move(Lower *l, Val value, u32 selectors, bool fetches_inactive)
 
     for (u32 lane = 0; lane < MAX_LANES; lane++)
         sources[lane] = dpp8_source_lane(selectors, lane);
-    return (fetches_inactive ? permute_pair : active_permute)(l, value, row_constant(l, sources));
+    const Val from = row_constant(l, sources);
+    return fetches_inactive ? permute_pair(l, value, from) : active_permute(l, value, from);
 }
 
 void lower_move_dpp64(Lower *l, const Inst *inst)

@@ -7,6 +7,9 @@
 #include "sim/lower/lowerings.h"
 #include "sim/lower/machine/copies.h"
 
+/* A trial gives each word its value by a key. These keep clear of one another, and of the units. */
+enum { FIRST_PLACEHOLDER_KEY = 1 << 16, FIRST_INPUT_KEY = 1 << 30, KEYS_PER_VALUE = 64 };
+
 static void write_inputs(Lower *l, const Operand *result, StepKind kind, u32 key)
 {
     const Register *reg = register_of(l, result);
@@ -18,7 +21,7 @@ static void write_inputs(Lower *l, const Operand *result, StepKind kind, u32 key
         value.words[i] = new_temp(l, is_vector ? ROW : SCALAR);
         Step *step = emit_step(l, kind);
         step->dst[0] = value.words[i].at[0];
-        step->key = (kind == STEP_INPUT ? 1U << 30 : 1U << 16) + key * 64 + i;
+        step->key = (kind == STEP_INPUT ? FIRST_INPUT_KEY : FIRST_PLACEHOLDER_KEY) + key * KEYS_PER_VALUE + i;
         step->is_scalar = !is_vector;
         /* A test may define every register to leave none free, but the frame is still found through this one. */
         if (!reg && result->phys.unit + i == l->program->stack_unit && l->function->stack.count)

@@ -18,9 +18,10 @@ static u32 declared_align(const Inst *inst)
 static Val role_value(Lower *l, Role role)
 {
     const Operand *operand = inst_operand(l->inst, role);
-    return operand
-               ? (operand->kind == OPERAND_IMMEDIATE ? constant((u32)operand->value) : narrow(read_bits(l, operand)))
-               : NOTHING;
+
+    if (!operand)
+        return NOTHING;
+    return operand->kind == OPERAND_IMMEDIATE ? constant((u32)operand->value) : narrow(read_bits(l, operand));
 }
 
 static Wide stored_data(Lower *l, Role role)
@@ -61,8 +62,8 @@ static Buffer buffer_of(Lower *l, const Inst *inst)
 {
     const u32 form = inst->opcode->form;
     const Operand *address = inst_operand(inst, ROLE_VADDR);
-    const Val vaddr = role_value(l, ROLE_VADDR),
-              offset = form & FORM_OFFEN ? (form & FORM_IDXEN ? high(vaddr) : low(vaddr)) : NOTHING;
+    const Val vaddr = role_value(l, ROLE_VADDR), after_index = form & FORM_IDXEN ? high(vaddr) : low(vaddr);
+    const Val offset = form & FORM_OFFEN ? after_index : NOTHING;
     Buffer buffer = {.index = form & FORM_IDXEN ? low(vaddr) : NOTHING,
                      .offset = OP2(add, offset, constant(inst_field(inst, ROLE_OFFSET0))),
                      .address64 = form & FORM_ADDR64 ? vaddr : NOTHING,
@@ -103,7 +104,7 @@ void lower_vmem(Lower *l, const Inst *inst)
         [SEGMENT_GLOBAL] = MEMORY_GLOBAL, [SEGMENT_FLAT] = MEMORY_FLAT, [SEGMENT_SCRATCH] = MEMORY_PRIVATE};
     const Opcode *opcode = inst->opcode;
     const u32 bytes = opcode->row->bytes;
-    const bool is_buffer = opcode->segment >= SEGMENT_BUFFER;
+    const bool is_buffer = opcode_is_buffer(opcode);
     const u32 offset_bits = target_has(l->target, HAS_GFX10) && !target_has(l->target, HAS_GFX11) ? 12 : 13;
     Address address = {.align = declared_align(inst),
                        .offset = sign_extend(inst_field(inst, ROLE_OFFSET0), offset_bits)};
@@ -151,11 +152,21 @@ static void check_lds_limit(Lower *l, Address address)
              FAULT_lds_limit);
 }
 
+/* One offset counts bytes in 16 bits. Each of two counts elements in 8. */
+static i64 ds_offset(const Inst *inst, u32 which)
+{
+    const Operation *row = inst->opcode->row;
+    const u32 field = inst_field(inst, ROLE_OFFSET0 + which);
+
+    if (!(row->access & TWO_ADDRESSES))
+        return (u16)field;
+    return (i64)(u8)field * row->bytes * (row->access & STRIDE64 ? 64 : 1);
+}
+
 void lower_ds(Lower *l, const Inst *inst)
 {
     const Operation *row = inst->opcode->row;
     const u32 count = row->access & TWO_ADDRESSES ? 2 : 1, bits = row->bytes * 8U;
-    const u32 scale = count == 1 ? 1 : row->access & STRIDE64 ? row->bytes * 64U : row->bytes;
     const Wide loaded = wide_zero(l, bits * count);
     Address address = {inst_field(inst, ROLE_GDS) ? MEMORY_GDS : MEMORY_LDS, .address = low(role_value(l, ROLE_VADDR)),
                        .align = declared_align(inst)};
@@ -166,7 +177,7 @@ void lower_ds(Lower *l, const Inst *inst)
         address.address = OP2(shl, lane_ids(l), constant(2));
     }
     for (u32 i = 0; i < count; i++) {
-        address.offset = (i64)(inst_field(inst, ROLE_OFFSET0 + i) & (count == 1 ? 0xffff : 0xff)) * scale;
+        address.offset = ds_offset(inst, i);
         check_lds_limit(l, address);
         if (!(row->access & STORES)) {
             wide_place(l, loaded, load_from(l, address, row->bytes), i * bits);

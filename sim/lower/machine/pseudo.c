@@ -3,6 +3,7 @@
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/masks.h"
 #include "sim/lower/build/registers.h"
+#include "sim/lower/build/symbols.h"
 #include "sim/lower/build/wide.h"
 #include "sim/lower/float/mode.h"
 #include "sim/lower/lowerings.h"
@@ -102,6 +103,12 @@ void lower_get_pc(Lower *l, const Inst *inst)
 {
     (void)inst;
     write_value(l, operand_at(l, 0), constant((u64)REGION_CODE << 32));
+}
+
+void lower_pc_relative(Lower *l, const Inst *inst)
+{
+    const Val address = pc_relative_address(l, inst);
+    write_value(l, operand_at(l, 0), address);
 }
 
 void lower_static_lds_size(Lower *l, const Inst *inst)

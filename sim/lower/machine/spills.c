@@ -11,12 +11,13 @@ void lower_scalar_spill(Lower *l, const Inst *inst)
     const Operand *reg = operand_at(l, 0), *slot = operand_at(l, 1);
     const Wide value = inst->results ? wide_zero(l, operand_bits(l->function, reg)) : read_bits(l, reg);
 
-    if (slot->kind != OPERAND_FRAME || value.bits > 1024) {
+    if (slot->kind != OPERAND_FRAME || value.bits > MOST_TUPLE_BITS) {
         unsupported(l, "%s with no stack object", inst->opcode->name);
         return;
     }
     u32 **slots = &l->routine->spill_slots[slot->index];
-    *slots = *slots ? *slots : NEW(&l->scratch, u32, 32);
+    if (!*slots)
+        *slots = NEW(&l->scratch, u32, MOST_TUPLE_WORDS);
     for (u32 i = 0; i < words_for(value.bits); i++) {
         if (!(*slots)[i]) {
             (*slots)[i] = new_slots(l, SCALAR, 1);
@@ -39,7 +40,8 @@ void lower_vector_spill(Lower *l, const Inst *inst)
     const Address address = {MEMORY_PRIVATE, .base = low(value_of(l, 1)), .offset = (i32)immediate_at(l, 3),
                              .align = 1};
 
-    l->exec = inst->opcode->traits & CROSS_LANE ? SLOT_ALL : l->exec;
+    if (inst->opcode->traits & CROSS_LANE)
+        l->exec = SLOT_ALL;
     if (inst->results)
         write_bits(l, reg, load_from(l, address, bytes));
     else

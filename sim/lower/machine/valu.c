@@ -12,8 +12,6 @@
 #include "sim/lower/machine/compute.h"
 #include "sim/lower/machine/cross_lane.h"
 
-enum { PAIR_SIGNS = 0x80008000U };
-
 static u32 modifiers_of(const Inst *inst, u32 source) { return inst_field(inst, ROLE_MODS0 + source); }
 
 static Val move_by_dpp(Lower *l, const Inst *inst, Val value, Val *enabled)
@@ -154,7 +152,7 @@ static Val packed_result(Lower *l, const Inst *inst, Val *enabled)
     const bool accumulates = inst_is(inst, OP_V_PK_FMAC_F16);
     Val whole[3] = {NOTHING, NOTHING, accumulates ? narrow(read_old(l, operand_at(l, 0))) : NOTHING}, halves[2];
 
-    for (u32 i = 0; i < 3 && row->sources[i]; i++)
+    for (u32 i = 0; i < operation_source_count(row); i++)
         whole[i] = fetch_source(l, inst, i, enabled);
     for (u32 half = 0; half < 2; half++) {
         Computation computation = {inst->opcode->id, .clamps = inst_field(inst, ROLE_CLAMP)};
@@ -244,7 +242,7 @@ static Val plain_result(Lower *l, const Inst *inst, Val *enabled)
                                .clamps = inst_field(inst, ROLE_CLAMP),
                                .carry = opcode->traits & CARRY_OUT ? &carry : NULL};
 
-    for (u32 i = 0; i < 3 && opcode->row->sources[i]; i++)
+    for (u32 i = 0; i < operation_source_count(opcode->row); i++)
         computation.sources[i] = read_source(l, inst, i, enabled);
     if (opcode->traits & READS_VCC)
         computation.condition = read_lane_bits(l, &vcc);

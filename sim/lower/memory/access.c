@@ -21,8 +21,6 @@ LaneId atomic_lane(OperationId id)
     return lanes[id];
 }
 
-static u32 power_above(u32 bytes) { return bytes > 1 ? 1U << (32 - __builtin_clz(bytes - 1)) : 1; }
-
 /* A generic access needs none, since selection may split it. */
 static u32 needed_align(const Lower *l, Address address, u32 bytes)
 {
@@ -37,7 +35,7 @@ static u32 needed_align(const Lower *l, Address address, u32 bytes)
         return bytes;
     if (allows_any)
         return 0;
-    return row->family == FAMILY_DS ? power_above(bytes) : MIN(bytes, 4U);
+    return row->family == FAMILY_DS ? round_up_to_power(bytes) : MIN(bytes, 4U);
 }
 
 static bool loads_for_nothing(const Lower *l)
@@ -68,11 +66,15 @@ static void describe_access(Lower *l, Access *access, const MemoryOperand *memor
     l->program->has_dereferenceable_loads |= memory->is_dereferenceable;
 }
 
+static u32 slot_for(Lower *l, Address address, Val word)
+{
+    return address.is_scalar ? scalar_slot(l, word) : row_slot(l, word);
+}
+
 static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
 {
     const MemoryOperand *memory = l->inst->memory;
-    u32 (*const slot_of)(Lower *, Val) = address.is_scalar ? scalar_slot : row_slot;
-    const bool is_held_to_alignment = !done;
+    const bool is_first_part = done == 0;
     const bool is_null = is_constant(address.address) && !constant_value(address.address);
     Access *access = NEW(l->arena, Access, 1);
 
@@ -85,10 +87,10 @@ static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
     }
     *access = (Access){
         .base = {scalar_slot(l, low(address.base)), scalar_slot(l, high(address.base))},
-        .address = {slot_of(l, low(address.address)), slot_of(l, high(address.address))},
+        .address = {slot_for(l, address, low(address.address)), slot_for(l, address, high(address.address))},
         .offset = address.offset + done,
         .bytes = bytes,
-        .align = is_held_to_alignment ? MAX(address.align, 1U) : 1,
+        .align = is_first_part ? MAX(address.align, 1U) : 1,
         .needed_align = needed_align(l, address, bytes),
         .space = (u8)address.space,
         .is_bounded = address.is_bounded,
@@ -96,7 +98,7 @@ static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
     };
     if (memory)
         describe_access(l, access, memory);
-    if (memory && is_held_to_alignment && !address.is_bounded && memory->bits == bytes * 8)
+    if (memory && is_first_part && !address.is_bounded && memory->bits == bytes * 8)
         access->promised_align = memory->align;
     if (inst_is_generic(l->inst) && address.space == MEMORY_FLAT && is_null)
         access->alias_tag = ALIAS_TAG_OF_NULL;
@@ -122,8 +124,11 @@ Wide load_from(Lower *l, Address address, u32 bytes)
     for (u32 done = 0; done < bytes; done += MAX_ACCESS_WORDS * 4) {
         Access *access = new_access(l, address, MIN(bytes - done, MAX_ACCESS_WORDS * 4U), done);
         access->loads = true;
-        for (u32 i = 0; i * 4 < access->bytes; i++)
-            access->result[i] = (value.words[done / 4 + i] = new_temp(l, address.is_scalar ? SCALAR : ROW)).at[0];
+        for (u32 i = 0; i * 4 < access->bytes; i++) {
+            const Val word = new_temp(l, address.is_scalar ? SCALAR : ROW);
+            value.words[done / 4 + i] = word;
+            access->result[i] = word.at[0];
+        }
         emit_access(l, address, access);
     }
     return with_promised_range(l, value);
@@ -135,7 +140,7 @@ void store_to(Lower *l, Address address, Wide data, u32 bytes)
         Access *access = new_access(l, address, MIN(bytes - done, MAX_ACCESS_WORDS * 4U), done);
         access->stores = true;
         for (u32 i = 0; i * 4 < access->bytes; i++)
-            access->data[i] = (address.is_scalar ? scalar_slot : row_slot)(l, word_of(data, done / 4 + i));
+            access->data[i] = slot_for(l, address, word_of(data, done / 4 + i));
         emit_access(l, address, access);
     }
 }
@@ -189,7 +194,8 @@ Val atomic_at(Lower *l, Address address, LaneId lane, u32 bytes, Val data, Val s
     for (u32 i = 0; i < words; i++) {
         access->data[i] = row_slot(l, i ? high(data) : low(data));
         access->data[words + i] = row_slot(l, i ? high(second) : low(second));
-        access->result[i] = (old[i] = new_temp(l, ROW)).at[0];
+        old[i] = new_temp(l, ROW);
+        access->result[i] = old[i].at[0];
     }
     emit_access(l, address, access);
     return pair(old[0], old[1]);

@@ -12,41 +12,79 @@ typedef struct {
     u8 components, bits, number;
 } DataFormat;
 
-/* Formats whose components differ in size have no entry. */
-static DataFormat decode_format(Lower *l, u32 format)
+static bool is_integer(DataFormat format) { return format.number == UINT || format.number == SINT; }
+
+/* By the number that they have before gfx10. Those whose components differ in size have no entry. */
+static const DataFormat layouts[] = {
+    [1] = {1, 8},   [2] = {1, 16},  [3] = {2, 8},   [4] = {1, 32},  [5] = {2, 16}, [10] = {4, 8},
+    [11] = {2, 32}, [12] = {4, 16}, [13] = {3, 32}, [14] = {4, 32}, [15] = {0}};
+
+/* From gfx10 on, one number counts through the layouts, each with the kinds of number that it has. */
+static u32 kinds_of_layout(Target target, u32 layout)
 {
-    static const DataFormat separate[16] = {
-        [1] = {1, 8},  [2] = {1, 16},  [3] = {2, 8},   [4] = {1, 32},  [5] = {2, 16},
-        [10] = {4, 8}, [11] = {2, 32}, [12] = {4, 16}, [13] = {3, 32}, [14] = {4, 32}};
+    enum { FIRST_UNEVEN = 6, UNEVEN_ON_GFX10 = 26, UNEVEN_ON_GFX11 = 12 };
+
+    if (layout == FIRST_UNEVEN)
+        return target_has(target, HAS_GFX11) ? UNEVEN_ON_GFX11 : UNEVEN_ON_GFX10;
+    switch (layouts[layout].bits) {
+    case 8:
+        return 6; /* UNORM to SINT */
+    case 16:
+        return 7; /* and FLOAT */
+    case 32:
+        return 3; /* UINT, SINT and FLOAT */
+    default:
+        return 0;
+    }
+}
+
+static DataFormat unified_format(Target target, u32 format)
+{
     u32 first = 1;
 
+    for (u32 layout = 1; layout < COUNT(layouts); layout++) {
+        const u32 kinds = kinds_of_layout(target, layout);
+        if (format >= first && format < first + kinds) {
+            DataFormat found = layouts[layout];
+            const u32 kind = format - first + (found.bits == 32 ? UINT : UNORM);
+            found.number = (u8)(kind > SINT ? FLOAT : kind);
+            return found;
+        }
+        first += kinds;
+    }
+    return (DataFormat){0};
+}
+
+static DataFormat split_format(u32 format)
+{
+    DataFormat found = layouts[format % COUNT(layouts)];
+
+    found.number = format / COUNT(layouts) % (FLOAT + 1);
+    return found;
+}
+
+static DataFormat decode_format(Lower *l, u32 format)
+{
     if (format == FORMAT_OF_DESCRIPTOR) {
         stop_wave(l, STEP_STAND_IN)->text =
             arena_printf(l->arena, "%s with the descriptor's format", l->inst->opcode->name);
         return (DataFormat){4, 32, FLOAT};
     }
-    if (!target_has(l->target, HAS_GFX10) && separate[format % 16].components)
-        return (DataFormat){separate[format % 16].components, separate[format % 16].bits, (u8)(format >> 4 & 7)};
-
-    /* From gfx10 on, one number counts through the same formats, each with the number kinds that it has. */
-    for (u32 i = 1; target_has(l->target, HAS_GFX10) && i < 15; i++) {
-        const DataFormat found = separate[i];
-        const u32 kinds = found.bits == 8                    ? 6
-                          : found.bits == 16                 ? 7
-                          : found.bits == 32                 ? 3
-                          : i != 6                           ? 0
-                          : target_has(l->target, HAS_GFX11) ? 12
-                                                             : 26;
-        const u32 kind = format - first + (found.bits == 32 ? UINT : 0);
-        if (format - first < kinds && found.components)
-            return (DataFormat){found.components, found.bits, (u8)(kind == 6 ? FLOAT : kind)};
-        first += kinds;
-    }
+    const DataFormat found =
+        target_has(l->target, HAS_GFX10) ? unified_format(l->target, format) : split_format(format);
+    if (found.components)
+        return found;
     unsupported(l, "buffer format %u", format);
     return (DataFormat){1, 32, UINT};
 }
 
-static bool is_integer(DataFormat format) { return format.number == UINT || format.number == SINT; }
+/* For a component that the format lacks: 1 for the fourth, and 0 for the others. */
+static Val default_component(DataFormat format, u32 index)
+{
+    if (index != 3)
+        return NOTHING;
+    return constant(is_integer(format) ? 1 : f32_bits(1));
+}
 
 static Val converted_from_memory(Lower *l, Val raw, DataFormat format)
 {
@@ -99,7 +137,7 @@ Wide formatted_load(Lower *l, Buffer buffer, u32 format, u32 components, u32 bit
 
     buffer = checked_whole(buffer, data, components);
     for (u32 i = 0; i < components; i++) {
-        Val component = constant(i != 3 ? 0 : is_integer(data) ? 1 : f32_bits(1));
+        Val component = default_component(data, i);
         if (i < data.components) {
             const Val raw = word_of(buffer_load_part(l, buffer, i * bytes, bytes, &layout), 0);
             component = converted_from_memory(l, OP2(xor, raw, format_mark(l, buffer, format)), data);
