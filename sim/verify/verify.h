@@ -55,6 +55,13 @@ typedef struct {
     u32 trials;
 } ExcuseCount;
 
+/* Changed instructions that the trials say nothing about, by their lines in ascending order. */
+typedef struct {
+    Indexes never_ran_before; /* of the original, which the new code lacks */
+    Indexes never_ran_after;
+    Indexes unobserved; /* of the new code: they ran, and their results reached nothing that is compared */
+} Gaps;
+
 typedef struct {
     Verdict verdict;
     const char *reason;         /* NULL for a match */
@@ -66,6 +73,7 @@ typedef struct {
     bool is_replayed;         /* the stored trial failed */
     bool original_is_blocked; /* what has no semantics is in the original */
     VEC(ExcuseCount) excuses;
+    Gaps gaps; /* for a match or an inconclusive verdict */
 } Judgement;
 
 typedef struct Comparison Comparison;
