@@ -55,21 +55,30 @@ static const char *expand(const char *path, Strings lines, const char *word)
         return mirsim_path();
     if (equals(word, "%s"))
         return path;
-    if (skip_prefix(&word, "%t"))
-        return scratch(TEXT("temporary%s", word));
     if (skip_prefix(&word, "%{"))
         return write_variant(path, lines, TEXT("%.*s", (int)strcspn(word, "}"), word));
+    return strstr(word, "%t") ? replaced(word, "%t", scratch("temporary")) : word;
+}
+
+/* The word that starts at `*text`, which then moves past it. Double quotes hold one with spaces. */
+static const char *next_word(const char **text)
+{
+    const bool is_quoted = skip_prefix(text, "\"");
+    const char *start = *text;
+
+    *text += strcspn(start, is_quoted ? "\"" : " ");
+    const char *word = TEXT("%.*s", (int)(*text - start), start);
+    cr_assert(!is_quoted || skip_prefix(text, "\""), "no quote closes %s", start);
+    *text += strspn(*text, " ");
     return word;
 }
 
 static Ran run_command(const char *path, Strings lines, const char *command)
 {
-    const Strings written = split(command, " ");
     Strings words = {0};
 
-    EACH(word, written)
-        if (**word)
-            PUSH(test_arena(), words, expand(path, lines, *word));
+    while (*command)
+        PUSH(test_arena(), words, expand(path, lines, next_word(&command)));
     PUSH(test_arena(), words, NULL);
     return run_words(words.at, "");
 }
@@ -82,8 +91,15 @@ static const char *directive(const char *line, const char *key)
                : NULL;
 }
 
+/* What was printed from `start` on, which must be there. */
+static const char *printed_from(const char *printed, const char *start)
+{
+    EXPECT_CONTAINS(printed, start);
+    return strstr(printed, start) ?: "";
+}
+
 /* Holds a command's result against the directives from line `first` up to the next command. */
-static const char *unmet_expectation(Ran ran, Strings lines, u32 first)
+static const char *unmet_expectation(Ran ran, Strings lines, u32 first, const char **kept)
 {
     const char *printed = TEXT("%s%s", ran.output, ran.errors), *unread = printed, *status = "0", *text;
 
@@ -91,6 +107,10 @@ static const char *unmet_expectation(Ran ran, Strings lines, u32 first)
         status = directive(lines.at[i], "EXIT") ?: status;
         if ((text = directive(lines.at[i], "CHECK-NOT")) && strstr(printed, text))
             return TEXT("'%s' is in:\n%s", text, printed);
+        if ((text = directive(lines.at[i], "KEEP")))
+            *kept = printed_from(printed, text);
+        if ((text = directive(lines.at[i], "SAME")) && !equals(printed_from(printed, text), *kept))
+            return TEXT("what was kept is not at the end of:\n%s\nIt was:\n%s", printed, *kept);
         if (!(text = directive(lines.at[i], "CHECK")))
             continue;
         unread = strstr(unread, text);
@@ -104,12 +124,13 @@ static const char *unmet_expectation(Ran ran, Strings lines, u32 first)
 const char *case_failure(const char *path)
 {
     const Strings lines = split(file_text(path), "\n");
+    const char *kept = "";
     u32 commands = 0;
 
     setenv("MIRSIM_DB", scratch("case.db"), 1);
     for (u32 i = 0; i < lines.count; i++) {
         const char *command = directive(lines.at[i], "RUN");
-        const char *unmet = command ? unmet_expectation(run_command(path, lines, command), lines, i + 1) : NULL;
+        const char *unmet = command ? unmet_expectation(run_command(path, lines, command), lines, i + 1, &kept) : NULL;
         if (unmet)
             return TEXT("%s:%u: %s", path, i + 1, unmet);
         commands += command != NULL;

@@ -14,7 +14,8 @@ Test(cases, fail_where_an_expectation_is_wrong)
     static const char *const edits[][3] = {{"# EXIT: 1", "# EXIT: 3", "status 1, not 3"},
                                            {"# CHECK: mismatch", "# CHECK: illegal", "no 'illegal'"},
                                            {"# CHECK-NOT: inconclusive", "# CHECK-NOT: match", "'match' is in"},
-                                           {"; ONLY: right", "; ONLY: right wrong", "no 'mismatch'"}};
+                                           {"; ONLY: right", "; ONLY: right wrong", "no 'mismatch'"},
+                                           {"# KEEP: mismatch", "# KEEP: double", "what was kept"}};
     const char *text = file_text("tests/cases/runner/variants.mir");
 
     for (u32 i = 0; i < COUNT(edits); i++) {
