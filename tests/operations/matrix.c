@@ -161,8 +161,9 @@ static void run_instruction(Check *c, const Product *p, u32 sum_bits)
 {
     const bool in_agprs = !p->is_wmma && !p->is_sparse;
     const char *sums = in_agprs ? registers('a', 0, sum_bits) : registers('v', SUMS, sum_bits);
+    const char *tying = draw(c, 2) ? "twoaddr" : "threeaddr";
     const Opcode *opcode =
-        p->is_wmma ? opcode_named("%s_twoaddr_w%u", p->row->name, c->lanes) : opcode_named("%s_e64", p->row->name);
+        p->is_wmma ? opcode_named("%s_%s_w%u", p->row->name, tying, c->lanes) : opcode_named("%s_e64", p->row->name);
     const char *operands[ROLE_COUNT] = {[ROLE_DST] = sums,
                                         [ROLE_SRC0] = registers('v', FACTOR_A, factor_bits(p, 0)),
                                         [ROLE_SRC1] = registers('v', FACTOR_B, factor_bits(p, 1)),
@@ -233,8 +234,20 @@ void check_matrix_row(Check *c, const Operation *row, const char *intrinsic)
     }
 }
 
+/* An inline constant stands for every element of the sums. */
+static void check_constant_sums(Check *c)
+{
+    begin(c, "gfx90a");
+    give_exec(c, all_lanes(c));
+    GIVE_LANES(c, FACTOR_A, 32, encoded(lane, T_F32));
+    for (u32 i = 0; i < 4; i++)
+        EXPECT_LANES(c, SUMS + i, 32, encoded((double)(((lane & ~3U) + i) * lane + 1), T_F32));
+    run(c, "v[32:35] = V_MFMA_F32_4X4X1F32_vgprcd_e64 v[0], v[0], %s, 0, 0, 0", number(encoded(1, T_F32)));
+}
+
 void check_matrices(Check *c)
 {
+    check_constant_sums(c);
     EACH_ROW(id, c, "V_(MFMA|SMFMAC|WMMA)_.*")
         check_matrix_row(c, operation(*id), NULL);
 }

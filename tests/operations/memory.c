@@ -201,8 +201,55 @@ static void check_row(Check *c, const Operation *row, u32 mode)
     }
 }
 
+/* The field has 13 bits, and a file may give a negative offset as those bits alone. */
+static void check_negative_offset(Check *c, int offset)
+{
+    enum { BACK = 100 };
+
+    begin(c, "gfx90a");
+    give_descriptor(c, 0, 0);
+    GIVE_LANES(c, ADDRESS, 32, BACK + draw(c, 512) * 4);
+    EXPECT_LANES(c, RESULT, 32, memory(c, (u32)LANE_HAS(ADDRESS, 32) - BACK, 4));
+    run(c, "v[24] = GLOBAL_LOAD_DWORD_SADDR s[4:5], v[32], %d, 0", offset - BACK);
+}
+
+/* Past a buffer's end, a load gives 0 and a store does nothing. */
+static void check_bounds(Check *c)
+{
+    const u32 end = (1 + draw(c, LANES - 2)) * 4;
+
+    begin(c, "gfx90a");
+    give_descriptor(c, 0, end);
+    GIVE_LANES(c, ADDRESS, 32, lane * 4);
+    EXPECT_LANES(c, RESULT, 32, lane * 4 < end ? memory(c, (u32)lane * 4, 4) : 0);
+    EACH_ACTIVE(lane, c)
+        if (lane * 4 < end)
+            expect_memory(c, (u32)lane * 4, 4, LANE_HAS(B, 32));
+    run(c, "v[24] = BUFFER_LOAD_DWORD_OFFEN v[32], s[4:7], 0, 0, 0, 0\n"
+           "BUFFER_STORE_DWORD_OFFEN v[8], v[32], s[4:7], 0, 0, 0, 0");
+}
+
+/* Lanes that meet at one address take turns in their order. */
+static void check_contention(Check *c)
+{
+    begin(c, "gfx90a");
+    give_descriptor(c, 0, 0);
+    GIVE_LANES(c, ADDRESS, 32, 0);
+    Integer sum = memory(c, 0, 4);
+    EACH_ACTIVE(lane, c) {
+        expect_vector(c, RESULT, lane, 32, sum);
+        sum += LANE_HAS(B, 32);
+    }
+    expect_memory(c, 0, 4, sum);
+    run(c, "v[24] = GLOBAL_ATOMIC_ADD_SADDR_RTN v[32], v[8], s[4:5], 0, 1");
+}
+
 void check_memory_rows(Check *c)
 {
+    check_negative_offset(c, 0);
+    check_negative_offset(c, 1 << 13);
+    check_bounds(c);
+    check_contention(c);
     for (OperationId id = 0; id < OP_UNKNOWN; id++) {
         const Operation *row = operation(id);
         if ((row->family != FAMILY_VMEM && row->family != FAMILY_DS) || strstr(row->name, "FORMAT"))
