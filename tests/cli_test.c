@@ -2,33 +2,18 @@
 #include "sim/fuzz/generate.h"
 #include "tests/support.h"
 
+#include <jansson.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define GOOD "docs/examples/fold-operands.mir"
 #define SWAP "docs/examples/swap.mir", "docs/examples/swap-wrong.mir"
 
-static const char *body_file(const char *name, const char *body)
+Test(cli, an_alarm_has_no_colour_outside_a_terminal)
 {
-    write_file(scratch(name), TEXT("# RUN: llc -mcpu=gfx90a\n%s", document_of(body)));
-    return scratch(name);
-}
+    const Ran alarm = MIRSIM("diff", "--no-db", SWAP);
 
-Test(cli, the_worst_outcome_decides_the_status_and_other_files_go_on)
-{
-    const char *open = body_file("open.mir", "S_ENDPGM 0"), *broken = body_file("broken.mir", "S_BRANCH %bb.4");
-    const Ran matches = MIRSIM("check", "--no-db", GOOD), undecided = MIRSIM("check", "--no-db", GOOD, open);
-    const Ran unreadable = MIRSIM("check", "--no-db", broken, scratch("none.mir"), GOOD),
-              alarm = MIRSIM("diff", "--no-db", SWAP);
-
-    EXPECT_STATUS(matches, 0);
-    EXPECT_CONTAINS(matches.output, "instructions 14 -> 10");
-    EXPECT_CONTAINS(matches.output, "fold-operands: 4 changes");
-    EXPECT_STATUS(undecided, 3);
     EXPECT_STATUS(alarm, 1);
-    EXPECT_STATUS(unreadable, 2);
-    EXPECT_CONTAINS(unreadable.errors, "broken.mir:6:14:");
-    EXPECT_CONTAINS(unreadable.output, "1 match; 2 errors");
     cr_expect_null(strchr(alarm.output, '\033'));
 }
 
@@ -71,10 +56,11 @@ Test(cli, a_function_on_one_side_only_is_inconclusive)
 
 Test(cli, opt_reads_standard_input_and_never_replaces_its_input)
 {
-    const char *path = body_file("in.mir", "%0:sreg_32 = S_MOV_B32 1\nS_ENDPGM 0"), *text = file_text(path);
+    const char *path = scratch("in.mir"), *text = file_text("tests/fixtures/dead_move.mir");
     const Ran piped = run_words((const char *[]){mirsim_path(), "opt", "-", NULL}, text);
 
     cr_expect(strstr(piped.output, "S_ENDPGM") && !strstr(piped.output, "S_MOV"), "%s", piped.output);
+    write_file(path, text);
     cr_assert(!symlink(path, scratch("link.mir")));
     cr_expect_eq(MIRSIM("opt", path, "-o", scratch("link.mir")).status, 2);
     cr_expect_eq(MIRSIM("check", "--no-db", path, "--junit", path).status, 2);
@@ -92,16 +78,12 @@ Test(cli, an_output_that_cannot_be_finished_leaves_the_old_one)
     cr_expect_str_eq(RUN("ls", scratch("")).output, "out.mir\n");
 }
 
-Test(cli, lint_stats_and_opcodes)
+Test(cli, stats_and_opcodes)
 {
-    const Ran lint = MIRSIM("lint", "--json", body_file("bus.mir", "$vgpr0 = V_ADD3_U32_e64 $sgpr0, $sgpr1, 0"));
     const Ran stats = MIRSIM("stats", "--explain", "docs/examples/dce.mir");
 
-    EXPECT_STATUS(lint, 1);
-    EXPECT_CONTAINS(lint.output, "\"line\": 6, \"rule\": \"constant-bus\"");
     EXPECT_CONTAINS(stats.output, "vgprs peak at 3 on line 11, after which are live: %0 %1 %2");
     EXPECT_CONTAINS(MIRSIM("stats", "--explain", "docs/examples/swap.mir").output, "vgprs peak at");
-    EXPECT_CONTAINS(MIRSIM("stats", "--json", body_file("image.mir", "EXP_DONE 0")).output, "\"cycles\": null");
     EXPECT_CONTAINS(MIRSIM("opcodes", "--mcpu", "gfx942").output, "V_PK_FMA_F32");
     cr_expect_null(strstr(MIRSIM("opcodes", "--mcpu", "gfx1100").output, "V_PK_FMA_F32"));
 }
@@ -123,26 +105,19 @@ Test(cli, run_launches_a_kernel_on_files)
     EXPECT_CONTAINS(MIRSIM("run", "docs/examples/scale.mir", "--arg", "f32:4").errors, "takes 2 arguments");
 }
 
-Test(cli, run_sets_registers_and_traces)
+Test(cli, a_timeline_is_json_with_an_event_for_each_instruction)
 {
-    const char *path =
-        body_file("f.mir", "$vgpr1 = V_ADD_U32_e32 $sgpr3, $vgpr0\nS_ENDPGM 0, implicit $vgpr1, implicit $sgpr3");
-    const Ran ran = MIRSIM("run", path, "--json", "--set", "$vgpr0=1,2", "--set", "sgpr3=-1", "--db", scratch("t.db"),
-                           "--trace", scratch("t.txt"), "--trace", scratch("t.json"), "--trace", "db");
+    MIRSIM("run", "--mcpu", "gfx90a", "tests/cases/commands/run_sets_and_traces.mir", "--trace", scratch("t.json"));
+    json_t *timeline = json_load_file(scratch("t.json"), 0, NULL);
 
-    EXPECT_CONTAINS(ran.output, "\"$vgpr1\": [0, 1, 0, 1,");
-    EXPECT_CONTAINS(ran.output, "\"$sgpr3\": 4294967295}, \"instructions\": 2");
-    EXPECT_CONTAINS(file_text(scratch("t.txt")), "-> $vgpr1=[0:0x0 1:0x1 ");
-    const char *events =
-        TEXT("SELECT json_array_length('%s', '$.traceEvents') AS events, count(*) AS steps FROM traces",
-             file_text(scratch("t.json")));
-    cr_expect_str_eq(MIRSIM("sql", "--db", scratch("t.db"), "--csv", events).output, "events,steps\n2,2\n");
+    cr_expect_eq(json_array_size(json_object_get(timeline, "traceEvents")), 2);
+    json_decref(timeline);
 }
 
 Test(cli, a_trace_stops_at_its_limit)
 {
-    const Ran ran = MIRSIM("run", body_file("loop.mir", "bb.0:\nS_BRANCH %bb.0"), "--step-limit", "50000", "--trace",
-                           scratch("t.txt"), "--trace-limit", "1");
+    const Ran ran = MIRSIM("run", "--mcpu", "gfx90a", "tests/cases/commands/run_without_end.mir", "--step-limit",
+                           "50000", "--trace", scratch("t.txt"), "--trace-limit", "1");
 
     EXPECT_CONTAINS(ran.errors, "cut short");
     cr_expect_lt(strlen(file_text(scratch("t.txt"))), 1 << 20);

@@ -150,12 +150,11 @@ Test(failures, a_full_disk_prints_only_what_was_stored)
 
 Test(failures, an_interrupted_trace_leaves_no_file)
 {
-    write_file(scratch("loop.mir"), document_of("bb.0:\nS_BRANCH %bb.0"));
-    const Ran ran = RUN("timeout", "0.5", mirsim_path(), "run", "--mcpu", "gfx942", scratch("loop.mir"), "--trace",
-                        scratch("trace.txt"));
+    const Ran ran = RUN("timeout", "0.5", mirsim_path(), "run", "--mcpu", "gfx942",
+                        "tests/cases/commands/run_without_end.mir", "--trace", scratch("trace.txt"));
 
     EXPECT_STATUS(ran, 124);
-    cr_expect_str_eq(RUN("ls", scratch("")).output, "loop.mir\n");
+    cr_expect_str_eq(RUN("ls", scratch("")).output, "");
 }
 
 Test(failures, threads_that_cannot_start_are_no_alarm)

@@ -154,3 +154,13 @@ Test(migration, dropping_a_run_frees_its_text_and_not_its_ids)
     MIRSIM("check", "--db", db, "docs/examples/dce.mir");
     cr_expect_str_eq(rows_of(db, "SELECT run_id, result_id FROM results"), "1|1\n3|3\n");
 }
+
+Test(migration, replay_shows_a_result_of_format_1_and_finds_it_again)
+{
+    RUN("cp", "tests/fixtures/format_1.db", scratch("old.db"));
+    const Ran ran = MIRSIM("replay", "--db", scratch("old.db"), "2");
+
+    EXPECT_STATUS(ran, 1);
+    EXPECT_CONTAINS(ran.output, "inputs:");
+    EXPECT_CONTAINS(ran.output, "values that were found again");
+}

@@ -70,65 +70,6 @@ Test(passes, check_names_the_first_pass_that_broke_a_function)
     compilation_close(compilation);
 }
 
-#define FRAME "stack: [{ id: 0, size: 4, alignment: 4 }, { id: 1, size: 4, alignment: 4 }]\nbb.0:\n"
-#define LITERALS "%0:sreg_32 = S_MOV_B32 999\n%1:sreg_32 = S_MOV_B32 998\n%v:vgpr_32 = COPY $vgpr0\n"
-
-Test(passes, rewrite_only_where_it_is_legal_and_sound)
-{
-    static const struct {
-        const Pass *pass;
-        const char *cpu, *code, *expected;
-    } cases[] = {
-        {&pass_fold_operands, "gfx1100", LITERALS "%r:vgpr_32 = V_ADD3_U32_e64 %0, %v, %0",
-         "V_ADD3_U32_e64 999, %v, 999"},
-        {&pass_fold_operands, "gfx1100", LITERALS "%r:vgpr_32 = V_ADD3_U32_e64 %0, %v, %1",
-         "V_ADD3_U32_e64 999, %v, %1"},
-        {&pass_fold_operands, "gfx90a", LITERALS "%r:vgpr_32 = V_ADD3_U32_e64 %0, %v, %0", "V_ADD3_U32_e64 %0, %v, %0"},
-        {&pass_fold_operands, "gfx90a", LITERALS "%2:vgpr_32 = COPY %0\n%r:vgpr_32 = V_SUB_U32_e32 %v, %2",
-         "V_SUBREV_U32_e32 999, %v"},
-        {&pass_fold_operands, "gfx90a",
-         LITERALS "%2:vgpr_32 = V_MOV_B32_e32 1065353216\n%r:vgpr_32 = V_FMAC_F32_e64 0, %v, 0, %v, 0, %2, 0, 0",
-         "V_FMA_F32_e64 0, %v, 0, %v, 0, 1065353216"},
-        {&pass_fold_operands, "gfx90a",
-         FRAME "%0:sreg_32 = S_MOV_B32 %stack.0\n%1:sreg_32 = S_MOV_B32 %stack.1\n%r:sreg_32 = S_ADD_I32 %0, %1",
-         "S_ADD_I32 %stack.0, %1"},
-        {&pass_dce, "gfx90a",
-         "%0:sreg_32 = S_ADD_U32 $sgpr0, 1, implicit-def $scc\n%r:sreg_32 = S_CSELECT_B32 1, 2, implicit $scc",
-         "S_ADD_U32"},
-        {&pass_frame_index_to_valu, "gfx90a",
-         FRAME "%0:sreg_32 = S_ADD_I32 %stack.0, 999, implicit-def dead $scc\n%r:vgpr_32 = COPY %0",
-         "V_ADD_U32_e32 999, %stack.0"},
-        {&pass_frame_index_to_valu, "gfx90a",
-         FRAME "%0:sreg_32 = S_ADD_I32 %stack.0, 8, implicit-def $scc\n%r:vgpr_32 = COPY %0\nS_NOP 0, implicit $scc",
-         "S_ADD_I32"},
-        {&pass_frame_index_to_valu, "gfx803",
-         FRAME
-         "%0:sreg_32 = S_ADD_I32 %stack.0, 999, implicit-def dead $scc\n%r:vgpr_32 = COPY %0\nS_NOP 0, implicit $vcc",
-         "S_ADD_I32"},
-        {&pass_av_constants, "gfx90a", "%r:vgpr_32 = V_MOV_B32_e32 999", "V_MOV_B32_e32 999"},
-    };
-
-    for (u32 i = 0; i < COUNT(cases); i++) {
-        const Function *original = function_of(cases[i].cpu, TEXT("%s\nS_ENDPGM 0, implicit %%r", cases[i].code));
-        const char *text = after_pass(cases[i].pass, original);
-        EXPECT_CONTAINS(text, cases[i].expected);
-        cr_expect_eq(verify(test_arena(), original, function_from(cases[i].cpu, text), OWN).verdict, VERDICT_MATCH,
-                     "%s", text);
-    }
-}
-
-Test(passes, an_unmerge_of_an_odd_size_is_an_error_that_names_it)
-{
-    Function *function = function_of(
-        "gfx1100", "%0:sgpr(s48) = G_IMPLICIT_DEF\n%1:sgpr(s16), %2:sgpr(s16), %3:sgpr(s16) = G_UNMERGE_VALUES %0");
-    PassContext context = {0};
-
-    pass_run(&pass_regbank_legalize, function, &context);
-    cr_assert(context.error);
-    EXPECT_CONTAINS(context.error, "test.mir:6:");
-    EXPECT_CONTAINS(context.error, "G_UNMERGE_VALUES");
-}
-
 Test(passes, keep_generated_functions_legal_and_equal)
 {
     u32 changes = 0;

@@ -15,15 +15,6 @@ static const char *printed(const Module *module)
     return arena_adopt_stream(test_arena(), out, &buffer);
 }
 
-static const char *each_replaced(const char *text, const char *old, const char *new)
-{
-    const char *done = "";
-
-    for (const char *at; (at = strstr(text, old)); text = at + strlen(old))
-        done = TEXT("%s%.*s%s", done, (int)(at - text), text, new);
-    return TEXT("%s%s", done, text);
-}
-
 Test(reader, keeps_what_it_does_not_interpret)
 {
     const char *text = printed(parsed(file_text("tests/fixtures/syntax.mir")));
@@ -54,9 +45,9 @@ Test(reader, understands_the_embedded_ir_and_function_info)
 Test(reader, takes_files_as_people_save_them)
 {
     const char *clean = file_text("tests/fixtures/syntax.mir");
-    const char *variants[] = {each_replaced(clean, "\n", "\r\n"), TEXT("\xef\xbb\xbf%s", clean),
-                              TEXT("%.*s", (int)strlen(clean) - 5, clean), each_replaced(clean, "\n...\n", "\n"),
-                              each_replaced(clean, "$exec\n", "$exec  ; r\xc3\xa9sum\xc3\xa9\n")};
+    const char *variants[] = {all_replaced(clean, "\n", "\r\n"), TEXT("\xef\xbb\xbf%s", clean),
+                              TEXT("%.*s", (int)strlen(clean) - 5, clean), all_replaced(clean, "\n...\n", "\n"),
+                              all_replaced(clean, "$exec\n", "$exec  ; r\xc3\xa9sum\xc3\xa9\n")};
 
     EXPECT_CONTAINS(printed(parsed("name: f\nbody: |\n  bb.0:\n    %0:vgpr_32 = COPY $vgpr0")), "---\nname: f\nbody");
     for (u32 i = 0; i < COUNT(variants); i++)
@@ -79,46 +70,32 @@ Test(reader, errors_give_the_place_the_line_and_a_caret)
         cr_expect(starts_with(error, cases[i].place) && strstr(error, cases[i].line) && strchr(error, '^'), "%s",
                   error);
     }
-    EXPECT_CONTAINS(parsed("name: f\nbody: |\n  bb.0:\n%0 = COPY\n")->error, "test.mir:4:1:");
-    EXPECT_CONTAINS(parsed("\t.text\nf:\n\ts_endpgm\n")->error, "test.mir:");
-    EXPECT_CONTAINS(parsed(repeated(document_of("S_ENDPGM 0"), 2))->error, "defined twice");
 }
 
-Test(reader, nothing_after_a_fault_is_dropped_in_silence)
+Test(reader, nothing_after_a_bad_byte_is_dropped_in_silence)
 {
     static const struct {
         const char *between, *error;
     } cases[] = {
-        {"# caf\xe9\n---\n", "test.mir:5:6: error: the byte 0xe9 is not UTF-8"},
-        {"# \xc0\x80\n---\n", "test.mir:5:3:"},
-        {"# \xed\xa0\x80\n---\n", "test.mir:5:3:"},
-        {"", "'name' is given twice"},
-        {"S_NOP 0: x\n---\n", "expected a key"},
-        {"--- |\n  declare void @h()\n---\n", "one module of IR"},
+        {"# caf\xe9\n---\n", "test.mir:7:6: error: the byte 0xe9 is not UTF-8"},
+        {"# \xc0\x80\n---\n", "test.mir:7:3:"},
+        {"# \xed\xa0\x80\n---\n", "test.mir:7:3:"},
     };
-    const char *function = "name: %s\nbody: |\n  bb.0:\n    S_ENDPGM 0\n";
+    const char *function = file_text("tests/fixtures/dead_move.mir");
 
     for (u32 i = 0; i < COUNT(cases); i++) {
         const char *error =
-            parsed(TEXT("%s%s%s", replaced(function, "%s", "f"), cases[i].between, replaced(function, "%s", "g")))
-                ->error;
+            parsed(TEXT("%s%s%s", function, cases[i].between, replaced(function, "dead_move", "other")))->error;
         cr_assert(error, "%s", cases[i].between);
         EXPECT_CONTAINS(error, cases[i].error);
     }
-    EXPECT_CONTAINS(parsed("name: f\nbdoy: |\n  bb.0:\n    S_ENDPGM 0\n")->error, "expected 'body'");
 }
 
-Test(reader, says_what_to_do_with_a_file_that_is_not_mir)
+Test(reader, says_what_to_do_with_a_binary_file)
 {
     static const struct {
         const char *text, *advice;
     } cases[] = {
-        {"; a comment\ndefine i32 @f(i32 %x) {\nentry:\n  ret i32 %x\n}\n",
-         "test.mir:2:1: error: this is not MIR but LLVM IR"},
-        {"# *** IR Dump After X (x) ***:\n# Machine code for function f: IsSSA\n\nbb.0:\n  S_ENDPGM 0\n",
-         "-stop-after=PASS"},
-        {"bb.0:\n  S_ENDPGM 0\n", "body alone"},
-        {"\t.text\nf:\n\ts_endpgm\n", "assembly"},
         {"BC\xc0\xde\x35\x14", "llvm-dis"},
         {"\x1f\x8b\x08", "gunzip"},
         {"\177ELF\2\1", "object file"},
@@ -127,7 +104,6 @@ Test(reader, says_what_to_do_with_a_file_that_is_not_mir)
 
     for (u32 i = 0; i < COUNT(cases); i++)
         EXPECT_CONTAINS(parsed(cases[i].text)->error, cases[i].advice);
-    cr_expect_null(strstr(parsed("name: f\nbody: |\n  bb.0:\n    S_BRANCH %bb.7\n")->error, "not MIR"));
 }
 
 Test(reader, refuses_input_past_its_limits)

@@ -95,6 +95,8 @@ Function *function_from(const char *cpu, const char *text)
 
 const char *document_of(const char *body)
 {
+    if (strstr(body, "\nbody: |\n"))
+        return body;
     const char *first_block = strstr(body, "bb.0:"), *code = first_block ? first_block : body;
     char *buffer;
     size_t size;
@@ -105,11 +107,6 @@ const char *document_of(const char *body)
         fprintf(out, "%s%.*s\n", starts_with(code, "bb.") ? "  " : "    ", (int)(length = strcspn(code, "\n")), code);
     fputs("...\n", out);
     return arena_adopt_stream(test_arena(), out, &buffer);
-}
-
-Judgement judge_bodies(const char *cpu, const char *before, const char *after)
-{
-    return verify(test_arena(), function_of(cpu, before), function_of(cpu, after), (VerifyOptions){1, DEFAULT_TRIALS});
 }
 
 static void keep_registers(Registers *registers, const Wave *wave, const Event *event)
@@ -203,13 +200,12 @@ void execute(Execution *execution)
     const Function *function =
         function_from(execution->cpu, TEXT("%s%s%s", ir, document_of(execution->body), execution->callees ?: ""));
     Program *program = lower_alone(function);
-    Grid grid = {
-        {{MAX(execution->groups, 1U), 1, 1}, {execution->items ? execution->items : function->target.lanes, 1, 1}},
-        .dynamic_lds = 4096,
-        .threads = 1,
-        .step_limit = 100000,
-        .host = {execution, keep_result},
-        .rows = execution->rows};
+    Grid grid = {{{1, 1, 1}, {function->target.lanes, 1, 1}},
+                 .dynamic_lds = 4096,
+                 .threads = 1,
+                 .step_limit = 100000,
+                 .host = {execution, keep_result},
+                 .rows = execution->rows};
 
     if (execution->grid)
         memcpy(grid.geometry.grid, execution->grid, sizeof grid.geometry.grid);

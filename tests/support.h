@@ -9,12 +9,12 @@
 Module *parsed(const char *text);
 /* `cpu` may go on with attributes, as in "gfx1100+wavefrontsize64". */
 Function *function_from(const char *cpu, const char *text);
-/* `body` has a line for each instruction or block; lines before "bb.0:" are the document's other keys. */
+/* `body` has a line for each instruction or block; lines before "bb.0:" are the document's other keys. A whole document
+ * stays as it is. */
 const char *document_of(const char *body);
 static inline Function *function_of(const char *cpu, const char *body) { return function_from(cpu, document_of(body)); }
-Judgement judge_bodies(const char *cpu, const char *before, const char *after);
 
-/* One workgroup on a buffer of BUFFER_WORDS, whose address starts in $sgpr8_sgpr9. $vgpr10 has each lane's number. */
+/* A launch on a buffer of BUFFER_WORDS, whose address starts in $sgpr8_sgpr9. $vgpr10 has each lane's number. */
 enum { BUFFER_WORDS = 4096, GIVEN_VGPRS = 65, GIVEN_SGPRS = 48 };
 
 typedef struct {
@@ -24,10 +24,9 @@ typedef struct {
 typedef struct {
     const char *cpu, *body;
     u64 inputs[3][MAX_LANES]; /* in $vgpr0_vgpr1 and the next two pairs; lane 0's also in the SGPRs of those numbers */
-    u32 items, groups;        /* 0 for one full wave */
     const struct RowHandlers *rows;
     bool is_watched;
-    const u32 *grid, *block; /* if set, three sizes that stand for those */
+    const u32 *grid, *block; /* three sizes each; NULL for one full wave */
     const char *ir;          /* besides the function itself, or NULL */
     const char *callees;     /* more documents, or NULL */
     Registers *registers;    /* if set, stands for the inputs, and is given what the last instruction names */
