@@ -6,6 +6,8 @@ static const char *const cpus[][4] = {
     {"gfx950", "gfx90a", "gfx900", "gfx803"}, {"gfx942"}, {"gfx1100", "gfx1030", "gfx1030+wavefrontsize64"}};
 static const char *const forms[] = {"", "_e32", "_e64", "_sdwa", "_t16", "_t16_e64", "_fake16_e64"};
 
+typedef enum { PLAIN, MODIFIED, SCALAR_SOURCE, FLUSHING } Variation;
+
 typedef struct {
     const Opcode *opcode;
     Lanewise lanewise;
@@ -156,6 +158,29 @@ static void place_sources(Check *c, Use *use)
     }
 }
 
+static void make_first_source_scalar(Check *c, Use *use)
+{
+    Source *source = &use->lanewise.sources[0];
+    const u32 bits = source->bits * use->lanewise.elements;
+
+    /* Its value is that of a lane for which the result is defined. */
+    draw_lanes(c, &use->lanewise);
+    source->is_fixed = true;
+    source->fixed = vector(c, A, 0, source->bits);
+    give_scalar(c, A, bits, joined(source->fixed, source->fixed, source->bits));
+    use->operands[ROLE_SRC0] = registers('s', A, bits);
+}
+
+static void flush_denormals(Check *c, Use *use)
+{
+    Reference *flushing = arena_copy(test_arena(), use->lanewise.reference, sizeof *flushing);
+
+    flushing->traits |= NO_DENORMALS;
+    use->lanewise.reference = flushing;
+    c->keys = "machineFunctionInfo: { mode: { fp32-input-denormals: false, fp32-output-denormals: false, "
+              "fp64-fp16-input-denormals: false, fp64-fp16-output-denormals: false } }\n";
+}
+
 /* Lanes that are off get 0. */
 static void expect_lane_mask(Check *c, const Use *use, const Integer *bits)
 {
@@ -197,7 +222,8 @@ static void expect_outcome(Check *c, const Use *use)
         expect_other_half(c, use);
 }
 
-static void check_opcode(Check *c, const char *cpu, const Reference *reference, const Opcode *opcode, bool is_modified)
+static void check_opcode(Check *c, const char *cpu, const Reference *reference, const Opcode *opcode,
+                         Variation variation)
 {
     const u32 usual = opcode->traits & VOP3P ? MOD_OP_SEL_HI : 0;
     Use use = {opcode,
@@ -214,9 +240,13 @@ static void check_opcode(Check *c, const char *cpu, const Reference *reference, 
         use.lanewise.immediate = draw(c, 256);
     if (opcode->form & FORM_SDWA)
         choose_selections(c, &use);
-    else if (is_modified)
+    else if (variation == MODIFIED)
         choose_modifiers(c, &use);
     place_sources(c, &use);
+    if (variation == SCALAR_SOURCE)
+        make_first_source_scalar(c, &use);
+    if (variation == FLUSHING)
+        flush_denormals(c, &use);
     if (has(&use, ROLE_DST))
         use.operands[ROLE_DST] = register_for(&use, ROLE_DST, RESULT, use.result_offset);
     use.operands[ROLE_DST_IN] = use.operands[ROLE_DST];
@@ -254,24 +284,39 @@ static const char *cpu_for(const Opcode *opcode, u32 list)
     return NULL;
 }
 
+/* V_DIV_FMAS keeps the denormals that it reads, and the manuals do not say what a conversion from bf16 does. */
+static bool follows_denormal_mode(const Reference *reference, const Operation *row)
+{
+    return type_is_float(row->sources[0]) && (reference->is_real || row->result == T_MASK) &&
+           !matches("V_CMP_CLASS_.*|V_DIV_FMAS_.*|V_CVT_F32_BF16", row->name);
+}
+
+static void check_variations(Check *c, const char *cpu, const Reference *reference, const Opcode *opcode)
+{
+    check_opcode(c, cpu, reference, opcode, PLAIN);
+    if (opcode_is_vop3(opcode))
+        check_opcode(c, cpu, reference, opcode, MODIFIED);
+    if (opcode->form & (FORM_TRUE16 | FORM_FAKE16 | FORM_SDWA) || !opcode_is_vop3(opcode))
+        return;
+    check_opcode(c, cpu, reference, opcode, SCALAR_SOURCE);
+    if (follows_denormal_mode(reference, opcode->row) && target_has(c->target, HAS_GFX9))
+        check_opcode(c, cpu, reference, opcode, FLUSHING);
+}
+
 static void check_row(Check *c, const Reference *reference, const Operation *row)
 {
     for (u32 form = 0; form < COUNT(forms); form++) {
         const Opcode *opcode = opcode_named("%s%s", row->name, forms[form]);
         if (!opcode || !is_tried(reference, opcode))
             continue;
-        for (u32 list = 0; list < COUNT(cpus); list++) {
-            const char *cpu = cpu_for(opcode, list);
-            if (cpu)
-                check_opcode(c, cpu, reference, opcode, false);
-            if (cpu && opcode_is_vop3(opcode))
-                check_opcode(c, cpu, reference, opcode, true);
-        }
+        for (u32 list = 0; list < COUNT(cpus); list++)
+            if (cpu_for(opcode, list))
+                check_variations(c, cpu_for(opcode, list), reference, opcode);
     }
     if (row->result == T_MASK) {
         const char *relation = row->name + strlen("V_CMP_");
-        check_opcode(c, "gfx942", reference, opcode_named("V_CMPX_%s_e64", relation), false);
-        check_opcode(c, "gfx1030", reference, opcode_named("V_CMPX_%s_nosdst_e32", relation), false);
+        check_opcode(c, "gfx942", reference, opcode_named("V_CMPX_%s_e64", relation), PLAIN);
+        check_opcode(c, "gfx1030", reference, opcode_named("V_CMPX_%s_nosdst_e32", relation), PLAIN);
     }
 }
 
