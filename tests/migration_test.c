@@ -46,8 +46,8 @@ Test(migration, every_row_and_column_of_format_1_survives)
         const char *query = TEXT("SELECT %s FROM %s ORDER BY 1, 2", columns, names[i]);
         cr_expect_str_eq(rows_of(new, query), rows_of(old, query), "%s", names[i]);
     }
-    cr_expect_str_eq(rows_of(new, "SELECT flags, trial, excused, voided FROM results"),
-                     "--passes=default|NULL|NULL|NULL\nNULL|NULL|NULL|NULL\n");
+    cr_expect_str_eq(rows_of(new, "SELECT flags, trial, excused, voided, untested FROM results"),
+                     "--passes=default|NULL|NULL|NULL|NULL\nNULL|NULL|NULL|NULL|NULL\n");
     cr_expect_str_eq(rows_of(new, "PRAGMA foreign_key_check"), "");
     MIRSIM("sql", "--db", new, "--write", "DELETE FROM run");
     cr_expect_str_eq(rows_of(new, "SELECT count(*) FROM pass_change"), "0\n");

@@ -35,6 +35,7 @@ CREATE TABLE new_result (
     flags TEXT,
     trial TEXT, -- JSON: the counterexample's input values
     excused INTEGER, voided INTEGER,
+    untested TEXT, -- JSON: lists of lines
     UNIQUE (run_id, position)
 );
 WITH run_flags AS MATERIALIZED (SELECT id AS flags_id, command_flags(command) AS flags FROM run)
@@ -45,7 +46,7 @@ SELECT id, run_id, position, file, function, mcpu, mattr, verdict, reason, block
        scratch_bytes_before, curve_before, ir_before, program_before,
        sgprs_after, vgprs_after, agprs_after, occupancy_after, instructions_after, cycles_after, spills_after,
        scratch_bytes_after, curve_after, ir_after, program_after,
-       plain_path(file), run_flags.flags, NULL, NULL, NULL
+       plain_path(file), run_flags.flags, NULL, NULL, NULL, NULL
 FROM result LEFT JOIN run_flags ON flags_id = run_id;
 
 DROP TABLE result;
@@ -87,7 +88,7 @@ SELECT result.id AS result_id, run_id, label, started, file, function, mcpu, mat
        sgprs_before, sgprs_after, vgprs_before, vgprs_after, agprs_before, agprs_after,
        occupancy_before, occupancy_after, instructions_before, instructions_after, cycles_before, cycles_after,
        spills_before, spills_after, scratch_bytes_before, scratch_bytes_after, counterexample, excerpt,
-       path, flags, excused, voided, trial
+       path, flags, excused, voided, trial, untested
 FROM result JOIN run ON run.id = run_id;
 
 DROP VIEW IF EXISTS history;
@@ -123,6 +124,12 @@ CREATE VIEW set_aside AS
 SELECT result_id, run_id, file, function, mcpu, verdict, iif(is_voided, 'voided', 'excused') AS kind,
        trial_count.reason, trial_count.trials
 FROM trial_count JOIN result ON result.id = result_id;
+
+CREATE VIEW untested AS
+SELECT result.id AS result_id, run_id, file, function, mcpu, verdict,
+       iif(list.key = 'never_ran_before', 'before', 'after') AS side,
+       iif(list.key = 'unobserved', 'unobserved', 'never ran') AS kind, item.value AS line
+FROM result, json_each(result.untested) AS list, json_each(list.value) AS item;
 
 CREATE VIEW errors AS
 SELECT run_id, label, started, file, message FROM file_error JOIN run ON run.id = run_id;

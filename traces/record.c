@@ -88,6 +88,30 @@ static json_t *changes_json(const Result *result)
     return changes;
 }
 
+static json_t *lines_json(LineNumbers lines)
+{
+    json_t *distinct = json_array();
+
+    for (uint32_t i = 0; i < lines.count; i++)
+        if (!i || lines.at[i] != lines.at[i - 1])
+            json_array_append_new(distinct, json_integer(lines.at[i]));
+    return distinct;
+}
+
+json_t *untested_json(const Untested *untested)
+{
+    static const char *const keys[GAP_KINDS] = {[GAP_NEVER_RAN_BEFORE] = "never_ran_before",
+                                                [GAP_NEVER_RAN_AFTER] = "never_ran_after",
+                                                [GAP_UNOBSERVED] = "unobserved"};
+
+    if (!untested->is_known)
+        return json_null();
+    json_t *object = json_object();
+    for (GapKind kind = 0; kind < GAP_KINDS; kind++)
+        json_object_set_new(object, keys[kind], lines_json(untested->lines[kind]));
+    return object;
+}
+
 json_t *result_json(const Result *result)
 {
     const struct {
@@ -113,6 +137,7 @@ json_t *result_json(const Result *result)
         {"voided", counts_json(result, true)},
         {"mattr", text_json(result->mattr)},
         {"flags", text_json(result->flags)},
+        {"untested", untested_json(&result->untested)},
     };
     json_t *object = json_object();
 

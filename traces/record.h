@@ -50,6 +50,20 @@ typedef struct {
     uint32_t trials;
 } TrialCount;
 
+/* Why the trials say nothing about a changed instruction. */
+typedef enum { GAP_NEVER_RAN_BEFORE, GAP_NEVER_RAN_AFTER, GAP_UNOBSERVED, GAP_KINDS } GapKind;
+
+/* In ascending order. Several instructions may have one line. */
+typedef struct {
+    const uint32_t *at;
+    uint32_t count;
+} LineNumbers;
+
+typedef struct {
+    bool is_known;
+    LineNumbers lines[GAP_KINDS];
+} Untested;
+
 /* Absent text is NULL. */
 typedef struct {
     const char *file, *function, *mcpu, *mattr;
@@ -67,6 +81,7 @@ typedef struct {
     const TrialCount *set_aside;
     uint32_t set_aside_count;
     const char *flags; /* of the optimizer, as traces/identity.h spells them */
+    Untested untested;
 } Result;
 
 const char *metric_name(Metric metric);
@@ -77,6 +92,7 @@ Content content_of(const char *text);
 /* A JSON string, or null. Bytes that are not UTF-8, as in some file names, become question marks. */
 json_t *text_json(const char *text);
 json_t *metrics_json(const Metrics *metrics);
+json_t *untested_json(const Untested *untested);
 json_t *result_json(const Result *result);
 /* Prints one line, and releases the value. */
 void print_json_line(FILE *out, json_t *value);

@@ -38,7 +38,7 @@ static const char *const ranking_sql =
 
 static const char *const detail_sql =
     "SELECT json_object('trials', trials, 'executed', executed, 'executable', executable, 'counterexample', json(counterexample),"
-    " 'excerpt', excerpt, 'curves', json_array(json(curve_before), json(curve_after)),"
+    " 'untested', json(untested), 'excerpt', excerpt, 'curves', json_array(json(curve_before), json(curve_after)),"
     " 'code', json(iif(?2, json_array(" BODY("before") ", " BODY("after") "), NULL)),"
     " 'setAside', (SELECT json_group_array(json_array(iif(is_voided, 'voided', 'excused'), c.reason, c.trials))"
     "  FROM trial_count c WHERE result_id = id),"

@@ -58,12 +58,23 @@ static Value saved(const PassChange *change, Metric metric)
     return number_value(change->before.values[metric] - change->after.values[metric]);
 }
 
+/* To free; NULL where it is not known. */
+static char *untested_text(const Untested *untested)
+{
+    if (!untested->is_known)
+        return NULL;
+    json_t *value = untested_json(untested);
+    char *text = json_dumps(value, JSON_COMPACT);
+    json_decref(value);
+    return text;
+}
+
 int64_t store_result(Database *db, int64_t run, int64_t position, const Result *result)
 {
     enum {
         OWN_COLUMNS = 18,
         VERSION_COLUMNS = METRIC_COUNT + 3, /* with the curve, the IR and the program */
-        LATER_COLUMNS = 5,                  /* since format 2 */
+        LATER_COLUMNS = 6,                  /* since format 2 */
         COLUMNS = OWN_COLUMNS + 2 * VERSION_COLUMNS + LATER_COLUMNS,
     };
     Value values[COLUMNS] = {number_value(run),
@@ -88,17 +99,22 @@ int64_t store_result(Database *db, int64_t run, int64_t position, const Result *
     if (!database_begin(db))
         return 0;
     char *path = plain_path(result->file);
-    const Value later[LATER_COLUMNS] = {text_value(path), text_value(result->flags), text_value(result->trial),
+    char *untested = untested_text(&result->untested);
+    const Value later[LATER_COLUMNS] = {text_value(path),
+                                        text_value(result->flags),
+                                        text_value(result->trial),
                                         number_value(result_set_aside(result, false)),
-                                        number_value(result_set_aside(result, true))};
+                                        number_value(result_set_aside(result, true)),
+                                        text_value(untested)};
     Value *next = add_version(db, values + OWN_COLUMNS, &result->before);
     next = add_version(db, next, &result->after);
     memcpy(next, later, sizeof later);
     const int64_t id = database_run(db,
                                     "INSERT INTO result VALUES (NULL, ?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?, "
-                                    "?,?,?,?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?,?,?, ?,?,?,?,?) RETURNING id",
+                                    "?,?,?,?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?,?,?, ?,?,?,?,?,?) RETURNING id",
                                     values, COLUMNS);
     free(path);
+    free(untested);
     for (uint32_t i = 0; i < result->set_aside_count; i++) {
         const TrialCount *count = &result->set_aside[i];
         database_run(db, "INSERT INTO trial_count VALUES (?, ?, ?, ?, ?)",

@@ -39,7 +39,7 @@ static const Row rows[] = {
     {WITH_RECORDING, "no-db", NULL, SETS_FLAG, FIELD(no_database), "Record nothing"},
     {WITH_RECORDING, "junit", "PATH", SETS_TEXT, FIELD(junit), "Also write the results as JUnit XML"},
     {WITH_RECORDING, "quiet", NULL, SETS_FLAG, FIELD(quiet), "Do not print matches", .letter = 'q'},
-    {WITH_RECORDING, "verbose", NULL, SETS_FLAG, FIELD(verbose), "Print the first few edits of each pass, and why trials were set aside", .letter = 'v'},
+    {WITH_RECORDING, "verbose", NULL, SETS_FLAG, FIELD(verbose), "Print the first few edits of each pass, why trials were set aside, and every untested line", .letter = 'v'},
     {WITH_LABEL, "label", "TEXT", SETS_TEXT, FIELD(label), "The name of the run"},
     {WITH_OUTPUT, "output", "PATH", SETS_TEXT, FIELD(output), "Write to this file", .letter = 'o'},
     {WITH_LLC, "llc", "PROG", SETS_TEXT, FIELD(llc.program), "The llc to run (default: $LLC, else llc)"},

@@ -13,6 +13,8 @@
 #define YELLOW "\033[33m"
 #define PLAIN "\033[0m"
 
+enum { RANGES_SHOWN = 4 };
+
 bool wants_colour(FILE *out)
 {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
@@ -124,8 +126,61 @@ static void show_set_aside(FILE *out, const Result *result)
     }
 }
 
+/* The index after the consecutive lines that start at `first`. */
+static u32 range_end(LineNumbers lines, u32 first)
+{
+    u32 end = first + 1;
+
+    while (end < lines.count && lines.at[end] - lines.at[end - 1] <= 1)
+        end++;
+    return end;
+}
+
+static void show_ranges(FILE *out, LineNumbers lines, u32 most_ranges)
+{
+    u32 next = 0, hidden = 0;
+
+    fputs(lines.at[0] == LAST(lines) ? "line " : "lines ", out);
+    for (u32 shown = 0; shown < most_ranges; shown++) {
+        const u32 first = lines.at[next];
+        next = range_end(lines, next);
+        fprintf(out, "%s%u", shown ? ", " : "", first);
+        if (lines.at[next - 1] != first)
+            fprintf(out, "-%u", lines.at[next - 1]);
+        if (next == lines.count)
+            return;
+    }
+    for (; next < lines.count; next++)
+        hidden += lines.at[next] != lines.at[next - 1];
+    fprintf(out, " and %u more", hidden);
+}
+
+static void show_untested(FILE *out, const Untested *untested, Style style)
+{
+    static const struct {
+        const char *what, *side;
+    } gaps[GAP_KINDS] = {[GAP_NEVER_RAN_BEFORE] = {"never run", "the original"},
+                         [GAP_NEVER_RAN_AFTER] = {"never run", "the new code"},
+                         [GAP_UNOBSERVED] = {"never observed", "the new code"}};
+    const char *said = NULL;
+
+    for (GapKind kind = 0; kind < GAP_KINDS; kind++) {
+        if (!untested->lines[kind].count)
+            continue;
+        fputs(said ? "; " : "  changed but ", out);
+        if (!said || !equals(said, gaps[kind].what))
+            fprintf(out, "%s: ", gaps[kind].what);
+        said = gaps[kind].what;
+        show_ranges(out, untested->lines[kind], style.has_remarks ? UINT32_MAX : RANGES_SHOWN);
+        fprintf(out, " of %s", gaps[kind].side);
+    }
+    if (said)
+        fputc('\n', out);
+}
+
 static void show_details(FILE *out, const Result *result, Style style)
 {
+    show_untested(out, &result->untested, style);
     if (style.has_remarks)
         show_set_aside(out, result);
     if (result->counterexample)

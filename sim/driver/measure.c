@@ -128,6 +128,20 @@ static const char *counterexample_json(Arena *arena, const Counterexample *examp
                                witness_json(example->before), "after", witness_json(example->after), "inputs", inputs));
 }
 
+static LineNumbers line_numbers(Indexes lines) { return (LineNumbers){lines.at, lines.count}; }
+
+static Untested untested_of(const Judgement *judgement)
+{
+    const Gaps *gaps = &judgement->gaps;
+    const bool has_no_fault = judgement->verdict == VERDICT_MATCH || judgement->verdict == VERDICT_INCONCLUSIVE;
+
+    /* Instructions are counted only once trials have begun. */
+    return (Untested){has_no_fault && judgement->instructions,
+                      {[GAP_NEVER_RAN_BEFORE] = line_numbers(gaps->never_ran_before),
+                       [GAP_NEVER_RAN_AFTER] = line_numbers(gaps->never_ran_after),
+                       [GAP_UNOBSERVED] = line_numbers(gaps->unobserved)}};
+}
+
 void record_judgement(Arena *arena, Result *result, const Judgement *judgement)
 {
     TrialCount *counts = NEW(arena, TrialCount, judgement->excuses.count);
@@ -138,6 +152,7 @@ void record_judgement(Arena *arena, Result *result, const Judgement *judgement)
     result->trials = judgement->trials;
     result->executed = judgement->executed;
     result->executable = judgement->instructions;
+    result->untested = untested_of(judgement);
     if (judgement->counterexample) {
         result->counterexample = counterexample_json(arena, judgement->counterexample);
         result->trial = judgement->counterexample->trial;
