@@ -137,14 +137,14 @@ static void bind_registers(Arena *arena, Bindings *bindings, const Program *prog
 
     const u32 words = argument == ARG_PRELOAD ? preloaded_words(function, peer) : words_for(place.reg.bits);
     const u8 shift = (u8)(place.mask ? __builtin_ctz(place.mask) : 0);
-    for (u8 word = 0; word < MIN(words, (u32)UNIT_COUNT - place.reg.unit); word++) {
+    for (u32 word = 0; word < MIN(words, (u32)UNIT_COUNT - place.reg.unit); word++) {
         const Place slot = program->units[place.reg.unit + word];
         bool shares_word = false;
         if (!slot.slot)
             continue;
         EACH(earlier, *bindings)
             shares_word |= earlier->place.slot == slot.slot;
-        PUSH(arena, *bindings, {slot, argument, word, shift, shares_word});
+        PUSH(arena, *bindings, {slot, argument, (u8)word, shift, shares_word});
     }
 }
 
@@ -154,9 +154,9 @@ Bindings bind_arguments(Arena *arena, const Program *program, const Function *pe
 
     for (u8 argument = 0; argument < (u8)ARG_COUNT; argument++) {
         const LaunchValue *value = &program->launch_values[argument];
-        for (u8 word = 0; word < COUNT(value->place); word++)
+        for (u32 word = 0; word < COUNT(value->place); word++)
             if (value->place[word].slot)
-                PUSH(arena, bindings, {value->place[word], argument, word, 0, false});
+                PUSH(arena, bindings, {value->place[word], argument, (u8)word, 0, false});
         if (wanted >> argument & 1)
             bind_registers(arena, &bindings, program, peer, argument);
     }
