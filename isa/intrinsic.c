@@ -16,7 +16,7 @@ static const struct {
 #define BUFFER(id, name, operation, form) {name, 0, {OP_##operation}, true, form},
 #define INTRINSIC(id, name, traits, ...) {name, traits, {OP_UNKNOWN, OP_UNKNOWN, OP_UNKNOWN}},
 #include "isa/intrinsics.def"
-    {"", CROSS_LANE, {OP_UNKNOWN, OP_UNKNOWN, OP_UNKNOWN}},
+    {"", 0, {OP_UNKNOWN, OP_UNKNOWN, OP_UNKNOWN}},
 };
 
 OperationId intrinsic_alu_operation(IntrinsicId id, u32 bits) { return rows[id].operations[MIN(bits / 32, SIZES - 1)]; }

@@ -12,9 +12,10 @@ const Operand *restored_mask(const Inst *inst)
     return inst_traits(inst) & RESTORES_LANES && index < inst->explicit_count ? &inst->operands[index] : NULL;
 }
 
-static bool sees_other_lanes(const Inst *inst)
+/* To be safe, every intrinsic that accesses no memory counts, whatever its row says. */
+static bool may_see_other_lanes(const Inst *inst)
 {
-    return inst->opcode->traits & (CROSS_LANE | CALLS) || (inst_intrinsic(inst) && !inst->memory);
+    return inst_traits(inst) & (CROSS_LANE | CALLS) || (inst_intrinsic(inst) && !inst->memory);
 }
 
 static void classify(Lower *l, Routine *routine)
@@ -44,7 +45,7 @@ static void find_locals(Routine *routine)
             continue;
         serial++;
         const bool splits = inst_writes_exec(inst) || inst->opcode->traits & CALLS;
-        const bool escapes = splits || inst_is_phi(inst) || sees_other_lanes(inst);
+        const bool escapes = splits || inst_is_phi(inst) || may_see_other_lanes(inst);
         if (!inst->prev || inst->prev->opcode->traits & META)
             stretch++;
         for (Operand *operand = inst->operands + inst->count; operand-- > inst->operands;) {
