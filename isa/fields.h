@@ -19,7 +19,7 @@ enum {
 };
 
 enum { ROUND_NEAREST, ROUND_UP, ROUND_DOWN, ROUND_TO_ZERO };
-enum { DENORM_KEEPS_INPUTS = 1, DENORM_KEEPS_OUTPUTS = 2 };
+enum { DENORM_KEEPS_INPUTS = 1, DENORM_KEEPS_OUTPUTS = 2, DENORM_KEEPS_BOTH = 3 };
 
 /* The immediate of S_GETREG_B32 and S_SETREG_B32 names a hardware register and a field of it. */
 enum { HWREG_MODE = 1, HWREG_FLAT_SCR_LO = 20, HWREG_FLAT_SCR_HI = 21 };

@@ -74,7 +74,7 @@ static u32 mode_flag(const IrSymbol *ir, const char *attribute, bool otherwise)
 /* What the function's attributes ask for, where the file gives no mode. */
 static u32 default_mode(const IrSymbol *ir)
 {
-    const u32 wide = denormal_bits(ir_attribute(ir, "denormal-fp-math"), DENORM_KEEPS_INPUTS | DENORM_KEEPS_OUTPUTS);
+    const u32 wide = denormal_bits(ir_attribute(ir, "denormal-fp-math"), DENORM_KEEPS_BOTH);
     const u32 single = denormal_bits(ir_attribute(ir, "denormal-fp-math-f32"), wide);
     const u32 ieee = mode_flag(ir, "amdgpu-ieee", convention_row(ir_convention(ir))->has_ieee_mode);
     const u32 clamp = mode_flag(ir, "amdgpu-dx10-clamp", true);

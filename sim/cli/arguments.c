@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { AXES = 3, LARGEST_BLOCK = 1024 };
+enum { AXES = 3 };
 
 static const u64 LARGEST_BUFFER = UINT32_MAX - REGION_PADDING;
 
@@ -252,7 +252,7 @@ bool launch_prepare(Launch *launch, const Options *options, const Function *func
         return false;
     if (!options->block && !function_is_kernel(function))
         geometry->block[0] = function->target.lanes;
-    if (block_items(geometry) > LARGEST_BLOCK)
+    if (block_items(geometry) > LARGEST_WORKGROUP)
         return refuse(options->block, "a workgroup has at most 1024 work-items");
     EACH(setting, options->settings)
         if (!add_setting(launch, *setting, function->target))

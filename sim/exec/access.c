@@ -50,13 +50,13 @@ static u64 atomic_result(const Wave *wave, const Access *access, u64 lane, u64 h
     const Lane *function = lane_of(access->atomic);
     const u64 operands[] = {atomic_operand(wave, access, lane, 0), atomic_operand(wave, access, lane, 1)};
 
-    if (denormal_mode == KEEPS_BOTH)
+    if (denormal_mode == DENORM_KEEPS_BOTH)
         return function->compute(held, operands[0], operands[1], 0);
 
     const Format format = format_of(lane_type_bits(function->result));
-    const u32 keeps = denormal_mode & KEEPS_INPUTS;
+    const u32 keeps = denormal_mode & DENORM_KEEPS_INPUTS;
     const u64 result = function->compute(flushed(held, keeps, format), flushed(operands[0], keeps, format), 0, 0);
-    return flushed(result, denormal_mode & KEEPS_OUTPUTS, format);
+    return flushed(result, denormal_mode & DENORM_KEEPS_OUTPUTS, format);
 }
 
 /* One lane after another, so that each sees what the lanes below it left. */
@@ -64,7 +64,7 @@ static bool apply_atomic(Wave *wave, const WaveAccess *made)
 {
     const Access *access = made->access;
     const u32 words = access->bytes > 4 ? 2 : 1,
-              denormal_mode = access->flushes ? wave->file[access->denormal_mode] : KEEPS_BOTH;
+              denormal_mode = access->flushes ? wave->file[access->denormal_mode] : DENORM_KEEPS_BOTH;
     u32 low[MAX_LANES], high[MAX_LANES], *const held[] = {low, high};
 
     EACH_BIT(lane, made->lanes) {

@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-enum { MOST_STORED_LINES = 1 << 16, LINE_WORDS = LINE_BYTES / 4, LARGEST_BLOCK = 1024 };
+enum { MOST_STORED_LINES = 1 << 16, LINE_WORDS = LINE_BYTES / 4 };
 
 static const char *const kind_names[GIVEN_KINDS] = {
     [MEMORY_GLOBAL] = "global",   [MEMORY_FLAT] = "flat",       [MEMORY_LDS] = "lds",
@@ -89,10 +89,10 @@ static bool can_be_launched(const Trial *trial, const InputDomain *domain)
 {
     const u32 *block = trial->geometry.block;
 
-    if (block[0] > LARGEST_BLOCK || block[1] > LARGEST_BLOCK || block[2] > LARGEST_BLOCK)
+    if (block[0] > LARGEST_WORKGROUP || block[1] > LARGEST_WORKGROUP || block[2] > LARGEST_WORKGROUP)
         return false;
     const u32 items = block_items(&trial->geometry);
-    return items && items <= LARGEST_BLOCK && (u64)trial->wave * domain->lanes < items &&
+    return items && items <= LARGEST_WORKGROUP && (u64)trial->wave * domain->lanes < items &&
            !(domain->runs_whole_group && trial->wave) &&
            trial->exec & low_bits(domain->is_kernel ? 1 : domain->lanes) && trial->callees <= CALLEES_IDLE;
 }

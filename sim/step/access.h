@@ -18,7 +18,6 @@ enum { MAX_ACCESS_WORDS = 16 };
 enum { ALIAS_TAG_OF_NULL = 2 };
 
 /* MODE's two bits for the denormals of one size. */
-enum { KEEPS_INPUTS = 1, KEEPS_OUTPUTS = 2, KEEPS_BOTH = 3 };
 
 /* The address is base + address + offset; the base is a scalar. */
 typedef struct {

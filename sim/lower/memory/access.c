@@ -166,7 +166,7 @@ static bool generic_atomic_may_flush(const Lower *l, const Access *access)
 
     if (!lane_type_is_float(type))
         return false;
-    if (l->routine->writes_mode || (l->function->mode >> field & KEEPS_BOTH) != KEEPS_BOTH)
+    if (l->routine->writes_mode || (l->function->mode >> field & DENORM_KEEPS_BOTH) != DENORM_KEEPS_BOTH)
         return true;
     if (access->atomic != LANE_add_f32 || access->space == MEMORY_LDS ||
         target_has(l->target, HAS_ATOMIC_F32_DENORMALS))
