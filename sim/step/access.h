@@ -17,8 +17,6 @@ enum { MAX_ACCESS_WORDS = 16 };
 /* Null is based on no object, so it is apart from every other pointer. Tags from metadata are odd. */
 enum { ALIAS_TAG_OF_NULL = 2 };
 
-/* MODE's two bits for the denormals of one size. */
-
 /* The address is base + address + offset; the base is a scalar. */
 typedef struct {
     u32 base[2], address[2];
