@@ -3,6 +3,9 @@
 
 #include <stddef.h>
 
+/* The flags of a result on a real launch, and no others, start so. */
+#define LAUNCH_FLAGS_START "--grid="
+
 /* Without "." steps and doubled slashes. ".." stays, as it may lead out of a link. */
 char *plain_path(const char *path);
 

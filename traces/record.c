@@ -1,5 +1,7 @@
 #include "traces/record.h"
 
+#include "traces/identity.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
@@ -26,6 +28,11 @@ bool result_is_alarm(const Result *result)
 {
     return !strcmp(result->verdict, "mismatch") || !strcmp(result->verdict, "illegal") ||
            !strcmp(result->verdict, "crash");
+}
+
+bool result_is_of_launch(const Result *result)
+{
+    return result->flags && !strncmp(result->flags, LAUNCH_FLAGS_START, strlen(LAUNCH_FLAGS_START));
 }
 
 Content content_of(const char *text)

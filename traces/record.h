@@ -80,7 +80,7 @@ typedef struct {
     const char *trial; /* JSON: the values that make the counterexample run again */
     const TrialCount *set_aside;
     uint32_t set_aside_count;
-    const char *flags; /* of the optimizer, as traces/identity.h spells them */
+    const char *flags; /* of the optimizer or the launch: see traces/identity.h */
     Untested untested;
 } Result;
 
@@ -88,6 +88,8 @@ const char *metric_name(Metric metric);
 /* The trials that were voided, or else those that were excused. */
 uint32_t result_set_aside(const Result *result, bool is_voided);
 bool result_is_alarm(const Result *result);
+/* Whether it is of a launch that the user gave, and not of generated trials. */
+bool result_is_of_launch(const Result *result);
 Content content_of(const char *text);
 /* A JSON string, or null. Bytes that are not UTF-8, as in some file names, become question marks. */
 json_t *text_json(const char *text);

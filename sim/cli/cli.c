@@ -103,12 +103,14 @@ TargetName target_name(const Options *options) { return (TargetName){options->cp
 
 Selection selection_of(const Options *options)
 {
-    return (Selection){options->function, options->shard, options->shards};
+    return (Selection){options->function, options->shard, options->shards,
+                       .is_launched = options->compared_launch != NULL};
 }
 
 JudgeSettings judge_settings(const Options *options)
 {
-    return (JudgeSettings){options->seed, (u32)options->trials, .keeps_programs = !options->no_database};
+    return (JudgeSettings){options->seed, (u32)options->trials, .keeps_programs = !options->no_database,
+                           options->compared_launch, options->tolerance};
 }
 
 Batch batch_of(const Options *options, Strings paths)

@@ -4,6 +4,7 @@
 #include "sim/cli/show.h"
 #include "sim/driver/batch.h"
 #include "sim/driver/optimizers.h"
+#include "sim/driver/option_text.h"
 #include "traces/output.h"
 #include "traces/query.h"
 
@@ -28,6 +29,8 @@ enum {
     WITH_BUDGET = 1 << 16,
     WITH_QUERY = 1 << 17,
     WITH_THRESHOLDS = 1 << 18,
+    WITH_TOLERANCE = 1 << 19,
+    WITH_RUNNING = 1 << 20,
     FOR_FUNCTIONS = WITH_TARGET | WITH_FUNCTION | WITH_THREADS | WITH_JSON | WITH_SHARD,
     FOR_VERDICTS = FOR_FUNCTIONS | WITH_TRIALS | WITH_SEED | WITH_DATABASE | WITH_RECORDING | WITH_LABEL,
 };
@@ -36,6 +39,7 @@ typedef struct {
     Arena arena;
     const char *command_line;
     Strings operands;
+    u32 given; /* the groups from which some option is */
 
     const char *cpu, *attributes, *function;
     Pipeline pipeline;
@@ -51,10 +55,12 @@ typedef struct {
     bool uses_llc;
     u64 llc_seconds, count, seconds;
 
-    const char *grid, *block;
-    Strings arguments, settings, traces;
-    u64 step_limit, lds_bytes, trace_mebibytes;
-    bool timing;
+    LaunchOptions launch;
+    const Launch *compared_launch; /* once diff has read it */
+    Tolerance tolerance;
+    Strings traces;
+    u64 trace_mebibytes;
+    bool timing, prints_steps;
 
     u64 register_threshold, wave_threshold;
     double cycle_threshold;
@@ -73,10 +79,6 @@ extern const Command command_check, command_diff, command_llc, command_opt, comm
 
 /* Exits on wrong usage and after --help. argv[0] is the command's name. */
 void options_parse(Options *options, const Command *command, int argc, char **argv);
-/* Reads a whole decimal or 0x number. */
-bool parse_unsigned(const char *text, u64 *value);
-/* In a list with commas between: the item after this one, or NULL. */
-const char *next_item(const char *item);
 
 /* Prints a message that already names its place, or with "mirsim: error: " before it. Both return STATUS_ERROR. */
 Status report_error(const char *message);

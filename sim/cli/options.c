@@ -3,13 +3,20 @@
 #include "sim/cli/cli.h"
 
 #include <argp.h>
-#include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <sched.h>
 #include <stdlib.h>
 
-typedef enum { SETS_FLAG, SETS_TEXT, ADDS_TEXT, SETS_NUMBER, SETS_PERCENT, SETS_PASSES, SETS_SHARD } Effect;
+typedef enum {
+    SETS_FLAG,
+    SETS_TEXT,
+    ADDS_TEXT,
+    SETS_NUMBER,
+    SETS_PERCENT,
+    SETS_PASSES,
+    SETS_SHARD,
+    SETS_TOLERANCE
+} Effect;
 
 typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order that rows read best */
     u32 group;
@@ -47,13 +54,15 @@ static const Row rows[] = {
     {WITH_BUDGET, "count", "N", SETS_NUMBER, FIELD(count), "Stop after so many functions (1000, without --seconds)", 1, 1000000000},
     {WITH_BUDGET, "seconds", "N", SETS_NUMBER, FIELD(seconds), "Stop after so long", 1, 100000000},
     {WITH_EXPLAIN, "explain", NULL, SETS_FLAG, FIELD(explains), "Show the pressure at each instruction, and what is live at the peak"},
-    {WITH_LAUNCH, "grid", "X,Y,Z", SETS_TEXT, FIELD(grid), "Workgroups in each direction (1)"},
-    {WITH_LAUNCH, "block", "X,Y,Z", SETS_TEXT, FIELD(block), "Work-items in a workgroup (1; a full wave for a plain function)"},
-    {WITH_LAUNCH, "arg", "SPEC", ADDS_TEXT, FIELD(arguments), "The next argument: i8:, i16:, i32:, i64:, f32: or f64:VALUE, in:PATH, out:PATH:BYTES or inout:IN:OUT"},
-    {WITH_LAUNCH, "set", "REG=VALUE", ADDS_TEXT, FIELD(settings), "A register's value at entry: a number, one for each lane with commas, or a buffer as for --arg"},
-    {WITH_LAUNCH, "lds", "BYTES", SETS_NUMBER, FIELD(lds_bytes), "Dynamic LDS for each workgroup (0)", 0, 160 << 10},
-    {WITH_LAUNCH, "step-limit", "N", SETS_NUMBER, FIELD(step_limit), "Instructions that one wave may execute (1000000000)", 1, UINT64_MAX},
-    {WITH_LAUNCH, "timing", NULL, SETS_FLAG, FIELD(timing), "Count cycles on one compute unit"},
+    {WITH_LAUNCH, "grid", "X,Y,Z", SETS_TEXT, FIELD(launch.grid), "Workgroups in each direction (1)"},
+    {WITH_LAUNCH, "block", "X,Y,Z", SETS_TEXT, FIELD(launch.block), "Work-items in a workgroup (1; a full wave for a plain function)"},
+    {WITH_LAUNCH, "arg", "SPEC", ADDS_TEXT, FIELD(launch.arguments), "The next argument: i8:, i16:, i32:, i64:, f32: or f64:VALUE, in:PATH, out:PATH:BYTES or inout:IN:OUT"},
+    {WITH_LAUNCH, "set", "REG=VALUE", ADDS_TEXT, FIELD(launch.settings), "A register's value at entry: a number, one for each lane with commas, or a buffer as for --arg"},
+    {WITH_LAUNCH, "lds", "BYTES", SETS_NUMBER, FIELD(launch.lds_bytes), "Dynamic LDS for each workgroup (0)", 0, 160 << 10},
+    {WITH_LAUNCH, "step-limit", "N", SETS_NUMBER, FIELD(launch.step_limit), "Instructions that one wave may execute (1000000000)", 1, UINT64_MAX},
+    {WITH_TOLERANCE, "tolerance", "TYPE:RELATIVE", SETS_TOLERANCE, FIELD(tolerance), "Read the launch's buffers as f16, bf16, f32 or f64, and let them differ by this share; :ABSOLUTE may follow"},
+    {WITH_RUNNING, "steps", NULL, SETS_FLAG, FIELD(prints_steps), "Print the steps that the function is lowered to, and run nothing"},
+    {WITH_RUNNING, "timing", NULL, SETS_FLAG, FIELD(timing), "Count cycles on one compute unit"},
     {WITH_TRACE, "trace", "TO", ADDS_TEXT, FIELD(traces), "Record each instruction: in a .json file for Perfetto, in the database for 'db', else in a text file or '-'"},
     {WITH_TRACE, "trace-limit", "MIB", SETS_NUMBER, FIELD(trace_mebibytes), "Where a trace is cut short (256)", 1, 1 << 20},
     {WITH_QUERY, "csv", NULL, SETS_FLAG, FIELD(csv), "Print CSV"},
@@ -66,22 +75,12 @@ static const Row rows[] = {
 
 enum {
     FIRST_KEY = 256, /* above every letter */
-    DEFAULT_STEP_LIMIT = 1000000000,
     DEFAULT_TRACE_MEBIBYTES = 256,
     DEFAULT_CYCLE_PERCENT = 2,
     PERCENT_LIMIT = 1000000000,
 };
 
 static int key_of(const Row *row) { return row->letter ? row->letter : FIRST_KEY + (int)(row - rows); }
-
-bool parse_unsigned(const char *text, u64 *value)
-{
-    char *end;
-
-    errno = 0;
-    *value = strtoull(text, &end, starts_with(text, "0x") || starts_with(text, "0X") ? 16 : 10);
-    return isdigit((u8)*text) && !*end && !errno;
-}
 
 static bool parse_percent(const char *text, double *value)
 {
@@ -91,18 +90,21 @@ static bool parse_percent(const char *text, double *value)
     return end != text && (!*end || equals(end, "%")) && *value >= 0 && *value < PERCENT_LIMIT;
 }
 
-const char *next_item(const char *item)
-{
-    const char *comma = strchr(item, ',');
-    return comma ? comma + 1 : NULL;
-}
-
 static const char *pass_names(Arena *arena)
 {
     const char *names = "none";
 
     for (u32 i = 0; pass_at(i); i++)
         names = arena_printf(arena, "%s, %s", names, pass_at(i)->name);
+    return names;
+}
+
+static const char *float_type_names(Arena *arena)
+{
+    const char *names = float_type_at(0)->name;
+
+    for (u32 i = 1; float_type_at(i); i++)
+        names = arena_printf(arena, "%s, %s", names, float_type_at(i)->name);
     return names;
 }
 
@@ -137,6 +139,7 @@ static void apply(struct argp_state *state, Options *options, const Row *row, co
 {
     void *field = (char *)options + row->field;
 
+    options->given |= row->group;
     switch (row->effect) {
     case SETS_FLAG:
         *(bool *)field = true;
@@ -161,6 +164,11 @@ static void apply(struct argp_state *state, Options *options, const Row *row, co
         break;
     case SETS_SHARD:
         set_shard(state, options, text);
+        break;
+    case SETS_TOLERANCE:
+        if (!tolerance_parse(text, field))
+            argp_error(state, "--%s takes TYPE:RELATIVE or TYPE:RELATIVE:ABSOLUTE, not '%s'; the types are: %s",
+                       row->name, text, float_type_names(&options->arena));
         break;
     }
 }
@@ -219,6 +227,10 @@ static void check_whole(struct argp_state *state, Options *options, const Comman
         argp_error(state, "there is no target '%s'; there are: %s", cpu, processor_names(&options->arena));
     if (!cpu && command->options & WITH_BUDGET)
         argp_error(state, "%s needs a target: give --mcpu", command->name);
+    if (options->tolerance.type && !(options->given & WITH_LAUNCH))
+        argp_error(state, "--tolerance is for the buffers of a launch: give one with --arg");
+    if (options->prints_steps && options->json)
+        argp_error(state, "--steps prints text, not JSON");
     const bool has_only_llc = command->options & WITH_LLC && !(command->options & WITH_PASSES);
     options->uses_llc |= has_only_llc || options->llc.program;
     if (options->uses_llc && options->pipeline.has_list)
@@ -337,7 +349,7 @@ void options_parse(Options *options, const Command *command, int argc, char **ar
                          .shards = 1,
                          .database = environment_or("MIRSIM_DB", "mirsim.db"),
                          .llc_seconds = DEFAULT_LLC_SECONDS,
-                         .step_limit = DEFAULT_STEP_LIMIT,
+                         .launch.step_limit = DEFAULT_STEP_LIMIT,
                          .trace_mebibytes = DEFAULT_TRACE_MEBIBYTES,
                          .cycle_threshold = DEFAULT_CYCLE_PERCENT};
     Arena *arena = &options->arena;

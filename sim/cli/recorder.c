@@ -93,7 +93,7 @@ static void print_result(const Options *options, const Result *result, i64 id)
         print_json_line(stdout, object);
     } else {
         show_result(stdout, result, (Style){wants_colour(stdout), options->verbose});
-        if (id && result->counterexample)
+        if (id && result->counterexample && !result_is_of_launch(result))
             printf("  to step through it: mirsim replay %" PRId64 "\n", id);
     }
     fflush(stdout);

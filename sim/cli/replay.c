@@ -80,6 +80,12 @@ static Status show_and_replay(const Options *options, const StoredResult *stored
         print_json_line(stdout, result_json(result));
     else
         show_result(stdout, result, (Style){wants_colour(stdout)});
+    if (result_is_of_launch(result)) {
+        warn_user("a launch's buffers are not stored, so there is nothing to step through; "
+                  "give that launch and --trace to 'mirsim run' on each file. It was: %s",
+                  result->flags);
+        return STATUS_UNDECIDED;
+    }
     for (u32 side = 0; side < 2; side++) {
         const InputFile file = {side ? "(stored new code)" : "(stored original)", texts[side], strlen(texts[side])};
         modules[side] = load_mir(file, (TargetName){result->mcpu, result->mattr});

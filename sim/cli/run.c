@@ -1,11 +1,13 @@
 #include "isa/mir/pressure.h"
 #include "isa/mir/print.h"
 #include "isa/mir/read.h"
-#include "sim/cli/arguments.h"
 #include "sim/cli/registers.h"
 #include "sim/cli/show.h"
 #include "sim/cli/tracer.h"
+#include "sim/driver/measure.h"
 #include "sim/lower/program.h"
+#include "sim/step/print.h"
+#include "traces/text.h"
 
 #include <inttypes.h>
 
@@ -49,26 +51,53 @@ static void print_outcome(const Options *options, const Registers *registers, u6
                cycle_split_text((char[SPLIT_TEXT_SIZE]){0}, cycles));
 }
 
-static Status execute(const Options *options, const Function *function, Launch *launch, Tracer *tracer)
+/* The files that no output may replace. */
+static Strings inputs_of(Launch *launch, const Function *function)
+{
+    Strings inputs = {0};
+
+    PUSH(&launch->arena, inputs, function->module->path);
+    EACH(files, launch->files) {
+        /* Naming one file on both sides of inout is no accident. */
+        if (files->input && !(files->output && same_file(files->input, files->output)))
+            PUSH(&launch->arena, inputs, files->input);
+    }
+    return inputs;
+}
+
+static bool write_outputs(const Options *options, const Launch *launch, Strings inputs)
+{
+    bool are_written = true;
+
+    for (u32 i = 0; i < launch->files.count; i++) {
+        Output output;
+        if (!launch->files.at[i].output)
+            continue;
+        if (!begin_output(&output, launch->files.at[i].output, options, inputs)) {
+            are_written = false;
+            continue;
+        }
+        fwrite(launch->grid.buffers.at[i].bytes, 1, launch->grid.buffers.at[i].size, output.stream);
+        are_written &= end_output(&output);
+    }
+    return are_written;
+}
+
+static Status execute(const Options *options, const Function *function, Launch *launch, Grid *grid, Tracer *tracer)
 {
     Timer *timer = options->timing || options->traces.count ? timer_new(options->timing) : NULL;
     Program *program = lower_alone(function);
     Arena text = {0};
     Registers registers = {&text, "", json_object()};
-    Grid *grid = &launch->grid;
     Cycles cycles = {0};
 
     if (options->traces.count)
         tracer_observe(tracer, timer, &grid->observers);
     else if (timer)
         observers_add(&grid->observers, timer_observer(timer));
-    if (options->timing) {
-        grid->runner = timer_run_groups;
-        grid->runner_context = timer;
-        grid->resident_groups =
-            resident_groups(function->target, launch_resources(function, grid->dynamic_lds).occupancy.waves,
-                            block_items(&grid->geometry));
-    }
+    if (options->timing)
+        run_on_one_unit(grid, function, timer);
+    grid->threads = (u32)options->threads;
     grid->host = (Host){&registers, keep_registers};
     const GridResult result = grid_run(&launch->arena, program, grid);
     if (timer) {
@@ -79,7 +108,7 @@ static Status execute(const Options *options, const Function *function, Launch *
     if (result.error) {
         report_error(result.error);
         status = worse_status(status, result.is_unsupported ? STATUS_UNDECIDED : STATUS_ALARM);
-    } else if (launch_write_outputs(launch, options)) {
+    } else if (write_outputs(options, launch, inputs_of(launch, function))) {
         print_outcome(options, &registers, result.instructions, &cycles);
     } else {
         status = STATUS_ERROR;
@@ -90,16 +119,41 @@ static Status execute(const Options *options, const Function *function, Launch *
     return status;
 }
 
+static Status run_launch(const Options *options, const Function *function, Launch *launch)
+{
+    Grid grid;
+    Tracer tracer;
+
+    if (!launch_read(launch, &options->launch))
+        return fail("%s", launch->error);
+    const char *misfit = launch_grid(&launch->arena, launch, function, &grid);
+    if (misfit)
+        return fail("%s", misfit);
+    if (!tracer_begin(&tracer, options, options->traces, inputs_of(launch, function)))
+        return STATUS_ERROR;
+    return execute(options, function, launch, &grid, &tracer);
+}
+
+static Status print_steps(const Function *function)
+{
+    Program *program = lower_alone(function);
+    FILE *out = visible_stream(stdout);
+
+    program_print(out, program);
+    fclose(out);
+    program_free(program);
+    return STATUS_OK;
+}
+
 static Status run(const Options *options)
 {
     Module *module = load_module(options, options->operands.at[0]);
     const Function *function = chosen_function(options, module);
     Launch launch = {0};
-    Tracer tracer;
-    const bool is_ready = function && launch_prepare(&launch, options, function) &&
-                          tracer_begin(&tracer, options, options->traces, launch.inputs);
-    const Status status = is_ready ? execute(options, function, &launch, &tracer) : STATUS_ERROR;
+    Status status = STATUS_ERROR;
 
+    if (function)
+        status = options->prints_steps ? print_steps(function) : run_launch(options, function, &launch);
     launch_free(&launch);
     module_free(module);
     return status;
@@ -109,8 +163,8 @@ const Command command_run = {"run",
                              "FILE",
                              "Execute one function or kernel launch on given data",
                              "mirsim run scale.mir --grid 4 --block 64 --arg inout:x.bin:y.bin --arg f32:2",
-                             WITH_TARGET | WITH_FUNCTION | WITH_THREADS | WITH_JSON | WITH_LAUNCH | WITH_TRACE |
-                                 WITH_DATABASE | WITH_LABEL,
+                             WITH_TARGET | WITH_FUNCTION | WITH_THREADS | WITH_JSON | WITH_LAUNCH | WITH_RUNNING |
+                                 WITH_TRACE | WITH_DATABASE | WITH_LABEL,
                              1,
                              1,
                              run};

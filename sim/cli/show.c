@@ -62,11 +62,11 @@ static const char *member_text(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
-static void show_counterexample(FILE *out, const char *json)
+static void show_counterexample(FILE *out, const Result *result)
 {
     static const char *const sides[] = {"before", "after"};
-    json_t *example = json_loads(json, 0, NULL), *inputs = json_object_get(example, "inputs"), *value;
-    const char *name;
+    json_t *example = json_loads(result->counterexample, 0, NULL), *inputs = json_object_get(example, "inputs"), *value;
+    const char *heading = result_is_of_launch(result) ? "  in:\n" : "  inputs:\n", *name;
 
     for (u32 i = 0; i < COUNT(sides); i++) {
         const json_t *witness = json_object_get(example, sides[i]);
@@ -75,7 +75,7 @@ static void show_counterexample(FILE *out, const char *json)
             fprintf(out, "         from line %lld: %s\n", json_integer_value(json_object_get(witness, "line")),
                     member_text(witness, "instruction"));
     }
-    fputs(json_object_size(inputs) ? "  inputs:\n" : "  no input matters\n", out);
+    fputs(json_object_size(inputs) ? heading : "  no input matters\n", out);
     json_object_foreach(inputs, name, value)
         fprintf(out, "    %s = %s\n", name, json_string_value(value));
     json_decref(example);
@@ -97,6 +97,15 @@ static void show_part(FILE *out, const char *before, const char *text, const cha
     fputs(after, out);
 }
 
+static void show_evidence(FILE *out, const Result *result)
+{
+    if (result_is_of_launch(result))
+        fputs(" on the launch", out);
+    else
+        fprintf(out, " in %u trials", result->trials);
+    fprintf(out, ", which ran %u of %u instructions", result->executed, result->executable);
+}
+
 static void show_heading(FILE *out, const Result *result, Style style)
 {
     const u32 excused = result_set_aside(result, false), voided = result_set_aside(result, true);
@@ -106,8 +115,7 @@ static void show_heading(FILE *out, const Result *result, Style style)
     show_part(out, "(", result->mcpu, "): ");
     show_part(out, style.has_colour ? verdict_colour(result) : "", result->verdict, style.has_colour ? PLAIN : "");
     if (equals(result->verdict, "match"))
-        fprintf(out, " in %u trials, which ran %u of %u instructions", result->trials, result->executed,
-                result->executable);
+        show_evidence(out, result);
     show_part(out, " after ", result->pass, "");
     show_part(out, ": ", result->reason, "");
     if (excused)
@@ -184,7 +192,7 @@ static void show_details(FILE *out, const Result *result, Style style)
     if (style.has_remarks)
         show_set_aside(out, result);
     if (result->counterexample)
-        show_counterexample(out, result->counterexample);
+        show_counterexample(out, result);
     if (result->excerpt) {
         fprintf(out, "  %s%s:\n", result->pass ? "the change made by " : "the code", result->pass ?: "");
         show_indented(out, result->excerpt);

@@ -1,5 +1,6 @@
 #include "sim/driver/job.h"
 
+#include "isa/mir/query.h"
 #include "isa/mir/read.h"
 
 #include <xxhash.h>
@@ -44,6 +45,22 @@ static void add_unlisted_functions(Job *job, const Compilation *compilation)
         add_function(job, *name, listed.count || is_in_shard(job, *name));
 }
 
+static void select_launched_function(Job *job, const Module *module)
+{
+    u32 candidates = 0;
+
+    EACH(function, module->functions) {
+        if (module->functions.count > 1 && !function_is_kernel(*function))
+            continue;
+        job->selection.function = (*function)->name;
+        candidates++;
+    }
+    if (module->functions.count && candidates != 1)
+        job->error = arena_printf(&job->arena,
+                                  "%s: error: a launch is of one function, and here are %u: choose one with --function",
+                                  job->path, module->functions.count);
+}
+
 void job_compile(Job *job, const Optimizer *optimizer, InputFile file)
 {
     Compilation *compilation = compilation_open(optimizer, file);
@@ -51,6 +68,8 @@ void job_compile(Job *job, const Optimizer *optimizer, InputFile file)
     job->compilation = compilation;
     job->error = compilation->error;
     job->warning = compilation->warning;
+    if (!job->error && job->selection.is_launched && !job->selection.function)
+        select_launched_function(job, compilation->source);
     if (job->error)
         return;
     EACH(name, compilation->functions)

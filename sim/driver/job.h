@@ -8,6 +8,7 @@
 typedef struct {
     const char *function; /* NULL for all */
     u32 shard, shards;    /* the first counts from 1 */
+    bool is_launched;     /* without a name, it is the only function or the only kernel */
 } Selection;
 
 typedef struct {

@@ -4,12 +4,15 @@
 #include "isa/mir/print.h"
 #include "sim/driver/blame.h"
 #include "sim/driver/measure.h"
+#include "sim/verify/real_launch.h"
 
 /* A verdict, with what it rests on. */
 typedef struct {
     Judgement judgement;
     Reference reference;    /* its function is NULL where nothing was compared */
-    Comparison *comparison; /* likewise */
+    Comparison *comparison; /* likewise, and on a real launch */
+    RealLaunch launch;
+    const char *error; /* with its place */
 } Decision;
 
 static VerifyOptions verify_options(JudgeSettings settings, const Compilation *compilation)
@@ -25,6 +28,12 @@ static void decision_free(Decision *decision)
         comparison_free(decision->comparison);
 }
 
+static Decision decision_of_failure(Failure failure)
+{
+    return (Decision){{failure_is_crash(failure) ? VERDICT_CRASH : VERDICT_INCONCLUSIVE, failure.reason},
+                      .error = failure.error};
+}
+
 /* Compares the result with the first reference that exists and that mirsim can run. */
 static Decision decide(Transformation *t, VerifyOptions options)
 {
@@ -32,7 +41,7 @@ static Decision decide(Transformation *t, VerifyOptions options)
     Reference reference;
 
     if (t->failure.kind)
-        return (Decision){{failure_is_crash(t->failure) ? VERDICT_CRASH : VERDICT_INCONCLUSIVE, t->failure.reason}};
+        return decision_of_failure(t->failure);
     for (u32 i = 0; transformation_reference(t, i, &reference); i++) {
         if (!reference.function) {
             if (!decision.comparison)
@@ -48,8 +57,53 @@ static Decision decide(Transformation *t, VerifyOptions options)
     return decision;
 }
 
+/* Returns an error with its place, or NULL. */
+static const char *fit_launch(Arena *arena, const Launch *launch, LaunchSide *side)
+{
+    const Function *function = side->function;
+    const char *misfit = launch_grid(arena, launch, function, &side->grid);
+
+    return misfit ? arena_printf(arena, "%s:%u: error: %s", function->module->path, function->line, misfit) : NULL;
+}
+
+static Decision decide_on_launch(Transformation *t, JudgeSettings settings)
+{
+    Decision decision = {{VERDICT_INCONCLUSIVE}};
+    RealLaunch *launch = &decision.launch;
+
+    if (t->failure.kind)
+        return decision_of_failure(t->failure);
+    transformation_reference(t, 0, &decision.reference);
+    if (!decision.reference.function)
+        return (Decision){{VERDICT_INCONCLUSIVE, decision.reference.absence}};
+    *launch =
+        (RealLaunch){{decision.reference.function}, {t->result}, settings.launch->buffer_names, settings.tolerance};
+    decision.error =
+        fit_launch(t->arena, settings.launch, &launch->before) ?: fit_launch(t->arena, settings.launch, &launch->after);
+    if (!decision.error)
+        decision.judgement = judge_real_launch(t->arena, launch);
+    return decision;
+}
+
+static bool measure_side(const Decision *decision, bool is_changed, Cycles *cycles)
+{
+    if (decision->comparison)
+        return measure_cycles(decision->comparison, is_changed, cycles);
+    return measure_launch_cycles(is_changed ? &decision->launch.after : &decision->launch.before, cycles);
+}
+
+static const char *flags_of(const Transformation *t, JudgeSettings settings)
+{
+    if (!settings.launch)
+        return t->compilation->optimizer->flags;
+    if (!settings.tolerance.type)
+        return settings.launch->flags;
+    return arena_printf(t->arena, "%s --tolerance=%s", settings.launch->flags,
+                        tolerance_text(t->arena, settings.tolerance));
+}
+
 static Version describe_version(const Transformation *t, JudgeSettings settings, const Function *function,
-                                Comparison *comparison, bool is_changed)
+                                const Decision *decision, bool is_changed)
 {
     Version version = {0};
     Cycles cycles;
@@ -57,7 +111,7 @@ static Version describe_version(const Transformation *t, JudgeSettings settings,
     if (!function)
         return version;
     version.metrics = metrics_of(function_resources(function));
-    if (comparison && measure_cycles(comparison, is_changed, &cycles))
+    if (measure_side(decision, is_changed, &cycles))
         version.metrics.values[METRIC_CYCLES] = (i64)cycles.total;
     if (settings.keeps_programs) {
         version.metrics.curve = pressure_curve(t->arena, function);
@@ -83,15 +137,18 @@ static Result describe(const Transformation *t, JudgeSettings settings, const De
                      .function = t->name,
                      .mcpu = target.cpu,
                      .mattr = target.attributes,
-                     .flags = compilation->optimizer->flags,
+                     .flags = flags_of(t, settings),
                      .is_own = compilation->optimizer->keeps_placeholders,
                      .seed = settings.seed,
                      .reference = decision->reference.name,
                      .changes = t->changes.at,
                      .change_count = t->changes.count};
     record_judgement(t->arena, &result, &decision->judgement);
-    result.before = describe_version(t, settings, original, decision->comparison, false);
-    result.after = describe_version(t, settings, t->result, decision->comparison, true);
+    /* A launch's verdict is about its buffers, whatever the rest of the code does. */
+    if (settings.launch)
+        result.untested = (Untested){0};
+    result.before = describe_version(t, settings, original, decision, false);
+    result.after = describe_version(t, settings, t->result, decision, true);
     return result;
 }
 
@@ -99,8 +156,8 @@ Ruling judge_function(Arena *arena, JudgeSettings settings, Compilation *compila
 {
     const VerifyOptions options = verify_options(settings, compilation);
     Transformation t = transformation_run(arena, compilation, name, true);
-    Decision decision = decide(&t, options);
-    Ruling ruling = {decision.judgement.verdict, describe(&t, settings, &decision), t.failure.error};
+    Decision decision = settings.launch ? decide_on_launch(&t, settings) : decide(&t, options);
+    Ruling ruling = {decision.judgement.verdict, describe(&t, settings, &decision), decision.error};
 
     decision_free(&decision);
     if (verdict_is_alarm(ruling.verdict) && t.result) {

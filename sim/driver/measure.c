@@ -1,10 +1,11 @@
 #include "sim/driver/measure.h"
 
 #include "isa/mir/print.h"
+#include "sim/lower/program.h"
 
 #include <stdlib.h>
 
-enum { CURVE_POINTS = 100 };
+enum { CURVE_POINTS = 100, MOST_TIMED_INSTRUCTIONS = 5000000 };
 
 Metrics metrics_of(Resources resources)
 {
@@ -49,6 +50,34 @@ bool measure_cycles_alone(Arena *arena, const Function *function, u64 seed, Cycl
 
     *obstacle = judgement.reason ?: "it did not end";
     comparison_free(comparison);
+    return ends;
+}
+
+void run_on_one_unit(Grid *grid, const Function *function, Timer *timer)
+{
+    const u32 occupancy = launch_resources(function, grid->dynamic_lds).occupancy.waves;
+
+    grid->runner = timer_run_groups;
+    grid->runner_context = timer;
+    grid->resident_groups = resident_groups(function->target, occupancy, block_items(&grid->geometry));
+}
+
+bool measure_launch_cycles(const LaunchSide *side, Cycles *cycles)
+{
+    if (!side->instructions || side->instructions > MOST_TIMED_INSTRUCTIONS)
+        return false;
+    Arena arena = {0};
+    Timer *timer = timer_new(true);
+    Program *program = lower_alone(side->function);
+    Grid grid = grid_on_copies(&arena, &side->grid);
+
+    observers_add(&grid.observers, timer_observer(timer));
+    run_on_one_unit(&grid, side->function, timer);
+    const bool ends = !grid_run(&arena, program, &grid).error;
+    *cycles = timer_finish(timer);
+    timer_free(timer);
+    program_free(program);
+    arena_free(&arena);
     return ends;
 }
 

@@ -3,7 +3,7 @@
 
 #include "isa/mir/pressure.h"
 #include "sim/timing/timing.h"
-#include "sim/verify/verify.h"
+#include "sim/verify/real_launch.h"
 #include "traces/record.h"
 
 /* Cycles are left unmeasured. */
@@ -12,6 +12,10 @@ Metrics metrics_of(Resources resources);
 bool measure_cycles(Comparison *comparison, bool changed, Cycles *mean);
 /* The same for a function that is compared with nothing. Gives an obstacle with false. */
 bool measure_cycles_alone(Arena *arena, const Function *function, u64 seed, Cycles *mean, const char **obstacle);
+/* Has an interleaving timer run the grid's workgroups, as many at once as fit a compute unit. It must observe too. */
+void run_on_one_unit(Grid *grid, const Function *function, Timer *timer);
+/* Of the whole launch on one compute unit; false where the side did not end, or is too long to be timed. */
+bool measure_launch_cycles(const LaunchSide *side, Cycles *cycles);
 /* The registers live at each instruction, in layout order: virtual ones while there are any, then physical ones. */
 Pressure *pressure_profile(Arena *arena, const Function *function, u32 *count);
 const char *pressure_curve(Arena *arena, const Function *function);

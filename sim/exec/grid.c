@@ -149,6 +149,7 @@ static void report(Dispatch *dispatch, const Wave *wave, u64 first_group)
 {
     const Source source = program_source(dispatch->program, wave->at);
     const u32 waves = dispatch->waves_per_group;
+    const u32 lane = wave->faulty_lanes ? (u32)__builtin_ctzll(wave->faulty_lanes) : 0;
     Arena *arena = dispatch->arena;
 
 #pragma omp critical(grid_failure)
@@ -158,12 +159,13 @@ static void report(Dispatch *dispatch, const Wave *wave, u64 first_group)
                       : arena_printf(arena, "address %#" PRIx64 " is outside every buffer", wave->faulty_address);
         __atomic_store_n(&dispatch->failed_group, first_group, __ATOMIC_RELAXED);
         dispatch->result.is_unsupported = wave->status == WAVE_UNSUPPORTED;
+        dispatch->result.stop = (GridStop){wave->status, why, source, wave->index, lane};
         dispatch->result.error =
-            arena_printf(arena, "%s:%u: error: %s%s\n  %s\n  in workgroup %u, wave %u, lane %d",
+            arena_printf(arena, "%s:%u: error: %s%s\n  %s\n  in workgroup %u, wave %u, lane %u",
                          source.function->module->path, source.inst ? source.inst->line : source.function->line,
                          dispatch->result.is_unsupported ? "unsupported: " : "", why,
                          source.inst ? inst_text(arena, source.function, source.inst) : "", wave->index / waves,
-                         wave->index % waves, wave->faulty_lanes ? __builtin_ctzll(wave->faulty_lanes) : 0);
+                         wave->index % waves, lane);
     }
 }
 

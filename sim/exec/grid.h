@@ -27,10 +27,19 @@ typedef struct {
     u32 resident_groups; /* how many workgroups `runner` takes at once */
 } Grid;
 
+/* Where a wave stopped short of its end. */
+typedef struct {
+    WaveStatus status;
+    const char *why;
+    Source source;
+    u32 wave, lane; /* waves are numbered through all workgroups */
+} GridStop;
+
 typedef struct {
     u64 instructions;
     const char *error; /* names the instruction, wave and lane */
     bool is_unsupported;
+    GridStop stop; /* with an error */
 } GridResult;
 
 static inline u64 buffer_address(u32 index) { return (u64)(REGION_BUFFERS + index) << 32; }
