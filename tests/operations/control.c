@@ -1,5 +1,4 @@
-/* Branches, structured control flow, calls, exits and the barrier, each in a program whose result shows the way taken.
- */
+/* Branches, structured control flow, calls, exits and the barrier, in programs whose results show the way taken. */
 #include "tests/operations/families.h"
 
 typedef enum { ALWAYS, ON_SCC, ON_VCC, ON_EXEC } Condition;
