@@ -26,9 +26,10 @@ define <2 x i16> @packed_constant(<2 x i16> %x) {
   ret <2 x i16> %sum
 }
 
-define half @round_up(float %x) {
+define amdgpu_kernel void @round_up(ptr addrspace(1) %to, float %x) {
   %short = call half @llvm.fptrunc.round.f16.f32(float %x, metadata !"round.upward")
-  ret half %short
+  store half %short, ptr addrspace(1) %to
+  ret void
 }
 
 define i32 @wrapping_increment(ptr addrspace(1) %at, i32 %most) {
