@@ -193,6 +193,12 @@ static Val with_range_freedoms(Lower *l, const FloatUse *use, Error error, Val r
 
     if (error.excuse && (family == LANE_mul_f16 || family == LANE_fma_f16 || family == LANE_div_f16))
         result = undefined_bits_if(l, result, all, leaves_range(l, use, bits), EXCUSE_intermediate_range);
+    /* A quotient that has been rounded to zero is no more exact than any other. */
+    if (error.excuse && family == LANE_div_f16) {
+        const Val is_zero = is_class(l, use->values[FLOAT_RESULT], bits, FCLASS_ZERO);
+        const Val underflows = OP2(andn2, is_zero, any_of_class(l, use, 2, FCLASS_INF | FCLASS_ZERO));
+        result = undefined_bits_if(l, result, FAST_DIVISION_ULPS, underflows, EXCUSE_intermediate_range);
+    }
     if (error.excuse && fast_math_links(l) & LINK_REGROUPS && can_regroup(family))
         result = undefined_bits_if(l, result, all, regroups_out_of_range(l, use, bits), EXCUSE_regrouped_range);
     /* Once the reduction's rounding error is a good part of a turn, nothing of the angle is left. */
