@@ -85,7 +85,8 @@ typedef struct IrSymbol {
     VEC(IrCall) calls;
     Indexes division_ulps, root_ulps; /* what !fpmath allows each fdiv and sqrt in turn, or 0 */
     bool never_returns;               /* it has instructions, and ends only in `unreachable` */
-    bool has_flushing_atomics;        /* some have !amdgpu.ignore.denormal.mode */
+    bool has_nonnull_loads;
+    bool has_flushing_atomics; /* some have !amdgpu.ignore.denormal.mode */
 } IrSymbol;
 
 typedef struct {

@@ -212,6 +212,8 @@ static void read_body(Reader *reader, IrSymbol *function, const char *end)
         returns |= ir_take(reader, "ret");
         if (ir_take(reader, "fdiv"))
             PUSH(reader->arena, function->division_ulps, allowed_ulps(reader, line));
+        else if (ir_take(reader, "load"))
+            function->has_nonnull_loads |= attached(reader, line, "!nonnull ") != NULL;
         else if (ir_take(reader, "atomicrmw"))
             function->has_flushing_atomics |= attached(reader, line, "!amdgpu.ignore.denormal.mode ") != NULL;
         else if (ir_take(reader, "call") || ir_take(reader, "tail call") || ir_take(reader, "musttail call") ||

@@ -66,19 +66,22 @@ static u8 order_of(const char *word)
     return 0;
 }
 
-MemoryOperand read_memory_operand(const char *text)
+/* Moves `text` to the parenthesis that closes it. */
+static MemoryOperand read_one(const char **text)
 {
     MemoryOperand memory = {0};
     u32 offset = 0, base_align = 0;
     bool is_argument = false;
     Llt type;
 
-    for (const char *at = text + strspn(text, " ("), *end; *at && *at != ')'; at = end + strspn(end, " ,")) {
+    const char *at = *text + strspn(*text, " (");
+    for (const char *end; *at && *at != ')'; at = end + strspn(end, " ,")) {
         const char *word = at;
         end = after_word(at);
         if (*at == '(' && read_llt(at + 1, &type)) {
             memory.bits = llt_bits(type);
             memory.element_bits = type.bits;
+            memory.is_pointer = type.is_pointer;
         } else if (isdigit((u8)*at) && !memory.bits) {
             const u32 size = read_count(&at);
             memory.bits = memory.element_bits = MIN(size, MIR_MAX_TYPE_BITS / 8U) * 8;
@@ -110,5 +113,15 @@ MemoryOperand read_memory_operand(const char *text)
         memory.align = base_align ?: round_up_to_power(bytes);
     memory.align |= offset;
     memory.align &= -memory.align;
+    *text = at;
+    return memory;
+}
+
+MemoryOperand read_memory_operand(const char *text)
+{
+    MemoryOperand memory = read_one(&text);
+
+    if (skip_prefix(&text, "),"))
+        memory.other_tag = read_one(&text).alias_tag;
     return memory;
 }

@@ -26,7 +26,7 @@ typedef struct {
     u32 promised_align; /* by the memory operand, which hand-written tests often get wrong */
     u32 needed_align;   /* by the hardware; 0 for none */
     u32 data[MAX_ACCESS_WORDS], result[MAX_ACCESS_WORDS]; /* an atomic's second value follows its first */
-    u32 alias_tag;
+    u32 alias_tag, other_tag;
     u32 object;        /* the one stack object that its address can come from, plus one; else 0 */
     u32 denormal_mode; /* for an atomic that `flushes`: the slot with MODE's two bits for it */
     u16 atomic;        /* its lane function, or LANE_none */

@@ -29,7 +29,7 @@ typedef struct {
 /* Who has touched one byte since the last fence, and what is known of its value. */
 typedef struct {
     u64 readers, writers, earlier_writers;
-    u32 store_serial, alias_tag;
+    u32 store_serial, alias_tag, other_tag;
     u8 value, earlier_value, undefined;
     Mark mark;
     bool is_written, is_poison, is_contested, was_contested, is_invariant;

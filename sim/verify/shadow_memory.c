@@ -75,9 +75,16 @@ static const IrSymbol *check_address(Cursor *cursor, u64 address, bool stores)
     return constant;
 }
 
-static bool is_declared_apart(u32 tag, const ShadowByte *byte)
+static bool has_tag(const ShadowByte *byte, u32 tag)
 {
-    if (tag == byte->alias_tag)
+    return tag == byte->alias_tag || (tag && tag == byte->other_tag);
+}
+
+static bool is_declared_apart(const Access *access, const ShadowByte *byte)
+{
+    const u32 tag = access->alias_tag;
+
+    if (has_tag(byte, tag) || (access->other_tag && has_tag(byte, access->other_tag)))
         return false;
     if (tag == ALIAS_TAG_OF_NULL)
         return byte->is_written || byte->readers;
@@ -90,9 +97,12 @@ static void check_promises(Cursor *cursor, ShadowByte *byte, bool stores)
     const bool overlaps_store = stores || byte->is_written;
 
     byte->is_invariant |= access->is_invariant && !stores;
-    if (overlaps_store && (byte->is_invariant || is_declared_apart(access->alias_tag, byte)))
+    if (overlaps_store && (byte->is_invariant || is_declared_apart(access, byte)))
         void_original(cursor, EXCUSE_declared_apart);
-    byte->alias_tag = access->alias_tag ? access->alias_tag : byte->alias_tag;
+    if (access->alias_tag) {
+        byte->alias_tag = access->alias_tag;
+        byte->other_tag = access->other_tag;
+    }
 }
 
 static bool is_in_file(const Wave *wave, const u32 *words)

@@ -79,10 +79,16 @@ Wide with_promised_range(Lower *l, Wide loaded)
 {
     const MemoryOperand *memory = l->inst->memory;
 
-    if (!memory || !memory->range || memory->bits > loaded.bits)
+    if (!memory || memory->bits > loaded.bits)
         return loaded;
     Promise promise = {0};
-    ir_add_ranges(&l->function->module->ir, memory->range - 1, &promise);
+    if (memory->range) {
+        ir_add_ranges(&l->function->module->ir, memory->range - 1, &promise);
+    } else if (memory->is_pointer && l->function->ir && l->function->ir->has_nonnull_loads) {
+        /* MIR has lost which loads those are. The null of LDS and the stack is all ones. */
+        promise.bits = memory->element_bits;
+        promise_add_range(&promise, 1, promise.bits == 32 ? UINT32_MAX : 0);
+    }
     return promise.bits == memory->element_bits || promise.bits == memory->bits
                ? poison_outside_ranges(l, loaded, &promise)
                : loaded;

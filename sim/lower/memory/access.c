@@ -56,6 +56,7 @@ static bool sets_up_scratch(const Lower *l, const MemoryOperand *memory)
 static void describe_access(Lower *l, Access *access, const MemoryOperand *memory)
 {
     access->alias_tag = memory->alias_tag;
+    access->other_tag = memory->other_tag;
     access->is_invariant = memory->is_invariant || memory->space == SPACE_CONSTANT || memory->space == SPACE_CONSTANT32;
     access->is_synchronised = memory->order;
     access->is_volatile = memory->is_volatile;
