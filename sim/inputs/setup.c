@@ -60,6 +60,28 @@ static void note_arguments(Setup *setup)
             setup->has_noalias_segments |= argument->noalias && argument->size == sizeof(u32);
 }
 
+static bool stores_to_global_memory(const Program *program)
+{
+    EACH(step, program->steps)
+        if (step->kind == STEP_MEMORY && step->access->stores && step->access->space <= MEMORY_FLAT)
+            return true;
+    return false;
+}
+
+/* A kernel's LDS ends with it. It is compared all the same where that is all that a test shows, or where the waves that
+ * might read it are not run. */
+static void pair_lds(Setup *setup)
+{
+    const Program *reference = setup->reference, *changed = setup->program;
+    const bool sizes_differ = reference->lds_size && changed->lds_size && reference->lds_size != changed->lds_size;
+
+    if (changed->lds_size > reference->lds_size)
+        setup->foreign_lds = (Extent){reference->lds_size, changed->lds_size};
+    setup->lds_is_private = setup->domain.is_kernel && !reference->has_outside_calls &&
+                            (setup->domain.runs_whole_group || sizes_differ) && stores_to_global_memory(reference);
+    setup->lds_is_moved = setup->lds_is_private && sizes_differ;
+}
+
 void setup_init(Arena *arena, Setup *setup)
 {
     const Program *reference = setup->reference, *changed = setup->program;
@@ -80,9 +102,8 @@ void setup_init(Arena *arena, Setup *setup)
         setup->foreign_private += LARGEST_STACK * MAX_LANES;
     }
     pair_objects(setup);
-    if (changed->lds_size > reference->lds_size)
-        setup->foreign_lds = (Extent){reference->lds_size, changed->lds_size};
     setup->domain.runs_whole_group = setup->domain.is_kernel && (reference->has_barriers || changed->has_barriers);
+    pair_lds(setup);
     /* A callable function's registers stay plain inputs, unless the original asks for them by meaning. */
     for (u32 argument = 0; argument < ARG_COUNT; argument++)
         setup->bound_arguments |= (u32)(setup->original->is_entry || reference->launch_values[argument].is_used)

@@ -24,7 +24,8 @@ typedef struct Setup {
     u32 foreign_private; /* private pointers from outside point above this */
     i32 *twins;          /* for each of the original's stack objects, the same one in the new code */
     bool frames_agree;   /* each has a twin, at its own address */
-    Extent foreign_lds;
+    Extent foreign_lds;  /* which only the new code has */
+    bool lds_is_private, lds_is_moved;
 
     u32 bound_arguments;
     ArgumentRegisters arguments; /* of a function that is no kernel */

@@ -5,6 +5,8 @@ static bool is_hidden(const Side *side, MemorySpace space, u64 place)
 {
     if (space != MEMORY_PRIVATE && space != MEMORY_LDS)
         return false;
+    if (space == MEMORY_LDS && side->setup->lds_is_private)
+        return true;
     const Extent hidden = space == MEMORY_PRIVATE ? side->memory.frame : side->memory.foreign_lds;
     return (u32)place + 3 >= hidden.start && (u32)place < hidden.end && hidden.end > hidden.start;
 }

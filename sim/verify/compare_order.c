@@ -28,7 +28,7 @@ static bool is_comparable(const Ordering *ordering, const Touch *touch)
     const Setup *setup = ordering->search->sides[0]->setup;
 
     if (!touch->access || touch->space != MEMORY_PRIVATE)
-        return touch->access;
+        return touch->access && !(touch->space == MEMORY_LDS && setup->lds_is_moved);
     return touch->access->is_volatile && !is_atomic(touch->access) && setup->frames_agree &&
            !setup->reference->grows_stack;
 }
@@ -176,7 +176,8 @@ static bool is_shared_plain_access(const Ordering *ordering, const Touch *touch)
     const Access *access = touch->access;
     const u32 high = (u32)(touch->address >> 32);
 
-    if (!access || is_ordered(access) || access->is_invariant || touch->space == MEMORY_PRIVATE)
+    if (!access || is_ordered(access) || access->is_invariant || touch->space == MEMORY_PRIVATE ||
+        !is_comparable(ordering, touch))
         return false;
     if (access->stores ? touch->has_open_value : access->is_unused)
         return false;

@@ -37,7 +37,8 @@ static const IrSymbol *constant_at(const Cursor *cursor, u64 address)
     return symbol_by_number(side->program->function->module, side->setup->original->module, high - REGION_SYMBOLS);
 }
 
-/* A stack object holds nothing until it is stored to, unless the caller put an argument there. */
+/* A stack object holds nothing until it is stored to, unless the caller put an argument there. Nor does a
+ * kernel's LDS, but where both sides lay it out alike it is taken for an input. */
 static bool starts_undefined(const Cursor *cursor, const IrSymbol *constant, u64 address)
 {
     const Side *side = cursor->shadow->side;
@@ -47,8 +48,9 @@ static bool starts_undefined(const Cursor *cursor, const IrSymbol *constant, u64
         for (u32 i = 0; i < constant->undefined.count; i++)
             if ((u32)address - constant->undefined.at[i].offset < constant->undefined.at[i].size)
                 return true;
-    if (resolve_space(cursor->access->space, &address) != MEMORY_PRIVATE)
-        return false;
+    const MemorySpace space = resolve_space(cursor->access->space, &address);
+    if (space != MEMORY_PRIVATE)
+        return space == MEMORY_LDS && side->setup->lds_is_moved;
     const bool knows_its_objects = memory->keeps_to_objects || side->program->objects.count || memory->is_lent;
     return knows_its_objects && address >= (u64)memory->frame.start + memory->fixed_end && address < memory->frame.end;
 }
