@@ -72,7 +72,7 @@ Test(passes, check_names_the_first_pass_that_broke_a_function)
 
 Test(passes, keep_generated_functions_legal_and_equal)
 {
-    u32 changes = 0;
+    u32 changes = 0, unreached = 0;
 
     for (u32 seed = 0; seed < 240; seed++) {
         const Processor *processor = processor_at(seed % 8);
@@ -84,11 +84,15 @@ Test(passes, keep_generated_functions_legal_and_equal)
         for (u32 i = 0; pass_at(i); i++) {
             pass_run(pass_at(i), function, &context);
             changes += context.changes;
-            if (context.changes)
-                cr_assert_eq(verify(test_arena(), original, function, (VerifyOptions){seed, 32, true}).verdict,
-                             VERDICT_MATCH, "%s breaks\n%s", pass_at(i)->name, text);
+            if (!context.changes)
+                continue;
+            const Judgement judgement = verify(test_arena(), original, function, (VerifyOptions){seed, 32, true});
+            unreached += judgement.change_never_ran;
+            cr_assert(judgement.verdict == VERDICT_MATCH || judgement.change_never_ran, "%s breaks\n%s",
+                      pass_at(i)->name, text);
         }
         function_free(function);
     }
     cr_expect_gt(changes, 240);
+    cr_expect_lt(unreached, 12);
 }

@@ -3,6 +3,7 @@
 #include "sim/fuzz/generate.h"
 #include "sim/lower/program.h"
 #include "sim/step/print.h"
+#include "sim/verify/changes.h"
 #include "sim/verify/pairing.h"
 #include "sim/verify/runs.h"
 #include "tests/support.h"
@@ -99,7 +100,9 @@ Test(steps, binding_keeps_what_each_run_needs_and_no_move)
     Program *program = lower_alone(example());
 
     for (u32 i = 0; i < COUNT(expected); i++) {
-        Executable *executable = bind_program(program, (BindOptions){run_filter(expected[i].kind), expected[i].topics});
+        const Changes changes = {.surplus = {[OP_V_RCP_F32] = 1}};
+        Executable *executable =
+            bind_program(program, (BindOptions){run_filter(expected[i].kind), expected[i].topics, .context = &changes});
         cr_expect_eq(count_of(executable, STEP_LANES, LANE_perturb_f32), expected[i].perturbations, "row %u", i);
         cr_expect_eq(count_of(executable, STEP_RETIRE, LANE_none), expected[i].retirements, "row %u", i);
         cr_expect_eq(count_of(executable, STEP_WAIT, LANE_none), expected[i].waits, "row %u", i);

@@ -24,10 +24,11 @@ static const Trial *next(TrialSource *source)
     return counting->is_done ? NULL : &counting->trial;
 }
 
-static void learn(TrialSource *source, const Outcome *outcome)
+static bool learn(TrialSource *source, const Outcome *outcome)
 {
     Counting *counting = (Counting *)source;
     counting->is_done = coverage_count(outcome->coverage) + 1 == counting->setup->program->own_sources;
+    return false;
 }
 
 static TrialSource *counting_source(Arena *arena, const Setup *setup)

@@ -25,10 +25,10 @@ static Suspects bisect(Transformation *t, u32 stage_count, const Function *refer
     while (good + 1 < open.count) {
         const u32 middle = (good + open.count - 1) / 2;
         const Function *code = transformation_code_after(t, open.at[middle]);
-        const Verdict seen = code ? verify(t->arena, reference, code, options).verdict : VERDICT_INCONCLUSIVE;
-        if (seen == alarm)
+        const Judgement seen = code ? verify(t->arena, reference, code, options) : (Judgement){VERDICT_INCONCLUSIVE};
+        if (seen.verdict == alarm)
             open.count = middle + 1;
-        else if (seen == VERDICT_MATCH || (code && alarm == VERDICT_ILLEGAL))
+        else if (seen.verdict == VERDICT_MATCH || seen.change_never_ran || (code && alarm == VERDICT_ILLEGAL))
             good = middle + 1;
         else
             remove_at(&open, middle);
@@ -44,8 +44,10 @@ Blame blame(Transformation *t, const Function *reference, const Judgement *alarm
         return (Blame){0};
     /* Code may be illegal for a while, until a later pass mends it. */
     options.skips_legality = alarm->verdict != VERDICT_ILLEGAL;
-    /* Trials borrow constants from the new code, and a rare fault must show at every stage that has it. */
+    /* Trials follow from the new code, and a rare fault must show at every stage that has it. */
     options.inputs_as_for = t->result;
+    if (alarm->counterexample)
+        options.stored_trial = alarm->counterexample->trial;
 
     const Suspects suspects = bisect(t, stages.count, reference, alarm->verdict, options);
     const Stage faulty = stages.at[suspects.last];

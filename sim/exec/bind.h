@@ -31,13 +31,14 @@ typedef struct {
 } Executable;
 
 /* Asked of each marker, and of each optional step that no topic needs. */
-typedef bool StepFilter(const Program *program, const Step *step);
+typedef bool StepFilter(const void *context, const Program *program, const Step *step);
 
 typedef struct {
     StepFilter *keeps;
     u32 topics;                     /* that observers will want */
     bool is_launch;                 /* memory is real buffers, and nobody steps through the program */
     const struct RowHandlers *rows; /* NULL for the best that the host has */
+    const void *context;            /* for `keeps` */
 } BindOptions;
 
 /* The program must outlive the result. */

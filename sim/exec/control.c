@@ -103,6 +103,12 @@ static const Step *run_retire(Wave *wave, const Step *step)
     return step_after(step);
 }
 
+static const Step *run_new_exec(Wave *wave, const Step *step)
+{
+    wave_close_run(wave, step, step->serial + 1, true);
+    return step_after(step);
+}
+
 /* Of a step that tests all lanes, those that are on are blamed, if any are. */
 static u64 tested_lanes(const Wave *wave, const Step *step)
 {
@@ -176,6 +182,7 @@ Handler *plain_handler(StepKind kind, u32 topics)
         [STEP_STAND_IN] = run_unsupported,
         [STEP_FAULT] = run_fault,
         [STEP_EVENT] = run_event,
+        [STEP_NEW_EXEC] = run_new_exec,
         [STEP_RETIRE] = run_retire,
     };
     static Handler *const reporting_runs[STEP_COUNT] = {

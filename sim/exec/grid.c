@@ -208,8 +208,9 @@ static int thread_count(const Program *program, const Grid *grid, u64 groups)
 }
 
 /* A launch has no inputs to choose, and nothing to hold against the code. It needs real values. */
-static bool launch_keeps(const Program *program, const Step *step)
+static bool launch_keeps(const void *context, const Program *program, const Step *step)
 {
+    (void)context;
     (void)program;
     return step->kind == STEP_STAND_IN;
 }

@@ -19,7 +19,7 @@ typedef struct {
     void *context;
     void (*start)(void *context, const Wave *wave);
     void (*instruction)(void *context, const Wave *wave, const Step *retire);
-    /* The instructions from `first` up to `end` have run in a row. Cheaper than hearing of each. */
+    /* The instructions from `first` up to `end` have run in a row, with one EXEC. Cheaper than hearing of each. */
     void (*run)(void *context, const Wave *wave, u32 first, u32 end);
     void (*access)(void *context, const Wave *wave, const WaveAccess *made);
     void (*wait)(void *context, const Wave *wave, const Step *wait);

@@ -4,8 +4,10 @@
 
 static u32 topic_of(const Step *step)
 {
-    static const u8 topics[STEP_COUNT] = {
-        [STEP_RETIRE] = TOPIC_INSTRUCTIONS, [STEP_WAIT] = TOPIC_WAITS, [STEP_FENCE] = TOPIC_BARRIERS};
+    static const u8 topics[STEP_COUNT] = {[STEP_RETIRE] = TOPIC_INSTRUCTIONS,
+                                          [STEP_NEW_EXEC] = TOPIC_RUNS,
+                                          [STEP_WAIT] = TOPIC_WAITS,
+                                          [STEP_FENCE] = TOPIC_BARRIERS};
     return topics[step->kind];
 }
 
@@ -15,7 +17,8 @@ static bool is_wanted(const Binder *binder, const Step *step)
         return binder->options.topics & TOPIC_INSTRUCTIONS;
     if (!step_has(step, STEP_IS_OPTIONAL) && !step_is_marker(step))
         return true;
-    return binder->options.topics & topic_of(step) || binder->options.keeps(binder->executable->program, step);
+    return binder->options.topics & topic_of(step) ||
+           binder->options.keeps(binder->options.context, binder->executable->program, step);
 }
 
 /* Whether what the temporary was copied from has stayed the same since. */

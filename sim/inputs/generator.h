@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/exec/rows.h"
-#include "sim/step/lane_math.h"
+#include "sim/inputs/fill.h"
 
 enum { PALETTE_SIZE = 16 };
 /* Where a choice's random bits start that pick the size of a small value, a palette entry, and the kind of value. */
@@ -19,7 +19,26 @@ typedef struct {
     u32 memory_masks[2];    /* clear bits of memory words, so that pointers loaded from them are aligned */
     u32 step_mask;          /* the same for placeholders and other values that steps draw */
     struct Given *given;    /* where set, has the last word on every value */
+
+    /* Where set, these take the place of all that for global memory. */
+    Fill fills[MOST_FILLS], other_fill;
+    u32 fill_count, fill_mask;
 } Generator;
+
+/* NULL where global memory with this high word has none. */
+static inline const Fill *generator_fill(const Generator *generator, u32 high)
+{
+    const u32 index = fill_index(high);
+    const Fill *fill = index < generator->fill_count ? &generator->fills[index] : &generator->other_fill;
+
+    return fill->is_set ? fill : NULL;
+}
+
+/* What a word of a fill is, with the bits cleared that would make a pointer unfair. */
+LANE_INLINE u32 generate_filled(const Generator *generator, const Fill *fill, u32 low, u32 high)
+{
+    return fill_word(fill, generator->key, low, high) & generator->fill_mask;
+}
 
 LANE_INLINE u32 generate_choice(const Generator *generator, u32 seed, u32 half)
 {

@@ -33,13 +33,27 @@ static void generate_row(const Generator *generator, u32 name, u32 keep, u32 lan
     }
 }
 
+LANE_INLINE void fill_chunk(const Generator *generator, const Fill *fill, const u32 *low, const u32 *high, u32 word,
+                            u32 *restrict values)
+{
+    const Fill own = *fill;
+
+    EACH_LANE(lane)
+        values[lane] = generate_filled(generator, &own, (low[lane] & ~3U) + word * 4,
+                                       high[lane] + ((low[lane] & ~3U) + word * 4 < word * 4));
+}
+
 /* Word `word` from the aligned address of each lane. */
-LANE_INLINE void generate_memory_chunk(const Generator *generator, const u32 *low, const u32 *high, u32 word,
-                                       u32 *values)
+LANE_INLINE void generate_memory_chunk(const Generator *generator, const Fill *fill, const u32 *low, const u32 *high,
+                                       u32 word, u32 *values)
 {
     const u32 even_mask = generator->memory_masks[0], odd_mask = generator->memory_masks[1];
     u32 seeds[CHUNK], halves[CHUNK];
 
+    if (fill) {
+        fill_chunk(generator, fill, low, high, word, values);
+        return;
+    }
     EACH_LANE(lane) {
         const u32 address = (low[lane] & ~3U) + word * 4;
         seeds[lane] = memory_seed(generator, address, high[lane] + (address < word * 4));
@@ -55,6 +69,10 @@ static u64 generate_memory_rows(const Generator *generator, const Wave *wave, co
 {
     const u32 space = access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space, bytes = access->bytes;
     const u32 by_lane = space == MEMORY_PRIVATE ? ~0U : 0, first_lane = wave->index * MAX_LANES;
+    const u32 first_top = (u32)(addresses[__builtin_ctzll(lanes)] >> 32);
+    const u32 has_fills = space == MEMORY_GLOBAL && (generator->fill_count || generator->other_fill.is_set);
+    const Fill *fill = has_fills ? generator_fill(generator, first_top) : NULL;
+    const u32 fill_count = generator->fill_count, first_index = MIN(fill_index(first_top), fill_count);
     u64 special = 0;
 
     for (u32 at = 0; at < wave->lanes; at += CHUNK) {
@@ -65,20 +83,22 @@ static u64 generate_memory_rows(const Generator *generator, const Wave *wave, co
         for (u32 lane = 0; lane < CHUNK; lane++) {
             const u32 top = (u32)(addresses[at + lane] >> 32);
             low[lane] = (u32)addresses[at + lane];
-            high[lane] = memory_high(space, top | ((first_lane + at + lane) & by_lane));
+            high[lane] = fill ? top : memory_high(space, top | ((first_lane + at + lane) & by_lane));
+            const u32 has_other_fill =
+                has_fills & ((MIN(fill_index(top), fill_count) != first_index) | (low[lane] + bytes < bytes));
             const u32 may_be_given = top - (REGION_FIRST - 1) <= regions, is_in_aperture = top >> (ADDRESS_BITS - 32);
             const u32 wraps = (low[lane] + bytes - 1 < bytes - 1) & (space != MEMORY_GLOBAL || top == UINT16_MAX);
-            unusual[lane] = may_be_given | is_in_aperture | wraps;
+            unusual[lane] = may_be_given | is_in_aperture | wraps | has_other_fill;
             spills[lane] = low[lane] % 4 + (bytes - 1) % 4 > 3;
         }
         special |= (u64)nonzero_lanes(unusual) << at;
         const bool needs_one_more = nonzero_lanes(spills) & mask;
-        generate_memory_chunk(generator, low, high, 0, next);
+        generate_memory_chunk(generator, fill, low, high, 0, next);
         for (u32 word = 0; word * 4 < bytes; word++) {
             const u32 kept = (u32)low_bits((bytes - word * 4) * 8);
             memcpy(current, next, sizeof current);
             if (needs_one_more || (word + 1) * 4 < bytes)
-                generate_memory_chunk(generator, low, high, word + 1, next);
+                generate_memory_chunk(generator, fill, low, high, word + 1, next);
             EACH_LANE(lane)
                 values[lane] = lane_alignbyte(next[lane], current[lane], low[lane], 0) & kept;
             store_masked(words[word] + at, values, mask);

@@ -1,5 +1,4 @@
 /* Trials drawn from the seed. Each draw starts a round, in which the trial is bent until it says something. */
-#include "sim/inputs/setup.h"
 #include "sim/inputs/source.h"
 
 enum {
@@ -8,7 +7,6 @@ enum {
     TRAP_PERIOD = 4,          /* one round in so many is judged as it traps, and the others are bent to get past that */
     EXCUSED_TO_NARROW = 8,    /* trials, with nothing defined in them, after which half of the rounds have one lane */
     VOIDS_WORTH_MENDING = 16, /* unless mending has worked */
-    LARGEST_TAMED_ALIGN = 256,
 
     /* A bend that a third of the first rounds needed is made at once, except in one round of UNBENT_PERIOD. */
     HABIT_ROUNDS = 48,
@@ -197,7 +195,7 @@ static void mend(RandomSource *random, const Outcome *outcome)
     }
 }
 
-static void learn(TrialSource *source, const Outcome *outcome)
+static bool learn(TrialSource *source, const Outcome *outcome)
 {
     RandomSource *random = (RandomSource *)source;
     const bool is_mending = random->phase == MENDING_BY_ONE_LANE || random->phase == MENDING_BY_SMALL_VALUES;
@@ -205,23 +203,21 @@ static void learn(TrialSource *source, const Outcome *outcome)
     random->has_shown_defined = outcome->has_shown_defined;
     if (random->phase == REPAIRING && outcome->stop != WAVE_ENDED) {
         repair(random, outcome);
-        return;
+        return random->phase != FINISHED;
     }
     if (random->phase == REPAIRING) {
         random->usable++;
         random->trial.avoids_traps = false;
         random->phase = JUDGING;
     }
-    if (outcome->result == TRIAL_WILD) {
-        trial_tame(&random->trial, outcome->wishes,
-                   MIN(random->setup->origins->largest_promised_align, LARGEST_TAMED_ALIGN));
-    } else if (outcome->result == TRIAL_VOID || (is_mending && outcome->result == TRIAL_UNUSABLE)) {
+    if (outcome->result == TRIAL_VOID || (is_mending && outcome->result == TRIAL_UNUSABLE)) {
         mend(random, outcome);
     } else {
         random->mended += is_mending;
         random->excused += outcome->result == TRIAL_EXCUSED;
         random->phase = FINISHED;
     }
+    return random->phase != FINISHED;
 }
 
 TrialSource *random_source(Arena *arena, const Setup *setup)

@@ -135,6 +135,16 @@ static bool is_shaped(const IrArgument *argument)
     return (argument->is_pointer && argument->size <= sizeof(u64)) || promise_says_something(&argument->promise);
 }
 
+/* Whether it points into a fill that no other argument does. */
+static bool is_own_buffer(const Setup *setup, const IrArgument *argument, u64 pointer)
+{
+    const Trial *trial = setup->trial;
+    const u32 index = fill_index((u32)(pointer >> 32)), name = NAME_KERNARG + argument->offset / sizeof(u32) + 1;
+
+    return index < trial->generator.fill_count && pointer >> 32 == filled_high_word(index) &&
+           trial->fill_owners[index] == name;
+}
+
 /* Makes an address of it that only this argument can be, if it is noalias. */
 static u64 shaped_pointer(const Setup *setup, const IrArgument *argument, u64 pointer)
 {
@@ -145,6 +155,8 @@ static u64 shaped_pointer(const Setup *setup, const IrArgument *argument, u64 po
     if (argument->size == sizeof(u32))
         return pointer +
                (argument->space == SPACE_PRIVATE && pointer < setup->foreign_private ? setup->foreign_private : 0);
+    if (argument->noalias && is_own_buffer(setup, argument, pointer))
+        return pointer | (u64)NOALIAS_FIRST << 32;
     if (argument->noalias)
         return (u32)pointer | (u64)(NOALIAS_FIRST + range * NOALIAS_STEP) << 32;
     return pointer & low_bits(ADDRESS_BITS) & ~((u64)NOALIAS_FIRST << 32);
@@ -195,6 +207,7 @@ static void fill_kernargs(Setup *setup)
     if (trial->generator.given)
         take_given_kernargs(trial->generator.given, bytes, setup->explicit_bytes);
     describe_dispatch(setup->original, &trial->geometry, setup->layout, setup->dispatch);
+    describe_lds(setup->reference, trial->dynamic_lds, setup->layout, setup->dispatch);
 }
 
 /* The first that is on, going round from the trial's choice. */
@@ -320,4 +333,12 @@ void setup_set_input(const Setup *setup, Wave *wave, const Input *input)
         make_input(setup, wave, input->unit, row->values);
     row->serial = setup->serial;
     memcpy(slots, row->values, wave->lanes * sizeof *slots);
+}
+
+bool input_is_free(const Program *program, const Bindings *bindings, const Input *input)
+{
+    EACH(binding, *bindings)
+        if (binding->place.slot == input->place.slot)
+            return false;
+    return input->unit != UNIT_MODE && (input->unit != program->stack_unit || program->function->is_entry);
 }

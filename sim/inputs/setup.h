@@ -49,6 +49,8 @@ void setup_init(Arena *arena, Setup *setup);
 void setup_set_trial(Setup *setup, const Trial *trial);
 /* Gives a register its value at entry. */
 void setup_set_input(const Setup *setup, Wave *wave, const Input *input);
+/* Whether trials choose its value, which the launch or the calling convention does not. */
+bool input_is_free(const Program *program, const Bindings *bindings, const Input *input);
 /* The value of an input step, or its row. */
 const u32 *setup_step_values(const Setup *setup, const Wave *wave, const Step *step);
 /* The name under which a register's value is drawn and stored: the waves of a workgroup get values of their own. */

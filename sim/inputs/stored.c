@@ -43,13 +43,14 @@ const char *trial_json(Arena *arena, const Trial *trial)
 
     if (lines->count > MOST_STORED_LINES)
         return NULL;
-    json_t *json = json_pack(
-        "{so so so so sI sI sI sI sI sI sI sI so}", "exec", hex(trial->exec), "grid", triple_json(trial->geometry.grid),
-        "block", triple_json(trial->geometry.block), "group", triple_json(trial->group), "wave",
-        (json_int_t)trial->wave, "frame", (json_int_t)trial->frame_step * STACK_ALIGN, "undefined",
-        (json_int_t)trial->undef, "followed_lane", (json_int_t)trial->lane_choice, "window",
-        (json_int_t)trial->window_choice, "callees", (json_int_t)trial->callees, "tamed", (json_int_t)trial->tamed,
-        "step_limit", (json_int_t)trial->step_limit, "values", values_json(lines));
+    json_t *json = json_pack("{so so so so sI sI sI sI sI sI sI sI sI so}", "exec", hex(trial->exec), "grid",
+                             triple_json(trial->geometry.grid), "block", triple_json(trial->geometry.block), "group",
+                             triple_json(trial->group), "wave", (json_int_t)trial->wave, "frame",
+                             (json_int_t)trial->frame_step * STACK_ALIGN, "undefined", (json_int_t)trial->undef,
+                             "followed_lane", (json_int_t)trial->lane_choice, "window",
+                             (json_int_t)trial->window_choice, "callees", (json_int_t)trial->callees, "tamed",
+                             (json_int_t)trial->tamed, "dynamic_lds", (json_int_t)trial->dynamic_lds, "step_limit",
+                             (json_int_t)trial->step_limit, "values", values_json(lines));
     char *dumped = json_dumps(json, JSON_COMPACT);
     const char *text = dumped ? arena_printf(arena, "%s", dumped) : NULL;
     free(dumped);
@@ -107,6 +108,7 @@ static bool load_trial(const char *text, Trial *trial, Given *given)
                      .exec = exec ? strtoull(exec, NULL, 0) : 0,
                      .wave = number_of(json, "wave"),
                      .frame_step = (u16)number_of(json, "frame") / STACK_ALIGN,
+                     .dynamic_lds = number_of(json, "dynamic_lds"),
                      .lane_choice = number_of(json, "followed_lane"),
                      .window_choice = number_of(json, "window"),
                      .callees = (u8)number_of(json, "callees"),

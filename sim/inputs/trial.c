@@ -14,6 +14,9 @@ enum {
     UNALIGNED_UNDEF_PERIOD = 4,
     UNDEF_ALIGN = 256,
     FRAME_BASES = 15,
+    HUGE_ID_PERIOD = 16,
+    LDS_SIZES = 5,
+    LDS_STEP = 8 << 10,
     ALL_KINDS = 256, /* the scale of a generator's thresholds */
 };
 
@@ -157,6 +160,7 @@ typedef enum {
     SINGLE,
     ORDINARY_FLOAT,
     HALVES,
+    TIE,
     DOUBLE,
     POWER,
     POINTER,
@@ -165,10 +169,33 @@ typedef enum {
     KINDS
 } Kind;
 
+/* Exactly between two values of a narrower format, or between two whole numbers. */
+static u64 halfway_value(Draw *draw)
+{
+    enum { F32_NEAR_ONE = 0x3e000000, F32_KEPT = 0x83ffffff, TO_F16 = 13, TO_BF16 = 16, TO_F32 = 29, SPREAD = 6 };
+    const u32 single = (draw->bits & F32_KEPT) + F32_NEAR_ONE;
+    const u32 dropped[] = {TO_F16, TO_BF16}, width = DECIDE_AMONG(draw, dropped);
+    const double half = (double)((i32)draw->bits >> (31 - decide(draw, SPREAD))) + 0.5;
+    const u32 integer = (draw->bits >> 8 | 1U << 23) * 2 + 1;
+
+    switch (decide(draw, 6)) {
+    case 0:
+        return in_pair(draw, f32_bits((float)half));
+    case 1:
+        return f64_bits(half);
+    case 2:
+        return f64_bits((double)f32_value(single)) | 1ULL << (TO_F32 - 1);
+    case 3:
+        return in_pair(draw, integer << decide(draw, 8));
+    default:
+        return in_pair(draw, (single & ~mask32(width)) | 1U << (width - 1));
+    }
+}
+
 static u64 special_value(Draw draw, const InputDomain *domain, Kind favourite, u64 shared_pointer)
 {
-    static const Kind usual[] = {BOUNDARY, BOUNDARY, BOUNDARY, SINGLE,         ORDINARY_FLOAT, HALVES,
-                                 DOUBLE,   POWER,    POINTER,  SHARED_POINTER, FROM_CODE,      FROM_CODE};
+    static const Kind usual[] = {BOUNDARY, BOUNDARY, BOUNDARY,       SINGLE,    ORDINARY_FLOAT, HALVES, DOUBLE,
+                                 POWER,    POINTER,  SHARED_POINTER, FROM_CODE, FROM_CODE,      TIE};
     const Kind kind = favourite < KINDS && decide(&draw, 4) ? favourite : DECIDE_AMONG(&draw, usual);
     const u32 bits = draw.bits;
 
@@ -182,6 +209,8 @@ static u64 special_value(Draw draw, const InputDomain *domain, Kind favourite, u
         const u32 upper = DECIDE_AMONG(&draw, halves);
         return in_pair(&draw, DECIDE_AMONG(&draw, halves) | upper << 16);
     }
+    case TIE:
+        return halfway_value(&draw);
     case DOUBLE:
         return DECIDE_AMONG(&draw, doubles);
     case POWER: {
@@ -213,13 +242,15 @@ static void choose_values(Generator *generator, Random *random, const InputDomai
 
     generator->key = draw.bits;
     generator->given = NULL;
+    generator->fill_count = 0;
+    generator->other_fill.is_set = false;
     generator->random_below = styles[index % COUNT(styles)].random_below;
     generator->small_below = styles[index % COUNT(styles)].small_below;
     generator->small_mask = DECIDE_AMONG(&draw, small_masks);
     generator->palette_mask = DECIDE_AMONG(&draw, palette_masks);
     generator->independent_halves = decide(&draw, 2);
     generator->pair_parity = !decide(&draw, 4);
-    generator->memory_masks[0] = generator->memory_masks[1] = generator->step_mask = ~0U;
+    generator->memory_masks[0] = generator->memory_masks[1] = generator->step_mask = generator->fill_mask = ~0U;
     for (u32 i = 0; i < PALETTE_SIZE; i++) {
         const u64 entropy = random_bits(random);
         const bool is_used = i <= generator->palette_mask && generator->small_below < ALL_KINDS;
@@ -256,6 +287,25 @@ static u32 group_id(u32 draw)
     return draw % LARGE_PERIOD ? draw / LARGE_PERIOD % SMALL_IDS : draw;
 }
 
+void trial_fit_block(Trial *trial, const InputDomain *domain)
+{
+    u32 *block = trial->geometry.block;
+
+    for (u32 axis = 0; axis < 3; axis++)
+        block[axis] =
+            domain->required_block ? domain->required_block[axis] : MIN(block[axis], domain->most_items[axis]);
+}
+
+/* A dispatch counts work-items in 32 bits. The ids of the other axes may share one register. */
+void trial_set_group(Trial *trial, const InputDomain *domain, u32 axis, u32 id, u32 spare)
+{
+    const u32 by_launch = axis ? UINT16_MAX + 1 : UINT32_MAX / trial->geometry.block[0];
+    const u32 most = MIN(domain->most_groups[axis], by_launch);
+
+    trial->group[axis] = MIN(id, most - 1);
+    trial->geometry.grid[axis] = (u32)MIN((u64)trial->group[axis] + 1 + spare, most);
+}
+
 static void choose_geometry(Trial *trial, Random *random, const InputDomain *domain, bool is_typical)
 {
     const u32 most = domain->runs_whole_group ? MAX(domain->least_block, MIN(domain->most_block, LARGEST_TRIAL_GROUP))
@@ -270,12 +320,11 @@ static void choose_geometry(Trial *trial, Random *random, const InputDomain *dom
     block[2] = items % 8 == 0 && bits % 8 == 1 ? 2 : 1;
     block[1] = items % 8 == 0 && bits % 4 == 1 ? 4 : 1;
     block[0] = items / block[1] / block[2];
+    trial_fit_block(trial, domain);
     for (u32 axis = 0; axis < 3; axis++) {
         const u32 draw = (u16)(bits >> (16 + axis * 16));
-        block[axis] =
-            domain->required_block ? domain->required_block[axis] : MIN(block[axis], domain->most_items[axis]);
-        trial->group[axis] = MIN(group_id(draw), domain->most_groups[axis] - 1);
-        trial->geometry.grid[axis] = MIN(trial->group[axis] + 1 + draw / 64 % 4, domain->most_groups[axis]);
+        const bool is_huge = !axis && !is_typical && (bits >> 9) % HUGE_ID_PERIOD == 0;
+        trial_set_group(trial, domain, axis, is_huge ? draw << (1 + draw % 15) | draw : group_id(draw), draw / 64 % 4);
     }
     const u32 waves = (block_items(&trial->geometry) - 1) / domain->lanes + 1;
     trial->wave = domain->runs_whole_group || bits & 256 ? 0 : random_below(random, waves);
@@ -298,6 +347,8 @@ void trial_generate(Trial *trial, const InputDomain *domain, u32 round)
     trial->window_choice = (u16)(bits >> 48);
     trial->callees = domain->runs_whole_group ? CALLEES_IDLE : CALLEES_REWRITE;
     trial->tamed = 0;
+    trial->is_traced = false;
+    trial->dynamic_lds = round % LDS_SIZES * LDS_STEP;
     trial->checks_poison = round % POISON_CHECK_PERIOD == 0;
     trial->register_mask = ~0U;
     trial->override_count = 0;
@@ -341,9 +392,15 @@ void trial_tame(Trial *trial, u32 ways, u32 align)
         trial->generator.memory_masks[0] &= plain;
         trial->generator.memory_masks[1] &= plain;
         trial->generator.step_mask &= plain;
+        trial->generator.fill_mask &= plain;
     }
-    if (ways & TAME_ALIGNMENT)
+    if (ways & TAME_ALIGNMENT) {
         trial_align(trial, align, ALIGNS_ALL);
+        trial->generator.fill_mask &= trial->register_mask;
+    }
+    if (ways & (TAME_DESCRIPTORS | TAME_ALIGNMENT))
+        for (u32 i = 0; i < trial->override_count; i++)
+            trial->overrides[i].value &= trial->register_mask;
     if (ways & TAME_CONSTANTS && trial->callees == CALLEES_REWRITE)
         trial->callees = CALLEES_RESTORE;
     if (ways & TAME_CALLEES)

@@ -27,19 +27,23 @@ typedef struct {
     u32 round;         /* trials that are bent from one another share it */
     u64 step_limit;    /* of the original */
     bool avoids_traps; /* it is of no use if the original traps */
+    bool is_traced;    /* by an InputFlow */
     Generator generator;
     u32 undef;
     u64 exec; /* narrows the lanes that the geometry gives */
     Geometry geometry;
     u32 group[3], wave; /* which workgroup runs, and which wave of it unless all do */
-    u32 frame_step;     /* the frame's base, in multiples of STACK_ALIGN */
-    u32 lane_choice;    /* picks the lane whose accesses are followed */
-    u32 window_choice;  /* picks the part of a large stack object that callees touch */
+    u32 dynamic_lds;
+    u32 frame_step;    /* the frame's base, in multiples of STACK_ALIGN */
+    u32 lane_choice;   /* picks the lane whose accesses are followed */
+    u32 window_choice; /* picks the part of a large stack object that callees touch */
     u8 callees, tamed;
     bool checks_poison; /* of the new code */
     u32 register_mask;  /* clears bits of every input, as a last resort against misalignment */
 
-    /* Inputs that shrinking has fixed in all lanes: a unit, or NAME_KERNARG plus a word. */
+    u16 fill_owners[MOST_FILLS]; /* the names of the high words of their pointers */
+
+    /* Inputs that are fixed in all lanes: a unit, or NAME_KERNARG plus a word. */
     u32 override_count;
     struct {
         u32 name, value;
@@ -58,6 +62,10 @@ typedef struct {
 
 void domain_init(Arena *arena, InputDomain *domain, const Function *original, const Function *changed, u64 seed);
 void trial_generate(Trial *trial, const InputDomain *domain, u32 round);
+/* Cuts the workgroup's shape to what the function allows. */
+void trial_fit_block(Trial *trial, const InputDomain *domain);
+/* As near to `id` as the function's limits allow, with up to `spare` workgroups after it. */
+void trial_set_group(Trial *trial, const InputDomain *domain, u32 axis, u32 id, u32 spare);
 /* Leaves only small values, which end most loops soon. */
 void trial_make_small(Trial *trial);
 void trial_align(Trial *trial, u32 align, Alignment alignment);

@@ -37,6 +37,14 @@ static void retire(Lower *l, const Inst *inst)
     emit_step(l, STEP_RETIRE)->event = event;
 }
 
+static bool writes_exec_since(const Lower *l, u32 first_step)
+{
+    for (u32 i = first_step; i < l->program->steps.count; i++)
+        if (l->program->steps.at[i].dst[0] == SLOT_EXEC || l->program->steps.at[i].dst[0] == SLOT_EXEC + 1)
+            return true;
+    return false;
+}
+
 static void append_instruction(Lower *l, const Inst *inst)
 {
     const u32 first_step = l->program->steps.count;
@@ -52,6 +60,8 @@ static void append_instruction(Lower *l, const Inst *inst)
     end_steps(l, first_step);
     if (!leaves)
         retire(l, inst);
+    if (!leaves && writes_exec_since(l, first_step))
+        emit_step(l, STEP_NEW_EXEC);
     release_registers(l, inst);
 }
 

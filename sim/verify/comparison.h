@@ -3,10 +3,11 @@
 
 #include "sim/inputs/given.h"
 #include "sim/inputs/source.h"
+#include "sim/verify/changes.h"
 #include "sim/verify/compare.h"
 #include "sim/verify/verify.h"
 
-enum { SHADOW_COST = 10 }; /* in plain runs */
+enum { SHADOW_COST = 10, TRACE_COST = 2 }; /* in plain runs */
 
 struct Comparison {
     Arena arena;
@@ -14,7 +15,9 @@ struct Comparison {
     Program *programs[2]; /* the original's, then the new code's */
     Origins origins;
     Setup setup;
-    Coverage coverage; /* of the new code */
+    Coverage coverage[2]; /* of `original` and `changed` */
+    Changes changes;
+    InputFlow flow;
     Side *original, *changed;
     Shadow *shadow;     /* made at the first difference */
     Shadow *new_shadow; /* for the new code's poison */
@@ -26,7 +29,8 @@ struct Comparison {
     u64 sample_steps; /* the most that the original took on one */
     Given given;      /* of the counterexample */
     bool may_have_new_poison;
-    u64 work; /* in steps, for the shrinker's budget */
+    u64 work;          /* of all runs, as Coverage counts it */
+    u64 original_work; /* of the original's last plain run */
 
     /* Of the last trial judged. */
     Difference difference;
@@ -35,6 +39,8 @@ struct Comparison {
     u32 wishes; /* ways to tame it that have not been tried */
 };
 
+enum { LEAST_BUDGET = 64 }; /* in trials */
+
 /* judge.c */
 Side *new_side(Comparison *comparison, RunKind kind, const Observers *observers);
 /* Waterfall and compare-and-swap loops run once for each lane, and expansions are long. */
@@ -42,6 +48,10 @@ static inline u64 patience_after(u64 original_steps) { return original_steps * 2
 WaveStatus run_original(Comparison *comparison, const Trial *trial);
 const Shadow *run_shadow(Comparison *comparison);
 Outcome run_both(Comparison *comparison, const Trial *trial);
+static inline u64 work_budget(const Comparison *c)
+{
+    return (u64)MAX(c->options.trials, LEAST_BUDGET) * WORK_PER_TRIAL;
+}
 /* The same for a trial that no source waits to hear of. */
 TrialResult run_trial(Comparison *comparison, const Trial *trial);
 

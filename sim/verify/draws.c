@@ -168,7 +168,7 @@ static void run_draw(Comparison *c, u32 draw)
     for (u32 i = 0; i < c->setup.wave_count; i++)
         c->drawn->waves[i]->file[SLOT_DRAW] = draw;
     side_finish(c->drawn);
-    c->work += c->drawn->steps;
+    c->work += c->original_work;
 }
 
 static bool meets_other_events(const Side *nominal, const Side *drawn)

@@ -5,6 +5,8 @@ enum {
     FIRST_LOOK = 64, /* rounds, after which a comparison that shows nothing is given up */
     VOID_SHARE = 4,  /* with one in so many differing and void, a match would mean too little */
     MOST_PROBES = 8,
+    FEWEST_TRIALS = 8, /* until so many count, the work may be a multiple of the budget */
+    OVERDRAFT = 4,
 };
 
 static bool can_show_nothing(const Evidence *evidence, const Comparison *c)
@@ -14,12 +16,14 @@ static bool can_show_nothing(const Evidence *evidence, const Comparison *c)
     if (evidence->has_shown_something || !c->changed)
         return false;
     const Program *program = c->changed->program;
-    return coverage_count(&c->coverage) + 1 == program->own_sources && !program->has_stores;
+    return coverage_count(&c->coverage[1]) + 1 == program->own_sources && !program->has_stores;
 }
 
 bool evidence_suffices(const Evidence *evidence, const Comparison *c, const Trial *next)
 {
     if (evidence->counted >= evidence->wanted || next->round >= (u64)evidence->wanted * ROUNDS_PER_TRIAL + FIRST_LOOK)
+        return true;
+    if (c->changed && c->work > work_budget(c) * (evidence->counted < FEWEST_TRIALS ? OVERDRAFT : 1))
         return true;
     return next->round == FIRST_LOOK && evidence->round < FIRST_LOOK && can_show_nothing(evidence, c);
 }
@@ -91,9 +95,12 @@ static const char *why_inconclusive(const Evidence *evidence, Arena *arena)
     return NULL;
 }
 
-Judgement evidence_conclude(const Evidence *evidence, Arena *arena)
+Judgement evidence_conclude(const Evidence *evidence, const Comparison *c, Arena *arena)
 {
     const char *why = why_inconclusive(evidence, arena);
+
+    if (!why && c->changes.any && !some_change_ran(&c->changes, c->coverage))
+        return (Judgement){VERDICT_INCONCLUSIVE, "nothing that changed ever ran", .change_never_ran = true};
     return (Judgement){why ? VERDICT_INCONCLUSIVE : VERDICT_MATCH, why};
 }
 

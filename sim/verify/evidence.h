@@ -21,6 +21,6 @@ typedef struct {
 bool evidence_suffices(const Evidence *evidence, const Comparison *comparison, const Trial *next);
 /* The trial has just run, and has not failed. Sets the outcome's `has_shown_defined`. */
 void evidence_add(Evidence *evidence, Comparison *comparison, const Trial *trial, Outcome *outcome);
-Judgement evidence_conclude(const Evidence *evidence, Arena *arena);
+Judgement evidence_conclude(const Evidence *evidence, const Comparison *comparison, Arena *arena);
 /* Adds its counts to a judgement of any kind. */
 void evidence_report(const Evidence *evidence, Arena *arena, Judgement *judgement);

@@ -17,7 +17,7 @@ static void run_thawed(Comparison *c, u32 thaw)
     c->thawed->thaw = thaw;
     shadow_run(c->thawed);
     sparse_settle(&c->thawed->side->memory);
-    c->work += SHADOW_COST * c->original->steps;
+    c->work += SHADOW_COST * c->original_work;
 }
 
 /* No undefined bit has steered the run, so its records are the same ones. */

@@ -4,18 +4,36 @@
 
 Side *new_side(Comparison *c, RunKind kind, const Observers *observers)
 {
-    Side *side = side_new(&c->setup, kind, observers, c->options.rows);
+    Side *side = side_new(&c->setup, kind, observers, c->options.rows, &c->changes);
 
     side->guide = c->original ? c->original : side;
     return side;
+}
+
+/* Returns the work that it took. */
+static u64 run_plainly(Comparison *c, Side *side, bool is_traced)
+{
+    const Coverage *coverage = &c->coverage[!side->is_original];
+    const u64 before = coverage->work;
+
+    if (is_traced)
+        side->follower = (Follower){&c->flow, flow_step};
+    side_start(side);
+    if (is_traced)
+        flow_begin_run(&c->flow, side->waves, &side->bindings, side->is_original);
+    side_finish(side);
+    side->follower = (Follower){0};
+    c->work += (coverage->work - before) * (is_traced ? TRACE_COST : 1);
+    return coverage->work - before;
 }
 
 WaveStatus run_original(Comparison *c, const Trial *trial)
 {
     setup_set_trial(&c->setup, trial);
     c->original->step_limit = trial->step_limit;
-    side_run(c->original);
-    c->work += c->original->steps;
+    if (trial->is_traced)
+        flow_begin_trial(&c->flow);
+    c->original_work = run_plainly(c, c->original, trial->is_traced);
     return side_status(c->original);
 }
 
@@ -25,7 +43,7 @@ const Shadow *run_shadow(Comparison *c)
         c->shadow = shadow_new(new_side(c, RUN_FREE_ORIGINAL, NULL), c->options.placeholders_are_inputs);
     c->shadow->side->step_limit = c->original->step_limit;
     shadow_run(c->shadow);
-    c->work += SHADOW_COST * c->original->steps;
+    c->work += SHADOW_COST * c->original_work;
     return c->shadow;
 }
 
@@ -131,8 +149,7 @@ static TrialResult judge_difference(Comparison *c, bool values_agree)
 static TrialResult judge_changed(Comparison *c)
 {
     c->changed->step_limit = patience_after(c->original->steps);
-    side_run(c->changed);
-    c->work += c->changed->steps;
+    run_plainly(c, c->changed, c->setup.trial->is_traced);
     if (side_status(c->changed) == WAVE_UNSUPPORTED)
         return TRIAL_UNSUPPORTED;
     const DifferenceKind kind = find_difference(c->original, c->changed, NULL, NULL).kind;
@@ -147,11 +164,18 @@ TrialResult run_trial(Comparison *c, const Trial *trial)
 
 Outcome run_both(Comparison *c, const Trial *trial)
 {
+    const u64 work_before = c->work;
+
     run_original(c, trial);
     const Side *original = c->original;
     const Wave *stopped = original->trapped && trial->avoids_traps ? original->trapped : original->stopped;
-    Outcome outcome = {TRIAL_SAME, .stop = WAVE_ENDED, .lanes = c->setup.lanes[0],
-                       .followed_lane = c->setup.followed_lane, .coverage = c->changed ? &c->coverage : NULL};
+    Outcome outcome = {TRIAL_SAME,
+                       .stop = WAVE_ENDED,
+                       .lanes = c->setup.lanes[0],
+                       .followed_lane = c->setup.followed_lane,
+                       .coverage = c->changed ? &c->coverage[1] : NULL,
+                       .steps = original->steps,
+                       .budget = work_budget(c)};
 
     if (stopped) {
         outcome.result = stopped->status == WAVE_UNSUPPORTED ? TRIAL_UNSUPPORTED : TRIAL_UNUSABLE;
@@ -164,5 +188,6 @@ Outcome run_both(Comparison *c, const Trial *trial)
         outcome.excuse = outcome.result == TRIAL_VOID ? c->voided : c->difference.excuse;
         outcome.wishes = c->wishes;
     }
+    outcome.work = c->work - work_before;
     return outcome;
 }

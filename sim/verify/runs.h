@@ -12,6 +12,7 @@ typedef enum {
 } RunKind;
 
 static inline bool runs_original(RunKind kind) { return kind == RUN_ORIGINAL || kind == RUN_FREE_ORIGINAL; }
+/* That of RUN_FREE_ORIGINAL has the Changes for its context. */
 StepFilter *run_filter(RunKind kind);
 /* Whether a run as RUN_POISONED_NEW could find anything. */
 bool has_binding_freedoms(const Program *program);

@@ -1,7 +1,7 @@
 /* Makes a failing trial simple: few lanes, and small values. */
 #include "sim/verify/comparison.h"
 
-enum { STEP_BUDGET = 20000000, STEPS_TO_START = 1000 };
+enum { WORK_BUDGET = 100000000, WORK_TO_START = 5000 };
 
 typedef struct {
     Comparison *comparison;
@@ -13,10 +13,10 @@ static bool accept_if_failing(Shrinker *shrinker, const Trial *candidate)
 {
     Comparison *c = shrinker->comparison;
 
-    if (c->work > STEP_BUDGET)
+    if (c->work > WORK_BUDGET)
         return false;
     const bool fails = run_trial(c, candidate) == TRIAL_FAILS && c->difference.kind == shrinker->kind;
-    c->work += STEPS_TO_START;
+    c->work += WORK_TO_START;
     if (fails)
         *shrinker->trial = *candidate;
     return fails;
@@ -65,10 +65,7 @@ static void shrink_value(Shrinker *shrinker, u32 name, u32 value, u32 align)
 
 bool is_free_input(const Side *side, const Input *input)
 {
-    EACH(binding, side->bindings)
-        if (binding->place.slot == input->place.slot)
-            return false;
-    return input->unit != UNIT_MODE && (input->unit != side->program->stack_unit || side->program->function->is_entry);
+    return input_is_free(side->program, &side->bindings, input);
 }
 
 u32 kernarg_word(const Setup *setup, u32 word)
@@ -91,7 +88,7 @@ static void shrink_values(Shrinker *shrinker)
 
     EACH(input, c->setup.reference->inputs) {
         restart(c, shrinker->trial);
-        if (is_free_input(c->original, input) && c->work <= STEP_BUDGET)
+        if (is_free_input(c->original, input) && c->work <= WORK_BUDGET)
             shrink_value(shrinker, input->unit,
                          wave_word(c->original->waves[0], input->place, (u64)__builtin_ctzll(c->setup.lanes[0])),
                          c->setup.origins->pointer_uses[input->unit].align);

@@ -113,7 +113,8 @@ static void set_up_log(Side *side)
     observers_add(&side->observers, access_log_observer(&side->log));
 }
 
-Side *side_new(const Setup *setup, RunKind kind, const Observers *observers, const struct RowHandlers *rows)
+Side *side_new(const Setup *setup, RunKind kind, const Observers *observers, const struct RowHandlers *rows,
+               const Changes *changes)
 {
     const bool is_original = runs_original(kind);
     const Program *program = is_original ? setup->reference : setup->program;
@@ -132,8 +133,8 @@ Side *side_new(const Setup *setup, RunKind kind, const Observers *observers, con
     side->given_observers = side->observers.count;
     if (setup->changed)
         set_up_log(side);
-    side->executable =
-        bind_program(program, (BindOptions){run_filter(kind), observers_topics(&side->observers), .rows = rows});
+    side->executable = bind_program(
+        program, (BindOptions){run_filter(kind), observers_topics(&side->observers), .rows = rows, .context = changes});
     if (!is_original)
         list_preserved(side);
     if (program->has_outside_calls)

@@ -3,6 +3,7 @@
 
 #include "sim/inputs/setup.h"
 #include "sim/verify/access_log.h"
+#include "sim/verify/changes.h"
 #include "sim/verify/runs.h"
 #include "sim/verify/sparse.h"
 
@@ -56,7 +57,8 @@ typedef struct Side {
     const Wave *trapped;
 } Side;
 
-Side *side_new(const Setup *setup, RunKind kind, const Observers *observers, const struct RowHandlers *rows);
+Side *side_new(const Setup *setup, RunKind kind, const Observers *observers, const struct RowHandlers *rows,
+               const Changes *changes);
 void side_free(Side *side);
 void side_start(Side *side);
 void side_finish(Side *side);

@@ -53,7 +53,10 @@ u32 sparse_initial_word(const SparseMemory *memory, MemorySpace space, u64 place
     }
     if (!memory->callees_rewrite)
         place &= low_bits(ADDRESS_BITS);
-    const u32 drawn = generate_memory(memory->generator, (u32)place, memory_high(space, (u32)(place >> 32)));
+    const u32 high = (u32)(place >> 32);
+    const Fill *fill = space == MEMORY_GLOBAL ? generator_fill(memory->generator, (u16)high) : NULL;
+    const u32 drawn = fill ? generate_filled(memory->generator, fill, (u32)place, high)
+                           : generate_memory(memory->generator, (u32)place, memory_high(space, high));
     return memory->generator->given ? given_value(memory->generator->given, space, place, drawn) : drawn;
 }
 

@@ -27,12 +27,20 @@ static void lower_both(Comparison *c, const Function *original, const Function *
     arena_free(&scratch);
 }
 
+static Side *covered_side(Comparison *c, RunKind kind, u32 index)
+{
+    Observers observers = {0};
+
+    c->coverage[index] = coverage_new(&c->arena, c->programs[index]);
+    observers_add(&observers, coverage_observer(&c->coverage[index]));
+    return new_side(c, kind, &observers);
+}
+
 Comparison *comparison_new(const Function *original, const Function *changed, VerifyOptions options)
 {
     Arena arena = {0};
     Comparison *c = NEW(&arena, Comparison, 1);
     Setup *setup = &c->setup;
-    Observers observers = {0};
 
     c->arena = arena;
     c->options = options;
@@ -46,12 +54,12 @@ Comparison *comparison_new(const Function *original, const Function *changed, Ve
     domain_init(&c->arena, &setup->domain, original, options.inputs_as_for ? options.inputs_as_for : changed,
                 options.seed);
     setup_init(&c->arena, setup);
-    c->original = new_side(c, RUN_ORIGINAL, NULL);
+    c->original = covered_side(c, RUN_ORIGINAL, 0);
     if (!changed)
         return c;
-    c->coverage = coverage_new(&c->arena, setup->program);
-    observers_add(&observers, coverage_observer(&c->coverage));
-    c->changed = new_side(c, RUN_NEW, &observers);
+    c->changed = covered_side(c, RUN_NEW, 1);
+    c->changes = find_changes(&c->arena, setup->reference, setup->program);
+    c->flow = (InputFlow){.setup = setup, .change_bits = c->changes.bits};
     c->may_have_new_poison = has_binding_freedoms(setup->program);
     return c;
 }
@@ -64,6 +72,7 @@ void comparison_free(Comparison *c)
     shadow_free(c->new_shadow);
     shadow_free(c->shadow);
     arena_free(&c->doubts.arena);
+    arena_free(&c->flow.arena);
     arena_free(&c->given.lines.arena);
     side_free(c->changed);
     side_free(c->original);
@@ -75,7 +84,8 @@ void comparison_free(Comparison *c)
 
 static void keep_sample(Comparison *c, const Trial *trial)
 {
-    c->samples[c->sample_count++] = *trial;
+    c->samples[c->sample_count] = *trial;
+    c->samples[c->sample_count++].is_traced = false;
     c->sample_steps = MAX(c->sample_steps, c->original->steps);
 }
 
@@ -103,13 +113,14 @@ static Judgement run_trials(Comparison *c, TrialSource *source, Evidence *eviden
     for (;;) {
         const Trial *trial = source->next(source);
         if (!trial || evidence_suffices(evidence, c, trial))
-            return evidence_conclude(evidence, arena);
+            return evidence_conclude(evidence, c, arena);
 
         Outcome outcome = run_both(c, trial);
         if (outcome.result == TRIAL_UNSUPPORTED)
             return stopped_by(arena, outcome.stop == WAVE_UNSUPPORTED ? c->original : c->changed);
         if (outcome.result == TRIAL_FAILS) {
             c->samples[THE_COUNTEREXAMPLE] = *trial;
+            c->samples[THE_COUNTEREXAMPLE].is_traced = false;
             return (Judgement){VERDICT_MISMATCH};
         }
         if (outcome_counts(&outcome) && c->sample_count < MOST_SAMPLES)
@@ -127,8 +138,10 @@ static Judgement judge_by(Comparison *c, TrialSource *source, Arena *arena)
 
     evidence_report(&evidence, arena, &judgement);
     if (c->changed) {
-        judgement.executed = coverage_count(&c->coverage);
+        judgement.executed = coverage_count(&c->coverage[1]);
         judgement.instructions = c->changed->program->own_sources - 1;
+        if (c->changes.any && (judgement.verdict == VERDICT_MATCH || judgement.verdict == VERDICT_INCONCLUSIVE))
+            judgement.gaps = list_gaps(arena, &c->changes, c->coverage, &c->flow);
     }
     if (judgement.verdict == VERDICT_MISMATCH) {
         /* So that a function that fails at once still has its cycles measured. */
@@ -173,8 +186,9 @@ Judgement comparison_judge(Comparison *c, Arena *arena)
         if (judgement.verdict == VERDICT_MISMATCH)
             return judgement;
     }
-    return judge_by(
-        c, c->options.source ? c->options.source(&c->arena, &c->setup) : random_source(&c->arena, &c->setup), arena);
+    if (c->options.source)
+        return judge_by(c, c->options.source(&c->arena, &c->setup), arena);
+    return judge_by(c, all_sources(&c->arena, &c->setup, &c->flow, c->changes.any), arena);
 }
 
 u32 comparison_lanes(const Comparison *c) { return c->setup.reference->lanes; }

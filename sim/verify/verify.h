@@ -25,7 +25,7 @@ typedef struct {
     bool skips_explanation;        /* only the verdict is wanted */
     const Function *inputs_as_for; /* where set, trials are those that this function would get as the new code */
     const struct RowHandlers *rows;
-    struct TrialSource *(*source)(Arena *arena, const struct Setup *setup); /* NULL for random_source */
+    struct TrialSource *(*source)(Arena *arena, const struct Setup *setup); /* NULL for all_sources */
     const char *stored_trial; /* a counterexample's, to try before any other */
 } VerifyOptions;
 
@@ -71,6 +71,7 @@ typedef struct {
     u32 line;                   /* in the changed function, of what is illegal or wrong; else 0 */
     const Counterexample *counterexample;
     bool is_replayed;         /* the stored trial failed */
+    bool change_never_ran;    /* and that alone makes it inconclusive */
     bool original_is_blocked; /* what has no semantics is in the original */
     VEC(ExcuseCount) excuses;
     Gaps gaps; /* for a match or an inconclusive verdict */
