@@ -1,5 +1,8 @@
 #include "sim/verify/pairing.h"
 
+#include "isa/mir/legality.h"
+#include "isa/mir/query.h"
+
 static bool has_fat_pointers(const IrSymbol *function)
 {
     enum { FAT_BITS = 160, STRIDED_BITS = 192 };
@@ -78,4 +81,22 @@ Obstacle find_obstacle(const Program *original, const Function *changed)
     if (printing)
         return (Obstacle){"printf, once llc has turned it into the runtime's protocol,", printing};
     return function->ir && !function->legalized ? unstated_addresses(function, changed) : (Obstacle){0};
+}
+
+Judgement judge_obstacle(Arena *arena, Obstacle obstacle, bool is_in_original)
+{
+    return (Judgement){VERDICT_UNSUPPORTED, arena_printf(arena, "%s has no semantics", obstacle.what),
+                       arena_printf(arena, "%s", obstacle.inst ? inst_name(obstacle.inst) : ""),
+                       .original_is_blocked = is_in_original};
+}
+
+Judgement judge_legality(Arena *arena, const Function *original, const Function *changed)
+{
+    const Finding finding = legality_regression(original, changed);
+
+    if (!finding.rule)
+        return (Judgement){VERDICT_MATCH};
+    return (Judgement){VERDICT_ILLEGAL,
+                       arena_printf(arena, "%s: %s", rule_name(finding.rule), finding_message(arena, changed, finding)),
+                       .line = finding.inst->line};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/lower/layout.h"
+#include "sim/verify/verify.h"
 
 /* layouts[0] is the original's. */
 void pair_layouts(Arena *arena, const Function *original, const Function *changed, Layout *layouts);
@@ -13,3 +14,6 @@ typedef struct {
 } Obstacle;
 
 Obstacle find_obstacle(const Program *original, const Function *changed);
+Judgement judge_obstacle(Arena *arena, Obstacle obstacle, bool is_in_original);
+/* A match where the new code breaks no rule more often than the original. */
+Judgement judge_legality(Arena *arena, const Function *original, const Function *changed);

@@ -1,6 +1,5 @@
 #include "sim/verify/real_launch.h"
 
-#include "isa/mir/legality.h"
 #include "isa/mir/print.h"
 #include "isa/mir/query.h"
 #include "sim/exec/coverage.h"
@@ -171,13 +170,6 @@ static Judgement judge_buffers(const Contest *c)
     return match;
 }
 
-static Judgement unsupported(Arena *arena, Obstacle obstacle, bool is_in_original)
-{
-    return (Judgement){VERDICT_UNSUPPORTED, arena_printf(arena, "%s has no semantics", obstacle.what),
-                       arena_printf(arena, "%s", obstacle.inst ? inst_name(obstacle.inst) : ""),
-                       .original_is_blocked = is_in_original};
-}
-
 static const char *kind_of_stop(WaveStatus status)
 {
     if (status == WAVE_OUT_OF_STEPS)
@@ -190,7 +182,7 @@ static Judgement judge_stop(const Contest *c, u32 side, const GridStop *stop)
     const Inst *inst = stop->source.inst;
 
     if (stop->status == WAVE_UNSUPPORTED)
-        return unsupported(c->text, (Obstacle){stop->why, inst}, side == BEFORE);
+        return judge_obstacle(c->text, (Obstacle){stop->why, inst}, side == BEFORE);
 
     const char *reason = arena_printf(c->text, "the %s stops at line %u: %s", side == BEFORE ? "original" : "new code",
                                       inst ? inst->line : stop->source.function->line, stop->why);
@@ -243,12 +235,9 @@ static Judgement judge_without_running(const Contest *c)
     if (original->failed_isel || changed->failed_isel)
         return (Judgement){VERDICT_INCONCLUSIVE, "instruction selection failed"};
 
-    const Finding finding = legality_regression(original, changed);
-    if (finding.rule)
-        return (Judgement){
-            VERDICT_ILLEGAL,
-            arena_printf(c->text, "%s: %s", rule_name(finding.rule), finding_message(c->text, changed, finding)),
-            .line = finding.inst->line};
+    const Judgement legality = judge_legality(c->text, original, changed);
+    if (legality.verdict != VERDICT_MATCH)
+        return legality;
     for (u32 side = 0; side < SIDES; side++) {
         const u32 *block = c->sides[side]->grid.geometry.block;
         if (!allows_block(c->sides[side]))
@@ -257,7 +246,7 @@ static Judgement judge_without_running(const Contest *c)
                                             side == BEFORE ? "original" : "new code", block[0], block[1], block[2])};
     }
     const Obstacle obstacle = find_obstacle(c->programs[BEFORE], changed);
-    return obstacle.what ? unsupported(c->text, obstacle, true) : (Judgement){VERDICT_MATCH};
+    return obstacle.what ? judge_obstacle(c->text, obstacle, true) : (Judgement){VERDICT_MATCH};
 }
 
 Judgement judge_real_launch(Arena *arena, RealLaunch *launch)

@@ -1,5 +1,4 @@
 /* The trial loop: takes trials from their sources until one fails or the evidence suffices. */
-#include "isa/mir/legality.h"
 #include "isa/mir/query.h"
 #include "sim/lower/program.h"
 #include "sim/verify/evidence.h"
@@ -89,23 +88,10 @@ static void keep_sample(Comparison *c, const Trial *trial)
     c->sample_steps = MAX(c->sample_steps, c->original->steps);
 }
 
-static const char *blocker_name(Arena *arena, const Inst *inst)
-{
-    if (!inst)
-        return "";
-    return arena_printf(arena, "%s", inst_name(inst));
-}
-
-static Judgement unsupported(Arena *arena, Obstacle obstacle, bool is_in_original)
-{
-    return (Judgement){VERDICT_UNSUPPORTED, arena_printf(arena, "%s has no semantics", obstacle.what),
-                       blocker_name(arena, obstacle.inst), .original_is_blocked = is_in_original};
-}
-
 static Judgement stopped_by(Arena *arena, const Side *side)
 {
     const Obstacle obstacle = {side->stopped->why, program_source(side->program, side->stopped->at).inst};
-    return unsupported(arena, obstacle, side->is_original);
+    return judge_obstacle(arena, obstacle, side->is_original);
 }
 
 static Judgement run_trials(Comparison *c, TrialSource *source, Evidence *evidence, Arena *arena)
@@ -164,14 +150,11 @@ static Judgement judge_without_trials(const Comparison *c, Arena *arena)
     if (changed->target.lanes != original->target.lanes)
         return (Judgement){VERDICT_INCONCLUSIVE, "the two sides have different wave sizes"};
 
-    const Finding finding = c->options.skips_legality ? (Finding){0} : legality_regression(original, changed);
-    if (finding.rule)
-        return (Judgement){
-            VERDICT_ILLEGAL,
-            arena_printf(arena, "%s: %s", rule_name(finding.rule), finding_message(arena, changed, finding)),
-            .line = finding.inst->line};
+    const Judgement legality = c->options.skips_legality ? (Judgement){0} : judge_legality(arena, original, changed);
+    if (legality.verdict != VERDICT_MATCH)
+        return legality;
     const Obstacle obstacle = find_obstacle(c->setup.reference, changed);
-    return obstacle.what ? unsupported(arena, obstacle, true) : (Judgement){VERDICT_MATCH};
+    return obstacle.what ? judge_obstacle(arena, obstacle, true) : (Judgement){VERDICT_MATCH};
 }
 
 Judgement comparison_judge(Comparison *c, Arena *arena)
