@@ -75,7 +75,7 @@ static u64 generate_memory_rows(const Generator *generator, const Wave *wave, co
     const u32 fill_count = generator->fill_count, first_index = MIN(fill_index(first_top), fill_count);
     u64 special = 0;
 
-    for (u32 at = 0; at < wave->lanes; at += CHUNK) {
+    for (u32 at = 0; at < MIN(wave->lanes, (u32)MAX_LANES); at += CHUNK) {
         u32 low[CHUNK], high[CHUNK], unusual[CHUNK], spills[CHUNK], current[CHUNK], next[CHUNK], values[CHUNK];
         const u32 mask = (u32)(lanes >> at);
         if (!mask)

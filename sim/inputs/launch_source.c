@@ -183,8 +183,9 @@ static void choose_block(LaunchSource *launch)
     u32 *block = launch->trial.geometry.block;
 
     block[0] = has_y ? random_divisor(random, items, NARROWEST_BLOCK, items / 2) : items;
-    block[1] = has_z ? random_divisor(random, items / block[0], 2, items / block[0] / 2) : items / block[0];
-    block[2] = items / block[0] / block[1];
+    const u32 rest = items / MAX(block[0], 1U);
+    block[1] = has_z ? random_divisor(random, rest, 2, rest / 2) : rest;
+    block[2] = rest / MAX(block[1], 1U);
     trial_fit_block(&launch->trial, domain);
     const u32 waves = (block_items(&launch->trial.geometry) - 1) / domain->lanes + 1;
     launch->trial.wave = domain->runs_whole_group || one_in(random, 2) ? 0 : random_below(random, waves);

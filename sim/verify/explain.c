@@ -141,7 +141,7 @@ static void describe_events(const Comparison *c, Arena *arena, Counterexample *c
     const Side *original = c->shadow->side;
     const Spot *spots = c->difference.spots;
 
-    if (spot_word(spots[0]) && record_event(spots[0].record)->call)
+    if (spots[0].record && spot_word(spots[0]) && record_event(spots[0].record)->call)
         set_texts(counterexample,
                   arena_printf(arena, "%s for %s", spot_text(arena, original, spots[0]), callee_text(spots[0].record)),
                   "passed", "missing");

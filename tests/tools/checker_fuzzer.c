@@ -12,14 +12,15 @@ static void check(const Function *original, const Function *other)
     Arena arena = {0};
     Function *changed = function_clone(other);
     PassContext context = {.vgpr_limit = 4};
-    Timer *timer = timer_new(false, NULL, NULL);
+    Timer *timer = timer_new(false);
+    const Observers observers = {{timer_observer(timer)}, 1};
 
     for (u32 i = 0; pass_at(i); i++)
         pass_run(pass_at(i), changed, &context);
     Comparison *comparison = comparison_new(original, changed, (VerifyOptions){1, 2, .skips_legality = true});
     comparison_judge(comparison, &arena);
     if (comparison_samples(comparison))
-        comparison_watch(comparison, true, 0, timer_hooks(timer));
+        comparison_watch(comparison, true, 0, &observers);
     timer_finish(timer);
     timer_free(timer);
     comparison_free(comparison);
