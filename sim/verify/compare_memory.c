@@ -11,7 +11,7 @@ static bool is_hidden(const Side *side, MemorySpace space, u64 place)
     return (u32)place + 3 >= hidden.start && (u32)place < hidden.end && hidden.end > hidden.start;
 }
 
-static u32 bytes_of_word(u16 bytes, u32 word) { return bytes >> word * 4 & 15U; }
+static u32 bytes_of_word(u16 bytes, u32 word) { return (u32)bytes >> word * 4 & 15U; }
 
 #define EACH_WRITTEN_WORD(line, word, side) \
     for (const Line *line = (const Line *)(side)->memory.lines.lines; \
