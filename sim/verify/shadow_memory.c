@@ -14,8 +14,9 @@ static ShadowByte *byte_at(Cursor *cursor, u64 address, u64 lane, u32 offset)
 {
     Shadow *shadow = cursor->shadow;
     const MemorySpace space = resolve_space(cursor->access->space, &address);
-    const u64 place = sparse_place(&shadow->side->memory, cursor->wave->index, space, address, lane) + offset,
-              key = line_key(space, place);
+    const SparseMemory *memory = &shadow->side->memory;
+    const u64 start = sparse_place(memory, cursor->wave->index, space, address, lane);
+    const u64 place = sparse_place_after(memory, space, start, offset), key = line_key(space, place);
 
     if (!cursor->line || cursor->line->key != key)
         cursor->line = line_get(&shadow->lines, key, sizeof(ShadowLine));

@@ -78,16 +78,20 @@ u32 sparse_word(const SparseMemory *memory, MemorySpace space, u64 address)
     return with_stored_bytes(memory, space, address, sparse_initial_word(memory, space, address));
 }
 
-/* The bytes of an access that passes the end of the address space go on at its start. */
-static u64 place_after(MemorySpace space, u64 place, u32 bytes)
+/* The bytes of an access that passes the end of the address space go on at its start. Those that pass into the next 4
+ * GiB may be within reach of other calls. */
+u64 sparse_place_after(const SparseMemory *memory, MemorySpace space, u64 place, u32 bytes)
 {
-    const u64 address = place_address(space, ~0ULL);
-    return (place & ~address) | ((place + bytes) & address);
+    const u64 address = place_address(space, ~0ULL), next = (place + bytes) & address;
+
+    if (space == MEMORY_GLOBAL && (u32)next < (u32)place)
+        return sparse_place(memory, 0, space, next, 0);
+    return (place & ~address) | next;
 }
 
 static void store_bytes(SparseMemory *memory, MemorySpace space, u64 place, const u8 *bytes, u32 count, bool is_plain)
 {
-    for (u32 piece; count; place = place_after(space, place, piece), bytes += piece, count -= piece) {
+    for (u32 piece; count; place = sparse_place_after(memory, space, place, piece), bytes += piece, count -= piece) {
         Line *line = line_get(&memory->lines, line_key(space, place), sizeof *line);
         const u32 offset = place % LINE_BYTES;
         piece = MIN(count, LINE_BYTES - offset);
@@ -204,7 +208,7 @@ static void load_lane(const Wave *wave, const Access *access, u64 address, u64 l
 
     for (u32 i = 0; i * 4 < access->bytes; i++, window >>= 32) {
         if ((i + 1) * 4 < address % 4 + access->bytes)
-            window |= (u64)sparse_word(memory, space, place_after(space, start, (i + 1) * 4)) << 32;
+            window |= (u64)sparse_word(memory, space, sparse_place_after(memory, space, start, (i + 1) * 4)) << 32;
         words[i][lane] = (u32)(window >> shift & low_bits((access->bytes - i * 4) * 8));
     }
 }

@@ -74,6 +74,7 @@ bool sparse_same_stores(const SparseMemory *a, const SparseMemory *b);
 /* The place of a resolved address: a private one is told apart by its wave and lane, and any other by the calls that
  * could have written it. */
 u64 sparse_place(const SparseMemory *memory, u32 wave, MemorySpace space, u64 address, u64 lane);
+u64 sparse_place_after(const SparseMemory *memory, MemorySpace space, u64 place, u32 bytes);
 static inline u64 place_address(MemorySpace space, u64 place)
 {
     return space == MEMORY_GLOBAL ? place & low_bits(ADDRESS_BITS) : (u32)place;
