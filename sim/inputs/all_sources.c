@@ -10,8 +10,9 @@ enum {
 
 typedef enum { RANDOM, LAUNCHES, SEARCH, LOOPS, SOURCES } SourceKind;
 
-/* Each one's part of the trials, and of the work. */
-static const u32 shares[SOURCES] = {[RANDOM] = 3, [LAUNCHES] = 5, [SEARCH] = 2, [LOOPS] = 2};
+/* Each one's part of the trials, and of the work. Hostile values reach most of the code that has no loop. */
+static const u32 shares_with_loops[SOURCES] = {[RANDOM] = 4, [LAUNCHES] = 5, [SEARCH] = 2, [LOOPS] = 2};
+static const u32 shares_without[SOURCES] = {[RANDOM] = 12, [LAUNCHES] = 2, [SEARCH] = 3};
 
 typedef struct {
     TrialSource source;
@@ -43,6 +44,7 @@ static bool is_due(const Rota *rota, SourceKind kind)
 /* The one that has had least for its share, among those that have not said no. */
 static SourceKind neediest(const Rota *rota, u32 declined)
 {
+    const u32 *shares = rota->setup->reference->has_loops ? shares_with_loops : shares_without;
     SourceKind best = SOURCES;
 
     for (SourceKind kind = 0; kind < SOURCES; kind++) {

@@ -278,7 +278,8 @@ static Taint taint_of_load(InputFlow *flow, MemorySpace space, u64 address, u32 
         return taint_of_input(flow, FROM_KERNARG, argument_offset / sizeof(u32), value);
     if (fill_index(high) < setup->trial->generator.fill_count)
         return taint_of_input(flow, FROM_BUFFER, fill_index(high), value);
-    return high >= REGION_FIRST ? (Taint){0} : taint_of_input(flow, FROM_OTHER_MEMORY, 0, value);
+    return high >= REGION_FIRST && high < REGION_BUFFERS ? (Taint){0}
+                                                         : taint_of_input(flow, FROM_OTHER_MEMORY, 0, value);
 }
 
 static u64 own_change(const InputFlow *flow, const Wave *wave, const Step *step)

@@ -6,6 +6,7 @@ enum {
     HOPELESS_AFTER = 64,      /* rounds in which the original never ended well */
     TRAP_PERIOD = 4,          /* one round in so many is judged as it traps, and the others are bent to get past that */
     EXCUSED_TO_NARROW = 8,    /* trials, with nothing defined in them, after which half of the rounds have one lane */
+    WRAPPING_PERIOD = 3,      /* one in so many rounds with small values keeps their top bits */
     VOIDS_WORTH_MENDING = 16, /* unless mending has worked */
 
     /* A bend that a third of the first rounds needed is made at once, except in one round of UNBENT_PERIOD. */
@@ -56,10 +57,17 @@ static bool is_habit(const RandomSource *random, u32 times_needed)
            random->trial.round % UNBENT_PERIOD;
 }
 
+static void leave_small_values(RandomSource *random)
+{
+    trial_make_small(&random->trial);
+    if (!random->timeouts && random->rounds % WRAPPING_PERIOD == 0)
+        random->trial.generator.small_mask |= WRAPPING_BITS;
+}
+
 static void apply_bends(RandomSource *random)
 {
     if (random->is_small)
-        trial_make_small(&random->trial);
+        leave_small_values(random);
     if (random->alignment)
         trial_align(&random->trial, random->setup->origins->largest_align, random->alignment);
 }
@@ -190,7 +198,7 @@ static void mend(RandomSource *random, const Outcome *outcome)
                trial_keep_one_lane(&random->trial, &random->setup->domain, outcome->followed_lane)) {
         random->phase = MENDING_BY_ONE_LANE;
     } else {
-        trial_make_small(&random->trial);
+        leave_small_values(random);
         random->phase = MENDING_BY_SMALL_VALUES;
     }
 }

@@ -14,7 +14,7 @@ typedef struct {
     bool has_had_turn;
 } Goal;
 
-typedef enum { PICKING, MEASURING, PROBING, SOLVING, PASSING, FALLING_SHORT } Phase;
+typedef enum { PICKING, MEASURING, PROBING, SOLVING, PASSING, FALLING_SHORT, WRAPPING } Phase;
 
 typedef struct {
     TrialSource source;
@@ -105,6 +105,8 @@ static u32 value_to_try(const SearchSource *search)
         return search->solution + search->stride;
     case FALLING_SHORT:
         return search->solution - search->stride;
+    case WRAPPING:
+        return search->solution ^ 1U << 31;
     default:
         return search->value;
     }
@@ -258,6 +260,9 @@ static bool learn(TrialSource *source, const Outcome *outcome)
         break;
     case PASSING:
         search->phase = FALLING_SHORT;
+        return false;
+    case FALLING_SHORT:
+        search->phase = WRAPPING;
         return false;
     default:
         search->phase = PICKING;

@@ -27,9 +27,9 @@ static const u32 boundaries[] = {0,          0,          1,          1,         
                                  0xffff0000, 0xff800000, 15,         16,         31,         32,         33,
                                  63,         64,         0x80808080, 0x7f7f7f7f};
 static const u32 singles[] = {0x80000000, 0x3f800000, 0xbf800000, 0x3f000000, 0x40000000, 0x7f800000, 0xff800000,
-                              0x7fc00000, 0xffc00000, 0x7fa00000, 0x00800000, 0x007fffff, 0x80000001, 0x7f7fffff,
-                              0xff7fffff, 0x3f7fffff, 0x3f800001, 0x4b000000, 0x4f000000, 0xcf000000, 0x4f800000,
-                              0x477fe000, 0x477ff000, 0x33800000, 0x3fc00000, 0x40200000};
+                              0x7fc00000, 0xffc00000, 0x7fa00000, 0xff800001, 0x00800000, 0x007fffff, 0x80000001,
+                              0x7f7fffff, 0xff7fffff, 0x3f7fffff, 0x3f800001, 0x4b000000, 0x4f000000, 0xcf000000,
+                              0x4f800000, 0x477fe000, 0x477ff000, 0x33800000, 0x3fc00000, 0x40200000};
 static const u16 halves[] = {0,      0,      1,      0x7fff, 0x8000, 0xffff, 0x80,  0xff,   0x3c00, 0xbc00,
                              0x3800, 0x7c00, 0xfc00, 0x7e00, 0x7d00, 0x400,  0x3ff, 0x7bff, 0x4000};
 static const u64 doubles[] = {1ULL << 63,      0x3ffULL << 52,  0xbffULL << 52, 0x7ffULL << 52,   0xfffULL << 52,
@@ -161,6 +161,7 @@ typedef enum {
     ORDINARY_FLOAT,
     HALVES,
     TIE,
+    NEIGHBOUR,
     DOUBLE,
     POWER,
     POINTER,
@@ -195,7 +196,7 @@ static u64 halfway_value(Draw *draw)
 static u64 special_value(Draw draw, const InputDomain *domain, Kind favourite, u64 shared_pointer)
 {
     static const Kind usual[] = {BOUNDARY, BOUNDARY, BOUNDARY,       SINGLE,    ORDINARY_FLOAT, HALVES, DOUBLE,
-                                 POWER,    POINTER,  SHARED_POINTER, FROM_CODE, FROM_CODE,      TIE};
+                                 POWER,    POINTER,  SHARED_POINTER, FROM_CODE, FROM_CODE,      TIE,    NEIGHBOUR};
     const Kind kind = favourite < KINDS && decide(&draw, 4) ? favourite : DECIDE_AMONG(&draw, usual);
     const u32 bits = draw.bits;
 
@@ -211,6 +212,11 @@ static u64 special_value(Draw draw, const InputDomain *domain, Kind favourite, u
     }
     case TIE:
         return halfway_value(&draw);
+    case NEIGHBOUR: {
+        /* Quotients just off a whole number, and differences that cancel. */
+        const u32 centre = shared_pointer >> 32 & 1 ? ~0U : (u32)(shared_pointer >> 8) | 1U << 23;
+        return (centre - bits % 2) | (u64)(centre - ~bits % 2) << 32;
+    }
     case DOUBLE:
         return DECIDE_AMONG(&draw, doubles);
     case POWER: {
@@ -234,7 +240,7 @@ static void choose_values(Generator *generator, Random *random, const InputDomai
         u16 random_below, small_below;
     } styles[] = {{96, 160},  {256, 256}, {0, 0},   {0, 256},   {32, 64}, {0, 64},
                   {128, 128}, {16, 16},   {0, 128}, {192, 224}, {0, 0}};
-    static const u32 small_masks[] = {1, 3, 7, 15, 31, 63, 63, 127, 255, 1023, 0xffff, 0xffffff};
+    static const u32 small_masks[] = {1, 3, 7, 15, 31, 63, 63, 127, 255, 1023, 0xffff, 0xffffff, 3 | WRAPPING_BITS};
     static const u32 palette_masks[] = {0, 1, 3, 3, 7, 15, 15, 15, 15, 15};
     const u64 bits = random_bits(random), shared_pointer = random_bits(random) >> 17 << 6;
     Draw draw = {(u32)bits, (u32)(bits >> 32)};

@@ -6,6 +6,9 @@
 
 enum { MOST_OVERRIDES = 96, NAME_KERNARG = 2 * UNIT_COUNT };
 
+/* An index with one of these set is small once it has been scaled in 32 bits. */
+#define WRAPPING_BITS 0xc0000000U
+
 /* What functions outside the file do to memory. */
 typedef enum {
     CALLEES_REWRITE, /* they read all that they can reach, and leave new values there */

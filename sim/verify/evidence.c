@@ -7,6 +7,8 @@ enum {
     MOST_PROBES = 8,
     FEWEST_TRIALS = 8, /* until so many count, the work may be a multiple of the budget */
     OVERDRAFT = 4,
+    KERNEL_FACTOR = 8, /* of the trials, while a kernel has used so small a share of the budget: */
+    CHEAP_SHARE = 64,
 };
 
 static bool can_show_nothing(const Evidence *evidence, const Comparison *c)
@@ -19,9 +21,18 @@ static bool can_show_nothing(const Evidence *evidence, const Comparison *c)
     return coverage_count(&c->coverage[1]) + 1 == program->own_sources && !program->has_stores;
 }
 
+/* A kernel's arguments have one value in a trial, where a function's have one for each lane. */
+static u64 trials_wanted(const Evidence *evidence, const Comparison *c)
+{
+    const bool is_cheap_kernel = c->setup.domain.is_kernel && c->changes.any && c->work < work_budget(c) / CHEAP_SHARE;
+    return (u64)evidence->wanted * (is_cheap_kernel ? KERNEL_FACTOR : 1);
+}
+
 bool evidence_suffices(const Evidence *evidence, const Comparison *c, const Trial *next)
 {
-    if (evidence->counted >= evidence->wanted || next->round >= (u64)evidence->wanted * ROUNDS_PER_TRIAL + FIRST_LOOK)
+    const u64 wanted = trials_wanted(evidence, c);
+
+    if (evidence->counted >= wanted || next->round >= wanted * ROUNDS_PER_TRIAL + FIRST_LOOK)
         return true;
     if (c->changed && c->work > work_budget(c) * (evidence->counted < FEWEST_TRIALS ? OVERDRAFT : 1))
         return true;
