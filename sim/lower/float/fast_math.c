@@ -35,6 +35,22 @@ static Kind kind_of(const Inst *inst)
 static bool adds(Kind kind) { return kind == KIND_SUM || kind == KIND_PRODUCT_AND_SUM; }
 static bool multiplies(Kind kind) { return kind == KIND_PRODUCT || kind == KIND_PRODUCT_AND_SUM; }
 
+bool is_doubling(const Inst *inst)
+{
+    const Operand *first = NULL;
+
+    if (float_family(arithmetic_lane(inst)) != LANE_add_f16)
+        return false;
+    EACH_OPERAND(operand, inst) {
+        if (operand->kind != OPERAND_VIRTUAL || !operand_reads(operand))
+            continue;
+        if (first)
+            return first->index == operand->index && first->sub.offset == operand->sub.offset;
+        first = operand;
+    }
+    return false;
+}
+
 static u8 links_between(const Function *function, const Inst *producer, const Inst *consumer)
 {
     const u16 shared = (producer->flags & consumer->flags) | function->float_flags;
@@ -46,6 +62,8 @@ static u8 links_between(const Function *function, const Inst *producer, const In
     if (shared & FLAG_REASSOC)
         links |= LINK_REGROUPS;
     if (shared & FLAG_CONTRACT && ((multiplies(from) && adds(to)) || (adds(from) && multiplies(to))))
+        links |= LINK_FUSES;
+    if (shared & FLAG_CONTRACT && adds(to) && is_doubling(producer))
         links |= LINK_FUSES;
     if (shared & FLAG_CONTRACT && from == KIND_ROOT && to == KIND_QUOTIENT)
         links |= LINK_INVERSE_ROOT;

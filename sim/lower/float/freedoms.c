@@ -193,6 +193,11 @@ static Val with_range_freedoms(Lower *l, const FloatUse *use, Error error, Val r
 
     if (error.excuse && (family == LANE_mul_f16 || family == LANE_fma_f16 || family == LANE_div_f16))
         result = undefined_bits_if(l, result, all, leaves_range(l, use, bits), EXCUSE_intermediate_range);
+    if (fast_math_links(l) & LINK_FUSES && is_doubling(l->inst)) {
+        const Val is_infinite = is_class(l, use->values[FLOAT_RESULT], bits, FCLASS_INF);
+        const Val overflows = OP2(andn2, is_infinite, any_of_class(l, use, 2, FCLASS_INF));
+        result = undefined_bits_if(l, result, all, overflows, EXCUSE_intermediate_range);
+    }
     /* A quotient that has been rounded to zero is no more exact than any other. */
     if (error.excuse && family == LANE_div_f16) {
         const Val is_zero = is_class(l, use->values[FLOAT_RESULT], bits, FCLASS_ZERO);
