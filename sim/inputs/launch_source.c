@@ -9,6 +9,7 @@ enum {
 
     FIRST_LARGEST_SIZE = 256,
     SMALLEST_SIZE = 4,
+    EDGE_SIZE = 32, /* so small that the first workgroups meet the edges */
     LARGEST_SIZE = 1 << 16,
     SIZE_GROWTH = 4,
     ROUND_SIZE = 16,      /* a kernel may have been specialised for sizes that are multiples of this */
@@ -230,7 +231,7 @@ static u32 random_size(Random *random, u32 largest)
 
 static const Trial *next(TrialSource *source)
 {
-    enum { HOPELESS_AFTER = 8, ROUND_PERIOD = 4 };
+    enum { HOPELESS_AFTER = 8, ROUND_PERIOD = 4, SMALL_PERIOD = 4 };
     LaunchSource *launch = (LaunchSource *)source;
 
     if (!launch->is_retrying) {
@@ -239,7 +240,9 @@ static const Trial *next(TrialSource *source)
         launch->rounds++;
         launch->retries = 0;
         launch->is_modest = false;
-        launch->size = random_size(&launch->random, launch->largest_size);
+        const bool is_small = one_in(&launch->random, SMALL_PERIOD);
+        launch->size =
+            random_size(&launch->random, is_small ? MIN(launch->largest_size, EDGE_SIZE) : launch->largest_size);
         launch->granule = one_in(&launch->random, ROUND_PERIOD) ? ROUND_SIZE : 1;
     }
     launch->granule = MAX(launch->granule, launch->least_granule);
