@@ -28,6 +28,7 @@ enum {
 typedef enum {
     REPAIRING, /* until the original ends well */
     JUDGING,
+    MENDING_BY_SEPARATION,
     MENDING_BY_ONE_LANE, /* one lane's undefined behaviour, or one wild value's, should not hide the others' faults */
     MENDING_BY_SMALL_VALUES,
     FINISHED,
@@ -187,6 +188,26 @@ static void repair(RandomSource *random, const Outcome *outcome)
     }
 }
 
+/* Gives a kernel's pointers 4 GiB each, and its work-items an X of their own. False if that is not what it needs. */
+static bool separate(RandomSource *random, ExcuseId why)
+{
+    const Setup *setup = random->setup;
+    Trial *trial = &random->trial;
+    u32 pointers = 0;
+
+    if (!setup->domain.is_kernel || !setup->original->ir || (why != EXCUSE_race && why != EXCUSE_declared_apart))
+        return false;
+    EACH(argument, setup->original->ir->arguments)
+        if (argument->is_pointer && argument->size == sizeof(u64))
+            trial_override(trial, NAME_KERNARG + argument->offset / 4 + 1, filled_high_word(pointers++ % MOST_FILLS));
+    if (setup->domain.most_items[0] == UINT32_MAX) {
+        const u32 items = block_items(&trial->geometry);
+        memcpy(trial->geometry.block, (u32[]){items, 1, 1}, sizeof trial->geometry.block);
+        trial_set_group(trial, &setup->domain, 0, trial->group[0], 0);
+    }
+    return true;
+}
+
 static void mend(RandomSource *random, const Outcome *outcome)
 {
     const bool is_worth_it = random->voided <= VOIDS_WORTH_MENDING || random->mended;
@@ -194,7 +215,9 @@ static void mend(RandomSource *random, const Outcome *outcome)
     if (random->phase == MENDING_BY_SMALL_VALUES || !is_worth_it) {
         random->voided++;
         random->phase = FINISHED;
-    } else if (random->phase == JUDGING &&
+    } else if (random->phase == JUDGING && separate(random, outcome->excuse)) {
+        random->phase = MENDING_BY_SEPARATION;
+    } else if (random->phase != MENDING_BY_ONE_LANE &&
                trial_keep_one_lane(&random->trial, &random->setup->domain, outcome->followed_lane)) {
         random->phase = MENDING_BY_ONE_LANE;
     } else {
@@ -206,7 +229,7 @@ static void mend(RandomSource *random, const Outcome *outcome)
 static bool learn(TrialSource *source, const Outcome *outcome)
 {
     RandomSource *random = (RandomSource *)source;
-    const bool is_mending = random->phase == MENDING_BY_ONE_LANE || random->phase == MENDING_BY_SMALL_VALUES;
+    const bool is_mending = random->phase >= MENDING_BY_SEPARATION && random->phase != FINISHED;
 
     random->has_shown_defined = outcome->has_shown_defined;
     if (random->phase == REPAIRING && outcome->stop != WAVE_ENDED) {

@@ -44,7 +44,7 @@ static void look_for_defined_value(Evidence *evidence, Comparison *c, const Outc
 {
     const bool has_one_lane = __builtin_popcountll(outcome->lanes) == 1;
 
-    if (evidence->has_shown_defined || !(evidence->excused + evidence->voided))
+    if (evidence->has_shown_defined || !(evidence->excused || evidence->has_been_void))
         return;
     if (outcome->result == TRIAL_SAME && evidence->probes[has_one_lane]++ >= MOST_PROBES)
         return;
@@ -75,7 +75,7 @@ void evidence_add(Evidence *evidence, Comparison *c, const Trial *trial, Outcome
     if (outcome_counts(outcome)) {
         add_counted(evidence, c, outcome);
     } else if (outcome->result == TRIAL_VOID && !evidence->round_is_void) {
-        evidence->round_is_void = true;
+        evidence->round_is_void = evidence->has_been_void = true;
         evidence->voided++;
         evidence->voided_by[outcome->excuse]++;
         evidence->undefinedness = outcome->excuse;

@@ -8,6 +8,7 @@ typedef struct {
     u32 counted, excused;
     u32 voided;         /* rounds in which the sides differed, and no trial came to count */
     bool round_is_void; /* so far */
+    bool has_been_void; /* some round, even if it was mended */
     u32 round;
     u32 probes[2]; /* runs of the shadow to find a defined value, with many lanes and with one */
     bool has_shown_something, has_shown_defined;
