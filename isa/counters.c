@@ -1,59 +1,166 @@
 #include "isa/counters.h"
 
+typedef enum { GENERATION_GCN, GENERATION_GFX10, GENERATION_GFX11, GENERATIONS } Generation;
+
+static Generation generation_of(Target target)
+{
+    if (target_has(target, HAS_GFX11))
+        return GENERATION_GFX11;
+    return target_has(target, HAS_GFX10) ? GENERATION_GFX10 : GENERATION_GCN;
+}
+
 typedef struct {
     u8 shift, bits;
 } Field;
 
-/* Where S_WAITCNT keeps each count (AMDGPUBaseInfo.cpp, decodeWaitcnt). Before gfx11, vmcnt is in two parts. */
+/* A count, of which some encodings keep the high bits apart. No bits: the instruction does not wait for it. */
 typedef struct {
-    Field vm_low, vm_high, lgkm;
-} Encoding;
+    Field low, high;
+} CountField;
 
-static Encoding encoding_on(Target target)
+/* clang-format off */
+static const struct {
+    const char *name;
+    u8 bits[GENERATIONS];
+} counters[COUNTERS] = {
+    [COUNTER_VM]   = {"vmcnt",   {6, 6, 6}},
+    [COUNTER_LGKM] = {"lgkmcnt", {4, 6, 6}},
+    [COUNTER_VS]   = {"vscnt",   {0, 6, 6}},
+};
+
+static const struct {
+    bool is_ordered;
+    u8 counter[GENERATIONS];
+} queues[QUEUES] = {
+    [QUEUE_VECTOR]       = {true,  {COUNTER_VM,   COUNTER_VM,   COUNTER_VM}},
+    [QUEUE_VECTOR_STORE] = {true,  {COUNTER_VM,   COUNTER_VS,   COUNTER_VS}},
+    [QUEUE_LDS]          = {true,  {COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM}},
+    [QUEUE_GDS]          = {true,  {COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM}},
+    [QUEUE_SCALAR]       = {false, {COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM}},
+    [QUEUE_MESSAGE]      = {true,  {COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM}},
+    [QUEUE_FLAT_VECTOR]  = {false, {COUNTER_VM,   COUNTER_VM,   COUNTER_VM}},
+    [QUEUE_FLAT_LDS]     = {false, {COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM}},
+};
+
+/* Where each wait keeps its counts, from a generation on; the last row that applies holds (Mesa, wait_imm::unpack). */
+static const struct {
+    OperationId id;
+    Generation since;
+    CountField fields[COUNTERS];
+} waits[] = {
+    {OP_S_WAITCNT,         GENERATION_GCN,   {[COUNTER_VM] = {{0, 4}, {14, 2}}, [COUNTER_LGKM] = {{8, 4}}}},
+    {OP_S_WAITCNT,         GENERATION_GFX10, {[COUNTER_VM] = {{0, 4}, {14, 2}}, [COUNTER_LGKM] = {{8, 6}}}},
+    {OP_S_WAITCNT,         GENERATION_GFX11, {[COUNTER_VM] = {{10, 6}},         [COUNTER_LGKM] = {{4, 6}}}},
+    {OP_S_WAITCNT_VMCNT,   GENERATION_GCN,   {[COUNTER_VM] = {{0, 6}}}},
+    {OP_S_WAITCNT_LGKMCNT, GENERATION_GCN,   {[COUNTER_LGKM] = {{0, 6}}}},
+    {OP_S_WAITCNT_VSCNT,   GENERATION_GCN,   {[COUNTER_VS] = {{0, 6}}}},
+};
+
+/* Operations that join a queue although their rows are of no memory unit. Invalidations are left out, as in LLVM, which
+ * only asks for stronger waits than the hardware may need. */
+static const struct {
+    OperationId id;
+    Queue queue;
+} other_operations[] = {
+    {OP_BUFFER_WBL2,     QUEUE_VECTOR},
+    {OP_S_DCACHE_WB,     QUEUE_SCALAR},
+    {OP_S_DCACHE_WB_VOL, QUEUE_SCALAR},
+    {OP_S_SENDMSG,       QUEUE_MESSAGE},
+};
+/* clang-format on */
+
+enum { GFX8_VM_BITS = 4 };
+
+static u32 counter_bits(Counter counter, Target target)
 {
-    if (target_has(target, HAS_GFX11))
-        return (Encoding){.vm_low = {10, 6}, .lgkm = {4, 6}};
-    return (Encoding){.vm_low = {0, 4}, .vm_high = {14, 2}, .lgkm = {8, target_has(target, HAS_GFX10) ? 6 : 4}};
+    if (counter == COUNTER_VM && !target_has(target, HAS_GFX9))
+        return GFX8_VM_BITS;
+    return counters[counter].bits[generation_of(target)];
 }
 
-static u8 field_of(u32 immediate, Field field) { return (u8)(immediate >> field.shift & low_bits(field.bits)); }
+const char *counter_name(Counter counter) { return counters[counter].name; }
 
-Wait wait_of(OperationId id, u32 immediate, Target target)
+static Queues only(Queue queue) { return (Queues)(1U << queue); }
+
+Queue queue_of_unit(CostClass unit, bool only_stores, Target target)
 {
-    const Encoding encoding = encoding_on(target);
-    const u8 count = (u8)MIN(immediate, ANY_COUNT);
-    Wait wait = {{ANY_COUNT, ANY_COUNT, ANY_COUNT}};
+    if (unit != COST_VMEM)
+        return unit == COST_LDS ? QUEUE_LDS : QUEUE_SCALAR;
+    return only_stores && target_has(target, HAS_GFX10) ? QUEUE_VECTOR_STORE : QUEUE_VECTOR;
+}
 
-    switch (id) {
-    case OP_S_WAITCNT:
-        wait.allowed[COUNTER_VM] =
-            (u8)(field_of(immediate, encoding.vm_low) | field_of(immediate, encoding.vm_high) << encoding.vm_low.bits);
-        wait.allowed[COUNTER_LGKM] = field_of(immediate, encoding.lgkm);
-        break;
-    case OP_S_WAITCNT_VMCNT:
-        wait.allowed[COUNTER_VM] = count;
-        break;
-    case OP_S_WAITCNT_LGKMCNT:
-        wait.allowed[COUNTER_LGKM] = count;
-        break;
-    case OP_S_WAITCNT_VSCNT:
-        wait.allowed[COUNTER_VS] = count;
-        break;
+static Queues vector_queues(const Opcode *opcode, AddressSpace space, Target target)
+{
+    const bool only_stores = !opcode->results && (opcode->row->access & STORES || opcode->traits & SPILL);
+    const Queue queue = queue_of_unit(COST_VMEM, only_stores, target);
+
+    /* The waves of a split workgroup have no LDS. */
+    if (opcode->segment != SEGMENT_FLAT || target.tg_split)
+        return only(queue);
+    if (space != SPACE_FLAT)
+        return only(space == SPACE_LDS ? QUEUE_LDS : queue);
+    if (target_has(target, HAS_GFX10))
+        return only(queue) | only(QUEUE_LDS);
+    return only(QUEUE_FLAT_VECTOR) | only(QUEUE_FLAT_LDS);
+}
+
+Queues queues_of(const Opcode *opcode, AddressSpace space, Target target)
+{
+    switch (opcode->row->cost) {
+    case COST_VMEM:
+        return vector_queues(opcode, space, target);
+    case COST_LDS:
+        return only(space == SPACE_REGION ? QUEUE_GDS : QUEUE_LDS);
+    case COST_SMEM:
+        return only(QUEUE_SCALAR);
     default:
         break;
     }
+    for (u32 i = 0; i < COUNT(other_operations); i++)
+        if (other_operations[i].id == opcode->id)
+            return only(other_operations[i].queue);
+    return 0;
+}
+
+Counter queue_counter(Queue queue, Target target) { return queues[queue].counter[generation_of(target)]; }
+
+bool queue_is_ordered(Queue queue) { return queues[queue].is_ordered; }
+
+/* A count of all ones waits for nothing, so the one below it is the loosest wait. */
+u32 count_that_completes(Queue queue, u32 younger, Target target)
+{
+    const u32 loosest = (u32)low_bits(counter_bits(queue_counter(queue, target), target)) - 1;
+    return queue_is_ordered(queue) ? MIN(younger, loosest) : 0;
+}
+
+bool operation_waits(OperationId id)
+{
+    for (u32 i = 0; i < COUNT(waits); i++)
+        if (waits[i].id == id)
+            return true;
+    return false;
+}
+
+static u32 field_of(u32 immediate, Field field) { return immediate >> field.shift & (u32)low_bits(field.bits); }
+
+static u8 count_in(u32 immediate, CountField field, u32 bits)
+{
+    const u32 all = (u32)low_bits(bits);
+    const u32 count = (field_of(immediate, field.low) | field_of(immediate, field.high) << field.low.bits) & all;
+
+    return field.low.bits && count != all ? (u8)count : ANY_COUNT;
+}
+
+Wait wait_of(OperationId id, u32 immediate, Target target)
+{
+    Wait wait;
+
+    memset(wait.allowed, ANY_COUNT, sizeof wait.allowed);
+    for (u32 i = 0; i < COUNT(waits); i++) {
+        if (waits[i].id != id || waits[i].since > generation_of(target))
+            continue;
+        for (Counter counter = 0; counter < COUNTERS; counter++)
+            wait.allowed[counter] = count_in(immediate, waits[i].fields[counter], counter_bits(counter, target));
+    }
     return wait;
-}
-
-Counter counter_of_access(CostClass unit, bool only_stores, Target target)
-{
-    if (unit != COST_VMEM)
-        return COUNTER_LGKM;
-    return only_stores && target_has(target, HAS_GFX10) ? COUNTER_VS : COUNTER_VM;
-}
-
-const char *counter_name(Counter counter)
-{
-    static const char *const names[COUNTERS] = {"vmcnt", "lgkmcnt", "vscnt"};
-    return names[counter];
 }

@@ -82,6 +82,7 @@ typedef enum {
     SETTING_UNALIGNED_ACCESS,
     SETTING_ARCHITECTED_SGPRS,
     SETTING_TRAP_HANDLER,
+    SETTING_TG_SPLIT,
     SETTING_COUNT,
 } Setting;
 
@@ -97,6 +98,7 @@ static const struct {
     [SETTING_UNALIGNED_ACCESS] = {"unaligned-access-mode", HAS_BASE, HAS_OTHER},
     [SETTING_ARCHITECTED_SGPRS] = {"architected-sgprs", HAS_BASE, HAS_OTHER},
     [SETTING_TRAP_HANDLER] = {"trap-handler", HAS_BASE, HAS_OTHER},
+    [SETTING_TG_SPLIT] = {"tgsplit", HAS_GFX90A, HAS_OTHER},
 };
 
 /* A bit for each setting that is on. */
@@ -106,7 +108,7 @@ static u32 settings_of(Target target)
            (u32)target.flat_scratch << SETTING_FLAT_SCRATCH | (u32)target.sram_ecc << SETTING_SRAM_ECC |
            (u32)target.xnack << SETTING_XNACK | (u32)target.unaligned_access << SETTING_UNALIGNED_ACCESS |
            (u32)target.architected_sgprs << SETTING_ARCHITECTED_SGPRS |
-           (u32)target.trap_handler << SETTING_TRAP_HANDLER;
+           (u32)target.trap_handler << SETTING_TRAP_HANDLER | (u32)target.tg_split << SETTING_TG_SPLIT;
 }
 
 static void set_settings(Target *target, u32 on)
@@ -119,6 +121,7 @@ static void set_settings(Target *target, u32 on)
     target->unaligned_access = on >> SETTING_UNALIGNED_ACCESS & 1;
     target->architected_sgprs = on >> SETTING_ARCHITECTED_SGPRS & 1;
     target->trap_handler = on >> SETTING_TRAP_HANDLER & 1;
+    target->tg_split = on >> SETTING_TG_SPLIT & 1;
 }
 
 Target target_default(const Processor *processor)
@@ -158,7 +161,7 @@ void target_override(Target *target, const char *attributes)
     const u32 own = settings_of(*target);
 
     target_apply_attributes(target, attributes);
-    target->overridden = (u8)(own ^ settings_of(*target));
+    target->overridden = (u16)(own ^ settings_of(*target));
 }
 
 const char *target_attributes(Arena *arena, Target target)

@@ -54,7 +54,8 @@ typedef struct {
     bool unaligned_access;  /* code may count on it; the default under HSA only */
     bool architected_sgprs; /* workgroup ids arrive in TTMP9 and TTMP7 */
     bool trap_handler;      /* without one, or outside HSA, a trap just ends the program */
-    u8 overridden;          /* which settings differ from what the function's own file gives; see target_override */
+    bool tg_split;          /* the waves of a workgroup may run on different compute units */
+    u16 overridden;         /* which settings differ from what the function's own file gives; see target_override */
 } Target;
 
 const Processor *processor_find(const char *name);

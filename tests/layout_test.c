@@ -5,7 +5,7 @@
 
 #define MIR "isa isa/mir "
 #define EXEC MIR "sim/step sim/exec "
-#define VERIFY EXEC "sim/lower sim/inputs sim/timing sim/verify "
+#define VERIFY EXEC "sim/lower sim/inputs sim/timing sim/hazards sim/verify "
 
 /* A folder that has no row belongs to the nearest one above it. */
 static const struct {
@@ -19,6 +19,7 @@ static const struct {
     {"sim/lower", MIR "sim/step sim/lower "},
     {"sim/exec", EXEC},
     {"sim/timing", EXEC "sim/timing "},
+    {"sim/hazards", EXEC "sim/hazards "},
     {"sim/inputs", EXEC "sim/inputs "},
     {"sim/verify", VERIFY},
     {"sim/fuzz", VERIFY "sim/fuzz "},

@@ -1,37 +1,10 @@
 #include "isa/mir/legality.h"
 
 #include "isa/dpp.h"
-#include "isa/mir/print.h"
 #include "isa/mir/query.h"
 
 #define BROKEN(rule, operand, why) ((Finding){RULE_##rule, why, inst, operand})
 #define KEPT ((Finding){RULE_NONE, NULL, inst, NULL})
-
-const char *rule_name(Rule rule)
-{
-    static const char *const names[RULE_COUNT] = {
-        [RULE_NONE] = "",
-        [RULE_OPCODE] = "opcode",
-        [RULE_OPERAND_COUNT] = "operand-count",
-        [RULE_OPERAND_KIND] = "operand-kind",
-        [RULE_REGISTER_CLASS] = "register-class",
-        [RULE_ALIGNMENT] = "alignment",
-        [RULE_TIED] = "tied-operand",
-        [RULE_SGPR_HIGH_HALF] = "sgpr-high-half",
-        [RULE_CONSTANT_BUS] = "constant-bus",
-        [RULE_LITERAL] = "literal",
-        [RULE_FIELD] = "field",
-    };
-    return names[rule];
-}
-
-const char *finding_message(Arena *arena, const Function *function, Finding finding)
-{
-    const char *operand =
-        finding.operand ? arena_printf(arena, " (%s)", operand_text(arena, function, finding.operand)) : "";
-    return arena_printf(arena, "%s on %s: %s%s", finding.inst->opcode->name, function->target.processor->name,
-                        finding.why, operand);
-}
 
 u8 operand_allowed_files(Target target, const Inst *inst, u32 index)
 {

@@ -117,6 +117,15 @@ u32 function_instruction_count(const Function *function)
     return count;
 }
 
+bool function_names_virtual_registers(const Function *function)
+{
+    EACH_INST(inst, function)
+        EACH_OPERAND(operand, inst)
+            if (operand->kind == OPERAND_VIRTUAL && !(inst->opcode->traits & DEBUG_INFO))
+                return true;
+    return false;
+}
+
 bool function_is_kernel(const Function *function)
 {
     const Convention convention = ir_convention(function->ir);

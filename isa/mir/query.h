@@ -18,6 +18,7 @@ Indexes block_successors(Arena *arena, const Function *function, const Block *bl
 /* The size of its encoding. False for a pseudo whose expansion is not known. */
 bool inst_bytes(const Inst *inst, u32 *bytes);
 u32 function_instruction_count(const Function *function);
+bool function_names_virtual_registers(const Function *function);
 bool function_is_kernel(const Function *function);
 /* Whether prologue insertion has given the stack objects their offsets. */
 bool function_frame_is_lowered(const Function *function);

@@ -31,6 +31,7 @@ enum {
     WITH_THRESHOLDS = 1 << 18,
     WITH_TOLERANCE = 1 << 19,
     WITH_RUNNING = 1 << 20,
+    WITH_FINAL = 1 << 21,
     FOR_FUNCTIONS = WITH_TARGET | WITH_FUNCTION | WITH_THREADS | WITH_JSON | WITH_SHARD,
     FOR_VERDICTS = FOR_FUNCTIONS | WITH_TRIALS | WITH_SEED | WITH_DATABASE | WITH_RECORDING | WITH_LABEL,
 };
@@ -47,7 +48,7 @@ typedef struct {
     u64 vgpr_limit, trials, seed, threads;
     u32 shard, shards;
 
-    bool json, csv, quiet, verbose, explains, no_database, may_write;
+    bool json, csv, quiet, verbose, explains, no_database, may_write, is_final;
     const char *database, *label, *output, *junit;
     const char *junit_on_wrong_usage; /* known before the options are parsed */
 

@@ -45,7 +45,7 @@ const Command command_diff = {"diff",
                               "BEFORE AFTER",
                               "Execute and compare two files, pairing their functions by name",
                               "mirsim diff before.mir after.mir --mcpu gfx1100",
-                              FOR_VERDICTS | WITH_LAUNCH | WITH_TOLERANCE,
+                              FOR_VERDICTS | WITH_LAUNCH | WITH_TOLERANCE | WITH_FINAL,
                               2,
                               2,
                               run};

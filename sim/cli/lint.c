@@ -27,7 +27,7 @@ const Command command_lint = {"lint",
                               "PATH...",
                               "Check that the operands are legal on the target",
                               "mirsim lint tests/ --mcpu gfx90a",
-                              FOR_FUNCTIONS,
+                              FOR_FUNCTIONS | WITH_FINAL,
                               1,
                               UINT32_MAX,
                               run};

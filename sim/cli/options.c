@@ -34,6 +34,7 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in the ord
 static const Row rows[] = {
     {WITH_TARGET, "mcpu", "CPU", SETS_TEXT, FIELD(cpu), "The processor, for functions without a target-cpu (default: that of the file's RUN line)"},
     {WITH_TARGET, "mattr", "LIST", SETS_TEXT, FIELD(attributes), "Target features, such as +wavefrontsize64"},
+    {WITH_FINAL, "final", NULL, SETS_FLAG, FIELD(is_final), "The code is ready for hardware: hold it to the rules of waits, hazards and ordering"},
     {WITH_FUNCTION, "function", "NAME", SETS_TEXT, FIELD(function), "Only this function"},
     {WITH_PASSES, "passes", "A,B", SETS_PASSES, 0, "These passes in this order, or none (default: those that suit the function)"},
     {WITH_PASSES, "vgpr-limit", "N", SETS_NUMBER, FIELD(vgpr_limit), "The pressure above which unpack-pk acts (256)", 0, 1024},

@@ -164,7 +164,7 @@ const Command command_run = {"run",
                              "Execute one function or kernel launch on given data",
                              "mirsim run scale.mir --grid 4 --block 64 --arg inout:x.bin:y.bin --arg f32:2",
                              WITH_TARGET | WITH_FUNCTION | WITH_THREADS | WITH_JSON | WITH_LAUNCH | WITH_RUNNING |
-                                 WITH_TRACE | WITH_DATABASE | WITH_LABEL,
+                                 WITH_TRACE | WITH_DATABASE | WITH_LABEL | WITH_FINAL,
                              1,
                              1,
                              run};

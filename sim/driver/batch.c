@@ -13,122 +13,122 @@ typedef struct {
     u32 window_size;
     u32 first, next; /* jobs from `first` up to `next` are in the window */
     BatchTotals totals;
-} Queue;
+} Backlog;
 
-static Job *job_at(const Queue *queue, u32 index) { return &queue->window[index % queue->window_size]; }
+static Job *job_at(const Backlog *backlog, u32 index) { return &backlog->window[index % backlog->window_size]; }
 
-static void deliver(Queue *queue, const Job *job, const Task *task)
+static void deliver(Backlog *backlog, const Job *job, const Task *task)
 {
-    queue->totals.is_stopped = !queue->receiver.deliver(queue->receiver.context, job, task);
+    backlog->totals.is_stopped = !backlog->receiver.deliver(backlog->receiver.context, job, task);
 }
 
-static void advance(const Queue *queue, double jobs)
+static void advance(const Backlog *backlog, double jobs)
 {
-    queue->receiver.advance(queue->receiver.context, jobs, queue->totals.functions);
+    backlog->receiver.advance(backlog->receiver.context, jobs, backlog->totals.functions);
 }
 
 /* Returns whether none is left. */
-static bool deliver_finished_tasks(Queue *queue, Job *job)
+static bool deliver_finished_tasks(Backlog *backlog, Job *job)
 {
     while (job->delivered < job->tasks.count) {
         Task *task = &job->tasks.at[job->delivered];
-        if (queue->totals.is_stopped || !task->is_done)
+        if (backlog->totals.is_stopped || !task->is_done)
             return false;
-        deliver(queue, job, task);
+        deliver(backlog, job, task);
         task_free(task);
         job->delivered++;
-        queue->totals.functions++;
+        backlog->totals.functions++;
     }
     return true;
 }
 
-static void deliver_finished(Queue *queue)
+static void deliver_finished(Backlog *backlog)
 {
-    while (!queue->totals.is_stopped && queue->first < queue->next) {
-        Job *job = job_at(queue, queue->first);
+    while (!backlog->totals.is_stopped && backlog->first < backlog->next) {
+        Job *job = job_at(backlog, backlog->first);
         if (!job->is_loaded)
             return;
-        if (!deliver_finished_tasks(queue, job)) {
-            advance(queue, queue->first + (double)job->delivered / job->tasks.count);
+        if (!deliver_finished_tasks(backlog, job)) {
+            advance(backlog, backlog->first + (double)job->delivered / job->tasks.count);
             return;
         }
         if (job->error || (!job->functions && !job->selection.function))
-            deliver(queue, job, NULL);
-        queue->totals.has_named_function |= job->has_named_function;
-        queue->totals.has_error |= job->error != NULL;
+            deliver(backlog, job, NULL);
+        backlog->totals.has_named_function |= job->has_named_function;
+        backlog->totals.has_error |= job->error != NULL;
         job_free(job);
-        queue->first++;
-        advance(queue, queue->first);
+        backlog->first++;
+        advance(backlog, backlog->first);
     }
 }
 
-static Job *job_with_work(const Queue *queue)
+static Job *job_with_work(const Backlog *backlog)
 {
-    for (u32 index = queue->first; index < queue->next; index++) {
-        Job *job = job_at(queue, index);
+    for (u32 index = backlog->first; index < backlog->next; index++) {
+        Job *job = job_at(backlog, index);
         if (job->is_loaded && job->started < job->tasks.count)
             return job;
     }
     return NULL;
 }
 
-static void work_on_next_task(Queue *queue, Job *job)
+static void work_on_next_task(Backlog *backlog, Job *job)
 {
     Task *task = &job->tasks.at[job->started++];
 
-    pthread_mutex_unlock(&queue->lock);
-    queue->worker.work(queue->worker.context, job, task);
-    pthread_mutex_lock(&queue->lock);
+    pthread_mutex_unlock(&backlog->lock);
+    backlog->worker.work(backlog->worker.context, job, task);
+    pthread_mutex_lock(&backlog->lock);
     task->is_done = true;
 }
 
-static void load_next_job(Queue *queue)
+static void load_next_job(Backlog *backlog)
 {
-    const Batch *batch = &queue->batch;
-    const u32 index = queue->next++;
-    Job *job = job_at(queue, index);
+    const Batch *batch = &backlog->batch;
+    const u32 index = backlog->next++;
+    Job *job = job_at(backlog, index);
 
     *job = (Job){.index = index, .path = batch->paths ? batch->paths[index] : "", .selection = batch->selection};
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&backlog->lock);
     job->error = folder_error(&job->arena, job->path);
     if (!job->error)
-        queue->worker.load(queue->worker.context, job);
-    pthread_mutex_lock(&queue->lock);
+        backlog->worker.load(backlog->worker.context, job);
+    pthread_mutex_lock(&backlog->lock);
     job->is_loaded = true;
 }
 
-static void serve(Queue *queue)
+static void serve(Backlog *backlog)
 {
-    pthread_mutex_lock(&queue->lock);
-    while (!queue->totals.is_stopped && queue->first < queue->batch.jobs) {
-        Job *job = job_with_work(queue);
+    pthread_mutex_lock(&backlog->lock);
+    while (!backlog->totals.is_stopped && backlog->first < backlog->batch.jobs) {
+        Job *job = job_with_work(backlog);
         if (job) {
-            work_on_next_task(queue, job);
-        } else if (queue->next < queue->batch.jobs && queue->next - queue->first < queue->window_size) {
-            load_next_job(queue);
+            work_on_next_task(backlog, job);
+        } else if (backlog->next < backlog->batch.jobs && backlog->next - backlog->first < backlog->window_size) {
+            load_next_job(backlog);
         } else {
-            pthread_cond_wait(&queue->progressed, &queue->lock);
+            pthread_cond_wait(&backlog->progressed, &backlog->lock);
             continue;
         }
-        deliver_finished(queue);
-        pthread_cond_broadcast(&queue->progressed);
+        deliver_finished(backlog);
+        pthread_cond_broadcast(&backlog->progressed);
     }
-    pthread_mutex_unlock(&queue->lock);
+    pthread_mutex_unlock(&backlog->lock);
 }
 
 BatchTotals batch_run(Batch batch, Worker worker, Receiver receiver)
 {
     Arena arena = {0};
-    Queue queue = {batch, worker, receiver, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    Backlog backlog = {batch, worker, receiver, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
 
-    queue.window_size = MIN(batch.threads * WINDOW_PER_THREAD, batch.jobs);
-    queue.window = NEW(&arena, Job, queue.window_size);
+    backlog.window_size = MIN(batch.threads * WINDOW_PER_THREAD, batch.jobs);
+    backlog.window = NEW(&arena, Job, backlog.window_size);
 #pragma omp parallel num_threads((int)batch.threads)
-    serve(&queue);
-    for (u32 index = queue.first; index < queue.next; index++)
-        job_free(job_at(&queue, index));
+    serve(&backlog);
+    for (u32 index = backlog.first; index < backlog.next; index++)
+        job_free(job_at(&backlog, index));
     arena_free(&arena);
-    return queue.totals;
+    return backlog.totals;
 }
 
 typedef struct {

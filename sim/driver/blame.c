@@ -13,19 +13,33 @@ static void remove_at(Indexes *list, u32 place)
     memmove(list->at + place, list->at + place + 1, (list->count - place) * sizeof *list->at);
 }
 
-static Suspects bisect(Transformation *t, u32 stage_count, const Function *reference, Verdict alarm,
+/* A duty that a later stage starts is not owed yet. */
+static VerifyOptions options_after(Stages stages, u32 stage, VerifyOptions options)
+{
+    Duties later = 0;
+
+    for (u32 i = stage + 1; i < stages.count; i++)
+        later |= stages.at[i].starts;
+    for (u32 i = 0; i <= stage; i++)
+        later &= (Duties)~stages.at[i].starts;
+    options.owed.changed = options.owed.original | (options.owed.changed & (Duties)~later);
+    return options;
+}
+
+static Suspects bisect(Transformation *t, Stages stages, const Function *reference, Verdict alarm,
                        VerifyOptions options)
 {
     Indexes open = {0}; /* the stages that can still be judged, of which the last is wrong */
     u32 good = 0;       /* how many at the front are right */
 
     options.skips_explanation = true;
-    for (u32 stage = 0; stage < stage_count; stage++)
+    for (u32 stage = 0; stage < stages.count; stage++)
         PUSH(t->arena, open, stage);
     while (good + 1 < open.count) {
         const u32 middle = (good + open.count - 1) / 2;
         const Function *code = transformation_code_after(t, open.at[middle]);
-        const Judgement seen = code ? verify(t->arena, reference, code, options) : (Judgement){VERDICT_INCONCLUSIVE};
+        const Judgement seen = code ? verify(t->arena, reference, code, options_after(stages, open.at[middle], options))
+                                    : (Judgement){VERDICT_INCONCLUSIVE};
         if (seen.verdict == alarm)
             open.count = middle + 1;
         else if (seen.verdict == VERDICT_MATCH || seen.change_never_ran || (code && alarm == VERDICT_ILLEGAL))
@@ -49,7 +63,7 @@ Blame blame(Transformation *t, const Function *reference, const Judgement *alarm
     if (alarm->counterexample)
         options.stored_trial = alarm->counterexample->trial;
 
-    const Suspects suspects = bisect(t, stages.count, reference, alarm->verdict, options);
+    const Suspects suspects = bisect(t, stages, reference, alarm->verdict, options);
     const Stage faulty = stages.at[suspects.last];
     const Function *before = suspects.first ? transformation_code_after(t, suspects.first - 1) : reference;
     const Function *after = transformation_code_after(t, suspects.last);
@@ -57,7 +71,9 @@ Blame blame(Transformation *t, const Function *reference, const Judgement *alarm
 
     if (!after)
         return found;
-    const u32 line = after == t->result ? alarm->line : verify(t->arena, reference, after, options).line;
+    const u32 line = after == t->result
+                         ? alarm->line
+                         : verify(t->arena, reference, after, options_after(stages, suspects.last, options)).line;
     found.excerpt = change_excerpt(t->arena, faulty.selects ? NULL : before, after, line);
     if (found.excerpt && suspects.first < suspects.last)
         found.excerpt =

@@ -9,6 +9,7 @@
 /* A verdict, with what it rests on. */
 typedef struct {
     Judgement judgement;
+    Owed owed;
     Reference reference;    /* its function is NULL where nothing was compared */
     Comparison *comparison; /* likewise, and on a real launch */
     RealLaunch launch;
@@ -34,8 +35,13 @@ static Decision decision_of_failure(Failure failure)
                       .error = failure.error};
 }
 
+static Owed owed_by(Transformation *t, JudgeSettings settings, const Function *original)
+{
+    return duties_of_pair(original, t->result, settings.is_final ? OWES_ALL : transformation_duties(t));
+}
+
 /* Compares the result with the first reference that exists and that mirsim can run. */
-static Decision decide(Transformation *t, VerifyOptions options)
+static Decision decide(Transformation *t, JudgeSettings settings, VerifyOptions options)
 {
     Decision decision = {{VERDICT_INCONCLUSIVE}};
     Reference reference;
@@ -49,8 +55,9 @@ static Decision decide(Transformation *t, VerifyOptions options)
             continue;
         }
         decision_free(&decision);
+        options.owed = owed_by(t, settings, reference.function);
         Comparison *comparison = comparison_new(reference.function, t->result, options);
-        decision = (Decision){comparison_judge(comparison, t->arena), reference, comparison};
+        decision = (Decision){comparison_judge(comparison, t->arena), options.owed, reference, comparison};
         if (!decision.judgement.original_is_blocked)
             break;
     }
@@ -76,8 +83,12 @@ static Decision decide_on_launch(Transformation *t, JudgeSettings settings)
     transformation_reference(t, 0, &decision.reference);
     if (!decision.reference.function)
         return (Decision){{VERDICT_INCONCLUSIVE, decision.reference.absence}};
-    *launch =
-        (RealLaunch){{decision.reference.function}, {t->result}, settings.launch->buffer_names, settings.tolerance};
+    *launch = (RealLaunch){{decision.reference.function},
+                           {t->result},
+                           settings.launch->buffer_names,
+                           settings.tolerance,
+                           owed_by(t, settings, decision.reference.function)};
+    decision.owed = launch->owed;
     decision.error =
         fit_launch(t->arena, settings.launch, &launch->before) ?: fit_launch(t->arena, settings.launch, &launch->after);
     if (!decision.error)
@@ -154,13 +165,14 @@ static Result describe(const Transformation *t, JudgeSettings settings, const De
 
 Ruling judge_function(Arena *arena, JudgeSettings settings, Compilation *compilation, const char *name)
 {
-    const VerifyOptions options = verify_options(settings, compilation);
+    VerifyOptions options = verify_options(settings, compilation);
     Transformation t = transformation_run(arena, compilation, name, true);
-    Decision decision = settings.launch ? decide_on_launch(&t, settings) : decide(&t, options);
+    Decision decision = settings.launch ? decide_on_launch(&t, settings) : decide(&t, settings, options);
     Ruling ruling = {decision.judgement.verdict, describe(&t, settings, &decision), decision.error};
 
     decision_free(&decision);
     if (verdict_is_alarm(ruling.verdict) && t.result) {
+        options.owed = decision.owed;
         const Blame found = blame(&t, decision.reference.function, &decision.judgement, options);
         ruling.result.pass = found.pass;
         ruling.result.excerpt = found.excerpt;
@@ -200,7 +212,7 @@ Screening screen_function(Arena *arena, JudgeSettings settings, Compilation *com
     Transformation t = transformation_run(arena, compilation, name, false);
 
     options.skips_explanation = true;
-    Decision decision = decide(&t, options);
+    Decision decision = decide(&t, settings, options);
     const Screening screening = screening_of(&t, &decision);
     decision_free(&decision);
     transformation_end(&t);

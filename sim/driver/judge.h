@@ -13,6 +13,7 @@ typedef struct {
     /* Where set, judge_function compares its buffers and generates no trials. For an optimizer of one stage. */
     const Launch *launch;
     Tolerance tolerance;
+    bool is_final; /* the user says that the new code is ready for hardware */
 } JudgeSettings;
 
 typedef struct {

@@ -95,6 +95,12 @@ const Function *transformation_code_after(Transformation *transformation, u32 st
     return methods_of(transformation->compilation)->code_after(transformation, stage);
 }
 
+Duties transformation_duties(Transformation *transformation)
+{
+    const OptimizerMethods *methods = methods_of(transformation->compilation);
+    return methods->duties ? methods->duties(transformation) : 0;
+}
+
 Function *transformation_clone(Transformation *transformation, const Function *function)
 {
     PUSH(transformation->arena, transformation->clones, function_clone(function));

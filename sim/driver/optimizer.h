@@ -6,6 +6,7 @@
 
 #include "isa/mir/mir.h"
 #include "sim/driver/input_file.h"
+#include "sim/hazards/duties.h"
 #include "traces/record.h"
 
 #include <pthread.h>
@@ -74,6 +75,7 @@ typedef struct {
 typedef struct {
     const char *pass; /* that ends here; NULL if it has no name */
     bool selects;     /* it makes machine code from IR */
+    Duties starts;
 } Stage;
 
 typedef VEC(Stage) Stages;
@@ -96,6 +98,8 @@ typedef struct {
     Stages (*stages)(Transformation *transformation);
     /* NULL where it cannot be had. */
     const Function *(*code_after)(Transformation *transformation, u32 stage);
+    /* Optional. Those that all the stages together start. */
+    Duties (*duties)(Transformation *transformation);
 } OptimizerMethods;
 
 struct Optimizer {
@@ -121,6 +125,7 @@ void transformation_end(Transformation *transformation);
 bool transformation_reference(Transformation *transformation, u32 index, Reference *reference);
 Stages transformation_stages(Transformation *transformation);
 const Function *transformation_code_after(Transformation *transformation, u32 stage);
+Duties transformation_duties(Transformation *transformation);
 
 /* For implementations. `size` is that of the struct which starts with the Compilation. */
 void *compilation_new(const Optimizer *optimizer, const char *path, size_t size);

@@ -1,5 +1,6 @@
 /* The user's llc as an optimizer. Its stages are its machine passes. */
 #include "isa/mir/print.h"
+#include "isa/mir/query.h"
 #include "isa/mir/read.h"
 #include "sim/driver/llc/cache.h"
 #include "sim/driver/optimizers.h"
@@ -144,7 +145,9 @@ static Stages stages(Transformation *t)
     Stages all = {0};
 
     EACH(pass, pipeline)
-        PUSH(t->arena, all, {pass->name, equals(pass->name, "amdgpu-isel") || equals(pass->name, "irtranslator")});
+        PUSH(t->arena, all,
+             {pass->name, equals(pass->name, "amdgpu-isel") || equals(pass->name, "irtranslator"),
+              duties_of_pass(pass->name)});
     return all;
 }
 
@@ -152,6 +155,22 @@ static const Function *code_after(Transformation *t, u32 stage)
 {
     LlcCache *cache = cache_of(t->compilation);
     return snapshot_function(llc_after(cache, llc_pipeline(cache).at[stage]), t->name);
+}
+
+/* Listing the passes takes a run of llc, which most flags and results make needless. */
+static Duties duties(Transformation *t)
+{
+    const Strings flags = cache_of(t->compilation)->input.llc.flags;
+    Duties all = 0;
+
+    if (*llc_default_stop(flags) && !llc_flag(flags, "start-before") && !llc_flag(flags, "start-after"))
+        return OWES_ALL;
+    if (function_names_virtual_registers(t->result))
+        return 0;
+    const Stages listed = stages(t);
+    EACH(stage, listed)
+        all |= stage->starts;
+    return all;
 }
 
 const Optimizer *optimizer_of_llc(Arena *arena, Llc llc)
@@ -163,7 +182,8 @@ const Optimizer *optimizer_of_llc(Arena *arena, Llc llc)
                                              .transform = transform,
                                              .reference = reference,
                                              .stages = stages,
-                                             .code_after = code_after};
+                                             .code_after = code_after,
+                                             .duties = duties};
     LlcOptimizer *self = NEW(arena, LlcOptimizer, 1);
     char *flags = llc_flags_text(llc.flags.at, llc.flags.count, llc.attributes);
 

@@ -221,7 +221,7 @@ static void wait_until(Clock *clock, Ready ready)
 
 static void count_outstanding(Clock *clock, Target target, Traffic traffic, Ready done)
 {
-    const Counter counter = counter_of_access(traffic.cost_class, traffic.stores, target);
+    const Counter counter = queue_counter(queue_of_unit(traffic.cost_class, traffic.stores, target), target);
 
     done = later(done, drained(clock, counter, 0));
     clock->outstanding[counter][clock->issued[counter]++ % QUEUE_DEPTH] = done;

@@ -15,6 +15,7 @@ typedef struct {
     LaunchSide before, after;
     Strings buffer_names;
     Tolerance tolerance;
+    Owed owed;
 } RealLaunch;
 
 /* The judgement's text goes to `arena`. */

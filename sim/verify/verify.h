@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/exec/wave.h"
+#include "sim/hazards/duties.h"
 
 typedef enum {
     VERDICT_MATCH,
@@ -23,6 +24,7 @@ typedef struct {
     bool placeholders_are_inputs;  /* for passes that keep IMPLICIT_DEF as it is */
     bool skips_legality;           /* for stages that llc has yet to make legal */
     bool skips_explanation;        /* only the verdict is wanted */
+    Owed owed;                     /* the rules of final code that each side is held to */
     const Function *inputs_as_for; /* where set, trials are those that this function would get as the new code */
     const struct RowHandlers *rows;
     struct TrialSource *(*source)(Arena *arena, const struct Setup *setup); /* NULL for all_sources */

@@ -1,4 +1,5 @@
 /* Barriers, fences and waits. */
+#include "isa/mir/waiting.h"
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/masks.h"
 #include "sim/lower/build/registers.h"
@@ -36,9 +37,4 @@ void lower_fence(Lower *l, const Inst *inst)
     emit_step(l, STEP_FENCE)->order = order;
 }
 
-void lower_wait(Lower *l, const Inst *inst)
-{
-    const u32 immediate = inst->explicit_count ? (u32)inst->operands[inst->explicit_count - 1].value : 0;
-
-    emit_step(l, STEP_WAIT)->wait = wait_of(inst->opcode->id, immediate, l->target);
-}
+void lower_wait(Lower *l, const Inst *inst) { emit_step(l, STEP_WAIT)->wait = inst_wait(inst, l->target); }
