@@ -1,8 +1,8 @@
 /* What an access costs: coalescing into lines, two levels of cache, and LDS bank conflicts. */
 #pragma once
 
+#include "isa/costs.h"
 #include "sim/exec/wave.h"
-#include "sim/timing/parameters.h"
 
 /* Direct-mapped. Zero-initialise, with `parameters` set. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "sim/timing/parameters.h"
+#include "isa/costs.h"
 
 /* clang-format off */
 #define CDNA_COSTS(f64, lds, vmem) { \
