@@ -44,6 +44,8 @@ static bool has_memory_form(const Opcode *opcode, Target target)
 {
     if (opcode->form & FORM_ADDR64 || (opcode->form & FORM_TRUE16 && !target_has(target, HAS_GFX11)))
         return false;
+    if (opcode->form & FORM_TO_LDS && !target_has(target, opcode->row->bytes > 4 ? HAS_GFX950 : HAS_BEFORE_GFX11))
+        return false;
     switch (opcode->segment) {
     case SEGMENT_FLAT:
         return !(opcode->form & FORM_SADDR);

@@ -114,6 +114,6 @@ const Intrinsic *intrinsic_derive(Arena *arena, const char *name)
 
     if (skip_prefix(&name, "llvm."))
         derive(name, &intrinsic);
-    intrinsic.traits = rows[intrinsic.id].traits;
+    intrinsic.traits = rows[intrinsic.id].traits | (intrinsic.form & BUFFER_TO_LDS ? CROSS_LANE : 0);
     return arena_copy(arena, &intrinsic, sizeof intrinsic);
 }

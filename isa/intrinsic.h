@@ -14,6 +14,7 @@ enum {
     BUFFER_INDEXED = 1 << 0,   /* "struct" */
     BUFFER_FORMATTED = 1 << 1, /* it converts its data */
     BUFFER_TYPED = 1 << 2,     /* by the format in an argument, not the descriptor's */
+    BUFFER_TO_LDS = 1 << 3,
 };
 
 typedef struct {

@@ -278,13 +278,24 @@ static void add_buffer_operands(Opcode *opcode, u32 data_bytes)
         add_field(opcode, ROLE_SWIZZLED);
 }
 
+static bool can_load_to_lds(const Opcode *opcode)
+{
+    const Operation *row = opcode->row;
+
+    if (opcode->segment == SEGMENT_FLAT || opcode->segment == SEGMENT_TBUFFER || row->access & (STORES | D16 | D16_HI))
+        return false;
+    return row->bytes <= 4 || (row->bytes >= 12 && !(row->access & FORMATTED) && opcode->segment != SEGMENT_SCRATCH);
+}
+
 static bool lay_out_vmem(Opcode *opcode)
 {
     const Operation *row = opcode->row;
     const bool buffer = opcode_is_buffer(opcode);
     const u32 data_bytes = row->access & TWO_VALUES ? row->bytes * 2U : row->bytes;
 
-    if (!(row->access & STORES) || opcode->form & FORM_RETURNS)
+    if (opcode->form & FORM_TO_LDS && !can_load_to_lds(opcode))
+        return false;
+    if (!(row->access & STORES || opcode->form & FORM_TO_LDS) || opcode->form & FORM_RETURNS)
         add_data(opcode, ROLE_DST, buffer ? data_bytes : row->bytes);
     end_results(opcode);
     if (buffer)

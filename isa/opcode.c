@@ -34,6 +34,7 @@ static const struct {
     {"IDXEN", FORM_IDXEN, IN(VMEM)},
     {"BOTHEN", FORM_OFFEN | FORM_IDXEN, IN(VMEM)},
     {"ADDR64", FORM_ADDR64, IN(VMEM)},
+    {"LDS", FORM_TO_LDS, IN(VMEM)},
     {"RTN", FORM_RETURNS, IN(VMEM)},
     {"agpr", FORM_AGPR, IN(VMEM) | IN(DS) | IN(SPECIAL)},
     {"exact", FORM_VARIANT, IN(VMEM)},
@@ -76,7 +77,7 @@ static void strip_spill_size(char *name)
 /* Rewrites the parts of a name that vary at its start or in its middle, so that only suffixes are left. */
 static void strip_infixes(char *name, Opcode *opcode)
 {
-    char *returns = strstr(name, "_RTN_");
+    char *returns = strstr(name, "_RTN_"), *to_lds = strstr(name, "_LOAD_LDS_");
 
     if (starts_with(name, "V_CMPX_")) {
         erase(name + strlen("V_CMP"), 1);
@@ -84,6 +85,9 @@ static void strip_infixes(char *name, Opcode *opcode)
     } else if (starts_with(name, "DS_") && returns) {
         erase(returns, strlen("_RTN"));
         opcode->form |= FORM_RETURNS;
+    } else if (to_lds) {
+        erase(to_lds + strlen("_LOAD"), strlen("_LDS"));
+        opcode->form |= FORM_TO_LDS;
     } else if (starts_with(name, "SI_SPILL_") && (ends_with(name, "_SAVE") || ends_with(name, "_RESTORE"))) {
         strip_spill_size(name);
     }
@@ -154,6 +158,8 @@ static Traits traits_of_form(u32 form)
         traits |= WRITES_EXEC;
     if (form & (FORM_DPP | FORM_DPP8))
         traits |= CROSS_LANE;
+    if (form & FORM_TO_LDS)
+        traits |= CROSS_LANE | EFFECTS;
     return traits;
 }
 

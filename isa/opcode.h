@@ -32,6 +32,7 @@ enum {
     FORM_VGPR_RESULT = 1 << 23,
     FORM_WAVE64 = 1 << 24,
     FORM_VARIANT = 1 << 25, /* a suffix that changes nothing here */
+    FORM_TO_LDS = 1 << 26,  /* a load whose data goes to LDS, at M0, and to no register */
 };
 
 /* Ways in which the operand lists of earlier releases differ. */

@@ -247,6 +247,46 @@ static void access_formatted(Lower *l, Buffer buffer, u32 format, bool loads)
         formatted_store(l, buffer, format, source_at(l, data), llt_elements(type), type.bits);
 }
 
+/* The LDS pointer at `index` is followed by the size. */
+static u32 lds_load_bytes(Lower *l, u32 index)
+{
+    const u32 bytes = immediate_at(l, index + 1);
+
+    if (bytes == 1 || bytes == 2 || bytes == 4 || bytes == 12 || bytes == 16)
+        return bytes;
+    unsupported(l, "%s of %u bytes", inst_name(l->inst), bytes);
+    return 4;
+}
+
+/* The arguments are the source, the LDS pointer, the size, an offset for both, and the cache policy. */
+void lower_load_to_lds(Lower *l, const Inst *inst)
+{
+    const u32 source = inst_first_source(inst), bytes = lds_load_bytes(l, source + 1);
+    Address address = address_at(l, source);
+
+    address.offset = (i32)immediate_at(l, source + 3);
+    address.align = MIN(bytes, 4U);
+    store_lanes_to_lds(l, uniform(l, word_at(l, source + 1)), address.offset, load_from(l, address, bytes),
+                       EXTEND_ZERO);
+}
+
+/* The arguments are the descriptor, the LDS pointer, the size, any index, three offsets, and the cache policy. The last
+ * offset counts in LDS too. */
+static void load_buffer_to_lds(Lower *l, bool is_indexed)
+{
+    const u32 descriptor = inst_first_source(l->inst), pointer = descriptor + 1, index = pointer + 2;
+    const u32 offsets = index + is_indexed, shared_offset = immediate_at(l, offsets + 2);
+    const Buffer buffer = {source_at(l, descriptor),
+                           is_indexed ? word_at(l, index) : NOTHING,
+                           OP2(add, word_at(l, offsets), constant(shared_offset)),
+                           word_at(l, offsets + 1),
+                           .is_indexed = is_indexed,
+                           .is_swizzled = asks_for_swizzling(l, offsets + 3)};
+    const Wide data = buffer_load(l, buffer, lds_load_bytes(l, pointer));
+
+    store_lanes_to_lds(l, uniform(l, word_at(l, pointer)), shared_offset, data, EXTEND_ZERO);
+}
+
 /* The arguments are any data, the descriptor, any index, two offsets, any format, and the cache policy. */
 void lower_buffer_intrinsic(Lower *l, const Inst *inst)
 {
@@ -257,6 +297,10 @@ void lower_buffer_intrinsic(Lower *l, const Inst *inst)
 
     if (inst->results > 1) {
         lower_unsupported(l, inst);
+        return;
+    }
+    if (intrinsic->form & BUFFER_TO_LDS) {
+        load_buffer_to_lds(l, is_indexed);
         return;
     }
     const Buffer buffer = {source_at(l, descriptor), is_indexed ? word_at(l, descriptor + 1) : NOTHING,

@@ -30,12 +30,23 @@ static Wide stored_data(Lower *l, Role role)
     return l->inst->opcode->row->access & D16_HI ? wide_slice(l, data, 16, 16) : data;
 }
 
+/* The field's sign is extended only outside buffers, where it has 12 or 13 bits. */
+static i64 vmem_offset(const Lower *l, const Inst *inst)
+{
+    const u32 bits = target_has(l->target, HAS_GFX10) && !target_has(l->target, HAS_GFX11) ? 12 : 13;
+    const u32 field = inst_field(inst, ROLE_OFFSET0);
+
+    return opcode_is_buffer(inst->opcode) ? field : sign_extend(field, bits);
+}
+
 static void write_loaded(Lower *l, const Inst *inst, Wide value)
 {
     const u16 access = inst->opcode->row->access;
     const Extension extension = access & SIGNED ? EXTEND_SIGN : EXTEND_ZERO;
 
-    if (inst_operand(inst, ROLE_DST_IN)) {
+    if (inst->opcode->form & FORM_TO_LDS) {
+        store_lanes_to_lds(l, read_unit(l, UNIT_M0), vmem_offset(l, inst), value, extension);
+    } else if (inst_operand(inst, ROLE_DST_IN)) {
         const Val half = word_of(wide_resize(l, value, 16, extension), 0);
         /* With ECC the whole register is written (CDNA4 ISA, 9.1.6). */
         const Val kept = l->target.sram_ecc ? NOTHING : role_value(l, ROLE_DST_IN);
@@ -92,7 +103,9 @@ static void lower_formatted(Lower *l, const Inst *inst)
     const u32 bits = row->access & D16 ? 16 : 32, components = row->bytes * 8U / bits;
     const u32 format = inst->opcode->segment == SEGMENT_TBUFFER ? inst_field(inst, ROLE_FORMAT) : FORMAT_OF_DESCRIPTOR;
 
-    if (row->access & LOADS)
+    if (inst->opcode->form & FORM_TO_LDS)
+        write_loaded(l, inst, formatted_load(l, buffer_of(l, inst), format, components, bits));
+    else if (row->access & LOADS)
         write_bits(l, operand_at(l, 0), formatted_load(l, buffer_of(l, inst), format, components, bits));
     else
         formatted_store(l, buffer_of(l, inst), format, stored_data(l, ROLE_DATA0), components, bits);
@@ -105,9 +118,7 @@ void lower_vmem(Lower *l, const Inst *inst)
     const Opcode *opcode = inst->opcode;
     const u32 bytes = opcode->row->bytes;
     const bool is_buffer = opcode_is_buffer(opcode);
-    const u32 offset_bits = target_has(l->target, HAS_GFX10) && !target_has(l->target, HAS_GFX11) ? 12 : 13;
-    Address address = {.align = declared_align(inst),
-                       .offset = sign_extend(inst_field(inst, ROLE_OFFSET0), offset_bits)};
+    Address address = {.align = declared_align(inst), .offset = vmem_offset(l, inst)};
 
     operand_for(l, ROLE_OFFSET0);
     if (opcode->row->access & FORMATTED) {

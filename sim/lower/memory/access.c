@@ -38,12 +38,22 @@ static u32 needed_align(const Lower *l, Address address, u32 bytes)
     return row->family == FAMILY_DS ? round_up_to_power(bytes) : MIN(bytes, 4U);
 }
 
+static bool loads_to_lds(const Inst *inst)
+{
+    const Intrinsic *intrinsic = inst_intrinsic(inst);
+
+    return inst->opcode->form & FORM_TO_LDS || (intrinsic && intrinsic->form & BUFFER_TO_LDS) ||
+           inst_calls(inst, INTRINSIC_global_load_lds) || inst_calls(inst, INTRINSIC_load_to_lds);
+}
+
 static bool loads_for_nothing(const Lower *l)
 {
     const Operand *result = l->inst->results ? l->inst->operands : NULL;
     const Register *reg = result ? register_of(l, result) : NULL;
 
-    return !result || result->flags & IS_DEAD || (reg && !reg->is_read);
+    if (!result)
+        return !loads_to_lds(l->inst);
+    return result->flags & IS_DEAD || (reg && !reg->is_read);
 }
 
 /* The prologue of a PAL or Mesa shader loads its scratch descriptor from the runtime's table. */
@@ -67,6 +77,19 @@ static void describe_access(Lower *l, Access *access, const MemoryOperand *memor
     l->program->has_dereferenceable_loads |= memory->is_dereferenceable;
 }
 
+/* llc makes both operands of a load into LDS from one, so what they say of size and place may be about either access.
+ */
+static const MemoryOperand *memory_operand_of(Lower *l)
+{
+    const MemoryOperand *memory = l->inst->memory;
+
+    if (!memory || !loads_to_lds(l->inst))
+        return memory;
+    const MemoryOperand shared = {
+        .align = 1, .alias_tag = memory->alias_tag, .other_tag = memory->other_tag, .is_volatile = memory->is_volatile};
+    return arena_copy(l->arena, &shared, sizeof shared);
+}
+
 static u32 slot_for(Lower *l, Address address, Val word)
 {
     return address.is_scalar ? scalar_slot(l, word) : row_slot(l, word);
@@ -74,7 +97,7 @@ static u32 slot_for(Lower *l, Address address, Val word)
 
 static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
 {
-    const MemoryOperand *memory = l->inst->memory;
+    const MemoryOperand *memory = memory_operand_of(l);
     const bool is_first_part = done == 0;
     const bool is_null = is_constant(address.address) && !constant_value(address.address);
     Access *access = NEW(l->arena, Access, 1);
@@ -144,6 +167,17 @@ void store_to(Lower *l, Address address, Wide data, u32 bytes)
             access->data[i] = slot_for(l, address, word_of(data, done / 4 + i));
         emit_access(l, address, access);
     }
+}
+
+/* Lanes lie a word apart, or four words for the wider loads (AMDGPUUsage, llvm.amdgcn.load.to.lds). The start is M0's
+ * low 16 bits (CDNA2 ISA, 9.1.9), and 18 where LDS is larger. */
+void store_lanes_to_lds(Lower *l, Val start, i64 offset, Wide data, Extension extension)
+{
+    const u32 bytes = words_for(data.bits) * 4, start_bits = target_has(l->target, HAS_GFX950) ? 18 : 16;
+    const Address address = {MEMORY_LDS, OP2(and, start, constant(low_bits(start_bits))),
+                             OP2(shl, lane_ids(l), constant(bytes > 4 ? 4 : 2)), offset, .align = 4};
+
+    store_to(l, address, wide_resize(l, data, bytes * 8, extension), bytes);
 }
 
 /* An f32 sum in LDS follows MODE, and one in memory flushes before gfx940. No other does (SIISelLowering.cpp,

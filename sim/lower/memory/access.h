@@ -1,7 +1,7 @@
 /* The steps that load, store and update memory. */
 #pragma once
 
-#include "sim/lower/lower.h"
+#include "sim/lower/build/wide.h"
 
 typedef struct {
     MemorySpace space;
@@ -13,6 +13,8 @@ typedef struct {
 } Address;
 Wide load_from(Lower *l, Address address, u32 bytes);
 void store_to(Lower *l, Address address, Wide data, u32 bytes);
+/* Ends a load into LDS: each lane's data goes to its own place after `start`, which is the same for all. */
+void store_lanes_to_lds(Lower *l, Val start, i64 offset, Wide data, Extension extension);
 Val atomic_at(Lower *l, Address address, LaneId lane, u32 bytes, Val data, Val second);
 LaneId atomic_lane(OperationId id);
 Val append_counter(Lower *l, Val address, bool consumes);
