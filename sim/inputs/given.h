@@ -1,7 +1,7 @@
 /* Inputs as data: a table of all the values that a run drew, from which it can be made again without the generator. */
 #pragma once
 
-#include "sim/inputs/lines.h"
+#include "sim/exec/lines.h"
 
 /* What a value is an input to. They follow the spaces of memory, whose values are named by their places. */
 typedef enum {

@@ -3,8 +3,8 @@
  * One lane keeps this cheap, and each trial follows another. */
 #pragma once
 
+#include "sim/exec/lines.h"
 #include "sim/exec/wave.h"
-#include "sim/inputs/lines.h"
 
 enum { PAGE_BYTES = 4096, LONGEST_ACCESS_LOG = 1 << 12 };
 

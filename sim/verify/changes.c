@@ -1,6 +1,6 @@
 #include "sim/verify/changes.h"
 
-#include "sim/inputs/lines.h"
+#include "sim/exec/lines.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -4,8 +4,8 @@
  * before stays behind at the old one, where the comparison finds it. */
 #pragma once
 
+#include "sim/exec/lines.h"
 #include "sim/inputs/generator.h"
-#include "sim/inputs/lines.h"
 
 typedef struct {
     u64 key;

@@ -1,4 +1,4 @@
-#include "sim/inputs/lines.h"
+#include "sim/exec/lines.h"
 
 void lines_grow(LineTable *table)
 {
