@@ -238,6 +238,14 @@ static inline bool inst_calls(const Inst *inst, IntrinsicId id)
     return inst_intrinsic(inst) && inst_intrinsic(inst)->id == id;
 }
 
+static inline bool inst_loads_into_lds(const Inst *inst)
+{
+    const Intrinsic *intrinsic = inst_intrinsic(inst);
+
+    return inst->opcode->form & FORM_TO_LDS || (intrinsic && intrinsic->form & BUFFER_TO_LDS) ||
+           inst_calls(inst, INTRINSIC_global_load_lds) || inst_calls(inst, INTRINSIC_load_to_lds);
+}
+
 /* For messages: its intrinsic's, or else its opcode's. */
 static inline const char *inst_name(const Inst *inst)
 {

@@ -38,21 +38,13 @@ static u32 needed_align(const Lower *l, Address address, u32 bytes)
     return row->family == FAMILY_DS ? round_up_to_power(bytes) : MIN(bytes, 4U);
 }
 
-static bool loads_to_lds(const Inst *inst)
-{
-    const Intrinsic *intrinsic = inst_intrinsic(inst);
-
-    return inst->opcode->form & FORM_TO_LDS || (intrinsic && intrinsic->form & BUFFER_TO_LDS) ||
-           inst_calls(inst, INTRINSIC_global_load_lds) || inst_calls(inst, INTRINSIC_load_to_lds);
-}
-
 static bool loads_for_nothing(const Lower *l)
 {
     const Operand *result = l->inst->results ? l->inst->operands : NULL;
     const Register *reg = result ? register_of(l, result) : NULL;
 
     if (!result)
-        return !loads_to_lds(l->inst);
+        return !inst_loads_into_lds(l->inst);
     return result->flags & IS_DEAD || (reg && !reg->is_read);
 }
 
@@ -83,7 +75,7 @@ static const MemoryOperand *memory_operand_of(Lower *l)
 {
     const MemoryOperand *memory = l->inst->memory;
 
-    if (!memory || !loads_to_lds(l->inst))
+    if (!memory || !inst_loads_into_lds(l->inst))
         return memory;
     const MemoryOperand shared = {
         .align = 1, .alias_tag = memory->alias_tag, .other_tag = memory->other_tag, .is_volatile = memory->is_volatile};
