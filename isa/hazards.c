@@ -1,5 +1,7 @@
 #include "isa/hazards.h"
 
+#include "isa/costs.h"
+
 static const Hazard hazards[HAZARD_COUNT] = {
 #define HAZARD(name, where, what, source, ...) {#name, where, what, source, {__VA_ARGS__}},
 #include "isa/hazards.def"
@@ -93,22 +95,15 @@ bool hazard_holds_on(HazardId id, Target target)
     return where & generation_of(target);
 }
 
-enum { SMALLEST_MATRIX = 4, FEWEST_PASSES = 2 };
-
-/* AMD's matrix instruction calculator. gfx942 doubled the rate of single blocks of narrow inputs. */
-u32 matrix_passes(const Operation *row, Target target)
+u32 mfma_passes(const Operation *row, Target target)
 {
-    const ValueType factor = row->sources[0];
-    const bool is_halved = target_has(target, HAS_GFX940) && row->blocks == 1 && factor != T_F32 && factor != T_F64;
-
-    if (row->size == SMALLEST_MATRIX)
-        return factor == T_F64 ? 2 * FEWEST_PASSES : FEWEST_PASSES;
-    return row->size / (is_halved ? 4U : 2U);
+    enum { CYCLES_PER_PASS = 4 };
+    return matrix_cost(target, row).latency / CYCLES_PER_PASS;
 }
 
-static Kinds matrix_kind(const Operation *row, Target target)
+static Kinds matrix_kinds(const Operation *row, Target target)
 {
-    const bool is_smallest = row->size == SMALLEST_MATRIX;
+    const bool is_smallest = row->size == 4;
 
     if (row->traits & WMMA)
         return KIND_WMMA;
@@ -116,16 +111,17 @@ static Kinds matrix_kind(const Operation *row, Target target)
         return is_smallest ? KIND_DGEMM_4X4 : KIND_DGEMM_16X16;
     if (row->sources[0] == T_F32 && target_has(target, HAS_GFX940))
         return is_smallest ? KIND_SGEMM_2_PASS : KIND_SGEMM_LONGER;
-    return is_smallest ? KIND_XDL_2_PASS : KIND_XDL_LONGER;
+
+    const Kinds age = row->feature == HAS_GFX950 ? KIND_XDL_GFX950 : KIND_XDL_OLDER;
+    return age | (is_smallest ? KIND_XDL_2_PASS : KIND_XDL_LONGER);
 }
 
 static Kinds memory_kinds(const Opcode *opcode)
 {
     const Operation *row = opcode->row;
     const bool only_loads = (row->access & ATOMIC) == LOADS;
-    const bool loads_into_lds = row->family == FAMILY_VMEM && only_loads && !opcode->results;
 
-    if (row->access & BY_LANE || loads_into_lds)
+    if (row->access & BY_LANE || opcode->form & FORM_TO_LDS)
         return KIND_READS_M0_EARLY;
     if (!only_loads || row->family == FAMILY_DS)
         return 0;
@@ -139,7 +135,7 @@ Kinds opcode_kinds(const Opcode *opcode, Target target)
     if (row->family == FAMILY_UNKNOWN || row->family == FAMILY_GENERIC)
         return 0;
     if (row->family == FAMILY_MATRIX)
-        return matrix_kind(row, target);
+        return matrix_kinds(row, target);
 
     Kinds kinds = listed_kinds[opcode->id] ?: kinds_of_cost[row->cost];
     if (opcode->form & (FORM_DPP | FORM_DPP8))

@@ -35,14 +35,17 @@ enum {
     KIND_PACKS_FP8 = KIND(20),
     KIND_SHIFTS_RESULT = KIND(21), /* by SDWA or op_sel */
     KIND_WIDE_STORE = KIND(22),    /* of over 64 bits, and with no SGPR for a buffer's offset */
-    KIND_SCALAR_LOAD = KIND(23),
-    KIND_VECTOR_LOAD = KIND(24),
-    KIND_SCALAR_LOAD_OVER_SOURCE = KIND(25),
-    KIND_VECTOR_LOAD_OVER_SOURCE = KIND(26),
-    KIND_READS_M0_EARLY = KIND(27), /* messages, GDS, add-TID, loads into LDS and S_MOVREL */
-    KIND_SETS_VSKIP = KIND(28),
-    KIND_RELEASES_VGPRS = KIND(29),
-    KIND_NOT_NOP = KIND(30), /* any instruction but S_NOP */
+    KIND_WIDE_STORE_AT_SGPR = KIND(23),
+    KIND_XDL_GFX950 = KIND(24), /* one of the deeper products that gfx950 added */
+    KIND_XDL_OLDER = KIND(25),
+    KIND_SCALAR_LOAD = KIND(26),
+    KIND_VECTOR_LOAD = KIND(27),
+    KIND_SCALAR_LOAD_OVER_SOURCE = KIND(28),
+    KIND_VECTOR_LOAD_OVER_SOURCE = KIND(29),
+    KIND_READS_M0_EARLY = KIND(30), /* messages, GDS, add-TID, loads into LDS and S_MOVREL */
+    KIND_SETS_VSKIP = KIND(31),
+    KIND_RELEASES_VGPRS = KIND(32),
+    KIND_NOT_NOP = KIND(33), /* any instruction but S_NOP */
 
     KIND_XDL = KIND_XDL_2_PASS | KIND_XDL_LONGER,
     KIND_SGEMM = KIND_SGEMM_2_PASS | KIND_SGEMM_LONGER,
@@ -112,6 +115,7 @@ typedef enum {
     TIE_OVERLAPS,
     TIE_EQUALS,
     TIE_OVERLAPS_PARTLY,
+    TIE_OTHER_PASSES,    /* it is equal, and the instructions differ in their passes */
     TIE_OTHER_OPERATION, /* it overlaps, and the instructions have different rows */
     TIE_NONE,
     TIE_SECOND, /* it is another, and the last link must use both */
@@ -166,8 +170,7 @@ static inline bool gap_is_empty(Gap gap) { return !gap.states && !gap.adds_passe
 
 /* Those that the opcode alone tells. */
 Kinds opcode_kinds(const Opcode *opcode, Target target);
-/* Of an MFMA. A pass is four cycles. */
-u32 matrix_passes(const Operation *row, Target target);
+u32 mfma_passes(const Operation *row, Target target);
 
 /* A field of S_WAITCNT_DEPCTR. */
 typedef struct {

@@ -53,7 +53,7 @@ static bool runs_out(u8 *needed, u32 passed)
     return !*needed;
 }
 
-/* Whether nothing is left of one of its registers. */
+/* Whether nothing is left of one of its registers. A write of a half counts for the whole, as in Mesa. */
 static bool is_overwritten(ChainState *state, const Footprint *footprint)
 {
     for (u32 which = 0; which < COUNT(state->extents); which++) {
@@ -61,7 +61,7 @@ static bool is_overwritten(ChainState *state, const Footprint *footprint)
             continue;
         EACH(touch, footprint->touches)
             if (touch->use == USE_WRITE)
-                state->unwritten[which] &= ~extent_overlap(state->extents[which], touch->extent);
+                state->unwritten[which] &= ~extent_overlap(state->extents[which], extent_in_whole_units(touch->extent));
         if (!state->unwritten[which])
             return true;
     }
@@ -105,6 +105,8 @@ static bool is_tied(const ChainState *state, Tie tie, const Footprint *footprint
         return overlaps && is_equal;
     case TIE_OVERLAPS_PARTLY:
         return overlaps && !is_equal;
+    case TIE_OTHER_PASSES:
+        return overlaps && is_equal && footprint->passes != state->passes;
     case TIE_OTHER_OPERATION:
         return overlaps && footprint->inst->opcode->id != state->operation;
     default:
@@ -202,6 +204,8 @@ static void start_chain(Arena *arena, Chains *chains, HazardId id, const Footpri
         hold(&chain.state, 0, touch->extent);
     if (hazard(id)->links[1].tie == TIE_OTHER_OPERATION)
         chain.state.operation = (u16)footprint->inst->opcode->id;
+    if (hazard(id)->links[1].tie == TIE_OTHER_PASSES)
+        chain.state.passes = footprint->passes;
     meet_link(&chain, footprint);
     open_gap(&chain, footprint);
     add_chain(arena, chains, &chain);

@@ -8,12 +8,13 @@ typedef struct {
     u64 unwritten[2];  /* the halves of each register that nothing has overwritten since */
     Extent extents[2]; /* the second is that of TIE_SECOND */
     u32 call;          /* for the search of paths: where it entered the callee that it is in, or 0 */
-    u16 operation;     /* of the first link, where a later one asks for it */
     u16 hazard;
+    u16 operation; /* these two are the first link's, where the second asks for them */
+    u8 passes;
     u8 links;                          /* how many were met */
     u8 gap;                            /* the link whose gap is open */
     u8 states, valus, transcendentals; /* that the gap still needs; 0 for what it does not count */
-    u8 unused[3];
+    u8 unused[2];
 } ChainState;
 
 typedef struct {

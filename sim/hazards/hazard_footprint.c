@@ -4,12 +4,18 @@
 #include "isa/mir/query.h"
 
 enum { HALF_BITS = 16, HALVES_PER_UNIT = 2, MOST_HALVES = MOST_TUPLE_WORDS * HALVES_PER_UNIT };
-enum { NOP_COUNT_BITS = 4, MESSAGE_RELEASE_VGPRS = 3, MODE_VSKIP = 28, WIDEST_SAFE_STORE = 64 };
+enum { NOP_COUNT_BITS = 4, MESSAGE_RELEASE_VGPRS = 3, MODE_VSKIP = 28, MOST_SAFE_STORE_WORDS = 2 };
 
 static Extent extent_of(PhysReg reg)
 {
     return (Extent){(u16)(reg.unit * HALVES_PER_UNIT + reg.offset / HALF_BITS),
                     (u16)MIN(round_up(reg.bits, HALF_BITS) / HALF_BITS, MOST_HALVES)};
+}
+
+Extent extent_in_whole_units(Extent extent)
+{
+    const u32 skipped = extent.start % HALVES_PER_UNIT;
+    return (Extent){(u16)(extent.start - skipped), (u16)round_up(skipped + extent.halves, HALVES_PER_UNIT)};
 }
 
 u64 extent_overlap(Extent within, Extent extent)
@@ -183,13 +189,14 @@ static bool shifts_result(const Footprint *footprint)
            (footprint->kinds & KIND_PACKS_FP8 && inst_field(inst, ROLE_MODS2) & MOD_OP_SEL);
 }
 
-static bool is_wide_store(const Footprint *footprint)
+static Kinds wide_store_kind(const Footprint *footprint)
 {
     const Operand *data = inst_operand(footprint->inst, ROLE_DATA0);
     const Operand *offset = inst_operand(footprint->inst, ROLE_SOFFSET);
 
-    return footprint->kinds & KIND_VMEM && data && data->kind == OPERAND_PHYSICAL &&
-           data->phys.bits > WIDEST_SAFE_STORE && !(offset && operand_is_register(offset));
+    if (!(footprint->kinds & KIND_VMEM) || !data || operand_units(data) <= MOST_SAFE_STORE_WORDS)
+        return 0;
+    return offset && operand_is_register(offset) ? KIND_WIDE_STORE_AT_SGPR : KIND_WIDE_STORE;
 }
 
 static bool overwrites_source(const Footprint *footprint)
@@ -204,12 +211,12 @@ static bool overwrites_source(const Footprint *footprint)
 static Kinds kinds_by_operands(const Footprint *footprint)
 {
     const Inst *inst = footprint->inst;
-    Kinds kinds = inst_is(inst, OP_S_NOP) ? 0 : KIND_NOT_NOP;
+    Kinds kinds = wide_store_kind(footprint);
 
+    if (!inst_is(inst, OP_S_NOP))
+        kinds |= KIND_NOT_NOP;
     if (shifts_result(footprint))
         kinds |= KIND_SHIFTS_RESULT;
-    if (is_wide_store(footprint))
-        kinds |= KIND_WIDE_STORE;
     if (footprint->kinds & KIND_SCALAR_LOAD && overwrites_source(footprint))
         kinds |= KIND_SCALAR_LOAD_OVER_SOURCE;
     if (footprint->kinds & KIND_VECTOR_LOAD && overwrites_source(footprint))
@@ -302,7 +309,7 @@ Footprint footprint_of(Arena *arena, const Inst *inst, Target target)
     if (inst_is(inst, OP_S_NOP))
         footprint.states += (u8)(last_immediate(inst) & low_bits(NOP_COUNT_BITS));
     if (footprint.kinds & KIND_MFMA)
-        footprint.passes = (u8)matrix_passes(inst->opcode->row, target);
+        footprint.passes = (u8)mfma_passes(inst->opcode->row, target);
     add_explicit_operands(arena, &footprint, target);
     add_implicit_operands(arena, &footprint, target);
     add_hardware_register(arena, &footprint);

@@ -27,6 +27,7 @@ typedef struct {
 } Footprint;
 
 Footprint footprint_of(Arena *arena, const Inst *inst, Target target);
+Extent extent_in_whole_units(Extent extent);
 /* A bit for each half of `within` that `extent` covers. */
 u64 extent_overlap(Extent within, Extent extent);
 const char *extent_text(Arena *arena, Extent extent);
