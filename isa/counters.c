@@ -54,6 +54,8 @@ static const struct {
     {OP_S_WAITCNT_VMCNT,   GENERATION_GCN,   {[COUNTER_VM] = {{0, 6}}}},
     {OP_S_WAITCNT_LGKMCNT, GENERATION_GCN,   {[COUNTER_LGKM] = {{0, 6}}}},
     {OP_S_WAITCNT_VSCNT,   GENERATION_GCN,   {[COUNTER_VS] = {{0, 6}}}},
+    /* It has no immediate, so each count reads as 0. */
+    {OP_S_WAIT_IDLE,       GENERATION_GCN,   {[COUNTER_VM] = {{0, 6}}, [COUNTER_LGKM] = {{0, 6}}, [COUNTER_VS] = {{0, 6}}}},
 };
 
 /* Operations that join a queue although their rows are of no memory unit. Invalidations are left out, as in LLVM, which

@@ -70,10 +70,12 @@ enum {
 
     /* What passes and measures need to know. */
     EFFECTS = TRAIT(48),
-    META = TRAIT(49),       /* its operands are not real uses */
-    DEBUG_INFO = TRAIT(50), /* nor do they keep a value alive */
-    SPILL = TRAIT(51),      /* saves a register, or restores one from a stack object */
-    FOLDS_AWAY = TRAIT(52), /* a generic opcode that selection leaves no code for */
+    META = TRAIT(49),           /* its operands are not real uses */
+    DEBUG_INFO = TRAIT(50),     /* nor do they keep a value alive */
+    SPILL = TRAIT(51),          /* saves a register, or restores one from a stack object */
+    FOLDS_AWAY = TRAIT(52),     /* a generic opcode that selection leaves no code for */
+    INDEXED = TRAIT(53),        /* it may reach any register of its implicit operands */
+    CONTROLS_CACHE = TRAIT(54), /* writes back or invalidates a cache of vector memory */
 };
 
 #undef TRAIT

@@ -11,6 +11,13 @@ Queues inst_queues(const Inst *inst, Target target)
     return queues_of(inst->opcode, space, target);
 }
 
+bool inst_is_ordered_access(const Inst *inst)
+{
+    if (inst->memory && (inst->memory->order || inst->memory->is_volatile))
+        return true;
+    return (inst->opcode->row->access & ATOMIC) == ATOMIC;
+}
+
 Wait inst_wait(const Inst *inst, Target target)
 {
     const u32 immediate = inst->explicit_count ? (u32)inst->operands[inst->explicit_count - 1].value : 0;

@@ -5,6 +5,7 @@
 #include "sim/cli/show.h"
 #include "sim/cli/tracer.h"
 #include "sim/driver/measure.h"
+#include "sim/hazards/breaches.h"
 #include "sim/lower/program.h"
 #include "sim/step/print.h"
 #include "traces/text.h"
@@ -83,6 +84,33 @@ static bool write_outputs(const Options *options, const Launch *launch, Strings 
     return are_written;
 }
 
+static Status report_breaches(const Options *options, const Function *function)
+{
+    Arena arena = {0};
+    const Findings breaches = find_breaches(&arena, function, options->is_final ? OWES_ALL : duties_shown(function));
+
+    EACH(breach, breaches)
+        report_error(arena_printf(&arena, "%s:%u: error: %s [%s]", function->module->path, breach->inst->line,
+                                  finding_message(&arena, function, *breach), rule_name(breach->rule)));
+    arena_free(&arena);
+    return breaches.count ? STATUS_ALARM : STATUS_OK;
+}
+
+/* Of the function and its callees. The run itself goes on as if every result came in time. */
+static Status check_final_code(const Options *options, Arena *arena, const Program *program)
+{
+    Names seen = {0};
+    Status status = STATUS_OK;
+
+    EACH(source, program->sources) {
+        if (!source->inst || names_get(&seen, source->function->name))
+            continue;
+        names_add(arena, &seen, source->function->name, strlen(source->function->name), source);
+        status = worse_status(status, report_breaches(options, source->function));
+    }
+    return status;
+}
+
 static Status execute(const Options *options, const Function *function, Launch *launch, Grid *grid, Tracer *tracer)
 {
     Timer *timer = options->timing || options->traces.count ? timer_new(options->timing) : NULL;
@@ -105,6 +133,7 @@ static Status execute(const Options *options, const Function *function, Launch *
         timer_free(timer);
     }
     Status status = tracer_end(tracer) ? STATUS_OK : STATUS_ERROR;
+    status = worse_status(status, check_final_code(options, &text, program));
     if (result.error) {
         report_error(result.error);
         status = worse_status(status, result.is_unsupported ? STATUS_UNDECIDED : STATUS_ALARM);

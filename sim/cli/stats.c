@@ -3,6 +3,8 @@
 #include "sim/cli/console.h"
 #include "sim/cli/show.h"
 #include "sim/driver/measure.h"
+#include "sim/hazards/duties.h"
+#include "sim/hazards/waits.h"
 
 #include <inttypes.h>
 
@@ -84,6 +86,21 @@ static void explain_pressure(FILE *out, Arena *arena, const Function *function)
     }
 }
 
+static void explain_waits(FILE *out, Arena *arena, const Function *function)
+{
+    if (!(duties_shown(function) & OWES_WAITS))
+        return;
+    const StrongWaits waits = find_strong_waits(arena, function);
+    EACH(wait, waits) {
+        const char *name = counter_name(wait->counter);
+        fprintf(out, "  line %u waits for %s(%u), ", wait->inst->line, name, wait->written);
+        if (wait->enough == ANY_COUNT)
+            fputs("which nothing needs there\n", out);
+        else
+            fprintf(out, "where %s(%u) would do\n", name, wait->enough);
+    }
+}
+
 static void print_stats(FILE *out, Arena *arena, const char *path, const Function *function, Resources resources,
                         const Cycles *cycles, const char *obstacle)
 {
@@ -128,8 +145,10 @@ static void describe(FILE *out, const Options *options, const char *path, const 
         return;
     }
     print_stats(out, &task->arena, path, function, resources, ends ? &cycles : NULL, obstacle);
-    if (options->explains)
-        explain_pressure(out, &task->arena, function);
+    if (!options->explains)
+        return;
+    explain_waits(out, &task->arena, function);
+    explain_pressure(out, &task->arena, function);
 }
 
 static Status run(const Options *options) { return print_each_function(options, describe); }

@@ -1,6 +1,8 @@
 #include "sim/driver/blame.h"
 
 #include "isa/mir/excerpt.h"
+#include "isa/mir/legality.h"
+#include "sim/hazards/breaches.h"
 
 /* The code is right before stage `first` and wrong after `last`. After those between, it could not be judged. */
 typedef struct {
@@ -13,36 +15,66 @@ static void remove_at(Indexes *list, u32 place)
     memmove(list->at + place, list->at + place + 1, (list->count - place) * sizeof *list->at);
 }
 
+/* What to look for in the code after each stage. */
+typedef struct {
+    Transformation *t;
+    Stages stages;
+    const Function *reference;
+    Verdict alarm;
+    u32 line; /* of the alarm, in the result */
+    VerifyOptions options;
+    Duties only; /* where set, the breach of this duty, which takes no run */
+} Search;
+
 /* A duty that a later stage starts is not owed yet. */
-static VerifyOptions options_after(Stages stages, u32 stage, VerifyOptions options)
+static Owed owed_after(const Search *search, u32 stage)
 {
+    const Owed owed = search->options.owed;
     Duties later = 0;
 
-    for (u32 i = stage + 1; i < stages.count; i++)
-        later |= stages.at[i].starts;
+    for (u32 i = stage + 1; i < search->stages.count; i++)
+        later |= search->stages.at[i].starts;
     for (u32 i = 0; i <= stage; i++)
-        later &= (Duties)~stages.at[i].starts;
-    options.owed.changed = options.owed.original | (options.owed.changed & (Duties)~later);
-    return options;
+        later &= (Duties)~search->stages.at[i].starts;
+    return (Owed){owed.original, owed.changed & (Duties)~later};
 }
 
-static Suspects bisect(Transformation *t, Stages stages, const Function *reference, Verdict alarm,
-                       VerifyOptions options)
+static Judgement judge_stage(const Search *search, u32 stage)
+{
+    Arena *arena = search->t->arena;
+    VerifyOptions options = search->options;
+
+    options.owed = owed_after(search, stage);
+    if (search->only && !(options.owed.changed & search->only))
+        return (Judgement){VERDICT_MATCH};
+    const Function *code = transformation_code_after(search->t, stage);
+    if (!code)
+        return (Judgement){VERDICT_INCONCLUSIVE};
+    if (search->only) {
+        const Finding breach =
+            first_new_breach(arena, search->reference, code, (Owed){options.owed.original, search->only});
+        return breach.rule ? (Judgement){VERDICT_ILLEGAL, .line = breach.inst->line} : (Judgement){VERDICT_MATCH};
+    }
+    const Judgement seen = verify(arena, search->reference, code, options);
+    if (seen.verdict != search->alarm && (seen.change_never_ran || search->alarm == VERDICT_ILLEGAL))
+        return (Judgement){VERDICT_MATCH};
+    return seen;
+}
+
+static Suspects bisect(Search search)
 {
     Indexes open = {0}; /* the stages that can still be judged, of which the last is wrong */
     u32 good = 0;       /* how many at the front are right */
 
-    options.skips_explanation = true;
-    for (u32 stage = 0; stage < stages.count; stage++)
-        PUSH(t->arena, open, stage);
+    search.options.skips_explanation = true;
+    for (u32 stage = 0; stage < search.stages.count; stage++)
+        PUSH(search.t->arena, open, stage);
     while (good + 1 < open.count) {
         const u32 middle = (good + open.count - 1) / 2;
-        const Function *code = transformation_code_after(t, open.at[middle]);
-        const Judgement seen = code ? verify(t->arena, reference, code, options_after(stages, open.at[middle], options))
-                                    : (Judgement){VERDICT_INCONCLUSIVE};
-        if (seen.verdict == alarm)
+        const Verdict seen = judge_stage(&search, open.at[middle]).verdict;
+        if (seen == search.alarm)
             open.count = middle + 1;
-        else if (seen.verdict == VERDICT_MATCH || seen.change_never_ran || (code && alarm == VERDICT_ILLEGAL))
+        else if (seen == VERDICT_MATCH)
             good = middle + 1;
         else
             remove_at(&open, middle);
@@ -50,34 +82,47 @@ static Suspects bisect(Transformation *t, Stages stages, const Function *referen
     return (Suspects){good ? open.at[good - 1] + 1 : 0, LAST(open)};
 }
 
-Blame blame(Transformation *t, const Function *reference, const Judgement *alarm, VerifyOptions options)
+static Blame find_stage(const Search *search)
 {
-    const Stages stages = transformation_stages(t);
+    Transformation *t = search->t;
 
-    if (!stages.count)
+    if (!search->stages.count)
         return (Blame){0};
-    /* Code may be illegal for a while, until a later pass mends it. */
-    options.skips_legality = alarm->verdict != VERDICT_ILLEGAL;
-    /* Trials follow from the new code, and a rare fault must show at every stage that has it. */
-    options.inputs_as_for = t->result;
-    if (alarm->counterexample)
-        options.stored_trial = alarm->counterexample->trial;
-
-    const Suspects suspects = bisect(t, stages, reference, alarm->verdict, options);
-    const Stage faulty = stages.at[suspects.last];
-    const Function *before = suspects.first ? transformation_code_after(t, suspects.first - 1) : reference;
+    const Suspects suspects = bisect(*search);
+    const Stage faulty = search->stages.at[suspects.last];
+    const Function *before = suspects.first ? transformation_code_after(t, suspects.first - 1) : search->reference;
     const Function *after = transformation_code_after(t, suspects.last);
     Blame found = {faulty.selects ? "isel" : faulty.pass};
 
     if (!after)
         return found;
-    const u32 line = after == t->result
-                         ? alarm->line
-                         : verify(t->arena, reference, after, options_after(stages, suspects.last, options)).line;
+    const u32 line = after == t->result ? search->line : judge_stage(search, suspects.last).line;
     found.excerpt = change_excerpt(t->arena, faulty.selects ? NULL : before, after, line);
     if (found.excerpt && suspects.first < suspects.last)
         found.excerpt =
             arena_printf(t->arena, "(the code could not be judged from %s on, so an earlier pass may be at fault)\n%s",
-                         stages.at[suspects.first].pass, found.excerpt);
+                         search->stages.at[suspects.first].pass, found.excerpt);
     return found;
+}
+
+Blame blame(Transformation *t, const Function *reference, const Judgement *alarm, VerifyOptions options)
+{
+    /* Code may be illegal for a while, until a later pass mends it. */
+    options.skips_legality = alarm->verdict != VERDICT_ILLEGAL || !legality_regression(reference, t->result).rule;
+    /* Trials follow from the new code, and a rare fault must show at every stage that has it. */
+    options.inputs_as_for = t->result;
+    if (alarm->counterexample)
+        options.stored_trial = alarm->counterexample->trial;
+    return find_stage(&(Search){t, transformation_stages(t), reference, alarm->verdict, alarm->line, options});
+}
+
+Blame blame_breach(Transformation *t, const Function *reference, Finding breach, Owed owed)
+{
+    return find_stage(&(Search){t,
+                                transformation_stages(t),
+                                reference,
+                                VERDICT_ILLEGAL,
+                                breach.inst->line,
+                                {.owed = owed},
+                                breach.rule == RULE_WAIT ? OWES_WAITS : OWES_HAZARDS});
 }

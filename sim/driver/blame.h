@@ -1,6 +1,7 @@
 /* Finds the first stage of a transformation whose code is wrong. */
 #pragma once
 
+#include "isa/mir/finding.h"
 #include "sim/driver/optimizer.h"
 #include "sim/verify/verify.h"
 
@@ -11,3 +12,5 @@ typedef struct {
 
 /* `alarm` is the judgement of the result against `reference`, with these options. */
 Blame blame(Transformation *transformation, const Function *reference, const Judgement *alarm, VerifyOptions options);
+/* For a missing wait or an uncovered hazard. `reference` may be NULL. */
+Blame blame_breach(Transformation *t, const Function *reference, Finding breach, Owed owed);

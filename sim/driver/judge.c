@@ -4,6 +4,7 @@
 #include "isa/mir/print.h"
 #include "sim/driver/blame.h"
 #include "sim/driver/measure.h"
+#include "sim/hazards/breaches.h"
 #include "sim/verify/real_launch.h"
 
 /* A verdict, with what it rests on. */
@@ -13,6 +14,7 @@ typedef struct {
     Reference reference;    /* its function is NULL where nothing was compared */
     Comparison *comparison; /* likewise, and on a real launch */
     RealLaunch launch;
+    Finding breach;    /* of the rules that need no run, where that is the verdict */
     const char *error; /* with its place */
 } Decision;
 
@@ -37,7 +39,24 @@ static Decision decision_of_failure(Failure failure)
 
 static Owed owed_by(Transformation *t, JudgeSettings settings, const Function *original)
 {
-    return duties_of_pair(original, t->result, settings.is_final ? OWES_ALL : transformation_duties(t));
+    if (settings.is_final)
+        return (Owed){original ? duties_shown(original) : 0, OWES_ALL};
+    return transformation_owed(t, original);
+}
+
+/* These rules hold on paths that no trial takes, and where nothing could run. */
+static void judge_breaches(Transformation *t, Decision *decision)
+{
+    if (verdict_is_alarm(decision->judgement.verdict) || decision->error || t->result->failed_isel)
+        return;
+    const Finding breach = first_new_breach(t->arena, decision->reference.function, t->result, decision->owed);
+    if (!breach.rule)
+        return;
+    decision->breach = breach;
+    decision->judgement = (Judgement){
+        VERDICT_ILLEGAL,
+        arena_printf(t->arena, "%s: %s", rule_name(breach.rule), finding_message(t->arena, t->result, breach)),
+        .line = breach.inst->line};
 }
 
 /* Compares the result with the first reference that exists and that mirsim can run. */
@@ -61,6 +80,9 @@ static Decision decide(Transformation *t, JudgeSettings settings, VerifyOptions 
         if (!decision.judgement.original_is_blocked)
             break;
     }
+    if (!decision.comparison)
+        decision.owed = owed_by(t, settings, NULL);
+    judge_breaches(t, &decision);
     return decision;
 }
 
@@ -93,6 +115,7 @@ static Decision decide_on_launch(Transformation *t, JudgeSettings settings)
         fit_launch(t->arena, settings.launch, &launch->before) ?: fit_launch(t->arena, settings.launch, &launch->after);
     if (!decision.error)
         decision.judgement = judge_real_launch(t->arena, launch);
+    judge_breaches(t, &decision);
     return decision;
 }
 
@@ -173,7 +196,9 @@ Ruling judge_function(Arena *arena, JudgeSettings settings, Compilation *compila
     decision_free(&decision);
     if (verdict_is_alarm(ruling.verdict) && t.result) {
         options.owed = decision.owed;
-        const Blame found = blame(&t, decision.reference.function, &decision.judgement, options);
+        const Blame found = decision.breach.rule
+                                ? blame_breach(&t, decision.reference.function, decision.breach, decision.owed)
+                                : blame(&t, decision.reference.function, &decision.judgement, options);
         ruling.result.pass = found.pass;
         ruling.result.excerpt = found.excerpt;
     }
@@ -186,6 +211,17 @@ static Screening undecided(Arena *arena, Verdict verdict, const char *obstacle)
     return (Screening){{verdict}, obstacle ? arena_printf(arena, "%s", obstacle) : NULL};
 }
 
+/* A reason starts with its rule's name, which is all that races and ordering have in common. */
+static const char *broken_rule(const Transformation *t, const Decision *decision)
+{
+    const char *reason = decision->judgement.reason;
+
+    if (decision->breach.rule)
+        return decision->breach.why;
+    return legality_regression(decision->reference.function, t->result).why
+               ?: arena_text(t->arena, reason, strcspn(reason, ":"));
+}
+
 static Screening screening_of(const Transformation *t, const Decision *decision)
 {
     const Verdict verdict = decision->judgement.verdict;
@@ -194,7 +230,7 @@ static Screening screening_of(const Transformation *t, const Decision *decision)
     case VERDICT_MISMATCH:
         return (Screening){{verdict, "different results"}};
     case VERDICT_ILLEGAL:
-        return (Screening){{verdict, legality_regression(decision->reference.function, t->result).why}};
+        return (Screening){{verdict, broken_rule(t, decision)}};
     case VERDICT_CRASH:
         /* An optimizer that dies without any function has found no fault in this one. */
         if (t->failure.needs_no_function)

@@ -95,10 +95,13 @@ const Function *transformation_code_after(Transformation *transformation, u32 st
     return methods_of(transformation->compilation)->code_after(transformation, stage);
 }
 
-Duties transformation_duties(Transformation *transformation)
+Owed transformation_owed(Transformation *transformation, const Function *original)
 {
     const OptimizerMethods *methods = methods_of(transformation->compilation);
-    return methods->duties ? methods->duties(transformation) : 0;
+
+    if (methods->owed)
+        return methods->owed(transformation, original);
+    return owed_after_passes(original, transformation->result, 0);
 }
 
 Function *transformation_clone(Transformation *transformation, const Function *function)

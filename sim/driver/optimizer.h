@@ -98,8 +98,8 @@ typedef struct {
     Stages (*stages)(Transformation *transformation);
     /* NULL where it cannot be had. */
     const Function *(*code_after)(Transformation *transformation, u32 stage);
-    /* Optional. Those that all the stages together start. */
-    Duties (*duties)(Transformation *transformation);
+    /* Optional, where no stage starts a duty. `original` may be NULL. */
+    Owed (*owed)(Transformation *transformation, const Function *original);
 } OptimizerMethods;
 
 struct Optimizer {
@@ -125,7 +125,7 @@ void transformation_end(Transformation *transformation);
 bool transformation_reference(Transformation *transformation, u32 index, Reference *reference);
 Stages transformation_stages(Transformation *transformation);
 const Function *transformation_code_after(Transformation *transformation, u32 stage);
-Duties transformation_duties(Transformation *transformation);
+Owed transformation_owed(Transformation *transformation, const Function *original);
 
 /* For implementations. `size` is that of the struct which starts with the Compilation. */
 void *compilation_new(const Optimizer *optimizer, const char *path, size_t size);

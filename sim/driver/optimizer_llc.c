@@ -4,6 +4,7 @@
 #include "isa/mir/read.h"
 #include "sim/driver/llc/cache.h"
 #include "sim/driver/optimizers.h"
+#include "sim/hazards/waits.h"
 #include "traces/identity.h"
 
 #include <stdlib.h>
@@ -157,20 +158,39 @@ static const Function *code_after(Transformation *t, u32 stage)
     return snapshot_function(llc_after(cache, llc_pipeline(cache).at[stage]), t->name);
 }
 
-/* Listing the passes takes a run of llc, which most flags and results make needless. */
-static Duties duties(Transformation *t)
+static bool lacks_every_wait(const Function *function)
+{
+    Arena scratch = {0};
+
+    EACH_INST(inst, function)
+        if (operation_waits(inst->opcode->id))
+            return false;
+    const bool lacks_waits = survey_waits(&scratch, function).missing.count;
+    arena_free(&scratch);
+    return lacks_waits;
+}
+
+/* Listing the passes takes a run of llc. Flags that run them all spare it, unless the result belies them. */
+static Duties duties_started(Transformation *t)
 {
     const Strings flags = cache_of(t->compilation)->input.llc.flags;
+    const bool runs_all =
+        *llc_default_stop(flags) && !llc_flag(flags, "start-before") && !llc_flag(flags, "start-after");
     Duties all = 0;
 
-    if (*llc_default_stop(flags) && !llc_flag(flags, "start-before") && !llc_flag(flags, "start-after"))
-        return OWES_ALL;
     if (function_names_virtual_registers(t->result))
         return 0;
+    if (runs_all && !lacks_every_wait(t->result))
+        return OWES_ALL;
     const Stages listed = stages(t);
     EACH(stage, listed)
         all |= stage->starts;
     return all;
+}
+
+static Owed owed(Transformation *t, const Function *original)
+{
+    return owed_after_passes(original, t->result, duties_started(t));
 }
 
 const Optimizer *optimizer_of_llc(Arena *arena, Llc llc)
@@ -183,7 +203,7 @@ const Optimizer *optimizer_of_llc(Arena *arena, Llc llc)
                                              .reference = reference,
                                              .stages = stages,
                                              .code_after = code_after,
-                                             .duties = duties};
+                                             .owed = owed};
     LlcOptimizer *self = NEW(arena, LlcOptimizer, 1);
     char *flags = llc_flags_text(llc.flags.at, llc.flags.count, llc.attributes);
 

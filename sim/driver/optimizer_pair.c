@@ -91,6 +91,11 @@ static const Function *code_after(Transformation *t, u32 stage)
     return t->result;
 }
 
+static Owed owed(Transformation *t, const Function *original)
+{
+    return original ? owed_by_appearance(original, t->result) : (Owed){0};
+}
+
 const Optimizer *optimizer_of_pair(Arena *arena, const char *changed_path, TargetName target)
 {
     static const OptimizerMethods methods = {.open = open_file,
@@ -98,7 +103,8 @@ const Optimizer *optimizer_of_pair(Arena *arena, const char *changed_path, Targe
                                              .transform = transform,
                                              .reference = reference,
                                              .stages = stages,
-                                             .code_after = code_after};
+                                             .code_after = code_after,
+                                             .owed = owed};
     PairOptimizer *self = NEW(arena, PairOptimizer, 1);
 
     *self = (PairOptimizer){{&methods}, changed_path, target};

@@ -12,7 +12,7 @@ enum {
 
 typedef u8 Duties;
 
-/* Of the two sides of a comparison. The new code owes at least what the original does. */
+/* Of the two sides of a comparison. The original's faults excuse the new code's only under the duties of both. */
 typedef struct {
     Duties original, changed;
 } Owed;
@@ -21,5 +21,7 @@ typedef struct {
 Duties duties_of_pass(const char *pass);
 /* Those that the code itself shows to have begun. */
 Duties duties_shown(const Function *function);
-/* `known` is what the new code owes by the user's word or by the passes that ran. */
-Owed duties_of_pair(const Function *original, const Function *changed, Duties known);
+/* Where it is known which duties the passes between the two have started. `original` may be NULL. */
+Owed owed_after_passes(const Function *original, const Function *changed, Duties started);
+/* Where nothing is known but the code. */
+Owed owed_by_appearance(const Function *original, const Function *changed);
