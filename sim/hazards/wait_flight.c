@@ -207,18 +207,21 @@ static bool may_be_loaded(const Inst *inst, const Operand *operand)
     return false;
 }
 
-static void take_register(Flight *flight, const Inst *inst, const Operand *operand, u32 units)
+/* The other half that a 16-bit load keeps is an operand only for the allocator. */
+static Purpose purpose_of(const Inst *inst, const Operand *operand)
 {
-    /* The other half that a 16-bit load keeps is an operand only for the allocator. */
-    const bool overwrites =
-        operand->flags & IS_DEF || (opcode_is_memory(inst->opcode) && operand == inst_operand(inst, ROLE_DST_IN));
-    const Purpose purpose = overwrites ? NEED_TO_OVERWRITE : NEED_TO_READ;
+    const bool is_kept_half = opcode_is_memory(inst->opcode) && operand == inst_operand(inst, ROLE_DST_IN);
+    return operand->flags & IS_DEF || is_kept_half ? NEED_TO_OVERWRITE : NEED_TO_READ;
+}
+
+static void take_register(Flight *flight, const Inst *inst, const Operand *operand, u32 units, Purpose purpose)
+{
     const u32 first = operand->phys.unit;
 
     for (u32 unit = first; unit < first + units; unit++) {
         if (!flight->filled[unit])
             continue;
-        if (overwrites)
+        if (purpose == NEED_TO_OVERWRITE)
             flight->filled[unit] &= (Queues)~landing_before(inst_queues(inst, flight->target));
         take(flight, unit, ALL_QUEUES, purpose, operand);
     }
@@ -226,6 +229,15 @@ static void take_register(Flight *flight, const Inst *inst, const Operand *opera
         take(flight, PLACE_CALLER, ALL_QUEUES, purpose, operand);
     else if (first < UNIT_TTMP && !phys_overlap(operand->phys, phys_reg(UNIT_RETURN_ADDRESS, 64)))
         take(flight, PLACE_CALLER, 1U << QUEUE_SCALAR, purpose, operand);
+}
+
+static void take_registers(Flight *flight, const Inst *inst, Purpose purpose)
+{
+    EACH_OPERAND(operand, inst) {
+        const u32 units = purpose_of(inst, operand) == purpose ? units_used(flight, inst, operand) : 0;
+        if (units && !(inst_is(inst, OP_UNKNOWN) && may_be_loaded(inst, operand)))
+            take_register(flight, inst, operand, units, purpose);
+    }
 }
 
 static void take_lds(Flight *flight, const Inst *inst)
@@ -261,11 +273,9 @@ Needs flight_take_needs(Flight *flight, const Inst *inst)
     flight->needs.count = 0;
     if (only_marks_registers(inst))
         return flight->needs;
-    EACH_OPERAND(operand, inst) {
-        const u32 units = units_used(flight, inst, operand);
-        if (units && !(inst_is(inst, OP_UNKNOWN) && may_be_loaded(inst, operand)))
-            take_register(flight, inst, operand, units);
-    }
+    /* Reads go first, since a load may overwrite a register that it may not read. */
+    take_registers(flight, inst, NEED_TO_READ);
+    take_registers(flight, inst, NEED_TO_OVERWRITE);
     take_lds(flight, inst);
     /* A caller counts on all being complete, but for the stores that have a counter of their own. */
     if (is_return(inst)) {
