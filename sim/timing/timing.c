@@ -1,6 +1,7 @@
 #include "sim/timing/timing.h"
 
 #include "isa/mir/query.h"
+#include "isa/mir/waiting.h"
 #include "sim/timing/memory_model.h"
 
 enum { SIMDS = 4, CLOCKS = 64, QUEUE_DEPTH = 64, LONE_CACHE_LINES = 1 << 10 };
@@ -27,8 +28,9 @@ typedef struct {
 typedef struct {
     u64 now;
     Cycles cycles;
-    Ready *registers; /* units, then virtual registers */
-    Ready outstanding[COUNTERS][QUEUE_DEPTH];
+    Ready *registers;                         /* units, then virtual registers */
+    Ready outstanding[COUNTERS][QUEUE_DEPTH]; /* in the order of their completion */
+    Ready last_in[QUEUES];
     u32 issued[COUNTERS];
     ComputeUnit alone;
     Executed current;       /* the instruction that has yet to retire */
@@ -104,7 +106,7 @@ static Clock *clock_of(Timer *timer, const Wave *wave)
 
 static Ready later(Ready a, Ready b) { return b.cycle > a.cycle ? b : a; }
 
-/* When no more than `allowed` of a counter's operations are left. They complete in order. */
+/* When no more than `allowed` of a counter's operations are left. */
 static Ready drained(const Clock *clock, Counter counter, u32 allowed)
 {
     return clock->issued[counter] > allowed && allowed < QUEUE_DEPTH
@@ -219,12 +221,34 @@ static void wait_until(Clock *clock, Ready ready)
     clock->now = MAX(clock->now, ready.cycle);
 }
 
-static void count_outstanding(Clock *clock, Target target, Traffic traffic, Ready done)
+static void count_outstanding(Clock *clock, Target target, Queue queue, Ready done)
 {
-    const Counter counter = queue_counter(queue_of_unit(traffic.cost_class, traffic.stores, target), target);
+    const Counter counter = queue_counter(queue, target);
+    Ready *outstanding = clock->outstanding[counter];
+    u32 place = clock->issued[counter]++;
 
-    done = later(done, drained(clock, counter, 0));
-    clock->outstanding[counter][clock->issued[counter]++ % QUEUE_DEPTH] = done;
+    if (queue_is_ordered(queue))
+        done = clock->last_in[queue] = later(done, clock->last_in[queue]);
+    for (u32 moves = MIN(place, QUEUE_DEPTH - 1U); moves; moves--, place--) {
+        const Ready before = outstanding[(place - 1) % QUEUE_DEPTH];
+        if (before.cycle <= done.cycle)
+            break;
+        outstanding[place % QUEUE_DEPTH] = before;
+    }
+    outstanding[place % QUEUE_DEPTH] = done;
+}
+
+/* An access that is no machine instruction yet counts as the one that it would become. */
+static Queues queues_joined(const Source *source, Traffic traffic, bool is_access)
+{
+    const Target target = source->function->target;
+
+    if (!is_access && !(source->inst->opcode->traits & EFFECTS))
+        return 0;
+    const Queues queues = inst_queues(source->inst, target);
+    if (queues || !is_access)
+        return queues;
+    return (Queues)(1U << queue_of_unit(class_of(source, traffic), traffic.stores, target));
 }
 
 /* Returns how long the instruction held the wave, which is then past it. */
@@ -247,10 +271,8 @@ static u32 issue(const Timer *timer, ComputeUnit *unit, u32 simd, Clock *clock, 
         if (usage.pipe)
             *usage.pipe = clock->now;
     }
-    if (usage.cause != STALL_DEPENDENCY)
-        count_outstanding(
-            clock, source->function->target,
-            (Traffic){.cost_class = (u8)class_of(source, executed.traffic), .stores = executed.traffic.stores}, done);
+    EACH_BIT(queue, queues_joined(source, executed.traffic, usage.cause != STALL_DEPENDENCY))
+        count_outstanding(clock, source->function->target, (Queue)queue, done);
     EACH_OPERAND(operand, source->inst)
         if (operand_defines(operand))
             EACH_REGISTER(result, clock, operand)
