@@ -14,7 +14,7 @@ static const char *without_cover(const char *text)
     cr_assert(end, "no line is the cover in:\n%s", text);
     while (start && start[-1] != '\n')
         start--;
-    return TEXT("%.*s%s", (int)(start - text), text, end);
+    return TEXT("%.*s%s", (int)(start - text), text, end + strcspn(end, "\n"));
 }
 
 static void expect_one_short(HazardId id, const char *cpu, const char *text)

@@ -10,10 +10,10 @@ HazardRows hazard_rows_of(Target target)
     return rows;
 }
 
-/* Chains that count no states may live long, and repeat. Keeping one of each bounds their number. */
+/* Chains that count nothing may live long, and repeat. Keeping one of each bounds their number. */
 static void add_chain(Arena *arena, Chains *chains, const Chain *chain)
 {
-    if (!chain->state.states) {
+    if (!chain->state.states && !chain->state.valus) {
         EACH(other, *chains) {
             if (!memcmp(&other->state, &chain->state, sizeof chain->state)) {
                 *other = *chain;
@@ -24,7 +24,7 @@ static void add_chain(Arena *arena, Chains *chains, const Chain *chain)
     PUSH(arena, *chains, *chain);
 }
 
-static void hold(ChainState *state, u32 which, Extent extent)
+static void hold(ChainState *state, u32 which, RegExtent extent)
 {
     state->extents[which] = extent;
     state->unwritten[which] = low_bits(extent.halves);
@@ -158,41 +158,44 @@ static void lengthen(Arena *arena, Chains *longer, Chain chain, const Footprint 
     PUSH(arena, *longer, chain);
 }
 
-static void try_next_link(Arena *arena, const Chain *chain, const Footprint *footprint, Chains *longer,
-                          Chains *complete)
+/* Whether the chain can still lead to something that those made from it cannot. */
+static bool try_next_link(Arena *arena, const Chain *chain, const Footprint *footprint, Offspring *offspring)
 {
     const Hazard *row = hazard(chain->state.hazard);
     const Link *link = &row->links[chain->state.links];
+    const u32 known = offspring->longer.count;
 
     if (!(footprint->kinds & link->kinds))
-        return;
+        return true;
     if (hazard_ends_at(row, chain->state.links)) {
-        try_last_link(arena, *chain, link, footprint, complete);
-        return;
+        try_last_link(arena, *chain, link, footprint, &offspring->complete);
+        return true;
     }
     if (!link->uses)
-        lengthen(arena, longer, *chain, footprint, NULL);
+        lengthen(arena, &offspring->longer, *chain, footprint, NULL);
     EACH(touch, footprint->touches)
         if (suits(link, touch) && is_tied(&chain->state, link->tie, footprint, touch))
-            lengthen(arena, longer, *chain, footprint, touch);
+            lengthen(arena, &offspring->longer, *chain, footprint, touch);
+
+    const bool only_marks = gap_is_empty(link->gap) && (!link->uses || link->tie == TIE_NONE);
+    return !only_marks || offspring->longer.count == known;
 }
 
-void chains_advance(Arena *arena, Chains *chains, const Footprint *footprint, Chains *complete)
+void chains_advance(Arena *arena, Chains *chains, const Footprint *footprint, Offspring *offspring)
 {
-    Chains longer = {0};
     u32 kept = 0;
 
+    offspring->longer.count = offspring->complete.count = 0;
     if (!footprint->states)
         return;
     EACH(chain, *chains) {
         if (footprint->is_opaque || chain_gap(chain).cures & footprint->cures_before)
             continue;
-        try_next_link(arena, chain, footprint, &longer, complete);
-        if (outlasts(chain, footprint))
+        if (try_next_link(arena, chain, footprint, offspring) && outlasts(chain, footprint))
             chains->at[kept++] = *chain;
     }
     chains->count = kept;
-    EACH(chain, longer)
+    EACH(chain, offspring->longer)
         add_chain(arena, chains, chain);
 }
 

@@ -5,9 +5,9 @@
 
 /* All that a chain's future depends on. It has no padding, so that its bytes can be a key. */
 typedef struct {
-    u64 unwritten[2];  /* the halves of each register that nothing has overwritten since */
-    Extent extents[2]; /* the second is that of TIE_SECOND */
-    u32 call;          /* for the search of paths: where it entered the callee that it is in, or 0 */
+    u64 unwritten[2];     /* the halves of each register that nothing has overwritten since */
+    RegExtent extents[2]; /* the second is that of TIE_SECOND */
+    u32 call;             /* for the search of paths: where it entered the callee that it is in, or 0 */
     u16 hazard;
     u16 operation; /* these two are the first link's, where the second asks for them */
     u8 passes;
@@ -26,6 +26,12 @@ typedef struct {
 
 typedef VEC(Chain) Chains;
 
+/* The chains of which one instruction is a link. */
+typedef struct {
+    Chains longer;
+    Chains complete; /* with their gaps as they stood before it, and only the halves that it uses */
+} Offspring;
+
 /* The rows of one target. */
 typedef struct {
     u16 ids[HAZARD_COUNT];
@@ -33,9 +39,8 @@ typedef struct {
 } HazardRows;
 
 HazardRows hazard_rows_of(Target target);
-/* Takes the chains over one instruction. Those that it completes are added to `complete`, with their gaps as they
- * stood before it, and only the halves that it uses. */
-void chains_advance(Arena *arena, Chains *chains, const Footprint *footprint, Chains *complete);
+/* Takes the chains over one instruction. `offspring` is overwritten, and only its memory reused. */
+void chains_advance(Arena *arena, Chains *chains, const Footprint *footprint, Offspring *offspring);
 /* Adds those that the instruction starts. */
 void chains_start(Arena *arena, Chains *chains, const Footprint *footprint, const HazardRows *rows);
 

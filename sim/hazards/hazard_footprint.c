@@ -3,22 +3,22 @@
 #include "isa/mir/print.h"
 #include "isa/mir/query.h"
 
-enum { HALF_BITS = 16, HALVES_PER_UNIT = 2, MOST_HALVES = MOST_TUPLE_WORDS * HALVES_PER_UNIT };
+enum { HALF_BITS = 16, MOST_HALVES = MOST_TUPLE_WORDS * HALVES_PER_UNIT };
 enum { NOP_COUNT_BITS = 4, MESSAGE_RELEASE_VGPRS = 3, MODE_VSKIP = 28, MOST_SAFE_STORE_WORDS = 2 };
 
-static Extent extent_of(PhysReg reg)
+static RegExtent extent_of(PhysReg reg)
 {
-    return (Extent){(u16)(reg.unit * HALVES_PER_UNIT + reg.offset / HALF_BITS),
-                    (u16)MIN(round_up(reg.bits, HALF_BITS) / HALF_BITS, MOST_HALVES)};
+    return (RegExtent){(u16)(reg.unit * HALVES_PER_UNIT + reg.offset / HALF_BITS),
+                       (u16)MIN(round_up(reg.bits, HALF_BITS) / HALF_BITS, MOST_HALVES)};
 }
 
-Extent extent_in_whole_units(Extent extent)
+RegExtent extent_in_whole_units(RegExtent extent)
 {
     const u32 skipped = extent.start % HALVES_PER_UNIT;
-    return (Extent){(u16)(extent.start - skipped), (u16)round_up(skipped + extent.halves, HALVES_PER_UNIT)};
+    return (RegExtent){(u16)(extent.start - skipped), (u16)round_up(skipped + extent.halves, HALVES_PER_UNIT)};
 }
 
-u64 extent_overlap(Extent within, Extent extent)
+u64 extent_overlap(RegExtent within, RegExtent extent)
 {
     const u32 start = MAX(within.start, extent.start);
     const u32 end = (u32)MIN(within.start + within.halves, extent.start + extent.halves);
@@ -26,10 +26,9 @@ u64 extent_overlap(Extent within, Extent extent)
     return start < end ? low_bits(end - start) << (start - within.start) : 0;
 }
 
-const char *extent_text(Arena *arena, Extent extent)
+const char *extent_text(Arena *arena, RegExtent extent)
 {
-    const u32 unit = extent.start / HALVES_PER_UNIT;
-    const u32 last = (extent.start + extent.halves - 1U) / HALVES_PER_UNIT;
+    const u32 unit = extent_first_unit(extent), last = extent_last_unit(extent);
 
     if (unit >= UNIT_COUNT)
         return arena_printf(arena, "hwreg(%u)", unit - UNIT_COUNT);

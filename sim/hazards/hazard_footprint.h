@@ -4,13 +4,15 @@
 #include "isa/hazards.h"
 #include "isa/mir/mir.h"
 
+enum { HALVES_PER_UNIT = 2 };
+
 /* A register, in halves of units. Hardware registers follow the last unit. */
 typedef struct {
     u16 start, halves;
-} Extent;
+} RegExtent;
 
 typedef struct {
-    Extent extent;
+    RegExtent extent;
     u16 use;
     u8 place;
 } Touch;
@@ -27,7 +29,10 @@ typedef struct {
 } Footprint;
 
 Footprint footprint_of(Arena *arena, const Inst *inst, Target target);
-Extent extent_in_whole_units(Extent extent);
+
+static inline u32 extent_first_unit(RegExtent extent) { return extent.start / HALVES_PER_UNIT; }
+static inline u32 extent_last_unit(RegExtent extent) { return (extent.start + extent.halves - 1U) / HALVES_PER_UNIT; }
+RegExtent extent_in_whole_units(RegExtent extent);
 /* A bit for each half of `within` that `extent` covers. */
-u64 extent_overlap(Extent within, Extent extent);
-const char *extent_text(Arena *arena, Extent extent);
+u64 extent_overlap(RegExtent within, RegExtent extent);
+const char *extent_text(Arena *arena, RegExtent extent);

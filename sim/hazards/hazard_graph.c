@@ -104,3 +104,40 @@ HazardGraph hazard_graph_of(Arena *arena, const Function *function)
     }
     return graph;
 }
+
+/* Registers that share a place only make the answer "yes" more often. */
+static u32 place_in_pairs(u32 unit) { return unit % ADDRESSABLE_VGPRS; }
+
+static void add_read_pairs(ReadPairs *pairs, const Footprint *footprint)
+{
+    u64 read[ADDRESSABLE_VGPRS / 64] = {0};
+
+    EACH(touch, footprint->touches)
+        if (touch->use & USE_READ && touch->place == IN_VECTORS)
+            for (u32 unit = extent_first_unit(touch->extent); unit <= extent_last_unit(touch->extent); unit++)
+                bit_set(read, place_in_pairs(unit));
+    for (u32 word = 0; word < COUNT(read); word++)
+        EACH_BIT(bit, read[word])
+            for (u32 other = 0; other < COUNT(read); other++)
+                pairs->with[word * 64 + bit][other] |= read[other];
+}
+
+ReadPairs *read_pairs_of(Arena *arena, const HazardGraph *graph)
+{
+    ReadPairs *pairs = NEW(arena, ReadPairs, 1);
+
+    EACH(stretch, graph->stretches)
+        EACH(footprint, stretch->footprints)
+            if (footprint->kinds & KIND_VALU)
+                add_read_pairs(pairs, footprint);
+    return pairs;
+}
+
+bool are_read_together(const ReadPairs *pairs, RegExtent a, RegExtent b)
+{
+    for (u32 one = extent_first_unit(a); one <= extent_last_unit(a); one++)
+        for (u32 other = extent_first_unit(b); other <= extent_last_unit(b); other++)
+            if (bit_test(pairs->with[place_in_pairs(one)], place_in_pairs(other)))
+                return true;
+    return false;
+}

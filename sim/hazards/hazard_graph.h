@@ -25,4 +25,12 @@ typedef struct {
 
 HazardGraph hazard_graph_of(Arena *arena, const Function *function);
 
+/* Which two VGPRs some VALU instruction of the graph reads together. */
+typedef struct {
+    u64 with[ADDRESSABLE_VGPRS][ADDRESSABLE_VGPRS / 64];
+} ReadPairs;
+
+ReadPairs *read_pairs_of(Arena *arena, const HazardGraph *graph);
+bool are_read_together(const ReadPairs *pairs, RegExtent a, RegExtent b);
+
 static inline const Inst *stretch_end(const Stretch *stretch) { return LAST(stretch->footprints).inst; }

@@ -1,13 +1,14 @@
-/* Chains do not depend on one another, and have finitely many states. So each state is taken through each stretch at
- * most once, however many paths bring it there. */
+/* Chains do not depend on one another, and have finitely many states. So each state passes each join at most once,
+ * however many paths bring it there. */
 #include "sim/hazards/hazard_search.h"
 
 #include "sim/hazards/hazard_graph.h"
 
 typedef struct {
-    Names seen; /* the states of all chains that ever arrived */
+    u32 ways_in;
+    VEC(u64) seen; /* where ways join: a bit for the number of each state that ever arrived */
     Chains arrived;
-    bool is_started, is_queued;
+    bool is_started;
     UncoveredHazards *uncovered; /* at each instruction; NULL until there is one */
 } Progress;
 
@@ -16,33 +17,87 @@ typedef struct {
     HazardRows rows;
     HazardGraph graph;
     Progress *progress;
-    Indexes queue;
-    Chains live, complete; /* kept for their memory */
+    u64 *is_due;   /* a bit for each stretch that needs a visit */
+    u32 first_due; /* none is before this one */
+    Names numbers; /* of states */
+    u32 state_count;
+    ReadPairs *pairs; /* NULL until a chain has two registers */
+    Offspring offspring;
+    VEC(Chains) spare; /* emptied, and kept for their memory */
 } Search;
 
-static void enqueue(Search *search, u32 stretch)
+static void make_due(Search *search, u32 stretch)
 {
-    if (!search->progress[stretch].is_queued)
-        PUSH(search->arena, search->queue, stretch);
-    search->progress[stretch].is_queued = true;
+    bit_set(search->is_due, stretch);
+    search->first_due = MIN(search->first_due, stretch);
+}
+
+/* In the order of the layout, so that most stretches get all their chains at once. */
+static bool take_due(Search *search, u32 *stretch)
+{
+    for (u32 word = search->first_due / 64; word <= search->graph.stretches.count / 64; word++) {
+        if (search->is_due[word]) {
+            *stretch = search->first_due = word * 64 + (u32)__builtin_ctzll(search->is_due[word]);
+            bit_clear(search->is_due, *stretch);
+            return true;
+        }
+    }
+    return false;
 }
 
 static void reach(Search *search, u32 stretch)
 {
     if (!search->progress[stretch].is_started)
-        enqueue(search, stretch);
+        make_due(search, stretch);
+}
+
+static u32 number_of(Search *search, const ChainState *state)
+{
+    u32 *number = names_find(&search->numbers, (const char *)state, sizeof *state);
+
+    if (!number) {
+        number = NEW(search->arena, u32, 1);
+        *number = search->state_count++;
+        names_add(search->arena, &search->numbers, arena_copy(search->arena, state, sizeof *state), sizeof *state,
+                  number);
+    }
+    return *number;
+}
+
+/* Pairs of registers are so many that those which nothing reads together are best dropped early. */
+static bool can_complete(Search *search, const ChainState *state)
+{
+    if (!state->extents[1].halves)
+        return true;
+    if (!search->pairs)
+        search->pairs = read_pairs_of(search->arena, &search->graph);
+    return are_read_together(search->pairs, state->extents[0], state->extents[1]);
+}
+
+static bool passes_join(Search *search, Progress *join, const ChainState *state)
+{
+    if (!can_complete(search, state))
+        return false;
+
+    const u32 number = number_of(search, state);
+    while (join->seen.count <= number / 64)
+        PUSH(search->arena, join->seen, 0);
+    if (bit_test(join->seen.at, number))
+        return false;
+    bit_set(join->seen.at, number);
+    return true;
 }
 
 static void send(Search *search, const Chain *chain, u32 stretch)
 {
     Progress *progress = &search->progress[stretch];
 
-    if (names_find(&progress->seen, (const char *)&chain->state, sizeof chain->state))
+    if (progress->ways_in > 1 && !passes_join(search, progress, &chain->state))
         return;
-    char *key = arena_copy(search->arena, &chain->state, sizeof chain->state);
-    names_add(search->arena, &progress->seen, key, sizeof chain->state, key);
+    if (!progress->arrived.at && search->spare.count)
+        progress->arrived = search->spare.at[--search->spare.count];
     PUSH(search->arena, progress->arrived, *chain);
-    enqueue(search, stretch);
+    make_due(search, stretch);
 }
 
 static void return_to(Search *search, Chain chain, u32 call)
@@ -106,29 +161,40 @@ static void visit(Search *search, u32 at)
     const Stretch *stretch = &search->graph.stretches.at[at];
     Progress *progress = &search->progress[at];
     const bool is_first = !progress->is_started;
+    Chains live = progress->arrived;
 
     progress->is_started = true;
-    progress->is_queued = false;
-    search->live.count = 0;
-    EACH(chain, progress->arrived)
-        PUSH(search->arena, search->live, *chain);
-    progress->arrived.count = 0;
+    progress->arrived = (Chains){0};
     for (u32 place = 0; place < stretch->footprints.count; place++) {
-        if (!is_first && !search->live.count)
+        if (!is_first && !live.count)
             break;
-        search->complete.count = 0;
-        chains_advance(search->arena, &search->live, &stretch->footprints.at[place], &search->complete);
-        EACH(chain, search->complete)
+        chains_advance(search->arena, &live, &stretch->footprints.at[place], &search->offspring);
+        EACH(chain, search->offspring.complete)
             record(search, chain, at, place);
         if (is_first)
-            chains_start(search->arena, &search->live, &stretch->footprints.at[place], &search->rows);
+            chains_start(search->arena, &live, &stretch->footprints.at[place], &search->rows);
     }
-    EACH(chain, search->live)
+    EACH(chain, live)
         send_on(search, *chain, at);
+    live.count = 0;
+    if (live.at)
+        PUSH(search->arena, search->spare, live);
     EACH(next, stretch->next)
         reach(search, *next);
     if (stretch->callee)
         reach(search, search->graph.bodies.at[stretch->callee].entry);
+}
+
+/* Every cycle passes a stretch with more than one, since it is also entered from outside. */
+static void count_ways_in(Search *search)
+{
+    search->progress[0].ways_in = 1;
+    EACH(stretch, search->graph.stretches) {
+        EACH(next, stretch->next)
+            search->progress[*next].ways_in++;
+        if (stretch->callee)
+            search->progress[search->graph.bodies.at[stretch->callee].entry].ways_in++;
+    }
 }
 
 static UncoveredHazards gather(const Search *search)
@@ -154,8 +220,11 @@ UncoveredHazards search_hazards(Arena *arena, const Function *function)
         return (UncoveredHazards){0};
     search.graph = hazard_graph_of(arena, function);
     search.progress = NEW(arena, Progress, search.graph.stretches.count);
+    search.is_due = NEW(arena, u64, search.graph.stretches.count / 64 + 1);
+    count_ways_in(&search);
     reach(&search, 0);
-    for (u32 i = 0; i < search.queue.count; i++)
-        visit(&search, search.queue.at[i]);
+    u32 stretch;
+    while (take_due(&search, &stretch))
+        visit(&search, stretch);
     return gather(&search);
 }

@@ -36,7 +36,7 @@ static const char *inst_place(Arena *arena, const Inst *inst)
 static const char *register_text(Arena *arena, const ChainState *state, u32 which)
 {
     const u32 skipped = (u32)__builtin_ctzll(state->unwritten[which]);
-    Extent extent = {(u16)(state->extents[which].start + skipped)};
+    RegExtent extent = {(u16)(state->extents[which].start + skipped)};
 
     for (u64 rest = state->unwritten[which] >> skipped; rest & 1; rest >>= 1)
         extent.halves++;
