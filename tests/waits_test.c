@@ -149,6 +149,27 @@ Test(waits, hold_lds_back_until_a_load_into_it_has_landed)
                 {"gfx1030", TO_LDS "\nS_WAITCNT_VSCNT undef $sgpr_null, 0\n" READ(0), "vmcnt(0)"});
 }
 
+Test(waits, let_lds_be_used_where_no_load_into_it_can_land)
+{
+#define FILLS_256_TO_511 "$m0 = S_MOV_B32 256\n" TO_LDS "\n"
+#define LANE_TIMES_4 "v[8] = V_AND_B32_e32 63, v[6]\nv[8] = V_LSHLREV_B32_e32 2, v[8]\n"
+#define READ_AT(offset) "v[0] = DS_READ_B32_gfx9 v[8], " #offset ", 0\n"
+    EXPECT_ROWS(
+        {"gfx942", FILLS_256_TO_511 LANE_TIMES_4 READ_AT(0) READ_AT(512)},
+        {"gfx942", FILLS_256_TO_511 LANE_TIMES_4 READ_AT(1), "accesses LDS"},
+        {"gfx942", FILLS_256_TO_511 LANE_TIMES_4 READ_AT(511), "accesses LDS"},
+        {"gfx942", FILLS_256_TO_511 LANE_TIMES_4 "v[0:1] = DS_READ2ST64_B32_gfx9 v[8], 0, 1, 0", "accesses LDS"},
+        {"gfx942", FILLS_256_TO_511 "v[8] = V_LSHLREV_B32_e32 2, v[6]\n" READ_AT(512), "accesses LDS"},
+        {"gfx942", FILLS_256_TO_511 LANE_TIMES_4 "v[8] = V_ADD_U32_e32 -4, v[8]\n" READ_AT(512), "accesses LDS"},
+        {"gfx950", "$m0 = S_MOV_B32 256\nGLOBAL_LOAD_LDS_DWORDX4 v[8:9], 0, 0\n" LANE_TIMES_4 READ_AT(512),
+         "accesses LDS"},
+        {"gfx942", "bb.0:\n" LANE_TIMES_4 "bb.1:\n" FILLS_256_TO_511 READ_AT(0) "S_CBRANCH_SCC0 %bb.1"},
+        {"gfx942",
+         "bb.0:\n" LANE_TIMES_4
+         "bb.1:\n" FILLS_256_TO_511 READ_AT(0) "v[8] = V_ADD_U32_e32 4, v[8]\nS_CBRANCH_SCC0 %bb.1",
+         "accesses LDS"});
+}
+
 Test(waits, follow_the_calling_convention)
 {
     EXPECT_ROWS({"gfx942", ALL USE(0) RETURN}, {"gfx942", VM_0 USE(0) ALL RETURN, "what the caller loaded"},

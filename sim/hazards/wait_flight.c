@@ -1,13 +1,14 @@
 #include "sim/hazards/wait_flight.h"
 
 #include "isa/mir/query.h"
+#include "sim/hazards/wait_lds.h"
 
 /* Where results land: in a register's unit, whole even for a load of half of it, or in one of these. */
 enum {
     PLACE_LATEST = UNIT_COUNT, /* any access */
     PLACE_ORDERED,             /* an atomic or volatile one */
     PLACE_CALLER,              /* any register */
-    PLACE_LDS,                 /* and on: one for each set of alias scopes that loads into LDS have */
+    PLACE_LDS,                 /* and on: one for each class of loads into LDS */
 };
 
 enum { MOST_YOUNGER = 63 }; /* no count tells more apart */
@@ -17,10 +18,10 @@ typedef struct {
     u64 number;
 } Slot;
 
+/* Loads into LDS that nothing tells apart. */
 typedef struct {
-    u32 tag;
     u32 place;
-    AliasScopes scopes;
+    LdsReach reach;
 } LdsClass;
 
 struct Flight {
@@ -33,7 +34,8 @@ struct Flight {
     Queues *filled; /* of each place: which slots mean anything */
     u64 *in_use;    /* a bit for each place that may have some */
     VEC(LdsClass *) classes;
-    Names class_by_tag;
+    Names class_by_reach, class_by_load; /* the latter by its address */
+    BoundsFinder bounds;
     Needs needs;
     Pendings pendings;
 };
@@ -48,21 +50,33 @@ u64 completed_after(const Progress *progress, Queue queue, Wait wait, Target tar
     return issued - allowed;
 }
 
-static u32 lds_tag(const Inst *inst) { return inst->memory ? inst->memory->other_tag ?: inst->memory->alias_tag : 0; }
-
-static LdsClass *class_of(Flight *flight, const Inst *inst)
+static void classify(Flight *flight, const Inst *load)
 {
-    const u32 tag = lds_tag(inst);
-    LdsClass *class = names_find(&flight->class_by_tag, (const char *)&tag, sizeof tag);
+    Arena *arena = flight->arena;
 
-    if (class)
-        return class;
-    class = NEW(flight->arena, LdsClass, 1);
-    *class =
-        (LdsClass){tag, PLACE_LDS + flight->classes.count, inst_alias_scopes(flight->arena, flight->function, inst)};
-    names_add(flight->arena, &flight->class_by_tag, (const char *)&class->tag, sizeof tag, class);
-    PUSH(flight->arena, flight->classes, class);
-    return class;
+    if (!flight->classes.count)
+        flight->bounds = bounds_finder(arena, flight->function);
+    const Bounds bytes = lds_bytes_of(&flight->bounds, load);
+    const MemoryOperand memory = load->memory ? *load->memory : (MemoryOperand){0};
+    const char *key =
+        arena_printf(arena, "%u %u %u %u", memory.alias_tag, memory.other_tag, (u32)bytes.least, (u32)bytes.most);
+    LdsClass *class = names_get(&flight->class_by_reach, key);
+
+    if (!class) {
+        class = NEW(arena, LdsClass, 1);
+        *class =
+            (LdsClass){PLACE_LDS + flight->classes.count, {inst_alias_scopes(arena, flight->function, load), bytes}};
+        names_add(arena, &flight->class_by_reach, key, strlen(key), class);
+        PUSH(arena, flight->classes, class);
+    }
+    const uintptr_t address = (uintptr_t)load;
+    names_add(arena, &flight->class_by_load, arena_copy(arena, &address, sizeof address), sizeof address, class);
+}
+
+static const LdsClass *class_of(const Flight *flight, const Inst *load)
+{
+    const uintptr_t address = (uintptr_t)load;
+    return names_find(&flight->class_by_load, (const char *)&address, sizeof address);
 }
 
 Flight *flight_new(Arena *arena, const Function *function)
@@ -72,7 +86,7 @@ Flight *flight_new(Arena *arena, const Function *function)
     *flight = (Flight){arena, function, function->target};
     EACH_INST(inst, function)
         if (inst->opcode->form & FORM_TO_LDS)
-            class_of(flight, inst);
+            classify(flight, inst);
     flight->place_count = PLACE_LDS + flight->classes.count;
     flight->slots = arena_reserve(arena, flight->place_count * sizeof *flight->slots);
     flight->filled = NEW(arena, Queues, flight->place_count);
@@ -247,11 +261,18 @@ static void take_lds(Flight *flight, const Inst *inst)
     if (!flight->classes.count || !opcode_is_memory(inst->opcode) ||
         !(inst_queues(inst, flight->target) & reaching_lds))
         return;
-    const AliasScopes scopes = inst_alias_scopes(flight->arena, flight->function, inst);
+    LdsReach reach = {0};
+    bool has_reach = false;
     for (u32 word = PLACE_LDS / 64; word <= flight->place_count / 64; word++) {
         EACH_BIT(bit, flight->in_use[word]) {
             const u32 place = word * 64 + (u32)bit;
-            if (place >= PLACE_LDS && !scopes_keep_apart(scopes, flight->classes.at[place - PLACE_LDS]->scopes))
+            if (place < PLACE_LDS || !flight->filled[place])
+                continue;
+            if (!has_reach)
+                reach = (LdsReach){inst_alias_scopes(flight->arena, flight->function, inst),
+                                   lds_bytes_of(&flight->bounds, inst)};
+            has_reach = true;
+            if (lds_may_meet(&flight->classes.at[place - PLACE_LDS]->reach, &reach))
                 take(flight, place, ALL_QUEUES, NEED_TO_ACCESS_LDS, NULL);
         }
     }

@@ -1,7 +1,6 @@
 /* What may be in flight at one point of a function, and what each instruction needs to have landed. */
 #pragma once
 
-#include "isa/mir/alias_scopes.h"
 #include "isa/mir/waiting.h"
 
 /* Each queue numbers its operations from 1. Those up to `completed` are known to be complete. */

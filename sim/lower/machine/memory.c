@@ -1,4 +1,5 @@
 /* The machine instructions that address memory: global, flat, scratch, buffer, LDS and scalar. */
+#include "isa/mir/addressing.h"
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/masks.h"
 #include "sim/lower/build/registers.h"
@@ -30,22 +31,13 @@ static Wide stored_data(Lower *l, Role role)
     return l->inst->opcode->row->access & D16_HI ? wide_slice(l, data, 16, 16) : data;
 }
 
-/* The field's sign is extended only outside buffers, where it has 12 or 13 bits. */
-static i64 vmem_offset(const Lower *l, const Inst *inst)
-{
-    const u32 bits = target_has(l->target, HAS_GFX10) && !target_has(l->target, HAS_GFX11) ? 12 : 13;
-    const u32 field = inst_field(inst, ROLE_OFFSET0);
-
-    return opcode_is_buffer(inst->opcode) ? field : sign_extend(field, bits);
-}
-
 static void write_loaded(Lower *l, const Inst *inst, Wide value)
 {
     const u16 access = inst->opcode->row->access;
     const Extension extension = access & SIGNED ? EXTEND_SIGN : EXTEND_ZERO;
 
     if (inst->opcode->form & FORM_TO_LDS) {
-        store_lanes_to_lds(l, read_unit(l, UNIT_M0), vmem_offset(l, inst), value, extension);
+        store_lanes_to_lds(l, read_unit(l, UNIT_M0), inst_vmem_offset(inst, l->target), value, extension);
     } else if (inst_operand(inst, ROLE_DST_IN)) {
         const Val half = word_of(wide_resize(l, value, 16, extension), 0);
         /* With ECC the whole register is written (CDNA4 ISA, 9.1.6). */
@@ -118,7 +110,7 @@ void lower_vmem(Lower *l, const Inst *inst)
     const Opcode *opcode = inst->opcode;
     const u32 bytes = opcode->row->bytes;
     const bool is_buffer = opcode_is_buffer(opcode);
-    Address address = {.align = declared_align(inst), .offset = vmem_offset(l, inst)};
+    Address address = {.align = declared_align(inst), .offset = inst_vmem_offset(inst, l->target)};
 
     operand_for(l, ROLE_OFFSET0);
     if (opcode->row->access & FORMATTED) {
@@ -163,17 +155,6 @@ static void check_lds_limit(Lower *l, Address address)
              FAULT_lds_limit);
 }
 
-/* One offset counts bytes in 16 bits. Each of two counts elements in 8. */
-static i64 ds_offset(const Inst *inst, u32 which)
-{
-    const Operation *row = inst->opcode->row;
-    const u32 field = inst_field(inst, ROLE_OFFSET0 + which);
-
-    if (!(row->access & TWO_ADDRESSES))
-        return (u16)field;
-    return (i64)(u8)field * row->bytes * (row->access & STRIDE64 ? 64 : 1);
-}
-
 void lower_ds(Lower *l, const Inst *inst)
 {
     const Operation *row = inst->opcode->row;
@@ -188,7 +169,7 @@ void lower_ds(Lower *l, const Inst *inst)
         address.address = OP2(shl, lane_ids(l), constant(2));
     }
     for (u32 i = 0; i < count; i++) {
-        address.offset = ds_offset(inst, i);
+        address.offset = inst_ds_offset(inst, i);
         check_lds_limit(l, address);
         if (!(row->access & STORES)) {
             wide_place(l, loaded, load_from(l, address, row->bytes), i * bits);

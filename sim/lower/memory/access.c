@@ -1,5 +1,6 @@
 #include "sim/lower/memory/access.h"
 
+#include "isa/mir/addressing.h"
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/freedoms.h"
 #include "sim/lower/build/masks.h"
@@ -161,13 +162,12 @@ void store_to(Lower *l, Address address, Wide data, u32 bytes)
     }
 }
 
-/* Lanes lie a word apart, or four words for the wider loads (AMDGPUUsage, llvm.amdgcn.load.to.lds). The start is M0's
- * low 16 bits (CDNA2 ISA, 9.1.9), and 18 where LDS is larger. */
 void store_lanes_to_lds(Lower *l, Val start, i64 offset, Wide data, Extension extension)
 {
-    const u32 bytes = words_for(data.bits) * 4, start_bits = target_has(l->target, HAS_GFX950) ? 18 : 16;
-    const Address address = {MEMORY_LDS, OP2(and, start, constant(low_bits(start_bits))),
-                             OP2(shl, lane_ids(l), constant(bytes > 4 ? 4 : 2)), offset, .align = 4};
+    const u32 bytes = words_for(data.bits) * 4;
+    const Address address = {MEMORY_LDS, OP2(and, start, constant(low_bits(lds_address_bits(l->target)))),
+                             OP2(shl, lane_ids(l), constant((u32)__builtin_ctz(lds_lane_stride(bytes)))), offset,
+                             .align = 4};
 
     store_to(l, address, wide_resize(l, data, bytes * 8, extension), bytes);
 }

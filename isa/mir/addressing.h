@@ -1,0 +1,29 @@
+/* The constant parts of a machine access's address. */
+#pragma once
+
+#include "isa/mir/mir.h"
+
+/* Outside buffers, the field has 12 or 13 bits and a sign. */
+static inline i64 inst_vmem_offset(const Inst *inst, Target target)
+{
+    const u32 bits = target_has(target, HAS_GFX10) && !target_has(target, HAS_GFX11) ? 12 : 13;
+    const u32 field = inst_field(inst, ROLE_OFFSET0);
+
+    return opcode_is_buffer(inst->opcode) ? field : sign_extend(field, bits);
+}
+
+/* In bytes. One offset counts them in 16 bits, and each of two counts elements in 8. */
+static inline u32 inst_ds_offset(const Inst *inst, u32 which)
+{
+    const Operation *row = inst->opcode->row;
+    const u32 field = inst_field(inst, ROLE_OFFSET0 + which);
+
+    if (!(row->access & TWO_ADDRESSES))
+        return (u16)field;
+    return (u32)(u8)field * row->bytes * (row->access & STRIDE64 ? 64 : 1);
+}
+
+/* How far apart a load into LDS puts its lanes (AMDGPUUsage, llvm.amdgcn.load.to.lds). */
+static inline u32 lds_lane_stride(u32 bytes) { return bytes > 4 ? 16 : 4; }
+/* How many of M0's bits say where it starts (CDNA2 ISA, 9.1.9). There are more where LDS is larger. */
+static inline u32 lds_address_bits(Target target) { return target_has(target, HAS_GFX950) ? 18 : 16; }
