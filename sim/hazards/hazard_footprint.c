@@ -178,10 +178,9 @@ static void add_hardware_register(Arena *arena, Footprint *footprint)
 static bool shifts_result(const Footprint *footprint)
 {
     const Inst *inst = footprint->inst;
-    const u32 part = inst_field(inst, ROLE_DST_SEL);
 
-    if (inst_operand(inst, ROLE_DST_SEL) && part != SDWA_DWORD)
-        return sdwa_part(part).offset || inst_field(inst, ROLE_DST_UNUSED) == SDWA_UNUSED_PRESERVE;
+    if (inst_operand(inst, ROLE_DST_SEL))
+        return sdwa_part(inst_field(inst, ROLE_DST_SEL)).offset;
     if (!inst_operand(inst, ROLE_OP_SEL))
         return false;
     return inst_field(inst, ROLE_MODS0) & MOD_DST_OP_SEL ||
