@@ -94,7 +94,7 @@ static void send(Search *search, const Chain *chain, u32 stretch)
 
     if (progress->ways_in > 1 && !passes_join(search, progress, &chain->state))
         return;
-    if (!progress->arrived.at && search->spare.count)
+    if (!progress->arrived.capacity && search->spare.count)
         progress->arrived = search->spare.at[--search->spare.count];
     PUSH(search->arena, progress->arrived, *chain);
     make_due(search, stretch);
