@@ -4,8 +4,8 @@
 #include "isa/abi.h"
 #include "isa/address_space.h"
 #include "isa/calling.h"
+#include "isa/mir/memory_operand.h"
 #include "isa/mir/promise.h"
-
 #include "isa/names.h"
 
 /* What a function may do to memory. */
@@ -57,6 +57,11 @@ typedef struct {
 
 typedef VEC(IrAttribute) IrAttributes;
 
+typedef struct {
+    u8 order;
+    NamedScope scope;
+} IrFence;
+
 /* A variable or a function. */
 typedef struct IrSymbol {
     const char *name;
@@ -83,6 +88,7 @@ typedef struct IrSymbol {
 
     /* Of a function's body. */
     VEC(IrCall) calls;
+    VEC(IrFence) fences;
     Indexes division_ulps, root_ulps; /* what !fpmath allows each fdiv and sqrt in turn, or 0 */
     bool never_returns;               /* it has instructions, and ends only in `unreachable` */
     bool has_nonnull_loads;

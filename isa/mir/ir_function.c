@@ -1,5 +1,5 @@
-/* Reads what a function's IR promises and MIR does not repeat: in its header, and on the calls and divisions of its
- * body. */
+/* Reads what a function's IR promises and MIR does not repeat: in its header, and on the calls, divisions and
+ * fences of its body. */
 #include "isa/mir/ir_reader.h"
 
 #include <ctype.h>
@@ -189,6 +189,18 @@ static void read_call(Reader *reader, IrSymbol *function, const char *line)
         PUSH(reader->arena, function->calls, call);
 }
 
+static IrFence read_fence(Reader *reader)
+{
+    const char *name = "\"";
+
+    if (ir_take(reader, SCOPE_PREFIX)) {
+        name = reader->at;
+        reader->at += strcspn(name, ")\n");
+        ir_take(reader, ")");
+    }
+    return (IrFence){order_named(after_blanks(reader->at)), scope_named(name)};
+}
+
 /* Passes a label or a result's name. */
 static void skip_names(Reader *reader)
 {
@@ -214,6 +226,8 @@ static void read_body(Reader *reader, IrSymbol *function, const char *end)
             PUSH(reader->arena, function->division_ulps, allowed_ulps(reader, line));
         else if (ir_take(reader, "load"))
             function->has_nonnull_loads |= attached(reader, line, "!nonnull ") != NULL;
+        else if (ir_take(reader, "fence"))
+            PUSH(reader->arena, function->fences, read_fence(reader));
         else if (ir_take(reader, "atomicrmw"))
             function->has_flushing_atomics |= attached(reader, line, "!amdgpu.ignore.denormal.mode ") != NULL;
         else if (ir_take(reader, "call") || ir_take(reader, "tail call") || ir_take(reader, "musttail call") ||

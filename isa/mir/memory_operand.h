@@ -1,10 +1,18 @@
 /* What an instruction says of its access, after "::". */
 #pragma once
 
-#include "isa/base.h"
+#include "isa/memory_model.h"
 
 /* As LLVM ranks them, the unordered left out. Sequential consistency has all three. */
 enum { ORDER_ATOMIC = 1, ORDER_ACQUIRE = 2, ORDER_RELEASE = 4 };
+
+#define SCOPE_PREFIX "syncscope(\""
+
+typedef struct {
+    u8 scope;
+    bool is_one_space; /* it orders only accesses to the address space of the atomic itself */
+    bool is_known;
+} NamedScope;
 
 typedef struct {
     u32 bits, align; /* `bits` is 0 where the size is unknown */
@@ -16,7 +24,13 @@ typedef struct {
     u8 space, order;
     bool is_pointer, is_invariant, is_volatile, is_dereferenceable;
     bool is_for_one_thread; /* its scope orders nothing for any other */
+    bool is_sequential;
+    NamedScope scope; /* of an atomic */
 } MemoryOperand;
 
+/* The name ends at a quote, and is empty for the system. */
+NamedScope scope_named(const char *name);
+/* Of text that starts with an ordering's keyword; else 0. */
+u8 order_named(const char *word);
 /* Reads the first one. */
 MemoryOperand read_memory_operand(const char *text);

@@ -49,7 +49,27 @@ static const char *after_word(const char *at)
     return at;
 }
 
-static u8 order_of(const char *word)
+/* AMDGPUUsage, "Memory Scopes". A cluster has at least one workgroup. */
+NamedScope scope_named(const char *name)
+{
+    static const struct {
+        const char *name;
+        Scope scope;
+    } scopes[] = {{"singlethread", SCOPE_WAVE},
+                  {"wavefront", SCOPE_WAVE},
+                  {"workgroup", SCOPE_WORKGROUP},
+                  {"cluster", SCOPE_WORKGROUP},
+                  {"agent", SCOPE_AGENT}};
+    Scope scope = SCOPE_SYSTEM;
+
+    for (u32 i = 0; i < COUNT(scopes); i++)
+        if (skip_prefix(&name, scopes[i].name))
+            scope = scopes[i].scope;
+    const bool is_one_space = skip_prefix(&name, scope == SCOPE_SYSTEM ? "one-as" : "-one-as");
+    return *name == '"' ? (NamedScope){(u8)scope, is_one_space, true} : (NamedScope){0};
+}
+
+u8 order_named(const char *word)
 {
     static const struct {
         const char *name;
@@ -69,7 +89,7 @@ static u8 order_of(const char *word)
 /* Moves `text` to the parenthesis that closes it. */
 static MemoryOperand read_one(const char **text)
 {
-    MemoryOperand memory = {0};
+    MemoryOperand memory = {.scope = scope_named("\"")};
     u32 offset = 0, base_align = 0;
     bool is_argument = false;
     Llt type;
@@ -103,7 +123,10 @@ static MemoryOperand read_one(const char **text)
         memory.is_volatile |= starts_with(word, "volatile");
         memory.is_dereferenceable |= starts_with(word, "dereferenceable");
         memory.is_for_one_thread |= starts_with(word, "syncscope(\"singlethread");
-        memory.order |= order_of(word);
+        if (starts_with(word, SCOPE_PREFIX))
+            memory.scope = scope_named(word + strlen(SCOPE_PREFIX));
+        memory.order |= order_named(word);
+        memory.is_sequential |= starts_with(word, "seq_cst");
         is_argument |= starts_with(word, "into stack") && strchr(" ,)", word[strlen("into stack")]);
         end = MAX(end, at);
     }
