@@ -23,7 +23,7 @@ typedef struct {
     Verdict alarm;
     u32 line; /* of the alarm, in the result */
     VerifyOptions options;
-    Duties only; /* where set, the breach of this duty, which takes no run */
+    Duties only; /* where set, the breach of these duties, which takes no run */
 } Search;
 
 /* A duty that a later stage starts is not owed yet. */
@@ -51,8 +51,8 @@ static Judgement judge_stage(const Search *search, u32 stage)
     if (!code)
         return (Judgement){VERDICT_INCONCLUSIVE};
     if (search->only) {
-        const Finding breach =
-            first_new_breach(arena, search->reference, code, (Owed){options.owed.original, search->only});
+        const Owed owed = {options.owed.original, options.owed.changed & search->only};
+        const Finding breach = first_new_breach(arena, search->reference, code, owed);
         return breach.rule ? (Judgement){VERDICT_ILLEGAL, .line = breach.inst->line} : (Judgement){VERDICT_MATCH};
     }
     const Judgement seen = verify(arena, search->reference, code, options);
@@ -109,6 +109,7 @@ Blame blame(Transformation *t, const Function *reference, const Judgement *alarm
 {
     /* Code may be illegal for a while, until a later pass mends it. */
     options.skips_legality = alarm->verdict != VERDICT_ILLEGAL || !legality_regression(reference, t->result).rule;
+    options.skips_ordering = alarm->verdict != VERDICT_ILLEGAL || !options.skips_legality;
     /* Trials follow from the new code, and a rare fault must show at every stage that has it. */
     options.inputs_as_for = t->result;
     if (alarm->counterexample)
@@ -118,11 +119,15 @@ Blame blame(Transformation *t, const Function *reference, const Judgement *alarm
 
 Blame blame_breach(Transformation *t, const Function *reference, Finding breach, Owed owed)
 {
+    /* A release waits for a load into LDS only once waits are inserted. */
+    static const Duties duties[RULE_COUNT] = {
+        [RULE_WAIT] = OWES_WAITS, [RULE_HAZARD] = OWES_HAZARDS, [RULE_ORDERING] = OWES_ORDERING | OWES_WAITS};
+
     return find_stage(&(Search){t,
                                 transformation_stages(t),
                                 reference,
                                 VERDICT_ILLEGAL,
                                 breach.inst->line,
                                 {.owed = owed},
-                                breach.rule == RULE_WAIT ? OWES_WAITS : OWES_HAZARDS});
+                                duties[breach.rule]});
 }

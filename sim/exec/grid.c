@@ -218,7 +218,9 @@ static bool launch_keeps(const void *context, const Program *program, const Step
 GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
 {
     const Geometry *geometry = &grid->geometry;
-    const u64 groups = (u64)geometry->grid[0] * geometry->grid[1] * geometry->grid[2];
+    const u64 start = grid->runs_one_group ? grid->only_group : 0;
+    const u64 groups =
+        grid->runs_one_group ? start + 1 : (u64)geometry->grid[0] * geometry->grid[1] * geometry->grid[2];
     const u32 waves_per_group = (block_items(geometry) + program->lanes - 1) / program->lanes,
               at_once = grid->runner ? grid->resident_groups : 1;
     Dispatch dispatch = {
@@ -244,7 +246,7 @@ GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
         Arena own = {0};
         Wave **waves = new_waves(&own, &dispatch);
 #pragma omp for schedule(dynamic, GROUPS_AT_A_TIME)
-        for (u64 first = 0; first < groups; first += at_once)
+        for (u64 first = start; first < groups; first += at_once)
             if (first < __atomic_load_n(&dispatch.failed_group, __ATOMIC_RELAXED))
                 instructions += run_groups(&dispatch, waves, first, (u32)MIN(at_once, groups - first));
         for (u32 i = 0; i < waves_per_group * at_once; i++)

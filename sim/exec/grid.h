@@ -25,6 +25,8 @@ typedef struct {
     GroupRunner *runner;
     void *runner_context;
     u32 resident_groups; /* how many workgroups `runner` takes at once */
+    bool runs_one_group;
+    u64 only_group;
 } Grid;
 
 /* Where a wave stopped short of its end. */

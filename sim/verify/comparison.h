@@ -19,11 +19,12 @@ struct Comparison {
     Changes changes;
     InputFlow flow;
     Side *original, *changed;
-    Shadow *shadow;     /* made at the first difference */
-    Shadow *new_shadow; /* for the new code's poison */
-    Shadow *thawed;     /* the original again, with other frozen values */
-    Side *drawn;        /* the original again, for draws of its errors and choices */
-    Side *watched;      /* either side again, for observers */
+    Shadow *shadow;         /* made at the first difference */
+    Shadow *new_shadow;     /* for the new code's poison */
+    Shadow *thawed;         /* the original again, with other frozen values */
+    Side *drawn;            /* the original again, for draws of its errors and choices */
+    Side *watched;          /* either side again, for observers */
+    struct SyncCheck *sync; /* NULL where the original has no barrier, fence or atomic */
     Trial samples[MOST_SAMPLES + 1];
     u32 sample_count;
     u64 sample_steps; /* the most that the original took on one */

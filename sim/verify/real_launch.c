@@ -5,6 +5,7 @@
 #include "sim/exec/coverage.h"
 #include "sim/lower/program.h"
 #include "sim/verify/pairing.h"
+#include "sim/verify/synchronisation.h"
 
 #include <inttypes.h>
 
@@ -211,7 +212,24 @@ static Judgement run_sides(Contest *c, Coverage *coverage)
             return judge_stop(c, side, &result.stop);
         c->sides[side]->instructions = result.instructions;
     }
-    return judge_buffers(c);
+    return (Judgement){VERDICT_MATCH};
+}
+
+static Judgement judge_synchronisation(Contest *c)
+{
+    SyncCheck *check = sync_check_new(c->programs[BEFORE], c->programs[AFTER], c->launch->owed);
+    Grid grids[SIDES];
+
+    if (!check)
+        return (Judgement){VERDICT_MATCH};
+    for (u32 side = 0; side < SIDES; side++) {
+        grids[side] = grid_on_copies(&c->scratch, &c->sides[side]->grid);
+        /* A workgroup may wait for one that is left out. */
+        grids[side].step_limit = MIN(grids[side].step_limit, c->sides[side]->instructions);
+    }
+    const Judgement judgement = sync_check_launch(check, grids, c->text);
+    sync_check_free(check);
+    return judgement;
 }
 
 /* Code may count on the sizes that it declares, so that a difference on any other would be no fault. */
@@ -260,6 +278,10 @@ Judgement judge_real_launch(Arena *arena, RealLaunch *launch)
     if (judgement.verdict == VERDICT_MATCH) {
         Coverage coverage = coverage_new(&c.scratch, c.programs[AFTER]);
         judgement = run_sides(&c, &coverage);
+        if (judgement.verdict == VERDICT_MATCH)
+            judgement = judge_synchronisation(&c);
+        if (judgement.verdict == VERDICT_MATCH)
+            judgement = judge_buffers(&c);
         judgement.executed = coverage_count(&coverage);
         judgement.instructions = c.programs[AFTER]->own_sources - 1;
     }

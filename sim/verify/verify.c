@@ -3,6 +3,7 @@
 #include "sim/lower/program.h"
 #include "sim/verify/evidence.h"
 #include "sim/verify/pairing.h"
+#include "sim/verify/synchronisation.h"
 
 const char *verdict_name(Verdict verdict)
 {
@@ -60,11 +61,14 @@ Comparison *comparison_new(const Function *original, const Function *changed, Ve
     c->changes = find_changes(&c->arena, setup->reference, setup->program);
     c->flow = (InputFlow){.setup = setup, .change_bits = c->changes.bits};
     c->may_have_new_poison = has_binding_freedoms(setup->program);
+    if (!options.skips_ordering)
+        c->sync = sync_check_new(setup->reference, setup->program, options.owed);
     return c;
 }
 
 void comparison_free(Comparison *c)
 {
+    sync_check_free(c->sync);
     side_free(c->watched);
     side_free(c->drawn);
     shadow_free(c->thawed);
@@ -112,6 +116,11 @@ static Judgement run_trials(Comparison *c, TrialSource *source, Evidence *eviden
         if (outcome_counts(&outcome) && c->sample_count < MOST_SAMPLES)
             keep_sample(c, trial);
         evidence_add(evidence, c, trial, &outcome);
+        if (c->sync && outcome_counts(&outcome)) {
+            const Judgement ordering = sync_check_trial(c->sync, c, arena);
+            if (ordering.verdict != VERDICT_MATCH)
+                return ordering;
+        }
         if (source->learn)
             source->learn(source, &outcome);
     }

@@ -23,6 +23,7 @@ typedef struct {
     u32 trials;
     bool placeholders_are_inputs;  /* for passes that keep IMPLICIT_DEF as it is */
     bool skips_legality;           /* for stages that llc has yet to make legal */
+    bool skips_ordering;           /* and races, where another fault is being looked for */
     bool skips_explanation;        /* only the verdict is wanted */
     Owed owed;                     /* the rules of final code that each side is held to */
     const Function *inputs_as_for; /* where set, trials are those that this function would get as the new code */
