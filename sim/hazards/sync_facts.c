@@ -207,6 +207,6 @@ void sync_programs(Arena *arena, const Program *const programs[2], Owed owed, Sy
         sides[i] =
             (SyncProgram){programs[i], memory_model_of(function->target), .is_expanded = duties & OWES_ORDERING,
                           .awaits_waits = i && !(duties & OWES_WAITS) && !function_names_virtual_registers(function)};
-        describe_program(&(Describer){arena, &sides[i], programs[0]->function, i == 0});
+        describe_program(&(Describer){arena, &sides[i], programs[0]->function, i == 0, function});
     }
 }
