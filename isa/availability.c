@@ -36,7 +36,7 @@ static bool has_scratch_form(u32 form, Target target)
     if (form & FORM_SVS && !target_has(target, HAS_SCRATCH_SVS))
         return false;
     if (form & FORM_NO_VADDR)
-        return target_has(target, HAS_GFX10) || target_has(target, HAS_GFX940);
+        return target_has(target, HAS_GFX10_3) || target_has(target, HAS_GFX940);
     return target_has(target, HAS_GFX9);
 }
 

@@ -14,7 +14,7 @@ static const struct {
     Feature feature;
     u16 on;
 } generations[] = {
-    {HAS_GFX11,  ON_GFX1100},
+    {HAS_TRANS_USE_HAZARD, ON_GFX1100},
     {HAS_GFX950, ON_GFX950},
     {HAS_GFX940, ON_GFX942},
     {HAS_GFX90A, ON_GFX90A},

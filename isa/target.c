@@ -3,62 +3,92 @@
 #include <strings.h>
 
 #define F(name) (1ULL << HAS_##name)
-#define GFX8 (F(BASE) | F(GCN) | F(BEFORE_GFX11) | F(SDWA) | F(MAD_MAC) | F(MOVREL))
-#define GFX9 (F(BASE) | F(GCN) | F(BEFORE_GFX11) | F(SDWA) | F(GFX9) | F(GFX9_ONLY) | F(XNACK))
-#define VEGA (GFX9 | F(MAD_MAC) | F(MAD_MIX))
-#define CDNA (GFX9 | F(FMAC) | F(SIGNED_DOT) | F(MAI) | F(SRAM_ECC))
+#define UP_TO_GFX10 (F(BASE) | F(BEFORE_GFX11) | F(BEFORE_GFX12) | F(SDWA))
+#define GFX8 (UP_TO_GFX10 | F(GCN) | F(SCALAR_STORES) | F(MAD_MAC) | F(MOVREL))
+#define GFX9 (UP_TO_GFX10 | F(GCN) | F(SCALAR_STORES) | F(GFX9) | F(GFX9_ONLY) | F(XNACK))
+#define VEGA (GFX9 | F(MAD_MAC))
+#define DEEP_LEARNING (F(FMA_MIX) | F(FMAC) | F(DOT) | F(SIGNED_DOT) | F(SRAM_ECC))
+#define CDNA (GFX9 | DEEP_LEARNING | F(PK_FMAC) | F(DOT2C) | F(DOT4C) | F(MAI))
 #define CDNA1 (CDNA | F(MAD_MAC) | F(OLD_MAI))
 #define CDNA2 (CDNA1 | F(GFX90A) | F(PACKED_IDS))
-#define CDNA3 (CDNA | F(GFX90A) | F(GFX940) | F(FMAAK) | F(PACKED_IDS) | F(SCRATCH_SVS) | F(ATOMIC_F32_DENORMALS))
-#define CDNA4 (CDNA3 | F(GFX950) | F(BF16_DOT))
-#define RDNA (F(BASE) | F(GFX9) | F(GFX10) | F(FMAC) | F(FMAAK) | F(MOVREL))
-#define RDNA2 (RDNA | F(BEFORE_GFX11) | F(SDWA) | F(SIGNED_DOT))
-#define RDNA3 (RDNA | F(GFX11) | F(BF16_DOT) | F(PACKED_IDS) | F(SCRATCH_SVS) | F(ATOMIC_F32_DENORMALS))
+#define ARCHITECTED (F(PACKED_IDS) | F(SCRATCH_SVS) | F(ATOMIC_F32_DENORMALS))
+#define GFX9_4 (CDNA | ARCHITECTED | F(GFX90A) | F(GFX940) | F(FMAAK) | F(PK16_ATOMICS))
+#define CDNA3 (GFX9_4 | F(FP8) | F(FP8_MAI) | F(XF32))
+#define CDNA4 (GFX9_4 | F(FP8) | F(FP8_MAI) | F(OCP_FP8) | F(GFX950) | F(BF16_DOT) | F(MINIMUM3))
+#define RDNA (F(BASE) | F(GFX9) | F(GFX10) | F(FMA_MIX) | F(FMAC) | F(PK_FMAC) | F(FMAAK) | F(MOVREL))
+#define RDNA_DOTS (F(DOT) | F(SIGNED_DOT) | F(DOT2C) | F(DOT4C))
+#define RDNA1 (RDNA | UP_TO_GFX10 | F(GFX10_1_ONLY) | F(SCALAR_STORES) | F(MAD_MAC) | F(XNACK))
+#define RDNA2 (RDNA | UP_TO_GFX10 | F(GFX10_3) | RDNA_DOTS)
+#define FROM_GFX11 (RDNA | ARCHITECTED | F(GFX10_3) | F(GFX11) | F(DOT) | F(BF16_DOT))
+#define GFX11 (FROM_GFX11 | F(GFX11_ONLY) | F(BEFORE_GFX12) | F(DOT2C))
+#define RDNA3 (GFX11 | F(TRANS_USE_HAZARD))
+#define RDNA3_5 (GFX11 | F(SALU_FLOAT))
+#define RDNA4 (FROM_GFX11 | F(GFX12) | F(SALU_FLOAT) | F(FP8) | F(OCP_FP8) | F(MINIMUM3) | F(PK16_ATOMICS))
 
 /* clang-format off */
 /*                     lanes waves VGPRs, granule  LDS,       granule */
 #define GCN_UNIT       64,   10,   256,   4,       64 << 10,  512
 #define CDNA2_UNIT     64,   8,    512,   8,       64 << 10,  512
 #define CDNA4_UNIT     64,   8,    512,   8,       160 << 10, 1280
+#define RDNA1_UNIT     32,   20,   512,   4,       128 << 10, 512
 #define RDNA_UNIT      32,   16,   512,   8,       128 << 10, 1024
 #define RDNA_WIDE_UNIT 32,   16,   768,   12,      128 << 10, 1024
 #define SIBLING .is_sibling = true
 
 static const Processor processors[] = {
-    {"gfx803",    GFX8,                    GCN_UNIT},
-    {"gfx900",    VEGA,                    GCN_UNIT},
-    {"gfx908",    CDNA1,                   GCN_UNIT},
-    {"gfx90a",    CDNA2,                   CDNA2_UNIT},
-    {"gfx942",    CDNA3 | F(XF32),         CDNA2_UNIT},
-    {"gfx950",    CDNA4,                   CDNA4_UNIT},
-    {"gfx1030",   RDNA2,                   RDNA_UNIT},
-    {"gfx1100",   RDNA3,                   RDNA_WIDE_UNIT},
+    {"gfx803",          GFX8,                    GCN_UNIT},
+    {"gfx900",          VEGA | F(MAD_MIX),       GCN_UNIT},
+    {"gfx908",          CDNA1,                   GCN_UNIT},
+    {"gfx90a",          CDNA2,                   CDNA2_UNIT},
+    {"gfx942",          CDNA3,                   CDNA2_UNIT},
+    {"gfx950",          CDNA4,                   CDNA4_UNIT},
+    {"gfx1030",         RDNA2,                   RDNA_UNIT},
+    {"gfx1100",         RDNA3,                   RDNA_WIDE_UNIT},
+    {"gfx906",          VEGA | DEEP_LEARNING,    GCN_UNIT},
+    {"gfx1010",         RDNA1,                   RDNA1_UNIT},
+    {"gfx1150",         RDNA3_5,                 RDNA_UNIT},
+    {"gfx1200",         RDNA4,                   RDNA_WIDE_UNIT},
 
-    {"gfx801",    GFX8 | F(XNACK),         GCN_UNIT,       SIBLING},
-    {"carrizo",   GFX8 | F(XNACK),         GCN_UNIT,       SIBLING},
-    {"gfx802",    GFX8 | F(SGPR_INIT_BUG), GCN_UNIT,       SIBLING},
-    {"iceland",   GFX8 | F(SGPR_INIT_BUG), GCN_UNIT,       SIBLING},
-    {"tonga",     GFX8 | F(SGPR_INIT_BUG), GCN_UNIT,       SIBLING},
-    {"fiji",      GFX8,                    GCN_UNIT,       SIBLING},
-    {"polaris10", GFX8,                    GCN_UNIT,       SIBLING},
-    {"polaris11", GFX8,                    GCN_UNIT,       SIBLING},
-    {"gfx805",    GFX8 | F(SGPR_INIT_BUG), GCN_UNIT,       SIBLING},
-    {"gfx810",    GFX8 | F(XNACK),         GCN_UNIT,       SIBLING},
-    {"stoney",    GFX8 | F(XNACK),         GCN_UNIT,       SIBLING},
-    {"gfx902",    VEGA,                    GCN_UNIT,       SIBLING},
-    {"gfx909",    VEGA,                    GCN_UNIT,       SIBLING},
-    {"gfx90c",    VEGA,                    GCN_UNIT,       SIBLING},
-    {"gfx940",    CDNA3 | F(XF32),         CDNA2_UNIT,     SIBLING},
-    {"gfx941",    CDNA3 | F(XF32),         CDNA2_UNIT,     SIBLING},
-    {"gfx1031",   RDNA2,                   RDNA_UNIT,      SIBLING},
-    {"gfx1032",   RDNA2,                   RDNA_UNIT,      SIBLING},
-    {"gfx1033",   RDNA2,                   RDNA_UNIT,      SIBLING},
-    {"gfx1034",   RDNA2,                   RDNA_UNIT,      SIBLING},
-    {"gfx1035",   RDNA2,                   RDNA_UNIT,      SIBLING},
-    {"gfx1036",   RDNA2,                   RDNA_UNIT,      SIBLING},
-    {"gfx1101",   RDNA3,                   RDNA_WIDE_UNIT, SIBLING},
-    {"gfx1102",   RDNA3,                   RDNA_UNIT,      SIBLING},
-    {"gfx1103",   RDNA3,                   RDNA_UNIT,      SIBLING},
+    {"gfx801",          GFX8 | F(XNACK),         GCN_UNIT,       SIBLING},
+    {"carrizo",         GFX8 | F(XNACK),         GCN_UNIT,       SIBLING},
+    {"gfx802",          GFX8 | F(SGPR_INIT_BUG), GCN_UNIT,       SIBLING},
+    {"iceland",         GFX8 | F(SGPR_INIT_BUG), GCN_UNIT,       SIBLING},
+    {"tonga",           GFX8 | F(SGPR_INIT_BUG), GCN_UNIT,       SIBLING},
+    {"fiji",            GFX8,                    GCN_UNIT,       SIBLING},
+    {"polaris10",       GFX8,                    GCN_UNIT,       SIBLING},
+    {"polaris11",       GFX8,                    GCN_UNIT,       SIBLING},
+    {"gfx805",          GFX8 | F(SGPR_INIT_BUG), GCN_UNIT,       SIBLING},
+    {"tongapro",        GFX8 | F(SGPR_INIT_BUG), GCN_UNIT,       SIBLING},
+    {"gfx810",          GFX8 | F(XNACK),         GCN_UNIT,       SIBLING},
+    {"stoney",          GFX8 | F(XNACK),         GCN_UNIT,       SIBLING},
+    {"gfx902",          VEGA | F(MAD_MIX),       GCN_UNIT,       SIBLING},
+    {"gfx904",          VEGA | F(FMA_MIX),       GCN_UNIT,       SIBLING},
+    {"gfx909",          VEGA | F(MAD_MIX),       GCN_UNIT,       SIBLING},
+    {"gfx90c",          VEGA | F(MAD_MIX),       GCN_UNIT,       SIBLING},
+    {"gfx9-generic",    VEGA,                    GCN_UNIT,       SIBLING},
+    {"gfx940",          CDNA3,                   CDNA2_UNIT,     SIBLING},
+    {"gfx941",          CDNA3,                   CDNA2_UNIT,     SIBLING},
+    {"gfx9-4-generic",  GFX9_4,                  CDNA2_UNIT,     SIBLING},
+    {"gfx1011",         RDNA1 | RDNA_DOTS,       RDNA1_UNIT,     SIBLING},
+    {"gfx1012",         RDNA1 | RDNA_DOTS,       RDNA1_UNIT,     SIBLING},
+    {"gfx1013",         RDNA1,                   RDNA1_UNIT,     SIBLING},
+    {"gfx10-1-generic", RDNA1,                   RDNA1_UNIT,     SIBLING},
+    {"gfx1031",         RDNA2,                   RDNA_UNIT,      SIBLING},
+    {"gfx1032",         RDNA2,                   RDNA_UNIT,      SIBLING},
+    {"gfx1033",         RDNA2,                   RDNA_UNIT,      SIBLING},
+    {"gfx1034",         RDNA2,                   RDNA_UNIT,      SIBLING},
+    {"gfx1035",         RDNA2,                   RDNA_UNIT,      SIBLING},
+    {"gfx1036",         RDNA2,                   RDNA_UNIT,      SIBLING},
+    {"gfx10-3-generic", RDNA2,                   RDNA_UNIT,      SIBLING},
+    {"gfx1101",         RDNA3,                   RDNA_WIDE_UNIT, SIBLING},
+    {"gfx1102",         RDNA3,                   RDNA_UNIT,      SIBLING},
+    {"gfx1103",         RDNA3,                   RDNA_UNIT,      SIBLING},
+    {"gfx11-generic",   RDNA3,                   RDNA_UNIT,      SIBLING},
+    {"gfx1151",         RDNA3_5,                 RDNA_WIDE_UNIT, SIBLING},
+    {"gfx1152",         RDNA3_5,                 RDNA_UNIT,      SIBLING},
+    {"gfx1153",         RDNA3_5,                 RDNA_UNIT,      SIBLING},
+    {"gfx1201",         RDNA4,                   RDNA_WIDE_UNIT, SIBLING},
+    {"gfx12-generic",   RDNA4,                   RDNA_WIDE_UNIT, SIBLING},
 };
 /* clang-format on */
 
@@ -96,7 +126,7 @@ static const struct {
     [SETTING_SRAM_ECC] = {"sramecc", HAS_SRAM_ECC, HAS_OTHER},
     [SETTING_XNACK] = {"xnack", HAS_XNACK, HAS_OTHER},
     [SETTING_UNALIGNED_ACCESS] = {"unaligned-access-mode", HAS_BASE, HAS_OTHER},
-    [SETTING_ARCHITECTED_SGPRS] = {"architected-sgprs", HAS_BASE, HAS_OTHER},
+    [SETTING_ARCHITECTED_SGPRS] = {"architected-sgprs", HAS_BASE, HAS_GFX12},
     [SETTING_TRAP_HANDLER] = {"trap-handler", HAS_BASE, HAS_OTHER},
     [SETTING_TG_SPLIT] = {"tgsplit", HAS_GFX90A, HAS_OTHER},
 };
@@ -132,6 +162,7 @@ Target target_default(const Processor *processor)
                     .sram_ecc = processor->features & F(SRAM_ECC),
                     .xnack = processor->features & F(XNACK),
                     .unaligned_access = true,
+                    .architected_sgprs = processor->features & F(GFX12),
                     .trap_handler = true};
 }
 

@@ -5,19 +5,36 @@
 
 typedef enum {
     HAS_BASE,
-    HAS_GFX9,  /* and later */
-    HAS_GFX10, /* and later */
-    HAS_GFX11,
+    HAS_GFX9,    /* and later */
+    HAS_GFX10,   /* and later */
+    HAS_GFX10_3, /* and later */
+    HAS_GFX11,   /* and later */
+    HAS_GFX12,
     HAS_GCN, /* before gfx10 */
     HAS_BEFORE_GFX11,
+    HAS_BEFORE_GFX12,
     HAS_GFX9_ONLY,
+    HAS_GFX10_1_ONLY,
+    HAS_GFX11_ONLY,
     HAS_SDWA,
     HAS_MAD_MAC,
     HAS_MAD_MIX,
-    HAS_FMAC, /* with V_XNOR_B32, V_FMA_MIX and the first dot products */
+    HAS_FMA_MIX,
+    HAS_FMAC, /* with V_XNOR_B32 */
+    HAS_PK_FMAC,
     HAS_FMAAK,
+    HAS_DOT, /* of halves, and of unsigned bytes and nibbles */
     HAS_SIGNED_DOT,
+    HAS_DOT2C,
+    HAS_DOT4C,
     HAS_BF16_DOT,
+    HAS_FP8, /* conversions */
+    HAS_FP8_MAI,
+    HAS_OCP_FP8, /* the 8-bit floats have infinities or two zeros, and one less bias */
+    HAS_MINIMUM3,
+    HAS_SALU_FLOAT,    /* with a scalar as DPP's second source */
+    HAS_SCALAR_STORES, /* and scalar atomics, from gfx9 on */
+    HAS_PK16_ATOMICS,  /* sums of pairs of f16 and bf16, in LDS and through flat pointers */
     HAS_MOVREL,
     HAS_MAI,
     HAS_GFX90A, /* and later CDNA: one vector file, aligned tuples, packed f32 */
@@ -31,7 +48,8 @@ typedef enum {
     HAS_SRAM_ECC,
     HAS_XNACK,
     HAS_SGPR_INIT_BUG, /* every wave is given the same number of SGPRs */
-    HAS_OTHER,         /* generations that mirsim has no row for */
+    HAS_TRANS_USE_HAZARD,
+    HAS_OTHER, /* generations that mirsim has no row for */
 } Feature;
 
 typedef struct {

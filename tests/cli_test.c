@@ -162,5 +162,5 @@ Test(cli, bash_completes_options_and_processors)
 {
     cr_expect_str_eq(completions("check", "a.mir", "--tri"), "--trials\n");
     cr_expect_str_eq(completions("diff", "--tolerance", "b"), "bf16\n");
-    cr_expect_str_eq(completions("llc", "--mcpu", "gfx11"), "gfx1100 gfx1101 gfx1102 gfx1103\n");
+    cr_expect_str_eq(completions("llc", "--mcpu", "gfx110"), "gfx1100 gfx1101 gfx1102 gfx1103\n");
 }

@@ -18,6 +18,8 @@ Test(target, the_last_mention_of_a_feature_wins)
         {"gfx1100", "-wavefrontsize64,+wavefrontsize64,-wavefrontsize32", "+wavefrontsize64"},
         {"gfx1100", "+cumode,-cumode,-enable-flat-scratch,-sramecc,+xnack", "+wavefrontsize32"},
         {"gfx1100", "cumode,,+cumode-not", "+wavefrontsize32,+cumode"},
+        {"gfx1200", "-architected-sgprs,+wavefrontsize64", "+wavefrontsize64"},
+        {"gfx1010", "-xnack", "+wavefrontsize32,-xnack"},
         {"gfx900", "+wavefrontsize32,-wavefrontsize64,+cumode,+sramecc", "+wavefrontsize64"},
         {"gfx900", "+architected-sgprs,+enable-flat-scratch",
          "+wavefrontsize64,+enable-flat-scratch,+architected-sgprs"},

@@ -3,7 +3,7 @@
 
 /* A row runs on the first of each list that has it. */
 static const char *const cpus[][4] = {
-    {"gfx950", "gfx90a", "gfx900", "gfx803"}, {"gfx942"}, {"gfx1100", "gfx1030", "gfx1030+wavefrontsize64"}};
+    {"gfx950", "gfx90a", "gfx900", "gfx803"}, {"gfx942"}, {"gfx1100", "gfx1030", "gfx1030+wavefrontsize64", "gfx1010"}};
 static const char *const forms[] = {"", "_e32", "_e64", "_sdwa", "_t16", "_t16_e64", "_fake16_e64"};
 
 typedef enum { PLAIN, MODIFIED, SCALAR_SOURCE, FLUSHING } Variation;

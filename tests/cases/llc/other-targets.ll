@@ -2,8 +2,8 @@
 ; RUN: mirsim llc %s --llc llc-22 -- -mcpu=gfx90a
 ; EXIT: 3
 ; CHECK: plain (gfx90a): match
-; CHECK: too_new_for_mirsim (gfx1200): inconclusive: mirsim cannot use what llc printed
-; CHECK: no target 'gfx1200'
+; CHECK: too_new_for_mirsim (gfx1250): inconclusive: mirsim cannot use what llc printed
+; CHECK: no target 'gfx1250'
 ; CHECK: too_new_for_llc_19 (gfx950): match
 ; RUN: mirsim llc %s --llc llc-19 -- -mcpu=gfx90a
 ; EXIT: 2
@@ -12,7 +12,7 @@ define i32 @plain(i32 %x) {
   ret i32 %x
 }
 
-define i32 @too_new_for_mirsim(i32 %x) "target-cpu"="gfx1200" {
+define i32 @too_new_for_mirsim(i32 %x) "target-cpu"="gfx1250" {
   ret i32 %x
 }
 
