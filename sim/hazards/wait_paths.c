@@ -76,7 +76,7 @@ static void flow_into(Solver *s, u32 block, Pendings pendings)
     }
     start->pendings.count = 0;
     EACH(pending, s->merged)
-        start->pendings.at[start->pendings.count++] = *pending;
+        PUSH(s->arena, start->pendings, *pending);
 }
 
 static void pass_block(Solver *s, u32 block)

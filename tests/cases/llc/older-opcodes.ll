@@ -1,5 +1,6 @@
 ; LLVM 16 and 19 have other names, operand lists and constants for these.
-; RUN: mirsim llc %s --llc llc-16 -- -mcpu=gfx1100
+; LLVM 16 stops before it releases the VGPRs, which it does with a hazard.
+; RUN: mirsim llc %s --llc llc-16 -- -mcpu=gfx1100 -stop-before=release-vgprs
 ; CHECK: 7 match
 ; RUN: mirsim llc %s --llc llc-16 -- -mcpu=gfx90a
 ; CHECK: 7 match
