@@ -198,23 +198,6 @@ static Judgement judge_stop(const Contest *c, u32 side, const GridStop *stop)
     return mismatch(example, reason);
 }
 
-static Judgement run_sides(Contest *c, Coverage *coverage)
-{
-    for (u32 side = 0; side < SIDES; side++) {
-        Grid *grid = &c->left[side];
-        *grid = grid_on_copies(&c->scratch, &c->sides[side]->grid);
-        /* Workgroups that race then do so in the same order each time. */
-        grid->threads = 1;
-        if (side == AFTER)
-            observers_add(&grid->observers, coverage_observer(coverage));
-        const GridResult result = grid_run(&c->scratch, c->programs[side], grid);
-        if (result.error)
-            return judge_stop(c, side, &result.stop);
-        c->sides[side]->instructions = result.instructions;
-    }
-    return (Judgement){VERDICT_MATCH};
-}
-
 static Judgement judge_synchronisation(Contest *c)
 {
     SyncCheck *check = sync_check_new(c->programs[BEFORE], c->programs[AFTER], c->launch->owed);
@@ -230,6 +213,27 @@ static Judgement judge_synchronisation(Contest *c)
     const Judgement judgement = sync_check_launch(check, grids, c->text);
     sync_check_free(check);
     return judgement;
+}
+
+static Judgement run_sides(Contest *c, Coverage *coverage)
+{
+    for (u32 side = 0; side < SIDES; side++) {
+        Grid *grid = &c->left[side];
+        *grid = grid_on_copies(&c->scratch, &c->sides[side]->grid);
+        /* Workgroups that race then do so in the same order each time. */
+        grid->threads = 1;
+        if (side == AFTER)
+            observers_add(&grid->observers, coverage_observer(coverage));
+        const GridResult result = grid_run(&c->scratch, c->programs[side], grid);
+        if (result.error)
+            return judge_stop(c, side, &result.stop);
+        c->sides[side]->instructions = result.instructions;
+    }
+    const Judgement of_buffers = judge_buffers(c);
+    if (of_buffers.verdict == VERDICT_MISMATCH)
+        return of_buffers;
+    const Judgement of_edges = judge_synchronisation(c);
+    return of_edges.verdict == VERDICT_MATCH ? of_buffers : of_edges;
 }
 
 /* Code may count on the sizes that it declares, so that a difference on any other would be no fault. */
@@ -278,10 +282,6 @@ Judgement judge_real_launch(Arena *arena, RealLaunch *launch)
     if (judgement.verdict == VERDICT_MATCH) {
         Coverage coverage = coverage_new(&c.scratch, c.programs[AFTER]);
         judgement = run_sides(&c, &coverage);
-        if (judgement.verdict == VERDICT_MATCH)
-            judgement = judge_synchronisation(&c);
-        if (judgement.verdict == VERDICT_MATCH)
-            judgement = judge_buffers(&c);
         judgement.executed = coverage_count(&coverage);
         judgement.instructions = c.programs[AFTER]->own_sources - 1;
     }
