@@ -18,6 +18,7 @@ typedef struct {
     const Function *function;
     ScopeNumbers numbers;
     bool has_numbers;
+    u8 possible_orders;
     FenceWaits *fence_waits;
 } Describer;
 
@@ -69,6 +70,26 @@ static void describe_fence(Describer *d, const Inst *inst, SyncFacts *facts)
         facts->request = d->is_original ? (Request){0} : strongest_request;
 }
 
+static bool names_ir_values(const Function *function)
+{
+    EACH_INST(inst, function)
+        if (strstr(inst->trailer, "%ir."))
+            return true;
+    return false;
+}
+
+/* Where the file has the IR that the code was made from, that says which fences it can have had. */
+static u8 possible_orders(const Function *function)
+{
+    u8 orders = 0;
+
+    if (!function->ir || ir_find(&function->module->ir, "llvm.amdgcn.s.waitcnt"))
+        return ALL_ORDERS;
+    EACH(fence, function->ir->fences)
+        orders |= fence->order;
+    return orders || names_ir_values(function) ? orders : ALL_ORDERS;
+}
+
 /* Where an acquire takes two invalidations, the outer one stands for it. */
 static Request request_behind(const ScopeRules *model, CacheAction action, const Inst *inst)
 {
@@ -89,6 +110,7 @@ static void describe_cache_operation(const Describer *d, const Inst *inst, SyncF
         if (facts->reach[action] && d->is_original) {
             facts->origin = REQUEST_FROM_CACHE_OPERATION;
             facts->request = request_behind(model, action, inst);
+            facts->request.order &= d->possible_orders ?: ALL_ORDERS;
         }
     }
 }
@@ -97,14 +119,14 @@ static void describe_wait(Describer *d, const Inst *inst, SyncFacts *facts)
 {
     facts->waits = true;
     facts->wait = inst_wait(inst, d->function->target);
-    if (!d->is_original || !d->side->is_expanded)
+    if (!d->is_original || !d->side->is_expanded || !d->possible_orders)
         return;
     if (!d->fence_waits)
         d->fence_waits = fence_waits_new(d->arena, d->function);
     const u8 spaces = spaces_fenced_by(d->fence_waits, inst);
     if (spaces) {
         facts->origin = REQUEST_FROM_WAIT;
-        facts->request = (Request){ORDER_ACQUIRE | ORDER_RELEASE, SCOPE_AGENT, spaces};
+        facts->request = (Request){d->possible_orders & (ORDER_ACQUIRE | ORDER_RELEASE), SCOPE_AGENT, spaces};
     }
 }
 
@@ -175,21 +197,27 @@ static void describe_steps(Describer *d)
     }
 }
 
+static void enter_function(Describer *d, const Function *function)
+{
+    d->function = function;
+    d->has_numbers = false;
+    d->possible_orders = d->is_original ? possible_orders(function) : 0;
+    d->fence_waits = NULL;
+}
+
 static void describe_program(Describer *d)
 {
     SyncProgram *side = d->side;
     const Program *program = side->program;
 
     side->at = NEW(d->arena, SyncFacts, program->sources.count + 1);
+    enter_function(d, program->function);
     for (u32 serial = 1; serial < program->sources.count; serial++) {
         const Source source = program->sources.at[serial];
         if (!source.inst)
             continue;
-        if (source.function != d->function) {
-            d->function = source.function;
-            d->has_numbers = false;
-            d->fence_waits = NULL;
-        }
+        if (source.function != d->function)
+            enter_function(d, source.function);
         describe_instruction(d, source.inst, &side->at[serial]);
     }
     describe_steps(d);
@@ -207,6 +235,6 @@ void sync_programs(Arena *arena, const Program *const programs[2], Owed owed, Sy
         sides[i] =
             (SyncProgram){programs[i], memory_model_of(function->target), .is_expanded = duties & OWES_ORDERING,
                           .awaits_waits = i && !(duties & OWES_WAITS) && !function_names_virtual_registers(function)};
-        describe_program(&(Describer){arena, &sides[i], programs[0]->function, i == 0, function});
+        describe_program(&(Describer){arena, &sides[i], programs[0]->function, i == 0});
     }
 }
