@@ -22,7 +22,8 @@ struct SyncCheck {
 
     /* Of the trials that have been checked. */
     u64 work;
-    u32 novel_trials, most_waves, covered;
+    u32 novel_trials, most_waves;
+    u32 covered[2]; /* by the last with one wave, and by the last with more */
 };
 
 SyncCheck *sync_check_new(const Program *original, const Program *changed, Owed owed)
@@ -95,7 +96,7 @@ static bool is_worth_checking(SyncCheck *check, const Comparison *c)
     const bool has_more_waves = MIN(waves, 2U) > check->most_waves;
     const bool is_affordable = check->work * NOVEL_WORK_SHARE < work_budget(c);
     const bool is_novel =
-        has_more_waves || (is_affordable && (waves > check->most_waves || covered_by(c) > check->covered));
+        has_more_waves || (is_affordable && (waves > check->most_waves || covered_by(c) > check->covered[waves > 1]));
     check->novel_trials += is_novel;
     return is_novel;
 }
@@ -139,7 +140,7 @@ Judgement sync_check_trial(SyncCheck *check, Comparison *c, Arena *arena)
     if (finding.rule)
         return original_is_defined(c) ? judge_finding(arena, c->setup.changed, finding) : (Judgement){VERDICT_MATCH};
     check->most_waves = MAX(check->most_waves, c->setup.wave_count);
-    check->covered = covered_by(c);
+    check->covered[c->setup.wave_count > 1] = covered_by(c);
     return (Judgement){VERDICT_MATCH};
 }
 
