@@ -118,6 +118,7 @@ const BlockStart *block_starts(Arena *arena, const Function *function, Flight *f
                 flight,
                 NEW(arena, BlockStart, count),
                 NEW(arena, Indexes, count),
+                {NEW(arena, u32, count), .capacity = count},
                 .rank = NEW(arena, u32, count),
                 .changed = NEW(arena, u64, count / 64 + 1)};
 
