@@ -80,6 +80,7 @@ static const Step *run_return(Wave *wave, const Step *step)
 static const Step *run_barrier(Wave *wave, const Step *step)
 {
     NOTIFY(wave->observers, barrier, wave, step);
+    wave->barriers++;
     wave_stop(wave, step, WAVE_AT_BARRIER, NULL, 0);
     wave->at = step_after(step);
     return NULL;

@@ -31,7 +31,7 @@ void wave_restart(Wave *wave)
 {
     wave->status = WAVE_RUNNING;
     wave->at = &wave->executable->steps.at->step;
-    wave->steps = 0;
+    wave->steps = wave->barriers = 0;
     wave->entered = 1;
     wave->calls.count = wave->saved.count = 0;
     NOTIFY(wave->observers, start, wave);

@@ -64,6 +64,7 @@ struct Wave {
     u64 faulty_lanes, faulty_address;
 
     u64 steps, step_limit; /* in instructions */
+    u32 barriers;          /* that it has come to */
     u32 entered;           /* the serial at which the present straight run began */
     VEC(Activation) calls;
     Indexes saved;

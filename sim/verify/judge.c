@@ -1,6 +1,7 @@
 /* Judges one trial: runs the new code, and where it differs, finds out whether the original allows that. */
 #include "sim/verify/callees.h"
 #include "sim/verify/comparison.h"
+#include "sim/verify/synchronisation.h"
 
 Side *new_side(Comparison *c, RunKind kind, const Observers *observers)
 {
@@ -140,6 +141,8 @@ static TrialResult judge_difference(Comparison *c, bool values_agree)
         return TRIAL_WILD;
     if (late_void(c))
         return values_agree ? TRIAL_SAME : voided_by(c, late_void(c));
+    if (!values_agree && c->sync && race_may_explain_difference(c->sync, c))
+        return voided_by(c, EXCUSE_race);
     if (!c->difference.kind)
         return judge_varying_words(c);
     return shadow->is_steered ? judge_other_paths(c) : TRIAL_FAILS;

@@ -128,20 +128,47 @@ static bool original_is_defined(Comparison *c)
     return (!shadow->voided || shadow->voided == EXCUSE_race) && !shadow->is_steered;
 }
 
-Judgement sync_check_trial(SyncCheck *check, Comparison *c, Arena *arena)
+/* Where a race of the original's has made the values differ, the new code may still have another. */
+Judgement sync_check_trial(SyncCheck *check, Comparison *c, const Outcome *outcome, Arena *arena)
 {
-    if (c->original->trapped || !is_worth_checking(check, c))
+    const bool has_raced =
+        outcome->result == TRIAL_VOID && outcome->excuse == EXCUSE_race && may_race(check, c->setup.wave_count);
+
+    if (!(outcome_counts(outcome) || has_raced) || c->original->trapped || !is_worth_checking(check, c))
         return (Judgement){VERDICT_MATCH};
     check->work += 2 * c->original_work;
     if (!record_side(check, c, 0) || !record_side(check, c, 1))
         return (Judgement){VERDICT_MATCH};
 
-    const Finding finding = compare_histories(check, (u32)scramble(c->setup.trial->round), arena);
+    const Finding finding = has_raced ? new_race(arena, &check->histories[0], &check->histories[1])
+                                      : compare_histories(check, (u32)scramble(c->setup.trial->round), arena);
     if (finding.rule)
         return original_is_defined(c) ? judge_finding(arena, c->setup.changed, finding) : (Judgement){VERDICT_MATCH};
     check->most_waves = MAX(check->most_waves, c->setup.wave_count);
     check->covered[c->setup.wave_count > 1] = covered_by(c);
     return (Judgement){VERDICT_MATCH};
+}
+
+static bool has_other_barriers(const Comparison *c)
+{
+    for (u32 i = 0; i < c->setup.wave_count; i++)
+        if (c->original->waves[i]->barriers != c->changed->waves[i]->barriers)
+            return true;
+    return false;
+}
+
+bool race_may_explain_difference(SyncCheck *check, Comparison *c)
+{
+    Arena scratch = {0};
+    bool has_race = false;
+
+    if (c->setup.wave_count == 1 || c->changed->stopped || !has_other_barriers(c) || !record_side(check, c, 0))
+        return false;
+    const Races races = find_races(&scratch, &check->histories[0]);
+    EACH(race, races)
+        has_race |= race->flaw == FLAW_UNORDERED && !race->both_store;
+    arena_free(&scratch);
+    return has_race;
 }
 
 static bool record_group(SyncCheck *check, u32 index, Grid grid, u64 group)

@@ -61,8 +61,7 @@ Comparison *comparison_new(const Function *original, const Function *changed, Ve
     c->changes = find_changes(&c->arena, setup->reference, setup->program);
     c->flow = (InputFlow){.setup = setup, .change_bits = c->changes.bits};
     c->may_have_new_poison = has_binding_freedoms(setup->program);
-    if (!options.skips_ordering)
-        c->sync = sync_check_new(setup->reference, setup->program, options.owed);
+    c->sync = sync_check_new(setup->reference, setup->program, options.owed);
     return c;
 }
 
@@ -116,8 +115,8 @@ static Judgement run_trials(Comparison *c, TrialSource *source, Evidence *eviden
         if (outcome_counts(&outcome) && c->sample_count < MOST_SAMPLES)
             keep_sample(c, trial);
         evidence_add(evidence, c, trial, &outcome);
-        if (c->sync && outcome_counts(&outcome)) {
-            const Judgement ordering = sync_check_trial(c->sync, c, arena);
+        if (c->sync && !c->options.skips_ordering) {
+            const Judgement ordering = sync_check_trial(c->sync, c, &outcome, arena);
             if (ordering.verdict != VERDICT_MATCH)
                 return ordering;
         }
