@@ -58,6 +58,11 @@ static bool has_memory_form(const Opcode *opcode, Target target)
     }
 }
 
+static bool suits_generation(const Opcode *opcode, Target target)
+{
+    return target_has(target, opcode->form & FORM_GFX12 ? HAS_GFX12 : HAS_GFX11_ONLY);
+}
+
 bool opcode_exists_on(const Opcode *opcode, Target target)
 {
     if (!target_has(target, opcode->row->feature))
@@ -66,11 +71,13 @@ bool opcode_exists_on(const Opcode *opcode, Target target)
     case FAMILY_VALU:
         return has_valu_form(opcode, target);
     case FAMILY_DUAL:
-        return target.lanes == 32;
+        return target.lanes == 32 && suits_generation(opcode, target);
     case FAMILY_VMEM:
     case FAMILY_DS:
         return has_memory_form(opcode, target);
     case FAMILY_MATRIX:
+        if (opcode->traits & WMMA)
+            return suits_generation(opcode, target) && target.lanes == (opcode->form & FORM_WAVE64 ? 64 : 32);
         return !(opcode->form & FORM_VGPR_RESULT) || target_has(target, HAS_GFX90A);
     default:
         return true;

@@ -17,5 +17,7 @@ typedef struct {
 } Parameters;
 
 const Parameters *parameters_for(Target target);
+/* That of the class, but for the rows that differ from theirs. */
+Cost row_cost(Target target, const Operation *row, CostClass class);
 /* How long a matrix instruction holds its pipe, and how much of that keeps other vector work out. */
-Cost matrix_cost(Target target, const Operation *row);
+Cost matrix_cost(Target target, const Operation *row, u32 cbsz, u32 blgp);

@@ -15,7 +15,8 @@ enum {
     MODE_DENORM_F64 = 6,
     MODE_DX10_CLAMP = 8,
     MODE_IEEE = 9,
-    MODE_PAIR_BITS = 4, /* of the two fields for rounding together, or the two for denormals */
+    MODE_FP16_OVERFLOW = 23, /* results too large for a narrow float saturate */
+    MODE_PAIR_BITS = 4,      /* of the two fields for rounding together, or the two for denormals */
 };
 
 enum { ROUND_NEAREST, ROUND_UP, ROUND_DOWN, ROUND_TO_ZERO };

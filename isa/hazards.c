@@ -14,10 +14,12 @@ static const struct {
     Feature feature;
     u16 on;
 } generations[] = {
+    {HAS_GFX12,            ON_GFX1200},
     {HAS_TRANS_USE_HAZARD, ON_GFX1100},
-    {HAS_GFX950, ON_GFX950},
-    {HAS_GFX940, ON_GFX942},
-    {HAS_GFX90A, ON_GFX90A},
+    {HAS_GFX11,            ON_GFX1150},
+    {HAS_GFX950,           ON_GFX950},
+    {HAS_GFX940,           ON_GFX942},
+    {HAS_GFX90A,           ON_GFX90A},
 };
 
 /* What does not follow from a row's other columns. These take the place of the kind that its cost class gives. */
@@ -45,6 +47,9 @@ static const Kinds listed_kinds[OP_UNKNOWN] = {
     [OP_V_CVT_PK_BF8_F32]         = KIND_PLAIN | KIND_PACKS_FP8,
     [OP_V_CVT_SR_FP8_F32]         = KIND_PLAIN | KIND_PACKS_FP8,
     [OP_V_CVT_SR_BF8_F32]         = KIND_PLAIN | KIND_PACKS_FP8,
+
+    [OP_V_PERMLANE16_VAR_B32_e64]  = KIND_PLAIN | KIND_PERMLANE,
+    [OP_V_PERMLANEX16_VAR_B32_e64] = KIND_PLAIN | KIND_PERMLANE,
 
     [OP_S_SENDMSG]     = KIND_SALU | KIND_READS_M0_EARLY,
     [OP_S_MOVRELS_B32] = KIND_SALU | KIND_READS_M0_EARLY,
@@ -95,10 +100,10 @@ bool hazard_holds_on(HazardId id, Target target)
     return where & generation_of(target);
 }
 
-u32 mfma_passes(const Operation *row, Target target)
+u32 mfma_passes(const Operation *row, Target target, u32 cbsz, u32 blgp)
 {
     enum { CYCLES_PER_PASS = 4 };
-    return matrix_cost(target, row).latency / CYCLES_PER_PASS;
+    return matrix_cost(target, row, cbsz, blgp).latency / CYCLES_PER_PASS;
 }
 
 static Kinds matrix_kinds(const Operation *row, Target target)

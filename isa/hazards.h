@@ -69,6 +69,7 @@ enum {
     USE_CONDITION = 1 << 6,   /* a lane mask that is no carry */
     USE_CARRY = 1 << 7,
     USE_ZERO_TEST = 1 << 8, /* VCCZ and EXECZ, as uses of VCC and EXEC */
+    USE_PAIR = 1 << 9,      /* the aligned pair of SGPRs that a VALU reads any of */
 
     USE_MASK = USE_CONDITION | USE_CARRY,
     USE_READ = USE_SOURCE | USE_ADDEND | USE_KEPT | USE_DATA | USE_LANE_SELECT | USE_MASK,
@@ -97,6 +98,7 @@ enum {
     CURE_VALU_READS_SGPR = 1 << 4,
     CURE_NOT_SMEM = 1 << 5, /* these two end a clause */
     CURE_NOT_VMEM = 1 << 6,
+    CURE_DS_NOP = 1 << 7,
 
     CURE_ANY_WAIT = CURE_VA_VDST | CURE_VA_SDST | CURE_VA_VCC | CURE_SA_SDST,
 };
@@ -105,7 +107,7 @@ enum {
 typedef struct {
     i8 states;
     bool adds_passes; /* of the instruction, to `states` */
-    u8 valus, transcendentals;
+    u8 valus, transcendentals, salus;
     u8 cures;
     bool lingers; /* else overwriting its register ends it too */
 } Gap;
@@ -136,6 +138,10 @@ enum {
     ON_GFX942 = 1 << 1,
     ON_GFX950 = 1 << 2,
     ON_GFX1100 = 1 << 3,
+    ON_GFX1150 = 1 << 4,
+    ON_GFX1200 = 1 << 5,
+    ON_GFX11 = ON_GFX1100 | ON_GFX1150,
+    ON_GFX11_UP = ON_GFX11 | ON_GFX1200,
     ON_CDNA3_UP = ON_GFX942 | ON_GFX950,
     ON_CDNA2_UP = ON_GFX90A | ON_CDNA3_UP,
 
@@ -166,11 +172,14 @@ static inline bool hazard_ends_at(const Hazard *row, u32 link)
 {
     return link + 1 == MOST_LINKS || !row->links[link + 1].kinds;
 }
-static inline bool gap_is_empty(Gap gap) { return !gap.states && !gap.adds_passes && !gap.valus && !gap.cures; }
+static inline bool gap_is_empty(Gap gap)
+{
+    return !gap.states && !gap.adds_passes && !gap.valus && !gap.salus && !gap.cures;
+}
 
 /* Those that the opcode alone tells. */
 Kinds opcode_kinds(const Opcode *opcode, Target target);
-u32 mfma_passes(const Operation *row, Target target);
+u32 mfma_passes(const Operation *row, Target target, u32 cbsz, u32 blgp);
 
 /* A field of S_WAITCNT_DEPCTR. */
 typedef struct {

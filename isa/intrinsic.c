@@ -66,22 +66,25 @@ static bool spells(const char *name, const Operation *row)
     return !*name || *name == '.';
 }
 
-static OperationId find_matrix_operation(const char *name)
+static OperationId find_spelled_operation(const char *name)
 {
     OperationId best = OP_UNKNOWN;
 
     for (OperationId id = 0; id < OP_UNKNOWN; id++) {
         const Operation *row = operation(id);
-        if (row->family == FAMILY_MATRIX && spells(name, row) && strlen(row->name) > strlen(operation(best)->name))
+        const bool has_intrinsic = row->family == FAMILY_MATRIX || row->family == FAMILY_CONVERSION;
+        if (has_intrinsic && spells(name, row) && strlen(row->name) > strlen(operation(best)->name))
             best = id;
     }
     return best;
 }
 
-static void derive_matrix(const char *name, Intrinsic *intrinsic)
+static void derive_spelled(const char *name, Intrinsic *intrinsic)
 {
-    intrinsic->operation = find_matrix_operation(name);
-    if (intrinsic->operation != OP_UNKNOWN)
+    intrinsic->operation = find_spelled_operation(name);
+    if (operation(intrinsic->operation)->family == FAMILY_CONVERSION)
+        intrinsic->id = INTRINSIC_conversion;
+    else if (intrinsic->operation != OP_UNKNOWN)
         intrinsic->id = operation(intrinsic->operation)->traits & WMMA ? INTRINSIC_wmma : INTRINSIC_mfma;
 }
 
@@ -105,7 +108,7 @@ static void derive(const char *name, Intrinsic *intrinsic)
     else if (skip_prefix(&name, "amdgcn.struct."))
         derive_buffer(name, BUFFER_INDEXED, intrinsic);
     else if (skip_prefix(&name, "amdgcn."))
-        derive_matrix(name, intrinsic);
+        derive_spelled(name, intrinsic);
 }
 
 const Intrinsic *intrinsic_derive(Arena *arena, const char *name)

@@ -21,7 +21,7 @@ typedef struct {
     const char *name; /* as written, with "llvm." */
     IntrinsicId id;
     Traits traits;
-    OperationId operation; /* of a buffer or matrix intrinsic */
+    OperationId operation; /* of a buffer or matrix intrinsic, or a conversion */
     u32 form;
 } Intrinsic;
 

@@ -56,12 +56,26 @@ static OperandSpec *add_value(Opcode *opcode, Role role, u8 files, ValueType typ
     return spec;
 }
 
+/* gfx12 widens a pair of 8-bit floats from a half, with op_sel for its only modifier. */
+static bool widens_half(const Opcode *opcode)
+{
+    return opcode->row->result == T_V2F32 && opcode->form & (FORM_TRUE16 | FORM_FAKE16);
+}
+
+/* Its factors take no modifiers. */
+static bool is_fp8_dot(const Operation *row)
+{
+    return row->traits & VOP3P && row->result == T_F32 && row->sources[0] == T_I32;
+}
+
 /* Some 32-bit sources shrink to a half in the 16-bit forms. */
 static ValueType source_type(const Opcode *opcode, u32 source)
 {
     const bool shift = source == 2 && opcode->traits & ALIGNS;
     const bool classes = source == 1 && opcode->id == OP_V_CMP_CLASS_F16;
 
+    if (widens_half(opcode))
+        return T_F16;
     if ((shift || classes) && opcode->form & (FORM_TRUE16 | FORM_FAKE16 | FORM_OP_SEL))
         return T_I16;
     return opcode->row->sources[source];
@@ -73,7 +87,7 @@ static bool has_op_sel(const Opcode *opcode)
         return true;
     if (opcode->dialect & DIALECT_FEWER_FIELDS)
         return opcode->traits & OP_SEL && opcode->id != OP_V_MAXMIN_F16 && opcode->id != OP_V_MINMAX_F16;
-    return opcode->traits & OP_SEL || opcode->form & (FORM_OP_SEL | FORM_TRUE16) ||
+    return opcode->traits & OP_SEL || opcode->form & (FORM_OP_SEL | FORM_TRUE16) || widens_half(opcode) ||
            (opcode->traits & ALIGNS && opcode->form & FORM_FAKE16);
 }
 
@@ -85,6 +99,8 @@ static bool has_modifiers(const Opcode *opcode, u32 source)
 
     if (form & FORM_SDWA)
         return source < 2;
+    if (is_fp8_dot(row))
+        return source == 2 || form & (FORM_DPP | FORM_DPP8);
     if (!opcode_is_vop3(opcode) && (!(form & (FORM_DPP | FORM_DPP8)) || source == 2))
         return false;
     if (row->traits & VOPC && row->sources[1] != row->sources[0] && source == 1)
@@ -114,16 +130,25 @@ static void add_valu_source(Opcode *opcode, u32 source)
         add_value(opcode, role, 0, type, TAKES_KIMM);
     else if (tied || (dpp && !source) || (source && !vop3 && !(form & FORM_SDWA)))
         add_value(opcode, role, FILE_VGPR, type, TAKES_REGISTER)->tied = tied;
+    else if (traits & PSEUDO_SCALAR)
+        add_value(opcode, role, FILE_SGPR, type, TAKES_LITERAL);
     else
         add_value(opcode, role, FILE_VGPR | FILE_SGPR, type,
                   dpp || form & FORM_SDWA || traits & MIXED ? TAKES_INLINE : TAKES_LITERAL);
 }
 
+/* A result that keeps the rest of its register takes all of that, unless it can name its half. */
+static ValueType result_type(const Opcode *opcode)
+{
+    const bool names_half = opcode->form & FORM_TRUE16 && !(opcode->traits & MIXED);
+    return opcode->traits & KEEPS_REST && !names_half ? T_I32 : opcode->row->result;
+}
+
 static void add_vop3_fields(Opcode *opcode)
 {
     const Operation *row = opcode->row;
-    const Traits traits = row->traits;
-    const bool floats = type_is_float(row->result) || type_is_float(row->sources[0]);
+    const Traits traits = row->traits | (widens_half(opcode) ? NO_CLAMP | NO_OMOD : 0);
+    const bool floats = operation_has_floats(row);
     const bool alignment = has_op_sel(opcode) && traits & ALIGNS;
 
     if (!(traits & NO_CLAMP) &&
@@ -134,7 +159,9 @@ static void add_vop3_fields(Opcode *opcode)
     if (traits & TRUTH_TABLE)
         add_field(opcode, ROLE_TRUTH_TABLE);
     if (traits & KEEPS_REST)
-        add_register(opcode, ROLE_DST_IN, FILE_VGPR, 32)->tied = true;
+        add_value(opcode, ROLE_DST_IN, FILE_VGPR, result_type(opcode), TAKES_REGISTER)->tied = true;
+    if (traits & PICKS_BYTE)
+        add_field(opcode, ROLE_BYTE_SEL);
     const bool is_integer_dot = row->sources[0] == T_I32 && !(opcode->dialect & DIALECT_MORE_FIELDS);
     if (traits & VOP3P)
         add_repeated_modifiers(opcode, traits & MIXED || is_integer_dot ? 2 : 4);
@@ -181,15 +208,18 @@ static bool lay_out_valu(Opcode *opcode)
     const Traits traits = row->traits;
     const bool vop3 = opcode_is_vop3(opcode), dpp = form & (FORM_DPP | FORM_DPP8);
 
-    if (!has_encoding(opcode))
+    if (!has_encoding(opcode) || (traits & PSEUDO_SCALAR && form != FORM_E64))
         return false;
-    if (!(traits & VOPC))
-        add_value(opcode, ROLE_DST, FILE_VGPR, traits & KEEPS_REST ? T_I32 : row->result, TAKES_REGISTER);
+    if (traits & PSEUDO_SCALAR)
+        add_value(opcode, ROLE_DST, FILE_SGPR, row->result, TAKES_REGISTER)->class.limits = CLASS_NO_EXEC;
+    else if (!(traits & VOPC))
+        add_value(opcode, ROLE_DST, FILE_VGPR, result_type(opcode), TAKES_REGISTER);
     if (names_mask_result(opcode))
         add_mask(opcode, ROLE_SDST);
     end_results(opcode);
     if (dpp && !(traits & VOPC) && (vop3 || !(traits & ACCUMULATES)))
-        add_value(opcode, ROLE_OLD, FILE_VGPR, row->result, TAKES_REGISTER)->tied = !(traits & (ACCUMULATES | MIXED));
+        add_value(opcode, ROLE_OLD, FILE_VGPR, row->result, TAKES_REGISTER)->tied =
+            !(traits & (ACCUMULATES | MIXED | KEEPS_REST));
     for (u32 source = 0; source < operation_source_count(row); source++)
         add_valu_source(opcode, source);
     if (vop3)
@@ -206,22 +236,30 @@ static bool lay_out_valu(Opcode *opcode)
     return true;
 }
 
+static Takes scalar_source_takes(const Operation *row, u32 source)
+{
+    if ((source == 1 && row->traits & LITERAL_FACTOR) || (source == 2 && row->traits & LITERAL_ADDEND))
+        return TAKES_KIMM;
+    return row->traits & SIMM16 ? TAKES_REGISTER : TAKES_LITERAL;
+}
+
 static void lay_out_salu(Opcode *opcode)
 {
     const Operation *row = opcode->row;
-    const u32 count = row->sources[1] ? 2 : 1;
+    const u32 count = operation_source_count(row);
 
     if (row->result)
-        add_register(opcode, ROLE_DST, FILE_SGPR, type_bits(row->result));
+        add_register(opcode, ROLE_DST, FILE_SGPR, MAX(type_bits(row->result), 32U));
     end_results(opcode);
     for (u32 source = 0; source < count; source++) {
         const bool last = source + 1 == count, simm16 = row->traits & SIMM16;
         const bool tied = row->traits & ACCUMULATES && last != simm16;
-        const Takes takes = tied || simm16 ? TAKES_REGISTER : TAKES_LITERAL;
+        const Takes takes = tied ? TAKES_REGISTER : scalar_source_takes(row, source);
         if (simm16 && last)
             add_field(opcode, ROLE_SRC0 + source);
         else
-            add(opcode, ROLE_SRC0 + source, FILE_SGPR, type_bits(row->sources[source]), takes)->tied = tied;
+            add_value(opcode, ROLE_SRC0 + source, takes == TAKES_KIMM ? 0 : FILE_SGPR, row->sources[source], takes)
+                ->tied = tied;
     }
 }
 
@@ -350,37 +388,69 @@ static bool lay_out_smem(Opcode *opcode)
     return opcode->form & (FORM_SGPR | FORM_IMM);
 }
 
-static void lay_out_wmma(Opcode *opcode)
+/* Factors of 8-bit floats take no modifiers, and gfx12 gives none to a sum of integers or a sparse product's. */
+static bool lay_out_wmma(Opcode *opcode)
 {
     const Operation *row = opcode->row;
-    const u32 sum_bits = matrix_sum_bits(row, opcode->form & FORM_WAVE64 ? 64 : 32);
+    const MatrixLayout layout = opcode->form & FORM_GFX12 ? LAYOUT_RDNA4 : LAYOUT_RDNA3;
+    const u32 lanes = opcode->form & FORM_WAVE64 ? 64 : 32, sum_bits = matrix_sum_bits(row, layout, lanes);
+    const u32 element_bits = type_bits(row->sources[0]);
+    const bool is_fp8 = row->sources[0] == T_FP8 || row->sources[0] == T_BF8, is_integer = row->result == T_I32;
+    const bool is_sparse = row->traits & SPARSE;
 
     add_register(opcode, ROLE_DST, FILE_VGPR, sum_bits);
     end_results(opcode);
-    for (u32 source = 0; source < 2; source++) {
-        add_field(opcode, ROLE_MODS0 + source);
-        add_register(opcode, ROLE_SRC0 + source, FILE_VGPR, row->depth * type_bits(row->sources[source]));
+    for (u32 side = 0; side < 2; side++) {
+        if (!is_fp8)
+            add_field(opcode, ROLE_MODS0 + side);
+        add_register(opcode, ROLE_SRC0 + side, FILE_VGPR, matrix_factor_bits(row, layout, lanes, side, element_bits));
     }
-    add_field(opcode, ROLE_MODS2);
-    add(opcode, ROLE_SRC2, FILE_VGPR, sum_bits, TAKES_INLINE)->tied = opcode->form & FORM_TIED;
-    if (row->result == T_I32)
+    if (layout == LAYOUT_RDNA3 || !(is_integer || is_sparse))
+        add_field(opcode, ROLE_MODS2);
+    OperandSpec *sum = add(opcode, ROLE_SRC2, FILE_VGPR, sum_bits, is_sparse ? TAKES_REGISTER : TAKES_INLINE);
+    sum->tied = opcode->form & FORM_TIED;
+    sum->type = layout == LAYOUT_RDNA4 ? row->result : T_I32;
+    if (is_sparse)
+        add_register(opcode, ROLE_SPARSE_INDEX, FILE_VGPR, 32);
+    if (is_sparse && 2 * matrix_factor_bits(row, layout, lanes, 0, element_bits) / element_bits < 32)
+        add_field(opcode, ROLE_INDEX_KEY);
+    if (is_integer)
         add_field(opcode, ROLE_CLAMP);
-    add_repeated_modifiers(opcode, type_bits(row->result) == 16 ? 4 : 2);
+    if (layout == LAYOUT_RDNA3)
+        add_repeated_modifiers(opcode, type_bits(row->result) == 16 ? 4 : 2);
+    else if (!(is_fp8 && is_sparse))
+        add_repeated_modifiers(opcode, is_integer ? 1 : 2);
+    return layout == LAYOUT_RDNA4 || row->feature != HAS_GFX12;
 }
 
-static void lay_out_mfma(Opcode *opcode)
+static void add_mfma_fields(Opcode *opcode)
+{
+    add_field(opcode, ROLE_CBSZ);
+    if (!(opcode->traits & PICKS_FORMATS))
+        add_field(opcode, ROLE_ABID);
+    add_field(opcode, ROLE_BLGP);
+    if (!(opcode->traits & SCALED))
+        return;
+    add(opcode, ROLE_SCALE0, FILE_VGPR, 32, TAKES_INLINE);
+    add(opcode, ROLE_SCALE1, FILE_VGPR, 32, TAKES_INLINE);
+    add_fields(opcode, ROLE_MODS0, ROLE_MODS1);
+}
+
+static bool lay_out_mfma(Opcode *opcode)
 {
     const Operation *row = opcode->row;
     const bool sparse = row->traits & SPARSE;
     const u8 dense_files = opcode->form & FORM_VGPR_RESULT ? FILE_VGPR : FILE_AGPR;
     const u8 files = sparse ? FILE_VECTOR : dense_files;
-    const u32 sum_bits = matrix_sum_bits(row, MFMA_LANES);
-    const u32 factor_bits = (u32)row->size * row->depth * row->blocks * type_bits(row->sources[0]) / MFMA_LANES;
+    const u32 sum_bits = matrix_sum_bits(row, LAYOUT_CDNA, MFMA_LANES);
 
     add_register(opcode, ROLE_DST, files, sum_bits);
     end_results(opcode);
-    add_register(opcode, ROLE_SRC0, FILE_VECTOR, sparse ? factor_bits / 2 : factor_bits);
-    add_register(opcode, ROLE_SRC1, FILE_VECTOR, factor_bits);
+    for (u32 side = 0; side < 2; side++) {
+        const u32 element_bits = opcode->element_bits[side] ?: type_bits(row->sources[side]);
+        add_register(opcode, ROLE_SRC0 + side, FILE_VECTOR,
+                     matrix_factor_bits(row, LAYOUT_CDNA, MFMA_LANES, side, element_bits));
+    }
     if (sparse) {
         add_register(opcode, ROLE_SPARSE_INDEX, FILE_VGPR, 32);
         add_fields(opcode, ROLE_CBSZ, ROLE_ABID);
@@ -389,7 +459,47 @@ static void lay_out_mfma(Opcode *opcode)
     sum->tied = sparse || opcode->form & FORM_TIED;
     sum->type = row->result;
     if (!sparse)
-        add_fields(opcode, ROLE_CBSZ, ROLE_BLGP);
+        add_mfma_fields(opcode);
+    return !(row->traits & PICKS_FORMATS) || opcode->element_bits[1];
+}
+
+/* What a word of a conversion's data is, as far as inline constants go. */
+static ValueType conversion_word_type(const Operation *row)
+{
+    if (type_bits(row->sources[0]) < 16)
+        return T_I32;
+    if (type_bits(row->sources[0]) == 32 || row->size == 1)
+        return row->sources[0];
+    return row->sources[0] == T_F16 ? T_V2F16 : T_V2BF16;
+}
+
+static bool lay_out_conversion(Opcode *opcode)
+{
+    const Operation *row = opcode->row;
+    const u32 data_sources = conversion_data_sources(row), result_bits = conversion_result_bits(row);
+    const u32 count = data_sources + !!(row->traits & STOCHASTIC) + !!(row->traits & SCALED);
+    const bool has_modifiers = row->size <= 2;
+
+    add_register(opcode, ROLE_DST, FILE_VGPR, MAX(result_bits, 32U));
+    end_results(opcode);
+    for (u32 source = 0; source < count; source++) {
+        const bool is_data = source < data_sources;
+        if (has_modifiers)
+            add_field(opcode, ROLE_MODS0 + source);
+        if (is_data && conversion_source_bits(row) > 32)
+            add_register(opcode, ROLE_SRC0 + source, FILE_VGPR, conversion_source_bits(row));
+        else
+            add_value(opcode, ROLE_SRC0 + source, FILE_VGPR | FILE_SGPR, is_data ? conversion_word_type(row) : T_I32,
+                      TAKES_LITERAL);
+    }
+    /* The third source's op_sel helps to pick a byte of the result. */
+    if (result_bits == 8 && count < 3)
+        add_field(opcode, ROLE_MODS2);
+    if (result_bits < 32)
+        add_register(opcode, ROLE_DST_IN, FILE_VGPR, 32)->tied = row->traits & KEEPS_REST;
+    if (has_modifiers)
+        add_field(opcode, ROLE_OP_SEL);
+    return opcode->form == FORM_E64;
 }
 
 /* 0 for a letter that names none. */
@@ -472,11 +582,9 @@ bool opcode_lay_out(Opcode *opcode)
         lay_out_ds(opcode);
         return true;
     case FAMILY_MATRIX:
-        if (opcode->traits & WMMA)
-            lay_out_wmma(opcode);
-        else
-            lay_out_mfma(opcode);
-        return true;
+        return opcode->traits & WMMA ? lay_out_wmma(opcode) : lay_out_mfma(opcode);
+    case FAMILY_CONVERSION:
+        return lay_out_conversion(opcode);
     case FAMILY_SPECIAL:
         lay_out_special(opcode);
         return !(opcode->form & FORM_SDWA) || opcode->id == OP_V_NOP;

@@ -14,7 +14,7 @@ static const struct {
     u32 form, families;
 } suffixes[] = {
     {"e32", FORM_E32, IN(VALU) | IN(SPECIAL)},
-    {"e64", FORM_E64, IN(VALU) | IN(SPECIAL) | IN(MATRIX)},
+    {"e64", FORM_E64, IN(VALU) | IN(SPECIAL) | IN(MATRIX) | IN(CONVERSION)},
     {"sdwa", FORM_SDWA, IN(VALU) | IN(SPECIAL)},
     {"dpp", FORM_DPP, IN(VALU)},
     {"dpp8", FORM_DPP8, IN(VALU)},
@@ -74,10 +74,21 @@ static void strip_spill_size(char *name)
     erase(file + kept, (size_t)(direction - file) - kept);
 }
 
+/* From "_f8_f4". */
+static void strip_element_bits(char *sizes, Opcode *opcode)
+{
+    for (u32 side = 0; side < 2; side++) {
+        if (!starts_with(sizes, "_f") || !sizes[2] || !strchr("468", sizes[2]))
+            return;
+        opcode->element_bits[side] = (u8)(sizes[2] - '0');
+        erase(sizes, strlen("_f8"));
+    }
+}
+
 /* Rewrites the parts of a name that vary at its start or in its middle, so that only suffixes are left. */
 static void strip_infixes(char *name, Opcode *opcode)
 {
-    char *returns = strstr(name, "_RTN_"), *to_lds = strstr(name, "_LOAD_LDS_");
+    char *returns = strstr(name, "_RTN_"), *to_lds = strstr(name, "_LOAD_LDS_"), *formats = strstr(name, "_F8F6F4_");
 
     if (starts_with(name, "V_CMPX_")) {
         erase(name + strlen("V_CMP"), 1);
@@ -88,6 +99,10 @@ static void strip_infixes(char *name, Opcode *opcode)
     } else if (to_lds) {
         erase(to_lds + strlen("_LOAD"), strlen("_LDS"));
         opcode->form |= FORM_TO_LDS;
+    } else if (formats) {
+        strip_element_bits(formats + strlen("_F8F6F4"), opcode);
+    } else if (strstr(name, "_w32_") || strstr(name, "_w64_")) {
+        opcode->form |= FORM_GFX12; /* gfx11 has the wave's size last */
     } else if (starts_with(name, "SI_SPILL_") && (ends_with(name, "_SAVE") || ends_with(name, "_RESTORE"))) {
         strip_spill_size(name);
     }
@@ -118,10 +133,12 @@ static bool strip_suffix(char *name, u32 *form, u32 *families)
     return false;
 }
 
-/* V_DUAL_<x>_X_<y>_gfx11: both results, then the sources of each half. Before LLVM 18 it had no suffix. */
+/* V_DUAL_<x>_X_<y>_gfx11 or _gfx12: both results, then the sources of each half. Before LLVM 18 it had no suffix. */
 static bool derive_dual(Arena *arena, char *name, Opcode *opcode)
 {
-    if (ends_with(name, "_gfx11"))
+    if (ends_with(name, "_gfx12"))
+        opcode->form |= FORM_GFX12;
+    if (ends_with(name, "_gfx11") || ends_with(name, "_gfx12"))
         *strrchr(name, '_') = '\0';
 
     char *middle = strstr(name + strlen("V_DUAL_"), "_X_");
@@ -169,9 +186,6 @@ static bool derive(Arena *arena, char *name, Opcode *opcode)
 
     if (starts_with(name, "V_DUAL_") && strstr(name, "_X_"))
         return derive_dual(arena, name, opcode);
-    /* gfx12's WMMA has its wave size before other suffixes, and layouts of its own. */
-    if (strstr(name, "_w32_") || strstr(name, "_w64_"))
-        return false;
     strip_infixes(name, opcode);
     opcode->id = operation_find(name);
     while (opcode->id == OP_UNKNOWN) {

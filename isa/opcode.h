@@ -33,6 +33,7 @@ enum {
     FORM_WAVE64 = 1 << 24,
     FORM_VARIANT = 1 << 25, /* a suffix that changes nothing here */
     FORM_TO_LDS = 1 << 26,  /* a load whose data goes to LDS, at M0, and to no register */
+    FORM_GFX12 = 1 << 30,   /* of a WMMA or a VOPD pair */
 };
 
 /* Ways in which the operand lists of earlier releases differ. */
@@ -84,6 +85,10 @@ typedef enum {
     ROLE_ABID,
     ROLE_BLGP,
     ROLE_SPARSE_INDEX,
+    ROLE_INDEX_KEY,
+    ROLE_SCALE0,
+    ROLE_SCALE1,
+    ROLE_BYTE_SEL,
     ROLE_CACHE_POLICY,
     ROLE_COUNT,
 } Role;
@@ -119,6 +124,7 @@ typedef struct Opcode {
     u8 segment, dialect;
     u8 results, count; /* explicit operands; the results come first */
     bool variadic;
+    u8 element_bits[2]; /* that the registers of each factor have room for, where the row PICKS_FORMATS */
     OperandSpec operands[MAX_EXPLICIT];
     i8 place[ROLE_COUNT];         /* of each role, or -1 */
     const struct Opcode *dual[2]; /* the halves of a VOPD pair */

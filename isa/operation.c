@@ -3,8 +3,8 @@
 static const Operation operations[] = {
 #define VALU(id, d, a, b, c, needs, unit, flags, ...) \
     {#id, FAMILY_VALU, HAS_##needs, COST_##unit, T_##d, {T_##a, T_##b, T_##c}, .traits = (flags) | VECTOR_UNIT},
-#define SALU(id, d, a, b, needs, flags, ...) \
-    {#id, FAMILY_SALU, HAS_##needs, COST_SALU, T_##d, {T_##a, T_##b}, .traits = (flags)},
+#define SALU(id, d, a, b, c, needs, flags, ...) \
+    {#id, FAMILY_SALU, HAS_##needs, COST_SALU, T_##d, {T_##a, T_##b, T_##c}, .traits = (flags)},
 #define VMEM(id, size, needs, does, ...) {#id, FAMILY_VMEM, HAS_##needs, COST_VMEM, .access = (does), .bytes = (size)},
 #define DS(id, size, needs, does, ...) {#id, FAMILY_DS, HAS_##needs, COST_LDS, .access = (does), .bytes = (size)},
 #define SMEM(id, size, needs, does, ...) {#id, FAMILY_SMEM, HAS_##needs, COST_SMEM, .access = (does), .bytes = (size)},
@@ -19,6 +19,8 @@ static const Operation operations[] = {
      .size = (n), \
      .depth = (k), \
      .blocks = (count)},
+#define CONVERSION(id, to, from, count, flags) \
+    {#id, FAMILY_CONVERSION, HAS_GFX950, COST_CONVERT, T_##to, {T_##from}, (flags) | VECTOR_UNIT, .size = (count)},
 #define SPECIAL(id, operands, needs, unit, flags, ...) \
     {#id, FAMILY_SPECIAL, HAS_##needs, COST_##unit, .traits = (flags), .shape = (operands)},
 #define GENERIC(id, flags, ...) {#id, FAMILY_GENERIC, .cost = COST_VALU, .traits = (flags)},
@@ -58,9 +60,31 @@ OperationId operation_find(const char *name)
     return OP_UNKNOWN;
 }
 
-u32 matrix_sum_bits(const Operation *row, u32 lanes)
+MatrixLayout matrix_layout(const Operation *row, Target target)
 {
-    /* WMMA gives each element a whole register, even one of 16 bits. */
-    const u32 element_bits = row->traits & WMMA ? 32 : type_bits(row->result);
+    if (!(row->traits & WMMA))
+        return LAYOUT_CDNA;
+    return target_has(target, HAS_GFX12) ? LAYOUT_RDNA4 : LAYOUT_RDNA3;
+}
+
+u32 matrix_sum_bits(const Operation *row, MatrixLayout layout, u32 lanes)
+{
+    const u32 element_bits = layout == LAYOUT_RDNA3 ? 32 : type_bits(row->result);
     return (u32)row->size * row->size * row->blocks * element_bits / lanes;
+}
+
+u32 matrix_factor_bits(const Operation *row, MatrixLayout layout, u32 lanes, u32 side, u32 element_bits)
+{
+    const u32 line_bits = matrix_stored_depth(row, side) * element_bits;
+
+    if (layout == LAYOUT_RDNA3)
+        return line_bits;
+    /* A factor too small to give each lane a word lies in the first lanes. */
+    return MAX(line_bits * row->size * row->blocks / lanes, 32U);
+}
+
+ValueType matrix_format(u32 field)
+{
+    static const ValueType formats[] = {T_FP8, T_BF8, T_FP6, T_BF6, T_FP4};
+    return field < COUNT(formats) ? formats[field] : T_NONE;
 }

@@ -20,7 +20,8 @@ typedef enum {
     FAMILY_DS,
     FAMILY_SMEM,
     FAMILY_MATRIX,
-    FAMILY_SPECIAL, /* the row spells out its operands */
+    FAMILY_CONVERSION, /* to or from several narrow floats */
+    FAMILY_SPECIAL,    /* the row spells out its operands */
     FAMILY_GENERIC,
 } Family;
 
@@ -66,7 +67,7 @@ typedef struct {
     Traits traits;
     u16 access;
     u8 bytes;
-    u8 size, depth, blocks; /* of a matrix product: size x size x depth */
+    u8 size, depth, blocks; /* of a matrix product: size x size x depth. A conversion has `size` elements. */
     const char *shape;      /* of a special row: its operands, as special.def spells them */
 } Operation;
 
@@ -83,10 +84,39 @@ static inline u32 operation_source_count(const Operation *row)
     return count;
 }
 
+static inline bool operation_has_floats(const Operation *row)
+{
+    return type_is_float(row->result) || type_is_float(row->sources[0]);
+}
+
 enum { MFMA_LANES = 64 };
 
-/* How many bits of a matrix row's sum each lane holds. */
-u32 matrix_sum_bits(const Operation *row, u32 lanes);
+/* How matrices lie in registers. RDNA3 repeats the factors in each 16 lanes, and gives each sum a whole word. */
+typedef enum { LAYOUT_CDNA, LAYOUT_RDNA3, LAYOUT_RDNA4 } MatrixLayout;
+
+MatrixLayout matrix_layout(const Operation *row, Target target);
+/* How many bits of a matrix row's sum, or of A (side 0) or B, each lane holds. */
+u32 matrix_sum_bits(const Operation *row, MatrixLayout layout, u32 lanes);
+u32 matrix_factor_bits(const Operation *row, MatrixLayout layout, u32 lanes, u32 side, u32 element_bits);
+/* A sparse A stores two of every four elements. */
+static inline u32 matrix_stored_depth(const Operation *row, u32 side)
+{
+    return row->traits & SPARSE && !side ? row->depth / 2U : row->depth;
+}
+/* What CBSZ or BLGP names in a row that PICKS_FORMATS, or T_NONE. */
+ValueType matrix_format(u32 field);
+
+/* Without random bits to take the place of one, a conversion from f32 has its elements in two sources by turns. */
+static inline u32 conversion_data_sources(const Operation *row)
+{
+    return row->sources[0] == T_F32 && !(row->traits & STOCHASTIC) ? 2 : 1;
+}
+static inline u32 conversion_source_bits(const Operation *row)
+{
+    return row->size * type_bits(row->sources[0]) / conversion_data_sources(row);
+}
+static inline u32 conversion_result_bits(const Operation *row) { return row->size * type_bits(row->result); }
+
 /* The value that a SIMM16 row takes its immediate for. */
 static inline i64 simm16_value(const Operation *row, i64 immediate)
 {

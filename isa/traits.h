@@ -76,6 +76,13 @@ enum {
     FOLDS_AWAY = TRAIT(52),     /* a generic opcode that selection leaves no code for */
     INDEXED = TRAIT(53),        /* it may reach any register of its implicit operands */
     CONTROLS_CACHE = TRAIT(54), /* writes back or invalidates a cache of vector memory */
+
+    /* Rows of gfx950 and gfx12. */
+    PSEUDO_SCALAR = TRAIT(59), /* the vector unit computes one value, from SGPRs into one, whatever EXEC is */
+    PICKS_BYTE = TRAIT(60),    /* a field names the byte that it reads, or with KEEPS_REST, writes */
+    PICKS_FORMATS = TRAIT(61), /* CBSZ and BLGP name the formats of a product's factors */
+    SCALED = TRAIT(62),        /* by powers of two that further sources give */
+    STOCHASTIC = TRAIT(63),    /* rounds by a source of random bits */
 };
 
 #undef TRAIT

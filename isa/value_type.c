@@ -10,9 +10,9 @@ static const u64 inline_f64[] = {0x3fe0ULL << 48, 0x3ff0ULL << 48, 0x4000ULL << 
 u32 type_bits(ValueType type)
 {
     static const u8 bits[] = {
-        [T_I16] = 16,   [T_I32] = 32,  [T_I64] = 64, [T_V2I16] = 32, [T_I4] = 4,     [T_I8] = 8,
-        [T_F16] = 16,   [T_BF16] = 16, [T_F32] = 32, [T_F64] = 64,   [T_V2F16] = 32, [T_V2BF16] = 32,
-        [T_V2F32] = 64, [T_XF32] = 32, [T_FP8] = 8,  [T_BF8] = 8,
+        [T_I16] = 16,  [T_I32] = 32, [T_I64] = 64, [T_V2I16] = 32, [T_I4] = 4,      [T_I8] = 8,     [T_F16] = 16,
+        [T_BF16] = 16, [T_F32] = 32, [T_F64] = 64, [T_V2F16] = 32, [T_V2BF16] = 32, [T_V2F32] = 64, [T_XF32] = 32,
+        [T_FP8] = 8,   [T_BF8] = 8,  [T_FP6] = 6,  [T_BF6] = 6,    [T_FP4] = 4,
     };
     return bits[type];
 }

@@ -22,6 +22,9 @@ typedef enum {
     T_XF32,
     T_FP8,
     T_BF8,
+    T_FP6,
+    T_BF6,
+    T_FP4,
 } ValueType;
 
 /* The classes of floats, as V_CMP_CLASS, llvm.is.fpclass and nofpclass number them. */

@@ -16,7 +16,7 @@ Test(tables, every_intrinsic_is_found_by_its_name_with_or_without_types)
     };
 
     for (IntrinsicId id = 0; id < INTRINSIC_UNKNOWN; id++) {
-        if (id == INTRINSIC_mfma || id == INTRINSIC_wmma)
+        if (id == INTRINSIC_mfma || id == INTRINSIC_wmma || id == INTRINSIC_conversion)
             continue;
         cr_expect_eq(intrinsic_named(names[id])->id, id, "%s", names[id]);
         cr_expect_eq(intrinsic_named(TEXT("%s.v2i64.p1", names[id]))->id, id, "%s", names[id]);
@@ -35,7 +35,7 @@ Test(tables, a_name_that_only_starts_like_an_intrinsic_is_unknown)
         "llvm.amdgcn.raw.buffer.atomic.sub.clamp.u32",
         "llvm.amdgcn.wave.reduce.fadd",
         "llvm.amdgcn.mfma.f32.4x4x1f320",
-        "llvm.amdgcn.wmma.i32.16x16x32.iu4",
+        "llvm.amdgcn.wmma.i32.16x16x64.iu8",
     };
 
     for (u32 i = 0; i < COUNT(names); i++)
@@ -117,14 +117,16 @@ Test(tables, traits_agree_with_the_names_of_the_rows)
     static const struct {
         Traits trait;
         const char *start;
-    } families[] = {
-        {WMMA, "V_WMMA_"}, {SPARSE, "V_SMFMAC_"}, {SPILL, "SI_SPILL_"}, {DEBUG_INFO, "DBG_"}, {UNITES, "S_OR_"}};
+    } families[] = {{PSEUDO_SCALAR, "V_S_"}, {SPILL, "SI_SPILL_"}, {DEBUG_INFO, "DBG_"}, {UNITES, "S_OR_"}};
 
     for (OperationId id = 0; id < OP_UNKNOWN; id++) {
         const Operation *row = operation(id);
         for (u32 i = 0; i < COUNT(families); i++)
             cr_expect_eq((row->traits & families[i].trait) != 0, starts_with(row->name, families[i].start), "%s",
                          row->name);
+        const bool is_swmmac = starts_with(row->name, "V_SWMMAC_");
+        cr_expect_eq((row->traits & WMMA) != 0, is_swmmac || starts_with(row->name, "V_WMMA_"), "%s", row->name);
+        cr_expect_eq((row->traits & SPARSE) != 0, is_swmmac || starts_with(row->name, "V_SMFMAC_"), "%s", row->name);
         if (row->traits & SIMM16)
             cr_expect_eq(simm16_value(row, -1), ends_with(row->name, "U32") ? UINT16_MAX : -1, "%s", row->name);
     }

@@ -62,7 +62,7 @@ static bool keeps_limits(const Function *function, const Inst *inst, const Opera
     const u32 bits = operand_bits(function, operand);
     const bool is_scalar = operand_files(function, operand) == FILE_SGPR;
     const bool lane_result = spec->role == ROLE_DST && is_scalar && opcode_is_vector_alu(inst->opcode) &&
-                             !inst_is(inst, OP_SI_RESTORE_S32_FROM_VGPR);
+                             !(inst->opcode->traits & PSEUDO_SCALAR) && !inst_is(inst, OP_SI_RESTORE_S32_FROM_VGPR);
     const u8 wanted = (spec->class.limits | (lane_result ? CLASS_NO_M0 : 0)) & relevant_limits(is_scalar, bits);
     const u8 later = later_limits(function->release, inst, spec);
 
@@ -168,7 +168,8 @@ static bool same_literal(const Operand *a, const Operand *b)
 
 static u32 bus_limit(Target target, OperationId id)
 {
-    const bool shifts_64 = id == OP_V_LSHLREV_B64 || id == OP_V_LSHRREV_B64 || id == OP_V_ASHRREV_I64;
+    const bool shifts_64 =
+        id == OP_V_LSHLREV_B64 || id == OP_V_LSHLREV_B64_pseudo || id == OP_V_LSHRREV_B64 || id == OP_V_ASHRREV_I64;
     return target_has(target, HAS_GFX10) && !shifts_64 ? 2 : 1;
 }
 
@@ -212,7 +213,7 @@ Finding legality_of_sources(const Function *function, const Inst *inst)
             return BROKEN(OPERAND_KIND, operand, "SDWA takes only VGPRs before gfx9");
         if (opcode->form & FORM_SDWA && !operand_is_register(operand))
             return BROKEN(OPERAND_KIND, operand, "LLVM allows SDWA only registers");
-        if (opcode->form & (FORM_DPP | FORM_DPP8) && spec->role == ROLE_SRC1 &&
+        if (opcode->form & (FORM_DPP | FORM_DPP8) && spec->role == ROLE_SRC1 && !target_has(target, HAS_SALU_FLOAT) &&
             operand_files(function, operand) != FILE_VGPR)
             return BROKEN(OPERAND_KIND, operand, "the second source of a DPP instruction is a VGPR");
         if (!operand_is_literal(spec, operand))
@@ -247,6 +248,17 @@ static Finding check_division_scale(const Inst *inst)
     return KEPT;
 }
 
+static Finding check_formats(const Inst *inst)
+{
+    for (u32 side = 0; side < 2; side++) {
+        const Role role = side ? ROLE_BLGP : ROLE_CBSZ;
+        const ValueType format = matrix_format(inst_field(inst, role));
+        if (!format || type_bits(format) > inst->opcode->element_bits[side])
+            return BROKEN(FIELD, inst_operand(inst, role), "the factor's registers cannot hold this format");
+    }
+    return KEPT;
+}
+
 static Finding check_fields(const Function *function, const Inst *inst)
 {
     const Opcode *opcode = inst->opcode;
@@ -260,6 +272,8 @@ static Finding check_fields(const Function *function, const Inst *inst)
     if (opcode->row->family == FAMILY_SALU && opcode->traits & SIMM16 && last->kind == OPERAND_IMMEDIATE &&
         last->value != simm16_value(opcode->row, last->value))
         return BROKEN(FIELD, last, "the immediate holds 16 bits");
+    if (opcode->traits & PICKS_FORMATS)
+        return check_formats(inst);
     if (opcode->id == OP_V_DIV_SCALE_F32 || opcode->id == OP_V_DIV_SCALE_F64)
         return check_division_scale(inst);
     return KEPT;

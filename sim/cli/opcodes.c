@@ -3,10 +3,11 @@
 
 static void print_operation(const Options *options, const Operation *row)
 {
-    static const char *const families[] = {
-        [FAMILY_VALU] = "vector",        [FAMILY_DUAL] = "dual",       [FAMILY_SALU] = "scalar",
-        [FAMILY_VMEM] = "vector-memory", [FAMILY_DS] = "lds",          [FAMILY_SMEM] = "scalar-memory",
-        [FAMILY_MATRIX] = "matrix",      [FAMILY_SPECIAL] = "special", [FAMILY_GENERIC] = "generic"};
+    static const char *const families[] = {[FAMILY_VALU] = "vector",     [FAMILY_DUAL] = "dual",
+                                           [FAMILY_SALU] = "scalar",     [FAMILY_VMEM] = "vector-memory",
+                                           [FAMILY_DS] = "lds",          [FAMILY_SMEM] = "scalar-memory",
+                                           [FAMILY_MATRIX] = "matrix",   [FAMILY_CONVERSION] = "vector",
+                                           [FAMILY_SPECIAL] = "special", [FAMILY_GENERIC] = "generic"};
     json_t *targets = json_array();
 
     for (u32 i = 0; processor_at(i); i++) {

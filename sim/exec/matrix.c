@@ -1,87 +1,94 @@
-/* MFMA, SMFMAC and WMMA. Sums are fused multiply-adds in order of depth; hardware may associate them otherwise. */
+/* MFMA, SMFMAC, WMMA and SWMMAC. Sums are fused multiply-adds in order of depth; hardware may associate them otherwise.
+ */
 #include "sim/exec/handlers.h"
 #include "sim/step/lane_math.h"
 
 enum { MOST_FACTORS = 32 * 64, MOST_SUMS = 32 * 32 };
 
-static u64 element_bits(const Wave *wave, const u32 *rows, ElementSpot spot, u32 bits)
+/* An element of 6 bits may go on in the next word. */
+static u32 bits_at(const Wave *wave, const u32 *rows, PackedSpot spot, u32 bits)
 {
-    const u32 word = spot.element * bits / 32, low = wave->file[rows[word] + spot.lane];
-    return bits == 64 ? low | (u64)wave->file[rows[word + 1] + spot.lane] << 32
-                      : low >> spot.element * bits % 32 & low_bits(bits);
+    u32 word = wave->file[rows[spot.word] + spot.lane] >> spot.shift;
+
+    if (spot.shift + bits > 32)
+        word |= wave->file[rows[spot.word + 1] + spot.lane] << (32 - spot.shift);
+    return word & (u32)low_bits(bits);
 }
 
-static double element_value(const MatrixProduct *product, u64 bits, ValueType type, bool is_signed)
+static void gather(const Wave *wave, const u32 *rows, const PackedSpot *spots, size_t count, ValueType type,
+                   bool is_signed, double *values)
 {
-    switch (type) {
-    case T_F64:
-        return f64_value(bits);
-    case T_F32:
-    case T_XF32:
-        return f32_value((u32)bits & (type == T_XF32 ? 0xffffe000 : ~0U));
-    case T_F16:
-        return f16_value((u32)bits);
-    case T_BF16:
-        return bf16_value((u32)bits);
-    case T_FP8:
-    case T_BF8:
-        return fp8_value((u32)bits, product->byte_format | (type == T_BF8 ? K_BF8 : 0));
-    default:
-        return is_signed ? (double)sign_extend(bits, type_bits(type)) : (double)bits;
-    }
-}
+    const u32 bits = type_bits(type), *file = wave->file;
 
-/* Two of every four elements are present, and two bits of the index register place each. */
-static double sparse_factor(const Wave *wave, const MatrixProduct *product, u32 i, u32 k)
-{
-    const Operation *row = product->row;
-    const u32 bits = type_bits(row->sources[0]), index_bits = bits == 8 ? 16 : 8;
-    const u32 set = product->cbsz % 4 ? 0 : product->abid % (32 / index_bits);
-    double value = 0;
-
-    for (u32 which = 0; which < 2; which++) {
-        const ElementSpot spot = factor_spot(row, row->depth / 2U, 0, i, k / 4 * 2 + which);
-        if ((wave->file[product->index + spot.lane] >> (set * index_bits + spot.element * 2) & 3) == k % 4)
-            value += element_value(product, element_bits(wave, product->a, spot, bits), row->sources[0], true);
-    }
-    return value;
-}
-
-static void gather(const Wave *wave, const MatrixProduct *product, const u32 *rows, const PackedSpot *spots,
-                   size_t count, ValueType type, bool is_signed, double *values)
-{
-    const u32 mask = (u32)low_bits(type_bits(type)), *file = wave->file;
-
-    if (type == T_F32)
+    if (type == T_F32 || type == T_XF32) {
+        const u32 kept = type == T_XF32 ? 0xffffe000 : ~0U;
         for (size_t i = 0; i < count; i++)
-            values[i] = f32_value(file[rows[spots[i].word] + spots[i].lane]);
-    else if (type == T_F64)
+            values[i] = f32_value(file[rows[spots[i].word] + spots[i].lane] & kept);
+    } else if (type == T_F64) {
         for (size_t i = 0; i < count; i++)
             values[i] = f64_value(file[rows[spots[i].word] + spots[i].lane] |
                                   (u64)file[rows[spots[i].word + 1] + spots[i].lane] << 32);
-    else
+    } else if (type == T_F16 || type == T_BF16) {
+        for (size_t i = 0; i < count; i++) {
+            const u32 half = bits_at(wave, rows, spots[i], bits);
+            values[i] = type == T_F16 ? f16_value(half) : bf16_value(half);
+        }
+    } else if (type_is_float(type)) {
+        const NarrowFormat format = narrow_format(type, wave->program->function->target);
         for (size_t i = 0; i < count; i++)
-            values[i] = element_value(product, file[rows[spots[i].word] + spots[i].lane] >> spots[i].shift & mask, type,
-                                      is_signed);
+            values[i] = narrow_value(bits_at(wave, rows, spots[i], bits), format);
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            const u32 integer = bits_at(wave, rows, spots[i], bits);
+            values[i] = is_signed ? (double)sign_extend(integer, bits) : integer;
+        }
+    }
+}
+
+/* `spots` and `values` start at a depth that is a multiple of four, and the first two depths hold the stored elements.
+ */
+static void spread_sparse(const Wave *wave, const MatrixProduct *product, const PackedSpot *spots, double *values)
+{
+    const size_t size = product->row->size;
+
+    for (size_t i = 0; i < size; i++) {
+        double spread[4] = {0};
+        for (size_t which = 0; which < 2; which++)
+            spread[bits_at(wave, product->steering, spots[(2 + which) * size + i], 2)] += values[which * size + i];
+        for (size_t k = 0; k < COUNT(spread); k++)
+            values[k * size + i] = spread[k];
+    }
+}
+
+/* Each 32 depths of a row of A, or of a column of B, have a lane's scale. */
+static void scale_factors(const Wave *wave, const MatrixProduct *product, u32 side, double *values)
+{
+    enum { DEPTHS_PER_SCALE = 32 };
+    const u32 size = product->row->size;
+
+    for (u32 lane = 0; lane < MFMA_LANES; lane++) {
+        const double scale = scale_value(wave->file[product->steering[side] + lane]);
+        for (u32 k = 0; k < DEPTHS_PER_SCALE; k++)
+            values[(lane / size * DEPTHS_PER_SCALE + k) * size + lane % size] *= scale;
+    }
 }
 
 static void gather_factors(const Wave *wave, const MatrixProduct *product, u32 side, const PackedSpot *spots,
                            double *values)
 {
     const Operation *row = product->row;
-    const ValueType type = row->sources[side];
+    const ValueType type = product->types[side];
     const u32 mods = side ? product->b_mods : product->a_mods, size = row->size, count = size * row->depth;
 
-    if (!side && product->row->traits & SPARSE) {
-        for (u32 at = 0; at < count; at++)
-            values[at] = sparse_factor(wave, product, at % size, at / size);
-        return;
-    }
-    gather(wave, product, side ? product->b : product->a, spots, count, type, !is_wmma(product) || mods & MOD_NEG,
-           values);
+    gather(wave, side ? product->b : product->a, spots, count, type, !is_wmma(product) || mods & MOD_NEG, values);
     if (type_is_float(type) && mods & (MOD_NEG | MOD_NEG_HI))
         for (u32 at = 0; at < count; at++)
             values[at] = mods & (is_wmma(product) && at / size % 2 ? MOD_NEG_HI : MOD_NEG) ? -values[at] : values[at];
+    if (!side && row->traits & SPARSE)
+        for (u32 at = 0; at < count; at += 4 * size)
+            spread_sparse(wave, product, spots + at, values + at);
+    if (product->is_scaled)
+        scale_factors(wave, product, side, values);
 }
 
 static void accumulate(const Operation *row, const double *a, const double *b, double *restrict sums)
@@ -127,7 +134,9 @@ static void scatter(Wave *wave, const MatrixProduct *product, const PackedSpot *
     for (size_t i = 0; i < count; i++) {
         const PackedSpot spot = spots[i];
         const u64 value = sum_bits(product, sums[i]);
-        const u32 kept = bits == 16 ? wave->file[product->c[spot.word] + spot.lane] & ~(0xffffU << spot.shift) : 0;
+        /* Where a word holds two sums, its low one has been written by now. */
+        const u32 *others = product->layout == LAYOUT_RDNA4 && spot.shift ? product->result : product->c;
+        const u32 kept = bits == 16 ? wave->file[others[spot.word] + spot.lane] & ~(0xffffU << spot.shift) : 0;
         wave->file[product->result[spot.word] + spot.lane] = kept | (u32)value << spot.shift;
         if (bits == 64)
             wave->file[product->result[spot.word + 1] + spot.lane] = (u32)(value >> 32);
@@ -162,7 +171,7 @@ const Step *run_matrix(Wave *wave, const Step *step)
     for (u32 block = 0; block < row->blocks; block++, spots += sum_count) {
         for (u32 side = 0; side < 2; side++, spots += factor_count)
             gather_factors(wave, product, side, spots, factors[side]);
-        gather(wave, product, product->c, spots, sum_count, row->result, true, sums);
+        gather(wave, product->c, spots, sum_count, row->result, true, sums);
         if (row->result != T_I32 && product->c_mods & (MOD_ABS | MOD_NEG)) {
             for (size_t i = 0; i < sum_count; i++) {
                 const double size = product->c_mods & MOD_ABS ? fabs(sums[i]) : sums[i];

@@ -13,7 +13,7 @@ HazardRows hazard_rows_of(Target target)
 /* Chains that count nothing may live long, and repeat. Keeping one of each bounds their number. */
 static void add_chain(Arena *arena, Chains *chains, const Chain *chain)
 {
-    if (!chain->state.states && !chain->state.valus) {
+    if (!chain->state.states && !chain->state.valus && !chain->state.salus) {
         EACH(other, *chains) {
             if (!memcmp(&other->state, &chain->state, sizeof chain->state)) {
                 *other = *chain;
@@ -41,6 +41,7 @@ static void open_gap(Chain *chain, const Footprint *footprint)
     chain->states_needed = (u8)(gap.states + (gap.adds_passes ? footprint->passes : 0));
     chain->state.states = chain->states_needed;
     chain->state.valus = gap.valus;
+    chain->state.salus = gap.salus;
     chain->state.transcendentals = gap.transcendentals;
 }
 
@@ -77,7 +78,8 @@ static bool outlasts(Chain *chain, const Footprint *footprint)
     if (gap.cures & footprint->cures_after || (footprint->is_vague && !state->states))
         return false;
     if (runs_out(&state->states, footprint->states) || runs_out(&state->valus, footprint->kinds & KIND_VALU ? 1 : 0) ||
-        runs_out(&state->transcendentals, footprint->kinds & KIND_TRANS ? 1 : 0))
+        runs_out(&state->transcendentals, footprint->kinds & KIND_TRANS ? 1 : 0) ||
+        runs_out(&state->salus, footprint->kinds & KIND_SALU && footprint->inst->opcode->row->cost == COST_SALU))
         return false;
     return gap.lingers || !is_overwritten(state, footprint);
 }

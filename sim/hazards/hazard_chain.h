@@ -11,10 +11,10 @@ typedef struct {
     u16 hazard;
     u16 operation; /* these two are the first link's, where the second asks for them */
     u8 passes;
-    u8 links;                          /* how many were met */
-    u8 gap;                            /* the link whose gap is open */
-    u8 states, valus, transcendentals; /* that the gap still needs; 0 for what it does not count */
-    u8 unused[2];
+    u8 links;                                 /* how many were met */
+    u8 gap;                                   /* the link whose gap is open */
+    u8 states, valus, transcendentals, salus; /* that the gap still needs; 0 for what it does not count */
+    u8 unused;
 } ChainState;
 
 typedef struct {

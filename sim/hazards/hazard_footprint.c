@@ -153,6 +153,19 @@ static void add_implicit_operands(Arena *arena, Footprint *footprint, Target tar
     }
 }
 
+static void add_read_pairs(Arena *arena, Footprint *footprint)
+{
+    const u32 count = footprint->touches.count;
+
+    for (u32 i = 0; i < count; i++) {
+        const Touch read = footprint->touches.at[i];
+        if (!(read.use & USE_READ) || !(read.place & (IN_SGPRS | IN_VCC)))
+            continue;
+        const u32 unit = extent_first_unit(read.extent);
+        touch(arena, footprint, phys_reg(unit - unit % 2, 64), USE_PAIR);
+    }
+}
+
 /* Of an instruction whose last explicit operand is one. */
 static u32 last_immediate(const Inst *inst)
 {
@@ -183,8 +196,10 @@ static bool shifts_result(const Footprint *footprint)
         return sdwa_part(inst_field(inst, ROLE_DST_SEL)).offset;
     if (!inst_operand(inst, ROLE_OP_SEL))
         return false;
-    return inst_field(inst, ROLE_MODS0) & MOD_DST_OP_SEL ||
-           (footprint->kinds & KIND_PACKS_FP8 && inst_field(inst, ROLE_MODS2) & MOD_OP_SEL);
+    const Operation *row = inst->opcode->row;
+    const bool writes_byte =
+        footprint->kinds & KIND_PACKS_FP8 || (row->family == FAMILY_CONVERSION && conversion_result_bits(row) == 8);
+    return inst_field(inst, ROLE_MODS0) & MOD_DST_OP_SEL || (writes_byte && inst_field(inst, ROLE_MODS2) & MOD_OP_SEL);
 }
 
 static Kinds wide_store_kind(const Footprint *footprint)
@@ -272,6 +287,8 @@ static void add_cures(Footprint *footprint)
         footprint->cures_before |= CURE_ANY_WAIT;
     if (footprint->kinds & KIND_VALU && names_sgpr_source(inst))
         footprint->cures_before |= CURE_VALU_READS_SGPR;
+    if (inst_is(inst, OP_DS_NOP))
+        footprint->cures_before |= CURE_DS_NOP;
     if (!(footprint->kinds & KIND_SMEM))
         footprint->cures_before |= CURE_NOT_SMEM;
     if (!(footprint->kinds & KIND_VMEM))
@@ -307,10 +324,13 @@ Footprint footprint_of(Arena *arena, const Inst *inst, Target target)
     if (inst_is(inst, OP_S_NOP))
         footprint.states += (u8)(last_immediate(inst) & low_bits(NOP_COUNT_BITS));
     if (footprint.kinds & KIND_MFMA)
-        footprint.passes = (u8)mfma_passes(inst->opcode->row, target);
+        footprint.passes =
+            (u8)mfma_passes(inst->opcode->row, target, inst_field(inst, ROLE_CBSZ), inst_field(inst, ROLE_BLGP));
     add_explicit_operands(arena, &footprint, target);
     add_implicit_operands(arena, &footprint, target);
     add_hardware_register(arena, &footprint);
+    if (footprint.kinds & KIND_VALU && target_has(target, HAS_GFX12))
+        add_read_pairs(arena, &footprint);
     footprint.kinds |= kinds_by_operands(&footprint);
     add_cures(&footprint);
     return footprint;

@@ -249,8 +249,8 @@ static void follow_product(InputFlow *flow, const Wave *wave, const MatrixProduc
     const Taint *taints = taints_of(flow, wave);
 
     for (u32 i = 0; i < COUNT(product->a); i++) {
-        read_as(flow, (Taint){.carries = taints[product->a[i]].carries}, element_of_type(product->row->sources[0]));
-        read_as(flow, (Taint){.carries = taints[product->b[i]].carries}, element_of_type(product->row->sources[1]));
+        read_as(flow, (Taint){.carries = taints[product->a[i]].carries}, element_of_type(product->types[0]));
+        read_as(flow, (Taint){.carries = taints[product->b[i]].carries}, element_of_type(product->types[1]));
     }
     for (u32 i = 0; i < product->sum_words; i++)
         read_as(flow, (Taint){.carries = taints[product->c[i]].carries}, element_of_type(product->row->result));

@@ -18,6 +18,7 @@ static const Row lowerings[] = {
 #define DS(...) {lower_ds},
 #define SMEM(...) {lower_smem},
 #define MATRIX(...) {lower_matrix},
+#define CONVERSION(...) {lower_conversion},
 #define SPECIAL(name, operands, feature, cost, traits, lowering, ...) {lower_##lowering, __VA_ARGS__},
 #define GENERIC(name, traits, lowering, ...) {lower_##lowering, __VA_ARGS__},
 #include "isa/operations.def"
@@ -40,6 +41,8 @@ LaneId arithmetic_lane(const Inst *inst)
 
     if (lowerings[id].lower == lower_valu)
         return valu_lane(id);
+    if (lowerings[id].lower == lower_salu)
+        return salu_lane(id);
     return lowerings[id].lower == lower_float ? float_lane(id) : LANE_none;
 }
 

@@ -4,9 +4,9 @@
 #include "sim/lower/lower.h"
 
 void lower_instruction(Lower *l, const Inst *inst);
-Lowering lower_valu, lower_dual, lower_salu, lower_vmem, lower_ds, lower_smem, lower_matrix;
+Lowering lower_valu, lower_dual, lower_salu, lower_vmem, lower_ds, lower_smem, lower_matrix, lower_conversion;
 LaneId float_lane(OperationId id);
-/* The lane function of a VALU instruction or a generic float one, else LANE_none. */
+/* The lane function of an ALU instruction or a generic float one, else LANE_none. */
 LaneId arithmetic_lane(const Inst *inst);
 
 #define VALU(...)
@@ -15,6 +15,7 @@ LaneId arithmetic_lane(const Inst *inst);
 #define DS(...)
 #define SMEM(...)
 #define MATRIX(...)
+#define CONVERSION(...)
 #define SPECIAL(name, operands, feature, cost, traits, lowering, ...) Lowering lower_##lowering;
 #define GENERIC(name, traits, lowering, ...) Lowering lower_##lowering;
 #include "isa/operations.def"

@@ -112,36 +112,45 @@ LANE_INLINE u64 float_bits(double value, Format f)
 /* `keep` is 1 to keep denormals. */
 LANE_INLINE u64 flushed(u64 x, u32 keep, Format f) { return (x & infinity_bits(f)) | keep ? x : x & sign_bit(f); }
 
+/* How a minimum or a maximum treats NaNs. Without the second, its NaNs are one pattern, as other results' are. */
+enum { SIGNALLING_NAN_WINS = 1, NAN_KEEPS_PAYLOAD = 2 };
+
+LANE_INLINE u64 passed_nan(u64 nan, u32 rules, Format f)
+{
+    return rules & NAN_KEEPS_PAYLOAD ? nan | quiet_bit(f) : default_nan(f);
+}
+
 /* V_MIN and V_MAX: a NaN gives way to a number, unless it signals in IEEE mode. */
-LANE_INLINE u64 extreme(u64 a, u64 b, bool larger, bool ieee, Format f)
+LANE_INLINE u64 extreme(u64 a, u64 b, bool larger, u32 rules, Format f)
 {
     const u64 ordered = (order_key(a, f) > order_key(b, f)) == larger ? a : b;
     const u64 if_b_is_a_number = is_nan_bits(a, f) ? b : ordered;
     const u64 chosen = is_nan_bits(b, f) ? a : if_b_is_a_number;
     const bool signals = (int)is_signalling(a, f) | (int)is_signalling(b, f);
-    return ((ieee & signals) | (int)is_nan_bits(chosen, f)) ? default_nan(f) : chosen;
+    return ((rules & SIGNALLING_NAN_WINS & signals) | is_nan_bits(chosen, f)) ? passed_nan(chosen, rules, f) : chosen;
 }
 
-LANE_INLINE u64 extreme3(u64 a, u64 b, u64 c, bool first_larger, bool then_larger, bool ieee, Format f)
+LANE_INLINE u64 extreme3(u64 a, u64 b, u64 c, bool first_larger, bool then_larger, u32 rules, Format f)
 {
-    return extreme(extreme(a, b, first_larger, ieee, f), c, then_larger, ieee, f);
+    return extreme(extreme(a, b, first_larger, rules, f), c, then_larger, rules, f);
 }
 
-LANE_INLINE u64 median(u64 a, u64 b, u64 c, bool ieee, Format f)
+LANE_INLINE u64 median(u64 a, u64 b, u64 c, u32 rules, Format f)
 {
-    const double largest = float_value(extreme3(a, b, c, true, true, ieee, f), f);
+    const double largest = float_value(extreme3(a, b, c, true, true, rules, f), f);
 
     if (is_nan_bits(a, f) || is_nan_bits(b, f) || is_nan_bits(c, f))
-        return extreme3(a, b, c, false, false, ieee, f);
-    return largest == float_value(a, f) ? extreme(b, c, true, ieee, f)
-                                        : extreme(a, largest == float_value(b, f) ? c : b, true, ieee, f);
+        return extreme3(a, b, c, false, false, rules, f);
+    return largest == float_value(a, f) ? extreme(b, c, true, rules, f)
+                                        : extreme(a, largest == float_value(b, f) ? c : b, true, rules, f);
 }
 
-/* IEEE 754-2019's minimum and maximum, where any NaN wins. */
-LANE_INLINE u64 strict_extreme3(u64 a, u64 b, u64 c, bool larger, Format f)
+/* IEEE 754-2019's minimum and maximum, where any NaN wins: one that signals before one that does not. */
+LANE_INLINE u64 strict_extreme(u64 a, u64 b, bool larger, u32 rules, Format f)
 {
-    return is_nan_bits(a, f) || is_nan_bits(b, f) || is_nan_bits(c, f) ? default_nan(f)
-                                                                       : extreme3(a, b, c, larger, larger, false, f);
+    const u64 ordered = (order_key(a, f) > order_key(b, f)) == larger ? a : b;
+    const bool a_wins = (int)is_signalling(a, f) | ((int)is_nan_bits(a, f) & !is_signalling(b, f));
+    return (int)is_nan_bits(a, f) | (int)is_nan_bits(b, f) ? passed_nan(a_wins ? a : b, rules, f) : ordered;
 }
 
 LANE_INLINE u64 clamped_to_unit(u64 x, bool nan_to_zero, Format f)

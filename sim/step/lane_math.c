@@ -150,55 +150,6 @@ u32 f16_toward_zero(float value)
     return nearest - (fabsf(f16_value(nearest)) > fabsf(value));
 }
 
-typedef struct {
-    i32 mantissa, bias;
-    u32 largest, nan;
-} ByteFormat;
-
-static ByteFormat byte_format(u32 k)
-{
-    static const ByteFormat formats[] = {[0] = {3, 8, 0x7f, 0x80},
-                                         [K_BF8] = {2, 16, 0x7f, 0x80},
-                                         [K_OCP] = {3, 7, 0x7e, 0x7f},
-                                         [K_OCP | K_BF8] = {2, 15, 0x7b, 0x7e}};
-    return formats[k & (K_OCP | K_BF8)];
-}
-
-float fp8_value(u32 byte, u32 k)
-{
-    const ByteFormat format = byte_format(k);
-    const i32 size = (i32)(byte & 0x7f), exponent = size >> format.mantissa, unit = 1 << format.mantissa;
-    const float sign = byte & 0x80 ? -1.0F : 1.0F;
-
-    if ((u8)byte == format.nan || (u32)size > format.largest)
-        return k & K_BF8 && size == 0x7c ? sign * INFINITY : NAN;
-    return sign *
-           ldexpf((float)(exponent ? size % unit + unit : size), MAX(exponent, 1) - format.bias - format.mantissa);
-}
-
-static u32 fp8_rounded(float value, u32 k, double (*round_to_integer)(double))
-{
-    const ByteFormat format = byte_format(k);
-    const u32 sign = signbit(value) ? 0x80 : 0, overflow = k & K_OCP ? sign | (format.largest + 1) : format.nan;
-
-    if (!isfinite(value))
-        return isnan(value) ? format.nan : overflow;
-    const i32 exponent = MAX(value == 0 ? -200 : ilogbf(value), 1 - format.bias);
-    const u32 size = (u32)((exponent + format.bias - 1) << format.mantissa) +
-                     (u32)round_to_integer(ldexp(fabsf(value), format.mantissa - exponent));
-    if (size > format.largest)
-        return overflow;
-    return size || k & K_OCP ? sign | size : 0;
-}
-
-u32 fp8_bits(float value, u32 k) { return fp8_rounded(value, k, rint); }
-
-u32 fp8_stochastic(float value, u32 random, u32 k)
-{
-    const u32 bits = f32_bits(value), mantissa = (bits + (random >> (k & K_BF8 ? 11 : 12))) & 0x7fffff;
-    return fp8_bits(isfinite(value) ? f32_value((bits & 0xff800000) | mantissa) : value, k);
-}
-
 u64 integer_from_float(double value, u32 bits, bool is_signed)
 {
     const double limit = ldexp(1, (int)(bits - is_signed));

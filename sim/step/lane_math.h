@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/step/float_bits.h"
+#include "sim/step/narrow_floats.h"
 
 /* `k` has a bit for each relation that counts: less, equal, greater, unordered. */
 #define RELATED(a, b, k) (((a) < (b) ? (k) : (a) == (b) ? (k) >> 1 : (a) > (b) ? (k) >> 2 : (k) >> 3) & 1)
@@ -79,8 +80,6 @@ enum {
     K_SECOND_SIGNED = 2,
     K_SUM_SIGNED = 4,
     K_FLUSH = 1,
-    K_BF8 = 1,
-    K_OCP = 2, /* gfx950's 8-bit floats; gfx942 has the FNUZ kind */
 };
 
 u64 scalar_field(u64 value, u32 control, u32 bits, bool is_signed);
@@ -105,9 +104,6 @@ double sine_of_turns(double turns, bool cosine);
 float cube_map(float x, float y, float z, u32 which);
 u32 normalised(double value, bool is_signed);
 u32 f16_toward_zero(float value);
-float fp8_value(u32 byte, u32 k);
-u32 fp8_bits(float value, u32 k);
-u32 fp8_stochastic(float value, u32 random, u32 k);
 u64 integer_from_float(double value, u32 bits, bool is_signed);
 
 u64 division_scale(u64 value, u64 divisor, u64 dividend, Format format, bool wants_flag);

@@ -37,7 +37,7 @@ static void add_product_reads(Arena *arena, Slots *slots, const MatrixProduct *p
     add(arena, slots, product->a, COUNT(product->a));
     add(arena, slots, product->b, COUNT(product->b));
     add(arena, slots, product->c, product->sum_words);
-    add(arena, slots, &product->index, 1);
+    add(arena, slots, product->steering, COUNT(product->steering));
 }
 
 static void add_event_reads(Arena *arena, Slots *slots, const Event *event)

@@ -177,10 +177,9 @@ static u32 issue_slots(const Inst *inst)
     return inst_is(inst, OP_S_DELAY_ALU) ? 0 : 1;
 }
 
-static Usage vector_usage(const Parameters *parameters, u64 *pipes, CostClass class, u32 lanes)
+static Usage vector_usage(const Parameters *parameters, u64 *pipes, CostClass class, Cost once, u32 lanes)
 {
     const u32 passes = lanes > parameters->native_lanes ? 2 : 1;
-    const Cost once = parameters->costs[class];
     const Cost cost = {(u16)(once.issue * passes), (u16)(once.latency + once.issue * (passes - 1))};
     const u32 busy = class == COST_TRANS ? parameters->trans_busy * passes : 0;
 
@@ -192,7 +191,7 @@ static Usage usage_of(const Timer *timer, ComputeUnit *unit, u32 simd, Executed 
     const Source *source = &timer->program->sources.at[executed.serial];
     const Target target = source->function->target;
     const CostClass class = class_of(source, executed.traffic);
-    Cost cost = timer->caches.parameters->costs[class];
+    Cost cost = row_cost(target, source->inst->opcode->row, class);
     u64 *pipes = unit->pipes[simd];
 
     switch (class) {
@@ -208,10 +207,12 @@ static Usage usage_of(const Timer *timer, ComputeUnit *unit, u32 simd, Executed 
         cost.issue = (u16)(cost.issue * issue_slots(source->inst));
         return (Usage){cost, .spent = SPENT_WAIT, .cause = STALL_DEPENDENCY};
     case COST_MATRIX:
-        cost = matrix_cost(target, source->inst->opcode->row);
+        cost = matrix_cost(target, source->inst->opcode->row, inst_field(source->inst, ROLE_CBSZ),
+                           inst_field(source->inst, ROLE_BLGP));
         return (Usage){cost, cost.latency, &pipes[PIPE_VALU], &pipes[PIPE_MATRIX], SPENT_MATRIX, STALL_DEPENDENCY};
     default:
-        return vector_usage(timer->caches.parameters, pipes, class, target.lanes);
+        return vector_usage(timer->caches.parameters, pipes, class, cost,
+                            source->inst->opcode->traits & PSEUDO_SCALAR ? 1 : target.lanes);
     }
 }
 

@@ -75,9 +75,13 @@ static void follow_matrix(Shadow *shadow, const Wave *wave, const MatrixProduct 
 {
     ShadowWave *own = &shadow->waves[wave->index];
     const u32 partner = type_bits(product->row->result) == 64;
-    bool factors_doubtful = is_doubtful(shadow, wave, product->index, wave->all_lanes);
+    bool factors_doubtful = false;
     Mark factors = {0};
 
+    for (u32 i = 0; i < COUNT(product->steering); i++) {
+        factors_doubtful |= is_doubtful(shadow, wave, product->steering[i], wave->all_lanes);
+        factors = joined_marks(factors, own->marks[product->steering[i]]);
+    }
     for (u32 i = 0; i < COUNT(product->a); i++) {
         factors_doubtful |= is_doubtful(shadow, wave, product->a[i], wave->all_lanes) ||
                             is_doubtful(shadow, wave, product->b[i], wave->all_lanes);

@@ -30,7 +30,7 @@ static bool tells_nans_apart(const ShadowStep *shadowed, size_t lane)
 
     if (is_of_family(shadowed, LANE_class_f16, LANE_class_f64))
         return (classes ^ classes >> 1) & 1;
-    return is_of_family(shadowed, LANE_min_f16, LANE_med3_f64) && shadowed->step->k;
+    return is_of_family(shadowed, LANE_min_f16, LANE_med3_f64) && shadowed->step->k & SIGNALLING_NAN_WINS;
 }
 
 static bool passes_nans_on(const ShadowStep *shadowed)

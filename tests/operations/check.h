@@ -79,6 +79,9 @@ void give_descriptor(Check *c, u32 stride, u32 records);
 void expect_vector(Check *c, u32 vgpr, u64 lane, u32 bits, Integer value);
 void expect_scalar(Check *c, u32 sgpr, u32 bits, Integer value);
 void expect_memory(Check *c, u32 address, u32 bytes, Integer value);
+/* At any bit of a tuple. */
+void give_bits(Check *c, u32 vgpr, u64 lane, u32 first, u32 bits, Integer value);
+void expect_bits(Check *c, u32 vgpr, u64 lane, u32 first, u32 bits, Integer value);
 
 #define EACH_ACTIVE(lane, c) EACH_BIT(lane, (c)->before.exec)
 #define EACH_IN_WAVE(lane, c) for (u32 lane = 0; lane < (c)->lanes; lane++)

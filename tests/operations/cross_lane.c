@@ -190,6 +190,15 @@ static void check_permlanes(Check *c, Spelling spelling)
                TEXT("v[24] = V_PERMLANE%s16_B32_e64 0, v[0], %u, s[0], 0, s[1], v[24], 0", crosses ? "X" : "",
                     zeroes_unbound * MOD_OP_SEL),
                crosses ? "permlanex16" : "permlane16", TEXT(", %%old, %%a, %%s0, %%s1, 0, %d", -(int)zeroes_unbound));
+
+        begin(c, "gfx1200+wavefrontsize64");
+        EXPECT_LANES(c, RESULT, 32,
+                     fetched(c, (lane / ROW_LANES ^ crosses) * ROW_LANES + LANE_HAS(B, 4), 32,
+                             zeroes_unbound ? 0 : LANE_HAS(RESULT, 32)));
+        run_as(c, spelling,
+               TEXT("v[24] = V_PERMLANE%s16_VAR_B32_e64 0, v[0], %u, v[8], v[24], 0", crosses ? "X" : "",
+                    zeroes_unbound * MOD_OP_SEL),
+               crosses ? "permlanex16.var" : "permlane16.var", TEXT(", %%old, %%a, %%b, 0, %d", -(int)zeroes_unbound));
     }
 
     begin(c, "gfx1100+wavefrontsize64");

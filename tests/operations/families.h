@@ -11,6 +11,7 @@ void check_scalar_memory(Check *c);
 void check_generic_memory(Check *c);
 void check_loads_to_lds(Check *c);
 void check_matrices(Check *c);
+void check_conversions(Check *c);
 void check_generic_arithmetic(Check *c);
 void check_generic_shapes(Check *c);
 void check_inert(Check *c);
@@ -27,6 +28,7 @@ Lanewise lanewise_for_valu(const char *row);
 Lanewise lanewise_for_atomic(const char *name, u32 bits, u32 elements);
 /* Runs the row itself, or else the intrinsic of that name. */
 void check_matrix_row(Check *c, const Operation *row, const char *intrinsic);
+void check_conversion_row(Check *c, const Operation *row, const char *intrinsic);
 /* For generic code: the list of sources, which are %a, %b and %c. */
 const char *take_sources(Check *c, const Lanewise *lanewise);
 /* Draws the sources, and gives the list of results. `second_bits` is 0 where there is only one. */

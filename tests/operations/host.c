@@ -79,7 +79,8 @@ typedef struct {
 
 static const FloatFormat formats[] = {
     [T_F16] = {5, 10, 15},   [T_BF16] = {8, 7, 127}, [T_F32] = {8, 23, 127}, [T_F64] = {11, 52, 1023},
-    [T_XF32] = {8, 23, 127}, [T_FP8] = {4, 3, 7},    [T_BF8] = {5, 2, 15}};
+    [T_XF32] = {8, 23, 127}, [T_FP8] = {4, 3, 7},    [T_BF8] = {5, 2, 15},   [T_FP6] = {2, 3, 1},
+    [T_BF6] = {3, 2, 3},     [T_FP4] = {2, 1, 1}};
 
 static int sign_place(FloatFormat format) { return format.exponent_bits + format.fraction_bits; }
 static Integer infinity_of(FloatFormat format) { return set_field(0, format.fraction_bits, format.exponent_bits, -1); }
@@ -93,13 +94,33 @@ static double finite_value(Integer bits, FloatFormat format)
     return field(bits, sign_place(format), 1) ? -size : size;
 }
 
+static Integer recast_nan(Integer bits, FloatFormat from, FloatFormat to)
+{
+    const Integer payload = shifted_left(field(bits, 0, from.fraction_bits), to.fraction_bits) >> from.fraction_bits;
+    return shifted_left(field(bits, sign_place(from), 1), sign_place(to)) | infinity_of(to) | payload;
+}
+
+Integer encoded_with_payload(double value, ValueType type)
+{
+    const u64 bits = (union {
+                         double value;
+                         u64 bits;
+                     }){value}
+                         .bits;
+    return encoded(value, type) | (isnan(value) ? recast_nan(bits, formats[T_F64], formats[type]) : 0);
+}
+
 double decoded(Integer bits, ValueType type)
 {
     const FloatFormat format = formats[type];
     const Integer size = field(bits, 0, sign_place(format));
 
     if (size > infinity_of(format))
-        return field(bits, format.fraction_bits - 1, 1) ? NAN : __builtin_nans("");
+        return (union {
+                   u64 bits;
+                   double value;
+               }){(u64)recast_nan(bits, format, formats[T_F64])}
+            .value;
     if (size == infinity_of(format))
         return field(bits, sign_place(format), 1) ? -INFINITY : INFINITY;
     return finite_value(bits, format);
@@ -166,7 +187,9 @@ Integer to_integer(double value, Integer bits, bool is_signed)
 
 double decoded_byte(Integer byte, ValueType type, Target target)
 {
-    if (!target_has(target, HAS_GFX950))
+    if (type_bits(type) < 8)
+        return finite_value(byte, formats[type]);
+    if (!target_has(target, HAS_OCP_FP8))
         return field(byte, 0, 8) == 0x80 ? NAN : finite_value(byte, formats[type]) / 2;
     if (type == T_BF8)
         return decoded(byte, type);
@@ -176,14 +199,15 @@ double decoded_byte(Integer byte, ValueType type, Target target)
 Integer encoded_byte(double value, ValueType type, Target target)
 {
     const double size = fabs(value);
+    const Integer sign = shifted_left(1, type_bits(type) - 1);
 
-    for (Integer code = 0; code < 0x7f; code++) {
+    for (Integer code = 0; code < sign - 1; code++) {
         const double below = decoded_byte(code, type, target), above = decoded_byte(code + 1, type, target);
         if (!isfinite(above) || !(size <= above))
             continue;
         const Integer nearest = code + (size == (below + above) / 2 ? code % 2 : size > (below + above) / 2);
-        const bool has_sign = signbit(value) && (nearest || target_has(target, HAS_GFX950));
-        return has_sign ? nearest | 0x80 : nearest;
+        const bool has_sign = signbit(value) && (nearest || target_has(target, HAS_OCP_FP8));
+        return has_sign ? nearest | sign : nearest;
     }
     return -1;
 }
@@ -203,8 +227,14 @@ double min_number(double a, double b)
 double max_number(double a, double b) { return -min_number(-a, -b); }
 double min_ieee(double a, double b) { return signals(a) || signals(b) ? NAN : min_number(a, b); }
 double max_ieee(double a, double b) { return -min_ieee(-a, -b); }
-double minimum(double a, double b) { return isunordered(a, b) ? NAN : min_number(a, b); }
-double maximum(double a, double b) { return -minimum(-a, -b); }
+static double winning_nan(double a, double b)
+{
+    const double winner = signals(a) || (isnan(a) && !signals(b)) ? a : b;
+    return decoded(encoded_with_payload(winner, T_F64), T_F64);
+}
+
+double minimum(double a, double b) { return isunordered(a, b) ? winning_nan(a, b) : min_number(a, b); }
+double maximum(double a, double b) { return isunordered(a, b) ? winning_nan(a, b) : max_number(a, b); }
 
 double float_middle(double a, double b, double c)
 {

@@ -44,6 +44,7 @@ typedef double Rounding(double);
 double decoded(Integer bits, ValueType type);
 Integer encoded_by(Rounding *rounding, double value, ValueType type);
 static inline Integer encoded(double value, ValueType type) { return encoded_by(rint, value, type); }
+Integer encoded_with_payload(double value, ValueType type); /* of a NaN, which is made quiet */
 static inline double rounded(double value, ValueType type) { return decoded(encoded(value, type), type); }
 bool is_denormal(double value, ValueType type);
 static inline double zero_if_denormal(double value, ValueType type)
@@ -56,7 +57,8 @@ Integer class_of(double value, ValueType type);
 /* Rounds toward zero and saturates; NaN gives 0. */
 Integer to_integer(double value, Integer bits, bool is_signed);
 
-/* T_FP8 and T_BF8, which are OCP's formats from gfx950 on and have no infinity or negative zero before. */
+/* Floats of 8 bits or fewer. T_FP8 and T_BF8 are OCP's formats from gfx950 on and have no infinity or negative zero
+ * before. */
 double decoded_byte(Integer byte, ValueType type, Target target);
 /* The nearest, with ties to even; -1 for a value beyond the largest. */
 Integer encoded_byte(double value, ValueType type, Target target);

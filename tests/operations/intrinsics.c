@@ -63,6 +63,11 @@ static const struct {
     {"fdot2.f32.bf16", "V_DOT2_F32_BF16", ", 0"},
     {"fdot2.f16.f16", "V_DOT2_F16_F16"},
     {"fdot2.bf16.bf16", "V_DOT2_BF16_BF16"},
+    {"fdot2c.f32.bf16", "V_DOT2C_F32_BF16", ", 0"},
+    {"dot4.f32.fp8.fp8", "V_DOT4_F32_FP8_FP8"},
+    {"dot4.f32.fp8.bf8", "V_DOT4_F32_FP8_BF8"},
+    {"dot4.f32.bf8.fp8", "V_DOT4_F32_BF8_FP8"},
+    {"dot4.f32.bf8.bf8", "V_DOT4_F32_BF8_BF8"},
     {"sdot2", "V_DOT2_I32_I16", ", CLAMP"},
     {"udot2", "V_DOT2_U32_U16", ", CLAMP"},
     {"sdot4", "V_DOT4_I32_I8", ", CLAMP"},
@@ -76,10 +81,11 @@ static const char *truth(bool value) { return value ? "-1" : "0"; }
 
 static void check_computation(Check *c, u32 i, const char *row, bool clamps)
 {
+    static const char *const cpus[] = {"gfx942", "gfx950", "gfx1200"};
     const char *rest = computations[i].rest ?: "";
     Lanewise lanewise = lanewise_for_valu(row);
 
-    begin(c, draw(c, 2) ? "gfx942" : "gfx950");
+    begin(c, strstr(row, "DOT4_F32") ? "gfx1200" : cpus[draw(c, COUNT(cpus))]);
     lanewise.clamps = clamps && strstr(rest, "CLAMP");
     lanewise.immediate = draw(c, 256);
     rest = all_replaced(all_replaced(rest, "CLAMP", truth(clamps)), "TABLE", number(lanewise.immediate));
@@ -393,8 +399,11 @@ void check_intrinsics(Check *c)
     check_formatted_intrinsics(c, true);
     check_formatted_intrinsics(c, false);
     check_scalar_buffer_load(c, intrinsic_call("%r:_(<4 x s32>)", "s.buffer.load", ", %descriptor, %offset, 0"));
-    EACH_ROW(id, c, "V_(MFMA|SMFMAC|WMMA)_.*")
-        check_matrix_row(c, operation(*id), lower_case(operation(*id)->name + strlen("V_")));
+    EACH_ROW(id, c, "V_(MFMA|SMFMAC|WMMA|SWMMAC)_.*")
+        if ((operation(*id)->traits & (PICKS_FORMATS | SCALED)) != PICKS_FORMATS)
+            check_matrix_row(c, operation(*id), lower_case(operation(*id)->name + strlen("V_")));
+    EACH_ROW(id, c, "V_CVT_(SCALEF32_.*|SR_B?F16_F32)")
+        check_conversion_row(c, operation(*id), lower_case(operation(*id)->name + strlen("V_")));
     check_launch(c);
     check_refused(c, "init.exec", ", -1");
     check_refused(c, "kill", ", %condition");

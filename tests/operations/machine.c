@@ -66,6 +66,25 @@ void give_vector(Check *c, u32 vgpr, u64 lane, u32 bits, Integer value)
     expect_vector(c, vgpr, lane, bits, value);
 }
 
+static void write_bits(Machine *machine, u32 vgpr, u64 lane, u32 first, u32 bits, Integer value)
+{
+    for (u32 i = 0; i < bits; i++) {
+        u32 *word = &machine->vgprs[vgpr + (first + i) / 32][lane];
+        *word = (u32)set_field(*word, (first + i) % 32, 1, value >> i);
+    }
+}
+
+void expect_bits(Check *c, u32 vgpr, u64 lane, u32 first, u32 bits, Integer value)
+{
+    write_bits(&c->expected, vgpr, lane, first, bits, value);
+}
+
+void give_bits(Check *c, u32 vgpr, u64 lane, u32 first, u32 bits, Integer value)
+{
+    write_bits(&c->before, vgpr, lane, first, bits, value);
+    expect_bits(c, vgpr, lane, first, bits, value);
+}
+
 void give_scalar(Check *c, u32 sgpr, u32 bits, Integer value)
 {
     write_words(&c->before.sgprs[sgpr], bits, value);

@@ -4,7 +4,7 @@
 #define IN(family) (1U << FAMILY_##family)
 enum {
     MEMORY_FAMILIES = IN(VMEM) | IN(DS) | IN(SMEM),
-    MACHINE_FAMILIES = IN(VALU) | IN(SALU) | IN(MATRIX) | MEMORY_FAMILIES
+    MACHINE_FAMILIES = IN(VALU) | IN(SALU) | IN(MATRIX) | IN(CONVERSION) | MEMORY_FAMILIES
 };
 
 static const char *untested_operations(const Tally *tally, u32 families)
@@ -52,6 +52,7 @@ static const Tally *expect_all_tested(u32 families, Checks *const *checks)
 Test(operations, valu) { EXPECT_ALL_TESTED(IN(VALU), check_valu); }
 Test(operations, salu) { EXPECT_ALL_TESTED(IN(SALU), check_salu); }
 Test(operations, matrix) { EXPECT_ALL_TESTED(IN(MATRIX), check_matrices); }
+Test(operations, conversions) { EXPECT_ALL_TESTED(IN(CONVERSION), check_conversions); }
 Test(operations, memory)
 {
     EXPECT_ALL_TESTED(MEMORY_FAMILIES, check_memory_rows, check_formatted_accesses, check_scalar_memory);

@@ -101,13 +101,16 @@ static Operands operands_of(const Check *c, const Lanewise *lanewise, u32 lane, 
     return in;
 }
 
-static Integer bits_of_answer(const Lanewise *lanewise, Answer answer)
+static Integer bits_of_answer(const Check *c, const Lanewise *lanewise, Answer answer)
 {
     const ValueType type = lanewise->result_type;
 
     if (!lanewise->reference->is_real)
         return lanewise->clamps ? nearest_in(answer.integer, lanewise->result_bits, lanewise->is_signed)
                                 : answer.integer;
+    if (isnan(answer.real) && lanewise->reference->traits & PICKS_A_SOURCE && target_has(c->target, HAS_GFX12) &&
+        !lanewise->clamps)
+        return encoded_with_payload(answer.real, type);
     double value = rounded(answer.real, type);
     if (lanewise->reference->traits & NO_DENORMALS)
         value = zero_if_denormal(value, type);
@@ -128,7 +131,7 @@ static bool draw_lane(Check *c, Lanewise *lanewise, u32 lane)
         if (answer.is_undefined)
             return false;
         lanewise->results[lane] =
-            set_field(lanewise->results[lane], element * bits, bits, bits_of_answer(lanewise, answer));
+            set_field(lanewise->results[lane], element * bits, bits, bits_of_answer(c, lanewise, answer));
         lanewise->seconds[lane] = answer.second;
     }
     return true;
@@ -170,4 +173,18 @@ bool is_open_choice(const Operands *in)
 {
     const double x = in->values[0], y = in->values[1];
     return (x == 0 && y == 0) || isnan(min_ieee(x, y));
+}
+
+double lesser(const Operands *in, double a, double b)
+{
+    if (!target_has(in->target, HAS_GFX12))
+        return min_ieee(a, b);
+    return isnan(a) && isnan(b) ? a : min_number(a, b);
+}
+
+double greater(const Operands *in, double a, double b)
+{
+    if (!target_has(in->target, HAS_GFX12))
+        return max_ieee(a, b);
+    return isnan(a) && isnan(b) ? a : max_number(a, b);
 }

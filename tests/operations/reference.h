@@ -35,7 +35,9 @@ enum {
     SCC_IF_NONZERO = 1 << 8,   /* of the result */
     SETS_EXEC = 1 << 9,        /* to `second`, and SCC if that is not 0 */
     ON_FLOATS = 1 << 10,       /* the sources are floats, though the answer is bits */
-    FIRST_OWN_TRAIT = 1 << 11, /* of a table that needs more */
+    ONE_BYTE = 1 << 11,        /* of the result is written */
+    PICKS_A_SOURCE = 1 << 12,  /* so that from gfx12 on, a NaN keeps its payload */
+    FIRST_OWN_TRAIT = 1 << 13, /* of a table that needs more */
 };
 
 typedef struct {
@@ -78,5 +80,8 @@ void draw_lanes(Check *c, Lanewise *lanewise);
 void expect_results(Check *c, const Lanewise *lanewise, u32 first_bit);
 /* The first whose rows match, or NULL. */
 const Reference *find_reference(const Reference *table, u32 count, const char *name);
+/* The instructions' minimum and maximum: in IEEE mode before gfx12, and of numbers from then on. */
+double lesser(const Operands *in, double a, double b);
+double greater(const Operands *in, double a, double b);
 /* Whether minnum or maxnum of the first two sources may give either of two results. */
 bool is_open_choice(const Operands *in);

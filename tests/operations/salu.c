@@ -33,7 +33,7 @@ static void add_loop(Check *c, const Lanewise *lanewise)
 {
     add_setup(c, "m[%d] = COPY m[exec]\ns[%d] = S_MOV_B32 0\nbb.1:", OUTER_EXEC, TURN);
     read_turn(c, FIRST, lanewise->sources[0].vgpr, 64);
-    read_turn(c, SECOND, lanewise->sources[1].vgpr, 64);
+    read_turn(c, SECOND, lanewise->sources[1].is_fixed ? B : lanewise->sources[1].vgpr, 64);
     read_turn(c, DESTINATION, RESULT, 64);
     read_turn(c, STATUS, EXEC_ROW, c->lanes);
     add_setup(c, "m[exec] = COPY m[%d]", STATUS);
@@ -53,15 +53,20 @@ static void add_loop(Check *c, const Lanewise *lanewise)
 
 static void place_sources(Check *c, const Opcode *opcode, Lanewise *lanewise, const char **operands)
 {
-    for (u32 i = 0; i < 2; i++) {
+    for (u32 i = 0; i < 3; i++) {
         Source *source = &lanewise->sources[i];
         if (!source->bits)
             continue;
         const OperandSpec *spec = &opcode->operands[opcode->place[ROLE_SRC0 + i]];
         operands[ROLE_SRC0 + i] = registers('s', i ? SECOND : FIRST, source->bits);
+        if (i == 2)
+            source->vgpr = B; /* unless it is tied or a literal, the second is the literal */
         if (spec->tied) {
             source->vgpr = RESULT;
             operands[ROLE_SRC0 + i] = operands[ROLE_DST];
+        } else if (spec->takes == TAKES_KIMM) {
+            *source = (Source){source->type, source->bits, C, .is_fixed = true, .fixed = draw_operand(c, source->type)};
+            operands[ROLE_SRC0 + i] = number(source->fixed);
         } else if (spec->takes == TAKES_IMMEDIATE) {
             const Integer immediate = draw_operand(c, T_I16);
             source->is_fixed = true;
@@ -80,7 +85,7 @@ static void expect_turn(Check *c, const Lanewise *lanewise, u32 turn)
     const u32 traits = lanewise->reference->traits;
     const Integer result = lanewise->results[turn], second = lanewise->seconds[turn];
 
-    expect_vector(c, RESULT, turn, lanewise->result_bits, result);
+    expect_vector(c, RESULT, turn, round_up(lanewise->result_bits, 32), result);
     if (traits & SETS_SCC)
         expect_vector(c, SCC_ROW, turn, 32, second);
     if (traits & SCC_IF_NONZERO)
@@ -91,12 +96,12 @@ static void expect_turn(Check *c, const Lanewise *lanewise, u32 turn)
     }
 }
 
-static void check_row(Check *c, const Reference *reference, const Opcode *opcode)
+static void check_row(Check *c, const char *cpu, const Reference *reference, const Opcode *opcode)
 {
     Lanewise lanewise = lanewise_for_row(reference, opcode->row);
     const char *operands[ROLE_COUNT] = {[ROLE_DST] = registers('s', DESTINATION, lanewise.result_bits)};
 
-    begin(c, opcode_exists_on(opcode, target_named("gfx942")) ? "gfx942" : "gfx1100");
+    begin(c, cpu);
     lanewise.conditions = draw_bits(c);
     EACH_IN_WAVE(turn, c)
         give_vector(c, SCC_ROW, turn, 32, lanewise.conditions >> turn & 1);
@@ -108,12 +113,25 @@ static void check_row(Check *c, const Reference *reference, const Opcode *opcode
     run(c, "%s", instruction(opcode, operands));
 }
 
-void check_salu(Check *c)
+/* Each generation in turn, of those that have the row. */
+static void check_on_targets(Check *c, const Reference *reference, const Opcode *opcode)
 {
     enum { ROUNDS = 4 };
+    static const char *const cpus[] = {"gfx942", "gfx1150", "gfx1200"};
 
+    for (u32 i = 0, round = 0; round < ROUNDS; i = (i + 1) % COUNT(cpus)) {
+        const bool suits_wave =
+            !(opcode->traits & WRITES_EXEC) || type_bits(opcode->row->result) == target_named(cpus[i]).lanes;
+        if (!suits_wave || !opcode_exists_on(opcode, target_named(cpus[i])))
+            continue;
+        check_row(c, cpus[i], reference, opcode);
+        round++;
+    }
+}
+
+void check_salu(Check *c)
+{
     EACH_REFERENCE(reference)
         EACH_ROW(id, c, reference->rows)
-            for (u32 round = 0; round < ROUNDS; round++)
-                check_row(c, reference, opcode_named("%s", operation(*id)->name));
+            check_on_targets(c, reference, opcode_named("%s", operation(*id)->name));
 }

@@ -2,8 +2,10 @@
 #include "tests/operations/families.h"
 
 /* A row runs on the first of each list that has it. */
-static const char *const cpus[][4] = {
-    {"gfx950", "gfx90a", "gfx900", "gfx803"}, {"gfx942"}, {"gfx1100", "gfx1030", "gfx1030+wavefrontsize64", "gfx1010"}};
+static const char *const cpus[][4] = {{"gfx950", "gfx90a", "gfx900", "gfx803"},
+                                      {"gfx942"},
+                                      {"gfx1100", "gfx1030", "gfx1030+wavefrontsize64", "gfx1010"},
+                                      {"gfx1200"}};
 static const char *const forms[] = {"", "_e32", "_e64", "_sdwa", "_t16", "_t16_e64", "_fake16_e64"};
 
 typedef enum { PLAIN, MODIFIED, SCALAR_SOURCE, FLUSHING } Variation;
@@ -23,9 +25,16 @@ static bool picks_halves(const Use *use)
     return use->opcode->form & FORM_TRUE16 || (use->opcode->traits & OP_SEL && !(use->opcode->form & FORM_FAKE16));
 }
 
+static bool widens_half(const Opcode *opcode)
+{
+    return opcode->row->result == T_V2F32 && opcode->form & (FORM_TRUE16 | FORM_FAKE16) && !(opcode->traits & VOP3P);
+}
+
 static const char *register_for(const Use *use, Role role, u32 vgpr, u32 offset)
 {
     const u32 bits = use->opcode->operands[use->opcode->place[role]].class.bits;
+    if (use->opcode->traits & PSEUDO_SCALAR)
+        return registers('s', vgpr, bits);
     return bits == 16 ? TEXT("v[%u]_%s16", vgpr, offset ? "hi" : "lo") : registers('v', vgpr, bits);
 }
 
@@ -78,7 +87,7 @@ static void choose_source_modifiers(Check *c, Use *use, u32 i)
 
     if (row->traits & MIXED)
         choose_precision(c, use, i);
-    else if (picks_halves(use) && source->bits == 16)
+    else if ((picks_halves(use) && source->bits == 16) || widens_half(use->opcode))
         choose_half(c, use, i);
     if (use->lanewise.elements == 2 && row->traits & VOP3P)
         choose_packed_modifiers(c, use, i);
@@ -130,6 +139,20 @@ static void choose_selections(Check *c, Use *use)
     use->operands[ROLE_DST_UNUSED] = number(UNUSED_PRESERVE);
 }
 
+static void choose_byte(Check *c, Use *use)
+{
+    const u32 byte = has(use, ROLE_BYTE_SEL) ? draw(c, 4) : 0;
+
+    use->operands[ROLE_BYTE_SEL] = number(byte);
+    if (use->lanewise.reference->traits & ONE_BYTE) {
+        use->lanewise.kept_bits = 8;
+        use->result_offset = byte * 8;
+    } else {
+        use->lanewise.sources[0].bits = 8;
+        use->lanewise.sources[0].offsets[0] = byte * 8;
+    }
+}
+
 static void place_sources(Check *c, Use *use)
 {
     const Opcode *opcode = use->opcode;
@@ -166,8 +189,9 @@ static void make_first_source_scalar(Check *c, Use *use)
     /* Its value is that of a lane for which the result is defined. */
     draw_lanes(c, &use->lanewise);
     source->is_fixed = true;
-    source->fixed = vector(c, A, 0, source->bits);
-    give_scalar(c, A, bits, joined(source->fixed, source->fixed, source->bits));
+    source->fixed = vector(c, A, 0, source->offsets[0] + source->bits) >> source->offsets[0];
+    give_scalar(c, A, source->offsets[0] + bits,
+                shifted_left(joined(source->fixed, source->fixed, source->bits), source->offsets[0]));
     use->operands[ROLE_SRC0] = registers('s', A, bits);
 }
 
@@ -216,6 +240,13 @@ static void expect_outcome(Check *c, const Use *use)
         return;
     }
     expect_results(c, lanewise, use->result_offset);
+    /* It is written even with no lane on. A copy of it may be approximate, as no SGPR can be. */
+    if (use->opcode->traits & PSEUDO_SCALAR) {
+        EXPECT_LANES(c, RESULT, 32, lanewise->results[lane]);
+        add_setup(c, "m[48] = COPY m[exec]\nm[exec] = S_MOV_B32 0\ns[50] = COPY s[%d]", RESULT);
+        add_finish(c, "m[exec] = COPY m[48]\nv[%d] = COPY s[%d]\ns[%d] = COPY s[50]", RESULT, RESULT, RESULT);
+        return;
+    }
     if (use->opcode->traits & CARRY_OUT)
         expect_lane_mask(c, use, lanewise->seconds);
     if (lanewise->result_bits * lanewise->elements == 16 && !lanewise->kept_bits)
@@ -242,8 +273,10 @@ static void check_opcode(Check *c, const char *cpu, const Reference *reference, 
         choose_selections(c, &use);
     else if (variation == MODIFIED)
         choose_modifiers(c, &use);
+    if (opcode->traits & PICKS_BYTE)
+        choose_byte(c, &use);
     place_sources(c, &use);
-    if (variation == SCALAR_SOURCE)
+    if (variation == SCALAR_SOURCE || opcode->traits & PSEUDO_SCALAR)
         make_first_source_scalar(c, &use);
     if (variation == FLUSHING)
         flush_denormals(c, &use);
@@ -265,7 +298,8 @@ static bool is_tried(const Reference *reference, const Opcode *opcode)
     if (opcode->id == OP_V_FMA_MIX_F16)
         return opcode->form & FORM_TRUE16;
     if (opcode->form & (FORM_TRUE16 | FORM_FAKE16))
-        return (type_bits(row->result) == 16 || type_bits(row->sources[0]) == 16) && !(row->traits & KEEPS_REST);
+        return (type_bits(row->result) == 16 || type_bits(row->sources[0]) == 16 || widens_half(opcode)) &&
+               !(row->traits & MIXED && row->traits & KEEPS_REST);
     if (!(opcode->form & FORM_SDWA))
         return true;
     return type_bits(row->sources[0]) <= 32 && type_bits(row->result) <= 32 && row->result < T_V2F16 &&

@@ -96,6 +96,23 @@ static double exact_dot(const Operands *in, ValueType type)
     return rounded(total, T_F32) == total ? total : NAN;
 }
 
+static double byte_dot(const Operands *in, ValueType first, ValueType second)
+{
+    double sum = in->values[2];
+
+    for (u32 at = 0; at < 32; at += 8)
+        sum = rounded(sum + decoded_byte(in->sources[0] >> at, first, in->target) *
+                                decoded_byte(in->sources[1] >> at, second, in->target),
+                      T_F32);
+    return sum;
+}
+
+static double median(const Operands *in)
+{
+    const double x = in->values[0], y = in->values[1], z = in->values[2];
+    return isunordered(x, y) || isnan(z) ? lesser(in, lesser(in, x, y), z) : float_middle(x, y, z);
+}
+
 static double unfused(double a, double b, double c, ValueType type)
 {
     return zero_if_denormal(rounded(a * b, type), type) + c;

@@ -140,7 +140,7 @@ static void compare_batch(const char *llc, Random *random, Target target, Tally 
 
 int main(int argc, char **argv)
 {
-    static const char *const cpus[] = {"gfx90a", "gfx942", "gfx1100"};
+    static const char *const cpus[] = {"gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1200"};
     u32 disagreements = 0;
 
     for (u32 i = 0; i < COUNT(cpus); i++) {

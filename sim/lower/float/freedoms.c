@@ -216,7 +216,8 @@ static Val with_range_freedoms(Lower *l, const FloatUse *use, Error error, Val r
 
 static bool must_quiet(const Lower *l)
 {
-    return l->inst->opcode->traits & QUIETS || (!inst_is_generic(l->inst) && mode_bit(l, MODE_IEEE));
+    const bool hardware_quiets = mode_bit(l, MODE_IEEE) || target_has(l->target, HAS_GFX12);
+    return l->inst->opcode->traits & QUIETS || (!inst_is_generic(l->inst) && hardware_quiets);
 }
 
 static Val with_flag_freedoms(Lower *l, const FloatUse *use, Val result, u32 bits)

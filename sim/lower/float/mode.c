@@ -3,9 +3,18 @@
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/registers.h"
 
-u32 mode_bit(const Lower *l, u32 bit) { return l->function->mode >> bit & 1; }
+/* gfx12 has neither of two bits: its minima pass over any NaN, omod always applies, and clamping takes a NaN to zero.
+ */
+u32 mode_bit(const Lower *l, u32 bit)
+{
+    if (target_has(l->target, HAS_GFX12) && (bit == MODE_IEEE || bit == MODE_DX10_CLAMP))
+        return bit == MODE_DX10_CLAMP;
+    return l->function->mode >> bit & 1;
+}
 
 Val mode_bits(Lower *l) { return l->routine->writes_mode ? read_unit(l, UNIT_MODE) : constant(l->function->mode); }
+
+Val narrow_results_saturate(Lower *l) { return bit_field(l, mode_bits(l), MODE_FP16_OVERFLOW, 1, false); }
 
 Val with_sign_modifiers(Lower *l, Val value, u32 bits, u32 modifiers)
 {

@@ -26,6 +26,7 @@ Val rounded_result(Lower *l, const FloatUse *use, const Val *sources);
 static inline u16 float_flags(const Lower *l) { return l->inst->flags | l->function->float_flags; }
 Val mode_bits(Lower *l);
 u32 mode_bit(const Lower *l, u32 bit);
+Val narrow_results_saturate(Lower *l);
 Val with_sign_modifiers(Lower *l, Val value, u32 bits, u32 modifiers);
 Val is_class(Lower *l, Val value, u32 bits, u32 classes);
 void set_rounding(Lower *l, Val mode, u32 field);

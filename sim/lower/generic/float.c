@@ -107,9 +107,6 @@ static Val float_result(Lower *l, OperationId id, const Wide *in, Wide *out)
     case LANE_min_f16:
     case LANE_max_f16:
         return minimum_or_maximum(l, id, bits, a, b);
-    case LANE_minimum3_f16:
-    case LANE_maximum3_f16:
-        return apply(l, lane, bits, a, b, b, 0);
     case LANE_ldexp_f16:
         return apply(l, lane, bits, a, exponent_operand(l, in[1]), NOTHING, 32);
     case LANE_clamp_f16:

@@ -7,6 +7,7 @@
 #include "sim/lower/intrinsics/arguments.h"
 #include "sim/lower/lowerings.h"
 #include "sim/lower/machine/compute.h"
+#include "sim/lower/machine/conversions.h"
 
 void lower_alu_intrinsic(Lower *l, const Inst *inst)
 {
@@ -133,6 +134,29 @@ void lower_to_fp8_pair(Lower *l, const Inst *inst)
 {
     (void)inst;
     convert_into_part(l, 16);
+}
+
+/* The arguments are the old value, the row's sources, and the parts to read and to write, each where it applies. */
+void lower_conversion_intrinsic(Lower *l, const Inst *inst)
+{
+    const Operation *row = operation(inst_intrinsic(inst)->operation);
+    const bool writes_part = conversion_result_bits(row) < 32;
+    Conversion conversion = {row};
+    u32 next = 0;
+
+    if (writes_part)
+        conversion.old = value(l, next++);
+    for (u32 i = 0; i < conversion_data_sources(row); i++)
+        conversion.data[i] = argument(l, next++);
+    if (row->traits & STOCHASTIC)
+        conversion.random = value(l, next++);
+    if (row->traits & SCALED)
+        conversion.scale = value(l, next++);
+    if (conversion_source_bits(row) < 32 && type_bits(row->sources[0]) < 16)
+        conversion.source_part = field(l, next++);
+    if (writes_part)
+        conversion.result_part = field(l, next);
+    write_generic(l, operand_at(l, 0), convert_elements(l, conversion));
 }
 
 void lower_assumption(Lower *l, const Inst *inst)

@@ -108,8 +108,16 @@ static Val by_permlane16(Lower *l, u32 word)
     const Val old = word_of(argument(l, 0), word);
     const bool crosses = l->argument;
 
-    return permlane16(l, old, word_of(argument(l, 1), word), pair(value(l, 2), value(l, 3)), crosses, field(l, 4),
-                      field(l, 5));
+    return permlane16(l, old, word_of(argument(l, 1), word), row_selector(l, pair(value(l, 2), value(l, 3))), crosses,
+                      field(l, 4), field(l, 5));
+}
+
+static Val by_permlane16_var(Lower *l, u32 word)
+{
+    const bool crosses = l->argument;
+
+    return permlane16(l, word_of(argument(l, 0), word), word_of(argument(l, 1), word), value(l, 2), crosses,
+                      field(l, 3), field(l, 4));
 }
 
 /* In wave32 the instruction does nothing, so that its result is never written. */
@@ -126,6 +134,7 @@ void lower_ds_swizzle(Lower *l, const Inst *inst) { move_words(l, inst, by_swizz
 void lower_ds_bpermute(Lower *l, const Inst *inst) { move_words(l, inst, by_bpermute); }
 void lower_ds_permute(Lower *l, const Inst *inst) { move_words(l, inst, by_permute); }
 void lower_row_permute(Lower *l, const Inst *inst) { move_words(l, inst, by_permlane16); }
+void lower_variable_row_permute(Lower *l, const Inst *inst) { move_words(l, inst, by_permlane16_var); }
 void lower_half_exchange(Lower *l, const Inst *inst) { move_words(l, inst, by_permlane64); }
 
 static u64 identity_of(LaneId lane)

@@ -15,7 +15,7 @@ static const struct {
 LaneId valu_lane(OperationId id) { return semantics[id].lane; }
 u32 valu_constant(OperationId id) { return semantics[id].k; }
 
-static bool follows_ieee_mode(LaneId lane)
+bool picks_a_float(LaneId lane)
 {
     switch (float_family(lane)) {
     case LANE_min_f16:
@@ -25,10 +25,23 @@ static bool follows_ieee_mode(LaneId lane)
     case LANE_minmax_f16:
     case LANE_maxmin_f16:
     case LANE_med3_f16:
+    case LANE_minimum_f16:
+    case LANE_maximum_f16:
+    case LANE_minimum3_f16:
+    case LANE_maximum3_f16:
+    case LANE_minimummaximum_f16:
+    case LANE_maximumminimum_f16:
         return true;
     default:
         return false;
     }
+}
+
+u32 nan_rules(const Lower *l)
+{
+    if (target_has(l->target, HAS_GFX12))
+        return NAN_KEEPS_PAYLOAD;
+    return mode_bit(l, MODE_IEEE) ? SIGNALLING_NAN_WINS : 0;
 }
 
 static bool converts_fp8(LaneId lane)
@@ -76,12 +89,12 @@ static bool flushes_factors(const Lower *l, const Operation *row)
 static bool clamps_pair(const Lower *l, LaneId lane)
 {
     if (lane == LANE_pkrtz)
-        return !target_has(l->target, HAS_GFX10) || target_has(l->target, HAS_GFX11);
+        return !target_has(l->target, HAS_GFX10_3) || target_has(l->target, HAS_GFX11);
     return lane == LANE_pk_f16_f32 || lane == LANE_pk_bf16_f32;
 }
 
 /* Pairs of halves follow MODE as single ones do, which LLVM's isCanonicalized and PackB32Pat count on. */
-static Val with_halves_flushed(Lower *l, Val halves)
+Val with_halves_flushed(Lower *l, Val halves)
 {
     const u32 keeps_outputs = denormal_field(16, true);
 
@@ -98,18 +111,20 @@ Val compute_row(Lower *l, Computation computation)
     const bool reversed = row->traits & REVERSED, adds = lane == LANE_add || lane == LANE_add3,
                subtracts = lane == LANE_sub || lane == LANE_sub3;
     const bool unflushed =
-        float_family(lane) == LANE_div_scale_f16 || (follows_ieee_mode(lane) && !target_has(l->target, HAS_GFX9));
+        float_family(lane) == LANE_div_scale_f16 || (picks_a_float(lane) && !target_has(l->target, HAS_GFX9));
     Val sources[] = {computation.sources[reversed], computation.sources[!reversed],
                      lane == LANE_mbcnt_lo || lane == LANE_mbcnt_hi ? lane_ids(l) : computation.sources[2]};
     u32 k = semantics[computation.id].k | computation.k;
     const Traits traits = row->traits | (unflushed ? KEEPS_DENORMALS : 0);
 
-    if (follows_ieee_mode(lane))
-        k = mode_bit(l, MODE_IEEE);
+    if (picks_a_float(lane))
+        k = nan_rules(l);
     else if (computation.clamps && !type_is_float(row->result) && !type_is_float(row->sources[0]))
         k |= K_CLAMP;
-    if (converts_fp8(lane) && target_has(l->target, HAS_GFX950))
-        k |= K_OCP;
+    if (converts_fp8(lane)) {
+        k = narrow_format(semantics[computation.id].k ? T_BF8 : T_FP8, l->target);
+        sources[2] = lane_of(lane)->operands[2] ? narrow_results_saturate(l) : NOTHING;
+    }
     if (is_float_dot(lane) && flushes_factors(l, row))
         k |= K_FLUSH;
     /* Rounding keeps order, 0 and 1, so clamping may come first. */

@@ -13,8 +13,12 @@ typedef struct {
 } Computation;
 Val compute_row(Lower *l, Computation computation);
 
-/* valu.c */
+/* Whether it is a minimum, a maximum or a median of floats, whose constant is the second. */
+bool picks_a_float(LaneId lane);
+u32 nan_rules(const Lower *l);
+Val with_halves_flushed(Lower *l, Val halves);
 bool honours_float_clamp(const Lower *l, OperationId id);
 /* The last two columns of its row. */
 LaneId valu_lane(OperationId id);
 u32 valu_constant(OperationId id);
+LaneId salu_lane(OperationId id);

@@ -102,23 +102,35 @@ void lower_write_lane(Lower *l, const Inst *inst)
     write_all_lanes(l, operand_at(l, 0), wide_select(l, COMPARE(u32, lane_ids(l), EQUAL, lane), written, old));
 }
 
-Val permlane16(Lower *l, Val old, Val word, Val selectors, bool crosses, bool fetches_inactive, bool zeroes_unbound)
+Val row_selector(Lower *l, Val selectors)
 {
-    /* Each lane of a row has four bits of the selectors. */
+    const Val shift = OP2(shl, OP2(and, lane_ids(l), constant(DPP_ROW_LANES - 1)), constant(2));
+    return low(OP2(lshr_b64, uniform(l, selectors), shift));
+}
+
+Val permlane16(Lower *l, Val old, Val word, Val selector, bool crosses, bool fetches_inactive, bool zeroes_unbound)
+{
     const u32 last = DPP_ROW_LANES - 1;
-    const Val shift = OP2(shl, OP2(and, lane_ids(l), constant(last)), constant(2));
     const Val row = OP2(xor, OP2(and, lane_ids(l), constant(~last)), constant(crosses ? DPP_ROW_LANES : 0));
-    const Val from = OP3(and_or, OP2(lshr_b64, uniform(l, selectors), shift), constant(last), row),
-              moved = permute_pair(l, word, from);
+    const Val from = OP3(and_or, selector, constant(last), row), moved = permute_pair(l, word, from);
 
     return fetches_inactive ? moved : choose(l, is_active(l, from), moved, zeroes_unbound ? NOTHING : old);
 }
 
+void lower_permlane16_var(Lower *l, const Inst *inst)
+{
+    const bool crosses = l->argument;
+
+    write_value(l, inst->operands,
+                permlane16(l, word_at(l, 5), word_at(l, 2), word_at(l, 4), crosses, immediate_at(l, 1) & MOD_OP_SEL,
+                           immediate_at(l, 3) & MOD_OP_SEL));
+}
+
 void lower_permlane16(Lower *l, const Inst *inst)
 {
-    const Val selectors = pair(word_at(l, 4), word_at(l, 6));
+    const Val selector = row_selector(l, pair(word_at(l, 4), word_at(l, 6)));
     write_value(l, operand_at(l, 0),
-                permlane16(l, word_at(l, 7), word_at(l, 2), selectors, inst_is(inst, OP_V_PERMLANEX16_B32_e64),
+                permlane16(l, word_at(l, 7), word_at(l, 2), selector, inst_is(inst, OP_V_PERMLANEX16_B32_e64),
                            immediate_at(l, 1) & MOD_OP_SEL, immediate_at(l, 3) & MOD_OP_SEL));
 }
 

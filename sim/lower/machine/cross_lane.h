@@ -14,7 +14,9 @@ Val active_permute(Lower *l, Val word, Val from_lane);
 Val backward_permute(Lower *l, Val address, Val word);
 Val forward_permute(Lower *l, Val address, Val word);
 Val swizzle(Lower *l, Val word, u32 pattern);
-Val permlane16(Lower *l, Val old, Val word, Val selectors, bool crosses, bool fetches_inactive, bool zeroes_unbound);
+/* Each lane of a row has four bits of the selectors, which this leaves lowest. */
+Val row_selector(Lower *l, Val selectors);
+Val permlane16(Lower *l, Val old, Val word, Val selector, bool crosses, bool fetches_inactive, bool zeroes_unbound);
 Val permlane64(Lower *l, Val word);
 Val wave_reduce(Lower *l, LaneId lane, Val value, Val identity);
 void write_all_lanes(Lower *l, const Operand *result, Wide value);

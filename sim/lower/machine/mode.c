@@ -31,7 +31,7 @@ static bool sets_up_flat_scratch(Lower *l, const Inst *inst)
 
 void lower_set_mode(Lower *l, const Inst *inst)
 {
-    const u32 fixed_bits = 1U << MODE_DX10_CLAMP | 1U << MODE_IEEE;
+    const u32 fixed_bits = target_has(l->target, HAS_GFX12) ? 0 : 1U << MODE_DX10_CLAMP | 1U << MODE_IEEE;
 
     if (sets_up_flat_scratch(l, inst))
         return;

@@ -6,11 +6,12 @@
 #include "sim/lower/build/wide.h"
 #include "sim/lower/float/arithmetic.h"
 #include "sim/lower/lowerings.h"
+#include "sim/lower/machine/compute.h"
 
 static const struct {
     u16 lane, scc, k;
 } semantics[] = {
-#define SALU(name, d, a, b, feature, traits, lane, scc, k) [OP_##name] = {LANE_##lane, LANE_##scc, k},
+#define SALU(name, d, a, b, c, feature, traits, lane, scc, k) [OP_##name] = {LANE_##lane, LANE_##scc, k},
 #include "isa/salu.def"
 #undef SALU
 };
@@ -56,7 +57,27 @@ static void write_result(Lower *l, Val value)
         write_value(l, result, value);
 }
 
-void lower_salu(Lower *l, const Inst *inst)
+static void lower_scalar_float(Lower *l, const Opcode *opcode)
+{
+    const Operation *row = opcode->row;
+    const LaneId lane = row->result ? semantics[opcode->id].lane : semantics[opcode->id].scc;
+    const u32 k = picks_a_float(lane) ? nan_rules(l) : semantics[opcode->id].k;
+    Val sources[3] = {NOTHING};
+
+    for (u32 i = 0; i < operation_source_count(row); i++)
+        sources[i] = read_source(l, opcode, i);
+    if (row->sources[0] == T_V2F16)
+        sources[0] = OP2(lshr, sources[0], constant(16));
+    const Val result = arithmetic(l, lane, 0, sources[0], sources[1], sources[2], k);
+    if (!row->result)
+        write_unit(l, UNIT_SCC, result);
+    else if (row->result == T_V2F16)
+        write_result(l, with_halves_flushed(l, result));
+    else
+        write_result(l, row->result == T_F16 ? OP1(zext16, result) : result);
+}
+
+static void lower_scalar_integer(Lower *l, const Inst *inst)
 {
     const Opcode *opcode = inst->opcode;
     const Operation *row = opcode->row;
@@ -86,3 +107,13 @@ void lower_salu(Lower *l, const Inst *inst)
     if (row->result == T_I64)
         write_unit(l, UNIT_EXEC + 1, high(result));
 }
+
+void lower_salu(Lower *l, const Inst *inst)
+{
+    if (operation_has_floats(inst->opcode->row))
+        lower_scalar_float(l, inst->opcode);
+    else
+        lower_scalar_integer(l, inst);
+}
+
+LaneId salu_lane(OperationId id) { return semantics[id].lane; }

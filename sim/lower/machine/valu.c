@@ -1,4 +1,5 @@
-/* Vector ALU rows in all their forms: modifiers, SDWA, DPP, 16-bit halves, packed pairs and dual issue. */
+#include "sim/lower/machine/valu.h"
+
 #include "isa/dpp.h"
 #include "isa/mir/query.h"
 #include "sim/lower/build/emit.h"
@@ -13,6 +14,16 @@
 #include "sim/lower/machine/cross_lane.h"
 
 static u32 modifiers_of(const Inst *inst, u32 source) { return inst_field(inst, ROLE_MODS0 + source); }
+
+u32 result_byte_by_op_sel(const Inst *inst)
+{
+    return (modifiers_of(inst, 0) & MOD_DST_OP_SEL ? 2U : 0) + (modifiers_of(inst, 2) & MOD_OP_SEL ? 1U : 0);
+}
+
+static u32 picked_byte(const Inst *inst)
+{
+    return inst->opcode->traits & PICKS_BYTE ? inst_field(inst, ROLE_BYTE_SEL) % 4 : result_byte_by_op_sel(inst);
+}
 
 static Val move_by_dpp(Lower *l, const Inst *inst, Val value, Val *enabled)
 {
@@ -54,6 +65,8 @@ static Val read_source(Lower *l, const Inst *inst, u32 source, Val *enabled)
                operand_bits(l->function, operand_for(l, ROLE_SRC0 + source)) != 16) {
         value = OP2(lshr, value, constant(16));
     }
+    if (opcode->traits & PICKS_BYTE && !(opcode->traits & KEEPS_REST))
+        return bit_field(l, value, picked_byte(inst) * 8, 8, false);
     if (type == T_V2F16 || type == T_V2BF16)
         return OP2(xor, OP2(and, value, constant(modifiers & MOD_ABS ? ~PAIR_SIGNS : ~0U)),
                    constant((modifiers & MOD_NEG) ? PAIR_SIGNS : 0));
@@ -73,14 +86,14 @@ static Val with_output_modifiers(Lower *l, const Inst *inst, Val value, ValueTyp
         const Val scaled = arithmetic(l, lane_for_size(LANE_fma_f16, bits), FLUSHES, value,
                                       constant(float_bits(factors[omod], format_of(bits))), NOTHING, 0);
         const Val keeps_denormals = bit_field(l, mode_bits(l), denormal_field(bits, true), 1, false);
-        value = choose(l, OP2(or, keeps_denormals, bit_field(l, mode_bits(l), MODE_IEEE, 1, false)), value, scaled);
+        value = choose(l, OP2(or, keeps_denormals, constant(mode_bit(l, MODE_IEEE))), value, scaled);
     }
     if (inst_field(inst, ROLE_CLAMP) && honours_float_clamp(l, inst->opcode->id))
         value = emit(l, lane_for_size(LANE_clamp_f16, bits), value, NOTHING, NOTHING, mode_bit(l, MODE_DX10_CLAMP));
     return value;
 }
 
-static Val old_result(Lower *l, const Inst *inst)
+Val old_result(Lower *l, const Inst *inst)
 {
     const Opcode *opcode = inst->opcode;
 
@@ -114,11 +127,10 @@ static Val placed_result(Lower *l, const Inst *inst, Val value)
         return with_field(l, unused == SDWA_UNUSED_PRESERVE ? old_result(l, inst) : NOTHING, value, part.offset,
                           part.bits);
     }
-    if (valu_lane(opcode->id) == LANE_sr_fp8_f32) {
-        const u32 half = modifiers_of(inst, 0) & MOD_DST_OP_SEL ? 16 : 0,
-                  byte = modifiers_of(inst, 2) & MOD_OP_SEL ? 8 : 0;
-        return with_field(l, old_result(l, inst), value, half + byte, 8);
-    }
+    if (valu_lane(opcode->id) == LANE_sr_fp8_f32)
+        return with_field(l, old_result(l, inst), value, picked_byte(inst) * 8, 8);
+    if (opcode->traits & PSEUDO_SCALAR)
+        return is_half ? OP1(zext16, value) : value;
     if (!is_half || operand_bits(l->function, operand_at(l, 0)) == 16)
         return value;
     if (clears_high_half(l, opcode))
