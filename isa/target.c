@@ -4,7 +4,8 @@
 
 #define F(name) (1ULL << HAS_##name)
 #define UP_TO_GFX10 (F(BASE) | F(BEFORE_GFX11) | F(BEFORE_GFX12) | F(SDWA))
-#define GFX8 (UP_TO_GFX10 | F(GCN) | F(SCALAR_STORES) | F(MAD_MAC) | F(MOVREL))
+#define GFX8_1 (UP_TO_GFX10 | F(GCN) | F(SCALAR_STORES) | F(MAD_MAC) | F(MOVREL))
+#define GFX8 (GFX8_1 | F(UNPACKED_D16))
 #define GFX9 (UP_TO_GFX10 | F(GCN) | F(SCALAR_STORES) | F(GFX9) | F(GFX9_ONLY) | F(XNACK))
 #define VEGA (GFX9 | F(MAD_MAC))
 #define DEEP_LEARNING (F(FMA_MIX) | F(FMAC) | F(DOT) | F(SIGNED_DOT) | F(SRAM_ECC))
@@ -23,7 +24,8 @@
 #define GFX11 (FROM_GFX11 | F(GFX11_ONLY) | F(BEFORE_GFX12) | F(DOT2C))
 #define RDNA3 (GFX11 | F(TRANS_USE_HAZARD))
 #define RDNA3_5 (GFX11 | F(SALU_FLOAT))
-#define RDNA4 (FROM_GFX11 | F(GFX12) | F(SALU_FLOAT) | F(FP8) | F(OCP_FP8) | F(MINIMUM3) | F(PK16_ATOMICS))
+#define RDNA4 \
+    (FROM_GFX11 | F(MORE_VGPRS) | F(GFX12) | F(SALU_FLOAT) | F(FP8) | F(OCP_FP8) | F(MINIMUM3) | F(PK16_ATOMICS))
 
 /* clang-format off */
 /*                     lanes waves VGPRs, granule  LDS,       granule */
@@ -43,7 +45,7 @@ static const Processor processors[] = {
     {"gfx942",          CDNA3,                   CDNA2_UNIT},
     {"gfx950",          CDNA4,                   CDNA4_UNIT},
     {"gfx1030",         RDNA2,                   RDNA_UNIT},
-    {"gfx1100",         RDNA3,                   RDNA_WIDE_UNIT},
+    {"gfx1100",         RDNA3 | F(MORE_VGPRS),   RDNA_WIDE_UNIT},
     {"gfx906",          VEGA | DEEP_LEARNING,    GCN_UNIT},
     {"gfx1010",         RDNA1,                   RDNA1_UNIT},
     {"gfx1150",         RDNA3_5,                 RDNA_UNIT},
@@ -59,8 +61,8 @@ static const Processor processors[] = {
     {"polaris11",       GFX8,                    GCN_UNIT,       SIBLING},
     {"gfx805",          GFX8 | F(SGPR_INIT_BUG), GCN_UNIT,       SIBLING},
     {"tongapro",        GFX8 | F(SGPR_INIT_BUG), GCN_UNIT,       SIBLING},
-    {"gfx810",          GFX8 | F(XNACK),         GCN_UNIT,       SIBLING},
-    {"stoney",          GFX8 | F(XNACK),         GCN_UNIT,       SIBLING},
+    {"gfx810",          GFX8_1 | F(XNACK),       GCN_UNIT,       SIBLING},
+    {"stoney",          GFX8_1 | F(XNACK),       GCN_UNIT,       SIBLING},
     {"gfx902",          VEGA | F(MAD_MIX),       GCN_UNIT,       SIBLING},
     {"gfx904",          VEGA | F(FMA_MIX),       GCN_UNIT,       SIBLING},
     {"gfx909",          VEGA | F(MAD_MIX),       GCN_UNIT,       SIBLING},
@@ -80,11 +82,11 @@ static const Processor processors[] = {
     {"gfx1035",         RDNA2,                   RDNA_UNIT,      SIBLING},
     {"gfx1036",         RDNA2,                   RDNA_UNIT,      SIBLING},
     {"gfx10-3-generic", RDNA2,                   RDNA_UNIT,      SIBLING},
-    {"gfx1101",         RDNA3,                   RDNA_WIDE_UNIT, SIBLING},
+    {"gfx1101",         RDNA3 | F(MORE_VGPRS),   RDNA_WIDE_UNIT, SIBLING},
     {"gfx1102",         RDNA3,                   RDNA_UNIT,      SIBLING},
     {"gfx1103",         RDNA3,                   RDNA_UNIT,      SIBLING},
     {"gfx11-generic",   RDNA3,                   RDNA_UNIT,      SIBLING},
-    {"gfx1151",         RDNA3_5,                 RDNA_WIDE_UNIT, SIBLING},
+    {"gfx1151",         RDNA3_5 | F(MORE_VGPRS), RDNA_WIDE_UNIT, SIBLING},
     {"gfx1152",         RDNA3_5,                 RDNA_UNIT,      SIBLING},
     {"gfx1153",         RDNA3_5,                 RDNA_UNIT,      SIBLING},
     {"gfx1201",         RDNA4,                   RDNA_WIDE_UNIT, SIBLING},
@@ -166,25 +168,103 @@ Target target_default(const Processor *processor)
                     .trap_handler = true};
 }
 
-/* As in llc, a name without a sign is switched on, and wavefrontsize32 is only what holds without wavefrontsize64. */
+typedef struct {
+    const char *name;
+    size_t length;
+    bool is_on;
+} Mention;
+
+/* As in llc, a name without a sign is switched on. */
+static Mention next_mention(const char **at)
+{
+    Mention mention = {.is_on = !skip_prefix(at, "-")};
+
+    if (mention.is_on)
+        skip_prefix(at, "+");
+    mention.name = *at;
+    mention.length = strcspn(*at, ",");
+    *at += mention.length;
+    skip_prefix(at, ",");
+    return mention;
+}
+
+static bool is_mention_of(Mention mention, const char *name)
+{
+    return strlen(name) == mention.length && !strncasecmp(mention.name, name, mention.length);
+}
+
+/* wavefrontsize32 is only what holds without wavefrontsize64. Architected flat scratch differs from the other kind only
+ * in who sets up its base. */
 void target_apply_attributes(Target *target, const char *attributes)
 {
     u32 on = settings_of(*target);
 
     for (const char *at = attributes ?: ""; *at;) {
-        const bool is_on = !skip_prefix(&at, "-");
-        if (is_on)
-            skip_prefix(&at, "+");
-        const size_t length = strcspn(at, ",");
+        const Mention mention = next_mention(&at);
+        const bool architects_scratch = mention.is_on && is_mention_of(mention, "architected-flat-scratch");
         for (Setting i = 0; i < SETTING_COUNT; i++) {
-            const bool is_named = strlen(settings[i].name) == length && !strncasecmp(at, settings[i].name, length);
+            const bool is_named =
+                is_mention_of(mention, settings[i].name) || (architects_scratch && i == SETTING_FLAT_SCRATCH);
             if (is_named && target_has(*target, settings[i].needs) && !target_has(*target, settings[i].fixed_by))
-                on = (on & ~(1U << i)) | (u32)is_on << i;
+                on = (on & ~(1U << i)) | (u32)mention.is_on << i;
         }
-        at += length;
-        skip_prefix(&at, ",");
     }
     set_settings(target, on);
+}
+
+/* clang-format off */
+/* These change what code means or takes as well, but belong to the processor. Each may be switched on where a processor
+ * has the first feature, and off where it lacks the second. */
+static const struct {
+    const char *name;
+    Feature on_with, off_without;
+} fixed_features[] = {
+    {"architected-flat-scratch",   HAS_GFX9,          HAS_SCRATCH_SVS},
+    {"architected-sgprs",          HAS_BASE,          HAS_GFX12},
+    {"packed-tid",                 HAS_PACKED_IDS,    HAS_PACKED_IDS},
+    {"sgpr-init-bug",              HAS_SGPR_INIT_BUG, HAS_SGPR_INIT_BUG},
+    {"allocate1_5xvgprs",          HAS_MORE_VGPRS,    HAS_MORE_VGPRS},
+    {"unpacked-d16-vmem",          HAS_UNPACKED_D16,  HAS_UNPACKED_D16},
+    {"aperture-regs",              HAS_GFX9,          HAS_OTHER},
+    {"dynamic-vgpr",               HAS_OTHER,         HAS_OTHER},
+    {"dynamic-vgpr-block-size-32", HAS_OTHER,         HAS_OTHER},
+    {"64-bit-literals",            HAS_OTHER,         HAS_OTHER},
+    {"fp8e5m3-insts",              HAS_OTHER,         HAS_OTHER},
+    {"wavefrontsize16",            HAS_OTHER,         HAS_OTHER},
+    {"southern-islands",           HAS_OTHER,         HAS_OTHER},
+    {"sea-islands",                HAS_OTHER,         HAS_OTHER},
+    {"volcanic-islands",           HAS_GCN,           HAS_OTHER},
+    {"gfx9",                       HAS_GFX9,          HAS_OTHER},
+    {"gfx10",                      HAS_GFX10,         HAS_OTHER},
+    {"gfx11",                      HAS_GFX11,         HAS_OTHER},
+    {"gfx12",                      HAS_GFX12,         HAS_OTHER},
+};
+/* clang-format on */
+
+bool feature_is_fixed(const char *feature)
+{
+    const Mention mention = next_mention(&feature);
+
+    for (u32 i = 0; i < COUNT(fixed_features); i++)
+        if (is_mention_of(mention, fixed_features[i].name))
+            return true;
+    return false;
+}
+
+const char *target_refused_feature(Target target, const char *attributes)
+{
+    for (u32 i = 0; i < COUNT(fixed_features); i++) {
+        bool is_refused = false;
+        for (const char *at = attributes ?: ""; *at;) {
+            const Mention mention = next_mention(&at);
+            if (is_mention_of(mention, fixed_features[i].name))
+                is_refused = mention.is_on ? !target_has(target, fixed_features[i].on_with)
+                                           : target_has(target, fixed_features[i].off_without);
+        }
+        if (is_refused)
+            return fixed_features[i].name;
+    }
+    return NULL;
 }
 
 void target_override(Target *target, const char *attributes)

@@ -49,7 +49,9 @@ typedef enum {
     HAS_XNACK,
     HAS_SGPR_INIT_BUG, /* every wave is given the same number of SGPRs */
     HAS_TRANS_USE_HAZARD,
-    HAS_OTHER, /* generations that mirsim has no row for */
+    HAS_MORE_VGPRS,   /* half as many again */
+    HAS_UNPACKED_D16, /* a 16-bit component of a format takes a whole register */
+    HAS_OTHER,        /* generations that mirsim has no row for */
 } Feature;
 
 typedef struct {
@@ -85,6 +87,10 @@ Target target_default(const Processor *processor);
 void target_apply_attributes(Target *target, const char *attributes);
 /* The same for a list from outside the function's file, which target_attributes must then repeat. */
 void target_override(Target *target, const char *attributes);
+/* The name of a feature in the list that would make the processor another one, or NULL. */
+const char *target_refused_feature(Target target, const char *attributes);
+/* Whether it is one of those that must be as the processor has them. */
+bool feature_is_fixed(const char *feature);
 
 /* The list that gives this target when applied to the processor's default, or on top of the function's own features. */
 const char *target_attributes(Arena *arena, Target target);

@@ -36,6 +36,28 @@ Test(target, the_last_mention_of_a_feature_wins)
     cr_expect_not(target_of("gfx900", "+sramecc").sram_ecc);
 }
 
+Test(target, a_feature_that_would_change_the_processor_is_refused)
+{
+    static const struct {
+        const char *cpu, *given, *refused;
+    } cases[] = {
+        {"gfx1200", "+cumode,+dynamic-vgpr", "dynamic-vgpr"},
+        {"gfx1200", "+dynamic-vgpr,-dynamic-vgpr,+packed-tid,+allocate1_5xvgprs,+gfx12-insts", ""},
+        {"gfx1200", "-architected-sgprs", "architected-sgprs"},
+        {"gfx1150", "+allocate1_5xvgprs", "allocate1_5xvgprs"},
+        {"gfx900", "+packed-tid", "packed-tid"},
+        {"gfx942", "-architected-flat-scratch", "architected-flat-scratch"},
+        {"gfx1030", "+architected-flat-scratch", ""},
+    };
+    Module *module = parsed(document_of("S_ENDPGM 0"));
+
+    for (u32 i = 0; i < COUNT(cases); i++)
+        cr_expect_str_eq(target_refused_feature(target_of(cases[i].cpu, NULL), cases[i].given) ?: "", cases[i].refused);
+    cr_expect(target_of("gfx1030", "+architected-flat-scratch").flat_scratch);
+    cr_expect_not(module_set_targets(module, "gfx900", "+packed-tid"));
+    EXPECT_CONTAINS(module->error, "cannot change the feature 'packed-tid' of gfx900");
+}
+
 static Target target_in(const char *text, const char *attributes)
 {
     Module *module = parsed(text);

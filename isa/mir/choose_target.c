@@ -77,6 +77,15 @@ static void choose_target(Function *function, const char *cpu, const char *attri
     function->target.unaligned_access = os_launches_as_hsa(module->ir.os);
     target_apply_attributes(&function->target, ir_attribute(function->ir, "target-features"));
     target_override(&function->target, attributes);
+    const char *all =
+        arena_printf(&module->arena, "%s,%s", ir_attribute(function->ir, "target-features") ?: "", attributes ?: "");
+    const char *refused = target_refused_feature(function->target, all);
+    if (refused) {
+        function->target_error =
+            arena_printf(&module->arena, "mirsim cannot change the feature '%s' of %s", refused, name);
+        function->target.processor = NULL;
+        return;
+    }
     infer_preload(function);
 }
 

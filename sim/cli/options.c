@@ -184,7 +184,7 @@ static bool is_modelled(const char *feature)
 {
     const char *name = feature + strspn(feature, "+-");
     Arena arena = {0};
-    bool is_listed = false;
+    bool is_listed = feature_is_fixed(feature);
 
     for (u32 i = 0; processor_at(i); i++) {
         for (const char *sign = "+-"; *sign; sign++) {
