@@ -51,3 +51,6 @@ enum { CACHE_POLICY_SWIZZLED = 8 };
 
 /* In VGPR index mode, M0 holds the index, and a bit for each operand that it applies to. */
 enum { GPR_INDEX_BITS = 8, GPR_INDEX_OPERANDS = 12, GPR_INDEX_OPERAND_BITS = 4 };
+
+/* A relative move with two indexes has its source's at the bottom of M0, and its destination's further up. */
+enum { SPLIT_INDEX_BITS = 10, SPLIT_INDEX_DESTINATION = 16 };

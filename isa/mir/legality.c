@@ -177,7 +177,8 @@ static u32 scalars_on_bus(const Function *function, const Inst *inst)
 {
     const Opcode *opcode = inst->opcode;
     const Operand *seen[MAX_EXPLICIT];
-    const bool reads_m0 = opcode->id == OP_V_MOVRELS_B32 || opcode->id == OP_V_MOVRELD_B32;
+    const bool reads_m0 =
+        opcode->id == OP_V_MOVRELS_B32 || opcode->id == OP_V_MOVRELD_B32 || opcode->id == OP_V_MOVRELSD_B32;
     const u32 implicit_unit = reads_m0 ? UNIT_M0 : UNIT_VCC;
     bool implicit_counts = reads_m0 || opcode_reads_vcc(opcode);
     u32 count = 0;

@@ -2,6 +2,7 @@
 
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/wide.h"
+#include "sim/lower/generic/fixed_point.h"
 #include "sim/lower/machine/compute.h"
 
 static void lower_unknown(Lower *l, const Inst *inst) { unsupported(l, "%s", inst->opcode->name); }

@@ -31,6 +31,12 @@ static bool is_out_of_range(const Operands *in, bool is_signed)
     return isnan(in->values[0]) || overflows(to_integer(in->values[0], ANY_SIZE, true), in->result_bits, is_signed);
 }
 
+static bool fits_result(const Operands *in, double whole)
+{
+    const double limit = ldexp(1, (int)in->result_bits - 1);
+    return whole >= -limit && whole < limit;
+}
+
 /* With one rounding. */
 static double nearest_float(const Operands *in)
 {

@@ -16,6 +16,8 @@ static const struct {
     {"S_WAITCNT_(VM|VS|LGKM|EXP)CNT", "$sgpr_null, 0"},
     {"S_[ID]CACHE_.*|S_GL1_INV|BUFFER_(WBINVL1.*|GL._INV|INVL2)", ""},
     {"BUFFER_(INV|WBL2)", "16"},
+    {"S_WAKEUP|S_TTRACEDATA", ""},
+    {"S_SLEEP_VAR|S_TTRACEDATA_IMM", "1"},
     {"G_PREFETCH", "%p, 0, 0, 1"},
     /* A debugger's trap, and the message that frees the VGPRs of a wave that is about to end. */
     {"S_TRAP|S_SENDMSG", "3"},
@@ -27,15 +29,27 @@ static const struct {
 static const struct {
     const char *name, *arguments;
 } inert_intrinsics[] = {
-    {"wave.barrier", ""},       {"s.dcache.inv", ""},
-    {"s.dcache.inv.vol", ""},   {"s.dcache.wb", ""},
-    {"s.dcache.wb.vol", ""},    {"buffer.wbinvl1", ""},
-    {"buffer.wbinvl1.vol", ""}, {"buffer.wbinvl1.sc", ""},
-    {"s.waitcnt", ", 0"},       {"s.sleep", ", 1"},
-    {"s.nop", ", 1"},           {"s.setprio", ", 1"},
-    {"s.incperflevel", ", 1"},  {"s.decperflevel", ", 1"},
-    {"sched.barrier", ", 0"},   {"sched.group.barrier", ", 1, 1, 0"},
-    {"iglp.opt", ", 0"},        {"unreachable", ""},
+    {"wave.barrier", ""},
+    {"s.dcache.inv", ""},
+    {"s.dcache.inv.vol", ""},
+    {"s.dcache.wb", ""},
+    {"s.dcache.wb.vol", ""},
+    {"buffer.wbinvl1", ""},
+    {"buffer.wbinvl1.vol", ""},
+    {"buffer.wbinvl1.sc", ""},
+    {"s.waitcnt", ", 0"},
+    {"s.sleep", ", 1"},
+    {"s.nop", ", 1"},
+    {"s.setprio", ", 1"},
+    {"s.incperflevel", ", 1"},
+    {"s.decperflevel", ", 1"},
+    {"sched.barrier", ", 0"},
+    {"sched.group.barrier", ", 1, 1, 0"},
+    {"iglp.opt", ", 0"},
+    {"unreachable", ""},
+    {"s.sleep.var", ", 1"},
+    {"s.ttracedata", ", 1"},
+    {"s.ttracedata.imm", ", 1"},
 };
 
 static const char *cpu_with(Feature feature)
@@ -72,5 +86,6 @@ void check_inert(Check *c)
            "G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.assume), %%true");
     check_undefined_value(c, "%r:vgpr_32 = IMPLICIT_DEF");
     check_undefined_value(c, "%r:vgpr_32 = INIT_UNDEF");
+    check_undefined_value(c, intrinsic_call("%r:_(s32)", "dead", ""));
     check_undefined_value(c, "%r:_(s32) = G_IMPLICIT_DEF");
 }

@@ -242,9 +242,14 @@ static void check_reduction(Check *c, const char *name, const char *atomic, u32 
         in.sources[0] = lanewise.reference->answer(&in).integer;
     }
     EXPECT_LANES(c, RESULT, bits, in.sources[0]);
+    EXPECT_LANES(c, SECOND_RESULT, bits, in.sources[0]);
     take_generic(c, "a", TEXT("s%u", bits), A);
     return_generic(c, "r", TEXT("s%u", bits), RESULT);
-    run(c, "%s", intrinsic_call(TEXT("%%r:_(s%u)", bits), TEXT("wave.reduce.%s", name), ", %a, 0"));
+    add_finish(c, "%s = COPY %%total", registers('v', SECOND_RESULT, bits));
+    EACH_ROW(pseudo, c, TEXT("WAVE_REDUCE_%s_PSEUDO_.%u", atomic, bits))
+        run(c, "%s\n%%total:sgpr_%u = %s %s, 0",
+            intrinsic_call(TEXT("%%r:_(s%u)", bits), TEXT("wave.reduce.%s", name), ", %a, 0"), bits,
+            operation(*pseudo)->name, registers('v', A, bits));
 }
 
 static void check_reductions(Check *c, u32 bits)

@@ -224,6 +224,70 @@ static void check_indexing(Check *c, u32 i)
     run(c, "%s", indexings[i].code);
 }
 
+/* From the second register of one tuple to the third of another, each with an index of its own or both with one. */
+static void check_relative_moves(Check *c)
+{
+    enum { FROM = 9, TO = 18 };
+    const u32 source = draw(c, 6), destination = draw(c, 6);
+    const char *tuples = "implicit $m0, implicit-def @[16:23], implicit @[16:23], implicit @[8:15]";
+    const char *vectors = all_replaced(tuples, "@", "v");
+
+    begin(c, "gfx1100");
+    c->before.m0 = c->expected.m0 = source;
+    EXPECT_LANES(c, TO + source, 32, LANE_HAS(FROM + source, 32));
+    run(c, "V_MOVRELSD_B32_e32 v[18], v[9], %s", vectors);
+    for (u32 swaps = 0; swaps < 2; swaps++) {
+        begin(c, "gfx1100");
+        c->before.m0 = c->expected.m0 = source | destination << 16;
+        EXPECT_LANES(c, TO + destination, 32, LANE_HAS(FROM + source, 32));
+        if (swaps) {
+            EXPECT_LANES(c, FROM + source, 32, LANE_HAS(TO + destination, 32));
+            run(c, "v[18], v[9] = V_SWAPREL_B32 v[9], v[18], %s, implicit-def v[8:15]", vectors);
+            continue;
+        }
+        expect_scalar(c, TO + destination, 32, scalar(c, FROM + source, 32));
+        run(c, "V_MOVRELSD_2_B32_e32 v[18], v[9], %s\ns[18] = S_MOVRELSD_2_B32 s[9], %s", vectors,
+            all_replaced(tuples, "@", "s"));
+    }
+}
+
+static void check_masked_differences(Check *c, bool is_intrinsic)
+{
+    const Lanewise one = lanewise_for_valu("V_MSAD_U8");
+
+    begin(c, "gfx942");
+    GIVE_LANES(c, B, 32, draw_operand(c, T_I32));
+    EACH_ACTIVE(lane, c) {
+        for (u32 i = 0; i < 4; i++) {
+            const Operands in = {{field(LANE_HAS(A, 64), i * 8, 32), LANE_HAS(B, 32), LANE_HAS(C + i, 32)}};
+            expect_vector(c, RESULT + i, lane, 32, one.reference->answer(&in).integer);
+        }
+    }
+    if (!is_intrinsic) {
+        run(c, "v[24:27] = V_MQSAD_U32_U8_e64 v[0:1], v[8], v[16:19], 0");
+        return;
+    }
+    take_generic(c, "a", "s64", A);
+    take_generic(c, "b", "s32", B);
+    take_generic(c, "c", "<4 x s32>", C);
+    return_generic(c, "r", "<4 x s32>", RESULT);
+    run(c, "%s", intrinsic_call("%r:_(<4 x s32>)", "mqsad.u32.u8", ", %a, %b, %c"));
+}
+
+/* AMDGPUUsage's extended values of FLT_ROUNDS count the twelve unequal pairs from 8 on, by f32's mode first. */
+static void check_generic_mode(Check *c, u32 single, u32 other)
+{
+    const u32 value = single == other ? (single + 1) % 4 : 8 + single * 3 + other - (other > single);
+
+    begin(c, "gfx942");
+    EXPECT_LANES(c, RESULT, 32, value);
+    EXPECT_LANES(c, RESULT + 1, 32, 0x3f0 | other << 2 | single);
+    add_setup(c, "%%value:_(s32) = G_CONSTANT i32 %u", value);
+    return_generic(c, "r", "s32", RESULT);
+    return_generic(c, "mode", "s32", RESULT + 1);
+    run(c, "G_SET_ROUNDING %%value\n%%r:_(s32) = G_GET_ROUNDING\n%%mode:_(s32) = G_GET_FPMODE");
+}
+
 /* Each way to a variable's address must lead to its value. */
 static void check_addresses(Check *c)
 {
@@ -263,7 +327,11 @@ void check_pseudos(Check *c)
         check_sums(c, "SUB", -1);
         for (u32 i = 0; i < COUNT(indexings); i++)
             check_indexing(c, i);
+        check_relative_moves(c);
+        check_masked_differences(c, round % 2);
     }
+    for (u32 modes = 0; modes < 16; modes++)
+        check_generic_mode(c, modes % 4, modes / 4);
     check_roundings(c);
     check_mode_fields(c);
     check_addresses(c);

@@ -1,6 +1,23 @@
 /* Generic opcodes and intrinsics whose operands are of types of their own: vectors, pointers, conditions, the stack. */
 #include "tests/operations/families.h"
 
+static Integer source_as(const Operands *in, u32 i, bool is_signed)
+{
+    return is_signed ? signed_field(in->sources[i], 0, in->bits) : in->sources[i];
+}
+
+static Integer fixed_product(const Operands *in, u32 scale, bool is_signed)
+{
+    return source_as(in, 0, is_signed) * source_as(in, 1, is_signed) >> scale;
+}
+
+static Integer fixed_quotient(const Operands *in, u32 scale, bool is_signed)
+{
+    const Integer dividend = shifted_left(source_as(in, 0, is_signed), scale),
+                  divisor = source_as(in, 1, is_signed) ?: 1;
+    return (Integer)floorl((long double)dividend / (long double)divisor);
+}
+
 #define SHAPE(sources, result, code, ...) INTEGER(sources ";" result ";" code, 0, __VA_ARGS__)
 #define REFERENCES "tests/operations/shapes.def"
 #include "tests/operations/reference_table.h"

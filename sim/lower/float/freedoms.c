@@ -65,6 +65,7 @@ static Error allowed_error(Lower *l, LaneId lane)
     case LANE_exp_f16:
     case LANE_exp10_f16:
         return approximation(2, 4, 0);
+    case LANE_powi_f16:
     case LANE_pow_f16: /* the error of y log2 x, which reaches 128, becomes relative */
         return approximation(2, lane == family ? 4 : 160, 0);
     case LANE_log_f16:

@@ -72,17 +72,26 @@ void lower_unmerge(Lower *l, const Inst *inst)
     }
 }
 
+/* A subvector's counts elements, and any other's bits. */
+static u32 offset_at(Lower *l, u32 index)
+{
+    const bool counts_elements = inst_is(l->inst, OP_G_EXTRACT_SUBVECTOR) || inst_is(l->inst, OP_G_INSERT_SUBVECTOR);
+    const u64 unit = counts_elements ? type_of(l, operand_at(l, 1)).bits : 1;
+
+    return (u32)MIN(immediate_at(l, index) * unit, MIR_MAX_TYPE_BITS);
+}
+
 void lower_extract(Lower *l, const Inst *inst)
 {
-    const u32 offset = immediate_at(l, 2), bits = llt_bits(type_of(l, operand_at(l, 0)));
-    write_generic(l, inst->operands, wide_slice(l, source_at(l, 1), MIN(offset, MIR_MAX_TYPE_BITS), bits));
+    const u32 offset = offset_at(l, 2), bits = llt_bits(type_of(l, operand_at(l, 0)));
+    write_generic(l, inst->operands, wide_slice(l, source_at(l, 1), offset, bits));
 }
 
 void lower_insert(Lower *l, const Inst *inst)
 {
     const Wide old = source_at(l, 1), whole = wide_slice(l, old, 0, old.bits);
 
-    wide_place(l, whole, source_at(l, 2), immediate_at(l, 3));
+    wide_place(l, whole, source_at(l, 2), offset_at(l, 3));
     write_generic(l, inst->operands, whole);
 }
 

@@ -84,13 +84,42 @@ static Val remainder_of(Lower *l, u32 bits, Val a, Val b)
     return undefined_bits_if(l, result, low_bits(bits), is_fragile, EXCUSE_approximate_remainder);
 }
 
-static Val power_of(Lower *l, u32 bits, Val base, Val exponent)
+static Val power_of(Lower *l, LaneId f16, u32 bits, Val base, Val exponent)
 {
-    const Val result = apply(l, LANE_pow_f16, bits, base, exponent, NOTHING, 0);
+    const Val result = apply(l, f16, bits, base, exponent, NOTHING, 0);
 
     if (!may_approximate(l))
         return result;
     return undefined_bits_if(l, result, low_bits(bits), sign_bit_of(l, base, bits), EXCUSE_approximate_power);
+}
+
+static Val poison_if_special(Lower *l, Val result, Val value, u32 bits, u16 flags)
+{
+    const u32 classes = (flags & FLAG_NNAN ? FCLASS_NAN : 0) | (flags & FLAG_NINF ? FCLASS_INF : 0);
+    return classes ? poison_if(l, result, is_class(l, value, bits, classes), EXCUSE_special_value) : result;
+}
+
+static Val with_sign_of(Lower *l, Wide size, Wide sign)
+{
+    const Wide signed_size = wide_slice(l, size, 0, size.bits);
+
+    wide_place(l, signed_size, wide_slice(l, sign, MAX(sign.bits, 1U) - 1, 1), size.bits - 1);
+    Val result = narrow(signed_size);
+    if (!is_float_width(sign.bits))
+        return result;
+    if (float_flags(l) & FLAG_NSZ)
+        result = undefined_bits_if(l, result, 1ULL << (size.bits - 1),
+                                   is_class(l, narrow(sign), sign.bits, FCLASS_ZERO), EXCUSE_zero_sign);
+    return poison_if_special(l, result, narrow(sign), sign.bits, float_flags(l));
+}
+
+static Val fractional_part(Lower *l, u32 bits, Val value, Wide *whole)
+{
+    *whole = wide(l, apply(l, LANE_trunc_f16, bits, value, NOTHING, NOTHING, 0), bits);
+
+    const Val rest = apply(l, LANE_sub_f16, bits, value, narrow(*whole), NOTHING, 0);
+    const Val size = choose(l, is_class(l, value, bits, FCLASS_INF), NOTHING, rest);
+    return with_sign_of(l, wide(l, size, bits), wide(l, value, bits));
 }
 
 static Val float_result(Lower *l, OperationId id, const Wide *in, Wide *out)
@@ -99,6 +128,10 @@ static Val float_result(Lower *l, OperationId id, const Wide *in, Wide *out)
     const Val a = narrow(in[0]), b = narrow(in[1]), c = narrow(in[2]);
     const LaneId lane = float_lane(id);
 
+    if (id == OP_G_FMODF)
+        return fractional_part(l, bits, a, &out[1]);
+    if (id == OP_G_FSINCOS)
+        out[1] = wide(l, apply(l, LANE_cos_f16, bits, a, NOTHING, NOTHING, 0), bits);
     switch (lane) {
     case LANE_class_f16:
         return is_class(l, a, bits, b.at[0]);
@@ -117,7 +150,9 @@ static Val float_result(Lower *l, OperationId id, const Wide *in, Wide *out)
     case LANE_rem_f16:
         return remainder_of(l, bits, a, b);
     case LANE_pow_f16:
-        return power_of(l, bits, a, b);
+        return power_of(l, lane, bits, a, b);
+    case LANE_powi_f16:
+        return power_of(l, lane, bits, a, exponent_operand(l, in[1]));
     default:
         return apply(l, lane, bits, a, b, c, mode_bit(l, MODE_IEEE));
     }
@@ -137,12 +172,6 @@ void float_element(Lower *l, OperationId id, const Wide *in, Wide *out)
 
 void lower_float(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, inst->results, float_element); }
 
-static Val poison_if_special(Lower *l, Val result, Val value, u32 bits, u16 flags)
-{
-    const u32 classes = (flags & FLAG_NNAN ? FCLASS_NAN : 0) | (flags & FLAG_NINF ? FCLASS_INF : 0);
-    return classes ? poison_if(l, result, is_class(l, value, bits, classes), EXCUSE_special_value) : result;
-}
-
 Val with_value_flags(Lower *l, Val value, u32 bits, u16 flags)
 {
     Val result = poison_if_special(l, value, value, bits, flags);
@@ -150,20 +179,6 @@ Val with_value_flags(Lower *l, Val value, u32 bits, u16 flags)
         result =
             undefined_bits_if(l, result, 1ULL << (bits - 1), is_class(l, value, bits, FCLASS_ZERO), EXCUSE_zero_sign);
     return result;
-}
-
-static Val with_sign_of(Lower *l, Wide size, Wide sign)
-{
-    const Wide signed_size = wide_slice(l, size, 0, size.bits);
-
-    wide_place(l, signed_size, wide_slice(l, sign, MAX(sign.bits, 1U) - 1, 1), size.bits - 1);
-    Val result = narrow(signed_size);
-    if (!is_float_width(sign.bits))
-        return result;
-    if (float_flags(l) & FLAG_NSZ)
-        result = undefined_bits_if(l, result, 1ULL << (size.bits - 1),
-                                   is_class(l, narrow(sign), sign.bits, FCLASS_ZERO), EXCUSE_zero_sign);
-    return poison_if_special(l, result, narrow(sign), sign.bits, float_flags(l));
 }
 
 static void sign_element(Lower *l, OperationId id, const Wide *in, Wide *out)
@@ -200,7 +215,7 @@ static Val resized_float(Lower *l, Val value, u32 from, u32 to)
 
 static Wide integer_from(Lower *l, OperationId id, Wide source, u32 bits)
 {
-    const bool is_signed = id == OP_G_FPTOSI || id == OP_G_FPTOSI_SAT;
+    const bool is_signed = id != OP_G_FPTOUI && id != OP_G_FPTOUI_SAT;
     Val exact = narrow(source);
 
     if (source.bits == 16)
@@ -218,9 +233,11 @@ static Wide integer_from(Lower *l, OperationId id, Wide source, u32 bits)
     const double limit = ldexp(1, (int)(bits - is_signed));
     const Val whole = OP1(trunc_f64, exact),
               unordered_or_above = COMPARE(f64, whole, UNORDERED | EQUAL | GREATER, constant(f64_bits(limit)));
-    return wide_poison_if(
-        l, result, OP2(or, unordered_or_above, COMPARE(f64, whole, LESS, constant(f64_bits(is_signed ? -limit : 0)))),
-        EXCUSE_conversion_range);
+    const Val misses =
+        OP2(or, unordered_or_above, COMPARE(f64, whole, LESS, constant(f64_bits(is_signed ? -limit : 0))));
+    if (id == OP_G_FPTOSI || id == OP_G_FPTOUI)
+        return wide_poison_if(l, result, misses, EXCUSE_conversion_range);
+    return wide_undefined_if(l, result, misses, EXCUSE_rounded_conversion_range);
 }
 
 static Val float_from(Lower *l, Wide source, u32 bits, bool is_signed)
@@ -260,6 +277,15 @@ static void to_integer(Lower *l, OperationId id, const Wide *in, Wide *out)
         *out = integer_from(l, id, in[0], out->bits);
 }
 
+static void to_nearest_integer(Lower *l, OperationId id, const Wide *in, Wide *out)
+{
+    const u32 bits = in[0].bits;
+
+    if (is_float_size(l, bits))
+        *out = integer_from(l, id, wide(l, apply(l, l->argument, bits, narrow(in[0]), NOTHING, NOTHING, 0), bits),
+                            out->bits);
+}
+
 static void from_integer(Lower *l, OperationId id, const Wide *in, Wide *out)
 {
     if (!is_float_size(l, out->bits))
@@ -282,5 +308,9 @@ static void resize(Lower *l, OperationId id, const Wide *in, Wide *out)
 }
 
 void lower_to_integer(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, to_integer); }
+void lower_to_nearest_integer(Lower *l, const Inst *inst)
+{
+    for_each_element(l, inst->opcode->id, 1, to_nearest_integer);
+}
 void lower_from_integer(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, from_integer); }
 void lower_float_resize(Lower *l, const Inst *inst) { for_each_element(l, inst->opcode->id, 1, resize); }

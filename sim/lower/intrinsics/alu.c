@@ -159,6 +159,12 @@ void lower_conversion_intrinsic(Lower *l, const Inst *inst)
     write_generic(l, operand_at(l, 0), convert_elements(l, conversion));
 }
 
+void lower_dead_values(Lower *l, const Inst *inst)
+{
+    for (u32 i = 0; i < inst->results; i++)
+        write_generic(l, &inst->operands[i], wide_undef(l, llt_bits(type_of(l, &inst->operands[i]))));
+}
+
 void lower_assumption(Lower *l, const Inst *inst)
 {
     (void)inst;

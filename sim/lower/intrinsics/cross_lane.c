@@ -152,12 +152,13 @@ static u64 identity_of(LaneId lane)
     }
 }
 
-/* Subtracting gives the negated sum. */
+/* For the pseudos too. Subtracting gives the negated sum. */
 void lower_wave_reduction(Lower *l, const Inst *inst)
 {
     const bool negates = l->argument == LANE_sub_u64;
     const LaneId lane = negates ? LANE_add_u64 : l->argument;
-    const Val extended = narrow(wide_resize(l, argument(l, 0), 64, EXTEND_SIGN));
+    const Wide source = wide_slice(l, argument(l, 0), 0, llt_bits(type_of(l, operand_at(l, 0))));
+    const Val extended = narrow(wide_resize(l, source, 64, EXTEND_SIGN));
     const Val total = wave_reduce(l, lane, extended, constant(identity_of(lane)));
 
     (void)inst;

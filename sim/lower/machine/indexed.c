@@ -97,6 +97,42 @@ void lower_relative_write(Lower *l, const Inst *inst)
     write_bits(l, whole, written_tuple(l, tuple, first, relative_index(l), wide(l, value_of(l, 1), bits)));
 }
 
+static Val destination_index(Lower *l)
+{
+    return bit_field(l, read_unit(l, UNIT_M0), l->argument == SPLIT_INDEX_BITS ? SPLIT_INDEX_DESTINATION : 0,
+                     l->argument, false);
+}
+
+void lower_relative_move(Lower *l, const Inst *inst)
+{
+    u32 from = 0, to = 0;
+    const Wide source = read_bits(l, enclosing_tuple(l, inst, operand_at(l, 1), &from));
+    const Operand *whole = enclosing_tuple(l, inst, operand_at(l, 0), &to);
+    const Wide element = read_tuple(l, source, from, relative_index(l), 32), old = read_bits(l, whole);
+
+    write_bits(l, whole, written_tuple(l, old, to, destination_index(l), element));
+}
+
+/* The two tuples may be the same, so the second write sees the first. */
+void lower_relative_swap(Lower *l, const Inst *inst)
+{
+    const Val indexes[] = {destination_index(l), relative_index(l)};
+    const Operand *wholes[2];
+    u32 firsts[2] = {0};
+    Wide elements[2];
+
+    for (u32 i = 0; i < 2; i++) {
+        wholes[i] = enclosing_tuple(l, inst, operand_at(l, i), &firsts[i]);
+        elements[i] = read_tuple(l, read_bits(l, wholes[i]), firsts[i], indexes[i], 32);
+    }
+    Wide tuple = written_tuple(l, read_bits(l, wholes[0]), firsts[0], indexes[0], elements[1]);
+    if (wholes[0] != wholes[1]) {
+        write_bits(l, wholes[0], tuple);
+        tuple = read_bits(l, wholes[1]);
+    }
+    write_bits(l, wholes[1], written_tuple(l, tuple, firsts[1], indexes[1], elements[0]));
+}
+
 void lower_index_mode(Lower *l, const Inst *inst)
 {
     l->index_mode = inst_is(inst, OP_S_SET_GPR_IDX_ON);

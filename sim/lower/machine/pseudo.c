@@ -75,6 +75,21 @@ void lower_swap(Lower *l, const Inst *inst)
     write_bits(l, operand_at(l, 1), second);
 }
 
+/* For the intrinsic too. Each word of the sums takes the first source from one byte further on. */
+void lower_masked_differences(Lower *l, const Inst *inst)
+{
+    const u32 first = inst_first_source(inst);
+    const Val bytes = read_as(l, operand_at(l, first), T_I64), reference = read_as(l, operand_at(l, first + 1), T_I32);
+    const Wide sums = source_at(l, first + 2), result = wide_zero(l, 128);
+    const u32 k = !inst_is_generic(inst) && immediate_at(l, first + 3) ? K_CLAMP : 0;
+
+    for (u32 i = 0; i < words_for(result.bits); i++) {
+        const Val window = OP3(alignbyte, high(bytes), low(bytes), constant(i));
+        result.words[i] = emit(l, LANE_msad_u8, window, low(reference), word_of(sums, i), k);
+    }
+    write_generic(l, operand_at(l, 0), result);
+}
+
 void lower_rounded_truncation(Lower *l, const Inst *inst)
 {
     const bool has_modifiers = inst->opcode->form & FORM_E64, is_half = inst_is(inst, OP_FPTRUNC_ROUND_F16_F32_PSEUDO);
