@@ -36,7 +36,7 @@ static Compilation *open_file(const Optimizer *optimizer, InputFile file)
 {
     ToyCompilation *self = compilation_new(optimizer, file.path, sizeof *self);
 
-    self->module = load_mir(file, (TargetName){"gfx942"});
+    self->module = load_program(file, (TargetName){"gfx942"});
     self->base.source = self->module;
     self->base.error = self->module->error;
     compilation_list_functions(&self->base, self->module);

@@ -13,6 +13,8 @@ static const struct {
 } rules[] = {
     {"isa", "isa "},
     {"isa/mir", MIR},
+    {"isa/ir", MIR "isa/ir "},
+    {"isa/object", MIR "isa/object "},
     {"opt", MIR "opt "},
     {"traces", "traces "},
     {"sim/step", MIR "sim/step "},
@@ -23,7 +25,7 @@ static const struct {
     {"sim/inputs", EXEC "sim/inputs "},
     {"sim/verify", VERIFY},
     {"sim/fuzz", VERIFY "sim/fuzz "},
-    {"sim/driver", VERIFY "sim/fuzz sim/driver opt traces "},
+    {"sim/driver", VERIFY "isa/ir isa/object sim/fuzz sim/driver opt traces "},
     {"sim/cli", VERIFY "sim/fuzz sim/driver sim/cli opt traces "},
 };
 

@@ -111,8 +111,10 @@ static Module *module_new(const char *path)
     return module;
 }
 
-static Module *refuse(Module *module, const char *why)
+Module *module_refused(const char *path, const char *why)
 {
+    Module *module = module_new(path);
+
     module->error = arena_printf(&module->arena, "%s: error: %s", module->path, why);
     return module;
 }
@@ -142,7 +144,7 @@ static void set_text(Module *module, const char *text, size_t length)
 Module *module_parse(const char *path, const char *text, size_t length)
 {
     if (length > MIR_MAX_BYTES)
-        return refuse(module_new(path), TOO_LARGE);
+        return module_refused(path, TOO_LARGE);
 
     Module *module = module_new(path);
     const char *advice = foreign_binary(text, length);
@@ -215,7 +217,7 @@ Module *module_read(const char *path)
     const char *failure;
     size_t length;
     char *text = read_input_file(path, &length, &failure);
-    Module *module = text ? module_parse(path, text, length) : refuse(module_new(path), failure);
+    Module *module = text ? module_parse(path, text, length) : module_refused(path, failure);
 
     free(text);
     return module;

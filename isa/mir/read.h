@@ -6,6 +6,8 @@
 /* Each returns a module to free, whose `error` is set if it could not be read. "-" is standard input. */
 Module *module_read(const char *path);
 Module *module_parse(const char *path, const char *text, size_t length);
+/* An empty module whose error is "path: error: why". */
+Module *module_refused(const char *path, const char *why);
 void module_free(Module *module);
 /* A file's bytes, to free; NULL with `failure` where it is unreadable or too large. */
 char *read_input_file(const char *path, size_t *length, const char **failure);

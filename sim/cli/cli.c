@@ -65,7 +65,7 @@ bool end_output(Output *output)
 
 Module *load_module(const Options *options, const char *path)
 {
-    return load_mir((InputFile){path}, target_name(options));
+    return load_program((InputFile){path}, target_name(options));
 }
 
 Function *chosen_function(const Options *options, const Module *module)

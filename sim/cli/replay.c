@@ -88,7 +88,7 @@ static Status show_and_replay(const Options *options, const StoredResult *stored
     }
     for (u32 side = 0; side < 2; side++) {
         const InputFile file = {side ? "(stored new code)" : "(stored original)", texts[side], strlen(texts[side])};
-        modules[side] = load_mir(file, (TargetName){result->mcpu, result->mattr});
+        modules[side] = load_program(file, (TargetName){result->mcpu, result->mattr});
         if (modules[side]->error)
             status = report_error(modules[side]->error);
     }

@@ -4,12 +4,55 @@
 
 #include <errno.h>
 #include <fts.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-Module *load_mir(InputFile file, TargetName target)
+/* A kind of file that holds a program. */
+typedef struct {
+    const char *suffix;
+    const char *magic; /* the bytes that it starts with, whatever its name; may be NULL */
+    /* Gets the file's bytes. Returns a module to free, whose functions need have no targets yet. */
+    Module *(*load)(InputFile file, TargetName target);
+} ProgramKind;
+
+static Module *load_mir(InputFile file, TargetName target)
 {
-    Module *module = file.text ? module_parse(file.path, file.text, file.length) : module_read(file.path);
+    (void)target;
+    return module_parse(file.path, file.text, file.length);
+}
+
+/* The first is also that of a file which fits none. */
+static const ProgramKind kinds[] = {
+    {".mir", NULL, load_mir},
+};
+
+static const ProgramKind *kind_of(InputFile file)
+{
+    for (const ProgramKind *kind = kinds; kind < kinds + COUNT(kinds); kind++)
+        if (kind->magic && file.length >= strlen(kind->magic) && !memcmp(file.text, kind->magic, strlen(kind->magic)))
+            return kind;
+    for (const ProgramKind *kind = kinds; kind < kinds + COUNT(kinds); kind++)
+        if (ends_with(file.path, kind->suffix))
+            return kind;
+    return kinds;
+}
+
+Module *read_program(InputFile file, TargetName expected)
+{
+    const char *failure = NULL;
+    char *bytes = NULL;
+
+    if (!file.text)
+        file.text = bytes = read_input_file(file.path, &file.length, &failure);
+    Module *module = file.text ? kind_of(file)->load(file, expected) : module_refused(file.path, failure);
+    free(bytes);
+    return module;
+}
+
+Module *load_program(InputFile file, TargetName target)
+{
+    Module *module = read_program(file, target);
 
     if (!module->error)
         module_set_targets(module, target.cpu, target.attributes);

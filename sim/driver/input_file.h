@@ -14,8 +14,12 @@ typedef struct {
     const char *cpu, *attributes;
 } TargetName;
 
-/* Reads MIR, and gives `target` to functions that name none. Returns a module to free; check its `error`. */
-Module *load_mir(InputFile file, TargetName target);
+/* Reads a program of any kind, and gives `target` to functions that name none. Returns a module to free; check its
+ * `error`. */
+Module *load_program(InputFile file, TargetName target);
+/* The same, but the caller gives the functions their targets. `expected` serves the kinds that cannot be read without
+ * one. */
+Module *read_program(InputFile file, TargetName expected);
 
 /* The paths, with each folder replaced by its files that end in .mir, or also in .ll. A folder that has none stays. */
 Strings find_inputs(Arena *arena, Strings paths, bool with_ir);

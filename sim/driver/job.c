@@ -26,7 +26,7 @@ static void add_function(Job *job, const char *name, bool is_ours)
 
 void job_read_module(Job *job, TargetName target)
 {
-    job->module = load_mir((InputFile){job->path}, target);
+    job->module = load_program((InputFile){job->path}, target);
     job->error = job->module->error;
     if (job->error)
         return;

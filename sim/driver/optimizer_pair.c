@@ -26,6 +26,14 @@ static void set_changed_targets(const PairCompilation *self, TargetName target)
     }
 }
 
+static TargetName target_of_first(Arena *arena, const Module *module, TargetName otherwise)
+{
+    if (module->error || !module->functions.count)
+        return otherwise;
+    const Target target = module->functions.at[0]->target;
+    return (TargetName){target.processor->name, target_attributes(arena, target)};
+}
+
 static const char *errors_of(Arena *arena, const Module *original, const Module *changed)
 {
     if (original->error && changed->error)
@@ -39,8 +47,9 @@ static Compilation *open_file(const Optimizer *optimizer, InputFile file)
     PairCompilation *self = compilation_new(optimizer, file.path, sizeof *self);
     Compilation *compilation = &self->base;
 
-    self->original = load_mir(file, pair->target);
-    self->changed = module_read(pair->changed_path);
+    self->original = load_program(file, pair->target);
+    self->changed = read_program((InputFile){pair->changed_path},
+                                 target_of_first(&compilation->arena, self->original, pair->target));
     if (!self->original->error && !self->changed->error)
         set_changed_targets(self, pair->target);
     compilation->source = self->original;

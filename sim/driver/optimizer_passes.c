@@ -23,7 +23,7 @@ static Compilation *open_file(const Optimizer *optimizer, InputFile file)
 {
     PassCompilation *self = compilation_new(optimizer, file.path, sizeof *self);
 
-    self->module = load_mir(file, ((const PassOptimizer *)optimizer)->target);
+    self->module = load_program(file, ((const PassOptimizer *)optimizer)->target);
     self->base.source = self->module;
     self->base.error = self->module->error;
     compilation_list_functions(&self->base, self->module);
