@@ -53,6 +53,34 @@ Test(alu, modifiers_and_mode)
     check(cases, COUNT(cases), "$vgpr6_vgpr7");
 }
 
+#define WITHOUT_CLAMP_BIT "machineFunctionInfo: { mode: { dx10-clamp: false, fp32-output-denormals: false } }\nbb.0:\n"
+
+Test(alu, gfx12_has_no_ieee_or_clamp_bit)
+{
+    static const Case cases[] = {
+        {"gfx1100", WITHOUT_CLAMP_BIT V "V_ADD_F32_e64" MODS_AB ", 0, 1", 0x3f800000, 0, 0, 0x3f800000},
+        {"gfx1200", WITHOUT_CLAMP_BIT V "V_ADD_F32_e64" MODS_AB ", 0, 1", 0x3f800000, 0, 0, 0x40000000},
+        {"gfx1100", WITHOUT_CLAMP_BIT V "V_ADD_F32_e64" MODS_AB ", 1, 0", 0x7fc00000, 0, 0, 0x7fc00000},
+        {"gfx1200", WITHOUT_CLAMP_BIT V "V_ADD_F32_e64" MODS_AB ", 1, 0", 0x7fc00000, 0, 0, 0},
+        {"gfx1200", "$vgpr6, $vgpr7 = V_DUAL_MAX_F32_e32_X_MOV_B32_e32_gfx12" ABC, 0x7fa00000, 0x3f800000, 1,
+         0x13f800000},
+    };
+    check(cases, COUNT(cases), "$vgpr6_vgpr7");
+}
+
+Test(alu, narrow_floats_overflow_as_mode_says)
+{
+#define SATURATING "S_SETREG_IMM32_B32 1, 1473\n"
+#define TO_FP8 V "V_CVT_PK_FP8_F32_e64" MODS_AB ", $vgpr6, 0"
+    static const Case cases[] = {
+        {"gfx950", TO_FP8, 0x447a0000, 0xc47a0000, 0, 0xff7f},
+        {"gfx950", SATURATING TO_FP8, 0x447a0000, 0xc47a0000, 0, 0xfe7e},
+        {"gfx942", TO_FP8, 0x447a0000, 0xc47a0000, 0, 0x8080},
+        {"gfx942", SATURATING TO_FP8, 0x447a0000, 0xc47a0000, 0, 0xff7f},
+    };
+    check(cases, COUNT(cases), "$vgpr6_vgpr7");
+}
+
 #define FLUSHING_HALVES \
     "machineFunctionInfo: { mode: { fp64-fp16-input-denormals: false, fp64-fp16-output-denormals: false } }\nbb.0:\n"
 

@@ -199,7 +199,7 @@ static bool try_instruction(Draft *d)
     const bool loses_vcc = opcode->form & FORM_SDWA && opcode->traits & VOPC && !opcode_writes_vcc(opcode);
     if (opcode_writes_vcc(opcode) || loses_vcc || opcode->traits & WRITES_SCC)
         operands[count++] = physical(flag, IS_IMPLICIT | IS_DEF);
-    if (is_vector && (type_is_float(opcode->row->result) || type_is_float(opcode->row->sources[0])))
+    if (operation_has_floats(opcode->row))
         operands[count++] = physical(phys_reg(UNIT_MODE, 32), IS_IMPLICIT);
     if (opcode_reads_vcc(opcode) || opcode->traits & READS_SCC)
         operands[count++] = physical(flag, IS_IMPLICIT);

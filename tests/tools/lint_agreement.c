@@ -56,6 +56,7 @@ static void scramble_operands(Random *random, const Function *function, Inst *in
 typedef struct {
     const char *text;
     Finding finding;
+    bool has_scalar_constant; /* of S_FMAAK or S_FMAMK, which the verifier does not count as a literal */
 } Case;
 
 static void fill_cases(Arena *arena, Random *random, Target target, Case *cases)
@@ -70,7 +71,8 @@ static void fill_cases(Arena *arena, Random *random, Target target, Case *cases)
             if (count == PER_FUNCTION || (family != FAMILY_VALU && family != FAMILY_SALU) || inst_writes_exec(inst))
                 continue;
             scramble_operands(random, function, inst);
-            cases[count++] = (Case){inst_text(arena, function, inst), legality_of(function, inst)};
+            cases[count++] = (Case){inst_text(arena, function, inst), legality_of(function, inst),
+                                    family == FAMILY_SALU && inst->opcode->traits & (LITERAL_ADDEND | LITERAL_FACTOR)};
         }
         module_free(module);
     }
@@ -124,7 +126,7 @@ static void compare_batch(const char *llc, Random *random, Target target, Tally 
         const Finding finding = cases[i].finding;
         if (!complaint == !finding.rule) {
             ++*(complaint ? &tally->illegal : &tally->legal);
-        } else if (is_known_laxity(finding)) {
+        } else if (is_known_laxity(finding) || (finding.rule == RULE_LITERAL && cases[i].has_scalar_constant)) {
             tally->lax++;
         } else {
             while (complaint && !starts_with(complaint, "*** Bad"))
