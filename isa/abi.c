@@ -37,6 +37,7 @@ static const LaunchArgument arguments[ARG_COUNT] = {
     [ARG_ITEM_X]            = {"workItemIDX",    "amdgpu-no-workitem-id-x",   ITEM_ID(0)},
     [ARG_ITEM_Y]            = {"workItemIDY",    "amdgpu-no-workitem-id-y",   ITEM_ID(1)},
     [ARG_ITEM_Z]            = {"workItemIDZ",    "amdgpu-no-workitem-id-z",   ITEM_ID(2)},
+    [ARG_WAVE_ID]           = {"waveID"},
     [ARG_PRELOAD]           = {"firstKernArgPreloadReg"},
 };
 /* clang-format on */

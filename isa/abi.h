@@ -29,6 +29,7 @@ typedef enum {
     ARG_ITEM_X,
     ARG_ITEM_Y,
     ARG_ITEM_Z,
+    ARG_WAVE_ID, /* within the workgroup; only with architected SGPRs */
     ARG_PRELOAD, /* the first register of preloaded kernel arguments */
     ARG_COUNT,
 } Argument;
@@ -58,6 +59,8 @@ enum {
     /* With architected SGPRs. */
     UNIT_GROUP_X = UNIT_TTMP + 9,
     UNIT_GROUP_YZ = UNIT_TTMP + 7,
+    UNIT_WAVE_ID = UNIT_TTMP + 8,
+    WAVE_ID_SHIFT = 25,
 };
 
 /* Without flat scratch, the stack pointer counts bytes for the whole wave: a lane's address, shifted left by this. */

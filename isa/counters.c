@@ -1,9 +1,11 @@
 #include "isa/counters.h"
 
-typedef enum { GENERATION_GCN, GENERATION_GFX10, GENERATION_GFX11, GENERATIONS } Generation;
+typedef enum { GENERATION_GCN, GENERATION_GFX10, GENERATION_GFX11, GENERATION_GFX12, GENERATIONS } Generation;
 
 static Generation generation_of(Target target)
 {
+    if (target_has(target, HAS_GFX12))
+        return GENERATION_GFX12;
     if (target_has(target, HAS_GFX11))
         return GENERATION_GFX11;
     return target_has(target, HAS_GFX10) ? GENERATION_GFX10 : GENERATION_GCN;
@@ -20,54 +22,71 @@ typedef struct {
 
 /* clang-format off */
 static const struct {
-    const char *name;
+    const char *name, *gfx12_name;
     u8 bits[GENERATIONS];
 } counters[COUNTERS] = {
-    [COUNTER_VM]   = {"vmcnt",   {6, 6, 6}},
-    [COUNTER_LGKM] = {"lgkmcnt", {4, 6, 6}},
-    [COUNTER_VS]   = {"vscnt",   {0, 6, 6}},
+    [COUNTER_VM]   = {"vmcnt",   "loadcnt",  {6, 6, 6, 6}},
+    [COUNTER_LGKM] = {"lgkmcnt", "dscnt",    {4, 6, 6, 6}},
+    [COUNTER_VS]   = {"vscnt",   "storecnt", {0, 6, 6, 6}},
+    [COUNTER_KM]   = {"kmcnt",   "kmcnt",    {0, 0, 0, 5}},
 };
 
 static const struct {
     bool is_ordered;
     u8 counter[GENERATIONS];
 } queues[QUEUES] = {
-    [QUEUE_VECTOR]       = {true,  {COUNTER_VM,   COUNTER_VM,   COUNTER_VM}},
-    [QUEUE_VECTOR_STORE] = {true,  {COUNTER_VM,   COUNTER_VS,   COUNTER_VS}},
-    [QUEUE_LDS]          = {true,  {COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM}},
-    [QUEUE_GDS]          = {true,  {COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM}},
-    [QUEUE_SCALAR]       = {false, {COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM}},
-    [QUEUE_MESSAGE]      = {true,  {COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM}},
-    [QUEUE_FLAT_VECTOR]  = {false, {COUNTER_VM,   COUNTER_VM,   COUNTER_VM}},
-    [QUEUE_FLAT_LDS]     = {false, {COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM}},
+    [QUEUE_VECTOR]       = {true,  {COUNTER_VM,   COUNTER_VM,   COUNTER_VM,   COUNTER_VM}},
+    [QUEUE_VECTOR_STORE] = {true,  {COUNTER_VM,   COUNTER_VS,   COUNTER_VS,   COUNTER_VS}},
+    [QUEUE_LDS]          = {true,  {COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM}},
+    [QUEUE_GDS]          = {true,  {COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM}},
+    [QUEUE_SCALAR]       = {false, {COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM, COUNTER_KM}},
+    [QUEUE_MESSAGE]      = {true,  {COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM, COUNTER_KM}},
+    [QUEUE_FLAT_VECTOR]  = {false, {COUNTER_VM,   COUNTER_VM,   COUNTER_VM,   COUNTER_VM}},
+    [QUEUE_FLAT_LDS]     = {false, {COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM, COUNTER_LGKM}},
 };
+
+#define EVERY_COUNTER {{{0, 6}}, {{0, 6}}, {{0, 6}}, {{0, 6}}}, .ignores_immediate = true
 
 /* Where each wait keeps its counts, from a generation on; the last row that applies holds (Mesa, wait_imm::unpack). */
 static const struct {
     OperationId id;
     Generation since;
     CountField fields[COUNTERS];
+    bool ignores_immediate; /* so that each count reads as 0 */
 } waits[] = {
-    {OP_S_WAITCNT,         GENERATION_GCN,   {[COUNTER_VM] = {{0, 4}, {14, 2}}, [COUNTER_LGKM] = {{8, 4}}}},
-    {OP_S_WAITCNT,         GENERATION_GFX10, {[COUNTER_VM] = {{0, 4}, {14, 2}}, [COUNTER_LGKM] = {{8, 6}}}},
-    {OP_S_WAITCNT,         GENERATION_GFX11, {[COUNTER_VM] = {{10, 6}},         [COUNTER_LGKM] = {{4, 6}}}},
-    {OP_S_WAITCNT_VMCNT,   GENERATION_GCN,   {[COUNTER_VM] = {{0, 6}}}},
-    {OP_S_WAITCNT_LGKMCNT, GENERATION_GCN,   {[COUNTER_LGKM] = {{0, 6}}}},
-    {OP_S_WAITCNT_VSCNT,   GENERATION_GCN,   {[COUNTER_VS] = {{0, 6}}}},
-    /* It has no immediate, so each count reads as 0. */
-    {OP_S_WAIT_IDLE,       GENERATION_GCN,   {[COUNTER_VM] = {{0, 6}}, [COUNTER_LGKM] = {{0, 6}}, [COUNTER_VS] = {{0, 6}}}},
+    {OP_S_WAITCNT,             GENERATION_GCN,   {[COUNTER_VM] = {{0, 4}, {14, 2}}, [COUNTER_LGKM] = {{8, 4}}}},
+    {OP_S_WAITCNT,             GENERATION_GFX10, {[COUNTER_VM] = {{0, 4}, {14, 2}}, [COUNTER_LGKM] = {{8, 6}}}},
+    {OP_S_WAITCNT,             GENERATION_GFX11, {[COUNTER_VM] = {{10, 6}},         [COUNTER_LGKM] = {{4, 6}}}},
+    {OP_S_WAITCNT,             GENERATION_GFX12, EVERY_COUNTER}, /* RDNA4 ISA, 16.5 */
+    {OP_S_WAITCNT_VMCNT,       GENERATION_GCN,   {[COUNTER_VM] = {{0, 6}}}},
+    {OP_S_WAITCNT_LGKMCNT,     GENERATION_GCN,   {[COUNTER_LGKM] = {{0, 6}}}},
+    {OP_S_WAITCNT_VSCNT,       GENERATION_GCN,   {[COUNTER_VS] = {{0, 6}}}},
+    {OP_S_WAIT_IDLE,           GENERATION_GCN,   EVERY_COUNTER},
+    {OP_S_WAIT_LOADCNT,        GENERATION_GFX12, {[COUNTER_VM] = {{0, 6}}}},
+    {OP_S_WAIT_STORECNT,       GENERATION_GFX12, {[COUNTER_VS] = {{0, 6}}}},
+    {OP_S_WAIT_DSCNT,          GENERATION_GFX12, {[COUNTER_LGKM] = {{0, 6}}}},
+    {OP_S_WAIT_KMCNT,          GENERATION_GFX12, {[COUNTER_KM] = {{0, 5}}}},
+    {OP_S_WAIT_LOADCNT_DSCNT,  GENERATION_GFX12, {[COUNTER_VM] = {{8, 6}},          [COUNTER_LGKM] = {{0, 6}}}},
+    {OP_S_WAIT_STORECNT_DSCNT, GENERATION_GFX12, {[COUNTER_VS] = {{8, 6}},          [COUNTER_LGKM] = {{0, 6}}}},
+    /* These count only image loads, which are not tracked. */
+    {OP_S_WAIT_SAMPLECNT,      GENERATION_GFX12},
+    {OP_S_WAIT_BVHCNT,         GENERATION_GFX12},
 };
 
-/* Operations that join a queue although their rows are of no memory unit. Invalidations are left out, as in LLVM, which
- * only asks for stronger waits than the hardware may need. */
+/* Operations that join a queue although their rows are of no memory unit. Invalidations before gfx12 are left out, as in
+ * LLVM, which only asks for stronger waits than the hardware may need. */
 static const struct {
     OperationId id;
     Queue queue;
 } other_operations[] = {
-    {OP_BUFFER_WBL2,     QUEUE_VECTOR},
-    {OP_S_DCACHE_WB,     QUEUE_SCALAR},
-    {OP_S_DCACHE_WB_VOL, QUEUE_SCALAR},
-    {OP_S_SENDMSG,       QUEUE_MESSAGE},
+    {OP_BUFFER_WBL2,                  QUEUE_VECTOR},
+    {OP_GLOBAL_INV,                   QUEUE_VECTOR},
+    {OP_GLOBAL_WB,                    QUEUE_VECTOR_STORE},
+    {OP_GLOBAL_WBINV,                 QUEUE_VECTOR_STORE},
+    {OP_S_DCACHE_WB,                  QUEUE_SCALAR},
+    {OP_S_DCACHE_WB_VOL,              QUEUE_SCALAR},
+    {OP_S_BARRIER_SIGNAL_ISFIRST_IMM, QUEUE_SCALAR},
+    {OP_S_SENDMSG,                    QUEUE_MESSAGE},
 };
 /* clang-format on */
 
@@ -80,7 +99,10 @@ static u32 counter_bits(Counter counter, Target target)
     return counters[counter].bits[generation_of(target)];
 }
 
-const char *counter_name(Counter counter) { return counters[counter].name; }
+const char *counter_name(Counter counter, Target target)
+{
+    return target_has(target, HAS_GFX12) ? counters[counter].gfx12_name : counters[counter].name;
+}
 
 static Queues only(Queue queue) { return (Queues)(1U << queue); }
 
@@ -161,8 +183,9 @@ Wait wait_of(OperationId id, u32 immediate, Target target)
     for (u32 i = 0; i < COUNT(waits); i++) {
         if (waits[i].id != id || waits[i].since > generation_of(target))
             continue;
+        const u32 counts = waits[i].ignores_immediate ? 0 : immediate;
         for (Counter counter = 0; counter < COUNTERS; counter++)
-            wait.allowed[counter] = count_in(immediate, waits[i].fields[counter], counter_bits(counter, target));
+            wait.allowed[counter] = count_in(counts, waits[i].fields[counter], counter_bits(counter, target));
     }
     return wait;
 }

@@ -6,16 +6,17 @@
 
 typedef enum {
     COUNTER_VM,   /* vector memory; from gfx10 on, not its stores */
-    COUNTER_LGKM, /* LDS, GDS, scalar memory and messages */
+    COUNTER_LGKM, /* LDS and GDS; before gfx12, scalar memory and messages too */
     COUNTER_VS,   /* vector stores, from gfx10 on */
+    COUNTER_KM,   /* scalar memory and messages, from gfx12 on */
     COUNTERS,
 } Counter;
 
 /* Operations of one kind. Each kind raises one counter, and kinds that share a counter complete in any order among
  * each other (CDNA4 ISA, 4.4; Mesa, aco_insert_waitcnt.cpp). */
 typedef enum {
-    QUEUE_VECTOR,       /* loads, loads into LDS, atomics that return and write-backs; before gfx10, stores too */
-    QUEUE_VECTOR_STORE, /* from gfx10 on: stores and the other atomics */
+    QUEUE_VECTOR,       /* loads, loads into LDS and atomics that return; before gfx10, stores and write-backs too */
+    QUEUE_VECTOR_STORE, /* from gfx10 on: stores, write-backs and the other atomics */
     QUEUE_LDS,
     QUEUE_GDS,
     QUEUE_SCALAR,
@@ -41,6 +42,10 @@ Queues queues_of(const Opcode *opcode, AddressSpace space, Target target);
 /* Of an access that is no machine instruction yet, by the unit that would serve it. */
 Queue queue_of_unit(CostClass unit, bool only_stores, Target target);
 Counter queue_counter(Queue queue, Target target);
+static inline Counter write_back_counter(Target target)
+{
+    return queue_counter(queue_of_unit(COST_VMEM, true, target), target);
+}
 /* Whether its operations complete in the order of their issue. */
 bool queue_is_ordered(Queue queue);
 
@@ -54,4 +59,4 @@ static inline bool wait_completes(Wait wait, Queue queue, u32 younger, Target ta
 bool operation_waits(OperationId id);
 /* Of a wait instruction with this immediate. Any other operation allows any count. */
 Wait wait_of(OperationId id, u32 immediate, Target target);
-const char *counter_name(Counter counter);
+const char *counter_name(Counter counter, Target target);

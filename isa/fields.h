@@ -47,7 +47,10 @@ static inline BitField sdwa_part(u32 select)
 }
 
 /* A bit of a buffer intrinsic's cache policy. */
-enum { CACHE_POLICY_SWIZZLED = 8 };
+enum { CACHE_POLICY_SWIZZLED = 8, CACHE_POLICY_SWIZZLED_ON_GFX12 = 64 };
+
+/* The one barrier of gfx12 that code outside a trap handler can use. */
+enum { WORKGROUP_BARRIER = -1 };
 
 /* In VGPR index mode, M0 holds the index, and a bit for each operand that it applies to. */
 enum { GPR_INDEX_BITS = 8, GPR_INDEX_OPERANDS = 12, GPR_INDEX_OPERAND_BITS = 4 };

@@ -127,7 +127,7 @@ static Kinds memory_kinds(const Opcode *opcode)
     const Operation *row = opcode->row;
     const bool only_loads = (row->access & ATOMIC) == LOADS;
 
-    if (row->access & BY_LANE || opcode->form & FORM_TO_LDS)
+    if ((row->family == FAMILY_DS && row->access & BY_LANE) || opcode->form & FORM_TO_LDS)
         return KIND_READS_M0_EARLY;
     if (!only_loads || row->family == FAMILY_DS)
         return 0;

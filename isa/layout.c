@@ -279,7 +279,7 @@ static void add_flat_operands(Opcode *opcode, u32 data_bytes)
 {
     const bool scratch = opcode->segment == SEGMENT_SCRATCH, stores = opcode->row->access & STORES;
     const bool scalar = opcode->form & (FORM_SADDR | FORM_SVS);
-    const bool vector = !scratch || !(opcode->form & (FORM_SADDR | FORM_NO_VADDR));
+    const bool vector = scratch ? !(opcode->form & (FORM_SADDR | FORM_NO_VADDR)) : !(opcode->row->access & BY_LANE);
     const bool scalar_first = scalar && !scratch && !stores;
 
     if (scratch && stores)
@@ -307,7 +307,7 @@ static void add_buffer_operands(Opcode *opcode, u32 data_bytes)
         add_register(opcode, ROLE_VADDR, FILE_VGPR,
                      form & FORM_ADDR64 || (form & FORM_OFFEN && form & FORM_IDXEN) ? 64 : 32);
     add_register(opcode, ROLE_RSRC, FILE_SGPR, 128);
-    add(opcode, ROLE_SOFFSET, FILE_SGPR, 32, TAKES_INLINE);
+    add(opcode, ROLE_SOFFSET, FILE_SGPR, 32, form & FORM_GFX12 ? TAKES_REGISTER : TAKES_INLINE);
     add_field(opcode, ROLE_OFFSET0);
     if (opcode->segment == SEGMENT_TBUFFER)
         add_field(opcode, ROLE_FORMAT);
@@ -320,21 +320,45 @@ static bool can_load_to_lds(const Opcode *opcode)
 {
     const Operation *row = opcode->row;
 
-    if (opcode->segment == SEGMENT_FLAT || opcode->segment == SEGMENT_TBUFFER || row->access & (STORES | D16 | D16_HI))
+    if (opcode->segment == SEGMENT_FLAT || opcode->segment == SEGMENT_TBUFFER ||
+        row->access & (STORES | D16 | D16_HI | BY_LANE | TRANSPOSES | PICKS_WORDS))
         return false;
     return row->bytes <= 4 || (row->bytes >= 12 && !(row->access & FORMATTED) && opcode->segment != SEGMENT_SCRATCH);
+}
+
+static bool suits_segment(const Opcode *opcode)
+{
+    const u16 access = opcode->row->access;
+
+    if (opcode->form & FORM_STATUS && (opcode->segment != SEGMENT_BUFFER || (access & ATOMIC) == ATOMIC))
+        return false;
+    if (access & (TRANSPOSES | BY_LANE))
+        return opcode->segment == SEGMENT_GLOBAL;
+    if (access & PICKS_WORDS)
+        return opcode->segment == SEGMENT_GLOBAL || opcode->segment == SEGMENT_SCRATCH;
+    return !(opcode->form & FORM_WAVE64) && (opcode_is_buffer(opcode) || !(access & FORMATTED));
+}
+
+/* In wave64, a transposing load spreads what half of the lanes load over all of them. */
+static u32 register_bytes(const Opcode *opcode)
+{
+    const u32 bytes = opcode->row->bytes;
+
+    if (opcode->form & FORM_STATUS)
+        return round_up(bytes, 4) + 4;
+    return opcode->form & FORM_WAVE64 ? bytes / 2 : bytes;
 }
 
 static bool lay_out_vmem(Opcode *opcode)
 {
     const Operation *row = opcode->row;
     const bool buffer = opcode_is_buffer(opcode);
-    const u32 data_bytes = row->access & TWO_VALUES ? row->bytes * 2U : row->bytes;
+    const u32 bytes = register_bytes(opcode), data_bytes = row->access & TWO_VALUES ? bytes * 2 : bytes;
 
     if (opcode->form & FORM_TO_LDS && !can_load_to_lds(opcode))
         return false;
     if (!(row->access & STORES || opcode->form & FORM_TO_LDS) || opcode->form & FORM_RETURNS)
-        add_data(opcode, ROLE_DST, buffer ? data_bytes : row->bytes);
+        add_data(opcode, ROLE_DST, buffer ? data_bytes : bytes);
     end_results(opcode);
     if (buffer)
         add_buffer_operands(opcode, data_bytes);
@@ -342,7 +366,7 @@ static bool lay_out_vmem(Opcode *opcode)
         add_flat_operands(opcode, data_bytes);
     if (keeps_other_half(opcode))
         add_data(opcode, ROLE_DST_IN, 4)->tied = true;
-    return buffer || !(row->access & FORMATTED);
+    return suits_segment(opcode);
 }
 
 static void lay_out_ds(Opcode *opcode)
@@ -369,11 +393,11 @@ static bool lay_out_smem(Opcode *opcode)
 {
     const Operation *row = opcode->row;
     const bool loads = row->access & LOADS;
-    OperandSpec *data = add_register(opcode, loads ? ROLE_DST : ROLE_DATA0, FILE_SGPR, row->bytes * 8U);
+    OperandSpec *data = add_register(opcode, loads ? ROLE_DST : ROLE_DATA0, FILE_SGPR, MAX(row->bytes * 8U, 32U));
 
     if (row->bytes <= 8)
         data->class.limits |= CLASS_NO_EXEC;
-    if (row->bytes == 4)
+    if (row->bytes <= 4)
         data->class.limits |= CLASS_NO_M0;
     opcode->results = loads;
     if (row->access & THROUGH_DESCRIPTOR)

@@ -1,13 +1,16 @@
-/* The rows follow the code sequences of LLVM's AMDGPUUsage.rst: "Memory Model GFX90A", "Memory Model GFX942" and
- * "Memory Model GFX10-GFX11". What a barrier needs in CU mode is from Mesa (aco_insert_waitcnt.cpp,
- * finish_barrier_internal). */
+/* The rows follow the code sequences of LLVM's AMDGPUUsage.rst: "Memory Model GFX90A", "Memory Model GFX942",
+ * "Memory Model GFX10-GFX11" and "Memory Model GFX12". What a barrier needs in CU mode is from Mesa
+ * (aco_insert_waitcnt.cpp, finish_barrier_internal). */
 #include "isa/memory_model.h"
 
-enum { GLC = 1, SC0 = 1, SC1 = 16 };
+enum { GLC = 1, DLC = 4, SC0 = 1, SC1 = 16 };
+/* gfx12 has a number in place of bits. A search from the widest scope down reads it all the same. */
+enum { SCOPE_FIELD_SHIFT = 3, SE = 1 << SCOPE_FIELD_SHIFT, DEV = 2 << SCOPE_FIELD_SHIFT, SYS = 3 << SCOPE_FIELD_SHIFT };
 
 /* clang-format off */
 #define NONE {0}
 #define DO(name, policy) {OP_BUFFER_##name, policy, true}
+#define GLOBAL(name, policy) {OP_GLOBAL_##name, policy, true}
 
 static const struct {
     Feature since;
@@ -31,6 +34,14 @@ static const struct {
         [SCOPE_WORKGROUP] = {true,  false, {GLC,       0,         0},    {NONE,                NONE,           DO(WBINVL1_VOL, 0)}},
         [SCOPE_AGENT]     = {true,  false, {GLC,       0,         0},    {NONE,                NONE,           DO(WBINVL1_VOL, 0)}},
         [SCOPE_SYSTEM]    = {true,  false, {GLC,       0,         0},    {DO(WBL2, 0),         DO(INVL2, 0),   DO(WBINVL1_VOL, 0)}}}},
+    {HAS_GFX12, false, {
+        [SCOPE_WORKGROUP] = {false, true,  {0,         0,         0},    {NONE,                NONE,           NONE}, true},
+        [SCOPE_AGENT]     = {true,  true,  {DEV,       DEV,       DEV},  {NONE,                NONE,           GLOBAL(INV, DEV)}},
+        [SCOPE_SYSTEM]    = {true,  true,  {SYS,       SYS,       SYS},  {GLOBAL(WB, SYS),     NONE,           GLOBAL(INV, SYS)}}}},
+    {HAS_GFX12, true, {
+        [SCOPE_WORKGROUP] = {true,  true,  {SE,        SE,        SE},   {NONE,                NONE,           GLOBAL(INV, SE)}},
+        [SCOPE_AGENT]     = {true,  true,  {DEV,       DEV,       DEV},  {NONE,                NONE,           GLOBAL(INV, DEV)}},
+        [SCOPE_SYSTEM]    = {true,  true,  {SYS,       SYS,       SYS},  {GLOBAL(WB, SYS),     NONE,           GLOBAL(INV, SYS)}}}},
     {HAS_GFX11, false, {
         [SCOPE_WORKGROUP] = {false, true,  {0,         0,         0},    {NONE,                NONE,           NONE}, true},
         [SCOPE_AGENT]     = {true,  true,  {GLC,       0,         0},    {NONE,                DO(GL1_INV, 0), DO(GL0_INV, 0)}},
@@ -39,6 +50,14 @@ static const struct {
         [SCOPE_WORKGROUP] = {true,  true,  {GLC,       0,         0},    {NONE,                NONE,           DO(GL0_INV, 0)}},
         [SCOPE_AGENT]     = {true,  true,  {GLC,       0,         0},    {NONE,                DO(GL1_INV, 0), DO(GL0_INV, 0)}},
         [SCOPE_SYSTEM]    = {true,  true,  {GLC,       0,         0},    {NONE,                DO(GL1_INV, 0), DO(GL0_INV, 0)}}}},
+    {HAS_GFX10, false, {
+        [SCOPE_WORKGROUP] = {false, true,  {0,         0,         0},    {NONE,                NONE,           NONE}, true},
+        [SCOPE_AGENT]     = {true,  true,  {GLC | DLC, 0,         0},    {NONE,                DO(GL1_INV, 0), DO(GL0_INV, 0)}},
+        [SCOPE_SYSTEM]    = {true,  true,  {GLC | DLC, 0,         0},    {NONE,                DO(GL1_INV, 0), DO(GL0_INV, 0)}}}},
+    {HAS_GFX10, true, {
+        [SCOPE_WORKGROUP] = {true,  true,  {GLC,       0,         0},    {NONE,                NONE,           DO(GL0_INV, 0)}},
+        [SCOPE_AGENT]     = {true,  true,  {GLC | DLC, 0,         0},    {NONE,                DO(GL1_INV, 0), DO(GL0_INV, 0)}},
+        [SCOPE_SYSTEM]    = {true,  true,  {GLC | DLC, 0,         0},    {NONE,                DO(GL1_INV, 0), DO(GL0_INV, 0)}}}},
 };
 /* clang-format on */
 
@@ -64,7 +83,8 @@ Scope policy_reach(const ScopeRules *model, AtomicKind kind, u32 policy)
 /* BUFFER_WBINVL1 drops every line, and so the volatile ones too. LLVM uses it under Mesa and PAL. */
 static bool serves_as(CacheOperation wanted, OperationId id, u32 policy)
 {
-    const bool is_same = id == wanted.id || (id == OP_BUFFER_WBINVL1 && wanted.id == OP_BUFFER_WBINVL1_VOL);
+    const bool is_same = id == wanted.id || (id == OP_BUFFER_WBINVL1 && wanted.id == OP_BUFFER_WBINVL1_VOL) ||
+                         (id == OP_GLOBAL_WBINV && (wanted.id == OP_GLOBAL_WB || wanted.id == OP_GLOBAL_INV));
     return wanted.is_needed && is_same && !(wanted.policy & ~policy);
 }
 
@@ -96,6 +116,12 @@ const char *scope_name(Scope scope)
 
 const char *policy_text(Arena *arena, Target target, u32 policy)
 {
+    static const char *const scopes[] = {"", "scope:SCOPE_SE", "scope:SCOPE_DEV", "scope:SCOPE_SYS"};
+
+    if (target_has(target, HAS_GFX12))
+        return scopes[(policy & SYS) >> SCOPE_FIELD_SHIFT];
+    if (policy == (GLC | DLC))
+        return "glc dlc";
     if (!target_has(target, HAS_GFX940))
         return policy & GLC ? "glc" : "";
     return arena_printf(arena, "%s%s%s", policy & SC0 ? "sc0" : "", policy == (SC0 | SC1) ? " " : "",

@@ -33,7 +33,8 @@ enum {
     FORM_WAVE64 = 1 << 24,
     FORM_VARIANT = 1 << 25, /* a suffix that changes nothing here */
     FORM_TO_LDS = 1 << 26,  /* a load whose data goes to LDS, at M0, and to no register */
-    FORM_GFX12 = 1 << 30,   /* of a WMMA or a VOPD pair */
+    FORM_STATUS = 1 << 27,  /* TFE: a word after the data tells of pages that are not resident */
+    FORM_GFX12 = 1 << 30,   /* of a WMMA, a VOPD pair or a buffer access */
 };
 
 /* Ways in which the operand lists of earlier releases differ. */

@@ -5,8 +5,9 @@ static const Operation operations[] = {
     {#id, FAMILY_VALU, HAS_##needs, COST_##unit, T_##d, {T_##a, T_##b, T_##c}, .traits = (flags) | VECTOR_UNIT},
 #define SALU(id, d, a, b, c, needs, flags, ...) \
     {#id, FAMILY_SALU, HAS_##needs, COST_SALU, T_##d, {T_##a, T_##b, T_##c}, .traits = (flags)},
-#define VMEM(id, size, needs, does, ...) {#id, FAMILY_VMEM, HAS_##needs, COST_VMEM, .access = (does), .bytes = (size)},
-#define DS(id, size, needs, does, ...) {#id, FAMILY_DS, HAS_##needs, COST_LDS, .access = (does), .bytes = (size)},
+#define ACCESS(does, size) .traits = (does)&TRANSPOSES ? CROSS_LANE : 0, .access = (does), .bytes = (size)
+#define VMEM(id, size, needs, does, ...) {#id, FAMILY_VMEM, HAS_##needs, COST_VMEM, ACCESS(does, size)},
+#define DS(id, size, needs, does, ...) {#id, FAMILY_DS, HAS_##needs, COST_LDS, ACCESS(does, size)},
 #define SMEM(id, size, needs, does, ...) {#id, FAMILY_SMEM, HAS_##needs, COST_SMEM, .access = (does), .bytes = (size)},
 #define MATRIX(id, d, a, b, n, k, count, needs, flags) \
     {#id, \
@@ -35,6 +36,7 @@ static const struct {
 } older_names[] = {
     {"ATOMIC_FMIN_X2", OP_ATOMIC_MIN_F64},
     {"ATOMIC_FMAX_X2", OP_ATOMIC_MAX_F64},
+    {"ATOMIC_CSUB_U32", OP_ATOMIC_CSUB},
     {"G_AMDGPU_ATOMIC_FMIN", OP_G_ATOMICRMW_FMIN},
     {"G_AMDGPU_ATOMIC_FMAX", OP_G_ATOMICRMW_FMAX},
     {"G_AMDGPU_ATOMIC_INC", OP_G_ATOMICRMW_UINC_WRAP},

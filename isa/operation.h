@@ -58,6 +58,8 @@ enum {
     FORMATTED = 1 << 9,
     BY_LANE = 1 << 10, /* ADDTID: the lane number is the address */
     THROUGH_DESCRIPTOR = 1 << 11,
+    TRANSPOSES = 1 << 12,  /* lanes exchange the elements that they load */
+    PICKS_WORDS = 1 << 13, /* M0 has a bit for each word that it moves */
 };
 
 typedef struct {

@@ -77,6 +77,10 @@ enum {
     INDEXED = TRAIT(53),        /* it may reach any register of its implicit operands */
     CONTROLS_CACHE = TRAIT(54), /* writes back or invalidates a cache of vector memory */
 
+    /* The halves of a split barrier. */
+    SIGNALS = TRAIT(55),
+    AWAITS_SIGNALS = TRAIT(56),
+
     /* Rows of gfx950 and gfx12. */
     PSEUDO_SCALAR = TRAIT(59), /* the vector unit computes one value, from SGPRs into one, whatever EXEC is */
     PICKS_BYTE = TRAIT(60),    /* a field names the byte that it reads, or with KEEPS_REST, writes */

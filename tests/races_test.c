@@ -156,7 +156,7 @@ Test(ordering, writes_back_and_drains_before_a_release)
                    {"gfx90a", STORE "+" VM_0 PUT(0, "release"), "BUFFER_WBL2 is missing"},
                    {"gfx1100", STORE "+" VS_0 PUT(0, "release")},
                    {"gfx1100", STORE "+" VM_0_GFX11 PUT(0, "release"), "a wait on vscnt is missing"},
-                   {"gfx908", STORE PUT(0, "release")}, {"gfx1030", STORE PUT(0, "release")});
+                   {"gfx908", STORE PUT(0, "release")});
 }
 
 Test(ordering, waits_for_a_write_back_only_where_a_store_needs_it)

@@ -32,7 +32,7 @@ Test(tables, a_name_that_only_starts_like_an_intrinsic_is_unknown)
         "llvm.amdgcn.set.inactive.chain.arg",
         "llvm.amdgcn.buffer.load",
         "llvm.amdgcn.raw.buffer.load.async.lds",
-        "llvm.amdgcn.raw.buffer.atomic.sub.clamp.u32",
+        "llvm.amdgcn.raw.buffer.atomic.sub.wrap.u32",
         "llvm.amdgcn.wave.reduce.fadd",
         "llvm.amdgcn.mfma.f32.4x4x1f320",
         "llvm.amdgcn.wmma.i32.16x16x64.iu8",

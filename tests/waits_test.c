@@ -211,11 +211,13 @@ Test(waits, take_linear_time_over_many_blocks, .timeout = 30)
 
 static const char *strong_waits(const char *code)
 {
-    const StrongWaits found = find_strong_waits(test_arena(), function_with("gfx942", TEXT("%sS_ENDPGM 0", code)));
+    const Function *function = function_with("gfx942", TEXT("%sS_ENDPGM 0", code));
+    const StrongWaits found = find_strong_waits(test_arena(), function);
     const char *text = "";
 
     EACH(wait, found)
-        text = TEXT("%s%u:%s(%u) ", text, wait->inst->line, counter_name(wait->counter), wait->enough);
+        text =
+            TEXT("%s%u:%s(%u) ", text, wait->inst->line, counter_name(wait->counter, function->target), wait->enough);
     return text;
 }
 

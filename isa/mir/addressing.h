@@ -3,13 +3,26 @@
 
 #include "isa/mir/mir.h"
 
-/* Outside buffers, the field has 12 or 13 bits and a sign. */
+enum { GFX12_OFFSET_BITS = 24 };
+
+/* With the sign. */
+static inline u32 flat_offset_bits(Target target)
+{
+    if (target_has(target, HAS_GFX12))
+        return GFX12_OFFSET_BITS;
+    return target_has(target, HAS_GFX10) && !target_has(target, HAS_GFX11) ? 12 : 13;
+}
+
 static inline i64 inst_vmem_offset(const Inst *inst, Target target)
 {
-    const u32 bits = target_has(target, HAS_GFX10) && !target_has(target, HAS_GFX11) ? 12 : 13;
     const u32 field = inst_field(inst, ROLE_OFFSET0);
 
-    return opcode_is_buffer(inst->opcode) ? field : sign_extend(field, bits);
+    return opcode_is_buffer(inst->opcode) ? field : sign_extend(field, flat_offset_bits(target));
+}
+
+static inline i64 inst_smem_offset(const Inst *inst, Target target)
+{
+    return sign_extend(inst_field(inst, ROLE_OFFSET0), target_has(target, HAS_GFX12) ? GFX12_OFFSET_BITS : 32);
 }
 
 /* In bytes. One offset counts them in 16 bits, and each of two counts elements in 8. */

@@ -120,7 +120,7 @@ static Finding check_register(const Function *function, const Inst *inst, const 
     if (files == FILE_SGPR && offset % (bits == 64 ? 64 : 128) && (vreg || operand->phys.unit < SGPR_COUNT))
         return BROKEN(ALIGNMENT, operand, "the SGPR tuple is misaligned");
     if (files & FILE_VECTOR && target_has(function->target, HAS_GFX90A) && !(inst->opcode->traits & SPILL) &&
-        !inst_is(inst, OP_AV_MOV_B64_IMM_PSEUDO) &&
+        !inst_is(inst, OP_AV_MOV_B64_IMM_PSEUDO) && !inst_is(inst, OP_DS_READ_B96_TR_B6) &&
         (offset % 64 || (vreg && vreg->class.files && !(vreg->class.limits & CLASS_ALIGN2))))
         return BROKEN(ALIGNMENT, operand, "vector tuples start at an even register");
     return KEPT;

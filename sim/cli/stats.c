@@ -92,7 +92,7 @@ static void explain_waits(FILE *out, Arena *arena, const Function *function)
         return;
     const StrongWaits waits = find_strong_waits(arena, function);
     EACH(wait, waits) {
-        const char *name = counter_name(wait->counter);
+        const char *name = counter_name(wait->counter, function->target);
         fprintf(out, "  line %u waits for %s(%u), ", wait->inst->line, name, wait->written);
         if (wait->enough == ANY_COUNT)
             fputs("which nothing needs there\n", out);

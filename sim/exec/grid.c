@@ -134,6 +134,7 @@ static void start_group(const Dispatch *dispatch, Wave *const *waves, u64 group)
         for (u32 axis = 0; axis < 3; axis++)
             start.items[axis] = dispatch->item_ids[i][axis];
         start.exec = dispatch->execs[i];
+        start.wave_id = i;
         wave->index = (u32)(group * dispatch->waves_per_group + i);
         wave->host = group || i ? (Host){0} : grid->host;
         start_wave(wave, &dispatch->bindings, &start);

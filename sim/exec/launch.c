@@ -107,14 +107,17 @@ static bool is_taken(const Function *function, PhysReg reg)
 }
 
 /* The registers are the hardware's choice, so not every release lists them. */
-static void bind_architected_groups(Arena *arena, Bindings *bindings, const Program *program, u32 wanted)
+static void bind_architected_ids(Arena *arena, Bindings *bindings, const Program *program, u32 wanted)
 {
-    const Place x = program->units[UNIT_GROUP_X], yz = program->units[UNIT_GROUP_YZ];
+    const Place x = program->units[UNIT_GROUP_X], yz = program->units[UNIT_GROUP_YZ],
+                wave = program->units[UNIT_WAVE_ID];
 
     if (x.slot && wanted >> ARG_GROUP_X & 1)
         PUSH(arena, *bindings, {x, ARG_GROUP_X});
     if (yz.slot && wanted & (1U << ARG_GROUP_Y | 1U << ARG_GROUP_Z))
         PUSH(arena, *bindings, {yz, ARG_GROUP_Y, .packs_groups = true});
+    if (wave.slot && wanted >> ARG_WAVE_ID & 1)
+        PUSH(arena, *bindings, {wave, ARG_WAVE_ID, .shift = WAVE_ID_SHIFT});
 }
 
 /* A function that says that it preloads nothing is believed, unless its peer's release could not have said otherwise.
@@ -161,7 +164,7 @@ Bindings bind_arguments(Arena *arena, const Program *program, const Function *pe
             bind_registers(arena, &bindings, program, peer, argument);
     }
     if (program->function->target.architected_sgprs)
-        bind_architected_groups(arena, &bindings, program, wanted);
+        bind_architected_ids(arena, &bindings, program, wanted);
     return bindings;
 }
 
@@ -213,6 +216,8 @@ static u32 scalar_argument(Target target, const Binding *binding, const WaveStar
     case ARG_GROUP_Z:
         return group_id(target, start, binding->argument - (u32)ARG_GROUP_X) |
                (binding->packs_groups ? group_id(target, start, 2) << 16 : 0);
+    case ARG_WAVE_ID:
+        return start->wave_id << binding->shift;
     case ARG_PRELOAD:
         memcpy(&preloaded, start->kernargs + start->layout.explicit_start + binding->word * sizeof preloaded,
                sizeof preloaded);

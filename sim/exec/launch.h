@@ -47,7 +47,7 @@ typedef struct {
     u64 exec;
     KernargLayout layout;
     const u8 *kernargs;
-    u32 frame_base;
+    u32 frame_base, wave_id;
 } WaveStart;
 
 /* Fills rows with the ids of a wave's lanes, and returns the lanes that exist. */

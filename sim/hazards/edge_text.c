@@ -48,14 +48,15 @@ const char *lack_name(Lacks lacks)
                                         "an acquire does not invalidate the inner cache",
                                         "an acquire invalidates before its load is complete",
                                         "an acquire invalidates the inner cache before the outer",
-                                        "a scalar load follows an acquire"};
+                                        "a scalar load follows an acquire",
+                                        "an access follows its barrier's signal"};
     return names[__builtin_ctz(lacks)];
 }
 
 static const char *wait_text(Arena *arena, const Edge *edge, const Deed *deed)
 {
     const Target target = edge->history->side->program->function->target;
-    return arena_printf(arena, "a wait on %s", counter_name(queue_counter(deed->queue, target)));
+    return arena_printf(arena, "a wait on %s", counter_name(queue_counter(deed->queue, target), target));
 }
 
 static const char *operation_text(Arena *arena, const Edge *edge, CacheAction action)
@@ -69,14 +70,14 @@ const char *lack_text(Arena *arena, const Edge *edge, Lacks lacks)
     const Deed *earlier = edge_deed(edge, MIN(edge->access, edge->partner));
     const Target target = edge->history->side->program->function->target;
 
-    if (!edge->history->side->is_expanded && lacks != LACKS_VECTOR_LOAD)
+    if (!edge->history->side->is_expanded && lacks != LACKS_VECTOR_LOAD && lacks != LACKS_SIGNAL)
         return edge->half == HALF_RELEASE ? "a release" : "an acquire";
     switch ((Lack)(lacks & -lacks)) {
     case LACKS_WRITE_BACK:
         return operation_text(arena, edge, CACHE_WRITE_BACK);
     case LACKS_WRITE_BACK_WAIT:
         return arena_printf(arena, "a wait on %s after the write-back",
-                            counter_name(queue_counter(QUEUE_VECTOR, target)));
+                            counter_name(write_back_counter(target), target));
     case LACKS_WAIT:
         return wait_text(arena, edge, earlier);
     case LACKS_SENDING:
@@ -90,6 +91,8 @@ const char *lack_text(Arena *arena, const Edge *edge, Lacks lacks)
     case LACKS_INVALIDATION_ORDER:
         return arena_printf(arena, "%s after %s", operation_text(arena, edge, CACHE_INVALIDATE_INNER),
                             operation_text(arena, edge, CACHE_INVALIDATE_OUTER));
+    case LACKS_SIGNAL:
+        return "a signal";
     case LACKS_VECTOR_LOAD:
         break;
     }

@@ -11,9 +11,16 @@ typedef struct {
     const Moment *at, *end;
 } Marks;
 
+/* A split barrier releases at its signal, and acquires at its wait. */
+static Moment partner_acts_at(const Edge *edge)
+{
+    const Deed *partner = edge_deed(edge, edge->partner);
+    return edge->half == HALF_RELEASE && partner->kind == DEED_BARRIER ? partner->arrival : edge->partner;
+}
+
 static Marks marks_within(const Edge *edge)
 {
-    const Moment first = MIN(edge->access, edge->partner), last = MAX(edge->access, edge->partner);
+    const Moment first = MIN(edge->access, partner_acts_at(edge)), last = MAX(edge->access, partner_acts_at(edge));
     const Moment *all = wave_of(edge)->marks.at;
 
     if (!all)
@@ -100,7 +107,7 @@ static Lacks drain_lacks(const Edge *edge)
     const Deed *access = edge_deed(edge, edge->access);
     const bool must_complete = must_be_complete(edge, edge->access, edge->partner);
 
-    if (access->completed <= edge->partner)
+    if (access->completed <= partner_acts_at(edge))
         return 0;
     if (!at_barrier || !rules_of(edge)->barrier_needs_sent || facts_at(edge, edge->access)->loads_into_lds)
         return must_complete ? LACKS_WAIT : 0;
@@ -131,7 +138,7 @@ static Lacks write_back_lacks(const Edge *edge)
     const Moment write_back = first_doing(edge, CACHE_WRITE_BACK, 0);
     if (write_back == NEVER)
         return LACKS_WRITE_BACK | LACKS_WRITE_BACK_WAIT;
-    return edge_deed(edge, write_back)->completed > edge->partner ? LACKS_WRITE_BACK_WAIT : 0;
+    return edge_deed(edge, write_back)->completed > partner_acts_at(edge) ? LACKS_WRITE_BACK_WAIT : 0;
 }
 
 /* `from` is when the partner is complete, where that matters. */
@@ -184,6 +191,8 @@ Lacks edge_lacks(const Edge *edge)
 
     if (!side->model)
         return 0;
+    if (edge->half == HALF_RELEASE && edge->access > partner_acts_at(edge))
+        return LACKS_SIGNAL;
     if (!side->is_expanded && is_asked_for(edge))
         return scalar_lacks(edge);
     if (edge->half == HALF_RELEASE)

@@ -16,6 +16,7 @@ typedef enum {
     LACKS_WAIT_TO_INVALIDATE = 1 << 6,
     LACKS_INVALIDATION_ORDER = 1 << 7,
     LACKS_VECTOR_LOAD = 1 << 8,
+    LACKS_SIGNAL = 1 << 9,
 } Lack;
 
 typedef u16 Lacks;

@@ -64,7 +64,7 @@ static bool meets_a_result(FenceWaits *waits, Counter counter, const Block *bloc
         if (inst->results || inst_loads_into_lds(inst))
             return true;
         /* Scalar loads return in any order, so only a count of zero rules one out. */
-        outstanding -= outstanding != ANY_COUNT && counter != COUNTER_LGKM;
+        outstanding -= outstanding != ANY_COUNT && counter != queue_counter(QUEUE_SCALAR, target);
     }
     if (!outstanding)
         return false;
@@ -93,8 +93,9 @@ u8 spaces_fenced_by(FenceWaits *waits, const Inst *wait)
     const Wait counts = inst_wait(wait, target);
     u8 spaces = 0;
 
+    /* No fence is about scalar memory. */
     for (Counter counter = 0; counter < COUNTERS; counter++)
-        if (!counts.allowed[counter] && !may_await_a_result(waits, wait, counter))
+        if (counter != COUNTER_KM && !counts.allowed[counter] && !may_await_a_result(waits, wait, counter))
             spaces |= counter == queue_counter(QUEUE_LDS, target) ? ORDERS_LDS : ORDERS_GLOBAL;
     return spaces;
 }

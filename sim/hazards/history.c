@@ -81,7 +81,7 @@ static void on_start(void *context, const Wave *wave)
     History *history = context;
     WaveHistory *own = &history->waves[wave->index % history->wave_count];
 
-    own->deeds.count = own->marks.count = own->barriers.count = 0;
+    own->deeds.count = own->marks.count = own->barriers.count = own->signal = 0;
     memset(own->issued, 0, sizeof own->issued);
     memset(own->oldest, 0, sizeof own->oldest);
     add_outside(history, own, 0, wave->all_lanes, !wave->program->function->is_entry);
@@ -150,9 +150,15 @@ static void on_barrier(void *context, const Wave *wave, const Step *step)
     History *history = context;
     WaveHistory *own = history_of(history, wave);
 
-    if (own && step->kind == STEP_BARRIER)
-        add_deed(history, own,
-                 (Deed){wave->all_lanes, step->serial, .kind = DEED_BARRIER, .loads = true, .stores = true}, QUEUES);
+    if (!own || step->kind != STEP_BARRIER)
+        return;
+    Deed deed = {wave->all_lanes,      step->serial,  .arrival = own->deeds.count,
+                 .kind = DEED_BARRIER, .loads = true, .stores = true};
+    if (deed_facts(history, &deed)->awaits_signals) {
+        deed.arrival = own->signal;
+        own->signal = 0;
+    }
+    add_deed(history, own, deed, QUEUES);
 }
 
 static void on_instruction(void *context, const Wave *wave, const Step *retire)
@@ -165,6 +171,8 @@ static void on_instruction(void *context, const Wave *wave, const Step *retire)
     WaveHistory *own = history_of(history, wave);
     if (!own)
         return;
+    if (facts->signals)
+        own->signal = own->deeds.count;
     if (facts->is_mark)
         add_deed(history, own, (Deed){wave_exec(wave), retire->serial, .kind = DEED_MARK},
                  facts->queues ? (Queue)__builtin_ctz(facts->queues) : QUEUES);

@@ -23,6 +23,7 @@ typedef struct {
     u32 serial;       /* 0 for the start and the end */
     u32 addresses;    /* where those of its lanes start in the pool */
     Moment completed; /* it is known to be complete before this deed */
+    Moment arrival;   /* of a barrier: when the wave told the others that it had come; 0 if it never did */
     u32 place;        /* in its queue */
     u32 marks_before;
     u16 bytes;
@@ -35,6 +36,7 @@ typedef struct {
 typedef struct {
     VEC(Deed) deeds;
     Indexes marks, barriers; /* their moments */
+    Moment signal;           /* that no barrier has used up yet; else 0 */
     u32 issued[QUEUES];
     Moment oldest[QUEUES]; /* no earlier deed of the queue is outstanding */
 } WaveHistory;

@@ -108,7 +108,7 @@ static void report_wait(const Walk *walk, const Inst *atomic, Lack lack, Counter
 {
     if (walk->findings)
         report_lack(walk, atomic, lack,
-                    arena_printf(walk->arena, "a wait on %s%s", counter_name(counter),
+                    arena_printf(walk->arena, "a wait on %s%s", counter_name(counter, walk->function->target),
                                  lack == LACKS_WRITE_BACK_WAIT ? " after the write-back" : ""),
                     other);
 }
@@ -156,7 +156,7 @@ static void check_release(const Walk *walk, const Doubts *doubts, const Inst *at
         if (doubts->dirty[scope] || doubts->not_written_back[scope])
             report_operation(walk, atomic, CACHE_WRITE_BACK, doubts->dirty[scope]);
         if (doubts->being_written_back)
-            report_wait(walk, atomic, LACKS_WRITE_BACK_WAIT, queue_counter(QUEUE_VECTOR, walk->function->target),
+            report_wait(walk, atomic, LACKS_WRITE_BACK_WAIT, write_back_counter(walk->function->target),
                         doubts->being_written_back);
     }
     for (u32 space = 0; space < SHARED_SPACES; space++) {
@@ -251,7 +251,7 @@ static void pass_wait(const Walk *walk, Doubts *doubts, Wait wait)
         const Inst *atomic = doubts->acquiring;
         if (atomic && counter_of(walk, atomic) == counter && doubts->last[space_of(atomic)][counter] != atomic)
             doubts->acquiring = NULL;
-        if (counter == queue_counter(QUEUE_VECTOR, walk->function->target))
+        if (counter == write_back_counter(walk->function->target))
             doubts->being_written_back = NULL;
     }
 }

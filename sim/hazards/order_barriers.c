@@ -100,7 +100,13 @@ Finding lost_barrier(Arena *arena, const LaneIndex *index)
     const Function *function = index->original->side->program->function;
     const u32 barriers = wave_of(index, index->original)->barriers.count;
 
-    if (!barriers || function_is_kernel(function) || narrowest_scope(function) > SCOPE_WORKGROUP)
+    if (function_is_kernel(function) || narrowest_scope(function) > SCOPE_WORKGROUP)
+        return (Finding){RULE_NONE};
+    if (wave_of(index, index->original)->signal && !wave_of(index, index->changed)->signal)
+        return (Finding){RULE_RACE, "a barrier's signal is dropped",
+                         last_instruction(index->changed->side->program->function),
+                         .message = "the original ends with a barrier signalled, and the new code does not"};
+    if (!barriers)
         return (Finding){RULE_NONE};
     if (wave_of(index, index->changed)->barriers.count != barriers)
         return dropped_barrier(arena, index);

@@ -177,7 +177,9 @@ static void compare_edges(Sweep *sweep, const Edge *ours, const Edge *theirs, La
     if (sweep->lacks || theirs->access == NEVER || !is_on_its_side)
         return;
     const Lacks lacks = edge_lacks(theirs) & counted;
-    sweep->lacks = lacks ? lacks & (Lacks)~edge_lacks(ours) : 0;
+    const Lacks already = lacks ? edge_lacks(ours) : 0;
+    /* What follows the signal in the original is not released by that barrier at all. */
+    sweep->lacks = already == LACKS_SIGNAL ? 0 : lacks & (Lacks)~already;
     sweep->lost = *theirs;
 }
 

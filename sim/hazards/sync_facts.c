@@ -8,6 +8,26 @@ enum { ALL_ORDERS = ORDER_ATOMIC | ORDER_ACQUIRE | ORDER_RELEASE };
 
 static const Request strongest_request = {ALL_ORDERS, SCOPE_SYSTEM, ORDERS_BOTH, .is_sequential = true};
 
+static const struct {
+    IntrinsicId id;
+    OperationId wait;
+} wait_intrinsics[] = {
+    {INTRINSIC_s_waitcnt, OP_S_WAITCNT},
+    {INTRINSIC_s_wait_loadcnt, OP_S_WAIT_LOADCNT},
+    {INTRINSIC_s_wait_storecnt, OP_S_WAIT_STORECNT},
+    {INTRINSIC_s_wait_dscnt, OP_S_WAIT_DSCNT},
+    {INTRINSIC_s_wait_kmcnt, OP_S_WAIT_KMCNT},
+};
+
+/* OP_UNKNOWN for any other intrinsic, or NULL. */
+static OperationId wait_behind(const Intrinsic *intrinsic)
+{
+    for (u32 i = 0; i < COUNT(wait_intrinsics); i++)
+        if (intrinsic && intrinsic->id == wait_intrinsics[i].id)
+            return wait_intrinsics[i].wait;
+    return OP_UNKNOWN;
+}
+
 typedef struct {
     Arena *arena;
     SyncProgram *side;
@@ -78,12 +98,23 @@ static bool names_ir_values(const Function *function)
     return false;
 }
 
+static bool declares_a_wait(const Module *module)
+{
+    static const char *const names[] = {"llvm.amdgcn.s.waitcnt", "llvm.amdgcn.s.wait.loadcnt",
+                                        "llvm.amdgcn.s.wait.storecnt", "llvm.amdgcn.s.wait.dscnt"};
+
+    for (u32 i = 0; i < COUNT(names); i++)
+        if (ir_find(&module->ir, names[i]))
+            return true;
+    return false;
+}
+
 /* Where the file has the IR that the code was made from, that says which fences it can have had. */
 static u8 possible_orders(const Function *function)
 {
     u8 orders = 0;
 
-    if (!function->ir || ir_find(&function->module->ir, "llvm.amdgcn.s.waitcnt"))
+    if (!function->ir || declares_a_wait(function->module))
         return ALL_ORDERS;
     EACH(fence, function->ir->fences)
         orders |= fence->order;
@@ -135,22 +166,25 @@ static void describe_instruction(Describer *d, const Inst *inst, SyncFacts *fact
     enum { VM_VSRC_FIELD = 0x1c }; /* of S_WAITCNT_DEPCTR (Mesa, parse_depctr_wait) */
     const Target target = d->side->program->function->target;
     const u32 last = inst->explicit_count ? (u32)inst->operands[inst->explicit_count - 1].value : 0;
+    const Traits traits = inst_intrinsic(inst) ? inst_intrinsic(inst)->traits : inst->opcode->traits;
 
     facts->is_generic = inst_is_generic(inst);
     facts->queues = facts->is_generic ? 0 : inst_queues(inst, target);
     facts->sends_all = inst_is(inst, OP_S_WAITCNT_DEPCTR) && !(last & VM_VSRC_FIELD);
     facts->invalidates_scalars = inst_is(inst, OP_S_DCACHE_INV);
+    facts->signals = traits & SIGNALS;
+    facts->awaits_signals = traits & AWAITS_SIGNALS;
     if (inst_is_fence(inst)) {
         describe_fence(d, inst, facts);
     } else if (operation_waits(inst->opcode->id)) {
         describe_wait(d, inst, facts);
-    } else if (inst_calls(inst, INTRINSIC_s_waitcnt)) {
+    } else if (wait_behind(inst_intrinsic(inst)) != OP_UNKNOWN) {
         facts->waits = true;
-        facts->wait = wait_of(OP_S_WAITCNT, last, target);
+        facts->wait = wait_of(wait_behind(inst_intrinsic(inst)), last, target);
     } else if (d->side->model && inst->opcode->traits & CONTROLS_CACHE) {
         describe_cache_operation(d, inst, facts);
     }
-    facts->is_mark |= facts->request.order || facts->sends_all || facts->invalidates_scalars;
+    facts->is_mark |= facts->request.order || facts->sends_all || facts->invalidates_scalars || facts->signals;
 }
 
 /* Without a memory operand, llc's legalizer takes an access for the strongest atomic; afterwards, its bits tell. */

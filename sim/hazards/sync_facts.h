@@ -16,7 +16,8 @@ typedef struct {
     Queues queues;
     Wait wait;
     bool waits, sends_all, invalidates_scalars;
-    bool is_mark; /* no access, and it bears on ordering by more than a count */
+    bool signals, awaits_signals; /* the halves of a split barrier */
+    bool is_mark;                 /* no access, and it bears on ordering by more than a count */
     bool is_generic, is_scalar_load, loads_into_lds, calls_outside;
 } SyncFacts;
 

@@ -132,11 +132,11 @@ static bool has_caller(const Function *function)
     return function->ir && function->ir->arguments.count;
 }
 
-/* A caller waits for nothing but the addresses of the call (SIInsertWaitcnts.cpp, callWaitsOnFunctionEntry). These two
+/* A caller waits for nothing but the addresses of the call (SIInsertWaitcnts.cpp, callWaitsOnFunctionEntry). These
  * queues keep no order, so that only a count of 0 completes them. */
 void flight_start(Flight *flight)
 {
-    static const Queue left[] = {QUEUE_FLAT_VECTOR, QUEUE_SCALAR};
+    static const Queue left[] = {QUEUE_FLAT_VECTOR, QUEUE_FLAT_LDS, QUEUE_SCALAR};
 
     forget_all(flight);
     if (!has_caller(flight->function))
@@ -190,10 +190,11 @@ static void take(Flight *flight, u32 place, Queues queues, Purpose purpose, cons
 enum { ALL_QUEUES = (1 << QUEUES) - 1 };
 
 /* Results of one kind land in order, so a load may follow one of its kind into a register (Mesa, check_instr). The
- * vector half of a FLAT access keeps that order with what follows it (CDNA3 ISA, 4.4). */
-static Queues landing_before(Queues own)
+ * vector half of a FLAT access keeps that order with what follows it (CDNA3 ISA, 4.4). gfx12 only counts vector loads
+ * in order, and may write their results in any. */
+static Queues landing_before(Queues own, Target target)
 {
-    if (own == 1U << QUEUE_VECTOR)
+    if (own == 1U << QUEUE_VECTOR && target_has(target, HAS_BEFORE_GFX12))
         return own | 1U << QUEUE_FLAT_VECTOR;
     return own == 1U << QUEUE_LDS || own == 1U << QUEUE_GDS ? own : 0;
 }
@@ -236,7 +237,7 @@ static void take_register(Flight *flight, const Inst *inst, const Operand *opera
         if (!flight->filled[unit])
             continue;
         if (purpose == NEED_TO_OVERWRITE)
-            flight->filled[unit] &= (Queues)~landing_before(inst_queues(inst, flight->target));
+            flight->filled[unit] &= (Queues)~landing_before(inst_queues(inst, flight->target), flight->target);
         take(flight, unit, ALL_QUEUES, purpose, operand);
     }
     if (first >= UNIT_VGPR)

@@ -36,7 +36,8 @@ static const char *wait_for_all(const Surveyor *s, Needs needs)
             if (is_unmet(s, need) && queue_counter(need->queue, s->function->target) == counter)
                 count = MIN(count, count_for(s, need));
         if (count != ANY_COUNT)
-            text = arena_printf(s->arena, "%s%s%s(%u)", text, *text ? " " : "", counter_name(counter), count);
+            text = arena_printf(s->arena, "%s%s%s(%u)", text, *text ? " " : "",
+                                counter_name(counter, s->function->target), count);
     }
     return text;
 }

@@ -75,6 +75,7 @@ typedef struct {
     VEC(Routine *) routines;
     Names routine_by_name, constants, lds_addresses;
     u32 next_scalar, constant_rows, gds_size;
+    u32 signalled; /* the slot that says whether the wave has signalled a split barrier; 0 before gfx12 */
     u64 seen_units[UNIT_COUNT / 64];
     Indexes temps[3], free_slots[3]; /* by Shape */
 

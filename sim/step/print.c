@@ -135,7 +135,8 @@ static void print_payload(const Printer *printer, const Step *step)
     case PAYLOAD_wait:
         for (Counter counter = 0; counter < COUNTERS; counter++)
             if (step->wait.allowed[counter] != ANY_COUNT)
-                fprintf(out, " %s(%u)", counter_name(counter), step->wait.allowed[counter]);
+                fprintf(out, " %s(%u)", counter_name(counter, printer->program->function->target),
+                        step->wait.allowed[counter]);
         break;
     case PAYLOAD_label:
         fprintf(out, " L%u", step->label);

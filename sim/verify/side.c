@@ -221,7 +221,8 @@ static void start_one(Side *side, u32 index)
                              setup->lanes[index],
                              setup->layout,
                              setup->dispatch[0].bytes,
-                             setup_frame_base(setup)};
+                             setup_frame_base(setup),
+                             trial->wave + index};
 
     wave->index = index;
     wave->memory = side->memory_override ? side->memory_override : &side->memory.memory;

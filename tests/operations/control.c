@@ -169,12 +169,12 @@ static void check_stops(Check *c)
 }
 
 /* The first wave sees what all have added. */
-static void check_barrier(Check *c, const char *barrier)
+static void check_barrier(Check *c, const char *cpu, const char *barrier)
 {
     enum { WAVES = 3 };
 
-    begin(c, "gfx942");
-    c->block = (const u32[]){WAVES * LANES, 1, 1};
+    begin(c, cpu);
+    c->block = (const u32[]){WAVES * c->lanes, 1, 1};
     give_descriptor(c, 0, 0);
     GIVE_LANES(c, A, 32, lane * 4);
     EACH_ACTIVE(lane, c) {
@@ -185,6 +185,41 @@ static void check_barrier(Check *c, const char *barrier)
     add_setup(c, "GLOBAL_ATOMIC_ADD_SADDR v[0], v[8], s[4:5], 0, 0");
     add_finish(c, "v[24] = GLOBAL_LOAD_DWORD_SADDR s[4:5], v[0], 0, 0");
     run(c, "%s", barrier);
+}
+
+/* Each wave adds 1 shifted by its number where `%first` holds, and by 8 more where it does not. */
+static void check_first_to_signal(Check *c, const char *wave_id, const char *signal)
+{
+    enum { WAVES = 3, EXPECTED = 1 + (1 << 9) + (1 << 10) };
+
+    begin(c, "gfx1200");
+    c->block = (const u32[]){WAVES * c->lanes, 1, 1};
+    c->keys = "machineFunctionInfo: { isEntryFunction: true }\n";
+    give_descriptor(c, 0, 0);
+    GIVE_LANES(c, A, 32, lane * 4);
+    EACH_ACTIVE(lane, c)
+        expect_memory(c, (u32)lane * 4, 4, memory(c, (u32)lane * 4, 4) + EXPECTED);
+    add_finish(c, "S_BARRIER_WAIT -1\n%%one:_(s32) = G_CONSTANT i32 1\n%%late:_(s32) = G_CONSTANT i32 256\n"
+                  "%%unit:_(s32) = G_SELECT %%first, %%one, %%late\n%%bit:_(s32) = G_SHL %%unit, %%id\n"
+                  "%%data:vgpr_32 = COPY %%bit\nGLOBAL_ATOMIC_ADD_SADDR v[0], %%data, s[4:5], 0, 0");
+    run(c, "%s\n%s", wave_id, signal);
+}
+
+static void check_split_barriers(Check *c)
+{
+    check_barrier(c, "gfx1200", "S_BARRIER_SIGNAL_IMM -1\nS_BARRIER_WAIT -1");
+    check_barrier(
+        c, "gfx1200",
+        TEXT("%s\n%s", intrinsic_call("", "s.barrier.signal", ", -1"), intrinsic_call("", "s.barrier.wait", ", -1")));
+    check_first_to_signal(c, intrinsic_call("%id:_(s32)", "wave.id", ""),
+                          intrinsic_call("%first:_(s1)", "s.barrier.signal.isfirst", ", -1"));
+    check_first_to_signal(
+        c,
+        "%bits:_(s32) = COPY $ttmp8\n%from:_(s32) = G_CONSTANT i32 25\n%width:_(s32) = G_CONSTANT i32 5\n"
+        "%id:_(s32) = G_UBFX %bits, %from, %width",
+        "S_BARRIER_SIGNAL_ISFIRST_IMM -1, implicit-def $scc\n%flag:_(s32) = COPY $scc\n%first:_(s1) = G_TRUNC %flag");
+    begin(c, "gfx1200");
+    run_to_error(c, "barrier 3", "S_BARRIER_SIGNAL_IMM 3");
 }
 
 void check_control(Check *c)
@@ -200,6 +235,7 @@ void check_control(Check *c)
     }
     check_calls(c);
     check_stops(c);
-    check_barrier(c, "S_BARRIER");
-    check_barrier(c, intrinsic_call("", "s.barrier", ""));
+    check_split_barriers(c);
+    check_barrier(c, "gfx942", "S_BARRIER");
+    check_barrier(c, "gfx942", intrinsic_call("", "s.barrier", ""));
 }

@@ -229,10 +229,10 @@ static void check_swap(Check *c, Spelling spelling, u32 distance)
     run(c, "%s", intrinsic_call("%r:_(s32), %s:_(s32)", TEXT("permlane%u.swap", distance), ", %a, %b, 0, 0"));
 }
 
-/* B has the addresses. From gfx10 on, each 32 lanes keep to themselves. */
+/* B has the addresses. On gfx10 and gfx11, each 32 lanes keep to themselves. */
 static Integer addressed(const Check *c, u64 lane, u32 offset)
 {
-    const u32 span = target_has(c->target, HAS_GFX10) ? 32 : LANES;
+    const u32 span = matches("gfx1[01].*", c->cpu) ? 32 : c->lanes;
     return lane / span * span + (LANE_HAS(B, 32) + offset) / 4 % span;
 }
 
@@ -244,6 +244,13 @@ static void check_permutes(Check *c, Spelling spelling, const char *cpu)
     begin(c, cpu);
     EXPECT_LANES(c, RESULT, 32, fetched(c, addressed(c, lane, offset), 32, 0));
     run_as(c, spelling, TEXT("v[24] = DS_BPERMUTE_B32 v[8], v[0], %u", offset), "ds.bpermute", ", %b, %a");
+
+    /* A generic value has nothing in the lanes that are off. */
+    begin(c, draw(c, 2) ? "gfx1200" : "gfx1200+wavefrontsize64");
+    if (spelling != AS_INSTRUCTION)
+        give_exec(c, all_lanes(c));
+    EXPECT_LANES(c, RESULT, 32, vector(c, A, (u64)addressed(c, lane, offset), 32));
+    run_as(c, spelling, TEXT("v[24] = DS_BPERMUTE_FI_B32 v[8], v[0], %u", offset), "ds.bpermute.fi.b32", ", %b, %a");
 
     begin(c, cpu);
     EACH_ACTIVE(lane, c)

@@ -9,6 +9,7 @@ void check_memory_rows(Check *c);
 void check_formatted_accesses(Check *c);
 void check_scalar_memory(Check *c);
 void check_generic_memory(Check *c);
+void check_transposing_loads(Check *c);
 void check_loads_to_lds(Check *c);
 void check_matrices(Check *c);
 void check_conversions(Check *c);

@@ -139,7 +139,7 @@ void begin_in_buffer(Check *c, bool is_indexed, u32 *addresses)
 BufferOperands expect_buffer_access(Check *c, const char *name, const u32 *addresses)
 {
     const bool is_atomic = strstr(name, "ATOMIC_"), stores = strstr(name, "STORE");
-    const char *type = draw(c, 2) ? "s32" : "s64";
+    const char *type = draw(c, 2) || ends_with(name, "_U32") ? "s32" : "s64";
     u32 bytes = bits_of_type(type) / 8;
 
     if (matches(".*(BYTE|SHORT)", name)) {
@@ -189,6 +189,41 @@ void check_scalar_buffer_load(Check *c, const char *code)
     run(c, "%s", code);
 }
 
+static void check_narrow_scalar_load(Check *c, const char *name)
+{
+    const u32 bytes = strstr(name, "BYTE") ? 1 : 2, offset = draw(c, 512) * bytes;
+
+    begin(c, "gfx1200");
+    give_descriptor(c, 0, offset + bytes);
+    add_setup(c, "%%descriptor:_(<4 x s32>) = COPY s[4:7]\n%%offset:_(s32) = G_CONSTANT i32 %u", offset);
+    return_generic(c, "r", "s32", RESULT);
+    const Integer value = memory(c, offset, bytes);
+    EXPECT_LANES(c, RESULT, 32, strstr(name, "LOAD_S") ? signed_field(value, 0, bytes * 8) : value);
+    run(c, "%%r:_(s32) = %s %%descriptor, %%offset, 0", name);
+}
+
+static void check_atomic_intrinsics(Check *c)
+{
+    enum { GLOBAL = 1 };
+    static const struct {
+        const char *name, *like;
+    } intrinsics[] = {
+        {"atomic.cond.sub.u32", "G_ATOMICRMW_USUB_COND"}, {"global.atomic.csub", "G_ATOMICRMW_USUB_SAT"},
+        {"global.atomic.fmin.num", "G_ATOMICRMW_FMIN"},   {"global.atomic.fmax.num", "G_ATOMICRMW_FMAX"},
+        {"flat.atomic.fmin.num", "G_ATOMICRMW_FMIN"},     {"flat.atomic.fmax.num", "G_ATOMICRMW_FMAX"},
+    };
+    u32 addresses[LANES];
+
+    for (u32 i = 0; i < COUNT(intrinsics); i++) {
+        Lanewise lanewise = lanewise_for_atomic(intrinsics[i].like, 32, 1);
+        begin_in_space(c, GLOBAL, addresses);
+        expect_atomic(c, &lanewise, addresses, true);
+        take_generic(c, "b", "s32", B);
+        return_generic(c, "r", "s32", RESULT);
+        run(c, "%s", intrinsic_call("%r:_(s32)", intrinsics[i].name, ", %p, %b"));
+    }
+}
+
 void check_generic_memory(Check *c)
 {
     for (u32 space = 0; space < COUNT(spaces); space++) {
@@ -200,5 +235,9 @@ void check_generic_memory(Check *c)
     EACH_ROW(id, c, "G_AMDGPU_BUFFER_.*")
         for (u32 round = 0; round < 4; round++)
             check_buffer_access(c, operation(*id)->name, round % 2);
+    EACH_ROW(id, c, "G_AMDGPU_S_BUFFER_LOAD_.*")
+        for (u32 round = 0; round < 4; round++)
+            check_narrow_scalar_load(c, operation(*id)->name);
+    check_atomic_intrinsics(c);
     check_scalar_buffer_load(c, "%r:_(<4 x s32>) = G_AMDGPU_S_BUFFER_LOAD %descriptor, %offset, 0");
 }

@@ -15,7 +15,12 @@ static const struct {
     {"S_(NOP|WAITCNT|WAITCNT_DEPCTR|DELAY_ALU|CLAUSE|INST_PREFETCH|SLEEP|SETPRIO|(IN|DE)CPERFLEVEL)", "1"},
     {"S_WAITCNT_(VM|VS|LGKM|EXP)CNT", "$sgpr_null, 0"},
     {"S_[ID]CACHE_.*|S_GL1_INV|BUFFER_(WBINVL1.*|GL._INV|INVL2)", ""},
-    {"BUFFER_(INV|WBL2)", "16"},
+    {"S_WAIT_.*CNT", "1"},
+    {"S_PREFETCH_(DATA|INST)", "s[4:5], 0, s[2], 1"},
+    {"S_PREFETCH_.*_PC_REL", "0, s[2], 1"},
+    {"S_BUFFER_PREFETCH_DATA", "s[4:7], 0, s[2], 1"},
+    {"G_AMDGPU_S_BUFFER_PREFETCH", "s[4:7], 0, s[2]"},
+    {"BUFFER_(INV|WBL2)|GLOBAL_(INV|WB|WBINV)", "16"},
     {"S_WAKEUP|S_TTRACEDATA", ""},
     {"S_SLEEP_VAR|S_TTRACEDATA_IMM", "1"},
     {"G_PREFETCH", "%p, 0, 0, 1"},
@@ -47,6 +52,15 @@ static const struct {
     {"sched.group.barrier", ", 1, 1, 0"},
     {"iglp.opt", ", 0"},
     {"unreachable", ""},
+    {"s.wait.loadcnt", ", 0"},
+    {"s.wait.storecnt", ", 0"},
+    {"s.wait.dscnt", ", 0"},
+    {"s.wait.kmcnt", ", 0"},
+    {"s.wait.samplecnt", ", 0"},
+    {"s.wait.bvhcnt", ", 0"},
+    {"s.wait.expcnt", ", 0"},
+    {"s.prefetch.data", ", s[4:5], s[2]"},
+    {"s.buffer.prefetch.data", ", s[4:7], 0, s[2]"},
     {"s.sleep.var", ", 1"},
     {"s.ttracedata", ", 1"},
     {"s.ttracedata.imm", ", 1"},
@@ -54,8 +68,12 @@ static const struct {
 
 static const char *cpu_with(Feature feature)
 {
-    static const char *const cpus[] = {"gfx1100", "gfx942"};
-    return cpus[!target_has(target_named(cpus[0]), feature)];
+    static const char *const cpus[] = {"gfx1100", "gfx942", "gfx1200"};
+    u32 i = 0;
+
+    while (!target_has(target_named(cpus[i]), feature))
+        i++;
+    return cpus[i];
 }
 
 static void check_undefined_value(Check *c, const char *code)

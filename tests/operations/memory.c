@@ -14,6 +14,7 @@ static const struct {
     {"FLAT_", "", BY_LDS_POINTER, IN_LDS},
     {"BUFFER_", "_OFFEN", BY_OFFSET},
     {"BUFFER_", "_IDXEN", BY_INDEX},
+    {"BUFFER_", "_VBUFFER_OFFEN", BY_OFFSET},
     {"", "_gfx9", BY_LDS_ADDRESS, IN_LDS},
     {"SCRATCH_", "_SVS", BY_STACK_OBJECT, IN_SCRATCH},
 };
@@ -81,7 +82,7 @@ static void give_lane_addresses(Check *c, Access *access)
     c->before.m0 = c->expected.m0 = (u32)set_field(c->before.m0, 0, 16, base);
     access->operands[ROLE_OFFSET0] = number(offset);
     EACH_IN_WAVE(lane, c)
-        access->addresses[lane] = base + offset + lane * 4;
+        access->addresses[lane] = (c->memory_kind == IN_LDS ? base : 0) + offset + lane * 4;
 }
 
 /* With ECC, the other half is cleared. */
@@ -188,11 +189,14 @@ static const Opcode *returning_opcode(const char *name, u32 mode)
 
 static void check_row(Check *c, const Operation *row, u32 mode)
 {
-    static const char *const cpus[] = {"gfx942", "gfx1100"};
+    static const char *const cpus[] = {"gfx942", "gfx1100", "gfx1200"};
     const Opcode *opcode = opcode_named("%s%s%s", modes[mode].prefix, row->name, modes[mode].suffix);
     const bool is_atomic = !matches("(LOAD|STORE|DS_READ|DS_WRITE).*", row->name);
 
     if (!opcode || (is_atomic && modes[mode].memory_kind == IN_SCRATCH))
+        return;
+    /* Without a base, the address would be the offset alone. */
+    if (strstr(row->name, "ADDTID") && modes[mode].addressing == BY_POINTER)
         return;
     for (u32 i = 0; i < COUNT(cpus); i++) {
         check_access(c, cpus[i], opcode, mode);
@@ -201,16 +205,48 @@ static void check_row(Check *c, const Operation *row, u32 mode)
     }
 }
 
-/* The field has 13 bits, and a file may give a negative offset as those bits alone. */
-static void check_negative_offset(Check *c, int offset)
+/* A file may give a negative offset as the field's bits alone. */
+static void check_negative_offset(Check *c, const char *cpu, u32 back, u32 field_bits)
 {
-    enum { BACK = 100 };
+    for (u32 is_cut = 0; is_cut < 2; is_cut++) {
+        begin(c, cpu);
+        give_descriptor(c, 0, 0);
+        GIVE_LANES(c, ADDRESS, 32, back + draw(c, 512) * 4);
+        EXPECT_LANES(c, RESULT, 32, memory(c, (u32)LANE_HAS(ADDRESS, 32) - back, 4));
+        run(c, "v[24] = GLOBAL_LOAD_DWORD_SADDR s[4:5], v[32], %d, 0", (int)(is_cut << field_bits) - (int)back);
+    }
+}
 
-    begin(c, "gfx90a");
+/* M0 has a bit for each of 32 words. */
+static void check_block(Check *c, bool loads)
+{
+    enum { WORDS = 32 };
+
+    begin(c, "gfx1200");
     give_descriptor(c, 0, 0);
-    GIVE_LANES(c, ADDRESS, 32, BACK + draw(c, 512) * 4);
-    EXPECT_LANES(c, RESULT, 32, memory(c, (u32)LANE_HAS(ADDRESS, 32) - BACK, 4));
-    run(c, "v[24] = GLOBAL_LOAD_DWORD_SADDR s[4:5], v[32], %d, 0", offset - BACK);
+    GIVE_LANES(c, A, 32, lane * WORDS * 4);
+    EACH_ACTIVE(lane, c) {
+        EACH_BIT(word, c->before.m0) {
+            const u32 address = (u32)(lane * WORDS + word) * 4, vgpr = RESULT + (u32)word;
+            if (loads)
+                expect_vector(c, vgpr, lane, 32, memory(c, address, 4));
+            else
+                expect_memory(c, address, 4, LANE_HAS(vgpr, 32));
+        }
+    }
+    run(c, "%s",
+        loads ? "v[24:55] = GLOBAL_LOAD_BLOCK_SADDR s[4:5], v[0], 0, 0"
+              : "GLOBAL_STORE_BLOCK_SADDR v[0], v[24:55], s[4:5], 0, 0");
+}
+
+/* No page is missing, so the word after the data is not written. */
+static void check_status(Check *c)
+{
+    begin(c, "gfx1100");
+    give_descriptor(c, 0, MEMORY_BYTES);
+    GIVE_LANES(c, ADDRESS, 32, lane * 8);
+    EXPECT_LANES(c, RESULT, 64, memory(c, (u32)lane * 8, 8));
+    run(c, "v[24:26] = BUFFER_LOAD_DWORDX2_TFE_OFFEN v[32], s[4:7], 0, 0, 0, 0");
 }
 
 /* Past a buffer's end, a load gives 0 and a store does nothing. */
@@ -246,13 +282,17 @@ static void check_contention(Check *c)
 
 void check_memory_rows(Check *c)
 {
-    check_negative_offset(c, 0);
-    check_negative_offset(c, 1 << 13);
+    check_negative_offset(c, "gfx90a", 100, 13);
+    check_negative_offset(c, "gfx1010", 100, 12);
+    check_negative_offset(c, "gfx1200", 5000000, 24);
+    check_block(c, true);
+    check_block(c, false);
+    check_status(c);
     check_bounds(c);
     check_contention(c);
     for (OperationId id = 0; id < OP_UNKNOWN; id++) {
         const Operation *row = operation(id);
-        if ((row->family != FAMILY_VMEM && row->family != FAMILY_DS) || strstr(row->name, "FORMAT"))
+        if ((row->family != FAMILY_VMEM && row->family != FAMILY_DS) || matches(".*(FORMAT|_TR_|BLOCK).*", row->name))
             continue;
         for (u32 mode = 0; mode < COUNT(modes); mode++)
             check_row(c, row, mode);

@@ -55,7 +55,8 @@ Test(operations, matrix) { EXPECT_ALL_TESTED(IN(MATRIX), check_matrices); }
 Test(operations, conversions) { EXPECT_ALL_TESTED(IN(CONVERSION), check_conversions); }
 Test(operations, memory)
 {
-    EXPECT_ALL_TESTED(MEMORY_FAMILIES, check_memory_rows, check_formatted_accesses, check_scalar_memory);
+    EXPECT_ALL_TESTED(MEMORY_FAMILIES, check_memory_rows, check_formatted_accesses, check_scalar_memory,
+                      check_transposing_loads);
 }
 
 /* A new family's rows are asked for here. */
@@ -63,7 +64,7 @@ Test(operations, the_rest_and_intrinsics)
 {
     const char *untested = untested_intrinsics(EXPECT_ALL_TESTED(
         ~(u32)MACHINE_FAMILIES, check_generic_arithmetic, check_generic_shapes, check_generic_memory, check_inert,
-        check_pseudos, check_cross_lane, check_control, check_intrinsics, check_loads_to_lds));
+        check_pseudos, check_cross_lane, check_control, check_intrinsics, check_loads_to_lds, check_transposing_loads));
     cr_expect_str_empty(untested, "no check that held ran%s", untested);
 }
 

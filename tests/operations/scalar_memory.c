@@ -36,6 +36,19 @@ static void check_access(Check *c, const char *name, const char *form)
     run(c, "%s", code);
 }
 
+/* Unlike words, these may start at any multiple of their size. */
+static void check_narrow_load(Check *c, const char *name)
+{
+    const u32 bytes = ends_with(name, "8") ? 1 : 2, immediate = draw(c, 256) * bytes, offset = draw(c, 256) * bytes;
+
+    begin(c, "gfx1200");
+    give_descriptor(c, 0, immediate + offset + bytes);
+    give_scalar(c, SCALAR_OFFSET, 32, offset);
+    const Integer value = memory(c, immediate + offset, bytes);
+    expect_scalar(c, DATA, 32, strstr(name, "_I") ? signed_field(value, 0, bytes * 8) : value);
+    run(c, "s[16] = %s_SGPR_IMM %s, s[2], %u, 0", name, strstr(name, "BUFFER") ? "s[4:7]" : "s[4:5]", immediate);
+}
+
 void check_scalar_memory(Check *c)
 {
     static const char *const forms[] = {"_IMM", "_SGPR", "_SGPR_IMM"};
@@ -43,4 +56,7 @@ void check_scalar_memory(Check *c)
     EACH_ROW(id, c, "S_(BUFFER_)?(LOAD|STORE)_DWORD.*")
         for (u32 form = 0; form < COUNT(forms); form++)
             check_access(c, operation(*id)->name, forms[form]);
+    EACH_ROW(id, c, "S_(BUFFER_)?LOAD_[IU](8|16)")
+        for (u32 round = 0; round < 4; round++)
+            check_narrow_load(c, operation(*id)->name);
 }

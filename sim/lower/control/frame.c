@@ -5,6 +5,7 @@
 #include "sim/lower/build/masks.h"
 #include "sim/lower/build/registers.h"
 #include "sim/lower/build/wide.h"
+#include "sim/lower/control/sync.h"
 #include "sim/lower/lowerings.h"
 #include "sim/lower/machine/cross_lane.h"
 #include "sim/lower/memory/scratch.h"
@@ -58,6 +59,7 @@ void enter_routine(Lower *l)
         !routine->frame_is_lowered && (routine->function->stack.count || routine->moves_stack_pointer);
 
     note_scratch_descriptor(l);
+    start_unsignalled(l);
     routine->else_lanes = lasting_mask(l);
     routine->next_exec = lasting_mask(l);
     if (has_frame && !routine->function->is_entry) {

@@ -10,6 +10,7 @@
 #include "sim/lower/memory/access.h"
 #include "sim/lower/memory/buffer.h"
 #include "sim/lower/memory/formats.h"
+#include "sim/lower/memory/transpose.h"
 
 static const MemoryOperand *memory_operand(Lower *l)
 {
@@ -77,6 +78,16 @@ void lower_generic_load(Lower *l, const Inst *inst)
     write_generic(l, inst->operands, value);
 }
 
+void lower_transposing_load(Lower *l, const Inst *inst)
+{
+    const Wide value = transposing_load(l, address_at(l, inst_first_source(inst)), l->argument);
+
+    if (value.bits == llt_bits(type_of(l, operand_at(l, 0))))
+        write_generic(l, inst->operands, value);
+    else
+        unsupported(l, "%s of this type", inst_name(inst));
+}
+
 void lower_generic_store(Lower *l, const Inst *inst)
 {
     const Llt type = type_of(l, operand_at(l, 0));
@@ -118,10 +129,10 @@ static bool is_float_sum(const Lower *l, const Operand *operand)
 void lower_generic_atomic(Lower *l, const Inst *inst)
 {
     const Llt type = type_of(l, operand_at(l, 0));
-    const u32 bits = MIN(llt_bits(type), 64U), first = inst->results + 1;
+    const u32 bits = MIN(llt_bits(type), 64U), first = inst_first_source(inst) + 1;
     const LaneId lane = inst_is(inst, OP_G_ATOMICRMW_NAND) ? LANE_nand_b64 : atomic_for_type(l, l->argument, type);
     const Wide operand = source_at(l, first);
-    Address address = address_at(l, inst->results);
+    Address address = address_at(l, first - 1);
     Val data = narrow(wide_slice(l, operand, 0, bits)), expected = narrow(wide_slice(l, operand, bits, bits));
 
     if (l->argument == OP_ATOMIC_CMPSWAP && !inst_is(inst, OP_G_AMDGPU_ATOMIC_CMPXCHG)) {
@@ -232,6 +243,14 @@ void lower_scalar_buffer_load(Lower *l, const Inst *inst)
 {
     const u32 first = inst_first_source(inst), bytes = (llt_bits(type_of(l, operand_at(l, 0))) + 7) / 8;
     write_generic(l, inst->operands, scalar_buffer_load(l, source_at(l, first), word_at(l, first + 1), bytes));
+}
+
+void lower_narrow_scalar_load(Lower *l, const Inst *inst)
+{
+    const Operation *row = operation(l->argument);
+    const Wide value = scalar_buffer_load(l, source_at(l, 1), word_at(l, 2), row->bytes);
+
+    write_generic(l, inst->operands, wide_resize(l, value, 32, row->access & SIGNED ? EXTEND_SIGN : EXTEND_ZERO));
 }
 
 static void access_formatted(Lower *l, Buffer buffer, u32 format, bool loads)

@@ -100,6 +100,10 @@ static Val by_mov_dpp(Lower *l, u32 word) { return by_dpp_from(l, 0, word); }
 static Val by_update_dpp(Lower *l, u32 word) { return by_dpp_from(l, 1, word); }
 static Val by_dpp8(Lower *l, u32 word) { return dpp8_move(l, word_of(argument(l, 0), word), field(l, 1), false); }
 static Val by_swizzle(Lower *l, u32 word) { return swizzle(l, word_of(argument(l, 0), word), field(l, 1)); }
+static Val by_bpermute_fi(Lower *l, u32 word)
+{
+    return fetching_permute(l, value(l, 0), word_of(argument(l, 1), word));
+}
 static Val by_bpermute(Lower *l, u32 word) { return backward_permute(l, value(l, 0), word_of(argument(l, 1), word)); }
 static Val by_permute(Lower *l, u32 word) { return forward_permute(l, value(l, 0), word_of(argument(l, 1), word)); }
 
@@ -131,6 +135,7 @@ void lower_mov_dpp(Lower *l, const Inst *inst) { move_words(l, inst, by_mov_dpp)
 void lower_update_dpp(Lower *l, const Inst *inst) { move_words(l, inst, by_update_dpp); }
 void lower_mov_dpp8(Lower *l, const Inst *inst) { move_words(l, inst, by_dpp8); }
 void lower_ds_swizzle(Lower *l, const Inst *inst) { move_words(l, inst, by_swizzle); }
+void lower_ds_bpermute_fi(Lower *l, const Inst *inst) { move_words(l, inst, by_bpermute_fi); }
 void lower_ds_bpermute(Lower *l, const Inst *inst) { move_words(l, inst, by_bpermute); }
 void lower_ds_permute(Lower *l, const Inst *inst) { move_words(l, inst, by_permute); }
 void lower_row_permute(Lower *l, const Inst *inst) { move_words(l, inst, by_permlane16); }

@@ -157,17 +157,21 @@ void lower_permlane_swap(Lower *l, const Inst *inst)
     write_value(l, operand_at(l, 1), choose(l, is_upper, b, choose(l, exists, permute(l, a, partner), undef())));
 }
 
-/* From gfx10 on, each half of a wave64 permutes by itself. */
+/* On gfx10 and gfx11, each half of a wave64 permutes by itself. */
 static Val addressed_lane(Lower *l, Val address)
 {
     const Val lane = OP2(lshr, address, constant(2));
-    return target_has(l->target, HAS_GFX10) ? OP3(bfi, constant(31), lane, lane_ids(l)) : lane;
+    const bool is_halved = target_has(l->target, HAS_GFX10) && target_has(l->target, HAS_BEFORE_GFX12);
+
+    return is_halved ? OP3(bfi, constant(31), lane, lane_ids(l)) : lane;
 }
 
 Val backward_permute(Lower *l, Val address, Val word)
 {
     return active_permute(l, low(word), addressed_lane(l, address));
 }
+
+Val fetching_permute(Lower *l, Val address, Val word) { return permute(l, low(word), addressed_lane(l, address)); }
 
 Val forward_permute(Lower *l, Val address, Val word)
 {
@@ -188,6 +192,10 @@ static Val permute_address(Lower *l) { return OP2(add, word_at(l, 1), constant((
 void lower_backward_permute(Lower *l, const Inst *inst)
 {
     write_value(l, inst->operands, backward_permute(l, permute_address(l), word_at(l, 2)));
+}
+void lower_fetching_permute(Lower *l, const Inst *inst)
+{
+    write_value(l, inst->operands, fetching_permute(l, permute_address(l), word_at(l, 2)));
 }
 void lower_forward_permute(Lower *l, const Inst *inst)
 {

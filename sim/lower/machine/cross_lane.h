@@ -12,6 +12,7 @@ Val dpp_move(Lower *l, Val value, Dpp dpp, Val *enabled);
 Val dpp8_move(Lower *l, Val value, u32 selectors, bool fetches_inactive);
 Val active_permute(Lower *l, Val word, Val from_lane);
 Val backward_permute(Lower *l, Val address, Val word);
+Val fetching_permute(Lower *l, Val address, Val word); /* which reads lanes that are off too */
 Val forward_permute(Lower *l, Val address, Val word);
 Val swizzle(Lower *l, Val word, u32 pattern);
 /* Each lane of a row has four bits of the selectors, which this leaves lowest. */

@@ -9,6 +9,7 @@
 #include "sim/lower/memory/buffer.h"
 #include "sim/lower/memory/formats.h"
 #include "sim/lower/memory/scratch.h"
+#include "sim/lower/memory/transpose.h"
 
 /* The hardware does not care, so only the alignment that merging accesses can rely on is demanded of a trial. */
 static u32 declared_align(const Inst *inst)
@@ -31,6 +32,27 @@ static Wide stored_data(Lower *l, Role role)
     return l->inst->opcode->row->access & D16_HI ? wide_slice(l, data, 16, 16) : data;
 }
 
+/* Every page is resident here, so the status word keeps what it held. llc ties that to the result. */
+static Wide with_status(Lower *l, const Inst *inst, Wide value)
+{
+    const Operand *result = operand_at(l, 0), *before = result->kind == OPERAND_PHYSICAL ? result : NULL;
+    const u32 status = round_up(value.bits, 32);
+    const Wide whole = wide_undef(l, status + 32);
+
+    for (u32 i = inst->explicit_count; i < inst->count; i++)
+        if (!before && inst->operands[i].kind == OPERAND_VIRTUAL && operand_reads(&inst->operands[i]))
+            before = &inst->operands[i];
+    wide_place(l, whole, value, 0);
+    if (before)
+        wide_place(l, whole, wide_slice(l, read_bits(l, before), status, 32), status);
+    return whole;
+}
+
+static void write_result(Lower *l, const Inst *inst, Wide value)
+{
+    write_bits(l, operand_at(l, 0), inst->opcode->form & FORM_STATUS ? with_status(l, inst, value) : value);
+}
+
 static void write_loaded(Lower *l, const Inst *inst, Wide value)
 {
     const u16 access = inst->opcode->row->access;
@@ -42,9 +64,9 @@ static void write_loaded(Lower *l, const Inst *inst, Wide value)
         const Val half = word_of(wide_resize(l, value, 16, extension), 0);
         /* With ECC the whole register is written (CDNA4 ISA, 9.1.6). */
         const Val kept = l->target.sram_ecc ? NOTHING : role_value(l, ROLE_DST_IN);
-        write_value(l, inst->operands, with_field(l, kept, half, access & D16_HI ? 16 : 0, 16));
+        write_result(l, inst, wide(l, with_field(l, kept, half, access & D16_HI ? 16 : 0, 16), 32));
     } else if (inst->opcode->results) {
-        write_bits(l, operand_at(l, 0), wide_resize(l, value, round_up(value.bits, 32), extension));
+        write_result(l, inst, wide_resize(l, value, round_up(value.bits, 32), extension));
     }
 }
 
@@ -98,19 +120,66 @@ static void lower_formatted(Lower *l, const Inst *inst)
     if (inst->opcode->form & FORM_TO_LDS)
         write_loaded(l, inst, formatted_load(l, buffer_of(l, inst), format, components, bits));
     else if (row->access & LOADS)
-        write_bits(l, operand_at(l, 0), formatted_load(l, buffer_of(l, inst), format, components, bits));
+        write_result(l, inst, formatted_load(l, buffer_of(l, inst), format, components, bits));
     else
         formatted_store(l, buffer_of(l, inst), format, stored_data(l, ROLE_DATA0), components, bits);
 }
 
-void lower_vmem(Lower *l, const Inst *inst)
+static void check_flat_offset(Lower *l, Address address)
+{
+    const Val aperture = high(address.address);
+
+    if (address.offset && target_has(l->target, HAS_GFX10_1_ONLY))
+        fault_if(l,
+                 OP2(and, COMPARE(u32, aperture, LESS | GREATER, constant(APERTURE_SHARED)),
+                     COMPARE(u32, aperture, LESS | GREATER, constant(APERTURE_PRIVATE))),
+                 FAULT_flat_offset);
+}
+
+static Address flat_address(Lower *l, const Inst *inst)
 {
     static const MemorySpace spaces[] = {
         [SEGMENT_GLOBAL] = MEMORY_GLOBAL, [SEGMENT_FLAT] = MEMORY_FLAT, [SEGMENT_SCRATCH] = MEMORY_PRIVATE};
+    Address address = {spaces[inst->opcode->segment], role_value(l, ROLE_SADDR), role_value(l, ROLE_VADDR),
+                       inst_vmem_offset(inst, l->target), declared_align(inst)};
+
+    if (inst->opcode->row->access & BY_LANE)
+        address.address = OP2(shl, lane_ids(l), constant(2));
+    if (address.space == MEMORY_FLAT)
+        check_flat_offset(l, address);
+    if (address.space == MEMORY_PRIVATE) {
+        check_scratch_address(l, low(address.base), low(address.address), address.offset);
+        check_scratch_offset(l, inst_operand(inst, ROLE_SADDR), inst_operand(inst, ROLE_VADDR), address.offset);
+    }
+    return address;
+}
+
+/* A word that M0 leaves out stays as it is, in memory or in its register. */
+static void move_block(Lower *l, const Inst *inst, Address address)
+{
+    const Operand *block = operand_for(l, inst->results ? ROLE_DST : ROLE_DATA0);
+    const u32 bits = inst->opcode->row->bytes * 8U;
+    const Wide before = inst->results && block->kind == OPERAND_VIRTUAL ? wide_undef(l, bits) : read_bits(l, block);
+    const Wide after = wide_zero(l, bits);
+
+    for (u32 i = 0; i < words_for(bits); i++) {
+        const Val is_picked = bit_field(l, read_unit(l, UNIT_M0), i, 1, false);
+        address.mask = mask_slot(l, mask_of_lanes(l, is_picked));
+        if (inst->results)
+            after.words[i] = low(choose(l, is_picked, word_of(load_from(l, address, 4), 0), word_of(before, i)));
+        else
+            store_to(l, address, wide(l, word_of(before, i), 32), 4);
+        address.offset += 4;
+    }
+    if (inst->results)
+        write_bits(l, block, after);
+}
+
+void lower_vmem(Lower *l, const Inst *inst)
+{
     const Opcode *opcode = inst->opcode;
     const u32 bytes = opcode->row->bytes;
     const bool is_buffer = opcode_is_buffer(opcode);
-    Address address = {.align = declared_align(inst), .offset = inst_vmem_offset(inst, l->target)};
 
     operand_for(l, ROLE_OFFSET0);
     if (opcode->row->access & FORMATTED) {
@@ -118,13 +187,15 @@ void lower_vmem(Lower *l, const Inst *inst)
         return;
     }
     const Buffer buffer = is_buffer ? buffer_of(l, inst) : (Buffer){0};
-    if (!is_buffer) {
-        address.space = spaces[opcode->segment];
-        address.base = role_value(l, ROLE_SADDR);
-        address.address = role_value(l, ROLE_VADDR);
+    const Address address = is_buffer ? (Address){0} : flat_address(l, inst);
+    if (opcode->row->access & PICKS_WORDS) {
+        move_block(l, inst, address);
+        return;
     }
-    if (opcode->segment == SEGMENT_SCRATCH)
-        check_scratch_address(l, low(address.base), low(address.address), address.offset);
+    if (opcode->row->access & TRANSPOSES) {
+        write_loaded(l, inst, transposing_load(l, address, opcode->id));
+        return;
+    }
     if (!(opcode->row->access & STORES)) {
         write_loaded(l, inst, is_buffer ? buffer_load(l, buffer, bytes) : load_from(l, address, bytes));
         return;
@@ -171,7 +242,9 @@ void lower_ds(Lower *l, const Inst *inst)
     for (u32 i = 0; i < count; i++) {
         address.offset = inst_ds_offset(inst, i);
         check_lds_limit(l, address);
-        if (!(row->access & STORES)) {
+        if (row->access & TRANSPOSES) {
+            wide_place(l, loaded, transposing_load(l, address, inst->opcode->id), 0);
+        } else if (!(row->access & STORES)) {
             wide_place(l, loaded, load_from(l, address, row->bytes), i * bits);
         } else if (row->access & LOADS) {
             const bool swapped = row->access & COMPARE_FIRST;
@@ -199,26 +272,26 @@ void lower_append(Lower *l, const Inst *inst)
 void lower_smem(Lower *l, const Inst *inst)
 {
     const Operation *row = inst->opcode->row;
-    /* Each part of the address loses its last two bits (RDNA4 ISA, 8.1.1). */
-    const i64 offset = (i32)(inst_field(inst, ROLE_OFFSET0) & ~3U);
-    const Val scalar_offset = OP1(whole_words, uniform(l, low(role_value(l, ROLE_SOFFSET))));
+    const u32 unit = scalar_unit(row->bytes);
+    const i64 offset = inst_smem_offset(inst, l->target) & -(i64)unit;
+    const Val scalar_offset = whole_units(l, uniform(l, low(role_value(l, ROLE_SOFFSET))), unit);
 
     if (row->access & THROUGH_DESCRIPTOR) {
         if (row->access & STORES)
             unsupported(l, "%s", inst->opcode->name);
-        write_bits(l, operand_at(l, 0),
-                   scalar_buffer_load(l, read_bits(l, operand_for(l, ROLE_RSRC)),
-                                      OP2(add, scalar_offset, constant((u32)offset)), row->bytes));
+        write_loaded(l, inst,
+                     scalar_buffer_load(l, read_bits(l, operand_for(l, ROLE_RSRC)),
+                                        OP2(add, scalar_offset, constant((u32)offset)), row->bytes));
         return;
     }
     const Val base = role_value(l, ROLE_SADDR);
     const Address address = {MEMORY_GLOBAL,
-                             .base = OP2(add_u64, pair(OP1(whole_words, base), high(base)), scalar_offset),
+                             .base = OP2(add_u64, pair(whole_units(l, base, unit), high(base)), scalar_offset),
                              .offset = offset, .align = declared_align(inst), .is_scalar = true};
     if (offset < 0)
         fault_if(l, COMPARE(u32, scalar_offset, LESS, constant((u32)-offset)), FAULT_negative_scalar_offset);
     if (row->access & STORES)
         store_to(l, address, stored_data(l, ROLE_DATA0), row->bytes);
     else
-        write_bits(l, operand_at(l, 0), load_from(l, address, row->bytes));
+        write_loaded(l, inst, load_from(l, address, row->bytes));
 }

@@ -34,6 +34,9 @@ static u32 needed_align(const Lower *l, Address address, u32 bytes)
         return 0;
     if ((row->access & ATOMIC) == ATOMIC)
         return bytes;
+    /* AMDGPU.td, FeatureLdsMisalignedBug. */
+    if (row->family == FAMILY_DS && bytes > 4 && target_has(l->target, HAS_GFX10_1_ONLY) && !l->target.cu_mode)
+        return round_up_to_power(bytes);
     if (allows_any)
         return 0;
     return row->family == FAMILY_DS ? round_up_to_power(bytes) : MIN(bytes, 4U);
@@ -131,6 +134,11 @@ static void emit_access(Lower *l, Address address, const Access *access)
     step->is_scalar = address.is_scalar;
     l->program->has_stores |= access->stores;
     l->program->has_global_atomics |= access->atomic && access->space <= MEMORY_FLAT;
+}
+
+Val whole_units(Lower *l, Val word, u32 unit)
+{
+    return unit == 4 ? OP1(whole_words, word) : OP2(and, low(word), constant(~(unit - 1)));
 }
 
 Wide load_from(Lower *l, Address address, u32 bytes)

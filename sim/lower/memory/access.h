@@ -11,6 +11,11 @@ typedef struct {
     u32 mask; /* 0 for EXEC */
     bool is_scalar, is_unordered, is_bounded, combines_floats;
 } Address;
+
+/* Each part of a scalar access's address is rounded down to a multiple of this (RDNA4 ISA, 8.1.1). */
+static inline u32 scalar_unit(u32 bytes) { return bytes <= 2 ? bytes : 4; }
+Val whole_units(Lower *l, Val word, u32 unit);
+
 Wide load_from(Lower *l, Address address, u32 bytes);
 void store_to(Lower *l, Address address, Wide data, u32 bytes);
 /* Ends a load into LDS: each lane's data goes to its own place after `start`, which is the same for all. */

@@ -19,7 +19,8 @@ static Val stride_of(Lower *l, Wide descriptor)
 
 bool asks_for_swizzling(Lower *l, u32 operand)
 {
-    return operand < l->inst->explicit_count && l->inst->operands[operand].value & CACHE_POLICY_SWIZZLED;
+    const u32 bit = target_has(l->target, HAS_GFX12) ? CACHE_POLICY_SWIZZLED_ON_GFX12 : CACHE_POLICY_SWIZZLED;
+    return operand < l->inst->explicit_count && l->inst->operands[operand].value & bit;
 }
 
 static Val layout_of(Lower *l, Buffer buffer)
@@ -123,8 +124,9 @@ Val buffer_atomic(Lower *l, Buffer buffer, LaneId lane, u32 bytes, Val data, Val
 
 Wide scalar_buffer_load(Lower *l, Wide descriptor, Val offset, u32 bytes)
 {
-    const Wide value = wide_zero(l, round_up(bytes, 4) * 8);
-    const Val base = pair(OP1(whole_words, word_of(descriptor, 0)), high(base_of(l, descriptor)));
+    const u32 unit = scalar_unit(bytes);
+    const Wide value = wide_zero(l, round_up(bytes, unit) * 8);
+    const Val base = pair(whole_units(l, word_of(descriptor, 0), unit), high(base_of(l, descriptor)));
     const Val records = word_of(descriptor, 2);
     /* RDNA4 ISA, 9.4.1.4. */
     const Val size = OP3(mad_u64, OP2(max_u32, stride_of(l, descriptor), constant(1)), records, NOTHING);
@@ -132,15 +134,15 @@ Wide scalar_buffer_load(Lower *l, Wide descriptor, Val offset, u32 bytes)
     /* Selection may turn the generic load into a vector one, which draws its bounds and alignment differently. */
     if (inst_is_generic(l->inst)) {
         const Val is_outside = OP2(xor, fits(l, offset, bytes, records), constant(1));
-        const Val is_misaligned = OP2(and, OP2(or, offset, word_of(descriptor, 0)), constant(3));
+        const Val is_misaligned = OP2(and, OP2(or, offset, word_of(descriptor, 0)), constant(unit - 1));
         undefined_if(l, OP2(or, is_outside, is_misaligned), EXCUSE_scalar_buffer_range);
         layout_of(l, (Buffer){descriptor});
     }
     for (u32 i = 0; i < words_for(value.bits); i++) {
-        const Val at = OP1(whole_words, OP2(add, offset, constant(i * 4ULL))), inside = fits(l, at, 4, size);
+        const Val at = whole_units(l, OP2(add, offset, constant(i * 4ULL)), unit), inside = fits(l, at, unit, size);
         const Address address = {MEMORY_GLOBAL, OP2(add_u64, base, choose(l, inside, at, NOTHING)), .is_scalar = true,
                                  .is_bounded = true};
-        value.words[i] = low(choose(l, inside, word_of(load_from(l, address, 4), 0), NOTHING));
+        value.words[i] = low(choose(l, inside, word_of(load_from(l, address, unit), 0), NOTHING));
     }
     return value;
 }

@@ -61,6 +61,9 @@ void check_scratch_address(Lower *l, Val scalar, Val vector, i64 offset)
     const Val fixed = OP2(add, scalar, constant((u32)offset));
     const bool has_both = !never(scalar) && !never(vector);
 
+    /* From gfx12 on, every part has a sign (GCNSubtarget.h, hasSignedScratchOffsets). */
+    if (target_has(l->target, HAS_GFX12))
+        return;
     /* An address that is itself wild is none of the code's doing. */
     if (has_both || offset > 0) {
         const Val is_in_range = COMPARE(u32, OP2(add, fixed, vector), LESS, constant(1U << SCRATCH_ADDRESS_BITS));
@@ -71,4 +74,12 @@ void check_scratch_address(Lower *l, Val scalar, Val vector, i64 offset)
         const Val low_sum = OP2(add, OP2(and, fixed, constant(3)), OP2(and, vector, constant(3)));
         fault_if(l, OP2(lshr, low_sum, constant(2)), FAULT_scratch_carry);
     }
+}
+
+void check_scratch_offset(Lower *l, bool has_scalar, bool has_vector, i64 offset)
+{
+    const bool is_affected = (has_scalar && target_has(l->target, HAS_GFX9_ONLY)) ||
+                             (has_vector && offset % 4 && target_has(l->target, HAS_GFX10_1_ONLY));
+
+    fault_if(l, constant(offset < 0 && is_affected), FAULT_negative_scratch_offset);
 }
