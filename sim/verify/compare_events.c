@@ -143,36 +143,58 @@ static bool sequences_differ(Search *search, EventKind kind, u64 *matched)
 
 static bool have_one_shape(const Record *a, const Record *b) { return a->lanes == b->lanes && a->rows == b->rows; }
 
-/* Passes add and remove KILLs. Each on the side that has fewer must have its like on the other, in order, unless that
- * has none of its shape. */
+/* The KILLs of the side that has more. */
+typedef struct {
+    u32 side, count, next;
+    const Record *at;
+    bool *is_taken;
+} Kills;
+
+/* Looks outward from where the last one was found. Returns whether it has a like; else `first` is how the nearest of
+ * its shape differs, if there is one. */
+static bool take_like(Search *search, Kills *kills, const Record *kill, u32 reach, Difference *first)
+{
+    for (u32 step = 0; step < 2 * reach; step++) {
+        const u32 index = step % 2 ? kills->next - 1 - step / 2 : kills->next + step / 2;
+        if (index >= kills->count || kills->is_taken[index] || !have_one_shape(kill, &kills->at[index]))
+            continue;
+        const Record *other = &kills->at[index];
+        Search attempt = *search;
+        if (!records_differ(&attempt, kills->side ? kill : other, kills->side ? other : kill, kill->lanes)) {
+            *search = attempt;
+            kills->is_taken[index] = true;
+            kills->next = index + 1;
+            return true;
+        }
+        if (!first->kind)
+            *first = attempt.difference;
+    }
+    return false;
+}
+
+/* Passes add, remove and reorder KILLs, which have no side effects. Each on the side that has fewer must have a like of
+ * its own on the other, unless that has none of its shape. */
 static bool kills_differ(Search *search)
 {
     const Shown *shown[] = {&search->sides[0]->shown[search->wave], &search->sides[1]->shown[search->wave]};
     const u32 fewer = shown[1]->records[EVENT_KILL].count < shown[0]->records[EVENT_KILL].count;
     const u32 count = shown[!fewer]->records[EVENT_KILL].count;
-    u32 spare = count - shown[fewer]->records[EVENT_KILL].count, next = 0;
+    const bool has_many_spare = count - shown[fewer]->records[EVENT_KILL].count > FURTHEST_KILL;
+    Arena arena = {0};
+    Kills kills = {!fewer, count, 0, shown[!fewer]->records[EVENT_KILL].at, NEW(&arena, bool, count)};
+    bool differ = false;
 
     EACH(kill, shown[fewer]->records[EVENT_KILL]) {
         Difference first = {SAME};
-        u32 skipped = 0;
-        for (; skipped <= MIN(spare, FURTHEST_KILL); skipped++) {
-            const Record *other = &shown[!fewer]->records[EVENT_KILL].at[next + skipped];
-            Search attempt = *search;
-            if (!have_one_shape(kill, other))
-                continue;
-            if (!records_differ(&attempt, fewer ? other : kill, fewer ? kill : other, kill->lanes)) {
-                *search = attempt;
-                break;
-            }
-            first = first.kind ? first : attempt.difference;
+        if (take_like(search, &kills, kill, MIN(count, FURTHEST_KILL), &first) || !first.kind || has_many_spare)
+            continue;
+        if (!take_like(search, &kills, kill, count, &first)) {
+            differ = found(search, first);
+            break;
         }
-        const bool is_matched = skipped <= MIN(spare, FURTHEST_KILL);
-        if (!is_matched && first.kind && spare <= FURTHEST_KILL)
-            return found(search, first);
-        spare -= is_matched ? skipped : 0;
-        next += is_matched ? skipped + 1 : 1;
     }
-    return false;
+    arena_free(&arena);
+    return differ;
 }
 
 bool events_differ(Search *search, EventKind kind)
