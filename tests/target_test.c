@@ -100,3 +100,12 @@ Test(target, halves_and_encodings_of_special_registers_read)
     cr_expect_not(phys_parse("vgpr0_vi", strlen("vgpr0_vi"), &reg));
     cr_expect_not(phys_parse("vcc_hi16", strlen("vcc_hi16"), &reg));
 }
+
+Test(target, a_run_line_names_its_processor_in_the_triple)
+{
+    const char *attributes;
+    const Processor *processor =
+        run_line_processor(test_arena(), "# RUN: llc -mtriple=amdgpu9.50-amd-amdhsa %s", &attributes);
+
+    cr_expect_eq(processor, processor_find("gfx950"));
+}

@@ -14,13 +14,25 @@ static const char *option_value(Arena *arena, const char *line, const char *opti
     return arena_text(arena, value, strcspn(value, " \t"));
 }
 
+const char *triple_cpu(Arena *arena, const char *triple)
+{
+    if (!triple || !skip_prefix(&triple, "amdgpu"))
+        return NULL;
+    const size_t major = strspn(triple, "0123456789");
+    if (!major || triple[major] != '.')
+        return NULL;
+    const char *minor = triple + major + 1;
+    return arena_printf(arena, "gfx%.*s%.*s", (int)major, triple, (int)strcspn(minor, "-"), minor);
+}
+
 const Processor *run_line_processor(Arena *arena, const char *text, const char **attributes)
 {
     enum { LONGEST_RUN_LINE = 1000 };
 
     for (const char *at = strstr(text, "RUN:"); at; at = strstr(at + 1, "RUN:")) {
         const char *line = arena_text(arena, at, MIN(strcspn(at, "\n"), LONGEST_RUN_LINE));
-        const char *cpu = option_value(arena, line, "-mcpu");
+        const char *cpu =
+            option_value(arena, line, "-mcpu") ?: triple_cpu(arena, option_value(arena, line, "-mtriple"));
         if (cpu && processor_find(cpu)) {
             *attributes = option_value(arena, line, "-mattr");
             return processor_find(cpu);
@@ -64,7 +76,7 @@ static void infer_preload(Function *function)
 static void choose_target(Function *function, const char *cpu, const char *attributes)
 {
     Module *module = function->module;
-    const char *name = own_cpu(function) ?: cpu;
+    const char *name = own_cpu(function) ?: cpu ?: triple_cpu(&module->arena, module->ir.triple);
     const Processor *processor = name ? processor_find(name) : NULL;
 
     function->target_error = NULL;

@@ -143,6 +143,7 @@ static void choose_target(Arena *arena, LlcInput *input)
     llc->flags.capacity = llc->flags.count; /* so that adding a flag copies the list */
     llc->cpu = llc_flag(llc->flags, "mcpu") ?: llc->cpu;
     llc->attributes = llc_flag_list(arena, llc->flags, "mattr") ?: llc->attributes;
+    llc->cpu = llc->cpu ?: triple_cpu(arena, llc_flag(llc->flags, "mtriple") ?: input->triple);
     if (!llc->cpu)
         choose_processor(arena, input);
     if (input->source && !module_set_targets(input->source, llc->cpu, llc->attributes))
