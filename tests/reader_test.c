@@ -161,3 +161,10 @@ Test(reader, damaged_files_give_a_module_or_a_placed_error)
         cr_assert(module->error ? starts_with(module->error, "test.mir:") : *printed(module), "%s", module->error);
     }
 }
+
+Test(reader, a_blank_line_follows_the_lists_of_a_block_as_in_llc)
+{
+    const Function *function = function_of("gfx90a", "liveins: $vgpr0\nS_ENDPGM 0");
+
+    EXPECT_CONTAINS(function_text(test_arena(), function, false), "liveins: $vgpr0\n  \n    S_ENDPGM 0\n");
+}

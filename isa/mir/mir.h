@@ -141,6 +141,11 @@ typedef struct {
     u32 mask;
 } ArgumentPlace;
 
+/* A number of the file's that a pass may change. Its length is 0 where the file has none. */
+typedef struct {
+    u32 value, at, length;
+} StatedNumber;
+
 typedef struct Function {
     struct Module *module;
     Arena arena;
@@ -164,6 +169,7 @@ typedef struct Function {
     const UnitSet *listed_saves; /* calleeSavedRegisters; NULL where the convention decides */
     u16 float_flags;             /* that its attributes give to every instruction */
     u32 stack_size, lds_size, explicit_kernarg_size, preloaded_sgprs, mode, high_address_bits;
+    StatedNumber stated_occupancy;
     ArgumentPlace arguments[ARG_COUNT];
     PhysReg scratch_rsrc, stack_pointer, frame_pointer;
 

@@ -105,9 +105,14 @@ static void print_body(FILE *out, const Function *function, u32 indent)
 
     EACH(each, function->blocks) {
         const Block *block = *each;
-        fprintf(out, "%s%s%s:\n", block->index ? "\n" : "", margin, block->header);
+        if (block->index)
+            fprintf(out, "%s\n", margin);
+        fprintf(out, "%s%s:\n", margin, block->header);
         EACH(line, block->prologue)
             fprintf(out, "%s  %s\n", margin, *line);
+        /* As llc prints it, so that CHECK lines made for llc apply. */
+        if (indent && block->prologue.count && block->first)
+            fprintf(out, "%s\n", margin);
         for (const Inst *inst = block->first; inst; inst = inst->next) {
             const bool continues = inst->next && inst->next->in_bundle;
             put(out, margin);
@@ -121,7 +126,7 @@ static void print_body(FILE *out, const Function *function, u32 indent)
     arena_free(&arena);
 }
 
-/* Copies part of the function's document, with the classes that passes have changed. Comments go, since they are
+/* Copies part of the function's document, with what passes have changed in it. Comments go, since they are
  * mostly FileCheck lines that would match themselves. */
 static void copy_document(FILE *out, const Function *function, u32 from, u32 to, u32 *next_vreg)
 {
@@ -139,6 +144,11 @@ static void copy_document(FILE *out, const Function *function, u32 from, u32 to,
             fwrite_unlocked(text + from, 1, vreg->declared_at - from, out);
             put(out, vreg->class_name);
             from = vreg->declared_at + vreg->declared_length;
+        }
+        const StatedNumber *occupancy = &function->stated_occupancy;
+        if (occupancy->length && occupancy->at >= from && occupancy->at + occupancy->length <= end) {
+            fprintf(out, "%.*s%u", (int)(occupancy->at - from), text + from, occupancy->value);
+            from = occupancy->at + occupancy->length;
         }
         fwrite_unlocked(text + from, 1, end - from, out);
         if (text[end - 1] != '\n')

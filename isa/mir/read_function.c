@@ -103,6 +103,15 @@ static u32 stated_mode(const Node *section)
     return mode;
 }
 
+static StatedNumber stated_number(MirReader *reader, const Node *map, const char *key)
+{
+    const Node *node = yaml_field(map, key);
+
+    if (!node)
+        return (StatedNumber){0};
+    return (StatedNumber){yaml_size(reader, map, key, 0), (u32)node->start, (u32)(node->end - node->start)};
+}
+
 static void read_machine_info(MirReader *reader, const Node *info)
 {
     Function *function = reader->function;
@@ -112,6 +121,7 @@ static void read_machine_info(MirReader *reader, const Node *info)
     function->lds_size = yaml_size(reader, info, "ldsSize", 0);
     function->explicit_kernarg_size = yaml_size(reader, info, "explicitKernArgSize", 0);
     function->preloaded_sgprs = yaml_size(reader, info, "numKernargPreloadSGPRs", 0);
+    function->stated_occupancy = stated_number(reader, info, "occupancy");
     function->high_address_bits = yaml_size(reader, info, "highBitsOf32BitAddress", 0);
     function->scratch_rsrc = register_field(reader, info, "scratchRSrcReg", phys_reg(UNIT_PRIVATE_RSRC, 128));
     function->stack_pointer = register_field(reader, info, "stackPtrOffsetReg", phys_reg(UNIT_SP, 32));
