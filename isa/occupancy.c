@@ -1,11 +1,13 @@
 #include "isa/occupancy.h"
 
-enum { SGPRS_WITH_INIT_BUG = 96, AGPR_ALIGN = 4, WAVES_WITH_MOST_SGPRS = 7, BARRIERS_PER_CU = 16 };
+#include "isa/reg.h"
+
+enum { SGPRS_WITH_INIT_BUG = 96, GCN_SGPRS = 102, WAVES_WITH_MOST_SGPRS = 7, BARRIERS_PER_CU = 16 };
 
 /* More than any target has, and small enough not to overflow or to take long to search. */
 enum { ABSURD_LDS_BYTES = 1 << 30, ABSURD_USE = 1 << 20 };
 
-static u32 vector_registers(Target target, Demand demand)
+u32 vector_registers(Target target, Demand demand)
 {
     return target_has(target, HAS_GFX90A) && demand.agprs ? round_up(demand.vgprs, AGPR_ALIGN) + demand.agprs
                                                           : MAX(demand.vgprs, demand.agprs);
@@ -92,4 +94,17 @@ Occupancy occupancy_of(Target target, Demand demand)
         occupancy = (Occupancy){waves, resources[i].name, gains ? used - allowed : 0};
     }
     return occupancy;
+}
+
+Budget occupancy_budget(Target target, Demand demand, u32 waves)
+{
+    const u32 scale = 64U / target.lanes, granule = target.processor->vgpr_granule * scale;
+    const u32 addressable = ADDRESSABLE_VGPRS + (target_has(target, HAS_GFX90A) ? AGPR_COUNT : 0);
+    const u32 all_sgprs = target_has(target, HAS_GFX10) ? SGPR_COUNT : GCN_SGPRS;
+    Budget budget = {MIN(target.processor->vgpr_file * scale / waves / granule * granule, addressable), all_sgprs};
+
+    while (budget.sgprs && waves_for_sgprs(target, demand, budget.sgprs) < waves)
+        budget.sgprs--;
+    budget.sgprs_cost_waves = budget.sgprs < all_sgprs;
+    return budget;
 }

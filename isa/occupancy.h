@@ -17,3 +17,17 @@ typedef struct {
 } Occupancy;
 
 Occupancy occupancy_of(Target target, Demand demand);
+
+/* Where the two share a file, AGPRs start at a multiple of this. */
+enum { AGPR_ALIGN = 4 };
+
+/* How much of the vector file its VGPRs and AGPRs take. */
+u32 vector_registers(Target target, Demand demand);
+
+typedef struct {
+    u32 vector, sgprs;
+    bool sgprs_cost_waves; /* else a wave may have all that it can name, and the allocator spills the rest */
+} Budget;
+
+/* The most registers with which so many waves fit, at least one. The demand's own registers do not matter. */
+Budget occupancy_budget(Target target, Demand demand, u32 waves);

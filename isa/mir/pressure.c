@@ -4,32 +4,27 @@
 
 #include <stdlib.h>
 
-typedef struct {
-    const Liveness *liveness;
-    u8 *file; /* of each word; 0 for those that do not count */
-    u64 *live;
-    Pressure now;
-} Walk;
-
-static u32 *counter(Pressure *pressure, u8 files)
+u32 *pressure_of_file(Pressure *pressure, u8 files)
 {
     if (files == FILE_SGPR)
         return &pressure->sgprs;
     return files == FILE_AGPR ? &pressure->agprs : &pressure->vgprs;
 }
 
-static void set_live(Walk *walk, WordRange range, bool live)
+static void set_live(PressureWalk *walk, WordRange range, bool live)
 {
     for (u32 word = range.first; word < range.first + range.count; word++) {
         if (!walk->file[word] || bit_test(walk->live, word) == live)
             continue;
-        u32 *count = counter(&walk->now, walk->file[word]);
+        u32 *count = pressure_of_file(&walk->now, walk->file[word]);
         if (live) {
             bit_set(walk->live, word);
-            ++*count;
+            walk->live_words++;
+            *count += walk->weight[word];
         } else {
             bit_clear(walk->live, word);
-            --*count;
+            walk->live_words--;
+            *count -= walk->weight[word];
         }
     }
 }
@@ -39,7 +34,12 @@ static Pressure larger(Pressure a, Pressure b)
     return (Pressure){MAX(a.sgprs, b.sgprs), MAX(a.vgprs, b.vgprs), MAX(a.agprs, b.agprs)};
 }
 
-static void mark_defined_words(Walk *walk)
+static u8 weight_in(PressureUnit unit, u32 register_bits)
+{
+    return unit == IN_HALVES && register_bits != 16 ? HALVES_PER_WORD : 1;
+}
+
+static void weigh_words(PressureWalk *walk)
 {
     const Function *function = walk->liveness->function;
     bool is_allocated = true;
@@ -49,54 +49,97 @@ static void mark_defined_words(Walk *walk)
             is_allocated &= operand->kind != OPERAND_VIRTUAL;
             if (operand->kind != OPERAND_VIRTUAL || !(operand->flags & IS_DEF))
                 continue;
+            const VirtualReg *vreg = &function->vregs.at[operand->index];
             const WordRange words = words_named(walk->liveness, operand);
-            const u8 files = operand_files(function, operand);
-            memset(walk->file + words.first, files ? files : FILE_VGPR, words.count);
+            const u8 files = vreg_files(vreg);
+            memset(walk->file + words.first, files == FILE_SGPR || files == FILE_AGPR ? files : FILE_VGPR, words.count);
+            memset(walk->weight + words.first, weight_in(walk->unit, vreg_bits(function, vreg)), words.count);
         }
     }
-    if (!is_allocated)
+    if (!is_allocated && walk->unit == IN_WORDS)
         return;
-    for (u32 unit = 0; unit < UNIT_COUNT; unit++)
-        walk->file[unit] = unit_is_numbered(unit) ? unit_file(unit) : 0;
+    for (u32 unit = 0; unit < UNIT_COUNT; unit++) {
+        if (unit_is_numbered(unit))
+            walk->weight[unit] = weight_in(walk->unit, 32);
+        if (unit_is_numbered(unit) || walk->unit == IN_HALVES)
+            walk->file[unit] = unit_file(unit);
+    }
 }
 
-static Pressure step_back(Walk *walk, const Inst *inst, PressureVisitor *visit, void *context)
+PressureWalk pressure_walk_new(Arena *arena, const Liveness *liveness, PressureUnit unit)
 {
+    PressureWalk walk = {liveness, unit, NEW(arena, u8, liveness->word_count), NEW(arena, u8, liveness->word_count),
+                         NEW(arena, u64, liveness->word_count / 64 + 1)};
+
+    weigh_words(&walk);
+    return walk;
+}
+
+void pressure_enter(PressureWalk *walk, const Block *block)
+{
+    EACH(word, walk->liveness->live_out[block->index])
+        set_live(walk, (WordRange){*word, 1}, true);
+}
+
+void pressure_leave(PressureWalk *walk, const Block *block)
+{
+    EACH(word, walk->liveness->live_in[block->index])
+        set_live(walk, (WordRange){*word, 1}, false);
+    /* A half that is written and never read leaves its word marked. */
+    if (walk->live_words)
+        set_live(walk, (WordRange){0, walk->liveness->word_count}, false);
+}
+
+static void mark_sources(PressureWalk *walk, const Inst *inst)
+{
+    if (inst_is_phi(inst))
+        return;
+    EACH_OPERAND(operand, inst)
+        set_live(walk, words_read(walk->liveness, inst, operand), true);
+}
+
+Pressure pressure_step_back(PressureWalk *walk, const Inst *inst, PressureVisitor *visit, void *context)
+{
+    if (inst_is(inst, OP_BUNDLE))
+        return walk->now;
     /* A result needs its registers even if nothing reads it. */
     EACH_OPERAND(operand, inst)
         if (operand_defines(operand))
             set_live(walk, words_named(walk->liveness, operand), true);
+    if (walk->unit == IN_HALVES && inst_clobbers_early(inst))
+        mark_sources(walk, inst);
     const Pressure here = walk->now;
     if (visit)
         visit(context, inst, here, walk->live);
     EACH_OPERAND(operand, inst)
         set_live(walk, words_killed(walk->liveness, operand), false);
-    EACH_OPERAND(operand, inst)
-        if (!inst_is_phi(inst))
-            set_live(walk, words_read(walk->liveness, inst, operand), true);
-    return larger(here, walk->now);
+    mark_sources(walk, inst);
+    return here;
+}
+
+Pressure pressure_walk_all(PressureWalk *walk, PressureVisitor *visit, void *context)
+{
+    const Function *function = walk->liveness->function;
+    Pressure peak = {0};
+
+    for (u32 index = function->blocks.count; index--;) {
+        const Block *block = function->blocks.at[index];
+        pressure_enter(walk, block);
+        for (const Inst *inst = block->last; inst; inst = inst->prev) {
+            peak = larger(peak, pressure_step_back(walk, inst, visit, context));
+            peak = larger(peak, walk->now);
+        }
+        pressure_leave(walk, block);
+    }
+    return peak;
 }
 
 Pressure pressure_walk(const Liveness *liveness, PressureVisitor *visit, void *context)
 {
     Arena arena = {0};
-    Walk walk = {liveness, NEW(&arena, u8, liveness->word_count), NEW(&arena, u64, liveness->word_count / 64 + 1), {0}};
-    Pressure peak = {0};
+    PressureWalk walk = pressure_walk_new(&arena, liveness, IN_WORDS);
+    const Pressure peak = pressure_walk_all(&walk, visit, context);
 
-    mark_defined_words(&walk);
-    for (u32 index = liveness->function->blocks.count; index--;) {
-        const Block *block = liveness->function->blocks.at[index];
-        EACH(word, liveness->live_out[index])
-            set_live(&walk, (WordRange){*word, 1}, true);
-        for (const Inst *inst = block->last; inst; inst = inst->prev)
-            if (!inst_is(inst, OP_BUNDLE))
-                peak = larger(peak, step_back(&walk, inst, visit, context));
-        EACH(word, liveness->live_in[index])
-            set_live(&walk, (WordRange){*word, 1}, false);
-        /* A half that is written and never read leaves its word marked. */
-        if (walk.now.sgprs || walk.now.vgprs || walk.now.agprs)
-            set_live(&walk, (WordRange){0, liveness->word_count}, false);
-    }
     arena_free(&arena);
     return peak;
 }
@@ -128,7 +171,7 @@ static u32 scratch_bytes(const Function *function)
     return function_frame_is_lowered(function) ? function->stack_size : bytes;
 }
 
-static void count_physical(Pressure *used, const Operand *operand)
+void count_physical(Pressure *used, const Operand *operand)
 {
     const u32 unit = operand->phys.unit, end = unit + words_for(operand->phys.bits);
 
@@ -159,6 +202,17 @@ static void note_special_registers(const Function *function, Demand *demand)
     }
 }
 
+Demand function_demand(const Function *function, Pressure registers)
+{
+    const char *waves = ir_attribute(function->ir, "amdgpu-waves-per-eu"), *most = waves ? strchr(waves, ',') : NULL;
+    Demand demand = {registers.sgprs, registers.vgprs, registers.agprs, function->lds_size,
+                     .wave_cap = most ? (u32)strtoul(most + 1, NULL, 10) : 0};
+
+    note_special_registers(function, &demand);
+    function_block_sizes(function, &demand.least_block, &demand.most_block);
+    return demand;
+}
+
 Resources function_resources(const Function *function) { return launch_resources(function, 0); }
 
 Resources launch_resources(const Function *function, u32 dynamic_lds)
@@ -173,7 +227,7 @@ Resources launch_resources(const Function *function, u32 dynamic_lds)
             if (operand->kind == OPERAND_PHYSICAL && !(inst->opcode->traits & META))
                 count_physical(&resources.registers, operand);
             else if (operand->kind == OPERAND_VIRTUAL)
-                ++*counter(&virtual, operand_files(function, operand));
+                ++*pressure_of_file(&virtual, operand_files(function, operand));
         }
     }
     if (virtual.sgprs || virtual.vgprs || virtual.agprs) {
@@ -186,12 +240,8 @@ Resources launch_resources(const Function *function, u32 dynamic_lds)
         arena_free(&arena);
     }
 
-    const char *waves = ir_attribute(function->ir, "amdgpu-waves-per-eu"), *most = waves ? strchr(waves, ',') : NULL;
-    Demand demand = {resources.registers.sgprs, resources.registers.vgprs, resources.registers.agprs,
-                     (u32)MIN((u64)function->lds_size + dynamic_lds, UINT32_MAX),
-                     .wave_cap = most ? (u32)strtoul(most + 1, NULL, 10) : 0};
-    note_special_registers(function, &demand);
-    function_block_sizes(function, &demand.least_block, &demand.most_block);
+    Demand demand = function_demand(function, resources.registers);
+    demand.lds_bytes = (u32)MIN((u64)demand.lds_bytes + dynamic_lds, UINT32_MAX);
     resources.occupancy = occupancy_of(function->target, demand);
     return resources;
 }

@@ -76,6 +76,14 @@ bool inst_writes_exec(const Inst *inst)
     return inst_traits(inst) & WRITES_EXEC;
 }
 
+bool inst_clobbers_early(const Inst *inst)
+{
+    EACH_OPERAND(operand, inst)
+        if (operand->flags & IS_EARLY_CLOBBER)
+            return true;
+    return false;
+}
+
 bool inst_is_exit(const Inst *inst) { return inst->opcode->traits & EXITS; }
 
 bool block_falls_through(const Function *function, const Block *block)

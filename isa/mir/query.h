@@ -11,6 +11,8 @@ bool operand_same(const Operand *a, const Operand *b);
 bool operand_is_literal(const OperandSpec *spec, const Operand *operand);
 bool operand_subreg_index(const Operand *operand, SubReg *sub);
 bool inst_writes_exec(const Inst *inst);
+/* Whether it writes a result before it has read all its sources. */
+bool inst_clobbers_early(const Inst *inst);
 bool inst_is_exit(const Inst *inst);
 /* Whether control can pass from the block's end to the next one in the layout. */
 bool block_falls_through(const Function *function, const Block *block);
