@@ -2,6 +2,7 @@
 #include "isa/mir/edit.h"
 #include "isa/mir/query.h"
 #include "isa/relatives.h"
+#include "opt/dce.h"
 #include "opt/pass.h"
 
 /* What one 32-bit word of a register always holds. Lanes that its definition left out are undefined, and may hold it
@@ -53,12 +54,20 @@ static bool moves_its_source(const Function *function, const Inst *inst)
     }
 }
 
+static bool writes_more(const Inst *inst)
+{
+    for (u32 i = inst->explicit_count; i < inst->count; i++)
+        if (operand_defines(&inst->operands[i]))
+            return true;
+    return false;
+}
+
 static void learn(Folder *folder, const Inst *inst)
 {
     const RegClass *class = plain_class(folder->function, inst->operands);
     const bool is_sequence = inst_is(inst, OP_REG_SEQUENCE);
 
-    if (!class || class->bits % 32 || !(is_sequence || moves_its_source(folder->function, inst)))
+    if (!class || class->bits % 32 || writes_more(inst) || !(is_sequence || moves_its_source(folder->function, inst)))
         return;
     Known *words = NEW(&folder->context->scratch, Known, class->bits / 32);
     for (u32 i = 1; i + is_sequence < inst->explicit_count; i += 2) {
@@ -110,13 +119,31 @@ static void start_draft(Draft *draft, const Inst *inst)
     draft->inst.operands = memcpy(draft->operands, inst->operands, inst->count * sizeof(Operand));
 }
 
-static bool commit_if_legal(Folder *folder, Inst *inst, const Draft *draft, const char *remark)
+/* llc adds a frame index's offset to the constant of these. */
+static bool adds_offset(const Inst *inst)
+{
+    return inst_is(inst, OP_S_ADD_I32) || inst_is(inst, OP_S_ADD_U32) || inst_is(inst, OP_V_ADD_U32) ||
+           inst_is(inst, OP_V_ADD_CO_U32);
+}
+
+/* A frame index may become a literal, and llc does not check that there is room for it. */
+static bool survives_frame_lowering(const Inst *inst)
 {
     u32 frame_indexes = 0;
+    bool has_literal = false;
 
-    EACH_OPERAND(operand, &draft->inst)
-        frame_indexes += operand->kind == OPERAND_FRAME;
-    if (frame_indexes > 1 || draft->inst.opcode->id == OP_UNKNOWN || legality_of(folder->function, &draft->inst).rule)
+    for (u32 i = 0; i < MIN(inst->explicit_count, inst->opcode->count); i++) {
+        const OperandSpec *spec = &inst->opcode->operands[i];
+        frame_indexes += inst->operands[i].kind == OPERAND_FRAME;
+        has_literal |= spec->takes != TAKES_IMMEDIATE && operand_is_literal(spec, &inst->operands[i]);
+    }
+    return frame_indexes + (has_literal && !adds_offset(inst)) <= 1;
+}
+
+static bool commit_if_legal(Folder *folder, Inst *inst, const Draft *draft, const char *remark)
+{
+    if (draft->inst.opcode->id == OP_UNKNOWN || !survives_frame_lowering(&draft->inst) ||
+        legality_of(folder->function, &draft->inst).rule)
         return false;
     pass_remark(folder->context, folder->function, inst, remark);
     if (draft->inst.count == inst->count) {
@@ -176,7 +203,7 @@ static bool fold_by_untying(Folder *folder, Inst *inst, Operand addend)
     return commit_if_legal(folder, inst, &draft, "untied to take a constant addend");
 }
 
-static bool fold_source(Folder *folder, Inst *inst, u32 index)
+static bool fold_source(Folder *folder, Inst *inst, u32 index, OperandKind kind)
 {
     const OperandSpec *spec = &inst->opcode->operands[index];
     const bool is_source = role_is_source(spec->role);
@@ -184,10 +211,15 @@ static bool fold_source(Folder *folder, Inst *inst, u32 index)
     const Operand folded = replacement(folder, &inst->operands[index], spec->type);
     Draft draft;
 
-    if (folded.kind == OPERAND_OTHER || spec->type == T_MASK ||
-        (folded.kind == OPERAND_FRAME && (!is_alu || spec->takes != TAKES_LITERAL)))
+    if (folded.kind != kind || spec->type == T_MASK)
         return false;
     start_draft(&draft, inst);
+    if (kind == OPERAND_FRAME) {
+        const bool adds_constant = adds_offset(inst) && inst_operand(inst, ROLE_SRC0)->kind == OPERAND_IMMEDIATE;
+        draft.operands[index] = folded;
+        return is_alu && !spec->tied && (spec->takes == TAKES_LITERAL || adds_constant) &&
+               commit_if_legal(folder, inst, &draft, "took a frame index");
+    }
     Operand *modifiers = is_source ? inst_operand(&draft.inst, ROLE_MODS0 + (u32)(spec->role - ROLE_SRC0)) : NULL;
     if (modifiers && type_bits(spec->type) == 16 && modifiers->value & MOD_OP_SEL)
         return false;
@@ -200,8 +232,13 @@ static bool fold_source(Folder *folder, Inst *inst, u32 index)
     if (spec->takes == TAKES_REGISTER)
         return spec->role == ROLE_SRC1 && is_alu && fold_by_commuting(folder, inst, &draft);
     return (spec->takes == TAKES_INLINE || spec->takes == TAKES_LITERAL) &&
-           commit_if_legal(folder, inst, &draft,
-                           folded.kind == OPERAND_FRAME ? "took a frame index" : "took a constant");
+           commit_if_legal(folder, inst, &draft, "took a constant");
+}
+
+static void fold_sources(Folder *folder, Inst *inst, OperandKind kind)
+{
+    for (u32 i = inst->results; i < inst->explicit_count; i++)
+        fold_source(folder, inst, i, kind);
 }
 
 /* NULL where no one instruction does it. */
@@ -248,6 +285,18 @@ static bool takes_constants(const Function *function, const Inst *inst)
     return !inst_is_bundled(inst) && inst->count < MAX_EXPLICIT && !legality_of(function, inst).rule;
 }
 
+/* The moves whose values are known, and that something reads: if nothing does afterwards, a fold is why. */
+static const bool *find_spent_moves(const Folder *folder)
+{
+    bool *may_go = NEW(&folder->context->scratch, bool, folder->function->vregs.count);
+
+    EACH_INST(inst, folder->function)
+        EACH_OPERAND(operand, inst)
+            if (operand->kind == OPERAND_VIRTUAL && operand_reads(operand) && folder->known[operand->index])
+                may_go[operand->index] = true;
+    return may_go;
+}
+
 static void fold_operands(Function *function, PassContext *context)
 {
     Folder folder = {function, context, NEW(&context->scratch, Known *, function->vregs.count)};
@@ -262,15 +311,20 @@ static void fold_operands(Function *function, PassContext *context)
         EACH_INST(inst, function)
             if (inst->results == 1 && inst->operands[0].kind == OPERAND_VIRTUAL && defs[inst->operands[0].index] == 1)
                 learn(&folder, inst);
+    const bool *may_go = find_spent_moves(&folder);
     EACH_INST(inst, function) {
         if (!takes_constants(function, inst))
             continue;
-        if (inst_is(inst, OP_COPY))
+        if (inst_is(inst, OP_COPY)) {
             fold_copy(&folder, inst);
-        else
-            for (u32 i = inst->results; i < inst->explicit_count; i++)
-                fold_source(&folder, inst, i);
+            continue;
+        }
+        fold_sources(&folder, inst, OPERAND_IMMEDIATE);
+        if (function->stack.count)
+            fold_sources(&folder, inst, OPERAND_FRAME);
     }
+    if (context->changes)
+        remove_unused(function, may_go);
 }
 
 const Pass pass_fold_operands = {"fold-operands", "puts constants and frame indexes into their users",

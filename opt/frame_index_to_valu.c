@@ -1,6 +1,7 @@
 /* Moves scalar arithmetic on a frame index to the vector unit when its only use is a copy there. */
 #include "isa/mir/edit.h"
 #include "isa/mir/query.h"
+#include "opt/dce.h"
 #include "opt/pass.h"
 
 static const struct {
@@ -52,7 +53,7 @@ static bool rewrite(Converter *converter, Inst *copy, OperationId row, u32 encod
     operands[count++] = copy->operands[0];
     if (has_carry_operand)
         operands[count++] = (Operand){OPERAND_VIRTUAL, .flags = IS_DEF | IS_DEAD,
-                                      .index = function_new_vreg(function, "sreg_64_xexec", (Llt){0})};
+                                      .index = function_new_vreg(function, "sreg_64", (Llt){0})};
     operands[count++] = other;
     operands[count++] = *frame;
     while (count < opcode->count)
@@ -94,6 +95,17 @@ static bool convert(Converter *converter, Inst *copy, Inst *scalar, u32 conversi
     return true;
 }
 
+static void remove_spent_moves(const Converter *converter, u32 known_registers)
+{
+    bool *may_go = NEW(&converter->context->scratch, bool, converter->function->vregs.count);
+
+    for (u32 index = 0; index < known_registers; index++) {
+        const Operand use = use_of(index);
+        may_go[index] = converter->mentions[index].uses && frame_index_in(converter, &use);
+    }
+    remove_unused(converter->function, may_go);
+}
+
 static void frame_index_to_valu(Function *function, PassContext *context)
 {
     if (!function->stack.count)
@@ -122,6 +134,8 @@ static void frame_index_to_valu(Function *function, PassContext *context)
             inst_erase(scalar);
         }
     }
+    if (context->changes)
+        remove_spent_moves(&converter, known_registers);
 }
 
 static bool has_frame_indexes(const Function *function)
