@@ -131,6 +131,11 @@ static void rematerialise(Function *function, PassContext *context, u32 index, c
     inst_erase(own->def);
 }
 
+static bool is_over_budget(const Limits *limits, Pressure peak, u8 files)
+{
+    return limits->is_set && *pressure_of_file(&peak, files) * HALVES_PER_WORD > (u32)limits->load[load_index(files)];
+}
+
 static void av_constants(Function *function, PassContext *context)
 {
     enum { MOST_CONSTANTS_WEIGHED = 1024 };
@@ -154,9 +159,9 @@ static void av_constants(Function *function, PassContext *context)
         const Mentions *own = &all[index];
         if (!moves_inline_constant(function, own->def))
             continue;
-        const bool lowers_peak =
-            peaks.crossings[index] &&
-            peaks.crossings[index] == peaks.peaks[function->vregs.at[index].class.files == FILE_AGPR];
+        const u8 files = function->vregs.at[index].class.files;
+        const bool lowers_peak = is_over_budget(&context->limits, peaks.peak, files) && peaks.crossings[index] &&
+                                 peaks.crossings[index] == peaks.peaks[files == FILE_AGPR];
         const Inst *user = LAST(own->mentions).inst;
         const bool only_sinks = own->uses == 1 && user->block == own->def->block;
         widen_class(function, context, index, own);
@@ -171,4 +176,4 @@ static bool has_two_vector_files(const Function *function)
 }
 
 const Pass pass_av_constants = {"av-constants", "lets inline constants go to either vector file, close to their uses",
-                                has_two_vector_files, av_constants};
+                                has_two_vector_files, av_constants, .uses_budget = true};

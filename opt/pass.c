@@ -3,7 +3,7 @@
 
 void pass_run(const Pass *pass, Function *function, PassContext *context)
 {
-    *context = (PassContext){context->vgpr_limit};
+    *context = (PassContext){context->limits};
     if (!function->failed_isel)
         pass->run(function, context);
     arena_free(&context->scratch);
@@ -24,6 +24,32 @@ bool has_virtual_registers(const Function *function)
             if (operand->kind == OPERAND_VIRTUAL)
                 return true;
     return false;
+}
+
+bool has_register_classes(const Function *function)
+{
+    EACH_INST(inst, function)
+        EACH_OPERAND(operand, inst)
+            if (operand->kind == OPERAND_VIRTUAL && !function->vregs.at[operand->index].class.files)
+                return false;
+    return has_virtual_registers(function);
+}
+
+bool is_in_ssa_form(const Function *function)
+{
+    Arena arena = {0};
+    bool *is_written = NEW(&arena, bool, function->vregs.count), is_ssa = true;
+
+    EACH_INST(inst, function) {
+        EACH_OPERAND(operand, inst) {
+            if (operand->kind != OPERAND_VIRTUAL || !operand_defines(operand))
+                continue;
+            is_ssa &= !is_written[operand->index] && !operand->sub.bits;
+            is_written[operand->index] = true;
+        }
+    }
+    arena_free(&arena);
+    return is_ssa;
 }
 
 Mentions *find_mentions(Arena *arena, const Function *function)

@@ -2,17 +2,26 @@
 #pragma once
 
 #include "isa/mir/legality.h"
-#include "isa/mir/pressure.h"
+#include "opt/load.h"
 
-enum { DEFAULT_VGPR_LIMIT = 256, MOST_REMARKS = 8 };
+enum { MOST_REMARKS = 8, NO_VGPR_LIMIT = UINT32_MAX };
 
 typedef struct {
     u32 line;
     const char *text;
 } Remark;
 
+/* The register budget, as a limit on pressure. */
 typedef struct {
-    u32 vgpr_limit;
+    Load load;
+    bool is_set;      /* else there is nothing to win */
+    bool settles;     /* for as near as can be had */
+    bool may_unpack;  /* where that lowers the peak */
+    u32 unpack_above; /* VGPRs past which unpack-pk acts whatever it gains, or NO_VGPR_LIMIT */
+} Limits;
+
+typedef struct {
+    Limits limits;
     Arena scratch; /* emptied after each pass */
 
     /* What the last pass did. Text lives in the function's arena. */
@@ -25,16 +34,21 @@ typedef struct {
     const char *name, *summary;
     bool (*suits)(const Function *function); /* whether the default pipeline runs it */
     void (*run)(Function *function, PassContext *context);
+    bool uses_budget;
 } Pass;
 
 extern const Pass pass_regbank_legalize, pass_fold_operands, pass_frame_index_to_valu, pass_av_constants,
-    pass_unpack_pk, pass_dce, pass_expand_pseudos;
+    pass_unpack_pk, pass_dce, pass_schedule, pass_rematerialize, pass_expand_pseudos;
 
 void pass_run(const Pass *pass, Function *function, PassContext *context);
 
 /* For the passes themselves. */
 void pass_remark(PassContext *context, Function *function, const Inst *inst, const char *text);
 bool has_virtual_registers(const Function *function);
+/* Whether it has virtual registers, and selection has given each a class. */
+bool has_register_classes(const Function *function);
+/* Whether each virtual register is written once at most, and whole. */
+bool is_in_ssa_form(const Function *function);
 
 typedef struct {
     Inst *inst;

@@ -1,9 +1,11 @@
-/* Where VGPR pressure is over the limit, splits packed f32 operations, whose aligned pairs are harder to allocate than
+/* Where VGPR pressure is over the budget, splits packed f32 operations, whose aligned pairs are harder to allocate than
  * two registers that live and die apart. */
+#include "isa/mir/allocation.h"
 #include "isa/mir/edit.h"
 #include "isa/mir/query.h"
 #include "isa/relatives.h"
 #include "opt/pass.h"
+#include "opt/webs.h"
 
 typedef struct {
     u32 whole, halves[2];
@@ -13,6 +15,7 @@ typedef struct {
 typedef struct {
     Function *function;
     PassContext *context;
+    u32 vgpr_limit;
     VEC(Inst *) candidates;
     u32 region_start; /* among the candidates */
     bool region_exceeds_limit, is_ssa;
@@ -43,7 +46,7 @@ static void find_candidate(void *context, const Inst *inst, Pressure pressure, c
     if (inst->block != unpacker->block || bounds_region(inst))
         close_region(unpacker);
     unpacker->block = inst->block;
-    unpacker->region_exceeds_limit |= pressure.vgprs > unpacker->context->vgpr_limit;
+    unpacker->region_exceeds_limit |= pressure.vgprs > unpacker->vgpr_limit;
     if (operation_unpacked(inst->opcode->id) != OP_UNKNOWN && !inst_is_bundled(inst) && inst->count < MAX_EXPLICIT &&
         !legality_of(unpacker->function, inst).rule)
         PUSH(&unpacker->context->scratch, unpacker->candidates, (Inst *)inst);
@@ -200,18 +203,18 @@ static bool reads_own_result(const Split *split)
     return reads(split->rebuild->prev, &low);
 }
 
-static void unpack_pk(Function *function, PassContext *context)
+static void unpack_above(Function *function, PassContext *context, u32 vgpr_limit)
 {
     const Liveness liveness = liveness_compute(&context->scratch, function);
-    Unpacker unpacker = {function, context, .is_ssa = true};
+    Unpacker unpacker = {function, context, vgpr_limit};
 
     pressure_walk(&liveness, find_candidate, &unpacker);
     close_region(&unpacker);
     if (!unpacker.candidates.count)
         return;
     const Mentions *before = find_mentions(&context->scratch, function);
-    for (u32 i = 0; i < function->vregs.count; i++)
-        unpacker.is_ssa &= !before[i].defs || before[i].def;
+    const u32 first_new_vreg = function->vregs.count;
+    unpacker.is_ssa = is_in_ssa_form(function);
     for (u32 i = unpacker.candidates.count; i--;)
         unpack(&unpacker, unpacker.candidates.at[i]);
 
@@ -225,12 +228,43 @@ static void unpack_pk(Function *function, PassContext *context)
             can_redirect(&unpacker, split, &after[split->whole]))
             redirect(&unpacker, split, &after[split->whole]);
     }
+    if (!unpacker.is_ssa)
+        split_webs(function, first_new_vreg);
+}
+
+static u32 vgprs_once_clean(const Function *function, u32 vgpr_limit)
+{
+    Function *trial = function_clone(function);
+    PassContext context = {0};
+
+    unpack_above(trial, &context, vgpr_limit);
+    pass_run(&pass_dce, trial, &context);
+    const u32 vgprs = allocation_estimate(trial).vgprs;
+    function_free(trial);
+    return vgprs;
 }
 
 static bool has_packed_f32(const Function *function)
 {
-    return target_has(function->target, HAS_GFX90A) && has_virtual_registers(function);
+    if (!target_has(function->target, HAS_GFX90A) || !has_virtual_registers(function))
+        return false;
+    EACH_INST(inst, function)
+        if (operation_unpacked(inst->opcode->id) != OP_UNKNOWN)
+            return true;
+    return false;
 }
 
-const Pass pass_unpack_pk = {"unpack-pk", "splits packed f32 operations where VGPR pressure is over the limit",
-                             has_packed_f32, unpack_pk};
+static void unpack_pk(Function *function, PassContext *context)
+{
+    const Limits *limits = &context->limits;
+    const u32 budget = limits->may_unpack ? load_registers(limits->load).vgprs : NO_VGPR_LIMIT;
+
+    if (budget < limits->unpack_above && has_packed_f32(function) &&
+        vgprs_once_clean(function, budget) < vgprs_once_clean(function, limits->unpack_above))
+        unpack_above(function, context, budget);
+    else if (limits->unpack_above != NO_VGPR_LIMIT)
+        unpack_above(function, context, limits->unpack_above);
+}
+
+const Pass pass_unpack_pk = {"unpack-pk", "splits packed f32 operations where that helps to meet the budget",
+                             has_packed_f32, unpack_pk, .uses_budget = true};

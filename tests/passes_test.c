@@ -7,11 +7,13 @@
 
 static const VerifyOptions OWN = {1, DEFAULT_TRIALS, .placeholders_are_inputs = true};
 
+static const Limits FEWEST_REGISTERS = {.is_set = true, .settles = true};
+
 static const char *after_pass(const Pass *pass, const Function *original)
 {
     Function *function = function_clone(original);
 
-    pass_run(pass, function, &(PassContext){.vgpr_limit = 4});
+    pass_run(pass, function, &(PassContext){FEWEST_REGISTERS});
     const char *text = function_text(test_arena(), function, true);
     function_free(function);
     return text;
@@ -28,6 +30,9 @@ Test(passes, each_rewrites_its_example_and_a_broken_rewrite_is_caught)
         {"expand-pseudos", "gfx942", "$agpr2 = V_ACCVGPR_WRITE_B32_e64", "$agpr2 = V_MOV_B32_e32"},
         {"frame-index-to-valu", "gfx90a", "V_ADD_U32_e64", "V_SUB_U32_e64"},
         {"regbank-legalize", "gfx1100", "G_LSHR", "G_SHL"},
+        {"schedule", "gfx942",
+         "    %1:vgpr_32 =", "    DS_WRITE_B32_gfx9 %at, %0, 16, 0, implicit $exec\n    %1:vgpr_32 ="},
+        {"rematerialize", "gfx942", "V_XOR_B32_e32 8,", "V_OR_B32_e32 12,"},
         {"unpack-pk", "gfx942", "V_MUL_F32_e64 0, %a.sub1", "V_MUL_F32_e64 0, %a.sub0"},
     };
 
@@ -65,7 +70,7 @@ Test(passes, check_names_the_first_pass_that_broke_a_function)
 
     cr_expect_str_eq(result.verdict, "mismatch");
     cr_expect_str_eq(result.pass, "broken");
-    cr_expect_eq(result.change_count, 3);
+    cr_expect_eq(result.change_count, 2);
     EXPECT_CONTAINS(result.excerpt, "+ %sum:vgpr_32 = V_SUB_U32_e32");
     compilation_close(compilation);
 }
@@ -79,7 +84,7 @@ Test(passes, keep_generated_functions_legal_and_equal)
         const char *text = generate_function(test_arena(), "f", target_default(processor), seed);
         const Function *original = function_from(processor->name, text);
         Function *function = function_clone(original);
-        PassContext context = {.vgpr_limit = 4};
+        PassContext context = {FEWEST_REGISTERS};
         cr_assert_eq(legality_check(test_arena(), original).count, 0, "%s", text);
         for (u32 i = 0; pass_at(i); i++) {
             pass_run(pass_at(i), function, &context);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { UNMENTIONED_VGPR_LIMIT = 256 };
+enum { FORMAT_1_VGPR_LIMIT = 256 };
 
 char *plain_path(const char *path)
 {
@@ -58,15 +58,17 @@ char *llc_flags_text(const char *const *words, size_t count, const char *attribu
     return text;
 }
 
-char *own_flags_text(const char *passes, unsigned long long vgpr_limit)
+char *own_flags_text(const char *passes, const unsigned *vgpr_limit, unsigned waves)
 {
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
 
     fprintf(out, "--passes=%s", passes ?: "default");
-    if (vgpr_limit != UNMENTIONED_VGPR_LIMIT)
-        fprintf(out, " --vgpr-limit=%llu", vgpr_limit);
+    if (vgpr_limit)
+        fprintf(out, " --vgpr-limit=%u", *vgpr_limit);
+    if (waves)
+        fprintf(out, " --occupancy=%u", waves);
     fclose(out);
     return text;
 }
@@ -104,8 +106,9 @@ static char *flags_of_words(const char *const *words, size_t count)
         return llc_flags_text(words + first_flag, count - first_flag, option_value(words, own, "mattr"));
     if (!is_fuzz && strcmp(command, "check") != 0)
         return NULL;
-    const char *limit = option_value(words, own, "vgpr-limit");
-    return own_flags_text(option_value(words, own, "passes"), limit ? number_of(limit) : UNMENTIONED_VGPR_LIMIT);
+    const char *given = option_value(words, own, "vgpr-limit");
+    const unsigned limit = given ? (unsigned)number_of(given) : FORMAT_1_VGPR_LIMIT;
+    return own_flags_text(option_value(words, own, "passes"), limit == FORMAT_1_VGPR_LIMIT ? NULL : &limit, 0);
 }
 
 /* Splits in place a command whose only quoting is '...' and \'. Returns the number of words. */

@@ -13,6 +13,6 @@ char *plain_path(const char *path);
  * are `attributes`, which may be NULL, where the flags name none. */
 char *llc_flags_text(const char *const *words, size_t count, const char *attributes);
 /* `passes` is NULL for the default ones. */
-char *own_flags_text(const char *passes, unsigned long long vgpr_limit);
+char *own_flags_text(const char *passes, const unsigned *vgpr_limit, unsigned waves);
 /* One of those for a command line as format 1 recorded it. NULL for a command without an optimizer. */
 char *command_flags(const char *command);

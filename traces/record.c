@@ -138,6 +138,7 @@ json_t *result_json(const Result *result)
         {"executed", json_integer(result->executed)},
         {"executable", json_integer(result->executable)},
         {"changes", changes_json(result)},
+        {"note", text_json(result->note)},
         {"reference", text_json(result->reference)},
         {"excerpt", text_json(result->excerpt)},
         {"excused", counts_json(result, false)},

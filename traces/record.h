@@ -77,6 +77,7 @@ typedef struct {
     Version before, after;
     const PassChange *changes;
     uint32_t change_count;
+    const char *note;  /* on the waves that mirsim's passes won or missed; it is not stored */
     const char *trial; /* JSON: the values that make the counterexample run again */
     const TrialCount *set_aside;
     uint32_t set_aside_count;

@@ -45,7 +45,7 @@ typedef struct {
     const char *cpu, *attributes, *function;
     Pipeline pipeline;
     const Optimizer *optimizer; /* llc or mirsim's passes, for commands that take either */
-    u64 vgpr_limit, trials, seed, threads;
+    u64 vgpr_limit, waves, trials, seed, threads;
     u32 shard, shards;
 
     bool json, csv, quiet, verbose, explains, no_database, may_write, is_final;

@@ -1,6 +1,16 @@
 #include "isa/mir/print.h"
 #include "isa/mir/read.h"
 #include "sim/cli/cli.h"
+#include "sim/cli/show.h"
+
+static void print_note(const Function *function, const char *note)
+{
+    Arena arena = {0};
+
+    fprintf(stderr, "%s:%u: note: %s: %s\n", shown_name(&arena, function->module->path), function->line,
+            shown_name(&arena, function->name), shown_name(&arena, note));
+    arena_free(&arena);
+}
 
 static Status optimize_and_print(const Options *options, Module *module)
 {
@@ -12,9 +22,11 @@ static Status optimize_and_print(const Options *options, Module *module)
     EACH(function, module->functions) {
         if (only && only != *function)
             continue;
-        const char *error = pipeline_run(&options->pipeline, *function, NULL, NULL);
-        if (error)
-            return report_error(error);
+        const PipelineOutcome outcome = pipeline_run(&options->pipeline, *function, NULL, NULL);
+        if (outcome.error)
+            return report_error(outcome.error);
+        if (outcome.note)
+            print_note(*function, outcome.note);
     }
     if (!begin_output(&output, options->output ?: "-", options, options->operands))
         return STATUS_ERROR;

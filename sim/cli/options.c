@@ -37,7 +37,8 @@ static const Row rows[] = {
     {WITH_FINAL, "final", NULL, SETS_FLAG, FIELD(is_final), "The code is ready for hardware: hold it to the rules of waits, hazards and ordering"},
     {WITH_FUNCTION, "function", "NAME", SETS_TEXT, FIELD(function), "Only this function"},
     {WITH_PASSES, "passes", "A,B", SETS_PASSES, 0, "These passes in this order, or none (default: those that suit the function)"},
-    {WITH_PASSES, "vgpr-limit", "N", SETS_NUMBER, FIELD(vgpr_limit), "The pressure above which unpack-pk acts (256)", 0, 1024},
+    {WITH_PASSES, "vgpr-limit", "N", SETS_NUMBER, FIELD(vgpr_limit), "The VGPRs to aim for, or 0 for as few as can be had; unpack-pk acts wherever there are more", 0, 1024},
+    {WITH_PASSES, "occupancy", "N", SETS_NUMBER, FIELD(waves), "The waves to aim for (default: the next step, where that is in reach)", 1, 64},
     {WITH_TRIALS, "trials", "N", SETS_NUMBER, FIELD(trials), "Inputs to compare each function on (256)", 1, 100000000},
     {WITH_SEED, "seed", "N", SETS_NUMBER, FIELD(seed), "What generated inputs depend on (1)", 0, UINT64_MAX},
     {WITH_THREADS, "jobs", "N", SETS_NUMBER, FIELD(threads), "Threads (default: one for each processor)", 1, 1024, 'j'},
@@ -292,9 +293,19 @@ static u64 processor_count(void)
     return sched_getaffinity(0, sizeof usable, &usable) ? 1 : (u64)CPU_COUNT(&usable);
 }
 
+static Request request_of(const Options *options, const Command *command)
+{
+    const bool has_limit = options->vgpr_limit != NO_VGPR_LIMIT;
+
+    /* Generated functions have registers to spare, so only this gives the passes something to do. */
+    if (command == &command_fuzz && !has_limit && !options->waves)
+        return (Request){.has_vgpr_limit = true};
+    return (Request){(u32)options->waves, has_limit, has_limit ? (u32)options->vgpr_limit : 0};
+}
+
 static void choose_optimizer(Options *options, const Command *command)
 {
-    options->pipeline.vgpr_limit = (u32)options->vgpr_limit;
+    options->pipeline.request = request_of(options, command);
     options->llc = (Llc){options->llc.program ?: environment_or("LLC", "llc"), options->llc.flags, options->cpu,
                          options->attributes, (u32)options->llc_seconds};
     if (options->uses_llc)
@@ -342,7 +353,7 @@ void options_parse(Options *options, const Command *command, int argc, char **ar
     struct argp_option offered[COUNT(rows) + 1] = {0};
     u32 count = 0;
 
-    *options = (Options){.vgpr_limit = DEFAULT_VGPR_LIMIT,
+    *options = (Options){.vgpr_limit = NO_VGPR_LIMIT,
                          .trials = DEFAULT_TRIALS,
                          .seed = 1,
                          .threads = processor_count(),

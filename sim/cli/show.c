@@ -205,6 +205,8 @@ static void show_details(FILE *out, const Result *result, Style style)
         if (style.has_remarks)
             show_indented(out, change->remarks);
     }
+    if (result->note)
+        fprintf(out, "  %s\n", result->note);
 }
 
 void show_result(FILE *out, const Result *result, Style style)

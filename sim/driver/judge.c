@@ -176,7 +176,8 @@ static Result describe(const Transformation *t, JudgeSettings settings, const De
                      .seed = settings.seed,
                      .reference = decision->reference.name,
                      .changes = t->changes.at,
-                     .change_count = t->changes.count};
+                     .change_count = t->changes.count,
+                     .note = t->note};
     record_judgement(t->arena, &result, &decision->judgement);
     /* A launch's verdict is about its buffers, whatever the rest of the code does. */
     if (settings.launch)

@@ -61,6 +61,7 @@ typedef struct {
     Failure failure;
     TargetName target;       /* after a failure, where the source lacks the function */
     VEC(PassChange) changes; /* where they are wanted and the optimizer can tell them */
+    const char *note;        /* what came of the optimizer's goal, if it had one */
     VEC(Function *) clones;  /* freed at the end */
 } Transformation;
 

@@ -68,10 +68,12 @@ static bool record_change(void *context, const Pass *pass, const Function *funct
 static void transform(Transformation *t)
 {
     Function *function = transformation_clone(t, original_of(t));
-    const char *error = pipeline_run(pipeline_of(t), function, t->wants_changes ? record_change : NULL, t);
+    const PipelineOutcome outcome = pipeline_run(pipeline_of(t), function, t->wants_changes ? record_change : NULL, t);
 
-    if (error) {
-        error = arena_printf(t->arena, "%s", error);
+    if (outcome.note)
+        t->note = arena_printf(t->arena, "%s", outcome.note);
+    if (outcome.error) {
+        const char *error = arena_printf(t->arena, "%s", outcome.error);
         t->failure = (Failure){FAILURE_REFUSED, .reason = error, .error = error};
     } else {
         t->result = function;
@@ -121,7 +123,8 @@ static const char *flags_of(Arena *arena, const Pipeline *pipeline)
         list = list ? arena_printf(arena, "%s,%s", list, (*pass)->name) : (*pass)->name;
     if (pipeline->has_list && !list)
         list = "none";
-    char *text = own_flags_text(list, pipeline->vgpr_limit);
+    const Request *request = &pipeline->request;
+    char *text = own_flags_text(list, request->has_vgpr_limit ? &request->vgpr_limit : NULL, request->waves);
     const char *flags = arena_printf(arena, "%s", text);
     free(text);
     return flags;

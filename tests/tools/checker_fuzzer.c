@@ -11,7 +11,7 @@ static void check(const Function *original, const Function *other)
 {
     Arena arena = {0};
     Function *changed = function_clone(other);
-    PassContext context = {.vgpr_limit = 4};
+    PassContext context = {{.is_set = true, .settles = true}};
     Timer *timer = timer_new(false);
     const Observers observers = {{timer_observer(timer)}, 1};
 
