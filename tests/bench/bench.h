@@ -7,3 +7,4 @@ enum { REPEATS = 5 };
 
 /* Returns whether every launch gave the native result. */
 bool bench_launches(const char *folder);
+void bench_occupancy(const char *folder, const char *mirsim, const char *llc);

@@ -1,11 +1,12 @@
 # `make bench` needs clang and llc of one version.
 CLANG ?= clang-22
 BENCH_MIR := $(BUILD)/bench-gfx942.mir $(BUILD)/bench-gfx1100.mir
+BENCH_IR := $(foreach cpu,gfx90a gfx942 gfx1100,$(BUILD)/crowded-$(cpu).ll)
 
-bench: $(BUILD)/mirsim $(BUILD)/bench $(BENCH_MIR)
+bench: $(BUILD)/mirsim $(BUILD)/bench $(BENCH_MIR) $(BENCH_IR)
 	$(BUILD)/bench $(BUILD) $(LLC)
 
-$(BUILD)/bench: $(BUILD)/tests/bench/launches.o $(BUILD)/tests/bench/commands.o $(BUILD)/tests/bench/kernels.o $(PARTS)
+$(BUILD)/bench: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/bench/*.c)) $(PARTS)
 	$(LINK) $^ $(LIBRARIES) -o $@
 
 $(BUILD)/tests/bench/kernels.o: COMPILE += -fno-tree-vectorize
@@ -14,3 +15,6 @@ $(BUILD)/bench-%.mir: tests/bench/kernels.c tests/bench/kernels.h
 	@mkdir -p $(@D)
 	$(CLANG) --target=amdgcn-amd-amdhsa -mcpu=$* -nogpulib -O2 -ffp-contract=off -I. -S -emit-llvm $< -o $(@:.mir=.ll)
 	$(LLC) -mcpu=$* -stop-after=branch-relaxation $(@:.mir=.ll) -o $@
+
+$(BUILD)/crowded-%.ll: docs/examples/crowded.cl
+	$(CLANG) --target=amdgcn-amd-amdhsa -mcpu=$* -nogpulib -O2 -S -emit-llvm $< -o $@

@@ -1,6 +1,7 @@
 /* Whole commands against llc, and against themselves on more work or more threads. Usage: bench BUILD_FOLDER LLC */
 #include "sim/driver/clock.h"
 #include "sim/driver/llc/process.h"
+#include "sim/driver/status.h"
 #include "sim/fuzz/generate.h"
 #include "tests/bench/bench.h"
 
@@ -32,7 +33,8 @@ static Seconds time_words(const char **words, u32 count)
         const Seconds start = {children_seconds(), seconds_now()};
         const Process process = process_run(&arena, (Strings){words, count}, "", 0, 600);
         const Seconds took = {children_seconds() - start.cpu, seconds_now() - start.wall};
-        if (process.failure) {
+        /* Some generated functions have no verdict. */
+        if (process.failure && process.status != STATUS_UNDECIDED) {
             fprintf(stderr, "%s %s\n%s", words[0], process.failure, process.errors);
             exit(1);
         }
@@ -117,6 +119,7 @@ int main(int argc, char **argv)
     if (argc != 3)
         return 2;
     const char *mirsim = arena_printf(&arena, "%s/mirsim", argv[1]);
+    bench_occupancy(argv[1], mirsim, argv[2]);
     bench_long_function(&arena, argv[1], mirsim, argv[2]);
     bench_folder(&arena, argv[1], mirsim, argv[2]);
     const bool are_right = bench_launches(argv[1]);

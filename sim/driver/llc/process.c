@@ -122,6 +122,7 @@ static void describe_end(Arena *arena, Process *process, Ending ending, int stat
 {
     const int code = WIFEXITED(status) ? WEXITSTATUS(status) : SHELL_SIGNALS + WTERMSIG(status);
 
+    process->status = code;
     process->timed_out = ending == TIMED_OUT;
     process->died = ending != EXITED || (code > SHELL_SIGNALS && code < SHELL_SIGNALS + NSIG);
     if (ending == TIMED_OUT)

@@ -7,6 +7,7 @@ typedef struct {
     const char *output, *errors;
     size_t output_length;
     const char *failure; /* "crashed (...)", "timed out ..." and the like; NULL for exit status 0 */
+    int status;
     bool never_started, timed_out;
     bool died; /* of a signal, perhaps mirsim's; a shell's status for that counts too */
 } Process;
