@@ -66,10 +66,10 @@ static void scale_factors(const Wave *wave, const MatrixProduct *product, u32 si
     enum { DEPTHS_PER_SCALE = 32 };
     const u32 size = product->row->size;
 
-    for (u32 lane = 0; lane < MFMA_LANES; lane++) {
-        const double scale = scale_value(wave->file[product->steering[side] + lane]);
-        for (u32 k = 0; k < DEPTHS_PER_SCALE; k++)
-            values[(lane / size * DEPTHS_PER_SCALE + k) * size + lane % size] *= scale;
+    for (u32 at = 0; at < size * product->row->depth; at++) {
+        const u32 lane = at / size / DEPTHS_PER_SCALE * size + at % size;
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): every factor was gathered */
+        values[at] *= scale_value(wave->file[product->steering[side] + lane]);
     }
 }
 

@@ -55,6 +55,7 @@ static u32 distinct_lanes(const Check *c, const Product *p, u32 side)
 
 static u32 items_in_lane(const Check *c, const Product *p, u32 side)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every factor fills some lanes */
     return p->size * stored_depth(p, side) * p->blocks / distinct_lanes(c, p, side);
 }
 
