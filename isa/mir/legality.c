@@ -260,6 +260,30 @@ static Finding check_formats(const Inst *inst)
     return KEPT;
 }
 
+static bool share_bank(const Operand *x, const Operand *y, u32 banks)
+{
+    const bool are_physical = x->kind == OPERAND_PHYSICAL && y->kind == OPERAND_PHYSICAL;
+    return are_physical && MIN(x->phys.unit, y->phys.unit) >= UNIT_VGPR && x->phys.unit % banks == y->phys.unit % banks;
+}
+
+/* LLVM's checkVOPDRegConstraints. On gfx12, the second of two moves reads through the third source's port. */
+static Finding check_banks(const Inst *inst)
+{
+    static const u8 source_banks[] = {4, 4, 2};
+    const Opcode *x = inst->opcode->dual[0], *y = inst->opcode->dual[1];
+    const Operand *x_sources = inst->operands + inst->results, *y_sources = x_sources + x->count - 1;
+    const u32 shared_sources = MIN(MIN(x->count, y->count) - 1U, COUNT(source_banks));
+
+    if (share_bank(&inst->operands[0], &inst->operands[1], 2))
+        return BROKEN(REGISTER_CLASS, &inst->operands[1], "one result of a dual instruction is even, and one odd");
+    if (inst->opcode->form & FORM_GFX12 && x->id == OP_V_MOV_B32 && y->id == OP_V_MOV_B32)
+        return KEPT;
+    for (u32 i = 0; i < shared_sources; i++)
+        if (share_bank(&x_sources[i], &y_sources[i], source_banks[i]))
+            return BROKEN(REGISTER_CLASS, &y_sources[i], "the halves of a dual instruction read one bank of VGPRs");
+    return KEPT;
+}
+
 static Finding check_fields(const Function *function, const Inst *inst)
 {
     const Opcode *opcode = inst->opcode;
@@ -306,6 +330,8 @@ void legality_breaches(const Function *function, const Inst *inst, Breaches *bre
             note(breaches, check_explicit(function, inst, i));
         if (opcode->count && !opcode->variadic)
             note(breaches, check_fields(function, inst));
+        if (opcode->dual[0])
+            note(breaches, check_banks(inst));
     }
     note(breaches, legality_of_sources(function, inst));
     if (!opcode_exists_on(opcode, function->target))
