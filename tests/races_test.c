@@ -396,6 +396,19 @@ Test(races, need_an_invalidation_where_the_waves_have_two_caches)
         {"gfx1100+cumode", STORE_OWN VS_0 BARRIER "-" GL0 LOAD_OTHERS(0) USED(24)});
 }
 
+#define FLAT_STORE(space) "FLAT_STORE_DWORD v[2:3], v[11], 0, 0 :: (store (s32)" space ")\n"
+#define FLAT_ADD(order) "FLAT_ATOMIC_ADD v[4:5], v[11], 0, 0 :: (load store " order " (s32))\n"
+
+Test(ordering, takes_a_flat_access_that_stands_alone_to_reach_either_space)
+{
+    expect_alone((Row){"gfx90a", FLAT_STORE("") VM_0 PUT(0, AGENT("release")), "a wait on lgkmcnt"});
+    expect_alone((Row){"gfx90a", FLAT_STORE("") VM_0 LGKM_0 PUT(0, AGENT("release"))});
+    expect_alone((Row){"gfx90a", FLAT_STORE(", addrspace 1") VM_0 PUT(0, AGENT("release"))});
+    expect_alone((Row){"gfx1100", FLAT_ADD(AGENT("acquire")) VS_0 GL1 GL0, "a wait on lgkmcnt"});
+    expect_alone((Row){"gfx1100", FLAT_ADD(AGENT("acquire")) VS_0 LGKM_0_GFX11 GL1 GL0});
+    expect_alone((Row){"gfx1100", FLAT_ADD(AGENT_ONE("acquire")) VS_0 GL1 GL0});
+}
+
 Test(ordering, follows_every_path_of_code_that_stands_alone)
 {
     static const char loop[] =

@@ -13,7 +13,7 @@ typedef struct {
     const Inst *not_written_back[SCOPES]; /* any instruction, from the start until a write-back */
     const Inst *dirty[SCOPES];            /* a store */
     const Inst *being_written_back;       /* likewise */
-    const Inst *acquiring;                /* an atomic that is not complete */
+    const Inst *acquiring[SHARED_SPACES]; /* an atomic that is not complete */
     const Inst *stale[CACHE_ACTIONS];     /* an acquire that has yet to get this invalidation */
 } Doubts;
 
@@ -33,7 +33,7 @@ typedef struct {
     Findings *findings; /* NULL until the states have settled */
 } Walk;
 
-/* A FLAT access that may reach either counts as global, which asks more. */
+/* A FLAT access that may reach either counts as global, which asks more but for its counter. */
 static u32 space_of(const Inst *inst)
 {
     const MemoryOperand *memory = inst->memory;
@@ -58,14 +58,20 @@ static Scope scope_of(const Walk *walk, const Inst *inst)
     return space_of(inst) == NOT_SHARED || scope < walk->narrowest ? SCOPE_WAVE : scope;
 }
 
-static Counter counter_of(const Walk *walk, const Inst *inst)
+static bool may_reach(const Walk *walk, const Inst *inst, u32 space)
+{
+    const u32 of_lds = 1U << QUEUE_LDS | 1U << QUEUE_FLAT_LDS;
+    return space == space_of(inst) || (space == IN_LDS && inst_queues(inst, walk->function->target) & of_lds);
+}
+
+/* Where it goes to that space. */
+static Counter counter_of(const Walk *walk, const Inst *inst, u32 space)
 {
     const Target target = walk->function->target;
+    const bool only_stores = !inst->results && atomic_kind_of(inst) != ATOMIC_LOAD;
+    const CostClass unit = space == IN_LDS && !inst_loads_into_lds(inst) ? COST_LDS : COST_VMEM;
 
-    if (space_of(inst) == IN_LDS && !inst_loads_into_lds(inst))
-        return queue_counter(QUEUE_LDS, target);
-    return queue_counter(queue_of_unit(COST_VMEM, !inst->results && atomic_kind_of(inst) != ATOMIC_LOAD, target),
-                         target);
+    return queue_counter(queue_of_unit(unit, only_stores, target), target);
 }
 
 static bool orders_space(const Inst *atomic, u32 space)
@@ -178,11 +184,11 @@ static void check_invalidated(const Walk *walk, const Doubts *doubts, const Inst
 
 static void check_acquired(const Walk *walk, const Doubts *doubts, const Inst *access)
 {
-    const Inst *atomic = doubts->acquiring;
-
-    if (atomic && orders_space(atomic, space_of(access)) &&
-        (space_of(atomic) == IN_GLOBAL || space_of(access) == IN_GLOBAL))
-        report_wait(walk, atomic, LACKS_WAIT, counter_of(walk, atomic), access);
+    for (u32 space = 0; space < SHARED_SPACES; space++) {
+        const Inst *atomic = doubts->acquiring[space];
+        if (atomic && orders_space(atomic, space_of(access)) && (space == IN_GLOBAL || space_of(access) == IN_GLOBAL))
+            report_wait(walk, atomic, LACKS_WAIT, counter_of(walk, atomic, space), access);
+    }
     if (space_of(access) == IN_GLOBAL && atomic_kind_of(access) != ATOMIC_STORE)
         check_invalidated(walk, doubts, access);
 }
@@ -191,8 +197,10 @@ static void start_acquire(const Walk *walk, Doubts *doubts, const Inst *atomic)
 {
     const ScopeRules *rules = &walk->model[scope_of(walk, atomic)];
 
-    if (space_of(atomic) == IN_GLOBAL ? rules->drains_global : rules->drains_lds)
-        doubts->acquiring = atomic;
+    if (space_of(atomic) == IN_GLOBAL && rules->drains_global)
+        doubts->acquiring[IN_GLOBAL] = atomic;
+    if (may_reach(walk, atomic, IN_LDS) && rules->drains_lds && !atomic->memory->scope.is_one_space)
+        doubts->acquiring[IN_LDS] = atomic;
     for (CacheAction action = CACHE_INVALIDATE_OUTER; action <= CACHE_INVALIDATE_INNER; action++)
         if (rules->operations[action].is_needed && orders_space(atomic, IN_GLOBAL))
             doubts->stale[action] = atomic;
@@ -210,7 +218,9 @@ static void pass_access(const Walk *walk, Doubts *doubts, const Inst *inst)
         check_release(walk, doubts, inst);
     if (order & ORDER_ACQUIRE && kind != ATOMIC_STORE)
         start_acquire(walk, doubts, inst);
-    doubts->last[space_of(inst)][counter_of(walk, inst)] = inst;
+    for (u32 space = 0; space < SHARED_SPACES; space++)
+        if (may_reach(walk, inst, space))
+            doubts->last[space][counter_of(walk, inst, space)] = inst;
     if (space_of(inst) == IN_GLOBAL && kind != ATOMIC_LOAD)
         for (Scope scope = SCOPE_WORKGROUP; scope < SCOPES; scope++)
             if (!is_coherent(walk, inst, scope))
@@ -231,8 +241,10 @@ static void pass_cache_operation(const Walk *walk, Doubts *doubts, const Inst *i
         const Inst *atomic = doubts->stale[action];
         if (!atomic || cache_operation_reach(walk->model, action, inst->opcode->id, policy) < scope_of(walk, atomic))
             continue;
-        if (doubts->acquiring == atomic)
-            report_wait(walk, atomic, LACKS_WAIT_TO_INVALIDATE, counter_of(walk, atomic), inst);
+        if (doubts->acquiring[IN_GLOBAL] == atomic)
+            report_wait(walk, atomic, LACKS_WAIT_TO_INVALIDATE, counter_of(walk, atomic, IN_GLOBAL), inst);
+        if (doubts->acquiring[IN_LDS] == atomic && walk->model[SCOPE_WORKGROUP].operations[action].is_needed)
+            report_wait(walk, atomic, LACKS_WAIT_TO_INVALIDATE, counter_of(walk, atomic, IN_LDS), inst);
         doubts->stale[action] = NULL;
     }
 }
@@ -247,10 +259,10 @@ static void pass_wait(const Walk *walk, Doubts *doubts, Wait wait)
             doubts->earlier[space][counter] = NULL;
             if (!wait.allowed[counter])
                 doubts->last[space][counter] = NULL;
+            const Inst *atomic = doubts->acquiring[space];
+            if (atomic && counter_of(walk, atomic, space) == counter && doubts->last[space][counter] != atomic)
+                doubts->acquiring[space] = NULL;
         }
-        const Inst *atomic = doubts->acquiring;
-        if (atomic && counter_of(walk, atomic) == counter && doubts->last[space_of(atomic)][counter] != atomic)
-            doubts->acquiring = NULL;
         if (counter == write_back_counter(walk->function->target))
             doubts->being_written_back = NULL;
     }
