@@ -242,14 +242,17 @@ double two_over_pi_bits(double value, u32 segment)
     return ldexp((double)bits, -DBL_MANT_DIG - shift + (exponent >= SCALED_EXPONENT ? SCALE : 0));
 }
 
-/* The first two draws err all one way, the next few each step its own way, and the rest by any part of the error. */
+/* Two draws err all away from zero or toward it, and two all up or down, which bounds a sum. In the next few each step
+ * errs its own way, and in the rest by any part of the error, which every other draw changes with the value. */
 u64 perturbed(u64 bits, u32 draw, u32 k, Format format)
 {
-    enum { DRAWS_AT_FULL_ERROR = 16 };
+    enum { DRAWS_BY_SIZE = 2, DRAWS_BY_SIGN = 4, DRAWS_AT_FULL_ERROR = 18 };
+    const bool follows_value = draw > DRAWS_AT_FULL_ERROR && draw % 2;
+    const bool turns = draw > DRAWS_BY_SIZE && bits & sign_bit(format);
     const u32 absolute_log = k >> ERROR_ABSOLUTE_SHIFT & 0xff, most = k & ERROR_ULPS,
-              chance = hash_words(draw * 0x10001, k);
+              chance = hash_words(draw * 0x10001, follows_value ? hash_words(k, (u32)(bits ^ bits >> 32)) : k);
     const u32 ulps = draw <= DRAWS_AT_FULL_ERROR ? most : (chance >> 21) % (most + 1);
-    const bool up = draw <= 2 ? draw == 1 : chance >> 20 & 1;
+    const bool up = draw <= DRAWS_BY_SIGN ? draw % 2 != turns : chance >> 20 & 1;
     u64 size = magnitude(bits, format);
 
     if (!draw || !ulps || size >= infinity_bits(format))
