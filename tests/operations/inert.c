@@ -106,4 +106,5 @@ void check_inert(Check *c)
     check_undefined_value(c, "%r:vgpr_32 = INIT_UNDEF");
     check_undefined_value(c, intrinsic_call("%r:_(s32)", "dead", ""));
     check_undefined_value(c, "%r:_(s32) = G_IMPLICIT_DEF");
+    check_undefined_value(c, "%r:_(s32) = G_POISON");
 }

@@ -121,8 +121,9 @@ u8 fast_math_links(const Lower *l)
 
     if (l->regroups_itself)
         return LINK_REGROUPS;
-    /* Without SSA, any two operations may be a pair. */
-    return result && result->def_count == 1 ? result->links : l->routine->links & allowed;
+    /* Without SSA, any two operations may be a pair. G_FMULADD is one by itself. */
+    const u8 links = result && result->def_count == 1 ? result->links : l->routine->links & allowed;
+    return links | (inst_is(l->inst, OP_G_FMULADD) ? LINK_FUSES : 0);
 }
 
 /* MIR has lost !fpmath, but its divisions are the IR's in the same order until some pass splits or merges them. */

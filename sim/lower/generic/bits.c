@@ -19,6 +19,16 @@ void lower_constant(Lower *l, const Inst *inst)
     set_result(l, 0, constant((u64)value->value));
 }
 
+/* Poison is followed by the word. So elements that share one are only undefined, and each can still be replaced. */
+void lower_poison(Lower *l, const Inst *inst)
+{
+    const Llt type = type_of(l, operand_at(l, 0));
+    const Wide value = wide_undef(l, llt_bits(type));
+
+    write_generic(l, inst->operands,
+                  type.count && type.bits % 32 ? value : wide_poison_if(l, value, constant(1), EXCUSE_undefined_value));
+}
+
 void lower_freeze(Lower *l, const Inst *inst)
 {
     const Wide value = source_at(l, 1), frozen = wide_zero(l, value.bits);
