@@ -19,9 +19,18 @@ LIBRARIES := -lsqlite3 -lfyaml -ljansson -lxxhash -lm
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 BUILD_PACKAGES := gcc libc6-dev libsqlite3-dev libfyaml-dev libjansson-dev libxxhash-dev uthash-dev
-TEST_PACKAGES := $(BUILD_PACKAGES) libcriterion-dev
+TEST_PACKAGES := $(BUILD_PACKAGES) libcriterion-dev $(if $(filter file undefined,$(origin LLVM_CONFIG)),llvm-22-dev)
 
-SOURCES := $(sort $(shell find isa opt sim traces -name '*.c'))
+# mirsim-ir reads LLVM IR, and is built where LLVM's C API is found. LLVM_CONFIG= leaves it out.
+LLVM_CONFIG ?= llvm-config-22
+LLVM_HEADERS := $(if $(LLVM_CONFIG),$(shell $(LLVM_CONFIG) --includedir 2>/dev/null))
+TRANSLATOR := $(if $(and $(LLVM_HEADERS),$(wildcard $(LLVM_HEADERS)/llvm-c/Core.h)),$(BUILD)/mirsim-ir)
+ifeq ($(origin LLVM_CONFIG)$(TRANSLATOR),command line)
+$(if $(LLVM_CONFIG),$(error $(LLVM_CONFIG) leads to no llvm-c/Core.h))
+endif
+TRANSLATOR_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard isa/ir/*.c))
+
+SOURCES := $(filter-out isa/ir/%,$(sort $(shell find isa opt sim traces -name '*.c')))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 VECTORISE := -ftree-vectorize -fno-math-errno -fno-trapping-math $(if $(findstring -O2,$(CFLAGS)),-O3)
 SIMD_avx2 := -mavx2 -mfma -mbmi2
@@ -36,10 +45,16 @@ TEST_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c tests/operation
 C_FILES := $(sort $(shell find isa opt sim traces tests -name '*.[ch]'))
 
 .PHONY: all demo test suite test-sanitized test-tools lint-agreement fuzz-reader fuzz-checker bench format lint install uninstall dist deb clean
-all: $(BUILD)/mirsim
+all: $(BUILD)/mirsim $(TRANSLATOR)
 
 $(BUILD)/mirsim: $(OBJECTS)
 	$(LINK) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/mirsim-ir: $(TRANSLATOR_OBJECTS) $(patsubst %.c,$(BUILD)/%.o,$(wildcard isa/*.c))
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs) \
+	    -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir) -lstdc++ -lxxhash -lm -o $@
+
+$(BUILD)/isa/ir/%.o $(BUILD)/tidy/isa/ir/%.c: LANGUAGE += -isystem $(LLVM_HEADERS)
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
@@ -60,7 +75,7 @@ $(BUILD)/traces/report.o: traces/report.html
 
 demo:
 	@sh .ci/packages $(BUILD_PACKAGES)
-	@$(MAKE) -s all
+	@$(MAKE) -s $(BUILD)/mirsim
 	@echo; echo "== mirsim's own passes on a kernel: the same results, and what was gained"
 	$(BUILD)/mirsim check --db $(BUILD)/demo.db docs/examples/fold-operands.mir
 	@echo; echo "== A packed add, split in the wrong order: the miscompile is caught, so the status is 1"
@@ -75,7 +90,7 @@ test:
 test-sanitized:
 	@$(MAKE) -s suite BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
 
-suite: $(BUILD)/mirsim $(BUILD)/suite
+suite: all $(BUILD)/suite
 	MIRSIM=$(abspath $(BUILD)/mirsim) $(BUILD)/suite $(TEST_FLAGS)
 
 $(BUILD)/suite: $(TEST_OBJECTS) $(PARTS)
@@ -86,7 +101,7 @@ $(BUILD)/lint_agreement: $(BUILD)/tests/tools/lint_agreement.o $(PARTS)
 
 # These need other programs, which docs/architecture.md lists.
 LLC ?= llc-22
-test-tools: $(BUILD)/mirsim $(BUILD)/tool_suite
+test-tools: all $(BUILD)/tool_suite
 	MIRSIM=$(abspath $(BUILD)/mirsim) $(BUILD)/tool_suite $(TEST_FLAGS)
 
 $(BUILD)/tool_suite: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/external/*.c)) $(BUILD)/tests/support.o $(BUILD)/tests/case.o $(PARTS)
@@ -119,6 +134,7 @@ $(BUILD)/tidy/%.c: %.c .clang-tidy $(filter %.h,$(C_FILES))
 
 install: all
 	install -D -m 755 $(BUILD)/mirsim "$(DESTDIR)$(PREFIX)/bin/mirsim"
+	$(if $(TRANSLATOR),install -D -m 755 $(TRANSLATOR) "$(DESTDIR)$(PREFIX)/libexec/mirsim/mirsim-ir")
 	install -D -m 644 docs/mirsim.1 "$(DESTDIR)$(PREFIX)/share/man/man1/mirsim.1"
 	install -D -m 644 docs/mirsim.bash "$(DESTDIR)$(PREFIX)/share/bash-completion/completions/mirsim"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/mirsim" README.md CHANGELOG.md
@@ -127,7 +143,7 @@ install: all
 	chmod 755 "$(DESTDIR)$(PREFIX)/share/doc/mirsim/docs/examples/interesting.sh"
 
 uninstall:
-	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/mirsim share/man/man1/mirsim.1 share/bash-completion/completions/mirsim share/doc/mirsim
+	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/mirsim libexec/mirsim share/man/man1/mirsim.1 share/bash-completion/completions/mirsim share/doc/mirsim
 
 dist:
 	@mkdir -p $(BUILD)
@@ -138,10 +154,10 @@ deb: STAGE := $(BUILD)/deb/debian/mirsim
 deb: all
 	rm -rf $(BUILD)/deb
 	$(MAKE) -s install DESTDIR=$(STAGE) PREFIX=/usr
-	strip $(STAGE)/usr/bin/mirsim
+	strip $(STAGE)/usr/bin/mirsim $(if $(TRANSLATOR),$(STAGE)/usr/libexec/mirsim/mirsim-ir)
 	gzip -9n $(STAGE)/usr/share/man/man1/mirsim.1
 	mkdir $(STAGE)/DEBIAN && touch $(BUILD)/deb/debian/control
-	needs=$$(cd $(BUILD)/deb && dpkg-shlibdeps -O debian/mirsim/usr/bin/mirsim) && printf '%s\n' \
+	needs=$$(cd $(BUILD)/deb && dpkg-shlibdeps -O $$(find debian/mirsim/usr -type f -name 'mirsim*' -perm -u+x)) && printf '%s\n' \
 	    "Package: mirsim" "Version: $(VERSION)" "Architecture: $$(dpkg --print-architecture)" "Section: devel" \
 	    "Priority: optional" "Maintainer: The mirsim project" "Depends: $${needs#*=}" "Suggests: llvm, sqlite3" \
 	    "Description: executes and compares AMDGPU Machine IR without a GPU" > $(STAGE)/DEBIAN/control
@@ -150,4 +166,4 @@ deb: all
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(wildcard $(BUILD)/tests/*.d $(BUILD)/tests/*/*.d)
+-include $(OBJECTS:.o=.d) $(TRANSLATOR_OBJECTS:.o=.d) $(wildcard $(BUILD)/tests/*.d $(BUILD)/tests/*/*.d)

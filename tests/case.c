@@ -53,6 +53,8 @@ static const char *expand(const char *path, Strings lines, const char *word)
 {
     if (equals(word, "mirsim"))
         return mirsim_path();
+    if (equals(word, "mirsim-alone"))
+        return mirsim_alone();
     if (equals(word, "%s"))
         return path;
     if (skip_prefix(&word, "%{"))

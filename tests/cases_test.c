@@ -5,6 +5,8 @@ ParameterizedTestParameters(cases, hold) { return list_cases(false); }
 
 ParameterizedTest(const Case *one, cases, hold)
 {
+    if (starts_with(one->path, "tests/cases/ir/"))
+        need_ir_reader();
     const char *failure = case_failure(one->path);
     cr_expect_null(failure, "%s", failure);
 }

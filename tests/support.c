@@ -290,3 +290,16 @@ Ran run_words(const char *const *words, const char *input)
 }
 
 const char *mirsim_path(void) { return getenv("MIRSIM") ?: "build/mirsim"; }
+
+const char *mirsim_alone(void)
+{
+    if (access(scratch("mirsim"), X_OK))
+        cr_assert_eq(RUN("cp", mirsim_path(), scratch("mirsim")).status, 0);
+    return scratch("mirsim");
+}
+
+void need_ir_reader(void)
+{
+    if (access(TEXT("%s-ir", mirsim_path()), X_OK))
+        cr_skip_test("this build has no mirsim-ir");
+}

@@ -55,6 +55,10 @@ typedef struct {
 
 Ran run_words(const char *const *words, const char *input);
 const char *mirsim_path(void);
+/* A copy with no mirsim-ir beside it, as in a build without LLVM's library. */
+const char *mirsim_alone(void);
+/* Skips the test in such a build. */
+void need_ir_reader(void);
 #define RUN(...) run_words((const char *[]){__VA_ARGS__, NULL}, "")
 #define MIRSIM(...) RUN(mirsim_path(), __VA_ARGS__)
 #define EXPECT_STATUS(ran, wanted) \

@@ -146,12 +146,23 @@ typedef struct {
     u32 value, at, length;
 } StatedNumber;
 
+/* What a function that mirsim has translated from LLVM IR keeps of that. */
+typedef struct {
+    bool is_ir;
+    Strings argument_names; /* each with its % */
+    /* Something that the IR leaves to the compiler, and in which the translation has made its own choice; or NULL. The
+     * first shows in the function's callers too. */
+    const char *open_in_body, *open_in_signature;
+    const char *choices; /* the same for two bodies that have chosen alike; NULL where that cannot be told */
+} Origin;
+
 typedef struct Function {
     struct Module *module;
     Arena arena;
     Names opcodes;
     const char *name;
     const IrSymbol *ir; /* may be NULL */
+    Origin origin;
     Target target;
     const char *target_error; /* why it has no target, where module_set_targets found none */
     Release release;

@@ -132,7 +132,21 @@ static void read_machine_info(MirReader *reader, const Node *info)
                                                  yaml_size(reader, argument, "mask", ~0U)};
     }
     /* As in llc, the section's own defaults replace the attributes' once it is there. */
-    function->mode = info ? stated_mode(yaml_field(info, "mode")) : default_mode(function->ir);
+    function->mode =
+        info && !function->origin.is_ir ? stated_mode(yaml_field(info, "mode")) : default_mode(function->ir);
+}
+
+static const char *kept_text(Arena *arena, const char *text) { return *text ? arena_printf(arena, "%s", text) : NULL; }
+
+static Origin read_origin(Arena *arena, const Node *section)
+{
+    Origin origin = {section != NULL, .open_in_body = kept_text(arena, yaml_text(section, "openInBody")),
+                     .open_in_signature = kept_text(arena, yaml_text(section, "openInSignature")),
+                     .choices = kept_text(arena, yaml_text(section, "choices"))};
+
+    for (const Node *item = yaml_first_item(section, "arguments"); item; item = item->next)
+        PUSH(arena, origin.argument_names, arena_printf(arena, "%s", item->text ?: ""));
+    return origin;
 }
 
 static Release read_release(const MirReader *reader, const Node *document)
@@ -212,6 +226,7 @@ void read_function(Envelope *envelope, const Node *document)
         .module = module,
         .name = arena_text(&module->arena, name->text, strlen(name->text)),
         .ir = ir_find(&module->ir, name->text),
+        .origin = read_origin(&module->arena, yaml_field(document, "fromIR")),
         .release = read_release(reader, document),
         .listed_saves = read_listed_saves(reader, yaml_field(document, "calleeSavedRegisters")),
         .line = yaml_line_at(envelope, document->first->key_at),

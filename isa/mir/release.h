@@ -18,6 +18,7 @@ enum {
     SINCE_WHOLE_PACKED_INLINE = 18, /* an immediate in a packed operand is the 32 bits that the hardware reads */
     SINCE_NARROW_BFLOAT = 18,       /* before, SelectionDAG passed it as a float, and GlobalISel as 16 bits */
     SINCE_NO_EXEC_ADDRESS = 20,     /* the class of a global access's scalar address leaves out EXEC */
+    SINCE_PASSED_QUEUE = 20,        /* before, a kernel of code object 5 had no queue pointer to give its callees */
     SINCE_NO_M0_LANE_READ = 21,     /* and that of V_READLANE_B32's result, M0 */
     SINCE_STRIPED_SGPRS = 21,       /* before, a callee kept every SGPR from s30 on */
     SINCE_STATED_PRELOAD = 22,

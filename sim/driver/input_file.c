@@ -1,6 +1,7 @@
 #include "sim/driver/input_file.h"
 
 #include "isa/mir/read.h"
+#include "sim/driver/ir_program.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -25,6 +26,8 @@ static Module *load_mir(InputFile file, TargetName target)
 /* The first is also that of a file which fits none. */
 static const ProgramKind kinds[] = {
     {".mir", NULL, load_mir},
+    {".ll", NULL, load_ir},
+    {".bc", "BC\xc0\xde", load_ir},
 };
 
 static const ProgramKind *kind_of(InputFile file)
@@ -64,7 +67,8 @@ static int by_name(const FTSENT **a, const FTSENT **b) { return strcmp((*a)->fts
 /* What cannot be read is an input too, so that it ends in an error. */
 static bool is_input(const FTSENT *entry, bool with_ir)
 {
-    const bool is_wanted = ends_with(entry->fts_name, ".mir") || (with_ir && ends_with(entry->fts_name, ".ll"));
+    const bool is_ir = ends_with(entry->fts_name, ".ll") || ends_with(entry->fts_name, ".bc");
+    const bool is_wanted = ends_with(entry->fts_name, ".mir") || (with_ir && is_ir);
     const bool is_file = entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_NS;
 
     return (is_wanted && is_file) || entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR;

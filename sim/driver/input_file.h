@@ -21,7 +21,8 @@ Module *load_program(InputFile file, TargetName target);
  * one. */
 Module *read_program(InputFile file, TargetName expected);
 
-/* The paths, with each folder replaced by its files that end in .mir, or also in .ll. A folder that has none stays. */
+/* The paths, with each folder replaced by its files that end in .mir, or also in .ll or .bc. A folder that has none
+ * stays. */
 Strings find_inputs(Arena *arena, Strings paths, bool with_ir);
 /* The error for a folder that find_inputs left, or NULL for any other path. */
 const char *folder_error(Arena *arena, const char *path);

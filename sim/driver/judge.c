@@ -3,6 +3,7 @@
 #include "isa/mir/legality.h"
 #include "isa/mir/print.h"
 #include "sim/driver/blame.h"
+#include "sim/driver/ir_program.h"
 #include "sim/driver/measure.h"
 #include "sim/hazards/breaches.h"
 #include "sim/verify/real_launch.h"
@@ -59,7 +60,23 @@ static void judge_breaches(Transformation *t, Decision *decision)
         .line = breach.inst->line};
 }
 
-/* Compares the result with the first reference that exists and that mirsim can run. */
+/* Where IR leaves a choice open, right code may run otherwise than its translation, and only a match is a verdict. */
+static bool settles_the_matter(Transformation *t, const Function *reference, Judgement *judgement)
+{
+    if (judgement->verdict == VERDICT_MATCH)
+        return true;
+    const char *open = ir_leaves_open(reference, t->result);
+    if (!open)
+        return !judgement->original_is_blocked;
+    if (judgement->verdict == VERDICT_ILLEGAL && legality_regression(reference, t->result).rule)
+        return true;
+    if (verdict_is_alarm(judgement->verdict))
+        *judgement = (Judgement){VERDICT_INCONCLUSIVE,
+                                 arena_printf(t->arena, "the sides differ, but the IR leaves open %s", open)};
+    return false;
+}
+
+/* Compares the result with the first reference that exists, that mirsim can run, and that settles the matter. */
 static Decision decide(Transformation *t, JudgeSettings settings, VerifyOptions options)
 {
     Decision decision = {{VERDICT_INCONCLUSIVE}};
@@ -77,7 +94,7 @@ static Decision decide(Transformation *t, JudgeSettings settings, VerifyOptions 
         options.owed = owed_by(t, settings, reference.function);
         Comparison *comparison = comparison_new(reference.function, t->result, options);
         decision = (Decision){comparison_judge(comparison, t->arena), options.owed, reference, comparison};
-        if (!decision.judgement.original_is_blocked)
+        if (settles_the_matter(t, reference.function, &decision.judgement))
             break;
     }
     if (!decision.comparison)

@@ -65,6 +65,8 @@ typedef struct {
     VEC(Function *) clones;  /* freed at the end */
 } Transformation;
 
+#define IR_REFERENCE "ir"
+
 /* Code that can stand for the original. */
 typedef struct {
     const Function *function;
@@ -77,6 +79,7 @@ typedef struct {
     const char *pass; /* that ends here; NULL if it has no name */
     bool selects;     /* it makes machine code from IR */
     Duties starts;
+    bool is_on_ir; /* its code is mirsim's translation of the IR that it leaves */
 } Stage;
 
 typedef VEC(Stage) Stages;

@@ -82,6 +82,8 @@ static bool reference(Transformation *t, u32 index, Reference *found)
 {
     *found =
         (Reference){module_find(t->compilation->source, t->name), .absence = "only the new code has this function"};
+    if (found->function && found->function->origin.is_ir)
+        found->name = IR_REFERENCE;
     return index == 0;
 }
 

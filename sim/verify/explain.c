@@ -25,6 +25,41 @@ static const char *lane_values(Arena *arena, const Wave *wave, Place place, u64 
     return arena_printf(arena, "[%s%s]", text, shown > MOST_LANES_SHOWN ? ", ..." : "");
 }
 
+/* The place, after the name of the IR argument that has a part there, if the original knows one. */
+static const char *with_argument_name(Arena *arena, const Function *original, const IrArgument *argument,
+                                      const char *place)
+{
+    const Strings names = original->origin.argument_names;
+
+    if (!argument || names.count != original->ir->arguments.count)
+        return place;
+    return arena_printf(arena, "%s (%s)", names.at[argument - original->ir->arguments.at], place);
+}
+
+static const char *register_input_name(Arena *arena, const Setup *setup, u32 unit)
+{
+    const i32 index = find_argument_register(&setup->arguments, unit);
+
+    return with_argument_name(arena, setup->original, index < 0 ? NULL : setup->arguments.at[index].argument,
+                              phys_text(arena, phys_reg(unit, 32)));
+}
+
+/* Small arguments share a word. */
+static const char *kernarg_input_name(Arena *arena, const Function *original, u32 offset)
+{
+    const Strings names = original->origin.argument_names;
+    const char *place = arena_printf(arena, "kernarg[%u]", offset), *found = NULL;
+
+    if (!original->ir || names.count != original->ir->arguments.count)
+        return place;
+    for (u32 i = 0; i < names.count; i++) {
+        const IrArgument *argument = &original->ir->arguments.at[i];
+        if (argument->offset < offset + sizeof(u32) && offset < argument->offset + argument->size)
+            found = found ? arena_printf(arena, "%s, %s", found, names.at[i]) : names.at[i];
+    }
+    return found ? arena_printf(arena, "%s (%s)", found, place) : place;
+}
+
 /* Inputs that could be zero without mending the failure are left out, unless they are all there is. */
 static void list_inputs(Comparison *c, Arena *arena, const Trial *trial, Counterexample *counterexample)
 {
@@ -46,14 +81,15 @@ static void list_inputs(Comparison *c, Arena *arena, const Trial *trial, Counter
         zeros += fixed && !*fixed;
         if (is_free_input(c->original, input) && !(fixed && !*fixed) && counterexample->inputs.count < MOST_OVERRIDES)
             PUSH(arena, counterexample->inputs,
-                 {phys_text(arena, phys_reg(input->unit, 32)),
+                 {register_input_name(arena, setup, input->unit),
                   lane_values(arena, c->original->waves[0], input->place, setup->lanes[0])});
     }
     for (u32 word = 0; word < MIN(words_for(setup->explicit_bytes * 8), MOST_OVERRIDES); word++) {
         zeros += !kernarg_word(setup, word);
         if (kernarg_word(setup, word))
             PUSH(arena, counterexample->inputs,
-                 {arena_printf(arena, "kernarg[%u]", word * 4), arena_printf(arena, "%#x", kernarg_word(setup, word))});
+                 {kernarg_input_name(arena, setup->original, word * 4),
+                  arena_printf(arena, "%#x", kernarg_word(setup, word))});
     }
     if (zeros)
         PUSH(arena, counterexample->inputs, {"other inputs", "0"});
