@@ -191,13 +191,13 @@ Test(llc, a_run_lines_processor_is_passed_on_as_written_and_others_are_mentioned
     cr_expect_str_empty(MIRSIM("llc", "--no-db", "--llc", llc, INPUT).errors);
 }
 
-Test(llc, bitcode_is_refused)
+Test(llc, broken_bitcode_is_refused)
 {
     write_file(scratch("a.bc"), "BC\xc0\xde");
     const Ran ran = MIRSIM("llc", "--no-db", "--llc", stand_in("cat"), INPUT, scratch("a.bc"));
 
     EXPECT_STATUS(ran, 2);
-    EXPECT_CONTAINS(ran.errors, "a.bc: error: this is bitcode");
+    EXPECT_CONTAINS(ran.errors, "a.bc:1:1: error: ");
 }
 
 #define FUZZ(llc) \

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { CONTEXT_LINES = 6, LINES_AROUND_FAULT = 2, LARGEST_TABLE = 1 << 22 };
+enum { CONTEXT_LINES = 6, LINES_AROUND_FAULT = 2, MOST_TEXT_LINES = 60, LARGEST_TABLE = 1 << 22 };
 
 typedef struct {
     char sign;
@@ -107,6 +107,47 @@ const char *change_excerpt(Arena *arena, const Function *before, const Function 
             continue;
         fprintf(out, "%s%c%c %s\n", next && next != i ? "   ...\n" : "", lines.at[i].is_marked ? '>' : ' ',
                 lines.at[i].sign, lines.at[i].text);
+        next = i + 1;
+    }
+    arena_free(&scratch);
+    return arena_adopt_stream(arena, out, &buffer);
+}
+
+static Lines signed_lines(Arena *arena, Strings texts, char sign)
+{
+    Lines lines = {0};
+
+    EACH(text, texts)
+        if ((*text)[strspn(*text, " ")])
+            PUSH(arena, lines, {sign, false, *text + strspn(*text, " ")});
+    return lines;
+}
+
+static bool is_near_change(Lines lines, u32 place)
+{
+    for (u32 i = place - MIN(place, (u32)LINES_AROUND_FAULT); i < MIN(place + LINES_AROUND_FAULT + 1, lines.count); i++)
+        if (lines.at[i].sign != ' ')
+            return true;
+    return false;
+}
+
+const char *text_excerpt(Arena *arena, Strings before, Strings after)
+{
+    Arena scratch = {0};
+    const Lines lines = difference(&scratch, signed_lines(&scratch, before, '-'), signed_lines(&scratch, after, '+'));
+    u32 shown = 0, next = 0;
+    char *buffer;
+    size_t size;
+    FILE *out = open_memstream(&buffer, &size);
+
+    for (u32 i = 0; i < lines.count; i++) {
+        if (!is_near_change(lines, i))
+            continue;
+        if (shown++ == MOST_TEXT_LINES) {
+            fputs("   ...\n", out);
+            break;
+        }
+        fprintf(out, "%s %c %s\n", next && next != i ? "   ...\n" : "", lines.at[i].sign, lines.at[i].text);
         next = i + 1;
     }
     arena_free(&scratch);

@@ -2,6 +2,9 @@
 
 #include "isa/mir/excerpt.h"
 #include "isa/mir/legality.h"
+#include "sim/driver/ir_program.h"
+#include "sim/driver/llc/flags.h"
+#include "sim/driver/llc/outline.h"
 #include "sim/hazards/breaches.h"
 
 /* The code is right before stage `first` and wrong after `last`. After those between, it could not be judged. */
@@ -56,18 +59,21 @@ static Judgement judge_stage(const Search *search, u32 stage)
         return breach.rule ? (Judgement){VERDICT_ILLEGAL, .line = breach.inst->line} : (Judgement){VERDICT_MATCH};
     }
     const Judgement seen = verify(arena, search->reference, code, options);
+    if (seen.verdict == search->alarm && code->origin.is_ir && ir_leaves_open(search->reference, code))
+        return (Judgement){VERDICT_INCONCLUSIVE};
     if (seen.verdict != search->alarm && (seen.change_never_ran || search->alarm == VERDICT_ILLEGAL))
         return (Judgement){VERDICT_MATCH};
     return seen;
 }
 
-static Suspects bisect(Search search)
+/* Among the stages from `first` to `last`, after which the code is wrong. */
+static Suspects bisect(Search search, u32 first, u32 last)
 {
     Indexes open = {0}; /* the stages that can still be judged, of which the last is wrong */
     u32 good = 0;       /* how many at the front are right */
 
     search.options.skips_explanation = true;
-    for (u32 stage = 0; stage < search.stages.count; stage++)
+    for (u32 stage = first; stage <= last; stage++)
         PUSH(search.t->arena, open, stage);
     while (good + 1 < open.count) {
         const u32 middle = (good + open.count - 1) / 2;
@@ -79,7 +85,46 @@ static Suspects bisect(Search search)
         else
             remove_at(&open, middle);
     }
-    return (Suspects){good ? open.at[good - 1] + 1 : 0, LAST(open)};
+    return (Suspects){good ? open.at[good - 1] + 1 : first, LAST(open)};
+}
+
+/* Passes on IR are tried only where the first machine code is already wrong, and against the IR itself. */
+static Suspects find_suspects(const Search *search)
+{
+    const Stages stages = search->stages;
+    u32 on_ir = 0;
+
+    while (on_ir + 1 < stages.count && stages.at[on_ir].is_on_ir)
+        on_ir++;
+    const Suspects machine = bisect(*search, on_ir, stages.count - 1);
+    if (!on_ir || machine.first > on_ir || search->only || !search->reference->origin.is_ir)
+        return machine;
+    const Suspects early = bisect(*search, 0, on_ir);
+    return early.last < on_ir ? early : machine;
+}
+
+/* The lines of the function's definition in the IR that it was translated from. */
+static Strings ir_lines(Arena *arena, const Function *function)
+{
+    const Module *module = function->module;
+    const Outline outline =
+        outline_of(arena, arena_text(arena, module->text + module->ir_start, module->ir_end - module->ir_start));
+    const Definition *definition = names_get(&outline.by_name, function->name);
+
+    if (!definition)
+        return (Strings){0};
+    return split_text(arena, arena_text(arena, definition->start, (size_t)(definition->end - definition->start)), "\n");
+}
+
+static const char *excerpt_of(const Search *search, Suspects suspects, const Function *before, const Function *after)
+{
+    Transformation *t = search->t;
+    const Stage faulty = search->stages.at[suspects.last];
+
+    if (faulty.is_on_ir)
+        return text_excerpt(t->arena, before ? ir_lines(t->arena, before) : (Strings){0}, ir_lines(t->arena, after));
+    const u32 line = after == t->result ? search->line : judge_stage(search, suspects.last).line;
+    return change_excerpt(t->arena, faulty.selects ? NULL : before, after, line);
 }
 
 static Blame find_stage(const Search *search)
@@ -88,16 +133,16 @@ static Blame find_stage(const Search *search)
 
     if (!search->stages.count)
         return (Blame){0};
-    const Suspects suspects = bisect(*search);
+    const Suspects suspects = find_suspects(search);
     const Stage faulty = search->stages.at[suspects.last];
-    const Function *before = suspects.first ? transformation_code_after(t, suspects.first - 1) : search->reference;
+    const bool follows_a_peer = suspects.first && search->stages.at[suspects.first - 1].is_on_ir == faulty.is_on_ir;
+    const Function *before = follows_a_peer ? transformation_code_after(t, suspects.first - 1) : search->reference;
     const Function *after = transformation_code_after(t, suspects.last);
     Blame found = {faulty.selects ? "isel" : faulty.pass};
 
     if (!after)
         return found;
-    const u32 line = after == t->result ? search->line : judge_stage(search, suspects.last).line;
-    found.excerpt = change_excerpt(t->arena, faulty.selects ? NULL : before, after, line);
+    found.excerpt = excerpt_of(search, suspects, before, after);
     if (found.excerpt && suspects.first < suspects.last)
         found.excerpt =
             arena_printf(t->arena, "(the code could not be judged from %s on, so an earlier pass may be at fault)\n%s",

@@ -1,4 +1,4 @@
-/* The user's llc as an optimizer. Its stages are its machine passes. */
+/* The user's llc as an optimizer. Its stages are its passes. */
 #include "isa/mir/print.h"
 #include "isa/mir/query.h"
 #include "isa/mir/read.h"
@@ -148,7 +148,7 @@ static Stages stages(Transformation *t)
     EACH(pass, pipeline)
         PUSH(t->arena, all,
              {pass->name, equals(pass->name, "amdgpu-isel") || equals(pass->name, "irtranslator"),
-              duties_of_pass(pass->name)});
+              duties_of_pass(pass->name), pass->is_on_ir});
     return all;
 }
 

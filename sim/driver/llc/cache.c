@@ -2,8 +2,10 @@
 
 #include "isa/mir/read.h"
 #include "isa/mir/translated.h"
+#include "sim/driver/ir_program.h"
 #include "sim/driver/llc/isolate.h"
 #include "sim/driver/llc/subset.h"
+#include "sim/driver/optimizer.h"
 
 /* A way of running llc. The flags are as for llc_run. */
 typedef struct {
@@ -160,10 +162,65 @@ static bool has_lds_variables(const LlcCache *c)
     return strstr(c->text, "addrspace(3) global") || strstr(c->text, "addrspace(3) constant");
 }
 
-typedef enum { FOR_RESULT, FOR_REFERENCE, FOR_BLAME } Purpose;
+/* llc gives these to each function that lacks them (CommandFlags.cpp, setFunctionAttributes). */
+static Strings attributes_of_flags(Arena *arena, Strings flags)
+{
+    static const char *const switches[] = {"no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math",
+                                           "approx-func-fp-math", "unsafe-fp-math"};
+    static const char *const modes[] = {"denormal-fp-math", "denormal-fp-math-f32"};
+    Strings attributes = {0};
+
+    for (u32 i = 0; i < COUNT(switches); i++)
+        if (llc_flag_is_on(flags, arena_printf(arena, "enable-%s", switches[i])))
+            PUSH(arena, attributes, arena_printf(arena, "%s=true", switches[i]));
+    for (u32 i = 0; i < COUNT(modes); i++)
+        if (llc_flag(flags, modes[i]))
+            PUSH(arena, attributes, arena_printf(arena, "%s=%s", modes[i], llc_flag(flags, modes[i])));
+    return attributes;
+}
+
+/* mirsim's own translation of IR, with the target and the attributes that llc's flags give it. */
+static Snapshot translate(LlcCache *c, const char *name, const char *text)
+{
+    const Llc *llc = &c->input.llc;
+    const IrSettings settings = {{llc->cpu, llc->attributes},
+                                 llc_flag(llc->flags, "mtriple"),
+                                 attributes_of_flags(&c->arena, llc->flags),
+                                 c->release};
+    Module *module = translate_ir(
+        (InputFile){arena_printf(&c->arena, "%s (%s)", c->input.path, name), text, strlen(text)}, settings);
+
+    if (!module->error && module_set_targets(module, llc->cpu, llc->attributes))
+        return (Snapshot){module};
+    const LlcFailure failure = {LLC_GAVE_NOTHING, arena_text(&c->arena, module->error, strcspn(module->error, "\n"))};
+    module_free(module);
+    return (Snapshot){.failure = failure};
+}
+
+/* Stopped among its IR passes, llc prints the IR as it then stands. */
+static Snapshot translate_stage(LlcCache *c, Recipe recipe)
+{
+    Snapshot snapshot = compile(c, recipe, c->text);
+    Module *printed = snapshot.module;
+    Arena scratch = {0};
+
+    if (printed)
+        snapshot =
+            translate(c, recipe.name,
+                      arena_text(&scratch, printed->text + printed->ir_start, printed->ir_end - printed->ir_start));
+    module_free(printed);
+    arena_free(&scratch);
+    return snapshot;
+}
+
+typedef enum { FOR_RESULT, FOR_REFERENCE, FOR_BLAME, OF_IR, OF_IR_STAGE } Purpose;
 
 static Snapshot make_snapshot(LlcCache *c, Recipe recipe, Purpose purpose)
 {
+    if (purpose == OF_IR)
+        return translate(c, recipe.name, c->text);
+    if (purpose == OF_IR_STAGE)
+        return translate_stage(c, recipe);
     Snapshot snapshot = compile(c, recipe, c->text);
     const bool may_split = purpose == FOR_RESULT || (purpose == FOR_REFERENCE && !has_lds_variables(c));
 
@@ -171,18 +228,20 @@ static Snapshot make_snapshot(LlcCache *c, Recipe recipe, Purpose purpose)
         snapshot = compile_survivors(c, recipe, snapshot.failure, purpose == FOR_RESULT);
     if (purpose == FOR_REFERENCE && snapshot.module)
         module_restore_translation(snapshot.module);
-    keep_module(c, snapshot.module);
+    if (purpose == FOR_RESULT && snapshot.module && snapshot.module->functions.count)
+        c->release = snapshot.module->functions.at[0]->release;
     return snapshot;
 }
 
 static Snapshot cached(LlcCache *c, Recipe recipe, Purpose purpose)
 {
     pthread_mutex_lock(&c->lock);
-    const char *key = arena_printf(&c->arena, "%s|%s", recipe.dropped, recipe.added);
+    const char *key = arena_printf(&c->arena, "%d|%s|%s", purpose, recipe.dropped, recipe.added);
     Snapshot *snapshot = names_get(&c->snapshots, key);
     if (!snapshot) {
         snapshot = NEW(&c->arena, Snapshot, 1);
         *snapshot = make_snapshot(c, recipe, purpose);
+        keep_module(c, snapshot->module);
         names_add(&c->arena, &c->snapshots, key, strlen(key), snapshot);
     }
     pthread_mutex_unlock(&c->lock);
@@ -213,7 +272,7 @@ LlcFailure llc_function_failure(LlcCache *c, const char *function)
 
 Snapshot llc_after(LlcCache *c, LlcPass pass)
 {
-    return cached(c, (Recipe){pass.stop, STOP_FLAGS, pass.stop}, FOR_BLAME);
+    return cached(c, (Recipe){pass.stop, STOP_FLAGS, pass.stop}, pass.is_on_ir ? OF_IR_STAGE : FOR_BLAME);
 }
 
 LlcPipeline llc_pipeline(LlcCache *c)
@@ -231,9 +290,11 @@ LlcPipeline llc_pipeline(LlcCache *c)
 #define SELECTOR_FLAGS PIPELINE_FLAGS "O O0 O1 O2 O3 global-isel global-isel-abort fast-isel enable-new-pm"
 #define TRANSLATE "-global-isel -global-isel-abort=0 -stop-after=irtranslator"
 
-enum { BEFORE_IR_PASSES };
+enum { THE_IR_ITSELF, IR_WITH_LDS_PLACED, BEFORE_IR_PASSES };
 
 static const Recipe references[] = {
+    [THE_IR_ITSELF] = {IR_REFERENCE, "", ""},
+    [IR_WITH_LDS_PLACED] = {"ir after LDS lowering", PIPELINE_FLAGS, "-stop-after=amdgpu-lower-module-lds"},
     [BEFORE_IR_PASSES] = {"irtranslator", SELECTOR_FLAGS, TRANSLATE " -start-before=irtranslator"},
     {"irtranslator at -O0", SELECTOR_FLAGS, TRANSLATE " -O0"},
     {"finalize-isel", PIPELINE_FLAGS, "-stop-after=finalize-isel"},
@@ -248,7 +309,13 @@ Snapshot llc_reference(LlcCache *c, u32 index, const char **name)
         return (Snapshot){c->source};
     if (index == BEFORE_IR_PASSES && has_lds_variables(c))
         return (Snapshot){.failure = {LLC_GAVE_NOTHING, "the module has LDS variables"}};
-    return cached(c, references[index], FOR_REFERENCE);
+    if (index == THE_IR_ITSELF)
+        return cached(c, references[index], OF_IR);
+    if (index != IR_WITH_LDS_PLACED)
+        return cached(c, references[index], FOR_REFERENCE);
+    if (!has_lds_variables(c) || !cached(c, references[THE_IR_ITSELF], OF_IR).module)
+        return (Snapshot){.failure = {LLC_GAVE_NOTHING, "there is no LDS to place"}};
+    return cached(c, references[index], OF_IR_STAGE);
 }
 
 LlcCache *llc_cache_new(const Llc *llc, const char *path, const char *text, size_t length)

@@ -24,6 +24,7 @@ typedef struct {
     /* The input and, for MIR, its functions. llc_result takes out those that llc fails on. */
     const char *text;
     Module *source;
+    Release release; /* that printed the result */
     Names snapshots;
     VEC(Module *) modules;
     LlcPipeline pipeline;

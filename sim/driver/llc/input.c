@@ -1,6 +1,7 @@
 #include "sim/driver/llc/input.h"
 
 #include "isa/mir/read.h"
+#include "sim/driver/ir_program.h"
 
 static bool is_mir(const char *path, const char *text)
 {
@@ -9,13 +10,10 @@ static bool is_mir(const char *path, const char *text)
     return strstr(text, "\nbody:") || strstr(text, "\rbody:");
 }
 
-/* Why the bytes are no text, or NULL. */
-static const char *binary_content(const char *bytes, size_t length)
+/* By its magic number, or its wrapper's. */
+static bool is_bitcode(const char *bytes)
 {
-    /* The magic numbers of bitcode and of its wrapper. */
-    if (starts_with(bytes, "BC\xc0\xde") || starts_with(bytes, "\xde\xc0\x17\x0b"))
-        return "this is bitcode: turn it into a .ll file with llvm-dis";
-    return strlen(bytes) < length ? "this is neither LLVM IR nor MIR: it holds a zero byte" : NULL;
+    return starts_with(bytes, "BC\xc0\xde") || starts_with(bytes, "\xde\xc0\x17\x0b");
 }
 
 static void read_mir(LlcInput *input, size_t length)
@@ -45,6 +43,18 @@ static void read_ir(Arena *arena, LlcInput *input)
     for (char *at = strchr(lines, '\r'); at; at = strchr(at, '\r'))
         *at = at[1] == '\n' ? ' ' : '\n';
     ir_read(arena, &input->ir, lines);
+}
+
+/* llc gets it as text, from which functions can be taken out. */
+static void read_bitcode(Arena *arena, LlcInput *input, size_t length)
+{
+    const char *text = bitcode_as_text(arena, (InputFile){input->path, input->text, length},
+                                       llc_flag(input->llc.flags, "mtriple"), &input->error);
+
+    if (!text)
+        return;
+    input->text = text;
+    read_ir(arena, input);
 }
 
 static void list_functions(Arena *arena, LlcInput *input)
@@ -169,12 +179,13 @@ LlcInput input_read(Arena *arena, const Llc *llc, const char *path, const char *
 {
     const size_t mark = byte_order_mark_length(text, length);
     LlcInput input = {*llc, path, arena_text(arena, text + mark, length - mark)};
-    const char *binary = binary_content(input.text, length - mark);
 
     if (is_mir(path, input.text))
         read_mir(&input, length - mark);
-    else if (binary)
-        input.error = arena_printf(arena, "%s: error: %s", path, binary);
+    else if (is_bitcode(input.text))
+        read_bitcode(arena, &input, length - mark);
+    else if (strlen(input.text) < length - mark)
+        input.error = arena_printf(arena, "%s: error: this is neither LLVM IR nor MIR: it holds a zero byte", path);
     else
         read_ir(arena, &input);
     if (input.error)

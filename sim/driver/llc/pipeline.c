@@ -50,23 +50,25 @@ static LlcPipeline listed_passes(Arena *arena, const char *flag, const char *lis
     return pipeline;
 }
 
-/* A machine pass's heading is "# *** IR Dump After Its Title (its-name) ***:". */
-static Strings dumped_passes(Arena *arena, const char *dump)
+/* A pass's heading is "*** IR Dump After Its Title (its-name) ***", and a machine pass's starts with "# ". */
+static LlcPipeline dumped_passes(Arena *arena, const char *dump)
 {
-    static const char *const heading = "# *** IR Dump After ";
-    Strings names = {0};
+    static const char *const heading = "*** IR Dump After ";
+    LlcPipeline passes = {0};
 
     for (const char *at = strstr(dump, heading); at; at = strstr(at + 1, heading)) {
         const char *open = memrchr(at, '(', strcspn(at, "\n"));
+        const bool is_on_machine_code = at - dump >= 2 && starts_with(at - 2, "# ");
         if (open)
-            PUSH(arena, names, arena_text(arena, open + 1, strcspn(open + 1, ")\n")));
+            PUSH(arena, passes,
+                 {arena_text(arena, open + 1, strcspn(open + 1, ")\n")), .is_on_ir = !is_on_machine_code});
     }
-    return names;
+    return passes;
 }
 
 /* From the pipeline's very start, which is where llc counts a pass's instances from. Every function goes through the
  * same passes, so an empty one serves to list them. */
-static Strings all_passes(Arena *arena, const LlcInput *input)
+static LlcPipeline all_passes(Arena *arena, const LlcInput *input)
 {
     const bool is_new_manager = llc_flag_is_on(input->llc.flags, "enable-new-pm");
     const char *triple = input->triple ? arena_printf(arena, "target triple = \"%s\"\n", input->triple) : "";
@@ -78,11 +80,7 @@ static Strings all_passes(Arena *arena, const LlcInput *input)
 
     if (!is_new_manager)
         return dumped_passes(arena, process.errors);
-    const LlcPipeline listed = listed_passes(arena, "passes", strstr(process.output, "machine-function(") ?: "");
-    Strings names = {0};
-    EACH(pass, listed)
-        PUSH(arena, names, pass->name);
-    return names;
+    return listed_passes(arena, "passes", strstr(process.output, "machine-function(") ?: "");
 }
 
 /* Whether a flag's value, "name" or "name,instance", means this pass. */
@@ -102,16 +100,19 @@ LlcPipeline llc_list_passes(Arena *arena, const LlcInput *input)
     for (u32 i = 0; i < COUNT(listing_flags); i++)
         if (llc_flag(flags, listing_flags[i]))
             return listed_passes(arena, listing_flags[i], llc_flag_list(arena, flags, listing_flags[i]));
-    const Strings names = all_passes(arena, input);
-    for (u32 i = 0; i < names.count; i++) {
-        const char *name = names.at[i];
+    const LlcPipeline all = all_passes(arena, input);
+    for (u32 i = 0; i < all.count; i++) {
+        const char *name = all.at[i].name;
+        const bool is_on_ir = all.at[i].is_on_ir;
         u32 instance = 0;
         for (u32 earlier = 0; earlier < i; earlier++)
-            instance += equals(names.at[earlier], name);
+            instance += equals(all.at[earlier].name, name);
         if (is_meant(llc_flag(flags, "start-before"), name, instance))
             pipeline.count = 0;
-        if (!changes_nothing(name))
-            PUSH(arena, pipeline, {name, arena_printf(arena, "-stop-after=%s,%u", name, instance)});
+        /* Some passes on IR come after selection, and change no code. */
+        const bool follows_selection = pipeline.count && !LAST(pipeline).is_on_ir;
+        if (!changes_nothing(name) && !(is_on_ir && (input->source || follows_selection)))
+            PUSH(arena, pipeline, {name, arena_printf(arena, "-stop-after=%s,%u", name, instance), is_on_ir});
         if (is_meant(llc_flag(flags, "start-after"), name, instance))
             pipeline.count = 0;
     }

@@ -6,6 +6,7 @@
 typedef struct {
     const char *name;
     const char *stop; /* the flag that ends there */
+    bool is_on_ir;
 } LlcPass;
 
 typedef VEC(LlcPass) LlcPipeline;

@@ -1,16 +1,21 @@
 ; Earlier IRTranslators take bfloat for half, and drop inbounds, which lets llc index the array as a vector.
+; RUN: mirsim-alone llc %s --llc llc-16 -- -mcpu=gfx90a
+; EXIT: 1
+; CHECK: square (gfx90a): match
+; CHECK: returned (gfx90a): match
+; CHECK: in_bounds (gfx90a): match
+; CHECK: wrapping (gfx90a): mismatch
+; RUN: mirsim-alone llc %s --llc llc-19 -- -mcpu=gfx90a
+; EXIT: 1
+; CHECK: square (gfx90a): match
+; CHECK: returned (gfx90a): match
+; CHECK: in_bounds (gfx90a): match
+; CHECK: wrapping (gfx90a): mismatch
+; The IR itself has lost neither.
 ; RUN: mirsim llc %s --llc llc-16 -- -mcpu=gfx90a
 ; EXIT: 1
-; CHECK: square (gfx90a): match
-; CHECK: returned (gfx90a): match
-; CHECK: in_bounds (gfx90a): match
-; CHECK: wrapping (gfx90a): mismatch
-; RUN: mirsim llc %s --llc llc-19 -- -mcpu=gfx90a
-; EXIT: 1
-; CHECK: square (gfx90a): match
-; CHECK: returned (gfx90a): match
-; CHECK: in_bounds (gfx90a): match
-; CHECK: wrapping (gfx90a): mismatch
+; CHECK: wrapping (gfx90a): mismatch after amdgpu-promote-alloca
+; CHECK: 3 match, 1 mismatch
 define void @square(ptr addrspace(1) %at) {
   %short = load bfloat, ptr addrspace(1) %at
   %x = fpext bfloat %short to float

@@ -2,17 +2,17 @@
 ; RUN: mirsim llc %s --llc llc-16 -- -mcpu=gfx90a
 ; EXIT: 1
 ; CHECK: a, b (gfx90a): mismatch after isel
-; CHECK: [reference: irtranslator]
+; CHECK: [reference: ir]
 ; CHECK: own_target (gfx1030): match
 ; RUN: mirsim llc %s --llc llc-19 -- -mcpu=gfx90a -verify-machineinstrs
 ; EXIT: 1
 ; CHECK: a, b (gfx90a): mismatch after isel
-; CHECK: [reference: irtranslator]
+; CHECK: [reference: ir]
 ; CHECK: own_target (gfx1030): match
 ; RUN: mirsim llc %s --llc llc-22 -- -mcpu=gfx90a -enable-new-pm
 ; EXIT: 1
 ; CHECK: a, b (gfx90a): mismatch after isel
-; CHECK: [reference: irtranslator]
+; CHECK: [reference: ir]
 
 ; What llc ignores or refuses is an error.
 ; RUN: mirsim llc %s --llc llc-16 -- -mcpu=gfx942

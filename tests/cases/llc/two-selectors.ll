@@ -1,5 +1,5 @@
 ; Where the IRTranslator's convention is not SelectionDAG's, the reference comes from selection, for the callers too.
-; RUN: mirsim llc %s --llc llc-22 -- -mcpu=gfx90a
+; RUN: mirsim-alone llc %s --llc llc-22 -- -mcpu=gfx90a
 ; CHECK: vector (gfx90a): match
 ; CHECK: finalize-isel
 ; CHECK: large (gfx90a): match

@@ -1,5 +1,5 @@
 ; Generic code does not say where selection puts these variables, so it is no reference for them.
-; RUN: mirsim llc %s --llc llc-22 -- -mcpu=gfx900 -mtriple=amdgcn--amdpal -amdgpu-atomic-optimizer-strategy=None
+; RUN: mirsim-alone llc %s --llc llc-22 -- -mcpu=gfx900 -mtriple=amdgcn--amdpal -amdgpu-atomic-optimizer-strategy=None
 ; EXIT: 3
 ; CHECK: no_kernel (gfx900): inconclusive
 ; CHECK: one_in_gds (gfx900): match
