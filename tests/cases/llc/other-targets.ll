@@ -7,7 +7,7 @@
 ; CHECK: too_new_for_llc_19 (gfx950): match
 ; RUN: mirsim llc %s --llc llc-19 -- -mcpu=gfx90a
 ; EXIT: 2
-; CHECK: 1 match, 1 inconclusive; 1 error
+; CHECK: 1 match; 2 errors
 define i32 @plain(i32 %x) {
   ret i32 %x
 }
