@@ -183,7 +183,7 @@ Test(llc, a_run_lines_processor_is_passed_on_as_written_and_others_are_mentioned
     const char *llc = stand_in(TEXT("echo \"$*\" > '%s'; cat", scratch("words")));
 
     write_file(scratch("a.mir"), TEXT("# RUN: llc -mcpu=gfx1102\n%s", file_text(INPUT)));
-    const Ran ran = MIRSIM("llc", "--no-db", "--llc", llc, scratch("a.mir"));
+    const Ran ran = MIRSIM("llc", "--no-db", "--llc", llc, scratch("a.mir"), "--", "-O1");
 
     EXPECT_CONTAINS(file_text(scratch("words")), "-mcpu=gfx1102 ");
     EXPECT_CONTAINS(ran.output, "(gfx1102)");

@@ -69,6 +69,13 @@ CREATE TABLE file_error (
     PRIMARY KEY (run_id, position)
 );
 
+CREATE TABLE skip (
+    run_id INTEGER NOT NULL REFERENCES run ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    file TEXT NOT NULL, line INTEGER, reason TEXT NOT NULL, detail TEXT,
+    PRIMARY KEY (run_id, position)
+);
+
 DROP VIEW IF EXISTS runs;
 CREATE VIEW runs AS
 SELECT run.id AS run_id, label, started, command, run.seed, run.trials, mirsim_version, llc_version, finished,
@@ -77,7 +84,8 @@ SELECT run.id AS run_id, label, started, command, run.seed, run.trials, mirsim_v
        count(*) FILTER (WHERE verdict IN ('mismatch', 'illegal', 'crash')) AS alarms,
        count(*) FILTER (WHERE verdict = 'unsupported') AS unsupported,
        count(*) FILTER (WHERE verdict = 'inconclusive') AS inconclusive,
-       (SELECT count(*) FROM file_error WHERE file_error.run_id = run.id) AS errors
+       (SELECT count(*) FROM file_error WHERE file_error.run_id = run.id) AS errors,
+       (SELECT count(*) FROM skip WHERE skip.run_id = run.id) AS skips
 FROM run LEFT JOIN result ON result.run_id = run.id
 GROUP BY run.id;
 
@@ -133,3 +141,6 @@ FROM result, json_each(result.untested) AS list, json_each(list.value) AS item;
 
 CREATE VIEW errors AS
 SELECT run_id, label, started, file, message FROM file_error JOIN run ON run.id = run_id;
+
+CREATE VIEW skips AS
+SELECT run_id, label, started, file, line, reason, detail FROM skip JOIN run ON run.id = run_id;

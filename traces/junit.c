@@ -57,7 +57,7 @@ static void add_case(Junit *junit, const char *file, const char *name, const cha
     fputs("</testcase>\n", junit->cases);
 }
 
-void junit_add_result(Junit *junit, const Result *result, const char *details)
+void junit_add_result(Junit *junit, const Result *result, const char *name, const char *details)
 {
     const char *element = NULL;
 
@@ -68,7 +68,7 @@ void junit_add_result(Junit *junit, const Result *result, const char *details)
         element = "skipped";
         junit->skipped++;
     }
-    add_case(junit, result->file, result->function, element, result->reason, details);
+    add_case(junit, result->file, name, element, result->reason, details);
 }
 
 void junit_add_error(Junit *junit, const char *file, const char *message)
@@ -77,10 +77,10 @@ void junit_add_error(Junit *junit, const char *file, const char *message)
     add_case(junit, file, "(file)", "error", "the file could not be processed", message);
 }
 
-void junit_add_skip(Junit *junit, const char *file, const char *message)
+void junit_add_skip(Junit *junit, const char *file, const char *name, const char *message)
 {
     junit->skipped++;
-    add_case(junit, file, "(file)", "skipped", message, NULL);
+    add_case(junit, file, name, "skipped", message, NULL);
 }
 
 void junit_end(Junit *junit, FILE *out)

@@ -28,6 +28,8 @@ static const char *const copy_details =
     "  FROM other.trial_count JOIN same_result ON theirs = result_id;"
     "INSERT OR IGNORE INTO main.file_error SELECT ours, position, file, message"
     "  FROM other.file_error JOIN same_run ON theirs = run_id;"
+    "INSERT OR IGNORE INTO main.skip SELECT ours, position, file, line, reason, detail"
+    "  FROM other.skip JOIN same_run ON theirs = run_id;"
     "INSERT OR IGNORE INTO main.trace SELECT ours, step, side, wave, cycle, duration, line, instruction, exec, results"
     "  FROM other.trace JOIN same_run ON theirs = run_id;"
     "DROP TABLE same_run; DROP TABLE same_result;";

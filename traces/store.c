@@ -25,6 +25,13 @@ void store_error(Database *db, int64_t run, int64_t position, const char *file, 
                  VALUES(number_value(run), number_value(position), text_value(file), text_value(message)));
 }
 
+void store_skip(Database *db, int64_t run, int64_t position, const SkippedLine *skipped)
+{
+    database_run(db, "INSERT INTO skip VALUES (?, ?, ?, nullif(?, 0), ?, ?)",
+                 VALUES(number_value(run), number_value(position), text_value(skipped->file),
+                        number_value(skipped->line), text_value(skipped->reason), text_value(skipped->detail)));
+}
+
 void store_drop_unused_content(Database *db)
 {
     database_script(db, "DELETE FROM content WHERE hash IN (SELECT hash FROM content"

@@ -10,10 +10,17 @@ typedef struct {
     uint32_t trials;
 } RunDescription;
 
+typedef struct {
+    const char *file;
+    uint32_t line; /* 0 for the whole file */
+    const char *reason, *detail;
+} SkippedLine;
+
 /* Each returns the new row's id. A result is committed before its call returns. */
 int64_t store_begin_run(Database *db, const RunDescription *run);
 int64_t store_result(Database *db, int64_t run, int64_t position, const Result *result);
 void store_error(Database *db, int64_t run, int64_t position, const char *file, const char *message);
+void store_skip(Database *db, int64_t run, int64_t position, const SkippedLine *skipped);
 void store_finish_run(Database *db, int64_t run);
 /* Deletes the program text that no result has any more. */
 void store_drop_unused_content(Database *db);

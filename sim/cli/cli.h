@@ -53,7 +53,7 @@ typedef struct {
     const char *junit_on_wrong_usage; /* known before the options are parsed */
 
     Llc llc;
-    bool uses_llc;
+    bool uses_llc, has_llc_flags; /* the second, where the command line has "--" */
     u64 llc_seconds, count, seconds;
 
     LaunchOptions launch;

@@ -11,6 +11,9 @@ static Status report_job_error(const Job *job, const char *error)
     if (skip_prefix(&error, job->path))
         error = arena_printf(&arena, "%s%s", shown_name(&arena, job->path), error);
     report_error(error);
+    if (job->run_line)
+        report_error(
+            arena_printf(&arena, "%s:%u: note: for this RUN line", shown_name(&arena, job->path), job->run_line));
     arena_free(&arena);
     return STATUS_ERROR;
 }
@@ -25,7 +28,7 @@ static bool show_outcome(void *context, const Job *job, const Task *task)
         progress_hide(&console->progress);
     if (error)
         status = report_job_error(job, error);
-    else if (!task)
+    else if (!task && !job->skip.kind)
         warn_user("%s holds no functions", job->path);
     if (job->warning && job->delivered == 0) {
         progress_hide(&console->progress);
@@ -53,6 +56,8 @@ Status console_end(Console *console, BatchTotals totals)
     progress_hide(&console->progress);
     if (totals.functions || totals.is_stopped || totals.has_error)
         return console->status;
+    if (totals.has_skip && !totals.has_named_function)
+        return STATUS_UNDECIDED;
     if (totals.has_named_function)
         warn_user("shard %u/%u holds none of the functions, so nothing was done", selection.shard, selection.shards);
     else if (selection.function)

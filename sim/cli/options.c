@@ -336,10 +336,10 @@ static int take_llc_flags(Options *options, const Command *command, int argc, ch
     int own = argc;
 
     for (int i = 1; i < argc; i++) {
-        if (options->uses_llc) {
+        if (options->has_llc_flags) {
             PUSH(arena, options->llc.flags, argv[i]);
         } else if (command->options & WITH_LLC && equals(argv[i], "--")) {
-            options->uses_llc = true;
+            options->uses_llc = options->has_llc_flags = true;
             own = i;
         } else if (starts_with(argv[i], "-mcpu") || starts_with(argv[i], "-mattr")) {
             argv[i] = arena_printf(arena, "-%s", argv[i]);

@@ -1,5 +1,6 @@
 #include "sim/cli/recorder.h"
 
+#include "isa/mir/print.h"
 #include "sim/cli/console.h"
 #include "sim/cli/show.h"
 #include "sim/driver/clock.h"
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 
 #define WHOLE_RUN "(run)"
+#define WHOLE_FILE "(file)"
 
 static bool begin_run(Recorder *recorder)
 {
@@ -72,27 +74,66 @@ void recorder_count(Recorder *recorder, const Result *result)
         recorder->counts[verdict] += equals(result->verdict, verdict_name(verdict));
 }
 
-static void add_to_junit(Recorder *recorder, const Result *result)
+static void print_skip(const Options *options, const Job *job, const char *reason)
 {
+    if (options->json) {
+        print_json_line(stdout, json_pack("{so so ss so}", "file", text_json(job->path), "line",
+                                          job->run_line ? json_integer(job->run_line) : json_null(), "verdict",
+                                          "skipped", "reason", text_json(reason)));
+        return;
+    }
+    print_name(stdout, job->path);
+    if (job->run_line)
+        printf(":%u", job->run_line);
+    fputs(": skipped: ", stdout);
+    print_name(stdout, reason);
+    putchar('\n');
+}
+
+static void record_skip(Recorder *recorder, const Job *job)
+{
+    Arena arena = {0};
+    const Skip skip = job->skip;
+    const char *kind = skip_reason(skip.kind);
+    const char *reason = skip.detail ? arena_printf(&arena, "%s: %s", kind, skip.detail) : kind;
+
+    if (recorder->run)
+        store_skip(&recorder->db, recorder->run, (i64)recorder->skip_total,
+                   &(SkippedLine){job->path, job->run_line, kind, skip.detail});
+    if (recorder->options->junit)
+        junit_add_skip(&recorder->junit, job->path,
+                       job->run_line ? arena_printf(&arena, "(line %u)", job->run_line) : WHOLE_FILE, reason);
+    if (!recorder->options->quiet)
+        print_skip(recorder->options, job, reason);
+    recorder->skips[skip.kind]++;
+    recorder->skip_total++;
+    arena_free(&arena);
+}
+
+/* A file's RUN lines give each function several results, which only their flags tell apart. */
+static void add_to_junit(Recorder *recorder, const Job *job, const Result *result)
+{
+    Arena arena = {0};
+    const char *name = job->run_line ? arena_printf(&arena, "%s (%s %s)", result->function, result->mcpu, result->flags)
+                                     : result->function;
     char *details;
     size_t size;
     FILE *out = open_memstream(&details, &size);
 
     show_result(out, result, (Style){0});
-    fclose(out);
-    junit_add_result(&recorder->junit, result, details);
-    free(details);
+    junit_add_result(&recorder->junit, result, name, arena_adopt_stream(&arena, out, &details));
+    arena_free(&arena);
 }
 
 /* `id` is 0 where it was not stored. */
-static void print_result(const Options *options, const Result *result, i64 id)
+static void print_result(const Options *options, const Job *job, const Result *result, i64 id)
 {
     if (options->json) {
         json_t *object = result_json(result);
         json_object_set_new(object, "result_id", id ? json_integer(id) : json_null());
         print_json_line(stdout, object);
     } else {
-        show_result(stdout, result, (Style){wants_colour(stdout), options->verbose});
+        show_result(stdout, result, (Style){wants_colour(stdout), options->verbose, .has_flags = job->run_line});
         if (id && result->counterexample && !result_is_of_launch(result))
             printf("  to step through it: mirsim replay %" PRId64 "\n", id);
     }
@@ -104,10 +145,14 @@ bool recorder_deliver(void *context, const Job *job, const Task *task)
     Recorder *recorder = context;
     const Options *options = recorder->options;
 
+    if (job->skip.kind) {
+        record_skip(recorder, job);
+        return database_ok(&recorder->db);
+    }
     if (!task && !job->error) {
         recorder->empty_files++;
         if (options->junit)
-            junit_add_skip(&recorder->junit, job->path, "it holds no functions");
+            junit_add_skip(&recorder->junit, job->path, WHOLE_FILE, "it holds no functions");
         return true;
     }
     if (!task || task->error) {
@@ -119,10 +164,10 @@ bool recorder_deliver(void *context, const Job *job, const Task *task)
         return false;
     recorder_count(recorder, &task->result);
     if (options->junit)
-        add_to_junit(recorder, &task->result);
+        add_to_junit(recorder, job, &task->result);
     if (options->quiet && task->status == STATUS_OK)
         return true;
-    print_result(options, &task->result, id);
+    print_result(options, job, &task->result, id);
     return true;
 }
 
@@ -131,6 +176,9 @@ static void print_summary(const Recorder *recorder)
     const char *separator = ":";
     u64 total = 0;
 
+    for (SkipKind kind = 0; kind < SKIP_KINDS; kind++)
+        if (recorder->skips[kind])
+            printf("%" PRIu64 " skipped: %s\n", recorder->skips[kind], skip_reason(kind));
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         total += recorder->counts[verdict];
     printf("%" PRIu64 " function%s in %.1f s", total, plural((i64)total), seconds_now() - recorder->started);
@@ -142,6 +190,8 @@ static void print_summary(const Recorder *recorder)
     }
     if (recorder->errors)
         printf("; %" PRIu64 " error%s", recorder->errors, plural((i64)recorder->errors));
+    if (recorder->skip_total)
+        printf("; %" PRIu64 " skip%s", recorder->skip_total, plural((i64)recorder->skip_total));
     if (recorder->empty_files)
         printf("; %" PRIu64 " file%s without functions", recorder->empty_files, plural((i64)recorder->empty_files));
     if (recorder->run && database_ok(&recorder->db)) {
@@ -165,7 +215,7 @@ Status recorder_end(Recorder *recorder, Status status)
         Output output;
         const bool is_open = begin_output(&output, options->junit, options, (Strings){0});
         if (status == STATUS_UNDECIDED && !recorder->junit.tests)
-            junit_add_skip(&recorder->junit, WHOLE_RUN, "no function reached a verdict");
+            junit_add_skip(&recorder->junit, WHOLE_RUN, WHOLE_FILE, "no function reached a verdict");
         junit_end(&recorder->junit, output.stream);
         status = is_open && end_output(&output) ? status : STATUS_ERROR;
     }

@@ -11,6 +11,7 @@ typedef struct {
     i64 run, position;
     Junit junit;
     u64 counts[VERDICT_COUNT], errors, empty_files;
+    u64 skips[SKIP_KINDS], skip_total;
     double started;
 } Recorder;
 

@@ -112,7 +112,9 @@ static void show_heading(FILE *out, const Result *result, Style style)
 
     show_part(out, "", result->file, ": ");
     show_part(out, "", result->function, " ");
-    show_part(out, "(", result->mcpu, "): ");
+    show_part(out, "(", result->mcpu, "");
+    show_part(out, " ", style.has_flags && *result->flags ? result->flags : NULL, "");
+    fputs(result->mcpu ? "): " : "", out);
     show_part(out, style.has_colour ? verdict_colour(result) : "", result->verdict, style.has_colour ? PLAIN : "");
     if (equals(result->verdict, "match"))
         show_evidence(out, result);

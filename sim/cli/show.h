@@ -5,7 +5,7 @@
 #include "traces/record.h"
 
 typedef struct {
-    bool has_colour, has_remarks;
+    bool has_colour, has_remarks, has_flags;
 } Style;
 
 static inline const char *plural(i64 count) { return count == 1 ? "" : "s"; }

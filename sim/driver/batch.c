@@ -52,10 +52,11 @@ static void deliver_finished(Backlog *backlog)
             advance(backlog, backlog->first + (double)job->delivered / job->tasks.count);
             return;
         }
-        if (job->error || (!job->functions && !job->selection.function))
+        if (job_has_own_outcome(job))
             deliver(backlog, job, NULL);
         backlog->totals.has_named_function |= job->has_named_function;
         backlog->totals.has_error |= job->error != NULL;
+        backlog->totals.has_skip |= job->skip.kind != SKIP_NONE;
         job_free(job);
         backlog->first++;
         advance(backlog, backlog->first);

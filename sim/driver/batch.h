@@ -17,7 +17,7 @@ typedef struct {
     void *context;
 } Worker;
 
-/* `task` is NULL for a job with an error or without functions. Returns whether to go on. */
+/* `task` is NULL for a job with an error, a skip or no functions. Returns whether to go on. */
 typedef bool Deliver(void *context, const Job *job, const Task *task);
 
 /* Called on one thread at a time. */
@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct {
     u64 functions; /* that were delivered */
-    bool is_stopped, has_error;
+    bool is_stopped, has_error, has_skip;
     bool has_named_function; /* the selection's, in whichever shard */
 } BatchTotals;
 

@@ -88,6 +88,14 @@ void job_compile(Job *job, const Optimizer *optimizer, InputFile file)
     }
 }
 
+bool job_has_own_outcome(const Job *job)
+{
+    /* Only a shard that has some of the functions learns of a refusal. */
+    if (job->skip.kind)
+        return job->compilation || is_in_shard(job, "");
+    return job->error || (!job->functions && !job->selection.function);
+}
+
 void job_free(Job *job)
 {
     EACH(task, job->tasks)

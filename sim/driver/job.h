@@ -1,7 +1,8 @@
-/* The units of a batch: a job is one file, and a task is one of its functions. */
+/* The units of a batch: a job is one file, or one of its RUN lines, and a task is one of its functions. */
 #pragma once
 
 #include "sim/driver/judge.h"
+#include "sim/driver/skip.h"
 #include "sim/driver/status.h"
 
 /* Which functions get tasks. */
@@ -27,7 +28,9 @@ typedef struct {
     Arena arena;
     u32 index;
     const char *path;
+    u32 run_line; /* that asks for it, or 0 */
     Selection selection;
+    Skip skip;
     const char *error;
     const char *warning;
     /* One or the other, freed with the job. */
@@ -44,6 +47,8 @@ typedef struct {
 /* Each sets the job's error, or adds a task for each selected function. */
 void job_read_module(Job *job, TargetName target);
 void job_compile(Job *job, const Optimizer *optimizer, InputFile file);
+/* Whether it has an error, a skip or a lack of functions to report. */
+bool job_has_own_outcome(const Job *job);
 void job_free(Job *job);
 
 void task_judge(Task *task, JudgeSettings settings, Compilation *compilation);

@@ -18,7 +18,8 @@ typedef struct {
     Arena arena;
     const Optimizer *optimizer;
     const char *path;
-    const char *error; /* with its place; nothing can be transformed */
+    const char *error;   /* with its place; nothing can be transformed */
+    const char *refusal; /* where the error is that the optimizer refuses its settings: why */
     const char *warning;
     const Module *source; /* NULL where the file is not MIR */
     Strings functions;

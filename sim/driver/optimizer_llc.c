@@ -86,6 +86,8 @@ static void prepare(Compilation *compilation)
         compilation->error = failure.reason;
     else if (failure.kind == LLC_REFUSED || (failure.kind && !compilation->functions.count))
         compilation->error = arena_printf(&compilation->arena, "%s: error: %s", compilation->path, failure.reason);
+    if (failure.kind == LLC_REFUSED && failure.needs_no_function)
+        compilation->refusal = failure.reason;
     if (compilation->error || !result.module)
         return;
     EACH(function, result.module->functions)

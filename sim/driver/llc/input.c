@@ -78,8 +78,7 @@ static const IrSymbol *symbol_of(const LlcInput *input, const char *function)
     return ir_find(input->source ? &input->source->ir : &input->ir, function);
 }
 
-/* The function's target-cpu, or NULL. */
-static const char *own_processor(Arena *arena, const LlcInput *input, const char *function)
+const char *input_own_processor(Arena *arena, const LlcInput *input, const char *function)
 {
     const IrSymbol *symbol = symbol_of(input, function);
     const char *name = ir_attribute(symbol, "target-cpu");
@@ -113,7 +112,7 @@ static void choose_processor(Arena *arena, LlcInput *input)
     bool is_needed = !input->functions.count;
 
     EACH(function, input->functions) {
-        const char *own = own_processor(arena, input, *function);
+        const char *own = input_own_processor(arena, input, *function);
         first_own = first_own ?: own;
         is_needed |= !own;
     }
@@ -199,7 +198,7 @@ TargetName input_target(Arena *arena, const LlcInput *input, const char *functio
 {
     Module module = {.path = input->path, .text = "", .ir = input->ir};
     Function stand_in = {.module = &module, .name = function, .ir = symbol_of(input, function)};
-    TargetName name = {own_processor(arena, input, function) ?: input->llc.cpu};
+    TargetName name = {input_own_processor(arena, input, function) ?: input->llc.cpu};
 
     module.ir.os = os_of_triple(llc_flag(input->llc.flags, "mtriple") ?: input->triple);
     PUSH(&module.arena, module.functions, &stand_in);

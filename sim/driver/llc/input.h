@@ -21,6 +21,8 @@ typedef struct {
 
 LlcInput input_read(Arena *arena, const Llc *llc, const char *path, const char *text, size_t length);
 bool input_defines(const LlcInput *input, const char *function);
+/* The function's target-cpu, or NULL. */
+const char *input_own_processor(Arena *arena, const LlcInput *input, const char *function);
 
 /* For a function of LLVM IR of which llc has made no code. */
 TargetName input_target(Arena *arena, const LlcInput *input, const char *function);

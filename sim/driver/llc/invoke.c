@@ -1,9 +1,15 @@
 #include "sim/driver/llc/invoke.h"
 
-const char *llc_version(Arena *arena, const Llc *llc, const char **failure)
+Process llc_describe(Arena *arena, const Llc *llc)
 {
     const char *words[] = {llc->program, "--version"};
-    const Process process = process_run(arena, (Strings){words, 2, 2}, "", 0, llc->seconds);
+
+    return process_run(arena, (Strings){words, COUNT(words)}, "", 0, llc->seconds);
+}
+
+const char *llc_version(Arena *arena, const Llc *llc, const char **failure)
+{
+    const Process process = llc_describe(arena, llc);
     const char *version = strstr(process.output, "LLVM version ");
 
     *failure = process.failure;

@@ -13,6 +13,8 @@ typedef struct {
     u32 seconds;
 } Llc;
 
+/* Asks for its version, its build and its targets. */
+Process llc_describe(Arena *arena, const Llc *llc);
 /* Returns NULL, with `failure`, where the program does not run. */
 const char *llc_version(Arena *arena, const Llc *llc, const char **failure);
 /* With the flags edited as by llc_flags_edited, and the output on standard output. */
