@@ -36,6 +36,7 @@ CREATE TABLE new_result (
     trial TEXT, -- JSON: the counterexample's input values
     excused INTEGER, voided INTEGER,
     untested TEXT, -- JSON: lists of lines
+    cause TEXT, known INTEGER NOT NULL DEFAULT 0,
     UNIQUE (run_id, position)
 );
 WITH run_flags AS MATERIALIZED (SELECT id AS flags_id, command_flags(command) AS flags FROM run)
@@ -46,7 +47,7 @@ SELECT id, run_id, position, file, function, mcpu, mattr, verdict, reason, block
        scratch_bytes_before, curve_before, ir_before, program_before,
        sgprs_after, vgprs_after, agprs_after, occupancy_after, instructions_after, cycles_after, spills_after,
        scratch_bytes_after, curve_after, ir_after, program_after,
-       plain_path(file), run_flags.flags, NULL, NULL, NULL, NULL
+       plain_path(file), run_flags.flags, NULL, NULL, NULL, NULL, NULL, 0
 FROM result LEFT JOIN run_flags ON flags_id = run_id;
 
 DROP TABLE result;
@@ -96,7 +97,7 @@ SELECT result.id AS result_id, run_id, label, started, file, function, mcpu, mat
        sgprs_before, sgprs_after, vgprs_before, vgprs_after, agprs_before, agprs_after,
        occupancy_before, occupancy_after, instructions_before, instructions_after, cycles_before, cycles_after,
        spills_before, spills_after, scratch_bytes_before, scratch_bytes_after, counterexample, excerpt,
-       path, flags, excused, voided, trial, untested
+       path, flags, excused, voided, trial, untested, cause, known
 FROM result JOIN run ON run.id = run_id;
 
 DROP VIEW IF EXISTS history;

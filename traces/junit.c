@@ -61,7 +61,7 @@ void junit_add_result(Junit *junit, const Result *result, const char *name, cons
 {
     const char *element = NULL;
 
-    if (result_is_alarm(result)) {
+    if (result_is_alarm(result) && !result->is_known) {
         element = "failure";
         junit->failures++;
     } else if (strcmp(result->verdict, "match") != 0) {

@@ -14,7 +14,7 @@ typedef struct {
 void junit_remove(const char *path);
 
 void junit_begin(Junit *junit);
-/* An alarm is a failure with `details`, and a function without a verdict is skipped. */
+/* An alarm is a failure with `details`, and a known one or a function without a verdict is skipped. */
 void junit_add_result(Junit *junit, const Result *result, const char *name, const char *details);
 void junit_add_error(Junit *junit, const char *file, const char *message);
 void junit_add_skip(Junit *junit, const char *file, const char *name, const char *message);

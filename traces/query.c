@@ -20,7 +20,7 @@ static json_t *column_json(sqlite3_stmt *row, int column)
     }
 }
 
-static json_t *row_json(sqlite3_stmt *row)
+json_t *row_json(sqlite3_stmt *row)
 {
     json_t *object = json_object();
 

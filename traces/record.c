@@ -146,6 +146,8 @@ json_t *result_json(const Result *result)
         {"mattr", text_json(result->mattr)},
         {"flags", text_json(result->flags)},
         {"untested", untested_json(&result->untested)},
+        {"cause", text_json(result->cause)},
+        {"known", json_boolean(result->is_known)},
     };
     json_t *object = json_object();
 

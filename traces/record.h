@@ -83,6 +83,8 @@ typedef struct {
     uint32_t set_aside_count;
     const char *flags; /* of the optimizer or the launch: see traces/identity.h */
     Untested untested;
+    const char *cause; /* of an alarm: what those of one bug share */
+    bool is_known;     /* the user has listed that cause */
 } Result;
 
 const char *metric_name(Metric metric);

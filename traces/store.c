@@ -81,7 +81,7 @@ int64_t store_result(Database *db, int64_t run, int64_t position, const Result *
     enum {
         OWN_COLUMNS = 18,
         VERSION_COLUMNS = METRIC_COUNT + 3, /* with the curve, the IR and the program */
-        LATER_COLUMNS = 6,                  /* since format 2 */
+        LATER_COLUMNS = 8,                  /* since format 2 */
         COLUMNS = OWN_COLUMNS + 2 * VERSION_COLUMNS + LATER_COLUMNS,
     };
     Value values[COLUMNS] = {number_value(run),
@@ -112,13 +112,15 @@ int64_t store_result(Database *db, int64_t run, int64_t position, const Result *
                                         text_value(result->trial),
                                         number_value(result_set_aside(result, false)),
                                         number_value(result_set_aside(result, true)),
-                                        text_value(untested)};
+                                        text_value(untested),
+                                        text_value(result->cause),
+                                        number_value(result->is_known)};
     Value *next = add_version(db, values + OWN_COLUMNS, &result->before);
     next = add_version(db, next, &result->after);
     memcpy(next, later, sizeof later);
     const int64_t id = database_run(db,
                                     "INSERT INTO result VALUES (NULL, ?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?, "
-                                    "?,?,?,?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?,?,?, ?,?,?,?,?,?) RETURNING id",
+                                    "?,?,?,?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?,?,?,?,?, ?,?,?,?,?,?,?,?) RETURNING id",
                                     values, COLUMNS);
     free(path);
     free(untested);
@@ -162,7 +164,7 @@ bool store_load(Database *db, int64_t id, const char *function, const char *labe
         database_prepare(db,
                          "SELECT result.id, file, function, mcpu, mattr, verdict, reason, pass, excerpt, "
                          "counterexample, before, after, result.seed, result.trials, is_own, run.trials,"
-                         " trial, flags, reference, executed, executable"
+                         " trial, flags, reference, executed, executable, cause"
                          " FROM result JOIN run ON run.id = run_id JOIN programs ON result_id = result.id WHERE "
                          "result.id = iif(?1, ?1, ("
                          "  SELECT result_id FROM results WHERE verdict = 'mismatch' AND function = coalesce(?2, "
@@ -192,7 +194,8 @@ bool store_load(Database *db, int64_t id, const char *function, const char *labe
                               .flags = column_text(row, 17),
                               .reference = column_text(row, 18),
                               .executed = (uint32_t)sqlite3_column_int64(row, 19),
-                              .executable = (uint32_t)sqlite3_column_int64(row, 20)},
+                              .executable = (uint32_t)sqlite3_column_int64(row, 20),
+                              .cause = column_text(row, 21)},
                              (uint32_t)sqlite3_column_int64(row, 15),
                              row};
     load_counts(db, stored);

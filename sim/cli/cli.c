@@ -1,7 +1,10 @@
 /* What all commands share: errors, inputs and outputs. */
 #include "sim/cli/cli.h"
 
+#include "traces/regressions.h"
+
 #include <errno.h>
+#include <inttypes.h>
 
 Status report_error(const char *message)
 {
@@ -61,6 +64,30 @@ bool end_output(Output *output)
     if (!is_written)
         fail("cannot write %s: %s", output->path, strerror(errno));
     return is_written;
+}
+
+void warn_of_absent_causes(const KnownCauses *known)
+{
+    fflush(stdout);
+    EACH(listed, known->causes)
+        if (!(*listed)->has_occurred)
+            fprintf(stderr, "%s:%u: note: no longer occurs: %s\n", known->path, (*listed)->line, (*listed)->cause);
+}
+
+bool run_is_complete(Database *db, const char *selector)
+{
+    const Completeness run = query_completeness(db, selector);
+
+    if (!database_ok(db))
+        return false;
+    if (!run.results)
+        warn_user("run '%s' holds no results", selector);
+    if (run.unfinished_runs)
+        warn_user("run '%s' did not finish, so it may lack functions", selector);
+    if (run.errors)
+        warn_user("run '%s' had %" PRId64 " error%s, so it may lack functions; the view 'errors' lists them", selector,
+                  run.errors, plural(run.errors));
+    return run.results && !run.unfinished_runs && !run.errors;
 }
 
 Module *load_module(const Options *options, const char *path)

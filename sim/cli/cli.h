@@ -3,6 +3,7 @@
 
 #include "sim/cli/show.h"
 #include "sim/driver/batch.h"
+#include "sim/driver/known.h"
 #include "sim/driver/optimizers.h"
 #include "sim/driver/option_text.h"
 #include "traces/output.h"
@@ -32,8 +33,10 @@ enum {
     WITH_TOLERANCE = 1 << 19,
     WITH_RUNNING = 1 << 20,
     WITH_FINAL = 1 << 21,
+    WITH_KNOWN = 1 << 28,
+    WITH_WRITTEN_KNOWN = 1 << 29,
     FOR_FUNCTIONS = WITH_TARGET | WITH_FUNCTION | WITH_THREADS | WITH_JSON | WITH_SHARD,
-    FOR_VERDICTS = FOR_FUNCTIONS | WITH_TRIALS | WITH_SEED | WITH_DATABASE | WITH_RECORDING | WITH_LABEL,
+    FOR_VERDICTS = FOR_FUNCTIONS | WITH_TRIALS | WITH_SEED | WITH_DATABASE | WITH_RECORDING | WITH_LABEL | WITH_KNOWN,
 };
 
 typedef struct {
@@ -49,7 +52,8 @@ typedef struct {
     u32 shard, shards;
 
     bool json, csv, quiet, verbose, explains, no_database, may_write, is_final;
-    const char *database, *label, *output, *junit;
+    const char *database, *label, *output, *junit, *known_path, *written_known;
+    KnownCauses known;
     const char *junit_on_wrong_usage; /* known before the options are parsed */
 
     Llc llc;
@@ -75,8 +79,8 @@ typedef struct {
 } Command;
 
 extern const Command command_check, command_diff, command_llc, command_opt, command_lint, command_stats, command_run,
-    command_replay, command_reduce, command_fuzz, command_sql, command_compare, command_report, command_merge,
-    command_opcodes;
+    command_replay, command_reduce, command_fuzz, command_sql, command_triage, command_compare, command_report,
+    command_merge, command_opcodes;
 
 /* Exits on wrong usage and after --help. argv[0] is the command's name. */
 void options_parse(Options *options, const Command *command, int argc, char **argv);
@@ -91,6 +95,10 @@ Status close_database(Database *db, Status status);
 /* Refuses a path that is one of `inputs` or the database. Both report their own failures. */
 bool begin_output(Output *output, const char *path, const Options *options, Strings inputs);
 bool end_output(Output *output);
+
+void warn_of_absent_causes(const KnownCauses *known);
+/* Warns of each reason why the runs of a label or id may lack results. */
+bool run_is_complete(Database *db, const char *selector);
 
 /* Reads a file and gives its functions their targets. Check `error`. */
 Module *load_module(const Options *options, const char *path);

@@ -1,24 +1,9 @@
 #include "sim/cli/cli.h"
+#include "traces/causes.h"
 #include "traces/regressions.h"
+#include "traces/text.h"
 
 #include <inttypes.h>
-
-/* Warns of each reason why the run may lack results. */
-static bool is_complete(Database *db, const char *selector)
-{
-    const Completeness run = query_completeness(db, selector);
-
-    if (!database_ok(db))
-        return false;
-    if (!run.results)
-        warn_user("run '%s' holds no results", selector);
-    if (run.unfinished_runs)
-        warn_user("run '%s' did not finish, so it may lack functions", selector);
-    if (run.errors)
-        warn_user("run '%s' had %" PRId64 " error%s, so it may lack functions; the view 'errors' lists them", selector,
-                  run.errors, plural(run.errors));
-    return run.results && !run.unfinished_runs && !run.errors;
-}
 
 static void print_overlap(Overlap overlap)
 {
@@ -30,14 +15,38 @@ static void print_overlap(Overlap overlap)
     putchar('\n');
 }
 
+/* Returns how many are new. */
+static i64 print_cause_changes(const Options *options, Database *db, const char *old, const char *new)
+{
+    sqlite3_stmt *row = query_cause_changes(db, old, new);
+    i64 added = 0;
+
+    while (database_next(db, row)) {
+        json_t *change = row_json(row);
+        const i64 before = json_integer_value(json_object_get(change, "old"));
+        const i64 now = json_integer_value(json_object_get(change, "new"));
+        added += now > 0;
+        if (options->json) {
+            print_json_line(stdout, change);
+            continue;
+        }
+        printf("%s cause, %" PRId64 " alarm%s: ", now ? "new" : "fixed", before + now, plural(before + now));
+        print_name(stdout, json_string_value(json_object_get(change, "cause")));
+        putchar('\n');
+        json_decref(change);
+    }
+    return added;
+}
+
 static Status compare(const Options *options, Database *db, const char *old, const char *new)
 {
     const Thresholds thresholds = {(i64)options->register_threshold, (i64)options->wave_threshold,
                                    options->cycle_threshold};
     const i64 regressions = print_rows(stdout, db, query_regressions(db, old, new, thresholds),
                                        options->json ? ROWS_AS_JSON : ROWS_AS_TABLE);
+    const i64 new_causes = print_cause_changes(options, db, old, new);
     const Overlap overlap = query_overlap(db, old, new);
-    const bool has_old = is_complete(db, old), has_new = equals(old, new) || is_complete(db, new);
+    const bool has_old = run_is_complete(db, old), has_new = equals(old, new) || run_is_complete(db, new);
     const i64 displaced = query_displaced_alarms(db, new);
 
     if (!database_ok(db))
@@ -54,7 +63,7 @@ static Status compare(const Options *options, Database *db, const char *old, con
         print_overlap(overlap);
         printf("%" PRId64 " regression%s\n", regressions, plural(regressions));
     }
-    if (regressions)
+    if (regressions || new_causes)
         return STATUS_ALARM;
     return has_old && has_new && !displaced ? STATUS_OK : STATUS_UNDECIDED;
 }

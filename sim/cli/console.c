@@ -21,6 +21,14 @@ static Status report_job_error(const Job *job, const char *error)
 static bool show_outcome(void *context, const Job *job, const Task *task)
 {
     Console *console = context;
+    Task accepted;
+
+    if (task && known_meet(&console->options->known, task->result.cause)) {
+        accepted = *task;
+        accepted.status = STATUS_OK;
+        accepted.result.is_known = true;
+        task = &accepted;
+    }
     const char *error = task ? task->error : job->error;
     Status status = task ? task->status : STATUS_UNDECIDED;
 

@@ -49,6 +49,8 @@ static const Row rows[] = {
     {WITH_RECORDING, "junit", "PATH", SETS_TEXT, FIELD(junit), "Also write the results as JUnit XML"},
     {WITH_RECORDING, "quiet", NULL, SETS_FLAG, FIELD(quiet), "Do not print matches", .letter = 'q'},
     {WITH_RECORDING, "verbose", NULL, SETS_FLAG, FIELD(verbose), "Print the first few edits of each pass, why trials were set aside, and every untested line", .letter = 'v'},
+    {WITH_KNOWN, "known", "FILE", SETS_TEXT, FIELD(known_path), "Alarms of the causes that this file lists are known, and do not give status 1"},
+    {WITH_WRITTEN_KNOWN, "write-known", "FILE", SETS_TEXT, FIELD(written_known), "Add the causes to this file, for --known"},
     {WITH_LABEL, "label", "TEXT", SETS_TEXT, FIELD(label), "The name of the run"},
     {WITH_OUTPUT, "output", "PATH", SETS_TEXT, FIELD(output), "Write to this file", .letter = 'o'},
     {WITH_LLC, "llc", "PROG", SETS_TEXT, FIELD(llc.program), "The llc to run (default: $LLC, else llc)"},
@@ -237,6 +239,10 @@ static void check_whole(struct argp_state *state, Options *options, const Comman
     options->uses_llc |= has_only_llc || options->llc.program;
     if (options->uses_llc && options->pipeline.has_list)
         argp_error(state, "give --passes or llc's flags, not both");
+    if (options->known_path)
+        options->known = known_read(&options->arena, options->known_path);
+    if (options->known.error)
+        exit((int)report_error(options->known.error));
     options->cpu = cpu;
     options->attributes = llc_flag_list(&options->arena, options->llc.flags, "mattr") ?: options->attributes;
 }

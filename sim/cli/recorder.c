@@ -72,6 +72,7 @@ void recorder_count(Recorder *recorder, const Result *result)
 {
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         recorder->counts[verdict] += equals(result->verdict, verdict_name(verdict));
+    recorder->known_alarms += result->is_known;
 }
 
 static void print_skip(const Options *options, const Job *job, const char *reason)
@@ -188,6 +189,8 @@ static void print_summary(const Recorder *recorder)
         printf("%s %" PRIu64 " %s", separator, recorder->counts[verdict], verdict_name(verdict));
         separator = ",";
     }
+    if (recorder->known_alarms)
+        printf("; %" PRIu64 " known", recorder->known_alarms);
     if (recorder->errors)
         printf("; %" PRIu64 " error%s", recorder->errors, plural((i64)recorder->errors));
     if (recorder->skip_total)
@@ -219,6 +222,9 @@ Status recorder_end(Recorder *recorder, Status status)
         junit_end(&recorder->junit, output.stream);
         status = is_open && end_output(&output) ? status : STATUS_ERROR;
     }
+    /* A part of the work says nothing of causes elsewhere. */
+    if (options->shards == 1 && !options->function)
+        warn_of_absent_causes(&options->known);
     if (!options->json)
         print_summary(recorder);
     return close_database(&recorder->db, status);

@@ -12,6 +12,7 @@ typedef struct {
     Junit junit;
     u64 counts[VERDICT_COUNT], errors, empty_files;
     u64 skips[SKIP_KINDS], skip_total;
+    u64 known_alarms;
     double started;
 } Recorder;
 

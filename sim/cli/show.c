@@ -83,7 +83,7 @@ static void show_counterexample(FILE *out, const Result *result)
 
 static const char *verdict_colour(const Result *result)
 {
-    if (result_is_alarm(result))
+    if (result_is_alarm(result) && !result->is_known)
         return BOLD_RED;
     return equals(result->verdict, "match") ? GREEN : YELLOW;
 }
@@ -115,6 +115,7 @@ static void show_heading(FILE *out, const Result *result, Style style)
     show_part(out, "(", result->mcpu, "");
     show_part(out, " ", style.has_flags && *result->flags ? result->flags : NULL, "");
     fputs(result->mcpu ? "): " : "", out);
+    fputs(result->is_known ? "known " : "", out);
     show_part(out, style.has_colour ? verdict_colour(result) : "", result->verdict, style.has_colour ? PLAIN : "");
     if (equals(result->verdict, "match"))
         show_evidence(out, result);
@@ -193,6 +194,8 @@ static void show_details(FILE *out, const Result *result, Style style)
     show_untested(out, &result->untested, style);
     if (style.has_remarks)
         show_set_aside(out, result);
+    if (result->cause)
+        fprintf(out, "  cause: %s\n", result->cause);
     if (result->counterexample)
         show_counterexample(out, result);
     if (result->excerpt) {

@@ -138,7 +138,7 @@ static Blame find_stage(const Search *search)
     const bool follows_a_peer = suspects.first && search->stages.at[suspects.first - 1].is_on_ir == faulty.is_on_ir;
     const Function *before = follows_a_peer ? transformation_code_after(t, suspects.first - 1) : search->reference;
     const Function *after = transformation_code_after(t, suspects.last);
-    Blame found = {faulty.selects ? "isel" : faulty.pass};
+    Blame found = {faulty.selects ? "isel" : faulty.pass, .before = before, .after = after};
 
     if (!after)
         return found;

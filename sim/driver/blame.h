@@ -6,8 +6,9 @@
 #include "sim/verify/verify.h"
 
 typedef struct {
-    const char *pass;    /* NULL where there are no stages, or the faulty one has no name */
-    const char *excerpt; /* what the stage changed; may be NULL */
+    const char *pass;               /* NULL where there are no stages, or the faulty one has no name */
+    const char *excerpt;            /* what the stage changed; may be NULL */
+    const Function *before, *after; /* the code around the stage; NULL where it cannot be had */
 } Blame;
 
 /* `alarm` is the judgement of the result against `reference`, with these options. */

@@ -1,10 +1,10 @@
 #include "sim/driver/judge.h"
 
-#include "isa/mir/legality.h"
 #include "isa/mir/print.h"
 #include "sim/driver/blame.h"
 #include "sim/driver/ir_program.h"
 #include "sim/driver/measure.h"
+#include "sim/driver/symptom.h"
 #include "sim/hazards/breaches.h"
 #include "sim/verify/real_launch.h"
 
@@ -54,10 +54,7 @@ static void judge_breaches(Transformation *t, Decision *decision)
     if (!breach.rule)
         return;
     decision->breach = breach;
-    decision->judgement = (Judgement){
-        VERDICT_ILLEGAL,
-        arena_printf(t->arena, "%s: %s", rule_name(breach.rule), finding_message(t->arena, t->result, breach)),
-        .line = breach.inst->line};
+    decision->judgement = judge_finding(t->arena, t->result, breach);
 }
 
 /* Where IR leaves a choice open, right code may run otherwise than its translation, and only a match is a verdict. */
@@ -204,6 +201,24 @@ static Result describe(const Transformation *t, JudgeSettings settings, const De
     return result;
 }
 
+static void explain_alarm(Transformation *t, const Decision *decision, VerifyOptions options, Result *result)
+{
+    const Judgement *alarm = &decision->judgement;
+    const Function *reference = decision->reference.function;
+
+    if (!t->result) {
+        result->cause = cause_name(t->arena, NULL, t->failure.signature);
+        return;
+    }
+    options.owed = decision->owed;
+    const Blame found = decision->breach.rule ? blame_breach(t, reference, decision->breach, decision->owed)
+                                              : blame(t, reference, alarm, options);
+    result->pass = found.pass;
+    result->excerpt = found.excerpt;
+    result->cause = cause_name(t->arena, found.pass,
+                               alarm->rule ?: mismatch_symptom(t->arena, decision->comparison, alarm, found, options));
+}
+
 Ruling judge_function(Arena *arena, JudgeSettings settings, Compilation *compilation, const char *name)
 {
     VerifyOptions options = verify_options(settings, compilation);
@@ -211,15 +226,9 @@ Ruling judge_function(Arena *arena, JudgeSettings settings, Compilation *compila
     Decision decision = settings.launch ? decide_on_launch(&t, settings) : decide(&t, settings, options);
     Ruling ruling = {decision.judgement.verdict, describe(&t, settings, &decision), decision.error};
 
+    if (verdict_is_alarm(ruling.verdict))
+        explain_alarm(&t, &decision, options, &ruling.result);
     decision_free(&decision);
-    if (verdict_is_alarm(ruling.verdict) && t.result) {
-        options.owed = decision.owed;
-        const Blame found = decision.breach.rule
-                                ? blame_breach(&t, decision.reference.function, decision.breach, decision.owed)
-                                : blame(&t, decision.reference.function, &decision.judgement, options);
-        ruling.result.pass = found.pass;
-        ruling.result.excerpt = found.excerpt;
-    }
     transformation_end(&t);
     return ruling;
 }
@@ -227,17 +236,6 @@ Ruling judge_function(Arena *arena, JudgeSettings settings, Compilation *compila
 static Screening undecided(Arena *arena, Verdict verdict, const char *obstacle)
 {
     return (Screening){{verdict}, obstacle ? arena_printf(arena, "%s", obstacle) : NULL};
-}
-
-/* A reason starts with its rule's name, which is all that races and ordering have in common. */
-static const char *broken_rule(const Transformation *t, const Decision *decision)
-{
-    const char *reason = decision->judgement.reason;
-
-    if (decision->breach.rule)
-        return decision->breach.why;
-    return legality_regression(decision->reference.function, t->result).why
-               ?: arena_text(t->arena, reason, strcspn(reason, ":"));
 }
 
 static Screening screening_of(const Transformation *t, const Decision *decision)
@@ -248,7 +246,7 @@ static Screening screening_of(const Transformation *t, const Decision *decision)
     case VERDICT_MISMATCH:
         return (Screening){{verdict, "different results"}};
     case VERDICT_ILLEGAL:
-        return (Screening){{verdict, broken_rule(t, decision)}};
+        return (Screening){{verdict, decision->judgement.rule}};
     case VERDICT_CRASH:
         /* An optimizer that dies without any function has found no fault in this one. */
         if (t->failure.needs_no_function)

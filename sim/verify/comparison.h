@@ -29,6 +29,7 @@ struct Comparison {
     u32 sample_count;
     u64 sample_steps; /* the most that the original took on one */
     Given given;      /* of the counterexample */
+    u32 culprit;      /* the serial of the original's instruction behind it, or 0 */
     bool may_have_new_poison;
     u64 work;          /* of all runs, as Coverage counts it */
     u64 original_work; /* of the original's last plain run */

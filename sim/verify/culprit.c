@@ -140,4 +140,5 @@ void find_culprits(Comparison *c, Arena *arena, Counterexample *counterexample)
     search.counterexample = counterexample;
     search_side(c->shadow->side, &search, &counterexample->before);
     counterexample->lane = search.lane;
+    c->culprit = search.culprit;
 }

@@ -90,13 +90,24 @@ Judgement judge_obstacle(Arena *arena, Obstacle obstacle, bool is_in_original)
                        .original_is_blocked = is_in_original};
 }
 
+/* A load that lacks its wait is one fault, whichever instruction comes to use it first. */
+static const char *rule_text(Arena *arena, Finding finding)
+{
+    if (finding.rule == RULE_WAIT && finding.earlier)
+        return arena_printf(arena, "%s: for %s", rule_name(finding.rule), finding.earlier->opcode->row->name);
+    return arena_printf(arena, "%s: %s", rule_name(finding.rule), finding.why);
+}
+
+Judgement judge_finding(Arena *arena, const Function *changed, Finding finding)
+{
+    return (Judgement){VERDICT_ILLEGAL,
+                       arena_printf(arena, "%s: %s", rule_name(finding.rule), finding_message(arena, changed, finding)),
+                       .line = finding.inst->line, .rule = rule_text(arena, finding)};
+}
+
 Judgement judge_legality(Arena *arena, const Function *original, const Function *changed)
 {
     const Finding finding = legality_regression(original, changed);
 
-    if (!finding.rule)
-        return (Judgement){VERDICT_MATCH};
-    return (Judgement){VERDICT_ILLEGAL,
-                       arena_printf(arena, "%s: %s", rule_name(finding.rule), finding_message(arena, changed, finding)),
-                       .line = finding.inst->line};
+    return finding.rule ? judge_finding(arena, changed, finding) : (Judgement){VERDICT_MATCH};
 }

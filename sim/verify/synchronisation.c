@@ -55,13 +55,6 @@ void sync_check_free(SyncCheck *check)
     arena_free(&arena);
 }
 
-static Judgement judge_finding(Arena *arena, const Function *changed, Finding finding)
-{
-    return (Judgement){VERDICT_ILLEGAL,
-                       arena_printf(arena, "%s: %s", rule_name(finding.rule), finding_message(arena, changed, finding)),
-                       .line = finding.inst->line};
-}
-
 static bool may_race(const SyncCheck *check, u32 waves)
 {
     return waves > 1 && check->programs[0].program->has_barriers;

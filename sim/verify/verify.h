@@ -1,6 +1,7 @@
 /* Decides whether one function refines another, by running both on the same generated inputs. */
 #pragma once
 
+#include "isa/mir/finding.h"
 #include "sim/exec/wave.h"
 #include "sim/hazards/duties.h"
 
@@ -72,6 +73,7 @@ typedef struct {
     u32 trials;                 /* that were compared */
     u32 executed, instructions; /* of the changed function: how many ran in some trial, out of how many */
     u32 line;                   /* in the changed function, of what is illegal or wrong; else 0 */
+    const char *rule;           /* that illegal code breaks: the reason, less what depends on the function */
     const Counterexample *counterexample;
     bool is_replayed;         /* the stored trial failed */
     bool change_never_ran;    /* and that alone makes it inconclusive */
@@ -97,6 +99,7 @@ u32 comparison_samples(const Comparison *comparison);
 bool comparison_watch(Comparison *comparison, bool changed, u32 sample, const Observers *observers);
 
 Judgement verify(Arena *arena, const Function *original, const Function *changed, VerifyOptions options);
+Judgement judge_finding(Arena *arena, const Function *changed, Finding finding);
 const char *verdict_name(Verdict verdict);
 static inline bool verdict_is_alarm(Verdict verdict)
 {
