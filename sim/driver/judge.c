@@ -1,5 +1,6 @@
 #include "sim/driver/judge.h"
 
+#include "isa/mir/legality.h"
 #include "isa/mir/print.h"
 #include "sim/driver/blame.h"
 #include "sim/driver/ir_program.h"
