@@ -195,6 +195,8 @@ static void check_first_to_signal(Check *c, const char *wave_id, const char *sig
     begin(c, "gfx1200");
     c->block = (const u32[]){WAVES * c->lanes, 1, 1};
     c->keys = "machineFunctionInfo: { isEntryFunction: true }\n";
+    if (strstr(signal, "$scc"))
+        c->expected.scc = 1; /* the registers that are compared are the first wave's */
     give_descriptor(c, 0, 0);
     GIVE_LANES(c, A, 32, lane * 4);
     EACH_ACTIVE(lane, c)
