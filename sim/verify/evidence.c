@@ -46,6 +46,8 @@ static void look_for_defined_value(Evidence *evidence, Comparison *c, const Outc
 
     if (evidence->has_shown_defined || !(evidence->excused || evidence->has_been_void))
         return;
+    if (outcome->result == TRIAL_SAME && !shows_something(c->original, NULL))
+        return;
     if (outcome->result == TRIAL_SAME && evidence->probes[has_one_lane]++ >= MOST_PROBES)
         return;
     const Shadow *shadow = outcome->result == TRIAL_SAME ? run_shadow(c) : c->shadow;
