@@ -46,7 +46,8 @@ static bool has_memory_form(const Opcode *opcode, Target target)
         return false;
     if (opcode->form & FORM_TO_LDS && !target_has(target, opcode->row->bytes > 4 ? HAS_GFX950 : HAS_BEFORE_GFX11))
         return false;
-    if (opcode->form & FORM_GFX12 && !target_has(target, HAS_GFX12))
+    if ((opcode->form & FORM_GFX12 && !target_has(target, HAS_GFX12)) ||
+        (opcode->form & FORM_UNPACKED && target_has(target, HAS_GFX9)))
         return false;
     if (opcode->segment == SEGMENT_GLOBAL && opcode->row->access & TRANSPOSES)
         return target.lanes == (opcode->form & FORM_WAVE64 ? 64 : 32);

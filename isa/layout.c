@@ -332,6 +332,8 @@ static bool suits_segment(const Opcode *opcode)
 
     if (opcode->form & FORM_STATUS && (opcode->segment != SEGMENT_BUFFER || (access & ATOMIC) == ATOMIC))
         return false;
+    if (opcode->form & FORM_UNPACKED && !(access & FORMATTED && access & D16))
+        return false;
     if (access & (TRANSPOSES | BY_LANE))
         return opcode->segment == SEGMENT_GLOBAL;
     if (access & PICKS_WORDS)
@@ -342,7 +344,7 @@ static bool suits_segment(const Opcode *opcode)
 /* In wave64, a transposing load spreads what half of the lanes load over all of them. */
 static u32 register_bytes(const Opcode *opcode)
 {
-    const u32 bytes = opcode->row->bytes;
+    const u32 bytes = opcode->row->bytes * (opcode->form & FORM_UNPACKED ? 2U : 1U);
 
     if (opcode->form & FORM_STATUS)
         return round_up(bytes, 4) + 4;

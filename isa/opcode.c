@@ -38,6 +38,7 @@ static const struct {
     {"RTN", FORM_RETURNS, IN(VMEM)},
     {"agpr", FORM_AGPR, IN(VMEM) | IN(DS) | IN(SPECIAL)},
     {"VBUFFER", FORM_GFX12, IN(VMEM)},
+    {"gfx80", FORM_UNPACKED, IN(VMEM)},
     {"TFE", FORM_STATUS, IN(VMEM)},
     {"exact", FORM_VARIANT, IN(VMEM)},
     {"IMM", FORM_IMM, IN(SMEM)},

@@ -31,10 +31,11 @@ enum {
     FORM_TIED = 1 << 22,
     FORM_VGPR_RESULT = 1 << 23,
     FORM_WAVE64 = 1 << 24,
-    FORM_VARIANT = 1 << 25, /* a suffix that changes nothing here */
-    FORM_TO_LDS = 1 << 26,  /* a load whose data goes to LDS, at M0, and to no register */
-    FORM_STATUS = 1 << 27,  /* TFE: a word after the data tells of pages that are not resident */
-    FORM_GFX12 = 1 << 30,   /* of a WMMA, a VOPD pair or a buffer access */
+    FORM_VARIANT = 1 << 25,  /* a suffix that changes nothing here */
+    FORM_TO_LDS = 1 << 26,   /* a load whose data goes to LDS, at M0, and to no register */
+    FORM_STATUS = 1 << 27,   /* TFE: a word after the data tells of pages that are not resident */
+    FORM_UNPACKED = 1 << 28, /* each 16-bit component has a word to itself */
+    FORM_GFX12 = 1 << 30,    /* of a WMMA, a VOPD pair or a buffer access */
 };
 
 /* Ways in which the operand lists of earlier releases differ. */

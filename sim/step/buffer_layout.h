@@ -10,9 +10,11 @@ typedef enum { DESCRIPTOR_GFX8, DESCRIPTOR_GFX9, DESCRIPTOR_GFX11 } DescriptorKi
 enum {
     DESCRIPTOR_STRIDE = 16,
     DESCRIPTOR_STRIDE_BITS = 14,
-    DESCRIPTOR_SWIZZLE = 30, /* two bits from gfx11 on, and before that only the upper */
-    DESCRIPTOR_FORMAT = 12,
-    DESCRIPTOR_FORMAT_BITS = 6,
+    DESCRIPTOR_SWIZZLE = 30,    /* two bits from gfx11 on, and before that only the upper */
+    DESCRIPTOR_SELECT_BITS = 3, /* for each component, from bit 0 on */
+    DESCRIPTOR_FORMAT = 12,     /* before gfx10, the kind of number, and then the layout */
+    DESCRIPTOR_FORMAT_BITS = 7, /* from gfx11 on, one less */
+    DESCRIPTOR_FORMAT_LAYOUT = 15,
     DESCRIPTOR_ELEMENT_SIZE = 19,
     DESCRIPTOR_INDEX_STRIDE = 21,
     DESCRIPTOR_ADD_TID = 23,

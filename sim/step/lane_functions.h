@@ -1,6 +1,7 @@
 /* Turns each row of lanes.def into lane_<name>, an inline function from bits to bits. */
 #pragma once
 
+#include "sim/step/buffer_format.h"
 #include "sim/step/buffer_layout.h"
 #include "sim/step/lane_math.h"
 #include "sim/step/lanes.h"

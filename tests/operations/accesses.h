@@ -20,7 +20,7 @@ typedef struct {
     u32 components, bits; /* in RESULT, for a store too */
 } FormattedAccess;
 
-/* At the offsets in ADDRESS, in a format of 32-bit floats, whose number on gfx9 is returned. */
+/* At the offsets in ADDRESS, in a format of 32-bit floats, which the descriptor has too. Returns its number on gfx9. */
 u32 expect_formatted_floats(Check *c, const FormattedAccess *access);
 
 typedef struct {

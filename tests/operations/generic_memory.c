@@ -176,6 +176,35 @@ static void check_buffer_access(Check *c, const char *name, bool is_indexed)
         *operands.result ? " = " : "", name, operands.data, IMMEDIATE, is_indexed ? -1 : 0);
 }
 
+static void check_load_with_status(Check *c, const char *name)
+{
+    const u32 narrow = strstr(name, "BYTE") ? 1 : 2, bytes = strstr(name, "LOAD_TFE") ? 4 : narrow;
+    u32 addresses[LANES];
+
+    begin_in_buffer(c, false, addresses);
+    expect_load(c, addresses, bytes, strstr(name, "LOAD_S"), 32);
+    EXPECT_LANES(c, RESULT + 1, 32, 0);
+    return_generic(c, "r", "<2 x s32>", RESULT);
+    run(c, "%%r:_(<2 x s32>) = %s %%descriptor, %%index, %%offset, %%scalar, 0, 0, 0", name);
+}
+
+static void check_formatted_access(Check *c, const char *name)
+{
+    const FormattedAccess access = {strstr(name, "LOAD"), 2, strstr(name, "D16") ? 16 : 32};
+    const char *type = TEXT("<%d x s%u>", ends_with(name, "TFE") ? 3 : 2, access.bits);
+
+    begin(c, "gfx942");
+    const u32 format = expect_formatted_floats(c, &access);
+    if (ends_with(name, "TFE"))
+        EXPECT_LANES(c, RESULT + 2, 32, 0);
+    add_setup(c, "%%descriptor:_(<4 x s32>) = COPY s[4:7]\n%%zero:_(s32) = G_CONSTANT i32 0");
+    take_generic(c, "offset", "s32", ADDRESS);
+    (access.loads ? return_generic : take_generic)(c, "data", type, RESULT);
+    run(c, "%s %%descriptor, %%zero, %%offset, %%zero, 0, %s0, 0",
+        access.loads ? TEXT("%%data:_(%s) = %s", type, name) : TEXT("%s %%data,", name),
+        strstr(name, "TBUFFER") ? TEXT("%u, ", format) : "");
+}
+
 void check_scalar_buffer_load(Check *c, const char *code)
 {
     const u32 offset = draw(c, 512) * 4;
@@ -232,7 +261,11 @@ void check_generic_memory(Check *c)
         EACH_ROW(id, c, "G_MEM(CPY.*|MOVE|SET)")
             check_block_move(c, space, operation(*id)->name);
     }
-    EACH_ROW(id, c, "G_AMDGPU_BUFFER_.*")
+    EACH_ROW(id, c, "G_AMDGPU_T?BUFFER_.*_FORMAT.*")
+        check_formatted_access(c, operation(*id)->name);
+    EACH_ROW(id, c, "G_AMDGPU_BUFFER_LOAD(_[US].*)?_TFE")
+        check_load_with_status(c, operation(*id)->name);
+    EACH_ROW(id, c, "G_AMDGPU_BUFFER_(ATOMIC_.*|(LOAD|STORE)(_[US]?(BYTE|SHORT))?)")
         for (u32 round = 0; round < 4; round++)
             check_buffer_access(c, operation(*id)->name, round % 2);
     EACH_ROW(id, c, "G_AMDGPU_S_BUFFER_LOAD_.*")

@@ -304,10 +304,8 @@ static void check_formatted_intrinsics(Check *c, bool loads)
         if (is_typed)
             run(c, "%s",
                 intrinsic_call(result, TEXT("raw.tbuffer.%s", verb), TEXT("%s%s, %u, 0", data, place, format)));
-        else /* No conversion is modelled for the descriptor's own format, so a launch must refuse it. A case judges it.
-              */
-            run_to_error(c, "descriptor's format",
-                         intrinsic_call(result, TEXT("raw.buffer.%s.format", verb), TEXT("%s%s, 0", data, place)));
+        else
+            run(c, "%s", intrinsic_call(result, TEXT("raw.buffer.%s.format", verb), TEXT("%s%s, 0", data, place)));
     }
 }
 

@@ -265,6 +265,26 @@ static void check_bounds(Check *c)
            "BUFFER_STORE_DWORD_OFFEN v[8], v[32], s[4:7], 0, 0, 0, 0");
 }
 
+/* As scratch is laid out: the lane's number is the index, and the words of 16 lanes lie side by side. */
+static void check_swizzling(Check *c)
+{
+    enum { STRIDE = 32, GROUP = 16, SWIZZLES = 1 << 15, ADDS_LANE = 1 << 23, GROUPS_OF_16 = 1 << 21 };
+
+    for (u32 crosses = 0; crosses < 2; crosses++) {
+        begin(c, "gfx90a");
+        give_descriptor(c, STRIDE | SWIZZLES, MEMORY_BYTES);
+        give_scalar(c, DESCRIPTOR + 3, 32, ADDS_LANE | GROUPS_OF_16);
+        GIVE_LANES(c, ADDRESS, 32, draw(c, STRIDE / 4) * 4);
+        EXPECT_LANES(
+            c, RESULT, 32,
+            memory(c, (u32)(lane / GROUP * GROUP * STRIDE + LANE_HAS(ADDRESS, 32) * GROUP + lane % GROUP * 4), 4));
+        if (crosses)
+            run_to_error(c, "leaves its element", "v[24:25] = BUFFER_LOAD_DWORDX2_OFFEN v[32], s[4:7], 0, 0, 0, 1");
+        else
+            run(c, "v[24] = BUFFER_LOAD_DWORD_OFFEN v[32], s[4:7], 0, 0, 0, 1");
+    }
+}
+
 /* Lanes that meet at one address take turns in their order. */
 static void check_contention(Check *c)
 {
@@ -289,6 +309,7 @@ void check_memory_rows(Check *c)
     check_block(c, false);
     check_status(c);
     check_bounds(c);
+    check_swizzling(c);
     check_contention(c);
     for (OperationId id = 0; id < OP_UNKNOWN; id++) {
         const Operation *row = operation(id);

@@ -1,4 +1,6 @@
-/* Generic loads, stores, atomics and block moves, and the buffer intrinsics. */
+/* Generic loads, stores, atomics and block moves. */
+#include "sim/lower/generic/memory.h"
+
 #include "isa/relatives.h"
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/freedoms.h"
@@ -8,8 +10,6 @@
 #include "sim/lower/float/mode.h"
 #include "sim/lower/lowerings.h"
 #include "sim/lower/memory/access.h"
-#include "sim/lower/memory/buffer.h"
-#include "sim/lower/memory/formats.h"
 #include "sim/lower/memory/transpose.h"
 
 static const MemoryOperand *memory_operand(Lower *l)
@@ -18,7 +18,7 @@ static const MemoryOperand *memory_operand(Lower *l)
     return l->inst->memory ? l->inst->memory : &unknown;
 }
 
-static Address address_at(Lower *l, u32 index)
+Address address_at(Lower *l, u32 index)
 {
     static const MemorySpace spaces[] = {
         [SPACE_FLAT] = MEMORY_FLAT, [SPACE_GLOBAL] = MEMORY_GLOBAL,   [SPACE_REGION] = MEMORY_GDS,
@@ -98,8 +98,7 @@ void lower_generic_store(Lower *l, const Inst *inst)
              (bits + 7) / 8);
 }
 
-/* The function of a 32-bit atomic row, for values of another type. */
-static LaneId atomic_for_type(Lower *l, OperationId row, Llt type)
+LaneId atomic_for_type(Lower *l, OperationId row, Llt type)
 {
     const u32 bits = llt_bits(type);
 
@@ -195,139 +194,4 @@ void lower_block_move(Lower *l, const Inst *inst)
     step->mask = l->exec;
     step->move = arena_copy(l->arena, &move, sizeof move);
     l->program->has_stores = l->program->has_block_moves = true;
-}
-
-static Val word_at(Lower *l, u32 index) { return word_of(source_at(l, index), 0); }
-
-/* The data operands start at `first`. */
-static void access_buffer(Lower *l, Buffer buffer, OperationId id, u32 first)
-{
-    const Operation *row = operation(id);
-    const Llt type = type_of(l, operand_at(l, row->access & STORES ? first : 0));
-    const u32 bytes = row->bytes < 4 ? row->bytes : (llt_bits(type) + 7) / 8;
-
-    if (!(row->access & STORES)) {
-        write_generic(l, operand_at(l, 0),
-                      wide_resize(l, buffer_load(l, buffer, bytes), llt_bits(type),
-                                  row->access & SIGNED ? EXTEND_SIGN : EXTEND_ZERO));
-    } else if (row->access & LOADS) {
-        const Val data = narrow(source_at(l, first)),
-                  expected = row->access & TWO_VALUES ? narrow(source_at(l, first + 1)) : NOTHING;
-        const Val old = buffer_atomic(l, buffer, atomic_for_type(l, id, type), MIN(bytes, 8U), data, expected);
-        if (l->inst->results)
-            set_result(l, 0, old);
-    } else {
-        buffer_store(l, buffer, source_at(l, first), bytes);
-    }
-}
-
-static u32 data_operands(OperationId id)
-{
-    return (u32)(operation(id)->access & STORES ? 1 : 0) + (operation(id)->access & TWO_VALUES ? 1 : 0);
-}
-
-void lower_generic_buffer(Lower *l, const Inst *inst)
-{
-    const u32 at = inst->results + data_operands(l->argument);
-    const Buffer buffer = {source_at(l, at),
-                           word_at(l, at + 1),
-                           OP2(add, word_at(l, at + 2), constant(immediate_at(l, at + 4))),
-                           word_at(l, at + 3),
-                           .is_indexed = immediate_at(l, at + 6),
-                           .is_swizzled = asks_for_swizzling(l, at + 5)};
-
-    access_buffer(l, buffer, l->argument, inst->results);
-}
-
-void lower_scalar_buffer_load(Lower *l, const Inst *inst)
-{
-    const u32 first = inst_first_source(inst), bytes = (llt_bits(type_of(l, operand_at(l, 0))) + 7) / 8;
-    write_generic(l, inst->operands, scalar_buffer_load(l, source_at(l, first), word_at(l, first + 1), bytes));
-}
-
-void lower_narrow_scalar_load(Lower *l, const Inst *inst)
-{
-    const Operation *row = operation(l->argument);
-    const Wide value = scalar_buffer_load(l, source_at(l, 1), word_at(l, 2), row->bytes);
-
-    write_generic(l, inst->operands, wide_resize(l, value, 32, row->access & SIGNED ? EXTEND_SIGN : EXTEND_ZERO));
-}
-
-static void access_formatted(Lower *l, Buffer buffer, u32 format, bool loads)
-{
-    const u32 data = loads ? 0 : inst_first_source(l->inst);
-    const Llt type = type_of(l, operand_at(l, data));
-
-    if ((type.bits != 16 && type.bits != 32) || type.count > 4)
-        lower_unsupported(l, l->inst);
-    else if (loads)
-        write_generic(l, operand_at(l, data), formatted_load(l, buffer, format, llt_elements(type), type.bits));
-    else
-        formatted_store(l, buffer, format, source_at(l, data), llt_elements(type), type.bits);
-}
-
-/* The LDS pointer at `index` is followed by the size. */
-static u32 lds_load_bytes(Lower *l, u32 index)
-{
-    const u32 bytes = immediate_at(l, index + 1);
-
-    if (bytes == 1 || bytes == 2 || bytes == 4 || bytes == 12 || bytes == 16)
-        return bytes;
-    unsupported(l, "%s of %u bytes", inst_name(l->inst), bytes);
-    return 4;
-}
-
-/* The arguments are the source, the LDS pointer, the size, an offset for both, and the cache policy. */
-void lower_load_to_lds(Lower *l, const Inst *inst)
-{
-    const u32 source = inst_first_source(inst), bytes = lds_load_bytes(l, source + 1);
-    Address address = address_at(l, source);
-
-    address.offset = (i32)immediate_at(l, source + 3);
-    address.align = MIN(bytes, 4U);
-    store_lanes_to_lds(l, uniform(l, word_at(l, source + 1)), address.offset, load_from(l, address, bytes),
-                       EXTEND_ZERO);
-}
-
-/* The arguments are the descriptor, the LDS pointer, the size, any index, three offsets, and the cache policy. The last
- * offset counts in LDS too. */
-static void load_buffer_to_lds(Lower *l, bool is_indexed)
-{
-    const u32 descriptor = inst_first_source(l->inst), pointer = descriptor + 1, index = pointer + 2;
-    const u32 offsets = index + is_indexed, shared_offset = immediate_at(l, offsets + 2);
-    const Buffer buffer = {source_at(l, descriptor),
-                           is_indexed ? word_at(l, index) : NOTHING,
-                           OP2(add, word_at(l, offsets), constant(shared_offset)),
-                           word_at(l, offsets + 1),
-                           .is_indexed = is_indexed,
-                           .is_swizzled = asks_for_swizzling(l, offsets + 3)};
-    const Wide data = buffer_load(l, buffer, lds_load_bytes(l, pointer));
-
-    store_lanes_to_lds(l, uniform(l, word_at(l, pointer)), shared_offset, data, EXTEND_ZERO);
-}
-
-/* The arguments are any data, the descriptor, any index, two offsets, any format, and the cache policy. */
-void lower_buffer_intrinsic(Lower *l, const Inst *inst)
-{
-    const Intrinsic *intrinsic = inst_intrinsic(inst);
-    const bool is_indexed = intrinsic->form & BUFFER_INDEXED, is_typed = intrinsic->form & BUFFER_TYPED;
-    const u32 data = inst_first_source(inst), descriptor = data + data_operands(intrinsic->operation);
-    const u32 offsets = descriptor + 1 + is_indexed, format = offsets + 2, policy = format + is_typed;
-
-    if (inst->results > 1) {
-        lower_unsupported(l, inst);
-        return;
-    }
-    if (intrinsic->form & BUFFER_TO_LDS) {
-        load_buffer_to_lds(l, is_indexed);
-        return;
-    }
-    const Buffer buffer = {source_at(l, descriptor), is_indexed ? word_at(l, descriptor + 1) : NOTHING,
-                           word_at(l, offsets),      word_at(l, offsets + 1),
-                           .is_indexed = is_indexed, .is_swizzled = asks_for_swizzling(l, policy)};
-    if (intrinsic->form & BUFFER_FORMATTED)
-        access_formatted(l, buffer, is_typed ? immediate_at(l, format) : FORMAT_OF_DESCRIPTOR,
-                         operation(intrinsic->operation)->access & LOADS);
-    else
-        access_buffer(l, buffer, intrinsic->operation, data);
 }

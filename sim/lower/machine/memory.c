@@ -74,10 +74,11 @@ static bool addresses_scratch(const Lower *l, const Inst *inst)
 {
     const Operand *descriptor = inst_operand(inst, ROLE_RSRC), *address = inst_operand(inst, ROLE_VADDR);
 
+    if (inst->opcode->row->access & FORMATTED)
+        return false;
     if ((address && address->kind == OPERAND_FRAME) || (inst->memory && inst->memory->space == SPACE_PRIVATE))
         return true;
-    if (!descriptor || descriptor->kind != OPERAND_PHYSICAL || inst->opcode->form & (FORM_IDXEN | FORM_ADDR64) ||
-        inst->opcode->segment == SEGMENT_TBUFFER)
+    if (!descriptor || descriptor->kind != OPERAND_PHYSICAL || inst->opcode->form & (FORM_IDXEN | FORM_ADDR64))
         return false;
     return descriptor->phys.unit == UNIT_PRIVATE_RSRC || phys_equal(descriptor->phys, l->function->scratch_rsrc) ||
            phys_equal(descriptor->phys, l->layout->other_scratch_descriptor);
@@ -116,13 +117,14 @@ static void lower_formatted(Lower *l, const Inst *inst)
     const Operation *row = inst->opcode->row;
     const u32 bits = row->access & D16 ? 16 : 32, components = row->bytes * 8U / bits;
     const u32 format = inst->opcode->segment == SEGMENT_TBUFFER ? inst_field(inst, ROLE_FORMAT) : FORMAT_OF_DESCRIPTOR;
+    const Conversion conversion = {format, components, bits, inst->opcode->form & FORM_UNPACKED ? 32 : bits};
 
     if (inst->opcode->form & FORM_TO_LDS)
-        write_loaded(l, inst, formatted_load(l, buffer_of(l, inst), format, components, bits));
+        write_loaded(l, inst, formatted_load(l, buffer_of(l, inst), conversion));
     else if (row->access & LOADS)
-        write_result(l, inst, formatted_load(l, buffer_of(l, inst), format, components, bits));
+        write_result(l, inst, formatted_load(l, buffer_of(l, inst), conversion));
     else
-        formatted_store(l, buffer_of(l, inst), format, stored_data(l, ROLE_DATA0), components, bits);
+        formatted_store(l, buffer_of(l, inst), conversion, stored_data(l, ROLE_DATA0));
 }
 
 static void check_flat_offset(Lower *l, Address address)

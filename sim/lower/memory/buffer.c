@@ -31,15 +31,20 @@ static Val layout_of(Lower *l, Buffer buffer)
         kind = DESCRIPTOR_GFX11;
     const Val layout =
         emit(l, LANE_buffer_layout, word_of(buffer.descriptor, 1), word_of(buffer.descriptor, 3), NOTHING, kind);
-    stop_if(l, OP2(lshr, layout, constant(LAYOUT_ELEMENT_LOG)), STEP_STAND_IN, "a swizzled buffer");
+    /* Before gfx10, the format's bits extend the stride of such a buffer. */
+    if (target_has(l->target, HAS_GCN) && !buffer.has_format)
+        stop_if(l,
+                choose(l, OP2(lshr, layout, constant(LAYOUT_ADDS_LANE)),
+                       bit_field(l, word_of(buffer.descriptor, 3), DESCRIPTOR_FORMAT_LAYOUT, 4, false), NOTHING),
+                STEP_STAND_IN, "a stride of more than 14 bits");
     fault_if(l, OP2(lshr, layout, constant(buffer.is_swizzled ? LAYOUT_ADDS_LANE : LAYOUT_ELEMENT_LOG)),
              FAULT_rearranging_descriptor);
     return layout;
 }
 
-static Val fits(Lower *l, Val offset, u32 bytes, Val size)
+static Val fits(Lower *l, Val offset, Val bytes, Val size)
 {
-    return COMPARE(u64, OP2(add_u64, low(offset), constant(bytes)), LESS | EQUAL, size);
+    return COMPARE(u64, OP2(add_u64, low(offset), bytes), LESS | EQUAL, size);
 }
 
 /* Each word is checked by itself, so a wide access may lie partly inside. */
@@ -51,9 +56,20 @@ static Val is_inside(Lower *l, Buffer buffer, u32 at, u32 bytes)
         return constant(1);
     if (buffer.is_indexed)
         return COMPARE(u32, buffer.index, LESS, size);
-    if (buffer.whole_bytes)
+    if (!never(buffer.whole_bytes))
         return fits(l, buffer.offset, buffer.whole_bytes, size);
-    return fits(l, OP2(add, buffer.offset, constant(at)), bytes, size);
+    return fits(l, OP2(add, buffer.offset, constant(at)), constant(bytes), size);
+}
+
+static void check_rearranged(Lower *l, Buffer buffer, u32 end, Val layout, Val inside)
+{
+    const Val element_log = bit_field(l, layout, LAYOUT_ELEMENT_LOG, 4, false);
+    const Val last_byte = OP2(add, buffer.offset, constant(end - 1));
+    const Val crosses = choose(l, element_log, OP2(lshr, OP2(xor, buffer.offset, last_byte), element_log), NOTHING);
+    const Val is_outside = choose(l, inside, NOTHING, OP2(lshr, layout, constant(LAYOUT_ELEMENT_LOG)));
+
+    stop_if(l, choose(l, buffer.is_skipped, NOTHING, OP2(or, crosses, is_outside)), STEP_STAND_IN,
+            "an access to a swizzled buffer that leaves its element or the buffer");
 }
 
 /* `layout` is made for the first piece, and serves the others. */
@@ -66,6 +82,8 @@ static Address piece_of(Lower *l, Buffer buffer, u32 at, u32 bytes, Val *layout,
     if (never(*layout))
         *layout = layout_of(l, buffer);
     *inside = is_inside(l, buffer, at, bytes);
+    check_rearranged(l, buffer, at + bytes, *layout, *inside);
+    *inside = choose(l, buffer.is_skipped, NOTHING, *inside);
 
     const Val within = emit(l, LANE_buffer_offset, pair(buffer.index, buffer.offset), *layout, lane_ids(l), at);
     const Val base = OP2(add_u64, base_of(l, buffer.descriptor), buffer.scalar_offset);
@@ -133,13 +151,16 @@ Wide scalar_buffer_load(Lower *l, Wide descriptor, Val offset, u32 bytes)
 
     /* Selection may turn the generic load into a vector one, which draws its bounds and alignment differently. */
     if (inst_is_generic(l->inst)) {
-        const Val is_outside = OP2(xor, fits(l, offset, bytes, records), constant(1));
+        const Val is_outside = OP2(xor, fits(l, offset, constant(bytes), records), constant(1));
         const Val is_misaligned = OP2(and, OP2(or, offset, word_of(descriptor, 0)), constant(unit - 1));
         undefined_if(l, OP2(or, is_outside, is_misaligned), EXCUSE_scalar_buffer_range);
-        layout_of(l, (Buffer){descriptor});
+        const Val layout = layout_of(l, (Buffer){descriptor});
+        stop_if(l, OP2(lshr, layout, constant(LAYOUT_ELEMENT_LOG)), STEP_STAND_IN,
+                "a generic scalar load from a swizzled buffer");
     }
     for (u32 i = 0; i < words_for(value.bits); i++) {
-        const Val at = whole_units(l, OP2(add, offset, constant(i * 4ULL)), unit), inside = fits(l, at, unit, size);
+        const Val at = whole_units(l, OP2(add, offset, constant(i * 4ULL)), unit),
+                  inside = fits(l, at, constant(unit), size);
         const Address address = {MEMORY_GLOBAL, OP2(add_u64, base, choose(l, inside, at, NOTHING)), .is_scalar = true,
                                  .is_bounded = true};
         value.words[i] = low(choose(l, inside, word_of(load_from(l, address, unit), 0), NOTHING));

@@ -1,7 +1,7 @@
 /* Accesses through a buffer descriptor, with their bounds.
  *
- * A trial's descriptors are random bits, all of which are taken as valid. On real buffers, one that asks for swizzling
- * is unsupported. */
+ * A trial's descriptors are random bits, all of which are taken as valid. On real buffers, one that swizzles or adds
+ * the lane's number is unsupported where generations differ: out of bounds, and across its elements. */
 #pragma once
 
 #include "sim/lower/lower.h"
@@ -9,9 +9,10 @@
 typedef struct {
     Wide descriptor;
     Val index, offset, scalar_offset, address64;
-    bool is_indexed, is_unchecked, is_private, is_swizzled;
+    bool is_indexed, is_unchecked, is_private, is_swizzled, has_format;
     u32 align;
-    u32 whole_bytes; /* where set, the access is inside only if so many bytes are */
+    Val whole_bytes; /* where set, the access is inside only if so many bytes are */
+    Val is_skipped;  /* 1 in the lanes that act as if they were outside */
 } Buffer;
 Wide buffer_load(Lower *l, Buffer buffer, u32 bytes);
 void buffer_store(Lower *l, Buffer buffer, Wide data, u32 bytes);

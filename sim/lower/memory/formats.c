@@ -3,164 +3,142 @@
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/masks.h"
 #include "sim/lower/build/wide.h"
-#include "sim/lower/memory/buffer.h"
+#include "sim/step/buffer_format.h"
 #include "sim/step/buffer_layout.h"
 
-enum { UNORM, SNORM, USCALED, SSCALED, UINT, SINT, FLOAT = 7 };
+enum { UNIT_SIZES = 3, SELECTS_ONE = 1, SELECTS_X = 4 };
 
+/* All of it is constant for a typed access, so that only the steps for its own format are left. */
 typedef struct {
-    u8 components, bits, number;
-} DataFormat;
+    Val format, unit_log, units;
+    Val mark; /* tells the values of one unknown format from another's; else 0 */
+} Element;
 
-static bool is_integer(DataFormat format) { return format.number == UINT || format.number == SINT; }
-
-/* By the number that they have before gfx10. Those whose components differ in size have no entry. */
-static const DataFormat layouts[] = {
-    [1] = {1, 8},   [2] = {1, 16},  [3] = {2, 8},   [4] = {1, 32},  [5] = {2, 16}, [10] = {4, 8},
-    [11] = {2, 32}, [12] = {4, 16}, [13] = {3, 32}, [14] = {4, 32}, [15] = {0}};
-
-/* From gfx10 on, one number counts through the layouts, each with the kinds of number that it has. */
-static u32 kinds_of_layout(Target target, u32 layout)
+static Val number_in_descriptor(Lower *l, Buffer buffer)
 {
-    enum { FIRST_UNEVEN = 6, UNEVEN_ON_GFX10 = 26, UNEVEN_ON_GFX11 = 12 };
+    const Val word = word_of(buffer.descriptor, 3);
 
-    if (layout == FIRST_UNEVEN)
-        return target_has(target, HAS_GFX11) ? UNEVEN_ON_GFX11 : UNEVEN_ON_GFX10;
-    switch (layouts[layout].bits) {
-    case 8:
-        return 6; /* UNORM to SINT */
-    case 16:
-        return 7; /* and FLOAT */
-    case 32:
-        return 3; /* UINT, SINT and FLOAT */
-    default:
-        return 0;
-    }
+    if (target_has(l->target, HAS_GFX10))
+        return bit_field(l, word, DESCRIPTOR_FORMAT, DESCRIPTOR_FORMAT_BITS - (u32)target_has(l->target, HAS_GFX11),
+                         false);
+    return with_field(l, bit_field(l, word, DESCRIPTOR_FORMAT_LAYOUT, 4, false),
+                      bit_field(l, word, DESCRIPTOR_FORMAT, 3, false), 4, 3);
 }
 
-static DataFormat unified_format(Target target, u32 format)
+static FormatNumbering numbering_of(Target target)
 {
-    u32 first = 1;
-
-    for (u32 layout = 1; layout < COUNT(layouts); layout++) {
-        const u32 kinds = kinds_of_layout(target, layout);
-        if (format >= first && format < first + kinds) {
-            DataFormat found = layouts[layout];
-            const u32 kind = format - first + (found.bits == 32 ? UINT : UNORM);
-            found.number = (u8)(kind > SINT ? FLOAT : kind);
-            return found;
-        }
-        first += kinds;
-    }
-    return (DataFormat){0};
-}
-
-static DataFormat split_format(u32 format)
-{
-    DataFormat found = layouts[format % COUNT(layouts)];
-
-    found.number = format / COUNT(layouts) % (FLOAT + 1);
-    return found;
-}
-
-static DataFormat decode_format(Lower *l, u32 format)
-{
-    if (format == FORMAT_OF_DESCRIPTOR) {
-        stop_wave(l, STEP_STAND_IN)->text =
-            arena_printf(l->arena, "%s with the descriptor's format", l->inst->opcode->name);
-        return (DataFormat){4, 32, FLOAT};
-    }
-    const DataFormat found =
-        target_has(l->target, HAS_GFX10) ? unified_format(l->target, format) : split_format(format);
-    if (found.components)
-        return found;
-    unsupported(l, "buffer format %u", format);
-    return (DataFormat){1, 32, UINT};
-}
-
-/* For a component that the format lacks: 1 for the fourth, and 0 for the others. */
-static Val default_component(DataFormat format, u32 index)
-{
-    if (index != 3)
-        return NOTHING;
-    return constant(is_integer(format) ? 1 : f32_bits(1));
-}
-
-static Val converted_from_memory(Lower *l, Val raw, DataFormat format)
-{
-    const bool is_signed = format.number == SNORM || format.number == SSCALED || format.number == SINT;
-    const Val whole = bit_field(l, raw, 0, format.bits, is_signed);
-
-    if (format.bits == 32 || is_integer(format))
-        return whole;
-    if (format.number == FLOAT)
-        return OP1(f32_from_f16, raw);
-    const Val scaled = OP1(f32_from_i32, whole),
-              largest = constant(f32_bits((float)low_bits(format.bits - (u32)is_signed)));
-    return format.number >= USCALED ? scaled : OP2(max_f32, OP2(div_f32, scaled, largest), constant(f32_bits(-1)));
-}
-
-static Val converted_for_memory(Lower *l, Val value, DataFormat format)
-{
-    const Val largest = constant(low_bits(format.bits - (u32)(format.number == SINT)));
-
-    if (format.bits == 32)
-        return value;
-    if (is_integer(format))
-        return format.number == UINT ? OP2(min_u32, value, largest) : OP3(med3_i32, value, largest, OP1(not, largest));
-    if (format.number != FLOAT)
-        unsupported(l, "a store that normalises or scales");
-    return OP1(f16_from_f32, value);
-}
-
-/* No conversion is modelled for a descriptor's own format. Marking the values with it tells them from plain ones. */
-static Val format_mark(Lower *l, Buffer buffer, u32 format)
-{
-    if (format != FORMAT_OF_DESCRIPTOR)
-        return NOTHING;
-    return bit_field(l, word_of(buffer.descriptor, 3), DESCRIPTOR_FORMAT, DESCRIPTOR_FORMAT_BITS, false);
+    if (target_has(target, HAS_GFX11))
+        return FORMATS_OF_GFX11;
+    return target_has(target, HAS_GFX10) ? FORMATS_OF_GFX10 : FORMATS_SPLIT;
 }
 
 /* A formatted access is inside its buffer as a whole or not at all (CDNA4 ISA, 9.1.5.1). */
-static Buffer checked_whole(Buffer buffer, DataFormat format, u32 components)
+static Element element_of(Lower *l, Buffer *buffer, u32 given, u32 most_units)
 {
-    buffer.whole_bytes = MIN(components, format.components) * format.bits / 8U;
-    return buffer;
+    const Val number = given == FORMAT_OF_DESCRIPTOR ? number_in_descriptor(l, *buffer) : constant(given);
+    const Val format = emit(l, LANE_format_decode, number, NOTHING, NOTHING, numbering_of(l->target));
+    const Val is_unknown = bit_field(l, format, FORMAT_IS_UNKNOWN, 1, false);
+    const Val units = OP2(add, bit_field(l, format, FORMAT_LAST_UNIT, 2, false), constant(1));
+    const Element element = {format, bit_field(l, format, FORMAT_UNIT_LOG, 2, false),
+                             OP2(min_u32, units, constant(most_units)), choose(l, is_unknown, number, NOTHING)};
+
+    stop_if(l, is_unknown, STEP_STAND_IN, "a buffer format that the processor lacks");
+    buffer->whole_bytes = OP2(shl, element.units, element.unit_log);
+    buffer->has_format = true;
+    return element;
 }
 
-Wide formatted_load(Lower *l, Buffer buffer, u32 format, u32 components, u32 bits)
+/* Whether the element has a unit of this index and size. */
+static Val has_unit(Lower *l, Element element, u32 index, u32 size_log)
 {
-    const DataFormat data = decode_format(l, format);
-    const Wide value = wide_zero(l, components * bits);
-    const u32 bytes = data.bits / 8U;
-    Val layout = NOTHING;
+    return OP2(and, COMPARE(u32, element.unit_log, EQUAL, constant(size_log)),
+               COMPARE(u32, element.units, GREATER, constant(index)));
+}
 
-    buffer = checked_whole(buffer, data, components);
-    for (u32 i = 0; i < components; i++) {
-        Val component = default_component(data, i);
-        if (i < data.components) {
-            const Val raw = word_of(buffer_load_part(l, buffer, i * bytes, bytes, &layout), 0);
-            component = converted_from_memory(l, OP2(xor, raw, format_mark(l, buffer, format)), data);
-        }
-        wide_place(l, value, wide(l, bits == 16 && !is_integer(data) ? OP1(f16_from_f32, component) : component, bits),
-                   i * bits);
+static Val has_one_unit(Lower *l, Element element)
+{
+    return OP2(xor, OP1(nonzero, bit_field(l, element.format, FORMAT_LAST_UNIT, 2, false)), constant(1));
+}
+
+static Val load_unit(Lower *l, Buffer buffer, Element element, u32 index, Val *layout)
+{
+    Val unit = element.mark;
+
+    for (u32 size_log = 0; size_log < UNIT_SIZES; size_log++) {
+        const Val is_there = has_unit(l, element, index, size_log);
+        if (never(is_there))
+            continue;
+        buffer.is_skipped = OP2(xor, is_there, constant(1));
+        unit = OP2(xor, unit, word_of(buffer_load_part(l, buffer, index << size_log, 1U << size_log, layout), 0));
+    }
+    return unit;
+}
+
+static Val selector_of(Lower *l, Buffer buffer, Conversion conversion, u32 index)
+{
+    if (conversion.format != FORMAT_OF_DESCRIPTOR)
+        return constant(SELECTS_X + index);
+    return bit_field(l, word_of(buffer.descriptor, 3), index * DESCRIPTOR_SELECT_BITS, DESCRIPTOR_SELECT_BITS, false);
+}
+
+static Val convert(Lower *l, LaneId lane, Val value, Element element, Conversion conversion, u32 index)
+{
+    return emit(l, lane, value, element.format, NOTHING, index | (conversion.bits == 16 ? COMPONENT_IS_HALF : 0));
+}
+
+Wide formatted_load(Lower *l, Buffer buffer, Conversion conversion)
+{
+    /* The descriptor may select any component for any register. */
+    const u32 count = conversion.format == FORMAT_OF_DESCRIPTOR ? FORMAT_COMPONENTS : conversion.components;
+    const Element element = element_of(l, &buffer, conversion.format, count);
+    const Val one = convert(l, LANE_from_format, NOTHING, element, conversion, COMPONENT_ONE);
+    const Wide value = wide_zero(l, conversion.components * conversion.stride);
+    Val layout = NOTHING, components[FORMAT_COMPONENTS];
+    const Val first = load_unit(l, buffer, element, 0, &layout);
+
+    for (u32 i = 0; i < count; i++) {
+        const Val unit =
+            i ? choose(l, has_one_unit(l, element), first, load_unit(l, buffer, element, i, &layout)) : first;
+        components[i] = convert(l, LANE_from_format, unit, element, conversion, i);
+    }
+    for (u32 i = 0; i < conversion.components; i++) {
+        const Val selector = selector_of(l, buffer, conversion, i);
+        Val selected = choose(l, COMPARE(u32, selector, EQUAL, constant(SELECTS_ONE)), one, NOTHING);
+        for (u32 from = 0; from < count; from++)
+            selected = choose(l, COMPARE(u32, selector, EQUAL, constant(SELECTS_X + from)), components[from], selected);
+        wide_place(l, value, wide(l, selected, conversion.stride), i * conversion.stride);
     }
     return value;
 }
 
-void formatted_store(Lower *l, Buffer buffer, u32 format, Wide value, u32 components, u32 bits)
+static void store_unit(Lower *l, Buffer buffer, Element element, u32 index, Val unit, Val *layout)
 {
-    const DataFormat data = decode_format(l, format);
-    const u32 bytes = data.bits / 8U;
-    Val layout = NOTHING;
-
-    buffer = checked_whole(buffer, data, components);
-    for (u32 i = 0; i < MIN(components, data.components); i++) {
-        Val component = word_of(wide_slice(l, value, i * bits, bits), 0);
-        if (bits == 16)
-            component =
-                is_integer(data) ? bit_field(l, component, 0, 16, data.number == SINT) : OP1(f32_from_f16, component);
-        const Val raw = OP2(xor, converted_for_memory(l, component, data), format_mark(l, buffer, format));
-        buffer_store_part(l, buffer, i * bytes, wide(l, raw, data.bits), bytes, &layout);
+    for (u32 size_log = 0; size_log < UNIT_SIZES; size_log++) {
+        const Val is_there = has_unit(l, element, index, size_log);
+        if (never(is_there))
+            continue;
+        buffer.is_skipped = OP2(xor, is_there, constant(1));
+        buffer_store_part(l, buffer, index << size_log, wide(l, OP2(xor, unit, element.mark), 32), 1U << size_log,
+                          layout);
     }
+}
+
+void formatted_store(Lower *l, Buffer buffer, Conversion conversion, Wide data)
+{
+    const Element element = element_of(l, &buffer, conversion.format, conversion.components);
+    Val layout = NOTHING, units[FORMAT_COMPONENTS] = {NOTHING, NOTHING, NOTHING, NOTHING};
+    Val is_open =
+        OP2(xor, emit(l, LANE_format_can_store, element.format, NOTHING, NOTHING, conversion.components), constant(1));
+
+    for (u32 i = 0; i < conversion.components; i++) {
+        const Val value = word_of(wide_slice(l, data, i * conversion.stride, conversion.bits), 0);
+        const Val is_moved =
+            COMPARE(u32, selector_of(l, buffer, conversion, i), LESS | GREATER, constant(SELECTS_X + i));
+        units[i] = convert(l, LANE_to_format, value, element, conversion, i);
+        units[0] = OP2(or, units[0], i ? choose(l, has_one_unit(l, element), units[i], NOTHING) : NOTHING);
+        is_open = OP2(or, is_open, OP2(and, is_moved, COMPARE(u32, element.units, GREATER, constant(i))));
+    }
+    stop_if(l, is_open, STEP_STAND_IN, "a formatted store that scales, or moves or leaves out a component");
+    for (u32 i = 0; i < conversion.components; i++)
+        store_unit(l, buffer, element, i, units[i], &layout);
 }
