@@ -32,7 +32,8 @@ static Wide stored_data(Lower *l, Role role)
     return l->inst->opcode->row->access & D16_HI ? wide_slice(l, data, 16, 16) : data;
 }
 
-/* Every page is resident here, so the status word keeps what it held. llc ties that to the result. */
+/* Every page is resident here, so the status word keeps what it held. A virtual result holds nothing until
+ * finalize-isel ties a zero to it, so without that operand it stands for the zero. */
 static Wide with_status(Lower *l, const Inst *inst, Wide value)
 {
     const Operand *result = operand_at(l, 0), *before = result->kind == OPERAND_PHYSICAL ? result : NULL;
@@ -43,8 +44,7 @@ static Wide with_status(Lower *l, const Inst *inst, Wide value)
         if (!before && inst->operands[i].kind == OPERAND_VIRTUAL && operand_reads(&inst->operands[i]))
             before = &inst->operands[i];
     wide_place(l, whole, value, 0);
-    if (before)
-        wide_place(l, whole, wide_slice(l, read_bits(l, before), status, 32), status);
+    wide_place(l, whole, before ? wide_slice(l, read_bits(l, before), status, 32) : wide_zero(l, 32), status);
     return whole;
 }
 
@@ -119,7 +119,10 @@ static void lower_formatted(Lower *l, const Inst *inst)
     const u32 format = inst->opcode->segment == SEGMENT_TBUFFER ? inst_field(inst, ROLE_FORMAT) : FORMAT_OF_DESCRIPTOR;
     const Conversion conversion = {format, components, bits, inst->opcode->form & FORM_UNPACKED ? 32 : bits};
 
-    if (inst->opcode->form & FORM_TO_LDS)
+    /* Only gfx6 and gfx7 have this form, and what llc makes of it takes their descriptors. */
+    if (inst->opcode->form & FORM_ADDR64)
+        lower_unsupported(l, inst);
+    else if (inst->opcode->form & FORM_TO_LDS)
         write_loaded(l, inst, formatted_load(l, buffer_of(l, inst), conversion));
     else if (row->access & LOADS)
         write_result(l, inst, formatted_load(l, buffer_of(l, inst), conversion));
