@@ -87,6 +87,9 @@ static const struct {
     {OP_S_DCACHE_WB_VOL,              QUEUE_SCALAR},
     {OP_S_BARRIER_SIGNAL_ISFIRST_IMM, QUEUE_SCALAR},
     {OP_S_SENDMSG,                    QUEUE_MESSAGE},
+    {OP_S_SENDMSGHALT,                QUEUE_MESSAGE},
+    {OP_S_SENDMSG_RTN_B32,            QUEUE_MESSAGE},
+    {OP_S_SENDMSG_RTN_B64,            QUEUE_MESSAGE},
 };
 /* clang-format on */
 

@@ -23,7 +23,17 @@ enum { ROUND_NEAREST, ROUND_UP, ROUND_DOWN, ROUND_TO_ZERO };
 enum { DENORM_KEEPS_INPUTS = 1, DENORM_KEEPS_OUTPUTS = 2, DENORM_KEEPS_BOTH = 3 };
 
 /* The immediate of S_GETREG_B32 and S_SETREG_B32 names a hardware register and a field of it. */
-enum { HWREG_MODE = 1, HWREG_FLAT_SCR_LO = 20, HWREG_FLAT_SCR_HI = 21 };
+enum {
+    HWREG_MODE = 1,
+    HWREG_HW_ID = 4,
+    HWREG_FLAT_SCR_LO = 20,
+    HWREG_XCC_ID = 20, /* from gfx940 on */
+    HWREG_FLAT_SCR_HI = 21,
+    HWREG_HW_ID1 = 23,
+    HWREG_HW_ID2 = 24,
+    HWREG_SHADER_CYCLES = 29,
+    HWREG_SHADER_CYCLES_HI = 30,
+};
 
 static inline u32 hwreg_id(u32 selector) { return selector & 63; }
 
@@ -45,6 +55,15 @@ static inline BitField sdwa_part(u32 select)
         return (BitField){(select - SDWA_WORD_0) * 16, 16};
     return (BitField){0, 32};
 }
+
+/* The immediate of S_SENDMSG. Before gfx11, an operation follows the low four bits. */
+enum {
+    MESSAGE_RELEASE_VGPRS = 3, /* from gfx11 on */
+    MESSAGE_GET_DOORBELL = 10,
+    MESSAGE_GET_DISPATCH_ID = 11,
+    MESSAGE_IDS = 16,
+    MESSAGE_GET_REAL_TIME = 131,
+};
 
 /* A bit of a buffer intrinsic's cache policy. */
 enum { CACHE_POLICY_SWIZZLED = 8, CACHE_POLICY_SWIZZLED_ON_GFX12 = 64 };

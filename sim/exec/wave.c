@@ -34,6 +34,8 @@ void wave_restart(Wave *wave)
     wave->steps = wave->barriers = 0;
     wave->entered = 1;
     wave->calls.count = wave->saved.count = 0;
+    if (wave->program->clock_reads)
+        memset(&wave->file[wave->program->clock_reads], 0, wave->lanes * sizeof *wave->file);
     NOTIFY(wave->observers, start, wave);
 }
 

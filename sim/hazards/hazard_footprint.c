@@ -4,7 +4,7 @@
 #include "isa/mir/query.h"
 
 enum { HALF_BITS = 16, MOST_HALVES = MOST_TUPLE_WORDS * HALVES_PER_UNIT };
-enum { NOP_COUNT_BITS = 4, MESSAGE_RELEASE_VGPRS = 3, MODE_VSKIP = 28, MOST_SAFE_STORE_WORDS = 2 };
+enum { NOP_COUNT_BITS = 4, MODE_VSKIP = 28, MOST_SAFE_STORE_WORDS = 2 };
 
 static RegExtent extent_of(PhysReg reg)
 {

@@ -21,6 +21,9 @@ typedef struct {
     u32 *incoming;     /* of a PHI: where predecessors leave its value */
 } Register;
 
+/* A trial gives each input word its value by a key. These keep clear of one another, and of the units. */
+enum { FIRST_HWREG_KEY = 1 << 15, FIRST_PLACEHOLDER_KEY = 1 << 16, FIRST_INPUT_KEY = 1 << 30 };
+
 /* What fast-math flags allow between an operation and a neighbour. */
 enum { LINK_FUSES = 1, LINK_REGROUPS = 2, LINK_INVERSE_ROOT = 4 };
 

@@ -2,6 +2,7 @@
 
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/wide.h"
+#include "sim/lower/control/device.h"
 #include "sim/lower/generic/fixed_point.h"
 #include "sim/lower/machine/compute.h"
 

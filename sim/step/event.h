@@ -6,7 +6,7 @@
 
 typedef enum {
     EVENT_EXIT,
-    EVENT_NOP,
+    EVENT_NOP, /* or a request to the device, such as a message */
     EVENT_KILL,
     EVENT_CALL,
     EVENT_KINDS,       /* those before are compared */
@@ -15,7 +15,7 @@ typedef enum {
 typedef enum { EXIT_END, EXIT_RETURN, EXIT_TAIL_CALL, EXIT_OFF_THE_END } ExitKind;
 
 /* Observed words that are no operand, numbered after the units. */
-enum { OBSERVED_CALLEE = UNIT_COUNT, OBSERVED_MODE = OBSERVED_CALLEE + 2 };
+enum { OBSERVED_CALLEE = UNIT_COUNT, OBSERVED_MODE = OBSERVED_CALLEE + 2, OBSERVED_REQUEST, REQUEST_WORDS = 3 };
 
 typedef struct {
     Place place;

@@ -47,6 +47,7 @@ typedef struct Program {
     VEC(Place) undefined_places; /* virtual registers that can be read where nothing wrote them */
     LaunchValue launch_values[ARG_COUNT];
     u32 stack_unit;
+    u32 clock_reads;             /* a row that starts at 0; slot 0 where no clock is read */
     u32 spare_rows;              /* eight, for whoever steps through the program */
     u32 callee_row, callee_mask; /* for whoever stands in for an outside function */
 

@@ -137,12 +137,15 @@ static const char *memory_text(Arena *arena, Spot spot)
 
 static const char *spot_text(Arena *arena, const Side *side, Spot spot)
 {
+    static const char *const request_words[REQUEST_WORDS] = {"the kind of request", "the request's number", "the request's data"};
     const ObservedWord *word = spot_word(spot);
 
     if (!spot.record)
         return memory_text(arena, spot);
     if (!word)
         return stack_text(arena, spot);
+    if (word->unit > OBSERVED_REQUEST)
+        return request_words[word->unit - 1U - OBSERVED_REQUEST];
     if (word->unit == OBSERVED_MODE + 1)
         return "$mode";
     if (word->unit > OBSERVED_CALLEE)

@@ -19,6 +19,7 @@ void check_inert(Check *c);
 void check_pseudos(Check *c);
 void check_cross_lane(Check *c);
 void check_control(Check *c);
+void check_device(Check *c);
 void check_intrinsics(Check *c);
 
 /* NULL past the last. */

@@ -176,6 +176,23 @@ static void check_buffer_access(Check *c, const char *name, bool is_indexed)
         *operands.result ? " = " : "", name, operands.data, IMMEDIATE, is_indexed ? -1 : 0);
 }
 
+static void check_load_into_half(Check *c, const char *name)
+{
+    const u32 bytes = ends_with(name, "8") ? 1 : 2, first = strstr(name, "_HI") ? 16 : 0;
+
+    begin(c, "gfx1200");
+    GIVE_LANES(c, A, 64, c->buffer + lane * 2);
+    EXPECT_LANES(c, RESULT, 32, LANE_HAS(B, 32));
+    EACH_ACTIVE(lane, c) {
+        const Integer loaded = memory(c, (u32)lane * 2, bytes);
+        expect_bits(c, RESULT, lane, first, 16, ends_with(name, "I8") ? signed_field(loaded, 0, 8) : loaded);
+    }
+    take_generic(c, "p", "p1", A);
+    take_generic(c, "old", "<2 x s16>", B);
+    return_generic(c, "r", "<2 x s16>", RESULT);
+    run(c, "%%r:_(<2 x s16>) = %s %%p, %%old", name);
+}
+
 static void check_load_with_status(Check *c, const char *name)
 {
     const u32 narrow = strstr(name, "BYTE") ? 1 : 2, bytes = strstr(name, "LOAD_TFE") ? 4 : narrow;
@@ -261,6 +278,8 @@ void check_generic_memory(Check *c)
         EACH_ROW(id, c, "G_MEM(CPY.*|MOVE|SET)")
             check_block_move(c, space, operation(*id)->name);
     }
+    EACH_ROW(id, c, "G_AMDGPU_LOAD_D16_.*")
+        check_load_into_half(c, operation(*id)->name);
     EACH_ROW(id, c, "G_AMDGPU_T?BUFFER_.*_FORMAT.*")
         check_formatted_access(c, operation(*id)->name);
     EACH_ROW(id, c, "G_AMDGPU_BUFFER_LOAD(_[US].*)?_TFE")

@@ -22,6 +22,7 @@ static const struct {
     {"G_AMDGPU_S_BUFFER_PREFETCH", "s[4:7], 0, s[2]"},
     {"BUFFER_(INV|WBL2)|GLOBAL_(INV|WB|WBINV)", "16"},
     {"S_WAKEUP|S_TTRACEDATA", ""},
+    {"S_WAIT_EVENT|S_VERSION|S_SENDMSGHALT|S_SETHALT", "1"},
     {"S_SLEEP_VAR|S_TTRACEDATA_IMM", "1"},
     {"G_PREFETCH", "%p, 0, 0, 1"},
     /* A debugger's trap, and the message that frees the VGPRs of a wave that is about to end. */
@@ -62,6 +63,9 @@ static const struct {
     {"s.prefetch.data", ", s[4:5], s[2]"},
     {"s.buffer.prefetch.data", ", s[4:7], 0, s[2]"},
     {"s.sleep.var", ", 1"},
+    {"s.sendmsg", ", 1, s[2]"},
+    {"s.sendmsghalt", ", 1, s[2]"},
+    {"s.sethalt", ", 1"},
     {"s.ttracedata", ", 1"},
     {"s.ttracedata.imm", ", 1"},
 };

@@ -78,6 +78,17 @@ void lower_generic_load(Lower *l, const Inst *inst)
     write_generic(l, inst->operands, value);
 }
 
+/* The sources are the pointer, and the word whose other half stays. */
+void lower_load_into_half(Lower *l, const Inst *inst)
+{
+    const Operation *row = operation(l->argument);
+    const Wide loaded = load_from(l, address_at(l, 1), row->bytes);
+    const Val half = word_of(wide_resize(l, loaded, 16, row->access & SIGNED ? EXTEND_SIGN : EXTEND_ZERO), 0);
+
+    (void)inst;
+    set_result(l, 0, with_field(l, word_of(source_at(l, 2), 0), half, row->access & D16_HI ? 16 : 0, 16));
+}
+
 void lower_transposing_load(Lower *l, const Inst *inst)
 {
     const Wide value = transposing_load(l, address_at(l, inst_first_source(inst)), l->argument);

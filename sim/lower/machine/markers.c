@@ -7,8 +7,7 @@
 #include "sim/lower/lowerings.h"
 #include "sim/lower/machine/copies.h"
 
-/* A trial gives each word its value by a key. These keep clear of one another, and of the units. */
-enum { FIRST_PLACEHOLDER_KEY = 1 << 16, FIRST_INPUT_KEY = 1 << 30, KEYS_PER_VALUE = 64 };
+enum { KEYS_PER_VALUE = 64 };
 
 static void write_inputs(Lower *l, const Operand *result, StepKind kind, u32 key)
 {

@@ -1,7 +1,8 @@
-/* The scalar instructions that read and write MODE. */
+/* The scalar instructions that read and write MODE, and read other hardware registers. */
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/masks.h"
 #include "sim/lower/build/registers.h"
+#include "sim/lower/control/device.h"
 #include "sim/lower/lowerings.h"
 
 static BitField selected_field(Lower *l, u32 selector)
@@ -47,6 +48,9 @@ void lower_set_mode(Lower *l, const Inst *inst)
 
 void lower_get_mode(Lower *l, const Inst *inst)
 {
-    const BitField field = selected_field(l, immediate_at(l, inst->explicit_count - 1));
-    write_value(l, operand_at(l, 0), bit_field(l, read_unit(l, UNIT_MODE), field.offset, field.bits, false));
+    const u32 selector = immediate_at(l, inst->explicit_count - 1), id = hwreg_id(selector);
+    const BitField field = hwreg_field(selector);
+    const Val value = id == HWREG_MODE ? read_unit(l, UNIT_MODE) : read_device_register(l, id);
+
+    write_value(l, operand_at(l, 0), bit_field(l, value, field.offset, field.bits, false));
 }

@@ -28,14 +28,6 @@ void lower_inline_assembly(Lower *l, const Inst *inst)
             write_bits(l, &inst->operands[operand->tied_to - 1], read_bits(l, operand));
 }
 
-void lower_send_message(Lower *l, const Inst *inst)
-{
-    enum { RELEASE_VGPRS = 3 };
-
-    if (immediate_at(l, 0) != RELEASE_VGPRS || !target_has(l->target, HAS_GFX11))
-        unsupported(l, "%s", inst->opcode->name);
-}
-
 void lower_init_m0(Lower *l, const Inst *inst)
 {
     (void)inst;
