@@ -40,14 +40,63 @@ static bool has_scratch_form(u32 form, Target target)
     return target_has(target, HAS_GFX9);
 }
 
+#define IN(segment) (1U << SEGMENT_##segment)
+#define F(name) (1ULL << HAS_##name)
+enum { ANYWHERE = 0xff };
+
+/* Atomics that came and went, from the features of LLVM's AMDGPU.td. The first row that fits an opcode holds, and asks
+ * for all features of either set. */
+/* clang-format off */
+static const struct {
+    OperationId id;
+    u8 segments;
+    u32 form;
+    u64 needs[2];
+} atomics[] = {
+    {OP_ATOMIC_ADD_F32,      IN(FLAT),   0,            {F(GFX940),  F(GFX11)}},
+    {OP_ATOMIC_ADD_F32,      ANYWHERE,   FORM_RETURNS, {F(GFX90A),  F(GFX11)}},
+    {OP_ATOMIC_ADD_F32,      ANYWHERE,   0,            {F(MAI),     F(GFX11)}},
+    {OP_ATOMIC_ADD_F64,      ANYWHERE,   0,            {F(GFX90A),  F(OTHER)}},
+    {OP_ATOMIC_PK_ADD_F16,   IN(FLAT),   0,            {F(GFX940),  F(GFX12)}},
+    {OP_ATOMIC_PK_ADD_F16,   ANYWHERE,   FORM_RETURNS, {F(GFX90A),  F(GFX12)}},
+    {OP_ATOMIC_PK_ADD_F16,   ANYWHERE,   0,            {F(MAI),     F(GFX12)}},
+    {OP_ATOMIC_PK_ADD_BF16,  IN(BUFFER), 0,            {F(GFX950),  F(GFX12)}},
+    {OP_ATOMIC_PK_ADD_BF16,  ANYWHERE,   0,            {F(GFX940),  F(GFX12)}},
+    {OP_ATOMIC_FMIN,         ANYWHERE,   0,            {F(GFX10),   F(OTHER)}},
+    {OP_ATOMIC_FMAX,         ANYWHERE,   0,            {F(GFX10),   F(OTHER)}},
+    {OP_ATOMIC_MIN_F64,      ANYWHERE,   0,            {F(GFX90A),  F(GFX10) | F(BEFORE_GFX11)}},
+    {OP_ATOMIC_MAX_F64,      ANYWHERE,   0,            {F(GFX90A),  F(GFX10) | F(BEFORE_GFX11)}},
+    {OP_ATOMIC_FCMPSWAP,     ANYWHERE,   0,            {F(OTHER),   F(GFX10) | F(BEFORE_GFX12)}},
+    {OP_ATOMIC_FCMPSWAP_X2,  ANYWHERE,   0,            {F(OTHER),   F(GFX10) | F(BEFORE_GFX11)}},
+    {OP_DS_ADD_F64,          ANYWHERE,   0,            {F(GFX90A),  F(OTHER)}},
+    {OP_DS_PK_ADD_F16,       ANYWHERE,   0,            {F(GFX940),  F(GFX12)}},
+    {OP_DS_PK_ADD_BF16,      ANYWHERE,   0,            {F(GFX940),  F(GFX12)}},
+    {OP_ATOMIC_CSUB,         IN(FLAT),   0,            {F(GFX12),   F(OTHER)}},
+    {OP_ATOMIC_CSUB,         ANYWHERE,   0,            {F(GFX10_3), F(OTHER)}},
+};
+/* clang-format on */
+
+static bool has_all(Target target, u64 features) { return (target.processor->features & features) == features; }
+
+static bool has_atomic(const Opcode *opcode, Target target)
+{
+    for (u32 i = 0; i < COUNT(atomics); i++)
+        if (atomics[i].id == opcode->id && atomics[i].segments >> opcode->segment & 1 &&
+            !(atomics[i].form & ~opcode->form))
+            return has_all(target, atomics[i].needs[0]) || has_all(target, atomics[i].needs[1]);
+    return true;
+}
+
 static bool has_memory_form(const Opcode *opcode, Target target)
 {
     if (opcode->form & FORM_ADDR64 || (opcode->form & FORM_TRUE16 && !target_has(target, HAS_GFX11)))
         return false;
+    if ((opcode->row->access & ATOMIC) == ATOMIC && !has_atomic(opcode, target))
+        return false;
     if (opcode->form & FORM_TO_LDS && !target_has(target, opcode->row->bytes > 4 ? HAS_GFX950 : HAS_BEFORE_GFX11))
         return false;
     if ((opcode->form & FORM_GFX12 && !target_has(target, HAS_GFX12)) ||
-        (opcode->form & FORM_UNPACKED && target_has(target, HAS_GFX9)))
+        (opcode->form & FORM_UNPACKED && !target_has(target, HAS_UNPACKED_D16)))
         return false;
     if (opcode->segment == SEGMENT_GLOBAL && opcode->row->access & TRANSPOSES)
         return target.lanes == (opcode->form & FORM_WAVE64 ? 64 : 32);

@@ -13,7 +13,7 @@
 #define CDNA1 (CDNA | F(MAD_MAC) | F(OLD_MAI))
 #define CDNA2 (CDNA1 | F(GFX90A) | F(PACKED_IDS))
 #define ARCHITECTED (F(PACKED_IDS) | F(SCRATCH_SVS) | F(ATOMIC_F32_DENORMALS))
-#define GFX9_4 (CDNA | ARCHITECTED | F(GFX90A) | F(GFX940) | F(FMAAK) | F(PK16_ATOMICS))
+#define GFX9_4 (CDNA | ARCHITECTED | F(GFX90A) | F(GFX940) | F(FMAAK))
 #define CDNA3 (GFX9_4 | F(FP8) | F(FP8_MAI) | F(XF32))
 #define CDNA4 (GFX9_4 | F(FP8) | F(FP8_MAI) | F(OCP_FP8) | F(GFX950) | F(BF16_DOT) | F(MINIMUM3))
 #define RDNA (F(GFX9) | F(GFX10) | F(FMA_MIX) | F(FMAC) | F(PK_FMAC) | F(FMAAK) | F(MOVREL))
@@ -24,8 +24,7 @@
 #define GFX11 (FROM_GFX11 | F(GFX11_ONLY) | F(BEFORE_GFX12) | F(DOT2C))
 #define RDNA3 (GFX11 | F(TRANS_USE_HAZARD))
 #define RDNA3_5 (GFX11 | F(SALU_FLOAT))
-#define RDNA4 \
-    (FROM_GFX11 | F(MORE_VGPRS) | F(GFX12) | F(SALU_FLOAT) | F(FP8) | F(OCP_FP8) | F(MINIMUM3) | F(PK16_ATOMICS))
+#define RDNA4 (FROM_GFX11 | F(MORE_VGPRS) | F(GFX12) | F(SALU_FLOAT) | F(FP8) | F(OCP_FP8) | F(MINIMUM3))
 
 /* clang-format off */
 /*                     lanes waves VGPRs, granule  LDS,       granule */

@@ -34,7 +34,6 @@ typedef enum {
     HAS_MINIMUM3,
     HAS_SALU_FLOAT,    /* with a scalar as DPP's second source */
     HAS_SCALAR_STORES, /* and scalar atomics, from gfx9 on */
-    HAS_PK16_ATOMICS,  /* sums of pairs of f16 and bf16, in LDS and through flat pointers */
     HAS_MOVREL,
     HAS_MAI,
     HAS_GFX90A, /* and later CDNA: one vector file, aligned tuples, packed f32 */
