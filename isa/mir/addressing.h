@@ -13,6 +13,15 @@ static inline u32 flat_offset_bits(Target target)
     return target_has(target, HAS_GFX10) && !target_has(target, HAS_GFX11) ? 12 : 13;
 }
 
+/* Without a sign. On gfx12 the field has one, which must be clear. */
+static inline u32 buffer_offset_bits(Target target)
+{
+    return target_has(target, HAS_GFX12) ? GFX12_OFFSET_BITS - 1 : 12;
+}
+
+/* With the sign, which gfx8 has no room for. */
+static inline u32 smem_offset_bits(Target target) { return target_has(target, HAS_GFX12) ? GFX12_OFFSET_BITS : 21; }
+
 static inline i64 inst_vmem_offset(const Inst *inst, Target target)
 {
     const u32 field = inst_field(inst, ROLE_OFFSET0);

@@ -1,6 +1,7 @@
 #include "isa/mir/legality.h"
 
 #include "isa/dpp.h"
+#include "isa/mir/addressing.h"
 #include "isa/mir/query.h"
 
 #define BROKEN(rule, operand, why) ((Finding){RULE_##rule, why, inst, operand})
@@ -284,6 +285,36 @@ static Finding check_banks(const Inst *inst)
     return KEPT;
 }
 
+static bool fits(i64 offset, u32 bits, bool may_be_negative)
+{
+    return (offset >= 0 || may_be_negative) && offset == sign_extend((u64)offset, bits);
+}
+
+static bool offset_fits(Target target, const Opcode *opcode, i64 offset)
+{
+    const bool is_gfx9 = target_has(target, HAS_GFX9);
+
+    if (opcode->row->family == FAMILY_SMEM)
+        return fits(offset, smem_offset_bits(target), is_gfx9 && !(opcode->row->access & THROUGH_DESCRIPTOR));
+    if (opcode->row->family == FAMILY_DS)
+        return offset == (opcode->row->access & TWO_ADDRESSES ? (u8)offset : (u16)offset);
+    if (opcode_is_buffer(opcode))
+        return fits(offset, buffer_offset_bits(target) + 1, false);
+    return is_gfx9 ? fits(offset, flat_offset_bits(target),
+                          opcode->segment != SEGMENT_FLAT || target_has(target, HAS_GFX12))
+                   : !offset;
+}
+
+static Finding check_offsets(Target target, const Inst *inst)
+{
+    for (Role role = ROLE_OFFSET0; role <= ROLE_OFFSET1; role++) {
+        const Operand *offset = inst_operand(inst, role);
+        if (offset && offset->kind == OPERAND_IMMEDIATE && !offset_fits(target, inst->opcode, (i32)offset->value))
+            return BROKEN(FIELD, offset, "the offset does not fit its field");
+    }
+    return KEPT;
+}
+
 static Finding check_fields(const Function *function, const Inst *inst)
 {
     const Opcode *opcode = inst->opcode;
@@ -297,6 +328,8 @@ static Finding check_fields(const Function *function, const Inst *inst)
     if (opcode->row->family == FAMILY_SALU && opcode->traits & SIMM16 && last->kind == OPERAND_IMMEDIATE &&
         last->value != simm16_value(opcode->row, last->value))
         return BROKEN(FIELD, last, "the immediate holds 16 bits");
+    if (opcode_is_memory(opcode))
+        return check_offsets(function->target, inst);
     if (opcode->traits & PICKS_FORMATS)
         return check_formats(inst);
     if (opcode->id == OP_V_DIV_SCALE_F32 || opcode->id == OP_V_DIV_SCALE_F64)
