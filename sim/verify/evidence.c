@@ -5,6 +5,7 @@ enum {
     FIRST_LOOK = 64, /* rounds, after which a comparison that shows nothing is given up */
     VOID_SHARE = 4,  /* with one in so many differing and void, a match would mean too little */
     MOST_PROBES = 8,
+    LAST_LOOK = 16,    /* rounds, that may follow the first difference whatever the budget */
     FEWEST_TRIALS = 8, /* until so many count, the work may be a multiple of the budget */
     OVERDRAFT = 4,
     KERNEL_FACTOR = 8, /* of the trials, while a kernel has used so small a share of the budget: */
@@ -28,10 +29,21 @@ static u64 trials_wanted(const Evidence *evidence, const Comparison *c)
     return (u64)evidence->wanted * (is_cheap_kernel ? KERNEL_FACTOR : 1);
 }
 
+/* A difference in the last trials leaves no later one to look for a defined value in. */
+static bool awaits_probes(const Evidence *evidence, const Comparison *c, const Trial *next)
+{
+    if (evidence->has_shown_defined || !(evidence->excused || evidence->has_been_void))
+        return false;
+    return evidence->probes[0] + evidence->probes[1] < MOST_PROBES &&
+           next->round < evidence->first_difference + LAST_LOOK && c->work <= work_budget(c) * OVERDRAFT;
+}
+
 bool evidence_suffices(const Evidence *evidence, const Comparison *c, const Trial *next)
 {
     const u64 wanted = trials_wanted(evidence, c);
 
+    if (awaits_probes(evidence, c, next))
+        return false;
     if (evidence->counted >= wanted || next->round >= wanted * ROUNDS_PER_TRIAL + FIRST_LOOK)
         return true;
     if (c->changed && c->work > work_budget(c) * (evidence->counted < FEWEST_TRIALS ? OVERDRAFT : 1))
@@ -74,6 +86,8 @@ void evidence_add(Evidence *evidence, Comparison *c, const Trial *trial, Outcome
     if (trial->round != evidence->round)
         evidence->round_is_void = false;
     evidence->round = trial->round;
+    if (!evidence->excused && !evidence->has_been_void)
+        evidence->first_difference = trial->round;
     if (outcome_counts(outcome)) {
         add_counted(evidence, c, outcome);
     } else if (outcome->result == TRIAL_VOID && !evidence->round_is_void) {

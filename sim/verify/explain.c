@@ -137,7 +137,8 @@ static const char *memory_text(Arena *arena, Spot spot)
 
 static const char *spot_text(Arena *arena, const Side *side, Spot spot)
 {
-    static const char *const request_words[REQUEST_WORDS] = {"the kind of request", "the request's number", "the request's data"};
+    static const char *const request_words[REQUEST_WORDS] = {"the kind of request", "the request's number",
+                                                             "the request's data"};
     const ObservedWord *word = spot_word(spot);
 
     if (!spot.record)
