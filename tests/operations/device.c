@@ -48,10 +48,12 @@ void check_device(Check *c)
     check_refusal(c, "gfx942", "the unit that a wave runs on", "s[24] = S_GETREG_B32 20");
     check_refusal(c, "gfx90a", "hardware register 20", "s[24] = S_GETREG_B32 20");
     EACH_ROW(id, c, "DS_GWS_.*")
-        check_refusal(c, "gfx900", "global wave sync",
-                      TEXT("%s %s0", operation(*id)->name, matches(".*(INIT|BARRIER|BR)", operation(*id)->name) ? "v[0], " : ""));
+        check_refusal(
+            c, "gfx900", "global wave sync",
+            TEXT("%s %s0", operation(*id)->name, matches(".*(INIT|BARRIER|BR)", operation(*id)->name) ? "v[0], " : ""));
     for (u32 i = 0; i < COUNT(with_count); i++) {
-        check_refusal(c, "gfx900", "global wave sync", intrinsic_call("", TEXT("ds.gws.%s", with_count[i]), ", v[0], s[0]"));
+        check_refusal(c, "gfx900", "global wave sync",
+                      intrinsic_call("", TEXT("ds.gws.%s", with_count[i]), ", v[0], s[0]"));
         check_refusal(c, "gfx900", "global wave sync", intrinsic_call("", TEXT("ds.gws.%s", without[i]), ", s[0]"));
     }
 }

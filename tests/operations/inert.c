@@ -75,7 +75,7 @@ static const char *cpu_with(Feature feature)
     static const char *const cpus[] = {"gfx1100", "gfx942", "gfx1200"};
     u32 i = 0;
 
-    while (!target_has(target_named(cpus[i]), feature))
+    while (i + 1 < COUNT(cpus) && !target_has(target_named(cpus[i]), feature))
         i++;
     return cpus[i];
 }

@@ -62,9 +62,10 @@ Test(operations, memory)
 /* A new family's rows are asked for here. */
 Test(operations, the_rest_and_intrinsics)
 {
-    const char *untested = untested_intrinsics(EXPECT_ALL_TESTED(
-        ~(u32)MACHINE_FAMILIES, check_generic_arithmetic, check_generic_shapes, check_generic_memory, check_inert,
-        check_pseudos, check_cross_lane, check_control, check_device, check_intrinsics, check_loads_to_lds, check_transposing_loads));
+    const char *untested = untested_intrinsics(
+        EXPECT_ALL_TESTED(~(u32)MACHINE_FAMILIES, check_generic_arithmetic, check_generic_shapes, check_generic_memory,
+                          check_inert, check_pseudos, check_cross_lane, check_control, check_device, check_intrinsics,
+                          check_loads_to_lds, check_transposing_loads));
     cr_expect_str_empty(untested, "no check that held ran%s", untested);
 }
 

@@ -105,7 +105,10 @@ void lower_send_message(Lower *l, const Inst *inst)
     request(l, constant(message), inst_is_generic(inst) ? argument_of_wave(l, first + 1) : read_unit(l, UNIT_M0));
 }
 
-void lower_halt(Lower *l, const Inst *inst) { request(l, constant((u16)immediate_at(l, inst_first_source(inst))), NOTHING); }
+void lower_halt(Lower *l, const Inst *inst)
+{
+    request(l, constant((u16)immediate_at(l, inst_first_source(inst))), NOTHING);
+}
 
 /* Any count comes from the first active lane. The resource is a field of M0 plus the offset, and wraps (LLVM's
  * selectDSGWSIntrinsic). */

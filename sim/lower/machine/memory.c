@@ -40,9 +40,9 @@ static Wide with_status(Lower *l, const Inst *inst, Wide value)
     const u32 status = round_up(value.bits, 32);
     const Wide whole = wide_undef(l, status + 32);
 
-    for (u32 i = inst->explicit_count; i < inst->count; i++)
-        if (!before && inst->operands[i].kind == OPERAND_VIRTUAL && operand_reads(&inst->operands[i]))
-            before = &inst->operands[i];
+    EACH_OPERAND(operand, inst)
+        if (!before && operand->flags & IS_IMPLICIT && operand->kind == OPERAND_VIRTUAL && operand_reads(operand))
+            before = operand;
     wide_place(l, whole, value, 0);
     wide_place(l, whole, before ? wide_slice(l, read_bits(l, before), status, 32) : wide_zero(l, 32), status);
     return whole;
