@@ -290,6 +290,10 @@ static void make_input(const Setup *setup, const Wave *wave, u32 unit, u32 *valu
         shape_input(setup, wave, &setup->arguments.at[index], values);
     given_row(setup->trial->generator.given, GIVEN_REGISTER, input_name(wave->index, unit), values,
               lanes_of_unit(wave, unit));
+    /* LLVM takes `inreg` for uniform (isArgPassedInSGPR), even where the SGPRs have run out. */
+    if (index >= 0 && setup->arguments.at[index].argument->is_scalar)
+        for (u32 lane = 1; lane < lanes_of_unit(wave, unit); lane++)
+            values[lane] = values[0];
 }
 
 static InputRow *cached_row(const Setup *setup, u32 index)
