@@ -164,6 +164,8 @@ Test(run_lines, of_a_folder_end_in_a_verdict_or_a_counted_skip)
                      "line,reason\n3,mirsim lacks the processor\n4,another architecture\n5,no processor is named\n"
                      "6,this llc refuses the flags\n,no RUN line runs llc\n");
 
+    cr_expect_eq(MIRSIM("llc", "--llc", scratch("llc"), "--no-db", scratch("tests/b.ll")).status, 3);
+
     u32 skips = 0;
     for (u32 shard = 1; shard <= 3; shard++) {
         const Ran part = MIRSIM("llc", "--llc", scratch("llc"), "--no-db", "--json", "--shard", TEXT("%u/3", shard),

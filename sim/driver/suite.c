@@ -27,6 +27,13 @@ static void add_entry(Suite *suite, const char *path, Entry entry)
     PUSH(suite->arena, suite->entries, entry);
 }
 
+static bool may_name_target(Arena *arena, const char *text)
+{
+    const char *attributes;
+
+    return strstr(text, "\"target-cpu\"") || run_line_processor(arena, text, &attributes);
+}
+
 /* What cannot be read gets its error when it is compiled. */
 static void plan_file(Suite *suite, const char *path, bool is_named)
 {
@@ -38,7 +45,7 @@ static void plan_file(Suite *suite, const char *path, bool is_named)
 
     if (script.error)
         add_entry(suite, path, (Entry){.error = script.error});
-    else if (!lines.count && (is_named || !text))
+    else if (!lines.count && (!text || (is_named && (!script.runs.count || may_name_target(suite->arena, text)))))
         add_entry(suite, path, (Entry){.is_plain = true});
     else if (!lines.count)
         add_entry(suite, path, (Entry){{.skip.kind = script.runs.count ? SKIP_NO_LLC : SKIP_NONE}});
