@@ -71,7 +71,7 @@ static void compile_first_reference(LlcCache *cache)
 {
     const char *name;
 
-    for (u32 i = 0; i < llc_reference_count(cache); i++)
+    for (u32 i = 0; i < llc_reference_count(cache, false); i++)
         if (llc_reference(cache, i, &name).module)
             return;
 }
@@ -124,11 +124,19 @@ static void transform(Transformation *t)
 
 static bool is_translated(const Function *function) { return !function->failed_isel && function->blocks.count; }
 
+static bool has_generic_code(const Function *function)
+{
+    EACH_INST(inst, function)
+        if (inst_is_generic(inst))
+            return true;
+    return false;
+}
+
 static bool reference(Transformation *t, u32 index, Reference *found)
 {
     LlcCache *cache = cache_of(t->compilation);
 
-    if (index >= llc_reference_count(cache))
+    if (index >= llc_reference_count(cache, !has_generic_code(t->result)))
         return false;
     *found = (Reference){0};
     const Snapshot snapshot = llc_reference(cache, index, &found->name);

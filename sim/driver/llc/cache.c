@@ -290,17 +290,22 @@ LlcPipeline llc_pipeline(LlcCache *c)
 #define SELECTOR_FLAGS PIPELINE_FLAGS "O O0 O1 O2 O3 global-isel global-isel-abort fast-isel enable-new-pm"
 #define TRANSLATE "-global-isel -global-isel-abort=0 -stop-after=irtranslator"
 
-enum { THE_IR_ITSELF, IR_WITH_LDS_PLACED, BEFORE_IR_PASSES };
+enum { THE_IR_ITSELF, IR_WITH_LDS_PLACED, BEFORE_IR_PASSES, UNOPTIMIZED, AFTER_SELECTION };
 
 static const Recipe references[] = {
     [THE_IR_ITSELF] = {IR_REFERENCE, "", ""},
     [IR_WITH_LDS_PLACED] = {"ir after LDS lowering", PIPELINE_FLAGS, "-stop-after=amdgpu-lower-module-lds"},
     [BEFORE_IR_PASSES] = {"irtranslator", SELECTOR_FLAGS, TRANSLATE " -start-before=irtranslator"},
-    {"irtranslator at -O0", SELECTOR_FLAGS, TRANSLATE " -O0"},
-    {"finalize-isel", PIPELINE_FLAGS, "-stop-after=finalize-isel"},
+    [UNOPTIMIZED] = {"irtranslator at -O0", SELECTOR_FLAGS, TRANSLATE " -O0"},
+    [AFTER_SELECTION] = {"finalize-isel", PIPELINE_FLAGS, "-stop-after=finalize-isel"},
 };
 
-u32 llc_reference_count(const LlcCache *c) { return c->source ? 1 : COUNT(references); }
+u32 llc_reference_count(const LlcCache *c, bool is_selected)
+{
+    if (c->source)
+        return 1;
+    return is_selected ? COUNT(references) : AFTER_SELECTION;
+}
 
 Snapshot llc_reference(LlcCache *c, u32 index, const char **name)
 {

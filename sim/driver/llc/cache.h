@@ -42,6 +42,7 @@ LlcFailure llc_function_failure(LlcCache *cache, const char *function);
 LlcPipeline llc_pipeline(LlcCache *cache);
 Snapshot llc_after(LlcCache *cache, LlcPass pass);
 
-/* What can stand for the input, earliest first: the input itself for MIR. `name` is NULL for that. */
-u32 llc_reference_count(const LlcCache *cache);
+/* What can stand for the input, earliest first: the input itself for MIR. `name` is NULL for that. Selected code
+ * cannot stand for the input of a result that is not selected yet. */
+u32 llc_reference_count(const LlcCache *cache, bool is_selected);
 Snapshot llc_reference(LlcCache *cache, u32 index, const char **name);
