@@ -106,6 +106,12 @@ static bool is_taken(const Function *function, PhysReg reg)
     return false;
 }
 
+/* The hardware then leaves Z's half of the register zero, and llc reads Y from all of it (getPreloadedValue). */
+static bool declines_group_z(const Function *function)
+{
+    return function->is_entry && ir_attribute(function->ir, launch_argument(ARG_GROUP_Z)->waiver);
+}
+
 /* The registers are the hardware's choice, so not every release lists them. */
 static void bind_architected_ids(Arena *arena, Bindings *bindings, const Program *program, u32 wanted)
 {
@@ -115,7 +121,7 @@ static void bind_architected_ids(Arena *arena, Bindings *bindings, const Program
     if (x.slot && wanted >> ARG_GROUP_X & 1)
         PUSH(arena, *bindings, {x, ARG_GROUP_X});
     if (yz.slot && wanted & (1U << ARG_GROUP_Y | 1U << ARG_GROUP_Z))
-        PUSH(arena, *bindings, {yz, ARG_GROUP_Y, .packs_groups = true});
+        PUSH(arena, *bindings, {yz, ARG_GROUP_Y, .packs_groups = !declines_group_z(program->function)});
     if (wave.slot && wanted >> ARG_WAVE_ID & 1)
         PUSH(arena, *bindings, {wave, ARG_WAVE_ID, .shift = WAVE_ID_SHIFT});
 }
