@@ -287,7 +287,8 @@ static bool is_return(const Inst *inst)
 static bool only_marks_registers(const Inst *inst)
 {
     return inst->opcode->traits & META || inst_is(inst, OP_IMPLICIT_DEF) || inst_is(inst, OP_INIT_UNDEF) ||
-           inst_is(inst, OP_KILL) || inst_is(inst, OP_FAKE_USE) || inst_is(inst, OP_S_ENDPGM);
+           inst_is(inst, OP_KILL) || inst_is(inst, OP_FAKE_USE) || inst_is(inst, OP_ARITH_FENCE) ||
+           inst_is(inst, OP_S_ENDPGM);
 }
 
 Needs flight_take_needs(Flight *flight, const Inst *inst)
@@ -319,7 +320,7 @@ static void join_queue(Flight *flight, const Inst *inst, Queue queue)
 
     if (!is_access(inst) || inst_is_ordered_access(inst))
         fill(flight, PLACE_ORDERED, queue, slot);
-    if (!is_access(inst))
+    if (!is_access(inst) && !inst->results)
         return;
     fill(flight, PLACE_LATEST, queue, slot);
     if (inst->opcode->form & FORM_TO_LDS)
