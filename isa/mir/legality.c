@@ -113,7 +113,9 @@ static Finding check_register(const Function *function, const Inst *inst, const 
         return BROKEN(REGISTER_CLASS, operand, "the sub-register lies outside the register");
     if (files == FILE_AGPR && !target_has(function->target, HAS_MAI))
         return BROKEN(OPCODE, operand, "the target has no AGPRs");
-    if (is_physical && files == FILE_VGPR && offset + bits > (UNIT_VGPR + ADDRESSABLE_VGPRS) * 32)
+    /* A block may run past the last register, since M0 picks the words that move. */
+    const u32 addressed = inst->opcode->row->access & PICKS_WORDS && bits == MOST_TUPLE_BITS ? 32 : bits;
+    if (is_physical && files == FILE_VGPR && offset + addressed > (UNIT_VGPR + ADDRESSABLE_VGPRS) * 32)
         return BROKEN(REGISTER_CLASS, operand, "the target has 256 VGPRs");
     if (bits <= 32 || operand->flags & IS_IMPLICIT || !inst->opcode->operands[0].class.files ||
         inst->opcode->row->cost == COST_FREE)
