@@ -10,17 +10,20 @@
     [COST_F64] = {32, 38},   [COST_F64_TRANS] = {32, 38}, [COST_SALU] = {1, 2},     [COST_BRANCH] = {4, 4}, \
     [COST_WAIT] = {1, 1},    [COST_SMEM] = {1, 20},       [COST_VMEM] = {1, 73},    [COST_LDS] = {1, 20}}
 
-/*                                                    side  L2   memory  line     L1    L2 lines  lanes */
-static const Parameters gcn    = {CDNA_COSTS(32, 48, 124), 0, 292, 684,  64, 4,   256,  1 << 16,  64};
-static const Parameters gfx90a = {CDNA_COSTS(4, 48, 124),  0, 292, 684,  64, 4,   256,  1 << 17,  64};
-static const Parameters gfx942 = {CDNA_COSTS(4, 52, 116),  0, 288, 876,  128, 4,  256,  1 << 15,  64};
-static const Parameters rdna   = {RDNA_COSTS,              4, 221, 320,  128, 2,  256,  1 << 15,  32};
+/*                                                    side  L2   memory  line     L1    L2 lines  lanes banks */
+static const Parameters gcn    = {CDNA_COSTS(32, 48, 124), 0, 292, 684,  64, 4,   256,  1 << 16,  64,   32};
+static const Parameters gfx90a = {CDNA_COSTS(4, 48, 124),  0, 292, 684,  64, 4,   256,  1 << 17,  64,   32};
+static const Parameters gfx942 = {CDNA_COSTS(4, 52, 116),  0, 288, 876,  128, 4,  256,  1 << 15,  64,   32};
+static const Parameters gfx950 = {CDNA_COSTS(4, 52, 116),  0, 288, 876,  128, 4,  256,  1 << 15,  64,   64};
+static const Parameters rdna   = {RDNA_COSTS,              4, 221, 320,  128, 2,  256,  1 << 15,  32,   32};
 /* clang-format on */
 
 const Parameters *parameters_for(Target target)
 {
     if (target_has(target, HAS_GFX10))
         return &rdna;
+    if (target_has(target, HAS_GFX950))
+        return &gfx950;
     if (target_has(target, HAS_GFX940))
         return &gfx942;
     return target_has(target, HAS_GFX90A) ? &gfx90a : &gcn;

@@ -14,6 +14,7 @@ typedef struct {
     u16 line_bytes, cycles_per_line;
     u32 l1_lines, l2_lines;
     u8 native_lanes; /* a wider wave issues each vector instruction in two passes */
+    u8 lds_banks;    /* of a word each; as many lanes are served together */
 } Parameters;
 
 const Parameters *parameters_for(Target target);

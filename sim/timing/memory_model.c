@@ -2,18 +2,18 @@
 
 #include "sim/step/lane_math.h"
 
-enum { BANKS = 32, MOST_LINES = MAX_LANES * MAX_ACCESS_WORDS };
+enum { MOST_BANKS = 64, MOST_LINES = MAX_LANES * MAX_ACCESS_WORDS };
 
 /* Buffers start at round addresses, so lines that are far apart are spread over the sets. */
 enum { FAR_APART_LOG = 24, FAR_STRIDE = 37 };
 
-/* Each 32 lanes take as many turns as the most crowded bank has distinct words. */
-static u32 lds_turns(const Access *access, const u64 *addresses, u32 lanes)
+/* Lanes that are served together take as many turns as the most crowded bank has distinct words. */
+static u32 lds_turns(const Access *access, const u64 *addresses, u64 lanes, u32 banks)
 {
-    u32 words[BANKS][BANKS], counts[BANKS] = {0}, most = 0;
+    u32 words[MOST_BANKS][MOST_BANKS], counts[MOST_BANKS] = {0}, most = 0;
 
     EACH_BIT(lane, lanes) {
-        const u32 word = (u32)addresses[lane] / 4, bank = word % BANKS;
+        const u32 word = (u32)addresses[lane] / 4, bank = word & (banks - 1);
         u32 known = 0;
         while (known < counts[bank] && words[bank][known] != word)
             known++;
@@ -90,6 +90,8 @@ void charge_access(Arena *arena, Caches *caches, Traffic *traffic, const Wave *w
         charge_lines(arena, caches, traffic, wave, made);
         return;
     }
-    traffic->busy += lds_turns(access, addresses, (u32)lanes) + lds_turns(access, addresses + 32, (u32)(lanes >> 32));
+    const u32 banks = caches->parameters->lds_banks;
+    for (u32 lane = 0; lane < MAX_LANES; lane += banks)
+        traffic->busy += lds_turns(access, addresses, lanes & low_bits(banks) << lane, banks);
     traffic->latency = caches->parameters->costs[COST_LDS].latency;
 }
