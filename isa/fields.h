@@ -25,6 +25,7 @@ enum { DENORM_KEEPS_INPUTS = 1, DENORM_KEEPS_OUTPUTS = 2, DENORM_KEEPS_BOTH = 3 
 /* The immediate of S_GETREG_B32 and S_SETREG_B32 names a hardware register and a field of it. */
 enum {
     HWREG_MODE = 1,
+    HWREG_TRAP_STATUS = 3, /* before gfx12 */
     HWREG_HW_ID = 4,
     HWREG_FLAT_SCR_LO = 20,
     HWREG_XCC_ID = 20, /* from gfx940 on */

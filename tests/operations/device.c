@@ -3,7 +3,7 @@
 
 /* What the first read of each clock gives, and what each read adds. */
 static const u64 cycles = 0x123456789ab, real_time = 0x7654321001;
-enum { TICK = 1021, SHADER_CYCLES = 29 | 31 << 11, SHADER_CYCLES_HI = 30 | 31 << 11 };
+enum { TICK = 1021, MEMORY_VIOLATION = 3 | 8 << 6, SHADER_CYCLES = 29 | 31 << 11, SHADER_CYCLES_HI = 30 | 31 << 11 };
 
 static void check_clock(Check *c, const char *cpu, u32 bits, u64 expected, const char *read)
 {
@@ -43,6 +43,10 @@ void check_device(Check *c)
     static const char *const without[] = {"sema.p", "sema.v", "sema.release.all"};
 
     check_clocks(c);
+    begin(c, "gfx803");
+    expect_scalar(c, RESULT, 32, 0);
+    run(c, "S_SETREG_IMM32_B32 0, %d\ns[24] = S_GETREG_B32 %d", MEMORY_VIOLATION, MEMORY_VIOLATION);
+    check_refusal(c, "gfx803", "hardware register 3", TEXT("S_SETREG_IMM32_B32 1, %d", MEMORY_VIOLATION));
     check_refusal(c, "gfx1100", "message 128", "s[24] = S_SENDMSG_RTN_B32 128");
     check_refusal(c, "gfx942", "message 10", "S_SENDMSG 10");
     check_refusal(c, "gfx942", "the unit that a wave runs on", "s[24] = S_GETREG_B32 20");

@@ -58,6 +58,9 @@ Val read_device_register(Lower *l, u32 id)
         return high(time_now(l, CLOCK_CYCLES));
     if (!tells_place(l->target, id))
         unsupported(l, "%s of hardware register %u", inst_name(l->inst), id);
+    /* The prologue then asks, to set room aside in scratch for the registers of a wave that is switched out. */
+    if (ir_attribute(l->function->ir, "amdgpu-dynamic-vgpr-block-size"))
+        unsupported(l, "the mode of dynamic VGPRs");
     stop_if(l, constant(1), STEP_STAND_IN, "the id of the unit that a wave runs on");
 
     const Val place = new_temp(l, SCALAR);

@@ -30,11 +30,28 @@ static bool sets_up_flat_scratch(Lower *l, const Inst *inst)
     return id == HWREG_FLAT_SCR_LO || id == HWREG_FLAT_SCR_HI;
 }
 
+/* No access breaks the protection of memory here. Before gfx9, global wave sync clears the flag, and repeats while it
+ * is set. */
+static bool names_memory_violation(Target target, u32 selector)
+{
+    enum { MEM_VIOL = 8 };
+    const BitField field = hwreg_field(selector);
+
+    return !target_has(target, HAS_GFX12) && hwreg_id(selector) == HWREG_TRAP_STATUS && field.offset == MEM_VIOL &&
+           field.bits == 1;
+}
+
+static bool clears_memory_violation(Lower *l, const Inst *inst)
+{
+    return inst_is(inst, OP_S_SETREG_IMM32_B32) && !immediate_at(l, 0) &&
+           names_memory_violation(l->target, immediate_at(l, 1));
+}
+
 void lower_set_mode(Lower *l, const Inst *inst)
 {
     const u32 fixed_bits = target_has(l->target, HAS_GFX12) ? 0 : 1U << MODE_DX10_CLAMP | 1U << MODE_IEEE;
 
-    if (sets_up_flat_scratch(l, inst))
+    if (sets_up_flat_scratch(l, inst) || clears_memory_violation(l, inst))
         return;
     const BitField field = written_field(l, inst);
     const Val old = read_unit(l, UNIT_MODE), value = uniform(l, low(value_of(l, inst_intrinsic(inst) ? 2 : 0)));
@@ -50,7 +67,11 @@ void lower_get_mode(Lower *l, const Inst *inst)
 {
     const u32 selector = immediate_at(l, inst->explicit_count - 1), id = hwreg_id(selector);
     const BitField field = hwreg_field(selector);
-    const Val value = id == HWREG_MODE ? read_unit(l, UNIT_MODE) : read_device_register(l, id);
+    Val value = NOTHING;
 
+    if (id == HWREG_MODE)
+        value = read_unit(l, UNIT_MODE);
+    else if (!names_memory_violation(l->target, selector))
+        value = read_device_register(l, id);
     write_value(l, operand_at(l, 0), bit_field(l, value, field.offset, field.bits, false));
 }
