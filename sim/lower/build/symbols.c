@@ -161,6 +161,9 @@ Val symbol_value(Lower *l, const Operand *operand)
 
     if (relocation.is_relative)
         return constant(relative_value(l, operand));
+    /* Outside HSA and PAL, the linker fills this in (SIISelLowering.cpp, amdgcn_groupstaticsize). */
+    if (equals(operand->symbol, "llvm.amdgcn.groupstaticsize"))
+        return constant(l->layout->static_lds_size);
     if (symbol && (symbol->space == SPACE_LDS || symbol->space == SPACE_REGION))
         return constant((u32)(lds_address(l, symbol) + (u64)operand->value));
 

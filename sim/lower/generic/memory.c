@@ -8,6 +8,7 @@
 #include "sim/lower/build/registers.h"
 #include "sim/lower/build/wide.h"
 #include "sim/lower/float/mode.h"
+#include "sim/lower/generic/pointers.h"
 #include "sim/lower/lowerings.h"
 #include "sim/lower/memory/access.h"
 #include "sim/lower/memory/transpose.h"
@@ -152,6 +153,9 @@ void lower_generic_atomic(Lower *l, const Inst *inst)
     } else if (inst_is(inst, OP_G_ATOMICRMW_FSUB)) {
         data = OP2(xor_b64, data, constant(type.count ? PAIR_SIGNS : 1ULL << (bits - 1)));
     }
+    /* It may become a test for scratch, which has no such atomics (SIISelLowering.cpp, flatInstrMayAccessPrivate). */
+    if (address.space == MEMORY_FLAT)
+        provide_apertures(l);
     const Val old = atomic_at(l, address, lane, (bits + 7) / 8, data, expected);
     set_result(l, 0, old);
     if (inst->results > 1)

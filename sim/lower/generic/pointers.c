@@ -8,6 +8,15 @@
 #include "sim/lower/generic/elements.h"
 #include "sim/lower/lowerings.h"
 
+/* gfx8 has no aperture registers, and its code reads them from memory through these. */
+void provide_apertures(Lower *l)
+{
+    if (target_has(l->target, HAS_GFX9))
+        return;
+    launch_value(l, ARG_QUEUE_PTR);
+    launch_value(l, ARG_IMPLICIT_PTR);
+}
+
 Wide cast_address(Lower *l, Wide pointer, u32 from, u32 to, bool may_be_null)
 {
     const bool from_segment = from == SPACE_LDS || from == SPACE_PRIVATE,
@@ -15,11 +24,7 @@ Wide cast_address(Lower *l, Wide pointer, u32 from, u32 to, bool may_be_null)
     const Val value = narrow(pointer), segment_null = constant(~0U);
 
     if (from_segment && to == SPACE_FLAT) {
-        /* gfx8 has no aperture registers, and its code reads them from memory through these. */
-        if (!target_has(l->target, HAS_GFX9)) {
-            launch_value(l, ARG_QUEUE_PTR);
-            launch_value(l, ARG_IMPLICIT_PTR);
-        }
+        provide_apertures(l);
         l->program->uses_apertures = true;
         const Val flat = pair(value, constant(from == SPACE_LDS ? APERTURE_SHARED : APERTURE_PRIVATE));
         return wide(l, may_be_null ? choose(l, COMPARE(u32, value, EQUAL, segment_null), NOTHING, flat) : flat, 64);
