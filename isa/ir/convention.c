@@ -224,13 +224,17 @@ static void take_kernel_arguments(Translator *t)
 static u32 pixel_inputs(Translator *t, Places *places)
 {
     enum { INTERPOLATIONS = 0x7f, PERSPECTIVES = 0xf, POSITION_W = 1 << 11 };
-    u32 inputs = (u32)strtoul(text_attribute(&t->arena, t->function, "InitialPSInputAddr") ?: "0", NULL, 0), count = 0;
+    const u32 asked = (u32)strtoul(text_attribute(&t->arena, t->function, "InitialPSInputAddr") ?: "0", NULL, 0);
+    u32 inputs = asked, count = 0;
 
     for (u32 i = 0; i < LLVMCountParams(t->function); i++) {
         if (attribute_at(t->function, i + 1, "inreg") || count == PIXEL_INPUTS)
             continue;
-        inputs |= (u32)(LLVMGetFirstUse(LLVMGetParam(t->function, i)) != NULL) << count++;
-        t->open_signature = "which inputs of a pixel shader count as used";
+        const u32 used = (u32)(LLVMGetFirstUse(LLVMGetParam(t->function, i)) != NULL) << count++;
+        /* An earlier input may lose its uses, and this one then moves up. */
+        if (used && inputs != asked)
+            t->open_signature = "which inputs of a pixel shader count as used";
+        inputs |= used;
     }
     if (!(inputs & INTERPOLATIONS) || (!(inputs & PERSPECTIVES) && inputs & POSITION_W))
         places->vgpr = 2;
