@@ -295,6 +295,8 @@ static void print_origin(Translator *t, FILE *out)
         fprintf(out, "  openInBody: %s\n", yaml_quoted(&t->arena, t->open_body));
     if (t->open_body && !t->is_unsettled)
         fprintf(out, "  choices: h%" PRIx64 "\n", t->choices);
+    if (t->places_lds && !t->refusal)
+        fputs("  placesLDS: true\n", out);
     if (t->open_signature)
         fprintf(out, "  openInSignature: %s\n", yaml_quoted(&t->arena, t->open_signature));
 }

@@ -229,7 +229,8 @@ u32 lds_size(Translator *t)
 {
     const Use *use = use_of_function(t->unit, t->function);
 
-    if (use->reaches_shared || use->variables + (use->dynamic_align != 0) > 1)
+    t->places_lds = use->reaches_shared || use->variables + (use->dynamic_align != 0) > 1;
+    if (t->places_lds)
         leave_open(t, "where its LDS variables lie");
     return use->size;
 }

@@ -9,6 +9,10 @@
 #include <setjmp.h>
 #include <stdio.h>
 
+#if LLVM_VERSION_MAJOR < 21
+#error "mirsim-ir needs the C API of LLVM 21 or later"
+#endif
+
 /* A virtual register. */
 typedef struct {
     const char *name; /* with its % */
@@ -71,7 +75,7 @@ typedef struct {
 
     const char *open_body, *open_signature; /* as in Origin */
     u64 choices;                            /* likewise */
-    bool is_unsettled;
+    bool is_unsettled, places_lds;
     const char *refusal;
     jmp_buf refused;
 } Translator;

@@ -149,6 +149,7 @@ typedef struct {
 /* What a function that mirsim has translated from LLVM IR keeps of that. */
 typedef struct {
     bool is_ir;
+    bool places_lds;        /* in one of several ways */
     Strings argument_names; /* each with its % */
     /* Something that the IR leaves to the compiler, and in which the translation has made its own choice; or NULL. The
      * first shows in the function's callers too. */

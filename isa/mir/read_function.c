@@ -140,7 +140,8 @@ static const char *kept_text(Arena *arena, const char *text) { return *text ? ar
 
 static Origin read_origin(Arena *arena, const Node *section)
 {
-    Origin origin = {section != NULL, .open_in_body = kept_text(arena, yaml_text(section, "openInBody")),
+    Origin origin = {section != NULL, yaml_flag(section, "placesLDS", false),
+                     .open_in_body = kept_text(arena, yaml_text(section, "openInBody")),
                      .open_in_signature = kept_text(arena, yaml_text(section, "openInSignature")),
                      .choices = kept_text(arena, yaml_text(section, "choices"))};
 

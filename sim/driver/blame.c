@@ -99,6 +99,11 @@ static Suspects find_suspects(const Search *search)
     const Suspects machine = bisect(*search, on_ir, stages.count - 1);
     if (!on_ir || machine.first > on_ir || search->only || !search->reference->origin.is_ir)
         return machine;
+    /* Selection is the likeliest, and one run of llc can tell. */
+    Search quiet = *search;
+    quiet.options.skips_explanation = true;
+    if (judge_stage(&quiet, on_ir - 1).verdict == VERDICT_MATCH)
+        return machine;
     const Suspects early = bisect(*search, 0, on_ir);
     return early.last < on_ir ? early : machine;
 }

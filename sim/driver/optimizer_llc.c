@@ -67,12 +67,12 @@ static Compilation *open_function(const Optimizer *optimizer, const Function *fu
 }
 
 /* Else every thread that took one of the file's functions would wait for it. */
-static void compile_first_reference(LlcCache *cache)
+static void compile_first_reference(LlcCache *cache, const char *function)
 {
     const char *name;
 
     for (u32 i = 0; i < llc_reference_count(cache, false); i++)
-        if (llc_reference(cache, i, &name).module)
+        if (llc_reference(cache, i, function, &name).module)
             return;
 }
 
@@ -94,7 +94,7 @@ static void prepare(Compilation *compilation)
         if ((*function)->blocks.count && !input_defines(&cache->input, (*function)->name))
             PUSH(&compilation->arena, compilation->unlisted, (*function)->name);
     if (compilation->functions.count)
-        compile_first_reference(cache);
+        compile_first_reference(cache, compilation->functions.at[0]);
 }
 
 static void close_file(Compilation *compilation) { llc_cache_free(cache_of(compilation)); }
@@ -139,7 +139,7 @@ static bool reference(Transformation *t, u32 index, Reference *found)
     if (index >= llc_reference_count(cache, !has_generic_code(t->result)))
         return false;
     *found = (Reference){0};
-    const Snapshot snapshot = llc_reference(cache, index, &found->name);
+    const Snapshot snapshot = llc_reference(cache, index, t->name, &found->name);
     const Function *function = snapshot_function(snapshot, t->name);
     if (function && (cache->input.source || is_translated(function)))
         found->function = function;

@@ -307,7 +307,7 @@ u32 llc_reference_count(const LlcCache *c, bool is_selected)
     return is_selected ? COUNT(references) : AFTER_SELECTION;
 }
 
-Snapshot llc_reference(LlcCache *c, u32 index, const char **name)
+Snapshot llc_reference(LlcCache *c, u32 index, const char *function, const char **name)
 {
     *name = c->source ? NULL : references[index].name;
     if (c->source)
@@ -318,7 +318,8 @@ Snapshot llc_reference(LlcCache *c, u32 index, const char **name)
         return cached(c, references[index], OF_IR);
     if (index != IR_WITH_LDS_PLACED)
         return cached(c, references[index], FOR_REFERENCE);
-    if (!has_lds_variables(c) || !cached(c, references[THE_IR_ITSELF], OF_IR).module)
+    const Function *translated = snapshot_function(cached(c, references[THE_IR_ITSELF], OF_IR), function);
+    if (!translated || !translated->origin.places_lds)
         return (Snapshot){.failure = {LLC_GAVE_NOTHING, "there is no LDS to place"}};
     return cached(c, references[index], OF_IR_STAGE);
 }

@@ -45,4 +45,4 @@ Snapshot llc_after(LlcCache *cache, LlcPass pass);
 /* What can stand for the input, earliest first: the input itself for MIR. `name` is NULL for that. Selected code
  * cannot stand for the input of a result that is not selected yet. */
 u32 llc_reference_count(const LlcCache *cache, bool is_selected);
-Snapshot llc_reference(LlcCache *cache, u32 index, const char **name);
+Snapshot llc_reference(LlcCache *cache, u32 index, const char *function, const char **name);
