@@ -18,8 +18,9 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
 LIBRARIES := -lsqlite3 -lfyaml -ljansson -lxxhash -lm
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
+HAS_OWN_LLVM := $(filter-out undefined,$(origin LLVM_CONFIG))
 BUILD_PACKAGES := gcc libc6-dev libsqlite3-dev libfyaml-dev libjansson-dev libxxhash-dev uthash-dev
-TEST_PACKAGES := $(BUILD_PACKAGES) libcriterion-dev $(if $(filter file undefined,$(origin LLVM_CONFIG)),llvm-22-dev)
+TEST_PACKAGES := $(BUILD_PACKAGES) libcriterion-dev $(if $(HAS_OWN_LLVM),,llvm-22-dev)
 
 # mirsim-ir reads LLVM IR, and is built where LLVM's C API is found. LLVM_CONFIG= leaves it out.
 LLVM_CONFIG ?= llvm-config-22
@@ -52,7 +53,7 @@ $(BUILD)/mirsim: $(OBJECTS)
 
 $(BUILD)/mirsim-ir: $(TRANSLATOR_OBJECTS) $(patsubst %.c,$(BUILD)/%.o,$(wildcard isa/*.c))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs) \
-	    -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir) -lstdc++ -lxxhash -lm -o $@
+	    $(if $(HAS_OWN_LLVM),-Xlinker -rpath=$(shell $(LLVM_CONFIG) --libdir)) -lstdc++ -lxxhash -lm -o $@
 
 $(BUILD)/isa/ir/%.o $(BUILD)/tidy/isa/ir/%.c: LANGUAGE += -isystem $(LLVM_HEADERS)
 
@@ -157,7 +158,7 @@ deb: all
 	strip $(STAGE)/usr/bin/mirsim $(if $(TRANSLATOR),$(STAGE)/usr/libexec/mirsim/mirsim-ir)
 	gzip -9n $(STAGE)/usr/share/man/man1/mirsim.1
 	mkdir $(STAGE)/DEBIAN && touch $(BUILD)/deb/debian/control
-	needs=$$(cd $(BUILD)/deb && dpkg-shlibdeps -O $$(find debian/mirsim/usr -type f -name 'mirsim*' -perm -u+x)) && printf '%s\n' \
+	needs=$$(cd $(BUILD)/deb && dpkg-shlibdeps $(if $(HAS_OWN_LLVM),--ignore-missing-info) -O $$(find debian/mirsim/usr -type f -name 'mirsim*' -perm -u+x)) && printf '%s\n' \
 	    "Package: mirsim" "Version: $(VERSION)" "Architecture: $$(dpkg --print-architecture)" "Section: devel" \
 	    "Priority: optional" "Maintainer: The mirsim project" "Depends: $${needs#*=}" "Suggests: llvm, sqlite3" \
 	    "Description: executes and compares AMDGPU Machine IR without a GPU" > $(STAGE)/DEBIAN/control
