@@ -49,6 +49,7 @@ void lower_barrier_signal(Lower *l, const Inst *inst)
     if (!names_workgroup_barrier(l, inst))
         return;
     arrive(l);
+    fault_if(l, scalar_at(l->signalled), FAULT_repeated_signal);
     queue_write(l, scalar_at(l->signalled), constant(1));
     if (!inst->results && !(inst->opcode->traits & WRITES_SCC))
         return;
