@@ -32,7 +32,11 @@ void lower_make_descriptor(Lower *l, const Inst *inst)
     wide_place(l, descriptor, wide_resize(l, argument(l, 1), 64 - BASE_BITS, EXTEND_ZERO), BASE_BITS);
     descriptor.words[2] = low(value(l, 2));
     descriptor.words[3] = low(value(l, 3));
-    write_generic(l, inst->operands, descriptor);
+    /* A fat pointer has its offset, here 0, below the descriptor. */
+    const u32 bits = type_of(l, operand_at(l, 0)).bits;
+    const Wide result = wide_zero(l, bits);
+    wide_place(l, result, descriptor, bits - pointer_bits(SPACE_BUFFER_RESOURCE));
+    write_generic(l, inst->operands, result);
 }
 
 void lower_counter(Lower *l, const Inst *inst)
