@@ -112,6 +112,16 @@ Test(llc, a_crash_is_an_alarm_of_its_function_alone_in_few_runs)
     EXPECT_CONTAINS(MIRSIM("reduce", "--llc", llc, input, "--function", "f9_").output, "# crash: llc crashed");
 }
 
+Test(llc, a_selector_that_gives_up_names_the_function_and_the_opcode)
+{
+    const char *llc = failing_on("*f40_*", "echo 'LLVM ERROR: unable to legalize instruction: %1:_(s1) = nsw G_FOO "
+                                           "%0:_(s16) (in function: f40_)' >&2; exit 1");
+    const Ran ran = MIRSIM("llc", "--json", "--no-db", "--llc", llc, numbered_functions(64), "--function", "f40_");
+
+    EXPECT_CONTAINS(ran.output, "unable to legalize instruction: G_FOO\"");
+    cr_expect_leq(strlen(file_text(scratch("runs"))), 3);
+}
+
 Test(llc, failures_are_told_apart)
 {
     static const struct {

@@ -87,6 +87,11 @@ static const char *named_function(Arena *arena, const char *errors, const char *
         at += strlen("\n- function:");
         return line_from(arena, at + strspn(at, " "));
     }
+    at = strstr(errors, "(in function: ");
+    if (at) {
+        at += strlen("(in function: ");
+        return arena_text(arena, at, strcspn(at, ")\n"));
+    }
     at = strstr(complaint, ": in function ");
     if (!at)
         return NULL;
@@ -118,9 +123,21 @@ static const char *failing_pass(Arena *arena, const char *errors)
     return starts_with(pass, "Running pass \"") && strchr(pass, '(') ? "" : pass;
 }
 
-static const char *with_detail(Arena *arena, const char *text, const char *detail, const char *ends)
+static const char *with_detail(Arena *arena, const char *text, const char *detail)
 {
-    return *detail ? arena_printf(arena, "%s: %.*s", text, (int)strcspn(detail, ends), detail) : text;
+    return *detail ? arena_printf(arena, "%s: %s", text, detail) : text;
+}
+
+/* Up to the first name or number, and then the opcode of an instruction or node that it quotes. */
+static const char *gist_of(Arena *arena, const char *complaint)
+{
+    const size_t length = strcspn(complaint, "@%$(0123456789");
+    const char *opcode = strstr(complaint + length, " = ") ?: "";
+
+    skip_prefix(&opcode, " = ");
+    /* Flags are in small letters, and come before a machine opcode. */
+    opcode = strstr(opcode, "G_") ?: opcode;
+    return arena_printf(arena, "%.*s%.*s", (int)length, complaint, (int)strcspn(opcode, " <(,"), opcode);
 }
 
 LlcFailure llc_failure_of(Arena *arena, const Llc *llc, const char *path, const Process *process)
@@ -144,7 +161,7 @@ LlcFailure llc_failure_of(Arena *arena, const Llc *llc, const char *path, const 
     const char *pass = failing_pass(arena, errors);
     const char *how =
         has_invalid_mir(errors) ? "llc's verifier refuses the input" : arena_printf(arena, "llc %s", process->failure);
-    return (LlcFailure){kind, with_detail(arena, with_detail(arena, how, complaint, ""), pass, ""),
-                        with_detail(arena, with_detail(arena, how, complaint, "@%$(0123456789"), pass, ""),
+    return (LlcFailure){kind, with_detail(arena, with_detail(arena, how, complaint), pass),
+                        with_detail(arena, with_detail(arena, how, gist_of(arena, complaint)), pass),
                         named_function(arena, errors, complaint), strstr(errors, "LLVM ERROR")};
 }
