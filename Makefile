@@ -29,7 +29,7 @@ TRANSLATOR := $(if $(and $(LLVM_HEADERS),$(wildcard $(LLVM_HEADERS)/llvm-c/Core.
 ifeq ($(origin LLVM_CONFIG)$(TRANSLATOR),command line)
 $(if $(LLVM_CONFIG),$(error $(LLVM_CONFIG) leads to no llvm-c/Core.h))
 endif
-TRANSLATOR_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard isa/ir/*.c))
+TRANSLATOR_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard isa/ir/*.c isa/ir/edit/*.c))
 
 SOURCES := $(filter-out isa/ir/%,$(sort $(shell find isa opt sim traces -name '*.c')))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)

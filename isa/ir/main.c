@@ -1,4 +1,5 @@
 /* mirsim-ir, the one program that is linked with LLVM. mirsim runs it with IR on standard input, and gets MIR. */
+#include "isa/ir/edit/edit.h"
 #include "isa/ir/source.h"
 
 #include <getopt.h>
@@ -69,9 +70,11 @@ int main(int count, char **words)
                                           {"attribute", required_argument, NULL, 'a'},
                                           {"release", required_argument, NULL, 'r'},
                                           {"text", no_argument, NULL, 'x'},
+                                          {"edit", required_argument, NULL, 'e'},
                                           {0}};
     SourceOptions options = {"<stdin>"};
     Unit unit = {0};
+    Strings edit = {0};
     bool wants_text = false;
     size_t length;
 
@@ -98,13 +101,19 @@ int main(int count, char **words)
         case 'x':
             wants_text = true;
             break;
+        case 'e':
+            PUSH(&unit.arena, edit, optarg);
+            break;
         case '?':
             source_error("mirsim-ir", " error: this program is for mirsim to run");
         }
     }
     const char *bytes = read_all(&unit.arena, options.path, &length);
-    read_source(&unit, &options, bytes, length);
-    if (wants_text)
+    if (!edit.count)
+        read_source(&unit, &options, bytes, length);
+    if (edit.count)
+        run_edit(options.path, edit, bytes, length);
+    else if (wants_text)
         print_ir(&unit, "");
     else
         print_mir(&unit, options.path);

@@ -189,8 +189,8 @@ void read_source(Unit *unit, const SourceOptions *options, const char *bytes, si
 
     if (is_text && strlen(bytes) < length)
         source_error(options->path, "1:1: error: this is not LLVM IR: it holds a zero byte");
-    unit->context = LLVMContextCreate();
-    unit->layout = amdgpu_layout(options->path);
+    unit->context = unit->context ?: LLVMContextCreate();
+    unit->layout = unit->layout ?: amdgpu_layout(options->path);
     const char *source = is_text ? with_layout(unit, bytes) : bytes;
     LLVMMemoryBufferRef buffer =
         LLVMCreateMemoryBufferWithMemoryRangeCopy(source, is_text ? strlen(source) : length, BUFFER_NAME);

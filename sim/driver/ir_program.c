@@ -32,8 +32,7 @@ static void add_option(Arena *arena, Strings *words, const char *name, const cha
         PUSH(arena, *words, arena_printf(arena, "--%s=%s", name, value));
 }
 
-/* Returns what it printed, or NULL with an error that has its place. */
-static const char *run_translator(Arena *arena, InputFile file, Strings options, const char **error)
+InputFile run_ir_program(Arena *arena, InputFile file, Strings options, const char **error)
 {
     const char *program = translator_path(arena), *path = equals(file.path, "-") ? "<stdin>" : file.path;
     Strings words = {0};
@@ -43,7 +42,7 @@ static const char *run_translator(Arena *arena, InputFile file, Strings options,
                               "%s:1:1: error: this mirsim was built without LLVM's library, and reads no IR itself: "
                               "build it with llvm-22-dev, or give the IR as text to 'mirsim llc'",
                               path);
-        return NULL;
+        return (InputFile){path};
     }
     PUSH(arena, words, program);
     add_option(arena, &words, "path", path);
@@ -51,7 +50,7 @@ static const char *run_translator(Arena *arena, InputFile file, Strings options,
         PUSH(arena, words, *option);
     const Process process = process_run(arena, words, file.text, file.length, TRANSLATOR_SECONDS);
     if (!process.failure)
-        return process.output;
+        return (InputFile){path, process.output, process.output_length};
     const char *own = strstr(process.errors, arena_printf(arena, "%s:", path));
     if (own && !process.died)
         *error = arena_text(arena, own, strlen(own) - ends_with(own, "\n"));
@@ -59,7 +58,7 @@ static const char *run_translator(Arena *arena, InputFile file, Strings options,
         *error = arena_printf(arena, "%s:1:1: error: LLVM cannot read this: %.*s", path,
                               (int)strcspn(*process.errors ? process.errors : process.failure, "\n"),
                               *process.errors ? process.errors : process.failure);
-    return NULL;
+    return (InputFile){path};
 }
 
 Module *translate_ir(InputFile file, IrSettings settings)
@@ -74,7 +73,7 @@ Module *translate_ir(InputFile file, IrSettings settings)
     add_option(&scratch, &options, "release", arena_printf(&scratch, "%u", settings.release));
     EACH(attribute, settings.attributes)
         add_option(&scratch, &options, "attribute", *attribute);
-    const char *mir = run_translator(&scratch, file, options, &error);
+    const char *mir = run_ir_program(&scratch, file, options, &error).text;
     Module *module = mir ? module_parse(file.path, mir, strlen(mir)) : module_refused(file.path, "");
     if (!mir)
         module->error = arena_printf(&module->arena, "%s", error);
@@ -108,7 +107,7 @@ const char *bitcode_as_text(Arena *arena, InputFile file, const char *triple, co
 
     PUSH(arena, options, "--text");
     add_option(arena, &options, "triple", triple);
-    return run_translator(arena, file, options, error);
+    return run_ir_program(arena, file, options, error).text;
 }
 
 static bool have_chosen_alike(const Function *function, const Function *twin)

@@ -11,6 +11,8 @@ typedef struct {
     Release release;    /* of the llc whose code it is to be compared with */
 } IrSettings;
 
+/* What mirsim-ir prints for the file. The text is NULL after an error, which has its place. */
+InputFile run_ir_program(Arena *arena, InputFile file, Strings options, const char **error);
 /* Takes text or bitcode. Returns a module to free, whose functions have no targets yet; check its `error`. */
 Module *translate_ir(InputFile file, IrSettings settings);
 /* The loader of .ll and .bc files. */
