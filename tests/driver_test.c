@@ -3,6 +3,7 @@
 #include "isa/mir/read.h"
 #include "sim/driver/campaign.h"
 #include "sim/driver/reduction.h"
+#include "sim/driver/symptom.h"
 #include "tests/support.h"
 
 #include <math.h>
@@ -16,12 +17,12 @@ typedef struct {
     u32 hidden_stage;            /* after which it gives no code */
     bool crashes_on_multiplying; /* S_MUL_I32 */
     const char *first_reference; /* a body to offer ahead of the original, or NULL */
+    bool second_fault;           /* the last stage turns each S_MUL_I32 into an S_MUL_HI_U32 */
 } Toy;
 
 typedef struct {
     Compilation base;
     Module *module;
-    const Function *function;
 } ToyCompilation;
 
 static const Toy *toy_of(const Transformation *t) { return (const Toy *)t->compilation->optimizer; }
@@ -29,7 +30,7 @@ static const Toy *toy_of(const Transformation *t) { return (const Toy *)t->compi
 static const Function *original_of(const Transformation *t)
 {
     const ToyCompilation *self = (const ToyCompilation *)t->compilation;
-    return self->function ?: module_find(self->module, t->name);
+    return module_find(self->module, t->name);
 }
 
 static Compilation *open_file(const Optimizer *optimizer, InputFile file)
@@ -43,14 +44,6 @@ static Compilation *open_file(const Optimizer *optimizer, InputFile file)
     return &self->base;
 }
 
-static Compilation *open_function(const Optimizer *optimizer, const Function *function)
-{
-    ToyCompilation *self = compilation_new(optimizer, "alone", sizeof *self);
-
-    self->function = function;
-    return &self->base;
-}
-
 static void close_file(Compilation *compilation) { module_free(((ToyCompilation *)compilation)->module); }
 
 static const Function *code_after(Transformation *t, u32 stage)
@@ -60,9 +53,12 @@ static const Function *code_after(Transformation *t, u32 stage)
     if (stage < toy_of(t)->faulty_stage)
         return original_of(t);
     Function *function = transformation_clone(t, original_of(t));
-    EACH_INST(inst, function)
+    EACH_INST(inst, function) {
         if (inst_is(inst, OP_S_ADD_I32))
             inst->opcode = function_opcode(function, "S_SUB_I32");
+        if (inst_is(inst, OP_S_MUL_I32) && toy_of(t)->second_fault && stage == STAGE_COUNT - 1)
+            inst->opcode = function_opcode(function, "S_MUL_HI_U32");
+    }
     return function;
 }
 
@@ -98,7 +94,6 @@ static Stages stages(Transformation *t)
 static Toy toy_with_fault(u32 stage)
 {
     static const OptimizerMethods methods = {.open = open_file,
-                                             .open_function = open_function,
                                              .close = close_file,
                                              .transform = transform,
                                              .reference = reference,
@@ -128,13 +123,22 @@ static Ruling judged(const Toy *toy)
     return ruling;
 }
 
+static const char *reduced_text(const Toy *toy, const char *text, Verdict verdict, const char *cause)
+{
+    const ReductionSettings settings = {&toy->base, &language_mir, {"gfx942"}, SETTINGS, INFINITY};
+    const char *error = NULL;
+    const Specimen whole = language_mir.extract(test_arena(), (InputFile){"toy.mir", text, strlen(text)},
+                                                function_from("gfx942", text)->name, settings.target, &error);
+
+    cr_assert_null(error, "%s", error);
+    const Cause alarm = screen_specimen(test_arena(), &settings, whole).cause;
+    cr_assert_eq(alarm.verdict, verdict);
+    return reduce_alarm(test_arena(), &settings, whole, alarm, cause).text;
+}
+
 static const char *reduced(const Toy *toy, Verdict verdict)
 {
-    const Function *function = function_of("gfx942", BODY);
-    const Cause cause = screen_alone(test_arena(), SETTINGS, &toy->base, function).cause;
-
-    cr_assert_eq(cause.verdict, verdict);
-    return reduce_alarm(test_arena(), (ReductionSettings){&toy->base, SETTINGS, INFINITY}, function, cause);
+    return reduced_text(toy, document_of(BODY), verdict, NULL);
 }
 
 static const char *operations_in(const char *text)
@@ -203,14 +207,43 @@ Test(driver, reduction_does_not_slip_from_a_crash_to_a_mismatch)
     cr_expect_str_eq(operations_in(reduced(&toy, VERDICT_CRASH)), "S_MUL_I32");
 }
 
+Test(driver, reduction_leaves_one_instruction_of_a_function_with_branches)
+{
+    const Toy toy = toy_with_fault(1);
+    const char *text = reduced_text(&toy, file_text("tests/fixtures/reducible.mir"), VERDICT_MISMATCH, NULL);
+    const Function *function = function_from("gfx942", text);
+
+    cr_expect_eq(function->blocks.count, 1, "%s", text);
+    cr_expect_str_eq(operations_in(text), "S_ADD_I32");
+}
+
+Test(driver, reduction_does_not_slip_to_another_cause)
+{
+    Toy toy = toy_with_fault(1);
+
+    toy.second_fault = true;
+    const char *cause = judged(&toy).result.cause;
+    cr_expect_str_eq(operations_in(reduced(&toy, VERDICT_MISMATCH)), "S_MUL_I32");
+    cr_expect_str_eq(operations_in(reduced_text(&toy, document_of(BODY), VERDICT_MISMATCH, cause)), "S_ADD_I32");
+}
+
+Test(driver, a_reduced_cause_may_lose_only_bystanders)
+{
+    cr_expect(cause_covers("isel: G_ADD(G_MUL, G_AND)", "isel: G_ADD"));
+    cr_expect(cause_covers("isel: G_ADD(G_MUL, G_AND)", "isel: G_AND(G_MUL)"));
+    cr_expect_not(cause_covers("isel: G_ADD(G_MUL)", "legalizer: G_ADD(G_MUL)"));
+    cr_expect_not(cause_covers("isel: G_ADD(G_MULH)", "isel: G_MUL"));
+    cr_expect_not(cause_covers("llc crashed (Aborted)", "llc crashed (Killed)"));
+}
+
 static bool check_finding(void *context, const Job *job, const Task *task)
 {
     cr_assert_not_null(task, "%s", job->error);
-    if (!task->cause)
+    if (!task->is_finding)
         return true;
     ++*(u32 *)context;
-    cr_expect_str_eq(task->cause->pass, "stage-4");
-    EXPECT_CONTAINS(task->cause->operations, "S_ADD_I32");
+    cr_expect_str_eq(task->result.pass, "stage-4");
+    EXPECT_CONTAINS(task->result.excerpt, "S_ADD_I32");
     return true;
 }
 
@@ -220,6 +253,7 @@ Test(driver, fuzzing_gives_each_cause_once)
 {
     const Toy toy = toy_with_fault(4);
     const CampaignSettings settings = {.optimizer = &toy.base,
+                                       .supply = &supply_of_mir,
                                        .judging = SETTINGS,
                                        .target = target_default(processor_find("gfx942")),
                                        .functions = 40,
@@ -230,6 +264,6 @@ Test(driver, fuzzing_gives_each_cause_once)
         campaign_run(test_arena(), &settings, (Receiver){check_finding, ignore_progress, &delivered});
 
     cr_expect_eq(totals.batch.functions, settings.functions);
-    cr_expect_eq(totals.findings, delivered);
+    cr_expect_eq(totals.causes, delivered);
     cr_expect(delivered >= 1 && delivered <= 3, "%u findings", delivered);
 }

@@ -2,9 +2,11 @@
 
 #include "isa/mir/print.h"
 #include "isa/mir/read.h"
+#include "sim/driver/supply.h"
 #include "sim/lower/program.h"
 
 #include <ftw.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -302,4 +304,22 @@ void need_ir_reader(void)
 {
     if (access(TEXT("%s-ir", mirsim_path()), X_OK))
         cr_skip_test("this build has no mirsim-ir");
+}
+
+void use_llvm_22(void)
+{
+    setenv("PATH", TEXT("%s:/usr/lib/llvm-22/bin:%s", dirname(TEXT("%s", mirsim_path())), getenv("PATH")), 1);
+    unsetenv("LLC");
+}
+
+const char *generated_ir(const char *cpu, u64 seed, u32 count)
+{
+    Order order = {.seed = seed,
+                   .target = target_default(processor_find(cpu)),
+                   .steering = supply_of_ir.new_steering(test_arena()),
+                   .choices = NEW(test_arena(), Indexes, count)};
+
+    for (u32 i = 0; i < count; i++)
+        PUSH(test_arena(), order.names, TEXT("f%u", i));
+    return supply_of_ir.write(test_arena(), &order, NULL).text;
 }

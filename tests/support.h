@@ -14,6 +14,9 @@ Function *function_from(const char *cpu, const char *text);
 const char *document_of(const char *body);
 static inline Function *function_of(const char *cpu, const char *body) { return function_from(cpu, document_of(body)); }
 
+/* Functions of `fuzz --ir`, called f0, f1 and so on. */
+const char *generated_ir(const char *cpu, u64 seed, u32 count);
+
 /* A launch on a buffer of BUFFER_WORDS, whose address starts in $sgpr8_sgpr9. $vgpr10 has each lane's number. */
 enum { BUFFER_WORDS = 4096, GIVEN_VGPRS = 65, GIVEN_SGPRS = 48 };
 
@@ -55,6 +58,8 @@ typedef struct {
 
 Ran run_words(const char *const *words, const char *input);
 const char *mirsim_path(void);
+/* Puts LLVM 22's tools and this mirsim first in PATH. */
+void use_llvm_22(void);
 /* A copy with no mirsim-ir beside it, as in a build without LLVM's library. */
 const char *mirsim_alone(void);
 /* Skips the test in such a build. */

@@ -2,7 +2,6 @@
 #include "isa/mir/print.h"
 #include "sim/exec/rows.h"
 #include "sim/fuzz/generate.h"
-#include "sim/fuzz/reduce.h"
 #include "tests/support.h"
 
 Test(verify, generated_functions_fail_alike_at_every_simd_level)
@@ -24,26 +23,4 @@ Test(verify, generated_functions_fail_alike_at_every_simd_level)
                 first.reason ?: "");
     }
     cr_expect_gt(failures, 0);
-}
-
-static bool shifts_wrongly(void *context, const Function *candidate)
-{
-    const char *text = function_text(test_arena(), candidate, true);
-
-    (void)context;
-    return strstr(text, "V_ASHRREV") &&
-           verify(test_arena(), candidate, function_from("gfx90a", replaced(text, "V_ASHRREV_I32", "V_LSHRREV_B32")),
-                  (VerifyOptions){1, 64, .skips_explanation = true})
-                   .verdict == VERDICT_MISMATCH;
-}
-
-Test(verify, reduction_leaves_the_instruction_at_fault)
-{
-    const Function *function = function_from("gfx90a", file_text("tests/fixtures/reducible.mir"));
-    Function *reduced = reduce_function(function, shifts_wrongly, NULL);
-
-    cr_expect_str_eq(body_text(test_arena(), reduced),
-                     "bb.0:\n  S_NOP 0, implicit-def %1:vgpr_32\n  %3:vgpr_32 = "
-                     "V_ASHRREV_I32_e32 3, %1, implicit $exec\n  S_ENDPGM 0, implicit %3\n");
-    function_free(reduced);
 }

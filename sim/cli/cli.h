@@ -59,6 +59,7 @@ typedef struct {
     Llc llc;
     bool uses_llc, has_llc_flags; /* the second, where the command line has "--" */
     u64 llc_seconds, count, seconds;
+    bool fuzzes_ir;
 
     LaunchOptions launch;
     const Launch *compared_launch; /* once diff has read it */

@@ -55,6 +55,7 @@ static const Row rows[] = {
     {WITH_OUTPUT, "output", "PATH", SETS_TEXT, FIELD(output), "Write to this file", .letter = 'o'},
     {WITH_LLC, "llc", "PROG", SETS_TEXT, FIELD(llc.program), "The llc to run (default: $LLC, else llc)"},
     {WITH_LLC, "timeout", "SECONDS", SETS_NUMBER, FIELD(llc_seconds), "How long one run of llc may take (300)", 1, 1000000},
+    {WITH_BUDGET, "ir", NULL, SETS_FLAG, FIELD(fuzzes_ir), "Generate LLVM IR for llc's whole pipeline, or mutate the given files"},
     {WITH_BUDGET, "count", "N", SETS_NUMBER, FIELD(count), "Stop after so many functions (1000, without --seconds)", 1, 1000000000},
     {WITH_BUDGET, "seconds", "N", SETS_NUMBER, FIELD(seconds), "Stop after so long", 1, 100000000},
     {WITH_EXPLAIN, "explain", NULL, SETS_FLAG, FIELD(explains), "Show the pressure at each instruction, and what is live at the peak"},
@@ -236,7 +237,11 @@ static void check_whole(struct argp_state *state, Options *options, const Comman
     if (options->prints_steps && options->json)
         argp_error(state, "--steps prints text, not JSON");
     const bool has_only_llc = command->options & WITH_LLC && !(command->options & WITH_PASSES);
-    options->uses_llc |= has_only_llc || options->llc.program;
+    const char *input = options->operands.count ? options->operands.at[0] : "";
+    const bool reduces_ir = command == &command_reduce && (ends_with(input, ".ll") || ends_with(input, ".bc"));
+    options->uses_llc |= has_only_llc || options->llc.program || options->fuzzes_ir || reduces_ir;
+    if (command == &command_fuzz && *input && !options->fuzzes_ir)
+        argp_error(state, "only LLVM IR is mutated: give --ir");
     if (options->uses_llc && options->pipeline.has_list)
         argp_error(state, "give --passes or llc's flags, not both");
     if (options->known_path)

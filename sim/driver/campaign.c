@@ -1,131 +1,194 @@
+/* A campaign goes in rounds. Within one, the workers see only what earlier rounds have taught, so that the outcome
+ * follows from the seed, whatever the number of threads. */
 #include "sim/driver/campaign.h"
 
 #include "isa/mir/print.h"
 #include "sim/driver/clock.h"
 #include "sim/driver/reduction.h"
-#include "sim/fuzz/generate.h"
+#include "sim/driver/repeats.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-/* Starting llc costs more than compiling one function. */
-enum { FUNCTIONS_PER_JOB = 32 };
+/* A round has this share of the jobs so far, within bounds: what the first ones teach matters most. */
+enum { ROUND_SHARE = 8, LARGEST_ROUND = 128 };
 
-static const char *const GENERATED_PATH = "fuzz.mir";
+/* Wrong code matters more, and a crash is slow to reduce: one is reduced for each so many functions. */
+enum { FUNCTIONS_PER_REDUCED_CRASH = 2000 };
+
+/* Of one function, until it is delivered. */
+typedef struct {
+    InputFile file;
+    Indexes choices;
+    Strings opcodes;
+    Cause alarm;
+    const char *operations; /* set where it has a whole result */
+} Note;
 
 typedef struct {
     const CampaignSettings *settings;
-    double deadline;
+    ReductionSettings reducing;
+    Steering *steering;
 
-    /* Only delivery writes these, and the lock keeps workers from reading `seen` meanwhile. */
+    /* Of the round. */
+    u32 first_job;
+    Patterns known;
+    bool reduces_crashes;
+    Note *notes;
+
+    /* Only delivery uses these. */
     Arena *arena;
     Receiver receiver;
-    pthread_mutex_t lock;
-    Names seen;      /* the signatures of the findings */
+    Haul haul;
     Names obstacles; /* how many functions each left without a verdict */
-    u64 commonest_count;
+    u64 commonest_count, reduced_crashes;
     CampaignTotals totals;
 } Campaign;
 
 u32 campaign_jobs(const CampaignSettings *settings)
 {
-    return (u32)((settings->functions + FUNCTIONS_PER_JOB - 1) / FUNCTIONS_PER_JOB);
+    return (u32)((settings->functions + settings->supply->per_file - 1) / settings->supply->per_file);
 }
 
-static void generate_job(void *context, Job *job)
+static u64 first_number(const Campaign *campaign, u32 job)
 {
-    const CampaignSettings *settings = ((const Campaign *)context)->settings;
-    const u64 seed = settings->judging.seed, first = (u64)job->index * FUNCTIONS_PER_JOB;
-    const u64 end = MIN(first + FUNCTIONS_PER_JOB, settings->functions);
-    char *text;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-
-    for (u64 number = first; number < end; number++) {
-        const char *name = arena_printf(&job->arena, "fuzz_%" PRIu64 "_%" PRIu64, seed, number);
-        fputs(generate_function(&job->arena, name, settings->target, scramble(seed) + number), out);
-    }
-    fclose(out);
-    job->path = GENERATED_PATH;
-    job_compile(job, settings->optimizer, (InputFile){job->path, text, length});
-    free(text);
+    return (u64)(campaign->first_job + job) * campaign->settings->supply->per_file;
 }
 
-static bool has_seen(Campaign *campaign, Arena *arena, Cause cause)
-{
-    const char *signature = cause_signature(arena, cause);
+/* Its name ends in its number. */
+static u64 number_of(const Task *task) { return strtoull(strrchr(task->name, '_') + 1, NULL, 10); }
+static Note *note_of(const Campaign *c, const Task *task) { return &c->notes[number_of(task) - first_number(c, 0)]; }
 
-    pthread_mutex_lock(&campaign->lock);
-    const bool is_seen = names_get(&campaign->seen, signature);
-    pthread_mutex_unlock(&campaign->lock);
-    return is_seen;
+/* Their callees, and what the optimizer makes up, are judged as parts of them. */
+static void keep_ordered_tasks(Job *job, Strings names)
+{
+    u32 kept = 0;
+
+    EACH(task, job->tasks)
+        EACH(name, names)
+            if (equals(task->name, *name))
+                job->tasks.at[kept++] = *task;
+    job->tasks.count = kept;
 }
 
-static void set_finding(Task *task, Cause cause, const char *heading, const Function *function)
+static void load_job(void *context, Job *job)
 {
-    cause.pass = task->result.pass;
-    task->cause = arena_copy(&task->arena, &cause, sizeof cause);
+    const Campaign *campaign = context;
+    const CampaignSettings *settings = campaign->settings;
+    const u64 seed = settings->judging.seed, first = first_number(campaign, job->index);
+    const u32 count = (u32)MIN(settings->supply->per_file, settings->functions - first);
+    Order order = {{0},
+                   scramble(seed) + first,
+                   settings->target,
+                   settings->files,
+                   campaign->steering,
+                   NEW(&job->arena, Indexes, count)};
+    Note *notes = &campaign->notes[first - first_number(campaign, 0)];
+
+    for (u32 i = 0; i < count; i++)
+        PUSH(&job->arena, order.names, arena_printf(&job->arena, "fuzz_%" PRIu64 "_%" PRIu64, seed, first + i));
+    const InputFile file = settings->supply->write(&job->arena, &order, &job->error);
+    job->path = file.path;
+    if (!file.text)
+        return;
+    for (u32 i = 0; i < count; i++)
+        notes[i] = (Note){file, order.choices[i]};
+    job_compile(job, settings->optimizer, file);
+    keep_ordered_tasks(job, order.names);
+}
+
+static Strings new_opcodes(Arena *arena, Compilation *compilation, const char *name)
+{
+    Transformation t = transformation_run(arena, compilation, name, false);
+    Strings opcodes = {0};
+
+    if (t.result)
+        EACH_INST(inst, t.result)
+            PUSH(arena, opcodes, arena_printf(arena, "%s", inst->opcode->name));
+    transformation_end(&t);
+    return opcodes;
+}
+
+static void add_to_excerpt(Task *task, const char *heading, const char *text)
+{
     task->result.excerpt =
-        arena_printf(&task->arena, "%s%s:\n%s", task->result.excerpt ?: "", heading, body_text(&task->arena, function));
+        arena_printf(&task->arena, "%s%s:\n%s", task->result.excerpt ?: "", heading, text + strspn(text, "\n"));
 }
 
 /* Gives the task the result of the reduced function. Returns whether that is an alarm. */
-static bool keep_reduced(const Campaign *campaign, Task *task, const Function *function, Cause cause)
+static bool keep_reduced(const Campaign *campaign, Task *task, Specimen specimen, Cause alarm)
 {
-    const CampaignSettings *settings = campaign->settings;
-    const ReductionSettings reducing = {settings->optimizer, settings->judging, campaign->deadline};
-    const char *text = reduce_alarm(&task->arena, reducing, function, cause);
+    const Specimen reduced = reduce_alarm(&task->arena, &campaign->reducing, specimen, alarm, NULL);
 
-    task->reduced = compilation_open(settings->optimizer, (InputFile){GENERATED_PATH, text, strlen(text)});
+    task->reduced = compile_specimen(&campaign->reducing, reduced);
     if (task->reduced->error)
         return false;
-    task_judge(task, settings->judging, task->reduced);
+    task_judge(task, campaign->settings->judging, task->reduced);
     if (task->status != STATUS_ALARM)
         return false;
-    const Function *reduced = module_find(task->reduced->source, task->name);
-    cause.operations = essential_operations(&task->arena, reduced);
-    set_finding(task, cause, "reduced to", reduced);
+    note_of(campaign, task)->operations = reduced.operations;
+    const Function *function = task->reduced->source ? module_find(task->reduced->source, task->name) : NULL;
+    add_to_excerpt(task, "reduced to", function ? body_text(&task->arena, function) : reduced.text);
     return true;
 }
 
-static void keep_unreduced(const Campaign *campaign, const Job *job, Task *task, const Function *function,
-                           Verdict verdict)
+static void keep_unreduced(const Campaign *campaign, const Job *job, Task *task, const char *operations,
+                           const char *why)
 {
     task_judge(task, campaign->settings->judging, job->compilation);
-    if (task->status == STATUS_ALARM)
-        set_finding(task, (Cause){verdict}, "not reduced, as it did not recur alone", function);
+    if (task->status != STATUS_ALARM)
+        return;
+    note_of(campaign, task)->operations = operations;
+    add_to_excerpt(task, "not reduced", arena_printf(&task->arena, "  %s\n", why));
+}
+
+static void pursue_alarm(const Campaign *campaign, const Job *job, Task *task)
+{
+    const ReductionSettings *reducing = &campaign->reducing;
+    const Note *note = note_of(campaign, task);
+    const u64 draw = scramble(reducing->judging.seed ^ scramble(number_of(task)));
+    const char *error = NULL;
+
+    if (is_likely_repeat(campaign->known, note->alarm, "", draw))
+        return;
+    if (note->alarm.verdict == VERDICT_CRASH && !campaign->reduces_crashes) {
+        keep_unreduced(campaign, job, task, "", "wrong code comes first; 'mirsim reduce' takes this result's id");
+        return;
+    }
+    const Specimen specimen =
+        reducing->language->extract(&task->arena, note->file, task->name, reducing->target, &error);
+    if (!specimen.text) {
+        keep_unreduced(campaign, job, task, "", error);
+        return;
+    }
+    if (is_likely_repeat(campaign->known, note->alarm, specimen.operations, draw))
+        return;
+    const Cause alone = screen_specimen(&task->arena, reducing, specimen).cause;
+    if (!cause_is_same_kind(alone, note->alarm) || !keep_reduced(campaign, task, specimen, alone))
+        keep_unreduced(campaign, job, task, specimen.operations, "it did not recur alone");
 }
 
 static void examine(void *context, const Job *job, Task *task)
 {
-    Campaign *campaign = context;
-    const CampaignSettings *settings = campaign->settings;
-    const Function *function = module_find(job->compilation->source, task->name);
+    const Campaign *campaign = context;
+    const Screening first = screen_function(&task->arena, campaign->settings->judging, job->compilation, task->name);
+    Note *note = note_of(campaign, task);
 
-    /* The optimizer made it up. */
-    if (!function) {
-        task_judge(task, settings->judging, job->compilation);
-        return;
-    }
-    const Screening first = screen_function(&task->arena, settings->judging, job->compilation, task->name);
     task->result = (Result){.verdict = verdict_name(first.cause.verdict), .reason = first.obstacle};
-    if (!verdict_is_alarm(first.cause.verdict))
-        return;
-    /* Trying it alone would cost the whole time limit again. */
-    if (first.cause.is_hang && has_seen(campaign, &task->arena, first.cause))
-        return;
-    const Cause alone = screen_alone(&task->arena, settings->judging, settings->optimizer, function).cause;
-    if (cause_is_known_by_kind(alone) && has_seen(campaign, &task->arena, alone))
-        return;
-    if (!alone.kind || !keep_reduced(campaign, task, function, alone))
-        keep_unreduced(campaign, job, task, function, first.cause.verdict);
+    note->alarm = first.cause;
+    if (campaign->steering)
+        note->opcodes = new_opcodes(&task->arena, job->compilation, task->name);
+    if (verdict_is_alarm(first.cause.verdict))
+        pursue_alarm(campaign, job, task);
+    task->result.file = job->path;
 }
 
 static void count_obstacle(Campaign *campaign, const char *obstacle)
 {
     u64 *count = names_get(&campaign->obstacles, obstacle);
 
+    campaign->totals.undecided++;
     if (!count) {
         count = NEW(campaign->arena, u64, 1);
         names_add(campaign->arena, &campaign->obstacles, arena_printf(campaign->arena, "%s", obstacle),
@@ -139,65 +202,80 @@ static void count_obstacle(Campaign *campaign, const char *obstacle)
         campaign->totals.commonest_obstacle = arena_printf(campaign->arena, "%s", obstacle);
 }
 
-static void count_result(Campaign *campaign, const Result *result)
-{
-    if (result_is_alarm(result) || equals(result->verdict, verdict_name(VERDICT_MATCH))) {
-        campaign->totals.judged++;
-    } else {
-        campaign->totals.undecided++;
-        count_obstacle(campaign, result->reason ?: result->verdict);
-    }
-}
-
-/* Returns whether it is new. */
-static bool add_finding(Campaign *campaign, Cause cause)
-{
-    Arena scratch = {0};
-    const char *signature = cause_signature(&scratch, cause);
-    const bool is_new = !names_get(&campaign->seen, signature);
-
-    if (is_new) {
-        pthread_mutex_lock(&campaign->lock);
-        names_add(campaign->arena, &campaign->seen, arena_printf(campaign->arena, "%s", signature), strlen(signature),
-                  campaign);
-        pthread_mutex_unlock(&campaign->lock);
-        campaign->totals.findings++;
-    }
-    arena_free(&scratch);
-    return is_new;
-}
+static bool has_time(const Campaign *campaign) { return seconds_now() < campaign->reducing.deadline; }
 
 static bool deliver(void *context, const Job *job, const Task *task)
 {
     Campaign *campaign = context;
     const Receiver *receiver = &campaign->receiver;
 
-    /* What keeps one file from compiling would do so for all. */
-    if (!task) {
-        receiver->deliver(receiver->context, job, NULL);
-        return false;
-    }
+    /* What keeps one file from compiling would do so for all, unless they come from different files. */
+    if (!task)
+        return receiver->deliver(receiver->context, job, NULL) && campaign->settings->files.count > 1 &&
+               has_time(campaign);
+    const Note *note = note_of(campaign, task);
+    const bool matches = equals(task->result.verdict, verdict_name(VERDICT_MATCH));
     Task delivered = *task;
-    count_result(campaign, &task->result);
-    if (task->cause && !add_finding(campaign, *task->cause))
-        delivered.cause = NULL;
-    return receiver->deliver(receiver->context, job, &delivered) && seconds_now() < campaign->deadline;
+
+    if (matches || result_is_alarm(&task->result))
+        campaign->totals.judged++;
+    else
+        count_obstacle(campaign, task->result.reason ?: task->result.verdict);
+    campaign->reduced_crashes += task->reduced && note->alarm.verdict == VERDICT_CRASH;
+    delivered.is_finding =
+        note->operations && haul_add(&campaign->haul, note->alarm, note->operations, task->result.cause);
+    if (campaign->steering)
+        steering_learn(campaign->steering, note->choices, note->opcodes, !matches && !delivered.is_finding);
+    return receiver->deliver(receiver->context, job, &delivered) && has_time(campaign);
 }
 
 static void advance(void *context, double jobs, u64 functions)
 {
-    const Receiver *receiver = &((const Campaign *)context)->receiver;
-    receiver->advance(receiver->context, jobs, functions);
+    const Campaign *campaign = context;
+    campaign->receiver.advance(campaign->receiver.context, campaign->first_job + jobs,
+                               campaign->totals.batch.functions + functions);
+}
+
+static void run_round(Campaign *campaign, u32 jobs)
+{
+    const CampaignSettings *settings = campaign->settings;
+    BatchTotals *sum = &campaign->totals.batch;
+    Arena arena = {0};
+
+    campaign->notes = NEW(&arena, Note, jobs * settings->supply->per_file);
+    campaign->reduces_crashes = campaign->reduced_crashes <= sum->functions / FUNCTIONS_PER_REDUCED_CRASH;
+    campaign->known = (Patterns){0};
+    EACH(pattern, campaign->haul.patterns)
+        PUSH(&arena, campaign->known, *pattern);
+    const BatchTotals round = batch_run((Batch){NULL, jobs, settings->selection, settings->threads},
+                                        (Worker){load_job, examine, campaign}, (Receiver){deliver, advance, campaign});
+    sum->functions += round.functions;
+    sum->is_stopped = round.is_stopped;
+    sum->has_error |= round.has_error;
+    campaign->first_job += jobs;
+    if (campaign->steering)
+        steering_update(campaign->steering);
+    arena_free(&arena);
 }
 
 CampaignTotals campaign_run(Arena *arena, const CampaignSettings *settings, Receiver receiver)
 {
-    const Batch batch = {NULL, campaign_jobs(settings), settings->selection, settings->threads};
-    Campaign campaign = {settings, INFINITY, arena, receiver, PTHREAD_MUTEX_INITIALIZER};
+    const Supply *supply = settings->supply;
+    const TargetName target = {settings->target.processor->name, target_attributes(arena, settings->target)};
+    const double deadline = settings->seconds ? seconds_now() + (double)settings->seconds : INFINITY;
+    const u32 jobs = campaign_jobs(settings);
+    Campaign campaign = {settings,
+                         {settings->optimizer, supply->language, target, settings->judging, deadline},
+                         supply->new_steering ? supply->new_steering(arena) : NULL,
+                         .arena = arena,
+                         .receiver = receiver,
+                         .haul = {arena}};
 
-    if (settings->seconds)
-        campaign.deadline = seconds_now() + (double)settings->seconds;
-    campaign.totals.batch =
-        batch_run(batch, (Worker){generate_job, examine, &campaign}, (Receiver){deliver, advance, &campaign});
+    while (campaign.first_job < jobs && !campaign.totals.batch.is_stopped) {
+        const u32 size = MIN(1 + campaign.first_job / ROUND_SHARE, (u32)LARGEST_ROUND);
+        run_round(&campaign, MIN(size, jobs - campaign.first_job));
+    }
+    campaign.totals.causes = campaign.haul.causes;
+    campaign.totals.opcodes = campaign.steering ? steering_opcodes(campaign.steering) : 0;
     return campaign.totals;
 }

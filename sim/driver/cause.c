@@ -7,8 +7,6 @@ bool cause_is_same_kind(Cause a, Cause b)
     return a.kind && b.kind && a.verdict == b.verdict && equals(a.kind, b.kind);
 }
 
-bool cause_is_known_by_kind(Cause cause) { return cause.kind && (cause.verdict == VERDICT_ILLEGAL || cause.is_hang); }
-
 static bool only_carries_values(const Inst *inst)
 {
     return inst->opcode->row->family == FAMILY_SPECIAL || inst_is(inst, OP_V_MOV_B32) || inst_is(inst, OP_S_MOV_B32);
@@ -31,13 +29,4 @@ const char *essential_operations(Arena *arena, const Function *reduced)
         if (!equals(names.at[i], names.at[i - 1]))
             text = arena_printf(arena, "%s %s", text, names.at[i]);
     return text;
-}
-
-const char *cause_signature(Arena *arena, Cause cause)
-{
-    if (!cause.kind)
-        return arena_printf(arena, "unreduced %s %s", verdict_name(cause.verdict), cause.pass ?: "");
-    if (cause_is_known_by_kind(cause) || !cause.operations)
-        return cause.kind;
-    return arena_printf(arena, "%s %s", cause.kind, cause.operations);
 }

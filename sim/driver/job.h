@@ -19,7 +19,7 @@ typedef struct {
     const char *error; /* with its place */
     Result result;
     const char *text;     /* for work that gives no Result */
-    const Cause *cause;   /* of what fuzzing found */
+    bool is_finding;      /* fuzzing keeps it */
     Compilation *reduced; /* that the result is of, in place of the job's; closed with the task */
     bool is_done;
 } Task;

@@ -199,6 +199,9 @@ static Result describe(const Transformation *t, JudgeSettings settings, const De
         result.untested = (Untested){0};
     result.before = describe_version(t, settings, original, decision, false);
     result.after = describe_version(t, settings, t->result, decision, true);
+    /* So that it can be reduced later. */
+    if (!original && compilation->ir_text && settings.keeps_programs && verdict_is_alarm(decision->judgement.verdict))
+        result.before = (Version){.ir = content_of(compilation->ir_text), .program = content_of("")};
     return result;
 }
 
@@ -269,15 +272,5 @@ Screening screen_function(Arena *arena, JudgeSettings settings, Compilation *com
     const Screening screening = screening_of(&t, &decision);
     decision_free(&decision);
     transformation_end(&t);
-    return screening;
-}
-
-Screening screen_alone(Arena *arena, JudgeSettings settings, const Optimizer *optimizer, const Function *function)
-{
-    Compilation *compilation = compilation_of_function(optimizer, function);
-    const Screening screening = compilation->error ? undecided(arena, VERDICT_INCONCLUSIVE, compilation->error)
-                                                   : screen_function(arena, settings, compilation, function->name);
-
-    compilation_close(compilation);
     return screening;
 }

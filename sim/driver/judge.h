@@ -32,5 +32,3 @@ typedef struct {
 } Screening;
 
 Screening screen_function(Arena *arena, JudgeSettings settings, Compilation *compilation, const char *name);
-/* As if the function were the only one in its file. */
-Screening screen_alone(Arena *arena, JudgeSettings settings, const Optimizer *optimizer, const Function *function);

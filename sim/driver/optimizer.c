@@ -29,11 +29,6 @@ Compilation *compilation_open(const Optimizer *optimizer, InputFile file)
     return optimizer->methods->open(optimizer, file);
 }
 
-Compilation *compilation_of_function(const Optimizer *optimizer, const Function *function)
-{
-    return optimizer->methods->open_function(optimizer, function);
-}
-
 static const OptimizerMethods *methods_of(const Compilation *compilation) { return compilation->optimizer->methods; }
 
 void compilation_prepare(Compilation *compilation)

@@ -22,6 +22,7 @@ typedef struct {
     const char *refusal; /* where the error is that the optimizer refuses its settings: why */
     const char *warning;
     const Module *source; /* NULL where the file is not MIR */
+    const char *ir_text;  /* else this */
     Strings functions;
     Strings unlisted; /* functions that preparing brought to light */
 
@@ -88,8 +89,6 @@ typedef VEC(Stage) Stages;
 typedef struct {
     /* Lists the functions, and leaves costly work for later. Starts with compilation_new. */
     Compilation *(*open)(const Optimizer *optimizer, InputFile file);
-    /* The same for a function that is in no file, and outlives the compilation. Only reduction needs this. */
-    Compilation *(*open_function)(const Optimizer *optimizer, const Function *function);
     /* Optional. Does the work that all functions share, and may set `error` and `unlisted`. */
     void (*prepare)(Compilation *compilation);
     /* Frees what is not in the compilation's arena. */
@@ -116,7 +115,6 @@ struct Optimizer {
 
 /* Check `error`. */
 Compilation *compilation_open(const Optimizer *optimizer, InputFile file);
-Compilation *compilation_of_function(const Optimizer *optimizer, const Function *function);
 /* Without this, a fault of the whole file shows as a failure of each function. */
 void compilation_prepare(Compilation *compilation);
 /* Takes NULL too. */

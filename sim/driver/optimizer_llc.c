@@ -30,6 +30,7 @@ static Compilation *open_text(const Optimizer *optimizer, const Llc *llc, InputF
     self->base.error = input->error;
     self->base.warning = input->warning;
     self->base.source = input->source;
+    self->base.ir_text = input->source ? NULL : input->text;
     self->base.functions = input->functions;
     return &self->base;
 }
@@ -50,19 +51,6 @@ static Compilation *open_file(const Optimizer *optimizer, InputFile file)
         compilation->error = arena_printf(&compilation->arena, "%s: error: %s", file.path, failure);
     }
     free(text);
-    return compilation;
-}
-
-static Compilation *open_function(const Optimizer *optimizer, const Function *function)
-{
-    Arena arena = {0};
-    Llc llc = ((const LlcOptimizer *)optimizer)->llc;
-    const char *text = function_text(&arena, function, true);
-
-    llc.cpu = function->target.processor->name;
-    llc.attributes = llc.attributes ?: target_attributes(&arena, function->target);
-    Compilation *compilation = open_text(optimizer, &llc, (InputFile){"reduced.mir", text, strlen(text)});
-    arena_absorb(&compilation->arena, arena);
     return compilation;
 }
 
@@ -206,7 +194,6 @@ static Owed owed(Transformation *t, const Function *original)
 const Optimizer *optimizer_of_llc(Arena *arena, Llc llc)
 {
     static const OptimizerMethods methods = {.open = open_file,
-                                             .open_function = open_function,
                                              .prepare = prepare,
                                              .close = close_file,
                                              .transform = transform,

@@ -16,7 +16,6 @@ typedef struct {
     Compilation base;
     /* One or the other. */
     Module *module;
-    const Function *function;
 } PassCompilation;
 
 static Compilation *open_file(const Optimizer *optimizer, InputFile file)
@@ -30,21 +29,12 @@ static Compilation *open_file(const Optimizer *optimizer, InputFile file)
     return &self->base;
 }
 
-static Compilation *open_function(const Optimizer *optimizer, const Function *function)
-{
-    PassCompilation *self = compilation_new(optimizer, function->module->path, sizeof *self);
-
-    self->function = function;
-    PUSH(&self->base.arena, self->base.functions, function->name);
-    return &self->base;
-}
-
 static void close_file(Compilation *compilation) { module_free(((PassCompilation *)compilation)->module); }
 
 static const Function *original_of(const Transformation *t)
 {
     const PassCompilation *self = (const PassCompilation *)t->compilation;
-    return self->function ?: module_find(self->module, t->name);
+    return module_find(self->module, t->name);
 }
 
 static const Pipeline *pipeline_of(const Transformation *t)
@@ -133,7 +123,6 @@ static const char *flags_of(Arena *arena, const Pipeline *pipeline)
 const Optimizer *optimizer_of_passes(Arena *arena, Pipeline pipeline, TargetName target)
 {
     static const OptimizerMethods methods = {.open = open_file,
-                                             .open_function = open_function,
                                              .close = close_file,
                                              .transform = transform,
                                              .reference = reference,

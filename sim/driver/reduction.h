@@ -2,12 +2,20 @@
 #pragma once
 
 #include "sim/driver/judge.h"
+#include "sim/driver/language.h"
 
 typedef struct {
     const Optimizer *optimizer;
+    const Language *language;
+    TargetName target;
     JudgeSettings judging;
     double deadline; /* as seconds_now gives it; after that, no more is cut */
 } ReductionSettings;
 
-/* `cause` is what screen_alone gave for the function. Returns the text of a whole file. */
-const char *reduce_alarm(Arena *arena, ReductionSettings settings, const Function *function, Cause cause);
+/* To close; check its `error`. */
+Compilation *compile_specimen(const ReductionSettings *settings, Specimen specimen);
+Screening screen_specimen(Arena *arena, const ReductionSettings *settings, Specimen specimen);
+/* `alarm` is what screen_specimen gave, and what the result gives too. Where `cause` is set, that is kept as well,
+ * which takes blame, and may take much longer. */
+Specimen reduce_alarm(Arena *arena, const ReductionSettings *settings, Specimen specimen, Cause alarm,
+                      const char *cause);

@@ -56,3 +56,22 @@ const char *cause_name(Arena *arena, const char *pass, const char *symptom)
     *end = '\0';
     return name;
 }
+
+bool cause_covers(const char *cause, const char *reduced)
+{
+    const size_t pass = strcspn(cause, " ");
+
+    if (equals(cause, reduced))
+        return true;
+    if (!cause[pass] || strncmp(cause, reduced, pass + 1) != 0 || cause[pass - 1] != ':')
+        return false;
+    const char *first = reduced + pass + 1;
+    const size_t length = strcspn(first, "(");
+    for (const char *at = cause + pass + 1; *at; at += strspn(at, "(), ")) {
+        const size_t own = strcspn(at, "(),");
+        if (own == length && !strncmp(at, first, length))
+            return true;
+        at += own;
+    }
+    return false;
+}

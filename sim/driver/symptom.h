@@ -9,3 +9,6 @@ const char *mismatch_symptom(Arena *arena, Comparison *whole, const Judgement *a
                              VerifyOptions options);
 /* One line that a file of known causes can hold. `pass` may be NULL. */
 const char *cause_name(Arena *arena, const char *pass, const char *symptom);
+/* Whether `reduced` is that cause, or what is left of it without bystanders: it has the same pass, and starts with one
+ * of its operations. */
+bool cause_covers(const char *cause, const char *reduced);
