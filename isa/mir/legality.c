@@ -298,9 +298,11 @@ static bool offset_fits(Target target, const Opcode *opcode, i64 offset)
 
     if (opcode->row->family == FAMILY_SMEM)
         return fits(offset, smem_offset_bits(target), is_gfx9 && !(opcode->row->access & THROUGH_DESCRIPTOR));
-    /* SelectionDAG prints the upper half of the 16-bit field as negative. */
-    if (opcode->row->family == FAMILY_DS)
-        return opcode->row->access & TWO_ADDRESSES ? offset == (u8)offset : offset >= INT16_MIN && offset <= UINT16_MAX;
+    /* SelectionDAG prints the upper half of a field's range as negative. */
+    if (opcode->row->family == FAMILY_DS) {
+        const u32 bits = opcode->row->access & TWO_ADDRESSES ? 8 : 16;
+        return fits(offset, bits, true) || fits(offset, bits + 1, false);
+    }
     if (opcode_is_buffer(opcode))
         return fits(offset, buffer_offset_bits(target) + 1, false);
     return is_gfx9 ? fits(offset, flat_offset_bits(target),
