@@ -62,7 +62,7 @@ static const char *extension_at(LLVMValueRef owner, LLVMAttributeIndex index)
 
 typedef struct {
     u32 sgpr, sgpr_end, vgpr, vgpr_end, stack;
-    bool skips_launch_sgprs, overflows_to_vgprs;
+    bool skips_launch_sgprs, overflows_to_vgprs, stacks_single_bits;
 } Places;
 
 typedef struct {
@@ -80,7 +80,7 @@ static Places argument_places(const Translator *t, Convention convention)
     if (is_launched(convention))
         return (Places){.sgpr_end = SHADER_SGPRS, .vgpr_end = GRAPHICS_VGPRS};
     if (convention != CONVENTION_C)
-        return (Places){row->first_sgpr, row->sgpr_end, 0, row->vgprs};
+        return (Places){row->first_sgpr, row->sgpr_end, 0, row->vgprs, .stacks_single_bits = true};
     return (Places){t->target.flat_scratch ? 0 : SCRATCH_DESCRIPTOR_SGPRS, row->sgpr_end, 0, row->vgprs, 0, true, true};
 }
 
@@ -98,8 +98,11 @@ static u32 take_stack(Places *places, u32 size, u32 align)
     return offset;
 }
 
-static Place next_place(Translator *t, Places *places, bool is_scalar)
+/* For a word of a value whose elements have so many bits. */
+static Place next_place(Translator *t, Places *places, u32 bits, bool is_scalar)
 {
+    if (bits == 1 && places->stacks_single_bits)
+        return (Place){NULL, take_stack(places, WORD_BYTES, WORD_BYTES)};
     if (places->skips_launch_sgprs && places->sgpr == SCRATCH_DESCRIPTOR_SGPRS)
         places->sgpr = launch_argument(ARG_LDS_KERNEL_ID)->reg.unit + 1U;
     if (is_scalar && places->sgpr < places->sgpr_end)
@@ -130,17 +133,22 @@ static const char *open_part(Translator *t, LLVMValueRef owner, LLVMTypeRef sign
     const Release release = t->unit->release;
     LLVMValueRef function = LLVMIsAFunction(owner) ?: LLVMIsAFunction(LLVMGetCalledValue(owner));
     LLVMTypeRef *types = NEW(&t->arena, LLVMTypeRef, LLVMCountParamTypes(signature));
-    bool has_inreg = false, has_bfloat = holds_bfloat(t, LLVMGetReturnType(signature));
+    bool has_inreg = false, is_adapted = false, has_bfloat = holds_bfloat(t, LLVMGetReturnType(signature));
 
     LLVMGetParamTypes(signature, types);
     for (u32 i = 0; i < LLVMCountParamTypes(signature); i++) {
         has_inreg |= attribute_at(owner, i + 1, "inreg") != NULL;
+        is_adapted |= attribute_at(owner, i + 1, "zeroext") || attribute_at(owner, i + 1, "signext") ||
+                      attribute_at(owner, i + 1, "byval");
         has_bfloat |= holds_bfloat(t, types[i]);
     }
-    if (returns_in_memory(t, convention, LLVMGetReturnType(signature)))
-        return "how a result is returned in memory";
+    /* Past these, even amdgpu_gfx uses memory if the function has few registers. */
+    if (!is_launched(convention) && words_of_type(t, LLVMGetReturnType(signature)) > RETURN_REGISTERS)
+        return "how a large result is returned";
     if (has_bfloat && (release_predates(release, SINCE_NARROW_BFLOAT) || is_launched(convention)))
         return "how bfloat is passed";
+    if (is_adapted && convention != CONVENTION_C)
+        return "how graphics conventions extend or copy an argument";
     if (has_inreg && convention == CONVENTION_C &&
         (release_predates(release, SINCE_SETTLED_INREG) || (function && waives_launch_argument(function))))
         return "which SGPRs hold inreg arguments";
@@ -182,7 +190,7 @@ static Regs take_value(Translator *t, Places *places, LLVMTypeRef type, bool is_
         const Llt llt = llt_of(t, leaf->type);
         Regs words = {0};
         for (u32 i = 0; i < word_count(llt); i++)
-            PUSH(&t->arena, words, take_word(t, next_place(t, places, is_scalar)));
+            PUSH(&t->arena, words, take_word(t, next_place(t, places, llt.bits, is_scalar)));
         PUSH(&t->arena, value, value_of(t, words, llt));
     }
     return value;
@@ -257,7 +265,8 @@ void take_arguments(Translator *t)
     t->open_signature = open_part(t, t->function, signature, t->convention);
     const u32 inputs = t->convention == CONVENTION_PS ? pixel_inputs(t, &places) : ~0U;
     if (returns_in_memory(t, t->convention, LLVMGetReturnType(signature)))
-        t->result_pointer = reinterpreted(t, take_word(t, next_place(t, &places, false)), pointer_type(SPACE_PRIVATE));
+        t->result_pointer =
+            reinterpreted(t, take_word(t, next_place(t, &places, 32, false)), pointer_type(SPACE_PRIVATE));
     for (u32 i = 0, input = 0; i < LLVMCountParams(t->function); i++) {
         LLVMValueRef argument = LLVMGetParam(t->function, i);
         LLVMAttributeRef by_value = attribute_at(t->function, i + 1, "byval");
@@ -294,9 +303,9 @@ static Reg outgoing_pointer(Translator *t, Handover *handover, u32 offset)
     return offset_pointer(t, handover->stack, offset);
 }
 
-static void give_word(Translator *t, Handover *handover, Reg word, bool is_scalar)
+static void give_word(Translator *t, Handover *handover, Reg word, u32 bits, bool is_scalar)
 {
-    const Place place = next_place(t, &handover->places, is_scalar);
+    const Place place = next_place(t, &handover->places, bits, is_scalar);
 
     if (!place.reg) {
         emit_line(t, "G_STORE %s, %s :: (store (s32) into stack + %u, addrspace %u)", word.name,
@@ -314,7 +323,7 @@ static void give_leaf(Translator *t, Handover *handover, Reg leaf, const char *e
     const Regs words = words_of(t, leaf, extension);
 
     EACH(word, words)
-        give_word(t, handover, *word, is_scalar);
+        give_word(t, handover, *word, leaf.type.bits, is_scalar);
 }
 
 static void emit_copies(Translator *t, const Handover *handover)
@@ -432,7 +441,7 @@ Regs translate_call(Translator *t, LLVMValueRef call)
     const u32 align = LLVMTypeIsSized(type) ? LLVMPreferredAlignmentOfType(t->unit->layout, type) : 1;
     if (returns_in_memory(t, convention, type)) {
         result_object = add_stack_object(t, "", size_of(t, type), align);
-        give_word(t, &handover, result_object, false);
+        give_word(t, &handover, result_object, result_object.type.bits, false);
     }
     for (u32 i = 0; i < LLVMGetNumArgOperands(call); i++)
         give_argument(t, &handover, call, i);

@@ -5,46 +5,46 @@ typedef enum { WRAPS = 1, MAY_BE_EXACT = 2, MAY_BE_DISJOINT = 4, MAY_BE_NNEG = 8
 typedef enum { SPECIAL, INTEGER, FLOAT_PAIR, FLOAT_CONVERSION } Shape;
 
 typedef struct {
-    Shape shape;
     const char *opcode;
+    Shape shape;
     FlagKinds flags;
 } Row;
 
 static const Row rows[] = {
-    [LLVMAdd] = {INTEGER, "G_ADD", WRAPS},
-    [LLVMSub] = {INTEGER, "G_SUB", WRAPS},
-    [LLVMMul] = {INTEGER, "G_MUL", WRAPS},
-    [LLVMShl] = {INTEGER, "G_SHL", WRAPS},
-    [LLVMUDiv] = {INTEGER, "G_UDIV", MAY_BE_EXACT},
-    [LLVMSDiv] = {INTEGER, "G_SDIV", MAY_BE_EXACT},
-    [LLVMLShr] = {INTEGER, "G_LSHR", MAY_BE_EXACT},
-    [LLVMAShr] = {INTEGER, "G_ASHR", MAY_BE_EXACT},
-    [LLVMURem] = {INTEGER, "G_UREM"},
-    [LLVMSRem] = {INTEGER, "G_SREM"},
-    [LLVMAnd] = {INTEGER, "G_AND"},
-    [LLVMOr] = {INTEGER, "G_OR", MAY_BE_DISJOINT},
-    [LLVMXor] = {INTEGER, "G_XOR"},
-    [LLVMTrunc] = {INTEGER, "G_TRUNC", WRAPS},
-    [LLVMZExt] = {INTEGER, "G_ZEXT", MAY_BE_NNEG},
-    [LLVMSExt] = {INTEGER, "G_SEXT"},
-    [LLVMPtrToInt] = {INTEGER, "G_PTRTOINT"},
-    [LLVMIntToPtr] = {INTEGER, "G_INTTOPTR"},
+    [LLVMAdd] = {"G_ADD", INTEGER, WRAPS},
+    [LLVMSub] = {"G_SUB", INTEGER, WRAPS},
+    [LLVMMul] = {"G_MUL", INTEGER, WRAPS},
+    [LLVMShl] = {"G_SHL", INTEGER, WRAPS},
+    [LLVMUDiv] = {"G_UDIV", INTEGER, MAY_BE_EXACT},
+    [LLVMSDiv] = {"G_SDIV", INTEGER, MAY_BE_EXACT},
+    [LLVMLShr] = {"G_LSHR", INTEGER, MAY_BE_EXACT},
+    [LLVMAShr] = {"G_ASHR", INTEGER, MAY_BE_EXACT},
+    [LLVMURem] = {"G_UREM", INTEGER},
+    [LLVMSRem] = {"G_SREM", INTEGER},
+    [LLVMAnd] = {"G_AND", INTEGER},
+    [LLVMOr] = {"G_OR", INTEGER, MAY_BE_DISJOINT},
+    [LLVMXor] = {"G_XOR", INTEGER},
+    [LLVMTrunc] = {"G_TRUNC", INTEGER, WRAPS},
+    [LLVMZExt] = {"G_ZEXT", INTEGER, MAY_BE_NNEG},
+    [LLVMSExt] = {"G_SEXT", INTEGER},
+    [LLVMPtrToInt] = {"G_PTRTOINT", INTEGER},
+    [LLVMIntToPtr] = {"G_INTTOPTR", INTEGER},
 #if LLVM_VERSION_MAJOR >= 22
-    [LLVMPtrToAddr] = {INTEGER, "G_PTRTOINT"},
+    [LLVMPtrToAddr] = {"G_PTRTOINT", INTEGER},
 #endif
-    [LLVMExtractElement] = {INTEGER, "G_EXTRACT_VECTOR_ELT"},
-    [LLVMInsertElement] = {INTEGER, "G_INSERT_VECTOR_ELT"},
-    [LLVMFAdd] = {FLOAT_PAIR, "G_FADD"},
-    [LLVMFSub] = {FLOAT_PAIR, "G_FSUB"},
-    [LLVMFMul] = {FLOAT_PAIR, "G_FMUL"},
-    [LLVMFDiv] = {FLOAT_PAIR, "G_FDIV"},
-    [LLVMFRem] = {FLOAT_PAIR, "G_FREM"},
-    [LLVMFPToUI] = {FLOAT_CONVERSION, "G_FPTOUI"},
-    [LLVMFPToSI] = {FLOAT_CONVERSION, "G_FPTOSI"},
-    [LLVMUIToFP] = {FLOAT_CONVERSION, "G_UITOFP", MAY_BE_NNEG},
-    [LLVMSIToFP] = {FLOAT_CONVERSION, "G_SITOFP"},
-    [LLVMFPTrunc] = {FLOAT_CONVERSION, "G_FPTRUNC"},
-    [LLVMFPExt] = {FLOAT_CONVERSION, "G_FPEXT"},
+    [LLVMExtractElement] = {"G_EXTRACT_VECTOR_ELT", INTEGER},
+    [LLVMInsertElement] = {"G_INSERT_VECTOR_ELT", INTEGER},
+    [LLVMFAdd] = {"G_FADD", FLOAT_PAIR},
+    [LLVMFSub] = {"G_FSUB", FLOAT_PAIR},
+    [LLVMFMul] = {"G_FMUL", FLOAT_PAIR},
+    [LLVMFDiv] = {"G_FDIV", FLOAT_PAIR},
+    [LLVMFRem] = {"G_FREM", FLOAT_PAIR},
+    [LLVMFPToUI] = {"G_FPTOUI", FLOAT_CONVERSION},
+    [LLVMFPToSI] = {"G_FPTOSI", FLOAT_CONVERSION},
+    [LLVMUIToFP] = {"G_UITOFP", FLOAT_CONVERSION, MAY_BE_NNEG},
+    [LLVMSIToFP] = {"G_SITOFP", FLOAT_CONVERSION},
+    [LLVMFPTrunc] = {"G_FPTRUNC", FLOAT_CONVERSION},
+    [LLVMFPExt] = {"G_FPEXT", FLOAT_CONVERSION},
 };
 
 const char *float_flags_text(Translator *t, LLVMValueRef value)
@@ -246,7 +246,7 @@ static Regs special_operation(Translator *t, LLVMValueRef value, LLVMOpcode opco
 
 Regs translate_operation(Translator *t, LLVMValueRef value, LLVMOpcode opcode)
 {
-    const Row row = opcode < COUNT(rows) ? rows[opcode] : (Row){SPECIAL};
+    const Row row = opcode < COUNT(rows) ? rows[opcode] : (Row){.shape = SPECIAL};
 
     switch (row.shape) {
     case INTEGER:
