@@ -195,12 +195,30 @@ static const char *buffer_memory_text(Translator *t, LLVMValueRef call, const In
                         access & STORES ? "store " : "", alias_text(t, call), SPACE_BUFFER_RESOURCE);
 }
 
+/* An intrinsic that reads a value through its first argument takes that to be aligned for the value's type
+ * (SIISelLowering.cpp, getTgtMemIntrinsic). */
+static const char *pointer_memory_text(Translator *t, LLVMValueRef call)
+{
+    LLVMTypeRef type = LLVMTypeOf(call);
+
+    if (!argument_count(call) || LLVMGetTypeKind(LLVMTypeOf(operand_of(call, 0))) != LLVMPointerTypeKind ||
+        leaves_of(t, type).count != 1 || !accesses_memory(LLVMGetCalledValue(call)))
+        return "";
+    const Llt pointer = operand_reg(t, call, 0).type;
+    if (pointer.bits > 64)
+        return "";
+    return arena_printf(&t->arena, " :: (load (%s), align %u, addrspace %u)",
+                        llt_text(t, llt_of(t, leaves_of(t, type).at[0].type)),
+                        LLVMABIAlignmentOfType(t->unit->layout, type), pointer.space);
+}
+
 static Regs named_intrinsic(Translator *t, LLVMValueRef call, const char *name)
 {
     LLVMValueRef callee = LLVMGetCalledValue(call);
     const Intrinsic *intrinsic = intrinsic_derive(&t->arena, name);
     const bool is_convergent = attribute_at(callee, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, "convergent");
     const char *arguments = list_text(t, arguments_of(t, call, value_count(call)));
+    const char *memory = pointer_memory_text(t, call);
     const bool has_effects = accesses_memory(callee) || LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMVoidTypeKind;
 
     /* An llc that does not know it either makes a call of it. */
@@ -215,7 +233,8 @@ static Regs named_intrinsic(Translator *t, LLVMValueRef call, const char *name)
     return emit_all(t, LLVMTypeOf(call),
                     arena_printf(&t->arena, "%sG_INTRINSIC%s%s intrinsic(@%s)%s%s%s", float_flags_text(t, call),
                                  is_convergent ? "_CONVERGENT" : "", has_effects ? "_W_SIDE_EFFECTS" : "", name,
-                                 *arguments ? ", " : "", arguments, buffer_memory_text(t, call, intrinsic)));
+                                 *arguments ? ", " : "", arguments,
+                                 *memory ? memory : buffer_memory_text(t, call, intrinsic)));
 }
 
 static i32 row_named(const char *name)

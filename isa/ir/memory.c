@@ -196,6 +196,14 @@ static const char *memory_text(Translator *t, LLVMValueRef access, const char *d
 
 static u32 align_at(u32 align, u32 offset) { return (align | offset) & -(align | offset); }
 
+static bool is_aggregate_access(LLVMValueRef access)
+{
+    if (!access || (!LLVMIsALoadInst(access) && !LLVMIsAStoreInst(access)))
+        return false;
+    const LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(LLVMIsALoadInst(access) ?: operand_of(access, 0)));
+    return kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind;
+}
+
 /* The operands of a raw buffer intrinsic from its descriptor on, and the memory operand. */
 static const char *buffer_operands(Translator *t, LLVMValueRef access, const char *deed, Llt type, Reg pointer,
                                    u32 align)
@@ -205,7 +213,8 @@ static const char *buffer_operands(Translator *t, LLVMValueRef access, const cha
     const Reg zero = number(t, offset.type, 0);
 
     /* The hardware checks the bounds of each access, so they depend on how a value is cut up. */
-    if (llt_bits(type) > 32 || llt_bits(type) & (llt_bits(type) - 1) || align * 8 < llt_bits(type))
+    if (is_aggregate_access(access) || llt_bits(type) > 32 || llt_bits(type) & (llt_bits(type) - 1) ||
+        align * 8 < llt_bits(type))
         leave_open(t, "how an access through a buffer fat pointer is split");
     if (llt_bits(type) % 8)
         refuse(t, "BUFFER_ACCESS_OF_THIS_TYPE");
