@@ -225,7 +225,7 @@ static bool deliver(void *context, const Job *job, const Task *task)
     delivered.is_finding =
         note->operations && haul_add(&campaign->haul, note->alarm, note->operations, task->result.cause);
     if (campaign->steering)
-        steering_learn(campaign->steering, note->choices, note->opcodes, !matches && !delivered.is_finding);
+        steering_learn(campaign->steering, note->choices, note->opcodes, !matches);
     return receiver->deliver(receiver->context, job, &delivered) && has_time(campaign);
 }
 

@@ -9,7 +9,7 @@ typedef struct Steering Steering;
 Steering *steering_new(Arena *arena, u32 choices);
 /* A factor on the choice's odds, never 0. It is 1 at first, and changes only in steering_update. */
 double steering_weight(const Steering *steering, u32 choice);
-/* Of one function. It is wasted if it reached no verdict, or raised an alarm that is known. */
+/* Of one function. It is wasted if it reached no verdict, or raised an alarm: one bug needs finding only once. */
 void steering_learn(Steering *steering, Indexes choices, Strings opcodes, bool is_wasted);
 void steering_update(Steering *steering);
 /* How many different ones it has been told of. */
