@@ -137,11 +137,23 @@ static bool is_float_sum(const Lower *l, const Operand *operand)
     return reg && reg->def && (inst_is(reg->def, OP_G_FADD) || inst_is(reg->def, OP_G_FSUB));
 }
 
+/* Some have no instruction, and their rows name the nearest one. */
+static LaneId generic_atomic_lane(Lower *l, const Inst *inst, Llt type)
+{
+    const LaneId nearest = atomic_for_type(l, l->argument, type);
+
+    if (inst_is(inst, OP_G_ATOMICRMW_FMINIMUM))
+        return lane_for_size(float_family(LANE_minimum_f32), type.bits);
+    if (inst_is(inst, OP_G_ATOMICRMW_FMAXIMUM))
+        return lane_for_size(float_family(LANE_maximum_f32), type.bits);
+    return inst_is(inst, OP_G_ATOMICRMW_NAND) ? LANE_nand_b64 : nearest;
+}
+
 void lower_generic_atomic(Lower *l, const Inst *inst)
 {
     const Llt type = type_of(l, operand_at(l, 0));
     const u32 bits = MIN(llt_bits(type), 64U), first = inst_first_source(inst) + 1;
-    const LaneId lane = inst_is(inst, OP_G_ATOMICRMW_NAND) ? LANE_nand_b64 : atomic_for_type(l, l->argument, type);
+    const LaneId lane = generic_atomic_lane(l, inst, type);
     const Wide operand = source_at(l, first);
     Address address = address_at(l, first - 1);
     Val data = narrow(wide_slice(l, operand, 0, bits)), expected = narrow(wide_slice(l, operand, bits, bits));
@@ -183,7 +195,12 @@ void lower_block_move(Lower *l, const Inst *inst)
     const Val operands[] = {to.address, from.address, narrow(source_at(l, 2))};
     const MemoryOperand source = source_operand(inst);
     const BlockMove move = {
-        {.space = (u8)from.space, .bytes = 1, .align = 1, .alias_tag = source.alias_tag, .loads = true},
+        {.space = (u8)from.space,
+         .bytes = 1,
+         .align = 1,
+         .alias_tag = source.alias_tag,
+         .loads = true,
+         .is_invariant = source.space == SPACE_CONSTANT || source.space == SPACE_CONSTANT32},
         {.space = (u8)to.space, .bytes = 1, .align = 1, .alias_tag = memory_operand(l)->alias_tag, .stores = true},
         is_fill};
     u32 slots[3][2];
