@@ -195,6 +195,16 @@ static Alarm stored_alarm(Arena *arena, const StoredResult *stored)
     const char *text = result->before.program.text, *path = arena_printf(arena, "(result %" PRId64 ")", stored->id);
     const bool is_mir = starts_with(text, "---");
 
+    /* A reference that llc made embeds the IR as its passes have left it, which it may not be able to compile again. */
+    if (result->reference && !equals(result->reference, "ir") && !access(result->file, R_OK)) {
+        const char *failure;
+        InputFile file = {result->file};
+        char *bytes = read_input_file(file.path, &file.length, &failure);
+        file.text = bytes ? arena_text(arena, bytes, file.length) : NULL;
+        free(bytes);
+        if (file.text)
+            return (Alarm){result, file, &language_ir, stored->trials_asked};
+    }
     if (is_mir && result->reference) {
         Module *module = module_parse(path, text, strlen(text));
         text = arena_text(arena, module->text + module->ir_start, module->ir_end - module->ir_start);
