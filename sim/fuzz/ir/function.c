@@ -19,6 +19,8 @@ static const struct {
 } attributes[] = {
     {FLOAT, "\"denormal-fp-math-f32\"=\"preserve-sign,preserve-sign\""},
     {FLOAT, "\"denormal-fp-math\"=\"preserve-sign,preserve-sign\""},
+    {FLOAT, "\"amdgpu-ieee\"=\"false\" \"denormal-fp-math\"=\"preserve-sign,preserve-sign\""},
+    {FLOAT, "\"amdgpu-dx10-clamp\"=\"false\""},
     {INTEGER, "optsize"},
     {INTEGER, "minsize optsize"},
     {PRESSURE, "\"amdgpu-num-vgpr\"=\"32\""},
@@ -59,6 +61,13 @@ static const char *function_text_of(Sketch *s, const char *before_name, const ch
                         join_texts(arena, s->prologue, "\n"), join_texts(arena, s->body, "\n"));
 }
 
+static void end_with(Sketch *s, const char *type, const char *value)
+{
+    sketch_line(s, &s->body, "  ret %s %s", type, value);
+    EACH(line, s->early_returns)
+        s->body.at[*line] = arena_printf(s->arena, "  ret %s zeroinitializer", type);
+}
+
 static void define_callee(Sketch *caller, Sketch *callee, IrType result, const char *convention)
 {
     static const char *const linkages[] = {"", "internal ", "hidden "};
@@ -66,7 +75,7 @@ static void define_callee(Sketch *caller, Sketch *callee, IrType result, const c
     const char *value = idiom_of_type(callee, result) ?: sketch_value(callee, result);
     const char *before_name = arena_printf(caller->arena, "%s%s%s", PICK(caller->random, linkages), convention, type);
 
-    sketch_line(callee, &callee->body, "  ret %s %s", type, value);
+    end_with(callee, type, value);
     PUSH(caller->arena, caller->outside, function_text_of(callee, before_name, "noinline"));
 }
 
@@ -83,6 +92,9 @@ const char *write_call(Sketch *s, IrType result)
                      .fuel = 2,  .block = "%entry"};
     Strings arguments = {0};
 
+    /* These two fill the registers, so that the others go on the stack. */
+    for (u32 i = one_in(s->random, 4) ? 2 : 0; i; i--)
+        sketch_input(&callee, integer_type(32, MOST_TYPE_BITS / 32), false);
     for (u32 i = sketch_below(s, MOST_ARGUMENTS); i; i--)
         sketch_input(&callee, draw_type(s->random, NUMBERS), false);
     if (one_in(s->random, 3))
@@ -133,7 +145,7 @@ static const char *return_results(Sketch *s, const IrValue *results, u32 count)
     for (u32 i = 0; count > 1 && i < count; i++)
         whole =
             sketch_define(s, &s->body, "insertvalue %s %s, %s %s, %u", type, whole, types.at[i], results[i].text, i);
-    sketch_line(s, &s->body, "  ret %s %s", type, whole);
+    end_with(s, type, whole);
     return type;
 }
 

@@ -60,14 +60,14 @@ static IrValue new_lds_slot(Sketch *s)
     return filled(s, slot_in_array(s, (IrValue){name, ir_type_named("p3")}));
 }
 
+u32 plain_buffer_format(Target target) { return target_has(target, HAS_GFX10) ? 0x31014000 : 0x20000; }
+
 static IrValue new_buffer_slot(Sketch *s)
 {
-    /* The last word of a descriptor for plain dwords. */
-    const u32 format = target_has(s->target, HAS_GFX10) ? 0x31014000 : 0x20000;
     const char *array = typed(s, given_array(s, "p1"));
     const char *buffer = sketch_define(
         s, &s->prologue, "call ptr addrspace(7) @llvm.amdgcn.make.buffer.rsrc.p7.p1(%s, i16 0, i64 %u, i32 %u)", array,
-        MOST_LANES * SLOT_BYTES, format);
+        MOST_LANES * SLOT_BYTES, plain_buffer_format(s->target));
 
     return slot_in_array(s, (IrValue){buffer, ir_type_named("p7")});
 }

@@ -54,6 +54,7 @@ typedef struct {
     Strings outside; /* lines of the module */
     Strings parameters, prologue, body;
     VEC(IrValue) inputs, values; /* those values that dominate the end of the body */
+    Indexes early_returns;       /* lines of the body */
     const char *block;
     u32 next_number, scalar_words;
     const char *lane;
@@ -92,6 +93,8 @@ typedef struct {
     u32 alignment;
 } Place;
 
+/* The last word of a descriptor for plain dwords. */
+u32 plain_buffer_format(Target target);
 /* Room for so many bytes that no other lane touches. */
 Place draw_place(Sketch *s, u32 bytes, bool is_atomic);
 

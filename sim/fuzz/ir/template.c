@@ -125,6 +125,8 @@ static IrType type_of_letter(const Writer *w, char letter)
         return integer_type(t.bits / 2, t.count);
     case 'D':
         return integer_type(t.bits * 2, t.count);
+    case 'F':
+        return (IrType){KIND_F32, 32, t.count};
     case 'V':
         return (IrType){t.kind, t.bits, 2};
     case 'W':
@@ -179,6 +181,8 @@ static const char *place_type(Writer *w) { return ir_type_text(w->s->arena, w->p
 static const char *place_type_name(Writer *w) { return ir_type_name(w->s->arena, w->place.pointer.type); }
 static const char *call_text(Writer *w) { return write_call(w->s, w->first); }
 
+static const char *buffer_format(Writer *w) { return number_text(w, plain_buffer_format(w->s->target)); }
+
 static const char *shared_place(Writer *w)
 {
     const IrType type = ir_type_named(one_in(w->s->random, 3) && w->s->entry != AS_KERNEL ? "p3" : "p1");
@@ -221,7 +225,7 @@ static const struct {
     {"uindex", second_index}, {"shuffle", shuffle_mask},      {"lane", lane_number},
     {"somelane", some_lane},  {"words", mask_words},          {"constants", uniform_constants},
     {"space", place_type},    {"spacename", place_type_name}, {"call", call_text},
-    {"limit", signed_limit},
+    {"limit", signed_limit},  {"format", buffer_format},
 };
 
 static const char *take_dollar(Writer *w, const char **at)
@@ -335,6 +339,14 @@ static void leave_scope(Writer *w, const char *rest)
     w->s->values.count = w->scopes[--w->scope_count];
 }
 
+/* "finish": returns, with a result that is known once the function's type is. */
+static void write_return(Writer *w, const char *rest)
+{
+    (void)rest;
+    PUSH(w->s->arena, w->s->early_returns, w->s->body.count);
+    sketch_line(w->s, &w->s->body, "  ret void");
+}
+
 /* "do": perhaps an idiom that has only effects. */
 static void write_effect(Writer *w, const char *rest)
 {
@@ -346,8 +358,9 @@ static void write_effect(Writer *w, const char *rest)
 static const struct {
     const char *word;
     void (*follow)(Writer *w, const char *rest);
-} directives[] = {{"let ", make_values},   {"name ", name_text},   {"here ", name_block},  {"block ", start_block},
-                  {"first ", write_first}, {"enter", enter_scope}, {"leave", leave_scope}, {"do", write_effect}};
+} directives[] = {{"let ", make_values},   {"name ", name_text},    {"here ", name_block},
+                  {"block ", start_block}, {"first ", write_first}, {"enter", enter_scope},
+                  {"leave", leave_scope},  {"do", write_effect},    {"finish", write_return}};
 
 static void write_statement(Writer *w, const char *statement)
 {
