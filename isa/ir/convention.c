@@ -181,7 +181,15 @@ static Reg take_word(Translator *t, Place place)
                 incoming_object(t, place.offset, WORD_BYTES).name, SPACE_PRIVATE);
 }
 
-static Regs take_value(Translator *t, Places *places, LLVMTypeRef type, bool is_scalar)
+/* Trials keep the promise of an extension in registers. On the stack it has to be stated. NULL for none. */
+static const char *assertion_at(LLVMValueRef function, LLVMAttributeIndex index)
+{
+    if (attribute_at(function, index, "zeroext"))
+        return "G_ASSERT_ZEXT";
+    return attribute_at(function, index, "signext") ? "G_ASSERT_SEXT" : NULL;
+}
+
+static Regs take_value(Translator *t, Places *places, LLVMTypeRef type, bool is_scalar, const char *assertion)
 {
     const Leaves leaves = leaves_of(t, type);
     Regs value = {0};
@@ -189,8 +197,12 @@ static Regs take_value(Translator *t, Places *places, LLVMTypeRef type, bool is_
     EACH(leaf, leaves) {
         const Llt llt = llt_of(t, leaf->type);
         Regs words = {0};
-        for (u32 i = 0; i < word_count(llt); i++)
-            PUSH(&t->arena, words, take_word(t, next_place(t, places, llt.bits, is_scalar)));
+        for (u32 i = 0; i < word_count(llt); i++) {
+            const Place place = next_place(t, places, llt.bits, is_scalar);
+            PUSH(&t->arena, words, take_word(t, place));
+            if (assertion && !place.reg && llt_bits(llt) < 32)
+                LAST(words) = emit(t, scalar_type(32), "%s %s, %u", assertion, LAST(words).name, llt_bits(llt));
+        }
         PUSH(&t->arena, value, value_of(t, words, llt));
     }
     return value;
@@ -277,7 +289,8 @@ void take_arguments(Translator *t)
             continue;
         start_value(t, argument);
         if (!by_value) {
-            set_value(t, argument, take_value(t, &places, LLVMTypeOf(argument), is_scalar));
+            set_value(t, argument,
+                      take_value(t, &places, LLVMTypeOf(argument), is_scalar, assertion_at(t->function, i + 1)));
             continue;
         }
         LLVMTypeRef type = LLVMGetTypeAttributeValue(by_value);
@@ -446,8 +459,8 @@ Regs translate_call(Translator *t, LLVMValueRef call)
     for (u32 i = 0; i < LLVMGetNumArgOperands(call); i++)
         give_argument(t, &handover, call, i);
     emit_call(t, call, &handover, result_object.name ? 0 : words_of_type(t, type));
-    const Regs result =
-        result_object.name ? load_value(t, NULL, type, result_object, align) : take_value(t, &places, type, false);
+    const Regs result = result_object.name ? load_value(t, NULL, type, result_object, align)
+                                           : take_value(t, &places, type, false, NULL);
     emit_line(t, "ADJCALLSTACKDOWN 0, %u, implicit-def $scc", handover.places.stack);
     return with_result_promises(t, call, result);
 }
