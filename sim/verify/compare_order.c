@@ -8,6 +8,7 @@ enum { NOWHERE = UINT32_MAX };
 typedef struct {
     u64 key;
     u32 first_access, last_access, first_store, last_store;
+    bool is_loaded;
 } WordUse;
 
 typedef struct {
@@ -162,6 +163,7 @@ static void list_uses(Ordering *ordering)
             WordUse *use = line_get(&ordering->uses, word_key(touch, address), sizeof *use);
             use->first_access = use->first_access ? use->first_access : i;
             use->last_access = i;
+            use->is_loaded |= touch->access->loads;
             if (touch->access->stores) {
                 use->first_store = use->first_store ? use->first_store : i;
                 use->last_store = i;
@@ -192,7 +194,7 @@ static const Touch *crossing(const Ordering *ordering, const Touch *touch, u32 b
 
     EACH_WORD(address, touch) {
         const WordUse *use = line_find(&ordering->uses, word_key(touch, address));
-        if (!use || (touch->access->stores && !use->first_store))
+        if (!use || (touch->access->stores ? !use->first_store : !use->is_loaded))
             continue;
         first = MIN(first, touch->access->stores ? use->first_store : use->first_access);
         last = MAX(last, touch->access->stores ? use->last_store : use->last_access);
