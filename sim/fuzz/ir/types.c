@@ -99,12 +99,13 @@ static IrType draw_element(Random *random, TypeClass class)
     }
 }
 
+static bool is_unusual(IrType type) { return 1 << type.kind & (ODD | I128); }
+
 static u32 draw_count(Random *random, IrType element)
 {
     static const u32 counts[] = {2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4, 4, 1, 5, 6, 8, 8, 16};
-    const bool is_unusual = 1 << element.kind & (ODD | I128);
 
-    if (element.kind == KIND_POINTER || !one_in(random, is_unusual ? 12 : 4))
+    if (element.kind == KIND_POINTER || !one_in(random, is_unusual(element) ? 12 : 4))
         return 0;
     return PICK(random, counts);
 }
@@ -134,6 +135,8 @@ bool draw_second_type(Random *random, TypeClass class, IrType first, IrType *sec
             return false;
     } else if (!(class & (ANY_SHAPE | PAIR | QUAD))) {
         second->count = first.count;
+        if (second->count && is_unusual(*second) && !one_in(random, 4))
+            return false;
     }
     if ((class & NARROWER && second->bits >= first.bits) || (class & WIDER && second->bits <= first.bits))
         return false;
