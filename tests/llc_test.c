@@ -120,6 +120,10 @@ Test(llc, a_selector_that_gives_up_names_the_function_and_the_opcode)
 
     EXPECT_CONTAINS(ran.output, "unable to legalize instruction: G_FOO\"");
     cr_expect_leq(strlen(file_text(scratch("runs"))), 3);
+
+    llc = failing_on("*f0_*", "echo 'LLVM ERROR: unable to translate instruction: fadd' >&2; exit 1");
+    EXPECT_CONTAINS(MIRSIM("llc", "--json", "--no-db", "--llc", llc, numbered_functions(1)).output,
+                    "unable to translate instruction\"");
 }
 
 Test(llc, failures_are_told_apart)

@@ -131,9 +131,13 @@ static const char *with_detail(Arena *arena, const char *text, const char *detai
 /* Up to the first name or number, and then the opcode of an instruction or node that it quotes. */
 static const char *gist_of(Arena *arena, const char *complaint)
 {
+    /* The translator refuses whole types, whatever is done with them. */
+    const char *untranslated = strstr(complaint, "translate instruction") ?: "";
     const size_t length = strcspn(complaint, "@%$(0123456789");
     const char *opcode = strstr(complaint + length, " = ") ?: "";
 
+    if (skip_prefix(&untranslated, "translate instruction"))
+        return arena_text(arena, complaint, (size_t)(untranslated - complaint));
     skip_prefix(&opcode, " = ");
     /* Flags are in small letters, and come before a machine opcode. */
     opcode = strstr(opcode, "G_") ?: opcode;
