@@ -183,6 +183,8 @@ void trace_origins(Program *program, Origins *found)
             step->cleared_bits = align ? align - 1 : 0;
         }
     }
+    /* Several steps may give one input. */
+    share_input_alignment(program, program);
     if (program->objects.count > 1 || (program->objects.count && program->has_calls))
         trace_objects(program, &arena);
     arena_free(&arena);
@@ -193,9 +195,16 @@ void share_input_alignment(Program *program, const Program *original)
     Arena arena = {0};
     Names aligned = {0};
 
-    EACH(step, original->steps)
-        if (step_is_input(step) && step->cleared_bits)
-            names_add(&arena, &aligned, (const char *)&step->key, sizeof step->key, &step->cleared_bits);
+    EACH(step, original->steps) {
+        if (!step_is_input(step) || !step->cleared_bits)
+            continue;
+        u32 *cleared = names_find(&aligned, (const char *)&step->key, sizeof step->key);
+        if (!cleared) {
+            cleared = NEW(&arena, u32, 1);
+            names_add(&arena, &aligned, (const char *)&step->key, sizeof step->key, cleared);
+        }
+        *cleared |= step->cleared_bits;
+    }
     EACH(step, program->steps) {
         const u32 *cleared =
             step_is_input(step) ? names_find(&aligned, (const char *)&step->key, sizeof step->key) : NULL;
