@@ -15,11 +15,11 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DMIRSIM_VERSION='"$(VERSION)"' -I. -fopenmp -ffp-contract=off
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
-LIBRARIES := -lsqlite3 -lfyaml -ljansson -lxxhash -lm
+LIBRARIES := -lsqlite3 -lfyaml -ljansson -lxxhash -lelf -lmsgpackc -lm
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 HAS_OWN_LLVM := $(filter-out undefined,$(origin LLVM_CONFIG))
-BUILD_PACKAGES := gcc libc6-dev libsqlite3-dev libfyaml-dev libjansson-dev libxxhash-dev uthash-dev
+BUILD_PACKAGES := gcc libc6-dev libsqlite3-dev libfyaml-dev libjansson-dev libxxhash-dev uthash-dev libelf-dev libmsgpack-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libcriterion-dev $(if $(HAS_OWN_LLVM),,llvm-22-dev)
 
 # mirsim-ir reads LLVM IR, and is built where LLVM's C API is found. LLVM_CONFIG= leaves it out.
@@ -45,7 +45,7 @@ PARTS := $(filter-out $(BUILD)/sim/cli/main.o,$(OBJECTS))
 TEST_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c tests/operations/*.c))
 C_FILES := $(sort $(shell find isa opt sim traces tests -name '*.[ch]'))
 
-.PHONY: all demo test suite test-sanitized test-tools lint-agreement fuzz-reader fuzz-checker bench format lint install uninstall dist deb clean
+.PHONY: all demo test suite test-sanitized test-tools lint-agreement fuzz-reader fuzz-checker fuzz-object bench format lint install uninstall dist deb clean
 all: $(BUILD)/mirsim $(TRANSLATOR)
 
 $(BUILD)/mirsim: $(OBJECTS)
@@ -112,13 +112,19 @@ lint-agreement: $(BUILD)/lint_agreement
 	$< $(LLC)
 
 FUZZ_SECONDS ?= 1800
-fuzz-reader fuzz-checker: fuzz-%:
+fuzz-reader fuzz-checker fuzz-object: fuzz-%:
 	@$(MAKE) -s BUILD=$(BUILD)/fuzz CC=clang-22 CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' $(BUILD)/fuzz/$*_fuzzer
 	@mkdir -p $(BUILD)/fuzz/$*_corpus
 	$(BUILD)/fuzz/$*_fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=20 \
 	    -artifact_prefix=$(BUILD)/fuzz/ $(BUILD)/fuzz/$*_corpus tests/fixtures docs/examples
 
-$(BUILD)/reader_fuzzer $(BUILD)/checker_fuzzer: $(BUILD)/%: $(BUILD)/tests/tools/%.o $(PARTS)
+fuzz-object: $(addprefix $(BUILD)/fuzz/object_corpus/,gfx942.o gfx1200.o)
+$(BUILD)/fuzz/object_corpus/%.o: tests/cases/objects/emitted.ll
+	@mkdir -p $(@D)
+	$(LLC) -mtriple=amdgcn-amd-amdhsa -mcpu=$* -filetype=obj $< -o $@
+	ld.lld-22 -shared $@ -o $(@:.o=.hsaco)
+
+$(BUILD)/reader_fuzzer $(BUILD)/checker_fuzzer $(BUILD)/object_fuzzer: $(BUILD)/%: $(BUILD)/tests/tools/%.o $(PARTS)
 	$(LINK) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
 
 include tests/bench/bench.mk

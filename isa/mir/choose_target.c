@@ -110,6 +110,8 @@ bool module_set_targets(Module *module, const char *cpu, const char *attributes)
     const Function *first_without = NULL;
 
     EACH(function, module->functions) {
+        if ((*function)->emission)
+            continue;
         if (run_processor && !own_cpu(*function))
             choose_target(*function, run_processor->name, with_run_line);
         else

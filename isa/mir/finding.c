@@ -20,6 +20,7 @@ const char *rule_name(Rule rule)
         [RULE_HAZARD] = "hazard",
         [RULE_RACE] = "race",
         [RULE_ORDERING] = "ordering",
+        [RULE_DESCRIPTOR] = "descriptor",
     };
     return names[rule];
 }

@@ -21,6 +21,7 @@ typedef enum {
     RULE_HAZARD,
     RULE_RACE,
     RULE_ORDERING,
+    RULE_DESCRIPTOR,
     RULE_COUNT,
 } Rule;
 

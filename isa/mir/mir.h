@@ -4,6 +4,7 @@
 #include "isa/abi.h"
 #include "isa/fields.h"
 #include "isa/intrinsic.h"
+#include "isa/mir/emission.h"
 #include "isa/mir/ir.h"
 #include "isa/mir/limits.h"
 #include "isa/mir/memory_operand.h"
@@ -167,6 +168,7 @@ typedef struct Function {
     Target target;
     const char *target_error; /* why it has no target, where module_set_targets found none */
     Release release;
+    const Emission *emission; /* NULL unless it comes from assembly or a code object */
     u32 line;
 
     VEC(Block *) blocks;
@@ -197,6 +199,7 @@ typedef struct Module {
     IrModule ir;
     VEC(Function *) functions;
     Names by_name;
+    Names assembly;    /* an AssemblyBody for each text of inline assembly, once assemble_inline has run */
     const char *error; /* "path:line:column: error: ...", the line and a caret */
 } Module;
 

@@ -22,6 +22,10 @@ bool inst_bytes(const Inst *inst, u32 *bytes);
 u32 function_instruction_count(const Function *function);
 bool function_names_virtual_registers(const Function *function);
 bool function_is_kernel(const Function *function);
+static inline bool function_hides_frame(const Function *function)
+{
+    return function->emission && function->emission->hides_frame;
+}
 /* Whether prologue insertion has given the stack objects their offsets. */
 bool function_frame_is_lowered(const Function *function);
 /* Whether its own code keeps the registers that the calling convention preserves. That starts with prologue insertion.
