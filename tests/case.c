@@ -5,15 +5,20 @@
 
 static void free_cases(struct criterion_test_params *cases) { cr_free(cases->params); }
 
+static bool needs_llvm(const char *path)
+{
+    return starts_with(path, "tests/cases/llc/") || starts_with(path, "tests/cases/objects/") || ends_with(path, ".s");
+}
+
 struct criterion_test_params list_cases(bool need_llc)
 {
     glob_t found = {0};
     size_t count = 0;
 
-    glob("tests/cases/*/*.{mir,ll}", GLOB_BRACE, NULL, &found);
+    glob("tests/cases/*/*.{mir,ll,s}", GLOB_BRACE, NULL, &found);
     Case *cases = cr_calloc(found.gl_pathc + 1, sizeof *cases);
     for (size_t i = 0; i < found.gl_pathc; i++)
-        if (starts_with(found.gl_pathv[i], "tests/cases/llc/") == need_llc)
+        if (needs_llvm(found.gl_pathv[i]) == need_llc)
             snprintf(cases[count++].path, sizeof cases->path, "%s", found.gl_pathv[i]);
     globfree(&found);
     return cr_make_param_array(Case, cases, count, free_cases);

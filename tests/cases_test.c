@@ -1,6 +1,8 @@
 /* The cases that need no other program, and their runner. */
 #include "tests/case.h"
 
+#include <unistd.h>
+
 ParameterizedTestParameters(cases, hold) { return list_cases(false); }
 
 ParameterizedTest(const Case *one, cases, hold)
@@ -43,6 +45,9 @@ Test(cases, show_each_fault)
 #undef FAULT
     };
 
-    for (u32 i = 0; i < COUNT(names); i++)
-        EXPECT_CONTAINS(file_text(TEXT("tests/cases/faults/%s.mir", names[i])), "# EXIT: 1");
+    for (u32 i = 0; i < COUNT(names); i++) {
+        const char *assembly = TEXT("tests/cases/faults/%s.s", names[i]);
+        EXPECT_CONTAINS(file_text(access(assembly, F_OK) ? TEXT("tests/cases/faults/%s.mir", names[i]) : assembly),
+                        "# EXIT: 1");
+    }
 }

@@ -2,6 +2,7 @@
 
 #include "isa/mir/read.h"
 #include "sim/driver/ir_program.h"
+#include "sim/driver/object_program.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -25,9 +26,10 @@ static Module *load_mir(InputFile file, TargetName target)
 
 /* The first is also that of a file which fits none. */
 static const ProgramKind kinds[] = {
-    {".mir", NULL, load_mir},
-    {".ll", NULL, load_ir},
-    {".bc", "BC\xc0\xde", load_ir},
+    {".mir", NULL, load_mir},         {".ll", NULL, load_ir},         {".bc", "BC\xc0\xde", load_ir},
+    {".s", NULL, load_assembly},      {".S", NULL, load_assembly},    {".asm", NULL, load_assembly},
+    {".amdgcn", NULL, load_assembly}, {".o", "\177ELF", load_object}, {".hsaco", NULL, load_object},
+    {".co", NULL, load_object},
 };
 
 static const ProgramKind *kind_of(InputFile file)
@@ -53,12 +55,22 @@ Module *read_program(InputFile file, TargetName expected)
     return module;
 }
 
+TargetName target_of_first(Arena *arena, const Module *module, TargetName otherwise)
+{
+    if (module->error || !module->functions.count || !module->functions.at[0]->target.processor)
+        return otherwise;
+    const Target target = module->functions.at[0]->target;
+    return (TargetName){target.processor->name, target_attributes(arena, target)};
+}
+
 Module *load_program(InputFile file, TargetName target)
 {
     Module *module = read_program(file, target);
 
     if (!module->error)
         module_set_targets(module, target.cpu, target.attributes);
+    if (!module->error)
+        load_inline_assembly(module);
     return module;
 }
 

@@ -7,6 +7,8 @@ typedef struct {
     const char *path;
     const char *text; /* NULL where it is to be read from the path */
     size_t length;
+    const Module *peer; /* for assembly and code objects: see ObjectOptions */
+    bool is_from_peer;
 } InputFile;
 
 /* As -mcpu and -mattr spell a target. Either may be NULL. */
@@ -20,6 +22,8 @@ Module *load_program(InputFile file, TargetName target);
 /* The same, but the caller gives the functions their targets. `expected` serves the kinds that cannot be read without
  * one. */
 Module *read_program(InputFile file, TargetName expected);
+/* That of the module's first function, if it has one. */
+TargetName target_of_first(Arena *arena, const Module *module, TargetName otherwise);
 
 /* The paths, with each folder replaced by its files that end in .mir, or also in .ll or .bc. A folder that has none
  * stays. */

@@ -101,6 +101,36 @@ static Decision decide(Transformation *t, JudgeSettings settings, VerifyOptions 
     return decision;
 }
 
+/* Trials can say nothing of code whose results go only to inline assembly. It must then be its MIR over again. */
+static bool emission_decides(const Decision *before, const Decision *after, const Function *emitted)
+{
+    const Judgement *seen = &after->judgement;
+
+    if (verdict_is_alarm(seen->verdict) || after->error)
+        return true;
+    if (before->judgement.verdict != VERDICT_MATCH || seen->verdict == VERDICT_MATCH)
+        return false;
+    return !(seen->shows_nothing || seen->change_never_ran) || !emitted->emission->is_whole;
+}
+
+/* Where the emitted code has the last word, `t` becomes the step that made it. */
+static Decision decide_to_the_end(Transformation *t, JudgeSettings settings, VerifyOptions options)
+{
+    Decision decision = decide(t, settings, options);
+    Transformation emission;
+
+    if (verdict_is_alarm(decision.judgement.verdict) || decision.error || !transformation_emit(t, &emission))
+        return decision;
+    Decision last = decide(&emission, settings, options);
+    if (!emission_decides(&decision, &last, emission.result)) {
+        decision_free(&last);
+        return decision;
+    }
+    decision_free(&decision);
+    *t = emission;
+    return last;
+}
+
 /* Returns an error with its place, or NULL. */
 static const char *fit_launch(Arena *arena, const Launch *launch, LaunchSide *side)
 {
@@ -178,6 +208,7 @@ static Result describe(const Transformation *t, JudgeSettings settings, const De
 
     if (t->failure.kind && compilation->source)
         original = module_find(compilation->source, t->name);
+    original = t->emitted_from ?: original;
     const Function *either = original ?: t->result;
     if (either)
         target = (TargetName){either->target.processor->name, target_attributes(t->arena, either->target)};
@@ -211,6 +242,7 @@ static void explain_alarm(Transformation *t, const Decision *decision, VerifyOpt
     const Function *reference = decision->reference.function;
 
     if (!t->result) {
+        result->pass = t->emitted_from ? transformation_stages(t).at->pass : NULL;
         result->cause = cause_name(t->arena, NULL, t->failure.signature);
         return;
     }
@@ -227,7 +259,7 @@ Ruling judge_function(Arena *arena, JudgeSettings settings, Compilation *compila
 {
     VerifyOptions options = verify_options(settings, compilation);
     Transformation t = transformation_run(arena, compilation, name, true);
-    Decision decision = settings.launch ? decide_on_launch(&t, settings) : decide(&t, settings, options);
+    Decision decision = settings.launch ? decide_on_launch(&t, settings) : decide_to_the_end(&t, settings, options);
     Ruling ruling = {decision.judgement.verdict, describe(&t, settings, &decision), decision.error};
 
     if (verdict_is_alarm(ruling.verdict))
@@ -268,7 +300,7 @@ Screening screen_function(Arena *arena, JudgeSettings settings, Compilation *com
     Transformation t = transformation_run(arena, compilation, name, false);
 
     options.skips_explanation = true;
-    Decision decision = decide(&t, settings, options);
+    Decision decision = decide_to_the_end(&t, settings, options);
     const Screening screening = screening_of(&t, &decision);
     decision_free(&decision);
     transformation_end(&t);

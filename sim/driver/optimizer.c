@@ -77,16 +77,26 @@ void transformation_end(Transformation *transformation)
 
 bool transformation_reference(Transformation *transformation, u32 index, Reference *reference)
 {
-    return methods_of(transformation->compilation)->reference(transformation, index, reference);
+    if (!transformation->emitted_from)
+        return methods_of(transformation->compilation)->reference(transformation, index, reference);
+    *reference = (Reference){transformation->emitted_from, "final MIR"};
+    return index == 0;
 }
 
 Stages transformation_stages(Transformation *transformation)
 {
-    return methods_of(transformation->compilation)->stages(transformation);
+    Stages only = {0};
+
+    if (!transformation->emitted_from)
+        return methods_of(transformation->compilation)->stages(transformation);
+    PUSH(transformation->arena, only, {"asm-printer"});
+    return only;
 }
 
 const Function *transformation_code_after(Transformation *transformation, u32 stage)
 {
+    if (transformation->emitted_from)
+        return transformation->result;
     return methods_of(transformation->compilation)->code_after(transformation, stage);
 }
 
@@ -94,9 +104,22 @@ Owed transformation_owed(Transformation *transformation, const Function *origina
 {
     const OptimizerMethods *methods = methods_of(transformation->compilation);
 
+    if (transformation->emitted_from)
+        return owed_by_appearance(original, transformation->result);
     if (methods->owed)
         return methods->owed(transformation, original);
     return owed_after_passes(original, transformation->result, 0);
+}
+
+bool transformation_emit(const Transformation *transformation, Transformation *emission)
+{
+    const OptimizerMethods *methods = methods_of(transformation->compilation);
+
+    if (!methods->emit || !transformation->result || transformation->result->failed_isel)
+        return false;
+    *emission = *transformation;
+    emission->emitted_from = transformation->result;
+    return methods->emit(emission);
 }
 
 Function *transformation_clone(Transformation *transformation, const Function *function)

@@ -61,10 +61,11 @@ typedef struct {
 
     const Function *result; /* NULL after a failure */
     Failure failure;
-    TargetName target;       /* after a failure, where the source lacks the function */
-    VEC(PassChange) changes; /* where they are wanted and the optimizer can tell them */
-    const char *note;        /* what came of the optimizer's goal, if it had one */
-    VEC(Function *) clones;  /* freed at the end */
+    TargetName target;            /* after a failure, where the source lacks the function */
+    VEC(PassChange) changes;      /* where they are wanted and the optimizer can tell them */
+    const char *note;             /* what came of the optimizer's goal, if it had one */
+    VEC(Function *) clones;       /* freed at the end */
+    const Function *emitted_from; /* see transformation_emit */
 } Transformation;
 
 #define IR_REFERENCE "ir"
@@ -104,6 +105,8 @@ typedef struct {
     const Function *(*code_after)(Transformation *transformation, u32 stage);
     /* Optional, where no stage starts a duty. `original` may be NULL. */
     Owed (*owed)(Transformation *transformation, const Function *original);
+    /* Optional. Replaces `result` by its assembly or object code, or sets `failure`. False where none is asked for. */
+    bool (*emit)(Transformation *transformation);
 } OptimizerMethods;
 
 struct Optimizer {
@@ -129,6 +132,8 @@ bool transformation_reference(Transformation *transformation, u32 index, Referen
 Stages transformation_stages(Transformation *transformation);
 const Function *transformation_code_after(Transformation *transformation, u32 stage);
 Owed transformation_owed(Transformation *transformation, const Function *original);
+/* The step that follows, if there is one: from the result to its assembly or object code. End only one of the two. */
+bool transformation_emit(const Transformation *transformation, Transformation *emission);
 
 /* For implementations. `size` is that of the struct which starts with the Compilation. */
 void *compilation_new(const Optimizer *optimizer, const char *path, size_t size);

@@ -87,13 +87,23 @@ static void prepare(Compilation *compilation)
 
 static void close_file(Compilation *compilation) { llc_cache_free(cache_of(compilation)); }
 
-static void transform(Transformation *t)
+static Failure failure_of(const Transformation *t, LlcFailure failure)
 {
     static const FailureKind kinds[] = {[LLC_CRASHED] = FAILURE_CRASHED,
                                         [LLC_HUNG] = FAILURE_HUNG,
                                         [LLC_REFUSED] = FAILURE_REFUSED,
                                         [LLC_UNREADABLE] = FAILURE_NO_CODE,
                                         [LLC_GAVE_NOTHING] = FAILURE_NO_CODE};
+    Failure found = {kinds[failure.kind], failure.reason, .signature = failure.signature,
+                     .needs_no_function = failure.needs_no_function};
+
+    if (failure.kind == LLC_REFUSED)
+        found.error = arena_printf(t->arena, "%s: error: in '%s': %s", t->compilation->path, t->name, failure.reason);
+    return found;
+}
+
+static void transform(Transformation *t)
+{
     LlcCache *cache = cache_of(t->compilation);
     const LlcFailure failure = llc_function_failure(cache, t->name);
 
@@ -101,13 +111,22 @@ static void transform(Transformation *t)
         t->result = snapshot_function(llc_result(cache), t->name);
         return;
     }
-    t->failure = (Failure){kinds[failure.kind], failure.reason, .signature = failure.signature,
-                           .needs_no_function = failure.needs_no_function};
-    if (failure.kind == LLC_REFUSED)
-        t->failure.error =
-            arena_printf(t->arena, "%s: error: in '%s': %s", t->compilation->path, t->name, failure.reason);
+    t->failure = failure_of(t, failure);
     if (!cache->input.source)
         t->target = input_target(t->arena, &cache->input, t->name);
+}
+
+static bool emit(Transformation *t)
+{
+    Snapshot emitted;
+
+    if (!llc_emission(cache_of(t->compilation), &emitted))
+        return false;
+    t->result = snapshot_function(emitted, t->name);
+    t->failure = failure_of(t, snapshot_failure(emitted, t->name));
+    if (!t->result && !t->failure.kind)
+        t->failure = (Failure){FAILURE_NO_CODE, "the emitted code lacks this function"};
+    return true;
 }
 
 static bool is_translated(const Function *function) { return !function->failed_isel && function->blocks.count; }
@@ -200,7 +219,8 @@ const Optimizer *optimizer_of_llc(Arena *arena, Llc llc)
                                              .reference = reference,
                                              .stages = stages,
                                              .code_after = code_after,
-                                             .owed = owed};
+                                             .owed = owed,
+                                             .emit = emit};
     LlcOptimizer *self = NEW(arena, LlcOptimizer, 1);
     char *flags = llc_flags_text(llc.flags.at, llc.flags.count, llc.attributes);
 

@@ -1,5 +1,6 @@
 /* A pair of files as an optimizer: the second holds the results, which pair with the originals by name. */
 #include "isa/mir/read.h"
+#include "sim/driver/object_program.h"
 #include "sim/driver/optimizers.h"
 
 typedef struct {
@@ -22,16 +23,15 @@ static void set_changed_targets(const PairCompilation *self, TargetName target)
     }
     EACH(function, self->changed->functions) {
         const Function *peer = module_find(self->original, (*function)->name) ?: self->original->functions.at[0];
-        (*function)->target = peer->target;
+        if (!(*function)->emission)
+            (*function)->target = peer->target;
     }
 }
 
-static TargetName target_of_first(Arena *arena, const Module *module, TargetName otherwise)
+/* One object can tell another nothing. */
+static const Module *as_peer(const Module *module)
 {
-    if (module->error || !module->functions.count)
-        return otherwise;
-    const Target target = module->functions.at[0]->target;
-    return (TargetName){target.processor->name, target_attributes(arena, target)};
+    return module->error || !module->functions.count || module->functions.at[0]->emission ? NULL : module;
 }
 
 static const char *errors_of(Arena *arena, const Module *original, const Module *changed)
@@ -48,10 +48,12 @@ static Compilation *open_file(const Optimizer *optimizer, InputFile file)
     Compilation *compilation = &self->base;
 
     self->original = load_program(file, pair->target);
-    self->changed = read_program((InputFile){pair->changed_path},
+    self->changed = read_program((InputFile){pair->changed_path, .peer = as_peer(self->original)},
                                  target_of_first(&compilation->arena, self->original, pair->target));
-    if (!self->original->error && !self->changed->error)
+    if (!self->original->error && !self->changed->error) {
         set_changed_targets(self, pair->target);
+        load_inline_assembly(self->changed);
+    }
     compilation->source = self->original;
     compilation->error = errors_of(&compilation->arena, self->original, self->changed);
     if (compilation->error)

@@ -99,11 +99,20 @@ static void map_memory(Dispatch *dispatch)
     }
 }
 
+static u64 scratch_bytes(const Program *program)
+{
+    const Allotment *allotment = program->function->emission ? program->function->emission->allotment : NULL;
+
+    if (allotment)
+        return (u64)allotment->scratch_bytes + (allotment->has_dynamic_stack ? CALL_STACK_BYTES : 0);
+    return program->frame_size + (program->has_calls ? CALL_STACK_BYTES : 0);
+}
+
 static Wave **new_waves(Arena *arena, Dispatch *dispatch)
 {
     const Program *program = dispatch->program;
     const u32 count = dispatch->waves_per_group * dispatch->groups_at_once;
-    const u32 scratch = MIN(program->frame_size + (program->has_calls ? CALL_STACK_BYTES : 0), LARGEST_SCRATCH);
+    const u32 scratch = (u32)MIN(scratch_bytes(program), LARGEST_SCRATCH);
     Wave **waves = NEW(arena, Wave *, count);
 
     for (u32 i = 0; i < count; i++) {

@@ -97,6 +97,9 @@ u8 *symbol_contents(Arena *arena, const Module *module, const Module *first, con
     return region.bytes;
 }
 
+/* It then gets what that asks for, and no more. */
+static bool has_descriptor(const Function *function) { return function->emission && function->emission->allotment; }
+
 static bool is_taken(const Function *function, PhysReg reg)
 {
     for (u32 i = 0; i < ARG_COUNT; i++)
@@ -130,7 +133,8 @@ static void bind_architected_ids(Arena *arena, Bindings *bindings, const Program
  */
 static u32 preloaded_words(const Function *function, const Function *peer)
 {
-    const bool follows_peer = !function->preloaded_sgprs && peer && peer->preload_is_inferred;
+    const bool follows_peer =
+        !function->preloaded_sgprs && !has_descriptor(function) && peer && peer->preload_is_inferred;
     return MIN((follows_peer ? peer : function)->preloaded_sgprs, (u32)USER_SGPRS);
 }
 
@@ -139,7 +143,7 @@ static void bind_registers(Arena *arena, Bindings *bindings, const Program *prog
     const Function *function = program->function;
     ArgumentPlace place = function->arguments[argument];
 
-    if (!place.reg.bits && peer && !is_taken(function, peer->arguments[argument].reg))
+    if (!place.reg.bits && peer && !has_descriptor(function) && !is_taken(function, peer->arguments[argument].reg))
         place = peer->arguments[argument];
     if (!place.reg.bits)
         return;
@@ -261,6 +265,8 @@ void start_wave(Wave *wave, const Bindings *bindings, const WaveStart *start)
     if (!function->is_entry || program->stack_unit == UNIT_SP)
         wave_fill(wave, program->units[program->stack_unit], start->frame_base << stack_shift(function->target));
     wave_fill(wave, program->units[UNIT_MODE], function->mode);
+    for (u32 i = 0; i < COUNT(program->assembly_runs); i++)
+        wave_fill(wave, program->assembly_runs[i], 0);
     wave_set_exec(wave, start->exec);
     wave_restart(wave);
 }

@@ -1,16 +1,20 @@
 #include "sim/hazards/breaches.h"
 
 #include "isa/mir/print.h"
+#include "sim/hazards/allotment.h"
 #include "sim/hazards/hazards.h"
 #include "sim/hazards/order_alone.h"
 #include "sim/hazards/waits.h"
 
 Findings find_breaches(Arena *arena, const Function *function, Duties duties)
 {
-    Findings all = duties & OWES_WAITS ? survey_waits(arena, function).missing : (Findings){0};
+    Findings all = find_shortfalls(arena, function);
+    const Findings waits = duties & OWES_WAITS ? survey_waits(arena, function).missing : (Findings){0};
     const Findings hazards = duties & OWES_HAZARDS ? find_hazards(arena, function) : (Findings){0};
     const Findings atomics = find_unhonoured_atomics(arena, function, duties);
 
+    EACH(wait, waits)
+        PUSH(arena, all, *wait);
     EACH(hazard, hazards)
         PUSH(arena, all, *hazard);
     EACH(atomic, atomics)

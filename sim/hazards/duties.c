@@ -1,5 +1,6 @@
 #include "sim/hazards/duties.h"
 
+#include "isa/mir/assembly.h"
 #include "isa/mir/edit.h"
 #include "sim/hazards/hazards.h"
 #include "sim/hazards/waits.h"
@@ -115,6 +116,8 @@ static Duties shown_by(const Function *function, Marks marks)
 {
     Arena scratch = {0};
 
+    if (function->emission)
+        return OWES_ALL;
     if (marks.is_early)
         return 0;
     if (marks.soft_waits)
@@ -156,10 +159,22 @@ static Duties gained_marks(Marks before, Marks after)
            (after.covers > before.covers ? OWES_HAZARDS : 0);
 }
 
+/* Its own MIR owed all that it does. What inline assembly does is no longer to be told from the compiler's work. */
+static Owed owed_by_emitted(Duties shown_by_original, const Function *changed)
+{
+    const Function *source = changed->emission->source;
+
+    if (source && function_assembles_text(source))
+        return (Owed){OWES_ORDERING, OWES_ORDERING};
+    return (Owed){source ? OWES_ALL : shown_by_original, OWES_ALL};
+}
+
 Owed owed_by_appearance(const Function *original, const Function *changed)
 {
     const Marks before = marks_of(original), after = marks_of(changed);
     const Duties kept = shown_by(original, before), possible = gained_marks(before, after) & (Duties)~kept;
 
+    if (changed->emission)
+        return owed_by_emitted(kept, changed);
     return (Owed){kept, carried_over(kept, after) | (possible ? shown_by(changed, after) & possible : 0)};
 }

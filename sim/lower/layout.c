@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { LARGEST_ALIGN = 1 << 16 };
+enum { LARGEST_ALIGN = 1 << 16, ROOM_FOR_HIDDEN_FRAME = 1 << 14 };
 #define UNPLACED INT64_MIN
 
 u32 append_object(u32 *size, const StackObject *object)
@@ -48,6 +48,8 @@ FrameLayout frame_alone(Arena *arena, const Function *function)
                          is_lowered ? MIN(function->stack_size, LARGEST_FRAME) : 0, objects_align(function)};
     const u32 locals_start = round_up(incoming_bytes(function), frame.align);
 
+    if (function_hides_frame(function))
+        frame.size = ROOM_FOR_HIDDEN_FRAME;
     for (u32 i = 0; i < function->stack.count; i++) {
         const StackObject *object = &function->stack.at[i];
         frame.offsets[i] = stated_offset(object, is_lowered, locals_start);

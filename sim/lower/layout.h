@@ -11,6 +11,13 @@ typedef struct {
     u32 size, align;
 } FrameLayout;
 
+/* What inline assembly does besides its instructions. */
+typedef enum {
+    ASSEMBLY_AS_EMITTED,  /* nothing */
+    ASSEMBLY_AS_COMPILED, /* it leaves its other outputs undefined: emitted code may have them in any register */
+    ASSEMBLY_AS_DECLARED, /* all that its constraints allow, and alike on both sides */
+} AssemblyView;
+
 typedef struct {
     FrameLayout frame;
     u32 *placeholder_keys;   /* in the order of the instructions; NULL numbers them from 0 */
@@ -23,6 +30,7 @@ typedef struct {
     const Function *exit_as;  /* says which registers are shown where control runs off the end */
     bool allows_misalignment; /* where the processor has that choice */
     bool branches_are_uniform;
+    AssemblyView assembly;
 } Layout;
 
 /* For a function that runs by itself. */

@@ -46,6 +46,7 @@ typedef struct Program {
     VEC(Input) inputs;
     VEC(Place) undefined_places; /* virtual registers that can be read where nothing wrote them */
     LaunchValue launch_values[ARG_COUNT];
+    Place assembly_runs[2]; /* counts that inline assembly keeps, from 0; slot 0 where there is none */
     u32 stack_unit;
     u32 clock_reads;             /* a row that starts at 0; slot 0 where no clock is read */
     u32 spare_rows;              /* eight, for whoever steps through the program */

@@ -128,7 +128,8 @@ Judgement evidence_conclude(const Evidence *evidence, const Comparison *c, Arena
 
     if (!why && c->changes.any && !some_change_ran(&c->changes, c->coverage))
         return (Judgement){VERDICT_INCONCLUSIVE, "nothing that changed ever ran", .change_never_ran = true};
-    return (Judgement){why ? VERDICT_INCONCLUSIVE : VERDICT_MATCH, why};
+    return (Judgement){why ? VERDICT_INCONCLUSIVE : VERDICT_MATCH, why,
+                       .shows_nothing = evidence->counted && !evidence->has_shown_something};
 }
 
 void evidence_report(const Evidence *evidence, Arena *arena, Judgement *judgement)

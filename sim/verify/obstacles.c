@@ -71,11 +71,44 @@ static Obstacle unstated_addresses(const Function *original, const Function *cha
     return (Obstacle){0};
 }
 
+/* Emitted code stops by itself at a call through a pointer, and a callee's return shows nothing. */
+static bool shows_frame_address(const Program *program, const Step *step)
+{
+    if (step->kind != STEP_EVENT)
+        return step->kind == STEP_MEMORY && step->access->frame_words;
+    const Event *event = step->event;
+    if ((event->call && !event->call->name) || (event->only_outermost && step->serial >= program->own_sources))
+        return false;
+    EACH(word, event->words)
+        if (word->is_frame_address)
+            return true;
+    return false;
+}
+
+/* Stack objects may move, and emitted code does not say where it has them. */
+static Obstacle unstated_by_object(const Program *original, const Function *changed)
+{
+    const Emission *ours = original->function->emission, *theirs = changed->emission;
+
+    if (ours && ours->obstacle)
+        return (Obstacle){ours->obstacle};
+    if (!theirs || theirs->obstacle || theirs->source || ours)
+        return (Obstacle){theirs ? theirs->obstacle : NULL};
+    EACH(step, original->steps)
+        if (shows_frame_address(original, step))
+            return (Obstacle){"a stack address that escapes emitted code, without its final MIR,",
+                              program_source(original, step).inst};
+    return (Obstacle){0};
+}
+
 Obstacle find_obstacle(const Program *original, const Function *changed)
 {
     const Function *function = original->function;
     const Inst *printing = rewritten_printf(original, changed);
+    const Obstacle unstated = unstated_by_object(original, changed);
 
+    if (unstated.what)
+        return unstated;
     if (splits_fat_pointers(function, changed))
         return (Obstacle){"a buffer fat pointer in a signature that llc has rewritten"};
     if (printing)

@@ -131,4 +131,8 @@ void pair_layouts(Arena *arena, const Function *original, const Function *change
     layouts[1].numbering = original->module;
     layouts[1].shown_mode = original->mode;
     layouts[1].exit_as = original;
+    if (!original->emission && !changed->emission)
+        layouts[0].assembly = layouts[1].assembly = ASSEMBLY_AS_DECLARED;
+    else if (changed->emission && changed->emission->source != original)
+        layouts[0].assembly = ASSEMBLY_AS_COMPILED;
 }

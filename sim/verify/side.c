@@ -79,9 +79,20 @@ static u32 declared_stack(const Side *side)
     const Program *program = side->program;
     const u32 slack = program->own_align > STACK_ALIGN && !program->function->is_entry ? program->own_align : 0;
 
-    if (program->grows_stack || program->has_inside_calls || !function_frame_is_lowered(program->function))
+    if (program->grows_stack || program->has_inside_calls || !function_frame_is_lowered(program->function) ||
+        function_hides_frame(program->function))
         return side->setup->frame_size;
     return MAX(program->function->stack_size, side->memory.fixed_end) + slack;
+}
+
+/* The original has dynamic LDS beyond its own, for all that is known, and what it does there excuses the new code. */
+static u64 allotted_lds(const Side *side)
+{
+    const Function *changed = side->setup->changed;
+
+    if (!changed || !changed->emission || !changed->emission->allotment)
+        return UINT64_MAX;
+    return round_up(side->program->lds_size, side->is_original ? 1 : changed->target.processor->lds_granule);
 }
 
 static void set_up_memory(Side *side)
@@ -96,6 +107,7 @@ static void set_up_memory(Side *side)
     memory->keeps_to_objects = side->is_original && !is_lowered;
     memory->follows_stack = setup->frame_size && (is_lowered || program->has_outside_calls);
     memory->foreign_lds = setup->foreign_lds;
+    memory->allotted_lds = allotted_lds(side);
     memory->callees_reach_segments = !setup->has_noalias_segments;
     list_objects(side);
     map_symbols(side);

@@ -51,6 +51,7 @@ typedef struct {
     bool callees_rewrite;        /* else they leave memory as it was at the start */
     bool callees_reach_segments; /* LDS, and the stack of the function's callers */
     VEC(StoredAddress) stored_addresses;
+    u64 allotted_lds; /* UINT64_MAX where that is not checked */
 
     /* For the original: where its private and LDS accesses may not go. */
     bool checks_accesses, keeps_to_objects;

@@ -114,6 +114,16 @@ static void note_stack_use(Wave *wave, const WaveAccess *made)
     }
 }
 
+static void check_allotted_lds(Wave *wave, const WaveAccess *made)
+{
+    EACH_BIT(lane, made->lanes) {
+        u64 address = made->addresses[lane];
+        if (resolve_space(made->access->space, &address) == MEMORY_LDS &&
+            address + made->access->bytes > ((const SparseMemory *)wave->memory)->allotted_lds)
+            faults_add(wave->faults, FAULT_unallotted_lds, made->step, 1ULL << lane);
+    }
+}
+
 static void note_stored_addresses(Wave *wave, const WaveAccess *made)
 {
     enum { MOST_STORED_ADDRESSES = 256 };
@@ -139,6 +149,8 @@ bool sparse_admits(Wave *wave, const WaveAccess *made, bool stores)
         return true;
     if (stores && memory->follows_stack && (access->space == MEMORY_PRIVATE || access->space == MEMORY_FLAT))
         note_stack_use(wave, made);
+    if (stores && memory->allotted_lds != UINT64_MAX && access->space != MEMORY_GLOBAL)
+        check_allotted_lds(wave, made);
     if (stores && access->frame_words)
         note_stored_addresses(wave, made);
     /* An atomic has been here for its load. */

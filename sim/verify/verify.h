@@ -77,6 +77,7 @@ typedef struct {
     const Counterexample *counterexample;
     bool is_replayed;         /* the stored trial failed */
     bool change_never_ran;    /* and that alone makes it inconclusive */
+    bool shows_nothing;       /* likewise */
     bool original_is_blocked; /* what has no semantics is in the original */
     VEC(ExcuseCount) excuses;
     Gaps gaps; /* for a match or an inconclusive verdict */

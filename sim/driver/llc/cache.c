@@ -5,11 +5,13 @@
 #include "sim/driver/ir_program.h"
 #include "sim/driver/llc/isolate.h"
 #include "sim/driver/llc/subset.h"
+#include "sim/driver/object_program.h"
 #include "sim/driver/optimizer.h"
 
 /* A way of running llc. The flags are as for llc_run. */
 typedef struct {
     const char *name, *dropped, *added;
+    const Module *emits; /* where llc is to print assembly or an object: the final MIR of that code */
 } Recipe;
 
 LlcFailure snapshot_failure(Snapshot snapshot, const char *function)
@@ -38,6 +40,8 @@ static void keep_module(LlcCache *c, Module *module)
     if (!module)
         return;
     PUSH(&c->arena, c->modules, module);
+    if (!module->error)
+        load_inline_assembly(module);
     if (!equals(llc_flag(c->input.llc.flags, "fp-contract") ?: "", "fast"))
         return;
     EACH(function, module->functions)
@@ -68,7 +72,10 @@ static Snapshot compile(LlcCache *c, Recipe recipe, const char *text)
     const Process process = llc_run(&scratch, &input->llc, recipe.dropped, recipe.added, text, input->source);
     Snapshot snapshot = {.failure = llc_failure_of(&c->arena, &input->llc, input->path, &process)};
 
-    if (!snapshot.failure.kind)
+    if (!snapshot.failure.kind && recipe.emits)
+        snapshot.module = load_emitted((InputFile){arena_printf(&scratch, "%s (%s)", input->path, recipe.name),
+                                                   process.output, process.output_length, recipe.emits});
+    else if (!snapshot.failure.kind)
         snapshot.module = parse(c, arena_printf(&scratch, "%s (%s)", input->path, recipe.name), process.output,
                                 process.output_length);
     if (snapshot.module && snapshot.module->error) {
@@ -213,7 +220,7 @@ static Snapshot translate_stage(LlcCache *c, Recipe recipe)
     return snapshot;
 }
 
-typedef enum { FOR_RESULT, FOR_REFERENCE, FOR_BLAME, OF_IR, OF_IR_STAGE } Purpose;
+typedef enum { FOR_RESULT, FOR_REFERENCE, FOR_BLAME, FOR_EMISSION, OF_IR, OF_IR_STAGE } Purpose;
 
 static Snapshot make_snapshot(LlcCache *c, Recipe recipe, Purpose purpose)
 {
@@ -222,7 +229,7 @@ static Snapshot make_snapshot(LlcCache *c, Recipe recipe, Purpose purpose)
     if (purpose == OF_IR_STAGE)
         return translate_stage(c, recipe);
     Snapshot snapshot = compile(c, recipe, c->text);
-    const bool may_split = purpose == FOR_RESULT || (purpose == FOR_REFERENCE && !has_lds_variables(c));
+    const bool may_split = purpose == FOR_RESULT || (purpose != FOR_BLAME && !has_lds_variables(c));
 
     if (may_split && snapshot.failure.kind && snapshot.failure.kind != LLC_UNREADABLE)
         snapshot = compile_survivors(c, recipe, snapshot.failure, purpose == FOR_RESULT);
@@ -266,6 +273,19 @@ LlcFailure llc_function_failure(LlcCache *c, const char *function)
     if (!c->source && !code->blocks.count)
         return (LlcFailure){LLC_GAVE_NOTHING, "llc stopped before it made any machine code"};
     return failure;
+}
+
+bool llc_emission(LlcCache *c, Snapshot *emitted)
+{
+    const Strings flags = c->input.llc.flags;
+    const char *type = llc_emitted_type(flags);
+
+    if (!*llc_default_stop(flags) || !type)
+        return false;
+    const Recipe recipe = {"emitted code", "", equals(type, "asm") ? "-filetype=asm" : "-filetype=obj",
+                           llc_result(c).module};
+    *emitted = cached(c, recipe, FOR_EMISSION);
+    return true;
 }
 
 #define STOP_FLAGS "stop-after stop-before run-pass passes "

@@ -38,6 +38,8 @@ void llc_cache_free(LlcCache *cache);
 Snapshot llc_result(LlcCache *cache);
 /* Why the result has no code for the function. */
 LlcFailure llc_function_failure(LlcCache *cache, const char *function);
+/* The assembly or object that the flags ask for, if they do. Only where there is a result. */
+bool llc_emission(LlcCache *cache, Snapshot *emitted);
 
 LlcPipeline llc_pipeline(LlcCache *cache);
 Snapshot llc_after(LlcCache *cache, LlcPass pass);

@@ -2,6 +2,12 @@
 
 #include <stdlib.h>
 
+const char *llc_emitted_type(Strings flags)
+{
+    const char *type = llc_flag(flags, "filetype");
+    return type && (equals(type, "asm") || equals(type, "obj")) ? type : NULL;
+}
+
 const char *llc_default_stop(Strings flags)
 {
     static const char *const stops[] = {"stop-after", "stop-before", "run-pass", "passes"};
@@ -9,7 +15,8 @@ const char *llc_default_stop(Strings flags)
     for (u32 i = 0; i < COUNT(stops); i++)
         if (llc_flag(flags, stops[i]))
             return "";
-    return "-stop-after=branch-relaxation";
+    /* Between the two, llc notes what registers a function uses, and allocates those of its callers by that. */
+    return llc_emitted_type(flags) ? "-stop-after=livedebugvalues" : "-stop-after=branch-relaxation";
 }
 
 /* Analyses and printers. llc adds most of them on demand, where it cannot stop. */

@@ -160,6 +160,8 @@ static void call_outside(Lower *l, const Inst *inst, const char *name, Val addre
 
     stop_if(l, constant(1), STEP_STAND_IN,
             arena_printf(l->arena, "a call to %s, which is outside the file", name ? name : "a function"));
+    if (l->function->emission && !l->function->emission->source && inst->count == inst->explicit_count)
+        stop_if(l, constant(1), STEP_UNSUPPORTED, "a call out of emitted code, with no MIR to tell its arguments,");
     Event *event = new_event(l, EVENT_CALL);
     OutsideCall *call = NEW(l->arena, OutsideCall, 1);
     call->name = name;

@@ -2,6 +2,7 @@
 
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/freedoms.h"
+#include "sim/lower/build/masks.h"
 #include "sim/lower/build/registers.h"
 #include "sim/lower/build/wide.h"
 #include "sim/lower/lowerings.h"
@@ -40,7 +41,11 @@ Wide with_indexed_element(Lower *l, Wide vector, Wide element, Val index)
 static Val strays(Lower *l, Val word, Wide tuple, u32 bits)
 {
     const u32 last = words_for(tuple.bits) - MIN(words_for(bits), words_for(tuple.bits));
-    return OP2(or, COMPARE(u32, word, GREATER, constant(last)), OP2(and, word, constant(bits / 64)));
+    const Val is_outside = OP2(or, COMPARE(u32, word, GREATER, constant(last)), OP2(and, word, constant(bits / 64)));
+
+    if (l->function->emission && !l->function->emission->source)
+        stop_if(l, is_outside, STEP_UNSUPPORTED, "an index past 32 registers, in emitted code,");
+    return is_outside;
 }
 
 static Wide read_tuple(Lower *l, Wide tuple, u32 first, Val index, u32 bits)

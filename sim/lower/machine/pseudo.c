@@ -10,24 +10,6 @@
 
 void lower_nothing(Lower *l, const Inst *inst) { (void)l, (void)inst; }
 
-/* Empty assembly leaves each output as the input tied to it, or undefined. */
-void lower_inline_assembly(Lower *l, const Inst *inst)
-{
-    const Operand *text = operand_at(l, 0);
-
-    if (text->kind != OPERAND_SYMBOL || text->symbol[strspn(text->symbol, " \t\n")]) {
-        unsupported(l, "inline assembly");
-        return;
-    }
-    EACH_OPERAND(operand, inst)
-        if (operand->kind == OPERAND_VIRTUAL && operand->flags & IS_DEF)
-            write_bits(l, operand, wide_undef(l, operand_bits(l->function, operand)));
-    commit_writes(l);
-    EACH_OPERAND(operand, inst)
-        if (operand->tied_to && operand->tied_to <= inst->count && operand_is_register(operand))
-            write_bits(l, &inst->operands[operand->tied_to - 1], read_bits(l, operand));
-}
-
 void lower_init_m0(Lower *l, const Inst *inst)
 {
     (void)inst;
