@@ -46,6 +46,9 @@ static u32 waves_for_sgprs(Target target, Demand demand, u32 sgprs)
     return WAVES_WITH_MOST_SGPRS;
 }
 
+/* From gfx10 on, a workgroup can have only half of what the four SIMDs share. */
+u32 workgroup_lds_limit(Target target) { return target.processor->lds_bytes >> target_has(target, HAS_GFX10); }
+
 static u32 waves_for_lds(Target target, Demand demand, u32 bytes)
 {
     const bool is_half = target_has(target, HAS_GFX10) && target.cu_mode;

@@ -18,6 +18,8 @@ typedef struct {
 
 Occupancy occupancy_of(Target target, Demand demand);
 
+u32 workgroup_lds_limit(Target target);
+
 /* Where the two share a file, AGPRs start at a multiple of this. */
 enum { AGPR_ALIGN = 4 };
 

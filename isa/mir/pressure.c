@@ -213,9 +213,16 @@ Demand function_demand(const Function *function, Pressure registers)
     return demand;
 }
 
-Resources function_resources(const Function *function) { return launch_resources(function, 0); }
+/* The convention puts these far up, however few registers a function needs. */
+static bool is_linkage(const Function *function, const Operand *operand)
+{
+    return !function->is_entry && operand->phys.unit >= UNIT_RETURN_ADDRESS &&
+           operand->phys.unit + operand_units(operand) <= UNIT_FRAME_POINTER + 1;
+}
 
-Resources launch_resources(const Function *function, u32 dynamic_lds)
+Resources function_resources(const Function *function) { return launch_resources(function, 0, 0); }
+
+Resources launch_resources(const Function *function, u32 dynamic_lds, u32 block_items)
 {
     Resources resources = {.instructions = function_instruction_count(function),
                            .scratch_bytes = scratch_bytes(function)};
@@ -224,7 +231,7 @@ Resources launch_resources(const Function *function, u32 dynamic_lds)
     EACH_INST(inst, function) {
         resources.spills += is_spill(function, inst);
         EACH_OPERAND(operand, inst) {
-            if (operand->kind == OPERAND_PHYSICAL && !(inst->opcode->traits & META))
+            if (operand->kind == OPERAND_PHYSICAL && !(inst->opcode->traits & META) && !is_linkage(function, operand))
                 count_physical(&resources.registers, operand);
             else if (operand->kind == OPERAND_VIRTUAL)
                 ++*pressure_of_file(&virtual, operand_files(function, operand));
@@ -242,6 +249,8 @@ Resources launch_resources(const Function *function, u32 dynamic_lds)
 
     Demand demand = function_demand(function, resources.registers);
     demand.lds_bytes = (u32)MIN((u64)demand.lds_bytes + dynamic_lds, UINT32_MAX);
+    if (block_items)
+        demand.least_block = demand.most_block = block_items;
     resources.occupancy = occupancy_of(function->target, demand);
     return resources;
 }

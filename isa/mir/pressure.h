@@ -58,5 +58,5 @@ typedef struct {
 /* What decides its occupancy, if it takes these registers. */
 Demand function_demand(const Function *function, Pressure registers);
 Resources function_resources(const Function *function);
-/* The same, for a launch that asks for more LDS than the function's own. */
-Resources launch_resources(const Function *function, u32 dynamic_lds);
+/* The same, for a launch that asks for more LDS than the function's own. With 0 work-items, any size that it allows. */
+Resources launch_resources(const Function *function, u32 dynamic_lds, u32 block_items);

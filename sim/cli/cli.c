@@ -131,13 +131,13 @@ TargetName target_name(const Options *options) { return (TargetName){options->cp
 Selection selection_of(const Options *options)
 {
     return (Selection){options->function, options->shard, options->shards,
-                       .is_launched = options->compared_launch != NULL};
+                       .is_launched = options->given_launch != NULL};
 }
 
 JudgeSettings judge_settings(const Options *options)
 {
     return (JudgeSettings){
-        options->seed,      (u32)options->trials, .keeps_programs = !options->no_database, options->compared_launch,
+        options->seed,      (u32)options->trials, .keeps_programs = !options->no_database, options->given_launch,
         options->tolerance, options->is_final};
 }
 

@@ -62,7 +62,7 @@ typedef struct {
     bool fuzzes_ir;
 
     LaunchOptions launch;
-    const Launch *compared_launch; /* once diff has read it */
+    const Launch *given_launch; /* once diff or stats has read it */
     Tolerance tolerance;
     Strings traces;
     u64 trace_mebibytes;

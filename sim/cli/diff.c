@@ -25,7 +25,7 @@ static Status compare_on_launch(const Options *options, Launch *launch)
     EACH(files, launch->files)
         if (files->input)
             PUSH(&launch->arena, inputs, files->input);
-    with_launch.compared_launch = launch;
+    with_launch.given_launch = launch;
     with_launch.trials = 1;
     return compare_files(&with_launch, inputs);
 }

@@ -67,7 +67,7 @@ static const Row rows[] = {
     {WITH_LAUNCH, "step-limit", "N", SETS_NUMBER, FIELD(launch.step_limit), "Instructions that one wave may execute (1000000000)", 1, UINT64_MAX},
     {WITH_TOLERANCE, "tolerance", "TYPE:RELATIVE", SETS_TOLERANCE, FIELD(tolerance), "Read the launch's buffers as f16, bf16, f32 or f64, and let them differ by this share; :ABSOLUTE may follow"},
     {WITH_RUNNING, "steps", NULL, SETS_FLAG, FIELD(prints_steps), "Print the steps that the function is lowered to, and run nothing"},
-    {WITH_RUNNING, "timing", NULL, SETS_FLAG, FIELD(timing), "Count cycles on one compute unit"},
+    {WITH_RUNNING, "timing", NULL, SETS_FLAG, FIELD(timing), "Count cycles on one compute unit, and show where they go"},
     {WITH_TRACE, "trace", "TO", ADDS_TEXT, FIELD(traces), "Record each instruction: in a .json file for Perfetto, in the database for 'db', else in a text file or '-'"},
     {WITH_TRACE, "trace-limit", "MIB", SETS_NUMBER, FIELD(trace_mebibytes), "Where a trace is cut short (256)", 1, 1 << 20},
     {WITH_QUERY, "csv", NULL, SETS_FLAG, FIELD(csv), "Print CSV"},

@@ -3,6 +3,7 @@
 #include "isa/mir/read.h"
 #include "sim/cli/registers.h"
 #include "sim/cli/show.h"
+#include "sim/cli/show_profile.h"
 #include "sim/cli/tracer.h"
 #include "sim/driver/measure.h"
 #include "sim/hazards/breaches.h"
@@ -34,22 +35,27 @@ static void keep_registers(void *context, Wave *wave, const Step *step)
     registers->text = arena_adopt_stream(registers->arena, out, &buffer);
 }
 
-static void print_outcome(const Options *options, const Registers *registers, u64 instructions, const Cycles *cycles)
+static void print_outcome(const Options *options, const Registers *registers, u64 instructions, const Cycles *cycles,
+const Profile *profile)
 {
     if (options->json) {
         json_t *object = json_pack("{sO sI}", "registers", registers->json, "instructions", (json_int_t)instructions);
-        if (options->timing)
+        if (options->timing) {
             json_object_update_new(object, json_pack("{sI so}", "cycles", (json_int_t)cycles->total, "cycle_split",
                                                      cycle_split_json(cycles)));
+            add_profile_json(object, profile);
+        }
         print_json_line(stdout, object);
         return;
     }
     if (*registers->text)
         puts(registers->text);
     printf("%" PRIu64 " instructions executed\n", instructions);
-    if (options->timing)
-        printf("%" PRIu64 " cycles on one compute unit; summed over its waves: %s\n", cycles->total,
+    if (!options->timing)
+        return;
+    printf("%" PRIu64 " cycles on one compute unit; summed over its waves: %s\n", cycles->total,
                cycle_split_text((char[SPLIT_TEXT_SIZE]){0}, cycles));
+    show_profile(stdout, profile);
 }
 
 /* The files that no output may replace. */
@@ -118,13 +124,16 @@ static Status execute(const Options *options, const Function *function, Launch *
     Arena text = {0};
     Registers registers = {&text, "", json_object()};
     Cycles cycles = {0};
+    Profile profile = {&text};
 
     if (options->traces.count)
         tracer_observe(tracer, timer, &grid->observers);
     else if (timer)
         observers_add(&grid->observers, timer_observer(timer));
-    if (options->timing)
+    if (options->timing) {
+        timer_fill_profile(timer, &profile);
         run_on_one_unit(grid, function, timer);
+    }
     grid->threads = (u32)options->threads;
     grid->host = (Host){&registers, keep_registers};
     const GridResult result = grid_run(&launch->arena, program, grid);
@@ -138,7 +147,7 @@ static Status execute(const Options *options, const Function *function, Launch *
         report_error(result.error);
         status = worse_status(status, result.is_unsupported ? STATUS_UNDECIDED : STATUS_ALARM);
     } else if (write_outputs(options, launch, inputs_of(launch, function))) {
-        print_outcome(options, &registers, result.instructions, &cycles);
+        print_outcome(options, &registers, result.instructions, &cycles, &profile);
     } else {
         status = STATUS_ERROR;
     }

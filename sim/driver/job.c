@@ -24,10 +24,28 @@ static void add_function(Job *job, const char *name, bool is_ours)
         PUSH(&job->arena, job->tasks, {.name = name});
 }
 
+static void select_launched_function(Job *job, const Module *module)
+{
+    u32 candidates = 0;
+
+    EACH(function, module->functions) {
+        if (module->functions.count > 1 && !function_is_kernel(*function))
+            continue;
+        job->selection.function = (*function)->name;
+        candidates++;
+    }
+    if (module->functions.count && candidates != 1)
+        job->error = arena_printf(&job->arena,
+                                  "%s: error: a launch is of one function, and here are %u: choose one with --function",
+                                  job->path, module->functions.count);
+}
+
 void job_read_module(Job *job, TargetName target)
 {
     job->module = load_program((InputFile){job->path}, target);
     job->error = job->module->error;
+    if (!job->error && job->selection.is_launched && !job->selection.function)
+        select_launched_function(job, job->module);
     if (job->error)
         return;
     EACH(function, job->module->functions)
@@ -43,22 +61,6 @@ static void add_unlisted_functions(Job *job, const Compilation *compilation)
         return;
     EACH(name, compilation->unlisted)
         add_function(job, *name, listed.count || is_in_shard(job, *name));
-}
-
-static void select_launched_function(Job *job, const Module *module)
-{
-    u32 candidates = 0;
-
-    EACH(function, module->functions) {
-        if (module->functions.count > 1 && !function_is_kernel(*function))
-            continue;
-        job->selection.function = (*function)->name;
-        candidates++;
-    }
-    if (module->functions.count && candidates != 1)
-        job->error = arena_printf(&job->arena,
-                                  "%s: error: a launch is of one function, and here are %u: choose one with --function",
-                                  job->path, module->functions.count);
 }
 
 void job_compile(Job *job, const Optimizer *optimizer, InputFile file)

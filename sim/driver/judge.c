@@ -164,11 +164,11 @@ static Decision decide_on_launch(Transformation *t, JudgeSettings settings)
     return decision;
 }
 
-static bool measure_side(const Decision *decision, bool is_changed, Cycles *cycles)
+static bool measure_side(const Decision *decision, bool is_changed, Cycles *cycles, Profile *profile)
 {
     if (decision->comparison)
-        return measure_cycles(decision->comparison, is_changed, cycles);
-    return measure_launch_cycles(is_changed ? &decision->launch.after : &decision->launch.before, cycles);
+        return measure_cycles(decision->comparison, is_changed, cycles, profile);
+    return measure_launch_cycles(is_changed ? &decision->launch.after : &decision->launch.before, cycles, profile);
 }
 
 static const char *flags_of(const Transformation *t, JudgeSettings settings)
@@ -185,18 +185,21 @@ static Version describe_version(const Transformation *t, JudgeSettings settings,
                                 const Decision *decision, bool is_changed)
 {
     Version version = {0};
+    Arena scratch = {0};
+    Profile profile = {&scratch};
     Cycles cycles;
 
     if (!function)
         return version;
     version.metrics = metrics_of(function_resources(function));
-    if (measure_side(decision, is_changed, &cycles))
+    if (measure_side(decision, is_changed, &cycles, &profile))
         version.metrics.values[METRIC_CYCLES] = (i64)cycles.total;
     if (settings.keeps_programs) {
         version.metrics.curve = pressure_curve(t->arena, function);
         version.program = content_of(function_text(t->arena, function, false));
         version.ir = compilation_ir(t->compilation, function->module);
     }
+    arena_free(&scratch);
     return version;
 }
 

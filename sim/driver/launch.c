@@ -1,6 +1,7 @@
 #include "sim/driver/launch.h"
 
 #include "isa/mir/query.h"
+#include "isa/occupancy.h"
 #include "sim/driver/option_text.h"
 #include "traces/identity.h"
 
@@ -306,9 +307,23 @@ static void pack_arguments(Arena *arena, const Launch *launch, Grid *grid)
     grid->argument_bytes = end;
 }
 
+const char *lds_misfit(Arena *arena, const Function *function, u32 dynamic_lds)
+{
+    const u32 most = workgroup_lds_limit(function->target);
+
+    if ((u64)function->lds_size + dynamic_lds <= most)
+        return NULL;
+    return arena_printf(arena, "%s: %u bytes of its own LDS and %u dynamic are more than the %u of a workgroup on %s",
+                        function->name, function->lds_size, dynamic_lds, most, function->target.processor->name);
+}
+
 const char *launch_grid(Arena *arena, const Launch *launch, const Function *function, Grid *grid)
 {
+    const char *misfit = lds_misfit(arena, function, launch->grid.dynamic_lds);
+
     *grid = launch->grid;
+    if (misfit)
+        return misfit;
     if (!launch->has_block && !function_is_kernel(function))
         grid->geometry.block[0] = function->target.lanes;
     if (launch->longest_list_lanes > function->target.lanes)

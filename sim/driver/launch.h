@@ -39,6 +39,8 @@ typedef struct {
 
 /* Reads the files too. With false, `error` says why. Free it either way. */
 bool launch_read(Launch *launch, const LaunchOptions *options);
+/* Why a workgroup cannot have so much, or NULL. */
+const char *lds_misfit(Arena *arena, const Function *function, u32 dynamic_lds);
 /* The launch of this function, on the launch's own buffers. Returns why the two do not fit, or NULL. */
 const char *launch_grid(Arena *arena, const Launch *launch, const Function *function, Grid *grid);
 void launch_free(Launch *launch);

@@ -20,12 +20,13 @@ Metrics metrics_of(Resources resources)
                       [METRIC_SCRATCH_BYTES] = resources.scratch_bytes}};
 }
 
-bool measure_cycles(Comparison *comparison, bool changed, Cycles *mean)
+bool measure_cycles(Comparison *comparison, bool changed, Cycles *mean, Profile *profile)
 {
     Timer *timer = timer_new(false);
     const Observers observers = {{timer_observer(timer)}, 1};
     u32 ended = 0;
 
+    timer_fill_profile(timer, profile);
     *mean = (Cycles){0};
     for (u32 sample = 0; sample < comparison_samples(comparison); sample++) {
         const bool ends = comparison_watch(comparison, changed, sample, &observers);
@@ -42,43 +43,48 @@ bool measure_cycles(Comparison *comparison, bool changed, Cycles *mean)
     return ended;
 }
 
-bool measure_cycles_alone(Arena *arena, const Function *function, u64 seed, Cycles *mean, const char **obstacle)
+const char *time_alone(const Function *function, u64 seed, Cycles *mean, Profile *profile)
 {
     Comparison *comparison = comparison_new(function, NULL, (VerifyOptions){.seed = seed, .trials = DEFAULT_TRIALS});
-    const Judgement judgement = comparison_judge(comparison, arena);
-    const bool ends = judgement.verdict != VERDICT_UNSUPPORTED && measure_cycles(comparison, false, mean);
+    const Judgement judgement = comparison_judge(comparison, profile->arena);
+    const bool ends = judgement.verdict != VERDICT_UNSUPPORTED && measure_cycles(comparison, false, mean, profile);
 
-    *obstacle = judgement.reason ?: "it did not end";
     comparison_free(comparison);
-    return ends;
+    return ends ? NULL : judgement.reason ?: "it did not end";
 }
 
 void run_on_one_unit(Grid *grid, const Function *function, Timer *timer)
 {
-    const u32 occupancy = launch_resources(function, grid->dynamic_lds).occupancy.waves;
+    const u32 occupancy = launch_resources(function, grid->dynamic_lds, block_items(&grid->geometry)).occupancy.waves;
 
     grid->runner = timer_run_groups;
     grid->runner_context = timer;
     grid->resident_groups = resident_groups(function->target, occupancy, block_items(&grid->geometry));
 }
 
-bool measure_launch_cycles(const LaunchSide *side, Cycles *cycles)
+const char *time_launch(const Function *function, const Grid *given, Cycles *cycles, Profile *profile)
 {
-    if (!side->instructions || side->instructions > MOST_TIMED_INSTRUCTIONS)
-        return false;
     Arena arena = {0};
     Timer *timer = timer_new(true);
-    Program *program = lower_alone(side->function);
-    Grid grid = grid_on_copies(&arena, &side->grid);
+    Program *program = lower_alone(function);
+    Grid grid = grid_on_copies(&arena, given);
 
+    timer_fill_profile(timer, profile);
     observers_add(&grid.observers, timer_observer(timer));
-    run_on_one_unit(&grid, side->function, timer);
-    const bool ends = !grid_run(&arena, program, &grid).error;
+    run_on_one_unit(&grid, function, timer);
+    const char *error = grid_run(&arena, program, &grid).error;
+    const char *obstacle = error ? arena_printf(profile->arena, "%s", error) : NULL;
     *cycles = timer_finish(timer);
     timer_free(timer);
     program_free(program);
     arena_free(&arena);
-    return ends;
+    return obstacle;
+}
+
+bool measure_launch_cycles(const LaunchSide *side, Cycles *cycles, Profile *profile)
+{
+    return side->instructions && side->instructions <= MOST_TIMED_INSTRUCTIONS &&
+           !time_launch(side->function, &side->grid, cycles, profile);
 }
 
 /* The walk goes backward. */

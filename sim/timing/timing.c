@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     u64 now;
     Cycles cycles;
+    Cycles *charged; /* of the instruction that is issuing, where there is a profile */
     Ready *registers;                         /* units, then virtual registers */
     Ready outstanding[COUNTERS][QUEUE_DEPTH]; /* in the order of their completion */
     Ready last_in[QUEUES];
@@ -49,15 +50,8 @@ struct Timer {
     u32 register_count, first_wave;
     Clock *clocks[CLOCKS];
     Cycles total;
+    Profile *profile;
 };
-
-const char *spent_name(Spent kind)
-{
-    static const char *const names[SPENT_KINDS] = {
-        "valu", "matrix",           "salu",         "branch",    "memory",          "lds",
-        "wait", "stall_dependency", "stall_memory", "stall_lds", "stall_unit_busy", "stall_barrier"};
-    return names[kind];
-}
 
 Timer *timer_new(bool interleaves)
 {
@@ -67,6 +61,8 @@ Timer *timer_new(bool interleaves)
     *timer = (Timer){arena, .caches.largest = interleaves ? UINT32_MAX : LONE_CACHE_LINES, .interleaves = interleaves};
     return timer;
 }
+
+void timer_fill_profile(Timer *timer, Profile *profile) { timer->profile = profile; }
 
 void timer_free(Timer *timer)
 {
@@ -80,6 +76,15 @@ static void reset_clock(const Timer *timer, Clock *clock)
                      .executed = {clock->executed.at, 0, clock->executed.capacity}};
 }
 
+static void start_profile(Profile *profile, const Program *program)
+{
+    const u32 count = program->sources.count;
+
+    profile->instructions = (Charges){NEW(profile->arena, Charge, count), count, count};
+    for (u32 serial = 0; serial < count; serial++)
+        profile->instructions.at[serial].source = program->sources.at[serial];
+}
+
 static Clock *clock_of(Timer *timer, const Wave *wave)
 {
     Clock **clock = &timer->clocks[(wave->index - timer->first_wave) % CLOCKS];
@@ -89,6 +94,8 @@ static Clock *clock_of(Timer *timer, const Wave *wave)
         timer->caches.parameters = parameters_for(wave->program->function->target);
         EACH(source, wave->program->sources)
             timer->register_count = MAX(timer->register_count, UNIT_COUNT + source->function->vregs.count);
+        if (timer->profile)
+            start_profile(timer->profile, wave->program);
     }
     if (!*clock) {
         *clock = NEW(&timer->arena, Clock, 1);
@@ -216,10 +223,25 @@ static Usage usage_of(const Timer *timer, ComputeUnit *unit, u32 simd, Executed 
     }
 }
 
+static void spend(Clock *clock, Spent kind, u64 cycles)
+{
+    clock->now += cycles;
+    clock->cycles.spent[kind] += cycles;
+    if (!clock->charged)
+        return;
+    clock->charged->spent[kind] += cycles;
+    clock->charged->total += cycles;
+}
+
 static void wait_until(Clock *clock, Ready ready)
 {
-    clock->cycles.spent[ready.cause] += ready.cycle > clock->now ? ready.cycle - clock->now : 0;
-    clock->now = MAX(clock->now, ready.cycle);
+    if (ready.cycle > clock->now)
+        spend(clock, ready.cause, ready.cycle - clock->now);
+}
+
+static void charge_to(const Timer *timer, Clock *clock, u32 serial)
+{
+    clock->charged = timer->profile ? &timer->profile->instructions.at[serial].cycles : NULL;
 }
 
 static void count_outstanding(Clock *clock, Target target, Queue queue, Ready done)
@@ -267,8 +289,7 @@ static u32 issue(const Timer *timer, ComputeUnit *unit, u32 simd, Clock *clock, 
         done = (Ready){clock->now + usage.cost.latency, usage.cause};
         if (usage.side_pipe)
             *usage.side_pipe = clock->now + usage.busy;
-        clock->now += usage.cost.issue;
-        clock->cycles.spent[usage.spent] += usage.cost.issue;
+        spend(clock, usage.spent, usage.cost.issue);
         if (usage.pipe)
             *usage.pipe = clock->now;
     }
@@ -286,6 +307,8 @@ static void on_start(void *context, const Wave *wave)
 {
     Timer *timer = context;
 
+    if (timer->profile)
+        timer->profile->waves++;
     if (wave->index >= CLOCKS && !timer->interleaves)
         reset_clock(timer, clock_of(timer, wave));
 }
@@ -298,8 +321,16 @@ static void on_instruction(void *context, const Wave *wave, const Step *retire)
 
     executed.serial = retire->serial;
     clock->current = (Executed){0};
+    if (timer->profile) {
+        Charge *charge = &timer->profile->instructions.at[executed.serial];
+        charge->executed++;
+        charge->cache_lines += executed.traffic.lines;
+        charge->bank_conflicts += executed.traffic.conflicts;
+    }
     if (timer->interleaves)
         PUSH(&timer->arena, clock->executed, executed);
+    else
+        charge_to(timer, clock, executed.serial);
     if (timer->interleaves && !timer->shares_issues)
         return;
     const u32 duration = issue(timer, &clock->alone, 0, clock, executed);
@@ -344,6 +375,16 @@ static bool is_at_barrier(const Clock *clock)
     return clock->replayed < clock->executed.count && clock->executed.at[clock->replayed].is_barrier;
 }
 
+static void replay_next(const Timer *timer, ComputeUnit *unit, u32 wave, Ready earliest)
+{
+    Clock *clock = timer->clocks[wave];
+    const Executed executed = clock->executed.at[clock->replayed++];
+
+    charge_to(timer, clock, executed.serial);
+    wait_until(clock, earliest);
+    issue(timer, unit, wave % SIMDS, clock, executed);
+}
+
 /* False if some wave of the group has yet to arrive, or all have ended. */
 static bool release_barrier(const Timer *timer, ComputeUnit *unit, u32 first, u32 count)
 {
@@ -357,11 +398,9 @@ static bool release_barrier(const Timer *timer, ComputeUnit *unit, u32 first, u3
         last.cycle = MAX(last.cycle, clock->now);
     }
     for (u32 i = first; i < first + count; i++) {
-        Clock *clock = timer->clocks[i];
-        if (!is_at_barrier(clock))
+        if (!is_at_barrier(timer->clocks[i]))
             continue;
-        wait_until(clock, last);
-        issue(timer, unit, i % SIMDS, clock, clock->executed.at[clock->replayed++]);
+        replay_next(timer, unit, i, last);
         released = true;
     }
     return released;
@@ -392,7 +431,7 @@ static void interleave(Timer *timer, u32 waves_per_group, u32 count)
         const u32 first = chosen / waves_per_group * waves_per_group;
         Clock *clock = timer->clocks[chosen];
         if (next_issue(timer, clock) != UINT64_MAX)
-            issue(timer, &unit, chosen % SIMDS, clock, clock->executed.at[clock->replayed++]);
+            replay_next(timer, &unit, chosen, (Ready){0});
         ready[chosen] = next_issue(timer, clock);
         while (ready[chosen] == UINT64_MAX && release_barrier(timer, &unit, first, waves_per_group))
             for (u32 i = first; i < first + waves_per_group; i++)

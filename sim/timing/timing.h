@@ -2,29 +2,7 @@
 #pragma once
 
 #include "sim/exec/grid.h"
-
-/* Where a wave's cycles go: issuing to a unit, or stalled for a cause. They add up to the total. */
-typedef enum {
-    SPENT_VALU,
-    SPENT_MATRIX,
-    SPENT_SALU,
-    SPENT_BRANCH,
-    SPENT_MEMORY,
-    SPENT_LDS,
-    SPENT_WAIT, /* the wait and no-step instructions themselves */
-    STALL_DEPENDENCY,
-    STALL_MEMORY,
-    STALL_LDS,
-    STALL_UNIT_BUSY,
-    STALL_BARRIER,
-    SPENT_KINDS,
-} Spent;
-
-typedef struct {
-    u64 total, spent[SPENT_KINDS];
-} Cycles;
-
-const char *spent_name(Spent kind);
+#include "sim/timing/profile.h"
 
 typedef struct Timer Timer;
 
@@ -36,6 +14,8 @@ typedef struct {
 
 /* With `interleaves`, waves share one compute unit and timer_run_groups must run them; else each has one to itself. */
 Timer *timer_new(bool interleaves);
+/* Adds all that it times from now on to the profile, which may be NULL. */
+void timer_fill_profile(Timer *timer, Profile *profile);
 void timer_free(Timer *timer);
 Observer timer_observer(Timer *timer);
 /* For an observer that comes after the timer. It follows each instruction, as if its wave had a compute unit alone. */

@@ -50,8 +50,8 @@ static void print_cycle_ratio(Arena *arena, const Function *plain, const Functio
     const Verdict verdict = comparison_judge(comparison, arena).verdict;
     Cycles before, after;
 
-    if (verdict == VERDICT_MATCH && measure_cycles(comparison, false, &before) &&
-        measure_cycles(comparison, true, &after))
+    if (verdict == VERDICT_MATCH && measure_cycles(comparison, false, &before, NULL) &&
+        measure_cycles(comparison, true, &after, NULL))
         printf(" %.2f |", (double)after.total / (double)before.total);
     else
         printf(" %s |", verdict_name(verdict));
