@@ -72,7 +72,7 @@ $(BUILD)/%.avx512.o: %.c
 $(SIMD_OBJECTS) $(SIMD_SOURCES:%.c=$(BUILD)/%.o) $(addprefix $(BUILD)/sim/exec/,access.o matrix.o launch.o) $(addprefix $(BUILD)/sim/verify/,sparse.o shadow.o shadow_bits.o): COMPILE += $(VECTORISE)
 $(BUILD)/traces/database.o: $(wildcard traces/*.sql)
 $(BUILD)/sim/cli/main.o $(BUILD)/sim/cli/recorder.o $(BUILD)/sim/cli/tracer.o: Makefile
-$(BUILD)/traces/report.o: traces/report.html
+$(BUILD)/traces/report.o: $(wildcard traces/report/*)
 
 demo:
 	@sh .ci/packages $(BUILD_PACKAGES)
@@ -134,6 +134,7 @@ format:
 
 lint: $(addprefix $(BUILD)/tidy/,$(filter %.c,$(C_FILES)))
 	clang-format --dry-run --Werror $(C_FILES)
+	tsc --project traces/report
 
 $(BUILD)/tidy/%.c: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@clang-tidy --quiet $< -- $(LANGUAGE) 2>/dev/null

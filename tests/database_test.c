@@ -53,7 +53,7 @@ Test(database, views_and_compare_tell_what_got_worse)
     EXPECT_STATUS(worse, 1);
     EXPECT_CONTAINS(worse.output, "\"kind\": \"new alarm\"");
     EXPECT_CONTAINS(worse.output, "\"kind\": \"cycles\", \"old\": 12, \"new\": 16");
-    cr_expect_null(strstr(MIRSIM("compare", "--db", db, "--cycles", "50", "1", "2").output, "cycles"));
+    cr_expect_null(strstr(MIRSIM("compare", "--db", db, "--cycles", "50", "--json", "1", "2").output, "cycles"));
     EXPECT_CONTAINS(MIRSIM("compare", "--db", db, "1", "3").output, "missing");
     cr_expect_eq(MIRSIM("compare", "--db", db, label, "old").status, 0);
     cr_expect_eq(MIRSIM("compare", "--db", db, "old", "typo").status, 2);

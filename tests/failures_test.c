@@ -24,9 +24,8 @@ Test(failures, a_later_configuration_hides_no_alarm)
 
     EXPECT_STATUS(ran, 1);
     EXPECT_CONTAINS(ran.output, "new alarm  match  mismatch");
-    EXPECT_CONTAINS(ran.output, "\n3 functions compared\n");
-    cr_expect_eq(occurrences(MIRSIM("report", "--db", scratch("a.db"), "tue", "-o", "-").output, "\"swap_and_scale\""),
-                 3);
+    EXPECT_CONTAINS(ran.output, "3 functions compared\n");
+    cr_expect_eq(occurrences(MIRSIM("report", "--db", scratch("a.db"), "tue", "-o", "-").output, ",\"swap_and_scale\","), 3);
     cr_expect_str_eq(
         MIRSIM("sql", "--csv", "--db", scratch("a.db"), "SELECT previous_run_id, run_id FROM regressions").output,
         "previous_run_id,run_id\n1,4\n");
@@ -53,7 +52,8 @@ Test(failures, sole_configurations_are_paired_and_others_are_not)
     RECORD("both", "check", GOOD, "--passes", "dce");
 
     EXPECT_CONTAINS(compare("one", "other").output, "1 function compared, 1 of them across flags or features\n");
-    cr_expect_str_eq(compare("one", "both").output, "1 function compared; 1 only in the new run\n0 regressions\n");
+    EXPECT_CONTAINS(compare("one", "both").output, "1 function compared; 1 only in the new run\n");
+    cr_expect_eq(compare("one", "both").status, 0);
     EXPECT_CONTAINS(compare("both", "one").output, "missing");
 }
 
@@ -74,8 +74,8 @@ Test(failures, compare_says_what_a_run_lacks)
         cr_expect_neq(as_new.status, 0);
         EXPECT_CONTAINS(as_new.errors, lacking[i][1]);
     }
-    EXPECT_CONTAINS(MIRSIM("report", "--db", scratch("a.db"), "cut", "-o", "-").output, "did not finish");
-    cr_expect_null(strstr(MIRSIM("report", "--db", scratch("a.db"), "whole", "-o", "-").output, "did not finish"));
+    EXPECT_CONTAINS(MIRSIM("report", "--db", scratch("a.db"), "cut", "-o", "-").output, "\"cut\",\"unfinished\":1");
+    EXPECT_CONTAINS(MIRSIM("report", "--db", scratch("a.db"), "whole", "-o", "-").output, "\"whole\",\"unfinished\":0");
     RECORD("cut", "check", GOOD);
     const Ran repeated_to_its_end = compare("cut", "whole");
     EXPECT_STATUS(repeated_to_its_end, 0);

@@ -1,18 +1,16 @@
 #include "traces/causes.h"
 
+#include "traces/pairing.h"
 #include "traces/store.h"
 
-#include <string.h>
-
 // clang-format off
-#define IS_ALARM "verdict IN ('mismatch', 'illegal', 'crash')"
 #define LATEST(parameter) "SELECT * FROM result WHERE id IN (" LATEST_RESULTS(parameter) ")"
 #define SMALLEST_FIRST "ORDER BY instructions_before NULLS LAST, id"
 
 /* Results of format 1 have no cause. */
 static const char *const causes_sql =
     "WITH alarm AS MATERIALIZED (SELECT id, path, mcpu, instructions_before,"
-    "   coalesce(cause, coalesce(pass || ': ', '') || verdict) AS name FROM (" LATEST("?1") ") WHERE " IS_ALARM "),"
+    "   coalesce(cause, coalesce(pass || ': ', '') || verdict) AS name FROM (" LATEST("?1") ") WHERE verdict" IS_ALARM "),"
     " ranked AS (SELECT *, first_value(id) OVER (PARTITION BY name " SMALLEST_FIRST ") AS smallest"
     "  FROM alarm ORDER BY mcpu),"
     " summed AS (SELECT name, count(*) AS alarms, count(DISTINCT path) AS files,"
@@ -23,17 +21,15 @@ static const char *const causes_sql =
 
 /* A cause is fixed only where one of its functions now matches, and is new only where the old alarm had a cause. */
 static const char *const changes_sql =
-    "WITH side AS MATERIALIZED (SELECT id, path, function, mcpu, verdict, cause, instructions_before, 0 AS is_new"
-    "   FROM (" LATEST("?1") ") UNION ALL"
-    "  SELECT id, path, function, mcpu, verdict, cause, instructions_before, 1 FROM (" LATEST("?2") ")),"
-    " seen AS (SELECT *, max(is_new AND verdict = 'match') OVER same AS matches_now,"
-    "   max(NOT is_new AND " IS_ALARM " AND cause IS NULL) OVER same AS had_no_cause"
-    "  FROM side WINDOW same AS (PARTITION BY path, function, mcpu)),"
+    "WITH seen AS (SELECT id, is_new, cause, instructions_before, max(is_new AND verdict = 'match') OVER same AS matches_now,"
+    "   max(NOT is_new AND verdict" IS_ALARM " AND cause IS NULL) OVER same AS had_no_cause"
+    "  FROM side JOIN result USING (id) WINDOW same AS (PARTITION BY path, function, mcpu)),"
     " ranked AS (SELECT *, first_value(id) OVER (PARTITION BY cause " SMALLEST_FIRST ") AS smallest"
     "  FROM seen WHERE cause IS NOT NULL),"
     " summed AS (SELECT sum(NOT is_new) AS old, sum(is_new) AS new, max(matches_now) AS is_mended,"
     "   min(had_no_cause) AS was_there, min(smallest) AS example FROM ranked GROUP BY cause)"
-    " SELECT file, function, mcpu, iif(new, 'new cause', 'fixed cause') AS kind, old, new, mattr, flags, cause"
+    " SELECT file, function, mcpu, iif(new, 'new cause', 'fixed cause') AS kind, old, new, mattr, flags, cause,"
+    "  id AS result_id"
     " FROM summed JOIN result ON id = example WHERE (old = 0 AND NOT was_there) OR (new = 0 AND is_mended)"
     " ORDER BY new DESC, old DESC, cause";
 // clang-format on
@@ -43,22 +39,7 @@ sqlite3_stmt *query_causes(Database *db, const char *selector)
     return store_knows_run(db, selector) ? database_prepare(db, causes_sql, VALUES(text_value(selector))) : NULL;
 }
 
-char *query_latest_run(Database *db)
+sqlite3_stmt *query_cause_changes(Database *db)
 {
-    sqlite3_stmt *row = database_prepare(db,
-                                         "SELECT coalesce(label, id) FROM run WHERE id NOT IN (SELECT run_id FROM "
-                                         "trace) ORDER BY started DESC, id DESC LIMIT 1",
-                                         NO_VALUES);
-    char *selector = NULL;
-
-    while (database_next(db, row))
-        selector = selector ?: strdup(column_text(row, 0));
-    if (!selector)
-        database_fail(db, "it holds no run");
-    return selector;
-}
-
-sqlite3_stmt *query_cause_changes(Database *db, const char *old, const char *new)
-{
-    return database_prepare(db, changes_sql, VALUES(text_value(old), text_value(new)));
+    return database_prepare(db, changes_sql, NO_VALUES);
 }

@@ -21,8 +21,6 @@ typedef enum {
 
 /* A row for each, the commonest first. `selector` is a label or an id. */
 sqlite3_stmt *query_causes(Database *db, const char *selector);
-/* The latest run's label, or else its id: to free. NULL, with an error, where there is no run. */
-char *query_latest_run(Database *db);
-/* Rows of file, function, mcpu, kind, old, new, mattr, flags and cause, for each cause that only one of the runs has.
- * `old` and `new` count its alarms, and the rest is an example. */
-sqlite3_stmt *query_cause_changes(Database *db, const char *old, const char *new);
+/* Rows of file, function, mcpu, kind, old, new, mattr, flags, cause and result_id, for each cause that only one of the
+ * paired runs has. `old` and `new` count its alarms, and the rest is an example. */
+sqlite3_stmt *query_cause_changes(Database *db);

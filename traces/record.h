@@ -22,7 +22,7 @@ enum { UNMEASURED = -1, HASH_DIGITS = 32 };
 typedef struct {
     bool is_known;
     int64_t values[METRIC_COUNT];
-    const char *curve; /* JSON: [sgprs, vgprs, agprs] at points along the function */
+    const char *curve; /* JSON, as sim/driver/chart.h has it; in format 1, only points without positions */
 } Metrics;
 
 /* Text that is stored once, under its hash. */

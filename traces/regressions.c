@@ -1,42 +1,55 @@
 #include "traces/regressions.h"
 
+#include "traces/pairing.h"
 #include "traces/store.h"
 
 /* The threshold for cycles is bound as a whole number of millionths. */
 enum { PARTS_PER_PERCENT = 10000 };
 
 // clang-format off
-/* A function with one configuration on each side is paired whatever they are. */
-#define WITH_PAIRS \
-    "WITH side AS (SELECT id, 0 AS is_new FROM (" LATEST_RESULTS("?1") ") UNION ALL SELECT id, 1 FROM (" LATEST_RESULTS("?2") "))," \
-    " counted AS (SELECT id, is_new, path, function, mcpu, mattr, flags, verdict," \
-    "   sum(is_new) OVER same > 1 OR sum(NOT is_new) OVER same > 1 AS has_several" \
-    "  FROM side JOIN result USING (id) WINDOW same AS (PARTITION BY path, function, mcpu))," \
-    " pair AS MATERIALIZED (SELECT max(iif(is_new, NULL, id)) AS old_id, max(iif(is_new, id, NULL)) AS new_id," \
-    "   max(iif(is_new, NULL, verdict)) AS old, max(iif(is_new, verdict, NULL)) AS new" \
-    "  FROM counted GROUP BY path, function, mcpu, iif(has_several, mattr, NULL), iif(has_several, flags, NULL))"
-#define BOTH_SIDES " FROM pair JOIN result a ON a.id = old_id JOIN result b ON b.id = new_id"
 #define WRONG_CODE " IN ('mismatch', 'illegal')"
-#define ALARM " IN ('mismatch', 'illegal', 'crash')"
 #define NO_VERDICT " IN ('unsupported', 'inconclusive')"
-#define WORSE(metric, test) \
-    " UNION ALL SELECT b.file, b.function, b.mcpu, '" metric "', a." metric "_after AS was, b." metric "_after AS now," \
-    " b.mattr, b.flags" BOTH_SIDES " WHERE " test
 
-static const char *const regressions_sql =
-    WITH_PAIRS
-    " SELECT * FROM (SELECT file, function, mcpu, CASE"
-    "   WHEN new IS NULL THEN 'missing'"
-    "   WHEN new" WRONG_CODE " AND NOT coalesce(old, '')" WRONG_CODE " THEN 'new alarm'"
-    "   WHEN new = 'crash' AND old IS NOT 'crash' THEN 'new alarm'"
-    "   WHEN new" NO_VERDICT " AND NOT old" NO_VERDICT " THEN 'lost verdict' END AS kind, old, new, mattr, flags"
-    "  FROM pair JOIN result ON id = coalesce(new_id, old_id)) WHERE kind IS NOT NULL"
-    WORSE("sgprs", "now > was + ?3") WORSE("vgprs", "now > was + ?3") WORSE("agprs", "now > was + ?3")
-    WORSE("occupancy", "now < was - ?4") WORSE("cycles", "now > was * (1 + ?5 / 1e6)")
-    " ORDER BY 1, 2, 3, 7, 8, 4";
+/* An improvement is what would be a regression with the sides exchanged: ?5 does that for figures. */
+#define CHANGED(metric, rank, test) \
+    " UNION ALL SELECT b.file, b.function, b.mcpu, '" metric "', a." metric "_after, b." metric "_after, b.mattr, b.flags," \
+    rank ", abs(ln((b." metric "_after + 1.0) / (a." metric "_after + 1)))" BOTH_SIDES " WHERE " test
+#define WAS(metric) "iif(?5, b." metric "_after, a." metric "_after)"
+#define NOW(metric) "iif(?5, a." metric "_after, b." metric "_after)"
+#define GREW(metric, margin) NOW(metric) " > " WAS(metric) margin
+#define CHANGES \
+    "SELECT *, iif(kind LIKE '%alarm', 0, 1) AS rank, 0 AS size FROM (SELECT file, function, mcpu, iif(?5, CASE" \
+    "   WHEN old" IS_ALARM " AND new = 'match' THEN 'fixed alarm'" \
+    "   WHEN old" NO_VERDICT " AND new = 'match' THEN 'new verdict' END, CASE" \
+    "   WHEN new IS NULL THEN 'missing'" \
+    "   WHEN new" WRONG_CODE " AND NOT coalesce(old, '')" WRONG_CODE " THEN 'new alarm'" \
+    "   WHEN new = 'crash' AND old IS NOT 'crash' THEN 'new alarm'" \
+    "   WHEN new" NO_VERDICT " AND NOT old" NO_VERDICT " THEN 'lost verdict' END) AS kind, old, new, mattr, flags" \
+    "  FROM pair JOIN result ON id = coalesce(new_id, old_id)) WHERE kind IS NOT NULL" \
+    CHANGED("spills", "2", GREW("spills", "")) \
+    CHANGED("occupancy", "3", NOW("occupancy") " < " WAS("occupancy") " - ?2") \
+    CHANGED("cycles", "4", GREW("cycles", " * (1 + ?3 / 1e6)")) \
+    CHANGED("vgprs", "5", GREW("vgprs", " + ?1")) \
+    CHANGED("agprs", "5", GREW("agprs", " + ?1")) \
+    CHANGED("sgprs", "6", GREW("sgprs", " + ?1") " AND (?4 OR " NOW("occupancy") " < " WAS("occupancy") ")")
+
+static const char *const changes_sql =
+    "SELECT file, function, mcpu, kind, old, new, mattr, flags FROM (" CHANGES ")"
+    " ORDER BY rank, size DESC, file, function, mcpu, mattr, flags, kind LIMIT ?6";
+
+#define VERDICT_TOTAL(kind, test) \
+    "SELECT '" kind "' AS kind, count(*) AS functions, sum(old" test ") AS old, sum(new" test ") AS new, NULL AS ratio" \
+    " FROM pair WHERE old_id AND new_id"
+#define TOTAL(metric) \
+    " UNION ALL SELECT '" metric "', count(*), sum(was), sum(now), exp(avg(iif(was AND now, ln(1.0 * now / was), NULL)))" \
+    " FROM (SELECT a." metric "_after AS was, b." metric "_after AS now" BOTH_SIDES ") WHERE was + now IS NOT NULL"
+
+static const char *const totals_sql =
+    "SELECT * FROM (" VERDICT_TOTAL("alarms", IS_ALARM) " UNION ALL " VERDICT_TOTAL("matches", " = 'match'")
+    TOTAL("spills") TOTAL("occupancy") TOTAL("cycles") TOTAL("vgprs") TOTAL("agprs") TOTAL("sgprs") TOTAL("instructions")
+    ") WHERE functions";
 
 static const char *const overlap_sql =
-    WITH_PAIRS
     " SELECT count(*), (SELECT count(*) FROM pair WHERE old_id IS NULL),"
     "  total(a.mattr IS NOT b.mattr OR a.flags IS NOT b.flags), total(a.seed != b.seed), total(was.trials != now.trials)"
     BOTH_SIDES " JOIN run was ON was.id = a.run_id JOIN run now ON now.id = b.run_id";
@@ -50,26 +63,33 @@ static const char *const completeness_sql =
     "  (SELECT count(*) FROM file_error WHERE run_id IN (SELECT id FROM standing))";
 
 static const char *const displaced_sql =
-    "WITH seen AS MATERIALIZED (SELECT verdict" ALARM " AS is_alarm,"
+    "WITH seen AS MATERIALIZED (SELECT verdict" IS_ALARM " AS is_alarm,"
     "   row_number() OVER (PARTITION BY " IDENTITY ", run.seed, run.trials, llc_version " LATEST_FIRST ") AS age,"
     "   first_value(verdict) OVER (PARTITION BY " IDENTITY " " LATEST_FIRST ") AS latest"
     "  FROM result JOIN (" SELECTED_RUNS("?1") ") run ON run.id = run_id)"
-    " SELECT count(*) FROM seen WHERE is_alarm AND age = 1 AND NOT latest" ALARM;
+    " SELECT count(*) FROM seen WHERE is_alarm AND age = 1 AND NOT latest" IS_ALARM;
 // clang-format on
 
-sqlite3_stmt *query_regressions(Database *db, const char *old, const char *new, Thresholds thresholds)
+#define THRESHOLD_VALUES(thresholds, are_improvements) \
+    number_value((thresholds).registers), number_value((thresholds).waves), \
+        number_value((int64_t)((thresholds).cycles * PARTS_PER_PERCENT)), number_value((thresholds).has_free_sgprs), \
+        number_value(are_improvements)
+
+sqlite3_stmt *query_changes(Database *db, Thresholds thresholds, bool are_improvements, int64_t limit)
 {
-    if (!store_knows_run(db, old) || !store_knows_run(db, new))
-        return NULL;
-    return database_prepare(db, regressions_sql,
-                            VALUES(text_value(old), text_value(new), number_value(thresholds.registers),
-                                   number_value(thresholds.waves),
-                                   number_value((int64_t)(thresholds.cycles * PARTS_PER_PERCENT))));
+    return database_prepare(db, changes_sql, VALUES(THRESHOLD_VALUES(thresholds, are_improvements), number_value(limit)));
 }
 
-Overlap query_overlap(Database *db, const char *old, const char *new)
+int64_t count_changes(Database *db, Thresholds thresholds, bool are_improvements)
 {
-    sqlite3_stmt *row = database_prepare(db, overlap_sql, VALUES(text_value(old), text_value(new)));
+    return database_run(db, "SELECT count(*) FROM (" CHANGES ")", VALUES(THRESHOLD_VALUES(thresholds, are_improvements)));
+}
+
+sqlite3_stmt *query_totals(Database *db) { return database_prepare(db, totals_sql, NO_VALUES); }
+
+Overlap query_overlap(Database *db)
+{
+    sqlite3_stmt *row = database_prepare(db, overlap_sql, NO_VALUES);
     Overlap overlap = {0};
 
     while (database_next(db, row))

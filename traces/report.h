@@ -1,9 +1,10 @@
-/* One self-contained HTML page. */
+/* One HTML page, which needs no other file. */
 #pragma once
 
 #include "traces/database.h"
 
 #include <stdio.h>
 
-/* Shows each function's latest result among the runs with that label or id, or among all runs for NULL. */
-bool report_write(FILE *out, Database *db, const char *selector);
+/* `run` and `baseline` are labels or ids. Without a run, it is the latest result of each identity; without a baseline,
+ * what came before. */
+bool report_write(FILE *out, Database *db, const char *run, const char *baseline);

@@ -33,6 +33,8 @@ enum {
     WITH_TOLERANCE = 1 << 19,
     WITH_RUNNING = 1 << 20,
     WITH_FINAL = 1 << 21,
+    WITH_BASELINE = 1 << 26,
+    WITH_PRUNING = 1 << 27,
     WITH_KNOWN = 1 << 28,
     WITH_WRITTEN_KNOWN = 1 << 29,
     FOR_FUNCTIONS = WITH_TARGET | WITH_FUNCTION | WITH_THREADS | WITH_JSON | WITH_SHARD,
@@ -70,6 +72,9 @@ typedef struct {
 
     u64 register_threshold, wave_threshold;
     double cycle_threshold;
+    bool shows_all;
+    const char *baseline;
+    u64 kept;
 } Options;
 
 typedef struct {
@@ -80,7 +85,7 @@ typedef struct {
 } Command;
 
 extern const Command command_check, command_diff, command_llc, command_opt, command_lint, command_stats, command_run,
-    command_replay, command_reduce, command_fuzz, command_sql, command_triage, command_compare, command_report,
+    command_replay, command_reduce, command_fuzz, command_sql, command_triage, command_prune, command_compare, command_report,
     command_merge, command_opcodes;
 
 /* Exits on wrong usage and after --help. argv[0] is the command's name. */

@@ -10,7 +10,7 @@ static Status write_report(const Options *options, Database *db)
 
     if (!begin_output(&output, path, options, (Strings){0}))
         return STATUS_ERROR;
-    if (!report_write(output.stream, db, selector)) {
+    if (!report_write(output.stream, db, selector, options->baseline)) {
         output_discard(&output);
         return STATUS_ERROR;
     }
@@ -35,7 +35,7 @@ const Command command_report = {"report",
                                 "[RUN]",
                                 "Write one HTML page of a run, or of each function's latest result",
                                 "mirsim report nightly -o nightly.html",
-                                WITH_DATABASE | WITH_OUTPUT,
+                                WITH_DATABASE | WITH_OUTPUT | WITH_BASELINE,
                                 0,
                                 1,
                                 run};

@@ -1,5 +1,6 @@
 #include "sim/cli/cli.h"
 #include "traces/causes.h"
+#include "traces/history.h"
 #include "traces/record.h"
 #include "traces/text.h"
 
@@ -107,7 +108,7 @@ static Status list_causes(Triage *triage, Database *db, const char *selector)
 static Status triage_run(Triage *triage, Database *db)
 {
     const Strings operands = triage->options->operands;
-    char *latest = operands.count ? NULL : query_latest_run(db);
+    char *latest = operands.count ? NULL : history_latest(db);
     const Status status = list_causes(triage, db, operands.count ? operands.at[0] : latest);
 
     free(latest);

@@ -3,6 +3,7 @@
 #include "isa/mir/legality.h"
 #include "isa/mir/print.h"
 #include "sim/driver/blame.h"
+#include "sim/driver/chart.h"
 #include "sim/driver/ir_program.h"
 #include "sim/driver/measure.h"
 #include "sim/driver/symptom.h"
@@ -181,6 +182,15 @@ static const char *flags_of(const Transformation *t, JudgeSettings settings)
                         tolerance_text(t->arena, settings.tolerance));
 }
 
+static const Inst *faulty_inst(const Judgement *judgement, bool is_changed)
+{
+    const Counterexample *example = judgement->counterexample;
+
+    if (example)
+        return is_changed ? example->after.inst : example->before.inst;
+    return is_changed ? judgement->inst : NULL;
+}
+
 static Version describe_version(const Transformation *t, JudgeSettings settings, const Function *function,
                                 const Decision *decision, bool is_changed)
 {
@@ -195,7 +205,7 @@ static Version describe_version(const Transformation *t, JudgeSettings settings,
     if (measure_side(decision, is_changed, &cycles, &profile))
         version.metrics.values[METRIC_CYCLES] = (i64)cycles.total;
     if (settings.keeps_programs) {
-        version.metrics.curve = pressure_curve(t->arena, function);
+        version.metrics.curve = chart_json(t->arena, function, &profile, faulty_inst(&decision->judgement, is_changed));
         version.program = content_of(function_text(t->arena, function, false));
         version.ir = compilation_ir(t->compilation, function->module);
     }

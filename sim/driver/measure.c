@@ -1,11 +1,10 @@
 #include "sim/driver/measure.h"
 
-#include "isa/mir/print.h"
 #include "sim/lower/program.h"
 
 #include <stdlib.h>
 
-enum { CURVE_POINTS = 100, MOST_TIMED_INSTRUCTIONS = 5000000 };
+enum { MOST_TIMED_INSTRUCTIONS = 5000000 };
 
 Metrics metrics_of(Resources resources)
 {
@@ -109,28 +108,6 @@ Pressure *pressure_profile(Arena *arena, const Function *function, u32 *count)
     pressure_walk(&liveness, note_pressure, &(Pressure *){profile + *count});
     arena_free(&scratch);
     return profile;
-}
-
-const char *pressure_curve(Arena *arena, const Function *function)
-{
-    Arena scratch = {0};
-    u32 count;
-    const Pressure *profile = pressure_profile(&scratch, function, &count);
-    const u32 stride = count / CURVE_POINTS + 1;
-    char *buffer;
-    size_t size;
-    FILE *out = open_memstream(&buffer, &size);
-
-    fputc('[', out);
-    for (u32 first = 0; first < count; first += stride) {
-        Pressure peak = {0};
-        for (const Pressure *at = profile + first; at < profile + MIN(first + stride, count); at++)
-            peak = (Pressure){MAX(peak.sgprs, at->sgprs), MAX(peak.vgprs, at->vgprs), MAX(peak.agprs, at->agprs)};
-        fprintf(out, "%s[%u,%u,%u]", first ? "," : "", peak.sgprs, peak.vgprs, peak.agprs);
-    }
-    fputc(']', out);
-    arena_free(&scratch);
-    return arena_adopt_stream(arena, out, &buffer);
 }
 
 /* Prints JSON on one line, and releases it. */

@@ -20,6 +20,5 @@ const char *time_launch(const Function *function, const Grid *given, Cycles *cyc
 bool measure_launch_cycles(const LaunchSide *side, Cycles *cycles, Profile *profile);
 /* The registers live at each instruction, in layout order: virtual ones while there are any, then physical ones. */
 Pressure *pressure_profile(Arena *arena, const Function *function, u32 *count);
-const char *pressure_curve(Arena *arena, const Function *function);
 /* Sets the verdict and its evidence. */
 void record_judgement(Arena *arena, Result *result, const Judgement *judgement);

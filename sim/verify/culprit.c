@@ -122,6 +122,7 @@ static void search_side(Side *side, Search *search, Witness *witness)
         search->culprit = search->writers[side->program->units[difference->loss.unit].slot];
     const Source source = side->program->sources.at[search->culprit];
     if (source.inst) {
+        witness->inst = source.inst;
         witness->line = source.inst->line;
         witness->instruction = inst_text(search->arena, source.function, source.inst);
     }

@@ -135,7 +135,7 @@ Judgement judge_finding(Arena *arena, const Function *changed, Finding finding)
 {
     return (Judgement){VERDICT_ILLEGAL,
                        arena_printf(arena, "%s: %s", rule_name(finding.rule), finding_message(arena, changed, finding)),
-                       .line = finding.inst->line, .rule = rule_text(arena, finding)};
+                       .line = finding.inst->line, .inst = finding.inst, .rule = rule_text(arena, finding)};
 }
 
 Judgement judge_legality(Arena *arena, const Function *original, const Function *changed)

@@ -72,7 +72,7 @@ static Witness witness_of(Arena *arena, const char *value, Source source)
 {
     if (!source.inst)
         return (Witness){value};
-    return (Witness){value, inst_text(arena, source.function, source.inst), source.inst->line};
+    return (Witness){value, inst_text(arena, source.function, source.inst), source.inst->line, source.inst};
 }
 
 static void add_position(const Contest *c, Counterexample *example, u32 wave, u32 lane)

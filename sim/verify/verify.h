@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     const char *value, *instruction;
     u32 line;
+    const Inst *inst; /* may be NULL */
 } Witness;
 
 typedef struct {
@@ -73,6 +74,7 @@ typedef struct {
     u32 trials;                 /* that were compared */
     u32 executed, instructions; /* of the changed function: how many ran in some trial, out of how many */
     u32 line;                   /* in the changed function, of what is illegal or wrong; else 0 */
+    const Inst *inst;           /* that is illegal */
     const char *rule;           /* that illegal code breaks: the reason, less what depends on the function */
     const Counterexample *counterexample;
     bool is_replayed;         /* the stored trial failed */
