@@ -9,7 +9,7 @@
 const SIDE_NAMES = ["before", "after"];
 const FILES = [["sgprs", "var(--blue)"], ["vgprs", "var(--good)"], ["agprs", "var(--open)"]];
 const GAPS = [["never_ran_before", "never run", "original"], ["never_ran_after", "never run", "new code"], ["unobserved", "never observed", "new code"]];
-const ROWS_PER_CHUNK = 200;
+const ROWS_PER_CHUNK = 200, LEAST_LIKENESS = 0.2;
 const NO_INSTRUCTION = /^\s*($|\}|bb\.\d|successors:|liveins:)/;
 
 /** @type {Side[]} */
@@ -36,11 +36,13 @@ function sideOf(name, code, stored) {
 /** @type {(side: Side, other: Side) => HTMLElement} */
 function listing(side, other) {
   const others = new Set(other.rows.map(row => row.text));
+  // After instruction selection, nearly every line would be marked.
+  const areAlike = side.instructions.filter(row => others.has(row.text)).length >= side.instructions.length * LEAST_LIKENESS;
   const box = make("div", { className: "listing", id: `listing-${side.name}`, tabIndex: 0 });
   /** @type {(row: Row) => HTMLElement} */
   const rowElement = row => {
     const isFault = row.position !== null && row.position === side.chart.fault;
-    const isChanged = other.rows.length && !others.has(row.text);
+    const isChanged = areAlike && !others.has(row.text);
     return make("div", { className: isFault ? "fault" : isChanged ? "changed" : "" }, styled("number", String(row.line || "")), row.text);
   };
   /** @type {(chunk: Element) => void} */
