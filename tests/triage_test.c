@@ -58,6 +58,13 @@ Test(causes, name_what_was_merged_and_not_what_was_kept)
                  "G_LSHR");
 }
 
+Test(causes, name_an_intrinsic_alone)
+{
+    expect_cause((Pair){"field", "%4:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.ubfe), %0, %1, %2\n%3:_(s32) = G_ADD %4, %1\n",
+                        "%3:_(s32) = G_ADD %0, %1\n", NO_MORE},
+                 "llvm.amdgcn.ubfe");
+}
+
 Test(causes, look_through_widths)
 {
     expect_cause((Pair){"narrow", SHIFTED_SUM, WRONG_SHIFTED_SUM, "%6:_(s16) = G_TRUNC %3\n%9:_(s32) = G_ZEXT %6\n"},

@@ -221,22 +221,26 @@ static void insert_sorted(Arena *arena, Strings *names, const char *name)
 }
 
 /* An intrinsic is rare enough to name a bug alone, and an address is made in too many ways to name one. */
-static Strings merged_into(Search *search, Arena *arena, u32 root)
+static Divergence divergence_at(Search *search, Arena *arena, u32 root)
 {
     const Inst *inst = inst_at(search, root);
+    Divergence divergence = {name_at(search, root)};
     Indexes found = {0};
-    Strings names = {0};
 
     if (inst_intrinsic(inst) || is_access(inst))
-        return names;
+        return divergence;
     forget_visits(search);
     EACH(feeder, search->nodes[root].feeders)
         if (enters(search, *feeder))
             list_computing(search, *feeder, &found);
-    EACH(serial, found)
-        if (!is_access(inst_at(search, *serial)) && search->nodes[*serial].feeders.count)
-            insert_sorted(arena, &names, name_at(search, *serial));
-    return names;
+    EACH(serial, found) {
+        if (is_access(inst_at(search, *serial)) || !search->nodes[*serial].feeders.count)
+            continue;
+        if (inst_intrinsic(inst_at(search, *serial)))
+            return (Divergence){name_at(search, *serial)};
+        insert_sorted(arena, &divergence.merged, name_at(search, *serial));
+    }
+    return divergence;
 }
 
 /* Where nothing computes on the way back to the kept values, what carries them is at fault. */
@@ -262,7 +266,7 @@ static Divergence trace_back(Search *search, Arena *arena, u32 output)
     forget_visits(search);
     list_computing(search, broken, &roots);
     if (roots.count)
-        return (Divergence){name_at(search, roots.at[0]), merged_into(search, arena, roots.at[0])};
+        return divergence_at(search, arena, roots.at[0]);
     forget_visits(search);
     const u32 carrier = first_carrier(search, broken);
     return (Divergence){carrier ? name_at(search, carrier) : NULL};
