@@ -82,7 +82,9 @@ Test(cli, stats_and_opcodes)
 {
     const Ran stats = MIRSIM("stats", "--explain", "docs/examples/dce.mir");
 
-    EXPECT_CONTAINS(stats.output, "vgprs peak at 3 on line 11, after which are live:\n      2 from the caller or the launch: %0 %1\n");
+    EXPECT_CONTAINS(
+        stats.output,
+        "vgprs peak at 3 on line 11, after which are live:\n      2 from the caller or the launch: %0 %1\n");
     EXPECT_CONTAINS(MIRSIM("stats", "--explain", "docs/examples/swap.mir").output, "vgprs peak at");
     EXPECT_CONTAINS(MIRSIM("opcodes", "--mcpu", "gfx942").output, "V_PK_FMA_F32");
     cr_expect_null(strstr(MIRSIM("opcodes", "--mcpu", "gfx1100").output, "V_PK_FMA_F32"));

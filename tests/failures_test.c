@@ -25,7 +25,8 @@ Test(failures, a_later_configuration_hides_no_alarm)
     EXPECT_STATUS(ran, 1);
     EXPECT_CONTAINS(ran.output, "new alarm  match  mismatch");
     EXPECT_CONTAINS(ran.output, "3 functions compared\n");
-    cr_expect_eq(occurrences(MIRSIM("report", "--db", scratch("a.db"), "tue", "-o", "-").output, ",\"swap_and_scale\","), 3);
+    cr_expect_eq(
+        occurrences(MIRSIM("report", "--db", scratch("a.db"), "tue", "-o", "-").output, ",\"swap_and_scale\","), 3);
     cr_expect_str_eq(
         MIRSIM("sql", "--csv", "--db", scratch("a.db"), "SELECT previous_run_id, run_id FROM regressions").output,
         "previous_run_id,run_id\n1,4\n");

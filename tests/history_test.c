@@ -38,8 +38,8 @@ static void expect_in_order(const char *text, const char *const *parts)
 Test(history, compare_opens_with_totals_and_ranks_what_changed)
 {
     static const Change changes[] = {
-        {"a", METRIC_VGPRS, 101},  {"b", METRIC_CYCLES, 200},   {"c", METRIC_CYCLES, 400}, {"d", METRIC_OCCUPANCY, 99},
-        {"e", METRIC_SPILLS, 101}, {"f", METRIC_CYCLES, 25},    {"g", METRIC_SGPRS, 108},  {"added", METRIC_CYCLES, 9999},
+        {"a", METRIC_VGPRS, 101},  {"b", METRIC_CYCLES, 200}, {"c", METRIC_CYCLES, 400}, {"d", METRIC_OCCUPANCY, 99},
+        {"e", METRIC_SPILLS, 101}, {"f", METRIC_CYCLES, 25},  {"g", METRIC_SGPRS, 108},  {"added", METRIC_CYCLES, 9999},
     };
 
     record("old", changes, COUNT(changes) - 1, false);
@@ -47,12 +47,13 @@ Test(history, compare_opens_with_totals_and_ranks_what_changed)
     const Ran ran = COMPARE("old", "new");
     EXPECT_STATUS(ran, 1);
     /* The seventh root of 2 * 4 / 4. */
-    expect_in_order(ran.output, (const char *[]){"7 functions compared", "700 -> 1025  (+10.41%", "5 regressions", " e ",
-                                                 " d ", " c ", " b ", " a ", "1 improvement", " f ", NULL});
+    expect_in_order(ran.output, (const char *[]){"7 functions compared", "700 -> 1025  (+10.41%", "5 regressions",
+                                                 " e ", " d ", " c ", " b ", " a ", "1 improvement", " f ", NULL});
     cr_expect_null(strstr(ran.output, " g "));
     EXPECT_CONTAINS(COMPARE("old", "new", "--all").output, " g ");
     cr_expect_eq(occurrences(COMPARE("old", "new", "--json").output, "\n"), 5);
-    expect_in_order(COMPARE("old", "new", "--json", "--all").output, (const char *[]){"\"total\"", "\"worse\"", "\"better\"", NULL});
+    expect_in_order(COMPARE("old", "new", "--json", "--all").output,
+                    (const char *[]){"\"total\"", "\"worse\"", "\"better\"", NULL});
 }
 
 Test(history, sgprs_that_cost_no_wave_are_no_regression)
@@ -66,7 +67,10 @@ Test(history, sgprs_that_cost_no_wave_are_no_regression)
     EXPECT_CONTAINS(COMPARE("old", "new").output, "2 regressions");
 }
 
-static const char *answer(const char *sql) { return strchr(MIRSIM("sql", "--csv", "--db", scratch("a.db"), sql).output, '\n') + 1; }
+static const char *answer(const char *sql)
+{
+    return strchr(MIRSIM("sql", "--csv", "--db", scratch("a.db"), sql).output, '\n') + 1;
+}
 
 Test(history, pruning_frees_programs_and_reuses_no_id)
 {

@@ -60,7 +60,8 @@ Test(causes, name_what_was_merged_and_not_what_was_kept)
 
 Test(causes, name_an_intrinsic_alone)
 {
-    expect_cause((Pair){"field", "%4:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.ubfe), %0, %1, %2\n%3:_(s32) = G_ADD %4, %1\n",
+    expect_cause((Pair){"field",
+                        "%4:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.ubfe), %0, %1, %2\n%3:_(s32) = G_ADD %4, %1\n",
                         "%3:_(s32) = G_ADD %0, %1\n", NO_MORE},
                  "llvm.amdgcn.ubfe");
 }

@@ -39,7 +39,4 @@ sqlite3_stmt *query_causes(Database *db, const char *selector)
     return store_knows_run(db, selector) ? database_prepare(db, causes_sql, VALUES(text_value(selector))) : NULL;
 }
 
-sqlite3_stmt *query_cause_changes(Database *db)
-{
-    return database_prepare(db, changes_sql, NO_VALUES);
-}
+sqlite3_stmt *query_cause_changes(Database *db) { return database_prepare(db, changes_sql, NO_VALUES); }

@@ -86,7 +86,8 @@ int64_t history_prune(Database *db, const char *const *selectors, size_t count, 
     /* All are chosen before any goes, since a label that is gone would come to mean an id. */
     database_script(db, "CREATE TEMP TABLE doomed (id INTEGER)");
     for (size_t i = 0; i < count; i++)
-        database_run(db, "INSERT INTO doomed SELECT id FROM (" SELECTED_RUNS("?1") ")", VALUES(text_value(selectors[i])));
+        database_run(db, "INSERT INTO doomed SELECT id FROM (" SELECTED_RUNS("?1") ")",
+                     VALUES(text_value(selectors[i])));
     database_script(db, "DELETE FROM run WHERE id IN doomed");
     if (kept)
         database_run(db, drop_old_sql, VALUES(number_value(kept)));

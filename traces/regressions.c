@@ -77,12 +77,14 @@ static const char *const displaced_sql =
 
 sqlite3_stmt *query_changes(Database *db, Thresholds thresholds, bool are_improvements, int64_t limit)
 {
-    return database_prepare(db, changes_sql, VALUES(THRESHOLD_VALUES(thresholds, are_improvements), number_value(limit)));
+    return database_prepare(db, changes_sql,
+                            VALUES(THRESHOLD_VALUES(thresholds, are_improvements), number_value(limit)));
 }
 
 int64_t count_changes(Database *db, Thresholds thresholds, bool are_improvements)
 {
-    return database_run(db, "SELECT count(*) FROM (" CHANGES ")", VALUES(THRESHOLD_VALUES(thresholds, are_improvements)));
+    return database_run(db, "SELECT count(*) FROM (" CHANGES ")",
+                        VALUES(THRESHOLD_VALUES(thresholds, are_improvements)));
 }
 
 sqlite3_stmt *query_totals(Database *db) { return database_prepare(db, totals_sql, NO_VALUES); }

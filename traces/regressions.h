@@ -4,9 +4,9 @@
 #include "traces/database.h"
 
 typedef struct {
-    int64_t registers; /* more than so many further registers in one file */
-    int64_t waves;     /* more than so many waves lost */
-    double cycles;     /* in per cent */
+    int64_t registers;   /* more than so many further registers in one file */
+    int64_t waves;       /* more than so many waves lost */
+    double cycles;       /* in per cent */
     bool has_free_sgprs; /* SGPRs count even where occupancy stays */
 } Thresholds;
 

@@ -99,13 +99,14 @@ static json_t *run_json(Database *db, const char *selector)
 static void put_overview(FILE *out, Database *db, const char *run, const char *baseline)
 {
     char *latest = run || !database_run(db, "SELECT count(*) FROM result", NO_VALUES) ? NULL : history_latest(db);
-    json_t *overview = json_pack(
-        "{so so sI so so so so so}", "run", run_json(db, run), "baseline", baseline ? run_json(db, baseline) : json_null(),
-        "missing", (json_int_t)database_run(db, "SELECT count(*) FROM pair WHERE new_id IS NULL", NO_VALUES),
-        "totals", rows_json(db, query_totals(db)), "causes", rows_json(db, query_cause_changes(db)),
-        "trend", rows_json(db, history_trend(db, run ?: latest)),
-        "errors", rows_json(db, database_prepare(db, errors_sql, VALUES(text_value(run)))),
-        "skips", rows_json(db, database_prepare(db, skips_sql, VALUES(text_value(run)))));
+    json_t *overview =
+        json_pack("{so so sI so so so so so}", "run", run_json(db, run), "baseline",
+                  baseline ? run_json(db, baseline) : json_null(), "missing",
+                  (json_int_t)database_run(db, "SELECT count(*) FROM pair WHERE new_id IS NULL", NO_VALUES), "totals",
+                  rows_json(db, query_totals(db)), "causes", rows_json(db, query_cause_changes(db)), "trend",
+                  rows_json(db, history_trend(db, run ?: latest)), "errors",
+                  rows_json(db, database_prepare(db, errors_sql, VALUES(text_value(run)))), "skips",
+                  rows_json(db, database_prepare(db, skips_sql, VALUES(text_value(run)))));
     char *text = json_dumps(overview, JSON_COMPACT);
 
     fputs("<script type=\"application/json\" id=\"overview-data\">", out);
@@ -161,7 +162,8 @@ static const char *put_until(FILE *out, const char *text, const char *mark)
 
 static void put_page(FILE *out, Database *db, const char *run, const char *baseline)
 {
-    const char *const scripts[] = {data_script, drawing_script, overview_script, table_script, detail_script, address_script};
+    const char *const scripts[] = {data_script,  drawing_script, overview_script,
+                                   table_script, detail_script,  address_script};
     const char *rest = put_until(out, markup, "<!-- style -->");
 
     fprintf(out, "<style>\n%s</style>", style);

@@ -136,9 +136,8 @@ Selection selection_of(const Options *options)
 
 JudgeSettings judge_settings(const Options *options)
 {
-    return (JudgeSettings){
-        options->seed,      (u32)options->trials, .keeps_programs = !options->no_database, options->given_launch,
-        options->tolerance, options->is_final};
+    return (JudgeSettings){options->seed,         (u32)options->trials, .keeps_programs = !options->no_database,
+                           options->given_launch, options->tolerance,   options->is_final};
 }
 
 Batch batch_of(const Options *options, Strings paths)

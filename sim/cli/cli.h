@@ -85,8 +85,8 @@ typedef struct {
 } Command;
 
 extern const Command command_check, command_diff, command_llc, command_opt, command_lint, command_stats, command_run,
-    command_replay, command_reduce, command_fuzz, command_sql, command_triage, command_prune, command_compare, command_report,
-    command_merge, command_opcodes;
+    command_replay, command_reduce, command_fuzz, command_sql, command_triage, command_prune, command_compare,
+    command_report, command_merge, command_opcodes;
 
 /* Exits on wrong usage and after --help. argv[0] is the command's name. */
 void options_parse(Options *options, const Command *command, int argc, char **argv);

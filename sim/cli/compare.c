@@ -38,7 +38,8 @@ static void print_total(const json_t *total)
 
     if (!integer_in(total, "old") && !integer_in(total, "new"))
         return;
-    printf("  %-12s %12" PRId64 " -> %" PRId64, text_in(total, "kind"), integer_in(total, "old"), integer_in(total, "new"));
+    printf("  %-12s %12" PRId64 " -> %" PRId64, text_in(total, "kind"), integer_in(total, "old"),
+           integer_in(total, "new"));
     if (json_is_real(ratio))
         printf("  (%+.2f%% in the geometric mean)", 100 * (json_real_value(ratio) - 1));
     putchar('\n');
@@ -84,7 +85,8 @@ static i64 print_changes(const Options *options, Database *db, bool are_improvem
     const Thresholds thresholds = {(i64)options->register_threshold, (i64)options->wave_threshold,
                                    options->cycle_threshold, options->shows_all};
     const i64 count = count_changes(db, thresholds, are_improvements);
-    const i64 limit = are_improvements && !options->shows_all && count > IMPROVEMENTS_SHOWN ? IMPROVEMENTS_SHOWN : NO_LIMIT;
+    const i64 limit =
+        are_improvements && !options->shows_all && count > IMPROVEMENTS_SHOWN ? IMPROVEMENTS_SHOWN : NO_LIMIT;
     sqlite3_stmt *rows = query_changes(db, thresholds, are_improvements, limit);
 
     if (options->json) {

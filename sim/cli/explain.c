@@ -130,7 +130,9 @@ static Groups group_values(Arena *arena, const Liveness *liveness, Peak peak, u8
         }
         if (live && counted_file(&function->vregs.at[vreg]) == file)
             add_value(arena, &groups, maker,
-                      words > 1 ? arena_printf(arena, "%%%s(%u of %u)", name, live, words) : arena_printf(arena, "%%%s", name), live);
+                      words > 1 ? arena_printf(arena, "%%%s(%u of %u)", name, live, words)
+                                : arena_printf(arena, "%%%s", name),
+                      live);
     }
     return groups;
 }
@@ -139,7 +141,8 @@ static int largest_first(const void *a, const void *b)
 {
     const Group *first = a, *second = b;
 
-    return first->words == second->words ? strcmp(first->operation, second->operation) : (int)second->words - (int)first->words;
+    return first->words == second->words ? strcmp(first->operation, second->operation)
+                                         : (int)second->words - (int)first->words;
 }
 
 static void print_group(FILE *out, const Group *group)

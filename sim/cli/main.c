@@ -10,10 +10,10 @@
 
 enum { LARGEST_HEAP_BLOCK = 32 << 20, MOST_IDLE_HEAP = 256 << 20 };
 
-static const Command *const commands[] = {&command_check,   &command_diff,   &command_llc,   &command_opt,
-                                          &command_lint,    &command_stats,  &command_run,   &command_replay,
-                                          &command_reduce,  &command_fuzz,   &command_sql,   &command_triage,
-                                          &command_compare, &command_report, &command_merge, &command_prune, &command_opcodes};
+static const Command *const commands[] = {
+    &command_check,   &command_diff,   &command_llc,    &command_opt,   &command_lint,   &command_stats,
+    &command_run,     &command_replay, &command_reduce, &command_fuzz,  &command_sql,    &command_triage,
+    &command_compare, &command_report, &command_merge,  &command_prune, &command_opcodes};
 
 static void print_overview(FILE *out)
 {

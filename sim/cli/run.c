@@ -36,7 +36,7 @@ static void keep_registers(void *context, Wave *wave, const Step *step)
 }
 
 static void print_outcome(const Options *options, const Registers *registers, u64 instructions, const Cycles *cycles,
-const Profile *profile)
+                          const Profile *profile)
 {
     if (options->json) {
         json_t *object = json_pack("{sO sI}", "registers", registers->json, "instructions", (json_int_t)instructions);
@@ -54,7 +54,7 @@ const Profile *profile)
     if (!options->timing)
         return;
     printf("%" PRIu64 " cycles on one compute unit; summed over its waves: %s\n", cycles->total,
-               cycle_split_text((char[SPLIT_TEXT_SIZE]){0}, cycles));
+           cycle_split_text((char[SPLIT_TEXT_SIZE]){0}, cycles));
     show_profile(stdout, profile);
 }
 

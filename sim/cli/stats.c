@@ -55,7 +55,8 @@ static json_t *stats_json(const char *path, const Function *function, const Meas
     json_t *loops = json_array();
 
     EACH(loop, measures->loops)
-        json_array_append_new(loops, json_pack("{sI sf}", "line", (json_int_t)loop->header->line, "trips", loop->trips));
+        json_array_append_new(loops,
+                              json_pack("{sI sf}", "line", (json_int_t)loop->header->line, "trips", loop->trips));
     metrics.values[METRIC_CYCLES] = measures->obstacle ? UNMEASURED : (i64)measures->cycles.total;
     json_object_update_new(object, metrics_json(&metrics));
     json_object_update_new(object, json_pack("{ss sI so so}", "limit", occupancy.limit, "excess",
@@ -71,7 +72,7 @@ static const char *measure(const Options *options, const Function *function, Tas
     Profile profile = {&task->arena};
     Grid grid = {.dynamic_lds = (u32)options->launch.lds_bytes};
     const char *misfit = options->given_launch ? launch_grid(&task->arena, options->given_launch, function, &grid)
-                                                  : lds_misfit(&task->arena, function, grid.dynamic_lds);
+                                               : lds_misfit(&task->arena, function, grid.dynamic_lds);
 
     if (misfit)
         return misfit;
@@ -117,7 +118,8 @@ static Status run(const Options *options)
     if (!given->grid && !given->block && !given->arguments.count && !given->settings.count)
         return print_each_function(options, describe);
     with_launch.given_launch = &launch;
-    const Status status = launch_read(&launch, given) ? print_each_function(&with_launch, describe) : fail("%s", launch.error);
+    const Status status =
+        launch_read(&launch, given) ? print_each_function(&with_launch, describe) : fail("%s", launch.error);
     launch_free(&launch);
     return status;
 }

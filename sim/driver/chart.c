@@ -70,15 +70,17 @@ static json_t *hot_json(const Function *function, const Profile *profile)
             break;
         if (charge->source.function == function)
             json_array_append_new(hot, json_pack("[o f s?]", position_json(function, charge->source.inst),
-                                                 (double)charge->cycles.total / (double)total, chief_stall(&charge->cycles)));
+                                                 (double)charge->cycles.total / (double)total,
+                                                 chief_stall(&charge->cycles)));
     }
     return hot;
 }
 
 const char *chart_json(Arena *arena, const Function *function, const Profile *profile, const Inst *fault)
 {
-    json_t *chart = json_pack("{so so so so}", "points", points_json(profile->arena, function), "lines", lines_json(function),
-                              "hot", hot_json(function, profile), "fault", position_json(function, fault));
+    json_t *chart =
+        json_pack("{so so so so}", "points", points_json(profile->arena, function), "lines", lines_json(function),
+                  "hot", hot_json(function, profile), "fault", position_json(function, fault));
     char *dumped = json_dumps(chart, JSON_COMPACT | JSON_REAL_PRECISION(SHARE_DIGITS));
     const char *text = arena_printf(arena, "%s", dumped);
 

@@ -26,7 +26,7 @@ typedef struct {
     u32 busy; /* cycles that they hold the memory or LDS pipe */
     u32 latency;
     u16 lines, conflicts; /* each line once; the turns that crowded banks add */
-    u8 cost_class; /* COST_FREE where there was no access */
+    u8 cost_class;        /* COST_FREE where there was no access */
     bool stores;
 } Traffic;
 

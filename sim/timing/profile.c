@@ -41,7 +41,7 @@ static void add_to_group(Grouping *grouping, const char *key, Charge charge)
 {
     const u32 *place = names_get(&grouping->places, key);
 
-    if (place) {
+    if (place && grouping->sums.at) {
         add_charge(&grouping->sums.at[*place], &charge);
         return;
     }

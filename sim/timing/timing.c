@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     u64 now;
     Cycles cycles;
-    Cycles *charged; /* of the instruction that is issuing, where there is a profile */
+    Cycles *charged;                          /* of the instruction that is issuing, where there is a profile */
     Ready *registers;                         /* units, then virtual registers */
     Ready outstanding[COUNTERS][QUEUE_DEPTH]; /* in the order of their completion */
     Ready last_in[QUEUES];
