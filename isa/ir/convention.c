@@ -177,7 +177,7 @@ static Reg take_word(Translator *t, Place place)
 {
     if (place.reg)
         return emit(t, scalar_type(32), "COPY %s", place.reg);
-    return emit(t, scalar_type(32), "G_LOAD %s :: (invariant load (s32), addrspace %u)",
+    return emit(t, scalar_type(32), "G_LOAD %s :: (load (s32), addrspace %u)",
                 incoming_object(t, place.offset, WORD_BYTES).name, SPACE_PRIVATE);
 }
 
