@@ -113,6 +113,16 @@ static SymbolKind kind_of_type(u32 type)
     return type == STT_OBJECT ? SYMBOL_DATA : SYMBOL_LABEL;
 }
 
+/* llc gives a dso_local symbol a twin, .Lname$local, which stands for it. */
+static const char *symbol_name(Arena *arena, const char *name)
+{
+    static const char twin[] = "$local";
+
+    if (ends_with(name, twin) && skip_prefix(&name, ".L"))
+        name = arena_text(arena, name, strlen(name) - strlen(twin));
+    return printable(arena, name);
+}
+
 /* One that lies in nothing that is loaded counts as undefined. */
 static bool read_symbol(const ElfReader *reader, Elf_Scn *table, size_t index, ObjectSymbol *symbol)
 {
@@ -126,7 +136,7 @@ static bool read_symbol(const ElfReader *reader, Elf_Scn *table, size_t index, O
     const Section *section = entry.st_shndx < reader->section_count ? reader->loaded[entry.st_shndx] : NULL;
     if (!name)
         return false;
-    *symbol = (ObjectSymbol){printable(reader->arena, name), SYMBOL_UNDEFINED, .size = entry.st_size};
+    *symbol = (ObjectSymbol){symbol_name(reader->arena, name), SYMBOL_UNDEFINED, .size = entry.st_size};
     if (entry.st_shndx == SECTION_OF_LDS)
         symbol->kind = SYMBOL_LDS;
     if (!section)

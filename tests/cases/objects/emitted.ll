@@ -12,7 +12,7 @@
 @table = private addrspace(4) constant [4 x i32] [i32 11, i32 22, i32 33, i32 44]
 @shared = internal addrspace(3) global [256 x i32] poison
 
-define void @bump(ptr %p, i32 %by) noinline {
+define dso_local void @bump(ptr %p, i32 %by) noinline {
   %old = load i32, ptr %p
   %new = add i32 %old, %by
   store i32 %new, ptr %p
