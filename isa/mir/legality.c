@@ -111,7 +111,8 @@ static Finding check_register(const Function *function, const Inst *inst, const 
         return BROKEN(SGPR_HIGH_HALF, operand, "an SGPR has no addressable high half");
     if (vreg && vreg->class.files && operand->sub.offset + operand->sub.bits > vreg->class.bits)
         return BROKEN(REGISTER_CLASS, operand, "the sub-register lies outside the register");
-    if (files == FILE_AGPR && !target_has(function->target, HAS_MAI))
+    const bool is_clobber = inst_is(inst, OP_INLINEASM) && operand->flags & IS_EARLY_CLOBBER && is_physical;
+    if (files == FILE_AGPR && !target_has(function->target, HAS_MAI) && !is_clobber)
         return BROKEN(OPCODE, operand, "the target has no AGPRs");
     /* A block may run past the last register, since M0 picks the words that move. */
     const u32 addressed = inst->opcode->row->access & PICKS_WORDS && bits == MOST_TUPLE_BITS ? 32 : bits;
