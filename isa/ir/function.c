@@ -5,11 +5,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define EACH_SOURCE_BLOCK(block, function) \
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block))
-#define EACH_SOURCE_INST(inst, block) \
-    for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst; inst = LLVMGetNextInstruction(inst))
-
 typedef VEC(SourceBlock *) SourceBlocks;
 
 /* ---- Names. A register has its value's name, as far as MIR can spell that. ---- */
@@ -33,12 +28,11 @@ static void label_values(Translator *t)
 
     for (u32 i = 0; i < LLVMCountParams(t->function); i++)
         add_label(t, LLVMGetParam(t->function, i), &next_number);
-    EACH_SOURCE_BLOCK(block, t->function)
-    {
+    EACH_SOURCE_BLOCK(block, t->function) {
         next_number += !*name_of(LLVMBasicBlockAsValue(block));
         EACH_SOURCE_INST(inst, block)
-        if (LLVMGetTypeKind(LLVMTypeOf(inst)) != LLVMVoidTypeKind)
-            add_label(t, inst, &next_number);
+            if (LLVMGetTypeKind(LLVMTypeOf(inst)) != LLVMVoidTypeKind)
+                add_label(t, inst, &next_number);
     }
 }
 
@@ -166,8 +160,8 @@ static Regs phi_registers(Translator *t, LLVMValueRef phi)
 static void translate_block(Translator *t, SourceBlock *block)
 {
     t->out = &block->lines;
-    EACH_SOURCE_INST(inst, block->source)
-    {
+    EACH_SOURCE_INST(inst, block->source) {
+        const u32 first_line = t->out->count;
         start_value(t, inst);
         if (LLVMIsAPHINode(inst))
             set_value(t, inst, phi_registers(t, inst));
@@ -175,6 +169,7 @@ static void translate_block(Translator *t, SourceBlock *block)
             translate_terminator(t, block, inst);
         else
             set_value(t, inst, translate_operation(t, inst, LLVMGetInstructionOpcode(inst)));
+        add_place(t, inst, first_line);
     }
 }
 
@@ -229,10 +224,10 @@ static Strings translate_body(Translator *t)
     u32 count = 0;
 
     EACH_SOURCE_BLOCK(source, t->function)
-    add_by_address(&t->arena, &t->blocks, source, arena_copy(&t->arena, &(SourceBlock){source}, sizeof(SourceBlock)));
+        add_by_address(&t->arena, &t->blocks, source,
+                       arena_copy(&t->arena, &(SourceBlock){source}, sizeof(SourceBlock)));
     const SourceBlocks order = reverse_post_order(t);
-    EACH_SOURCE_BLOCK(source, t->function)
-    {
+    EACH_SOURCE_BLOCK(source, t->function) {
         block_of(t, source)->number = count;
         if (block_of(t, source)->is_reached)
             count += MAX(case_count(LLVMGetBasicBlockTerminator(source)), 1U);
@@ -243,10 +238,9 @@ static Strings translate_body(Translator *t)
         translate_block(t, *block);
     EACH(block, order)
         EACH_SOURCE_INST(inst, (*block)->source)
-    if (LLVMIsAPHINode(inst))
-        complete_phi(t, *block, inst);
-    EACH_SOURCE_BLOCK(source, t->function)
-    {
+            if (LLVMIsAPHINode(inst))
+                complete_phi(t, *block, inst);
+    EACH_SOURCE_BLOCK(source, t->function) {
         const SourceBlock *block = block_of(t, source);
         if (!block->is_reached)
             continue;

@@ -1,7 +1,6 @@
 #include "isa/ir/source.h"
 
 #include <llvm-c/Analysis.h>
-#include <llvm-c/DebugInfo.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/TargetMachine.h>
 #include <stdlib.h>
@@ -196,7 +195,7 @@ void read_source(Unit *unit, const SourceOptions *options, const char *bytes, si
         LLVMCreateMemoryBufferWithMemoryRangeCopy(source, is_text ? strlen(source) : length, BUFFER_NAME);
     if (LLVMParseIRInContext(unit->context, buffer, &unit->module, &message))
         parse_error(options->path, message);
-    LLVMStripModuleDebugInfo(unit->module);
+    drop_debug_information(unit);
     LLVMSetModuleDataLayout(unit->module, unit->layout);
     set_triple(unit, options);
     if (LLVMVerifyModule(unit->module, LLVMReturnStatusAction, &message))

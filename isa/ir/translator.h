@@ -30,6 +30,11 @@ typedef struct {
 
 typedef VEC(Leaf) Leaves;
 
+#define EACH_SOURCE_BLOCK(block, function) \
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block))
+#define EACH_SOURCE_INST(inst, block) \
+    for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst; inst = LLVMGetNextInstruction(inst))
+
 /* The module being translated. */
 typedef struct {
     Arena arena;
@@ -40,6 +45,7 @@ typedef struct {
     Os os;
     Release release;              /* whose calling convention the other side follows */
     bool has_replaced_intrinsics; /* which that release has, and this library reads as atomics */
+    Names places;                 /* the debug-location of each instruction, by its address */
     Names node_numbers;
     u32 node_count;
     Strings added_nodes; /* lines to follow the IR */
@@ -215,3 +221,8 @@ void set_value(Translator *t, LLVMValueRef value, Regs regs);
 void start_value(Translator *t, LLVMValueRef value);
 /* Prints its MIR document. */
 void translate_function(Unit *unit, LLVMValueRef function, Target target, FILE *out);
+
+/* debug.c */
+void drop_debug_information(Unit *unit);
+/* To the lines from that one on, which the instruction has become. */
+void add_place(Translator *t, LLVMValueRef inst, u32 first_line);

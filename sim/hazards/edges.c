@@ -57,8 +57,7 @@ static bool is_asked_for(const Edge *edge)
 
     if (asks_for_edge(edge, edge->partner))
         return true;
-    EACH_MARK(mark, edge)
-    {
+    EACH_MARK(mark, edge) {
         if (asks_for_edge(edge, *mark.at))
             lanes &= ~edge_deed(edge, *mark.at)->lanes;
         if (!lanes)
@@ -96,8 +95,8 @@ static bool must_be_complete(const Edge *edge, Moment earlier, Moment later)
 static bool is_sent(const Edge *edge)
 {
     EACH_MARK(mark, edge)
-    if (facts_at(edge, *mark.at)->sends_all)
-        return true;
+        if (facts_at(edge, *mark.at)->sends_all)
+            return true;
     return false;
 }
 
@@ -122,8 +121,8 @@ static Lacks drain_lacks(const Edge *edge)
 static Moment first_doing(const Edge *edge, CacheAction action, Moment from)
 {
     EACH_MARK(mark, edge)
-    if (*mark.at >= from && facts_at(edge, *mark.at)->reach[action] >= edge->scope)
-        return *mark.at;
+        if (*mark.at >= from && facts_at(edge, *mark.at)->reach[action] >= edge->scope)
+            return *mark.at;
     return NEVER;
 }
 
@@ -180,8 +179,8 @@ static Lacks scalar_lacks(const Edge *edge)
     if (edge->half != HALF_ACQUIRE || !facts_at(edge, edge->access)->is_scalar_load)
         return 0;
     EACH_MARK(mark, edge)
-    if (facts_at(edge, *mark.at)->invalidates_scalars)
-        return 0;
+        if (facts_at(edge, *mark.at)->invalidates_scalars)
+            return 0;
     return LACKS_VECTOR_LOAD;
 }
 

@@ -136,8 +136,7 @@ static void return_instead(Editor *e, LLVMValueRef value)
     LLVMValueRef added = LLVMBuildRet(e->builder, value);
 
     set_result_type(e, LLVMTypeOf(value));
-    EACH_BLOCK_OF(block, e->function)
-    {
+    EACH_BLOCK_OF(block, e->function) {
         LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
         if (end == added || !LLVMIsAReturnInst(end))
             continue;

@@ -21,8 +21,8 @@ void editor_close(Editor *e)
 void add_instructions(Arena *arena, Values *list, LLVMValueRef function)
 {
     EACH_BLOCK_OF(block, function)
-    for (LLVMValueRef each = LLVMGetFirstInstruction(block); each; each = LLVMGetNextInstruction(each))
-        PUSH(arena, *list, each);
+        for (LLVMValueRef each = LLVMGetFirstInstruction(block); each; each = LLVMGetNextInstruction(each))
+            PUSH(arena, *list, each);
 }
 
 Values all_instructions(Editor *e)

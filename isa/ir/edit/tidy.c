@@ -72,8 +72,8 @@ static void drop_unreached_blocks(Editor *e, LLVMValueRef function)
         add_operands(&reached, LLVMGetBasicBlockTerminator(LLVMValueAsBasicBlock(reached.list.at[i])),
                      LLVMIsABasicBlock);
     EACH_BLOCK_OF(block, function)
-    if (!has(&reached, LLVMBasicBlockAsValue(block)))
-        PUSH(&e->arena, unreached, block);
+        if (!has(&reached, LLVMBasicBlockAsValue(block)))
+            PUSH(&e->arena, unreached, block);
     EACH(block, unreached)
         while (LLVMGetLastInstruction(*block))
             erase(LLVMGetLastInstruction(*block));
@@ -209,7 +209,7 @@ static void rename_in(Editor *e, LLVMValueRef function)
     for (u32 i = 0; i < LLVMCountParams(function); i++)
         PUSH(&e->arena, values[PARAMETERS], LLVMGetParam(function, i));
     EACH_BLOCK_OF(block, function)
-    PUSH(&e->arena, values[BLOCKS], LLVMBasicBlockAsValue(block));
+        PUSH(&e->arena, values[BLOCKS], LLVMBasicBlockAsValue(block));
     add_instructions(&e->arena, &values[INSTRUCTIONS], function);
     /* All old names go first, since LLVM would alter a new one that is taken. */
     for (u32 sort = 0; sort < SORTS; sort++)
