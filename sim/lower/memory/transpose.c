@@ -39,7 +39,7 @@ static Wide element_of(Lower *l, Wide loaded, Tile tile, u32 number, u32 count)
 Wide transposing_load(Lower *l, Address address, OperationId row)
 {
     const Tile tile = tiles[row];
-    const u32 sharers = MAX(l->target.lanes / tile.loading_lanes, 1);
+    const u32 sharers = MAX((u32)l->target.lanes / tile.loading_lanes, 1U);
 
     if (sharers > 1)
         address.mask = mask_slot(l, mask_op(l, LANE_and, exec_mask(l), constant(low_bits(tile.loading_lanes))));
