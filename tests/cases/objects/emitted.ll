@@ -12,14 +12,14 @@
 @table = private addrspace(4) constant [4 x i32] [i32 11, i32 22, i32 33, i32 44]
 @shared = internal addrspace(3) global [256 x i32] poison
 
-define dso_local void @bump(ptr %p, i32 %by) noinline {
+define void @bump(ptr %p, i32 %by) noinline {
   %old = load i32, ptr %p
   %new = add i32 %old, %by
   store i32 %new, ptr %p
   ret void
 }
 
-define <2 x float> @arithmetic(<2 x float> %sum, <2 x float> %a, <2 x float> %b, <2 x half> %h) {
+define dso_local <2 x float> @arithmetic(<2 x float> %sum, <2 x float> %a, <2 x float> %b, <2 x half> %h) {
   %squares = fmul <2 x half> %h, %h
   %wide = fpext <2 x half> %squares to <2 x float>
   %first = call <2 x float> @llvm.fma.v2f32(<2 x float> %a, <2 x float> %b, <2 x float> %sum)
