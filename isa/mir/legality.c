@@ -73,6 +73,13 @@ static bool keeps_limits(const Function *function, const Inst *inst, const Opera
     return operand->sub.bits || !(wanted & ~later & ~function->vregs.at[operand->index].class.limits);
 }
 
+/* From gfx90a on, the data of global wave sync is in an even register. LLVM 22 says so by naming an aligned pair. */
+static bool may_be_pair(Target target, const Inst *inst)
+{
+    return target_has(target, HAS_GFX90A) &&
+           (inst_is(inst, OP_DS_GWS_INIT) || inst_is(inst, OP_DS_GWS_BARRIER) || inst_is(inst, OP_DS_GWS_SEMA_BR));
+}
+
 static Finding check_class(const Function *function, const Inst *inst, u32 index)
 {
     const Operand *operand = &inst->operands[index];
@@ -92,7 +99,8 @@ static Finding check_class(const Function *function, const Inst *inst, u32 index
         return BROKEN(REGISTER_CLASS, operand, "the operand is in the wrong register file");
     const bool low_half =
         wanted_bits == 16 && operand_files(function, operand) == FILE_SGPR && operand_bits(function, operand) == 32;
-    if (wanted_bits && operand_bits(function, operand) != wanted_bits && !low_half)
+    const bool low_word = operand_bits(function, operand) == 64 && may_be_pair(function->target, inst);
+    if (wanted_bits && operand_bits(function, operand) != wanted_bits && !low_half && !low_word)
         return BROKEN(REGISTER_CLASS, operand, "the register has the wrong size");
     if (!keeps_limits(function, inst, spec, operand))
         return BROKEN(REGISTER_CLASS, operand, "the operand's class leaves this register out");
