@@ -50,6 +50,9 @@ static Error allowed_error(Lower *l, LaneId lane)
 {
     const LaneId family = float_family(lane);
 
+    /* It may go through a float, and so round twice (LegalizerHelper.cpp, lowerFPTRUNC_F64_TO_F16). */
+    if (lane == LANE_f16_from_f64 && inst_is(l->inst, OP_G_FPTRUNC) && float_flags(l) & FLAG_AFN)
+        return approximation(0, 1, 0);
     switch (family) {
     case LANE_rcp_f16:
     case LANE_rsq_f16:
