@@ -123,7 +123,7 @@ static void forget_all(Flight *flight)
 /* Hand-written code often leaves out that it is a kernel, so more is asked than `is_entry`. */
 static bool has_caller(const Function *function)
 {
-    if (function->is_entry)
+    if (function->is_entry || convention_row(ir_convention(function->ir))->start == STARTED_BY_LAUNCH)
         return false;
     EACH(block, function->blocks)
         for (const Inst *inst = (*block)->last; inst && inst->opcode->traits & (TERMINATOR | META); inst = inst->prev)
