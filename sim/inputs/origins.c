@@ -136,6 +136,65 @@ static void trace_objects(Program *program, Arena *arena)
     }
 }
 
+/* A word that is exactly a constant, or the input in `unit` plus one. */
+typedef struct {
+    enum { SUM_UNKNOWN, SUM_CONSTANT, SUM_OF_INPUT } kind;
+    u32 unit, constant;
+} Sum;
+
+static Sum add_sums(Sum a, Sum b)
+{
+    if (!a.kind || !b.kind || (a.kind == SUM_OF_INPUT && b.kind == SUM_OF_INPUT))
+        return (Sum){SUM_UNKNOWN};
+    return (Sum){MAX(a.kind, b.kind), a.unit | b.unit, a.constant + b.constant};
+}
+
+static Sum sum_of(const Sum *sums, const Step *step)
+{
+    const Sum first = sums[step->src[0][0]];
+
+    if (step->kind == STEP_BROADCAST || step->kind == STEP_FIRST_LANE || step_is_marker(step) ||
+        step_applies(step, LANE_mov) || step_applies(step, LANE_whole_words))
+        return first;
+    if (step_applies(step, LANE_add) || step_applies(step, LANE_add_u64))
+        return add_sums(first, sums[step->src[1][0]]);
+    return (Sum){SUM_UNKNOWN};
+}
+
+static void note_residue(const Access *access, Sum *sums, PointerUse *uses)
+{
+    const Sum address = add_sums(sums[access->base[0]], sums[access->address[0]]);
+    PointerUse *use = &uses[address.unit];
+
+    if (address.kind == SUM_OF_INPUT && use->align && access->align == use->align)
+        use->residue = -(address.constant + (u32)access->offset) & (use->align - 1);
+    if (access->loads)
+        for (u32 i = 0; i < words_for(access->bytes * 8); i++)
+            sums[access->result[i]] = (Sum){SUM_UNKNOWN};
+}
+
+static void trace_residues(const Program *program, Arena *arena, PointerUse *uses)
+{
+    Sum *sums = NEW(arena, Sum, program->slot_count);
+
+    EACH(preset, program->presets)
+        if (!preset->starts_varying_row)
+            sums[preset->slot] = (Sum){SUM_CONSTANT, .constant = preset->value};
+    EACH(input, program->inputs)
+        sums[input->place.slot] = (Sum){SUM_OF_INPUT, input->unit};
+    EACH(step, program->steps) {
+        if (step->serial >= program->own_sources)
+            break;
+        sums[SLOT_ZERO] = (Sum){SUM_CONSTANT};
+        if (step->kind == STEP_MEMORY) {
+            note_residue(step->access, sums, uses);
+        } else if (step_has(step, STEP_IS_PURE)) {
+            sums[step->dst[0]] = sum_of(sums, step);
+            sums[step->dst[1]] = (Sum){SUM_UNKNOWN};
+        }
+    }
+}
+
 static u64 input_bit(u32 number) { return 1ULL << number % INPUT_BITS; }
 
 static bool is_frame_register(const Program *program, u32 unit)
@@ -177,6 +236,7 @@ void trace_origins(Program *program, Origins *found)
     EACH(input, program->inputs)
         if (!is_frame_register(program, input->unit))
             found->pointer_uses[input->unit] = uses[number++ % INPUT_BITS];
+    trace_residues(program, &arena, found->pointer_uses);
     EACH(step, program->steps) {
         if (step_is_input(step)) {
             const u32 align = uses[number++ % INPUT_BITS].align;

@@ -7,6 +7,7 @@
 /* What an input must be like to serve as an address. */
 typedef struct {
     u32 align;
+    u32 residue; /* modulo `align`; not 0 where a constant offset is what aligns the access */
     bool is_private;
 } PointerUse;
 

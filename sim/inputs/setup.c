@@ -251,6 +251,9 @@ static void draw_input(const Setup *setup, const Wave *wave, u32 unit, u32 *valu
     else
         *values = unit == UNIT_SCC ? hash_words(name, trial->generator.key) >> 31
                                    : generate_scalar(&trial->generator, name) & keep;
+    if (use.residue && !fixed)
+        for (u32 lane = 0; lane < count; lane++)
+            values[lane] |= use.residue;
     if (!use.is_private || !setup->frame_size)
         return;
     for (u32 lane = 0; lane < count; lane++)
