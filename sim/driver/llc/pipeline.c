@@ -15,8 +15,8 @@ const char *llc_default_stop(Strings flags)
     for (u32 i = 0; i < COUNT(stops); i++)
         if (llc_flag(flags, stops[i]))
             return "";
-    /* Between the two, llc notes what registers a function uses, and allocates those of its callers by that. */
-    return llc_emitted_type(flags) ? "-stop-after=livedebugvalues" : "-stop-after=branch-relaxation";
+    /* Only after branch relaxation does llc note what registers a function uses, for allocating those of its callers. */
+    return "-stop-after=livedebugvalues";
 }
 
 /* Analyses and printers. llc adds most of them on demand, where it cannot stop. */
