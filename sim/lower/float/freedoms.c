@@ -44,6 +44,10 @@ static Error linked_error(const Lower *l, LaneId family)
     return (Error){0};
 }
 
+/* The absolute error of a half's sine or cosine, as a negative power of two. Before gfx9 the angle is reduced to a
+ * fraction of a turn (SIISelLowering.cpp, LowerTrig), and near 1 that loses 2^-11 of a turn. */
+static u32 half_angle_log(const Lower *l) { return target_has(l->target, HAS_GFX9) ? 10 : 8; }
+
 /* Hardware approximations are good to 1 ulp. The generic functions are built on them, with a rounded reduction first.
  */
 static Error allowed_error(Lower *l, LaneId lane)
@@ -64,7 +68,7 @@ static Error allowed_error(Lower *l, LaneId lane)
         return approximation(0, 2, 24);
     case LANE_sin_f16:
     case LANE_cos_f16:
-        return approximation(2, 2, lane == family ? 10 : 21);
+        return approximation(2, 2, lane == family ? half_angle_log(l) : 21);
     case LANE_exp_f16:
     case LANE_exp10_f16:
         return approximation(2, 4, 0);
