@@ -238,6 +238,7 @@ static u32 vgprs_once_clean(const Function *function, u32 vgpr_limit)
     PassContext context = {0};
 
     unpack_above(trial, &context, vgpr_limit);
+    arena_free(&context.scratch);
     pass_run(&pass_dce, trial, &context);
     const u32 vgprs = allocation_estimate(trial).vgprs;
     function_free(trial);
