@@ -63,6 +63,7 @@ static void place_scalars(const Words *words, Target target, Descriptor *descrip
     if (descriptor->preloaded_sgprs)
         place(descriptor, ARG_PRELOAD, &next, 1);
     next = count;
+    descriptor->declines_group_z = !(bits_of(words->rsrc2, GROUP_IDS) >> (ARG_GROUP_Z - ARG_GROUP_X));
     for (u32 axis = 0; axis < 3 && !target.architected_sgprs; axis++)
         if (bits_of(words->rsrc2, GROUP_IDS) >> axis & 1)
             place(descriptor, ARG_GROUP_X + axis, &next, 1);

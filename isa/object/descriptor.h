@@ -11,6 +11,7 @@ typedef struct {
     Allotment allotment;
     ArgumentPlace arguments[ARG_COUNT];
     u32 preloaded_sgprs, mode;
+    bool declines_group_z;
     i64 entry_offset;
     const char *features; /* as -mattr lists them */
     const char *obstacle; /* an opcode's name for what mirsim cannot launch, or NULL */

@@ -72,6 +72,8 @@ static void write_definition(FILE *out, Arena *arena, const Entry *entry, u32 no
     }
     fprintf(out, ") \"target-cpu\"=\"%s\" \"target-features\"=\"%s\"", entry->stretch.target.processor->name,
             target_attributes(arena, entry->stretch.target));
+    if (entry->descriptor && entry->descriptor->declines_group_z)
+        fprintf(out, " \"%s\"", launch_argument(ARG_GROUP_Z)->waiver);
     if (metadata->most_items)
         fprintf(out, " \"amdgpu-flat-work-group-size\"=\"1,%u\"", metadata->most_items);
     if (block[0])
