@@ -6,6 +6,7 @@
 
 enum {
     WORD_BYTES = 4,
+    POINTER_SGPRS = 2,
     SHADER_SGPRS = 44,
     GRAPHICS_VGPRS = 136,
     PIXEL_INPUTS = 16,
@@ -73,12 +74,29 @@ typedef struct {
 
 static bool is_launched(Convention convention) { return convention_row(convention)->start == STARTED_BY_LAUNCH; }
 
-static Places argument_places(const Translator *t, Convention convention)
+static bool sets_up_flat_scratch(Translator *t)
+{
+    const char *features = text_attribute(&t->arena, t->function, "target-features") ?: "";
+
+    return t->target.flat_scratch && !target_has(t->target, HAS_SCRATCH_SVS) &&
+           !strstr(features, "+architected-flat-scratch");
+}
+
+/* Those that come before a shader's arguments: Mesa's pointer to its buffers, and the base of flat scratch, which PAL
+ * keeps in a table instead (allocateHSAUserSGPRs in SIISelLowering.cpp). */
+static u32 shader_launch_sgprs(Translator *t)
+{
+    const bool has_buffers = t->unit->os == OS_MESA, has_base = t->unit->os != OS_PAL && sets_up_flat_scratch(t);
+
+    return ((u32)has_buffers + has_base) * POINTER_SGPRS;
+}
+
+static Places argument_places(Translator *t, Convention convention)
 {
     const ConventionRow *row = convention_row(convention);
 
     if (is_launched(convention))
-        return (Places){.sgpr_end = SHADER_SGPRS, .vgpr_end = GRAPHICS_VGPRS};
+        return (Places){shader_launch_sgprs(t), SHADER_SGPRS, 0, GRAPHICS_VGPRS};
     if (convention != CONVENTION_C)
         return (Places){row->first_sgpr, row->sgpr_end, 0, row->vgprs, .stacks_single_bits = true};
     return (Places){t->target.flat_scratch ? 0 : SCRATCH_DESCRIPTOR_SGPRS, row->sgpr_end, 0, row->vgprs, 0, true, true};
