@@ -191,7 +191,7 @@ static Snapshot translate(LlcCache *c, const char *name, const char *text)
 {
     const Llc *llc = &c->input.llc;
     const IrSettings settings = {{llc->cpu, llc->attributes},
-                                 llc_flag(llc->flags, "mtriple"),
+                                 input_flag_triple(&c->input),
                                  attributes_of_flags(&c->arena, llc->flags),
                                  c->release};
     Module *module = translate_ir(

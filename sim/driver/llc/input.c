@@ -145,6 +145,13 @@ static void add_flag(Arena *arena, Llc *llc, const char *name, const char *value
         PUSH(arena, llc->flags, arena_printf(arena, "-%s=%s", name, value));
 }
 
+const char *input_flag_triple(const LlcInput *input)
+{
+    const bool is_bare = !input->triple && llc_flag(input->llc.flags, "march");
+
+    return llc_flag(input->llc.flags, "mtriple") ?: (is_bare ? "amdgcn--" : NULL);
+}
+
 static void choose_target(Arena *arena, LlcInput *input)
 {
     Llc *llc = &input->llc;
@@ -200,7 +207,7 @@ TargetName input_target(Arena *arena, const LlcInput *input, const char *functio
     Function stand_in = {.module = &module, .name = function, .ir = symbol_of(input, function)};
     TargetName name = {input_own_processor(arena, input, function) ?: input->llc.cpu};
 
-    module.ir.os = os_of_triple(llc_flag(input->llc.flags, "mtriple") ?: input->triple);
+    module.ir.os = os_of_triple(input_flag_triple(input) ?: input->triple);
     PUSH(&module.arena, module.functions, &stand_in);
     if (module_set_targets(&module, input->llc.cpu, input->llc.attributes)) {
         /* As in llc's output, where the flags' features have become the function's own. */

@@ -21,6 +21,8 @@ typedef struct {
 
 LlcInput input_read(Arena *arena, const Llc *llc, const char *path, const char *text, size_t length);
 bool input_defines(const LlcInput *input, const char *function);
+/* The triple that llc's flags give it, or NULL. -march alone keeps the host's system, which is no GPU runtime. */
+const char *input_flag_triple(const LlcInput *input);
 /* The function's target-cpu, or NULL. */
 const char *input_own_processor(Arena *arena, const LlcInput *input, const char *function);
 
