@@ -2,6 +2,7 @@
 
 #include "isa/dpp.h"
 #include "sim/lower/build/emit.h"
+#include "sim/lower/build/freedoms.h"
 #include "sim/lower/build/masks.h"
 #include "sim/lower/build/registers.h"
 #include "sim/lower/build/wide.h"
@@ -13,6 +14,16 @@ static Val permute_pair(Lower *l, Val value, Val from_lane)
 {
     const Val lo = permute(l, low(value), from_lane);
     return pair(lo, permute(l, high(value), from_lane));
+}
+
+/* For a word that came from a lane, on or off. Only a machine register is sure to hold a value in one that is off. */
+static Val fetched(Lower *l, Val word, Val from_lane)
+{
+    if (!inst_is_generic(l->inst))
+        return word;
+    const Val lane = OP2(and, from_lane, constant(l->target.lanes - 1U));
+    const Val is_off = OP2(and, OP2(xor, low(OP2(lshr_b64, exec_mask(l), lane)), constant(1)), constant(1));
+    return undefined_bits_if(l, word, UINT32_MAX, is_off, EXCUSE_source_lane_off);
 }
 
 Val active_permute(Lower *l, Val word, Val from_lane)
@@ -75,7 +86,7 @@ void lower_read_lane(Lower *l, const Inst *inst)
     const Val lane = uniform(l, word_at(l, first + 1));
 
     for (u32 i = 0; i < words_for(value.bits); i++)
-        result.words[i] = read_lane(l, value.words[i], lane);
+        result.words[i] = fetched(l, read_lane(l, value.words[i], lane), lane);
     write_generic(l, operand_at(l, 0), result);
 }
 
@@ -114,7 +125,9 @@ Val permlane16(Lower *l, Val old, Val word, Val selector, bool crosses, bool fet
     const Val row = OP2(xor, OP2(and, lane_ids(l), constant(~last)), constant(crosses ? DPP_ROW_LANES : 0));
     const Val from = OP3(and_or, selector, constant(last), row), moved = permute_pair(l, word, from);
 
-    return fetches_inactive ? moved : choose(l, is_active(l, from), moved, zeroes_unbound ? NOTHING : old);
+    if (fetches_inactive)
+        return fetched(l, moved, from);
+    return choose(l, is_active(l, from), moved, zeroes_unbound ? NOTHING : old);
 }
 
 void lower_permlane16_var(Lower *l, const Inst *inst)
@@ -134,7 +147,11 @@ void lower_permlane16(Lower *l, const Inst *inst)
                            immediate_at(l, 1) & MOD_OP_SEL, immediate_at(l, 3) & MOD_OP_SEL));
 }
 
-Val permlane64(Lower *l, Val word) { return permute_pair(l, word, OP2(xor, lane_ids(l), constant(32))); }
+Val permlane64(Lower *l, Val word)
+{
+    const Val from = OP2(xor, lane_ids(l), constant(32));
+    return fetched(l, permute_pair(l, word, from), from);
+}
 
 void lower_permlane64(Lower *l, const Inst *inst)
 {
@@ -171,7 +188,11 @@ Val backward_permute(Lower *l, Val address, Val word)
     return active_permute(l, low(word), addressed_lane(l, address));
 }
 
-Val fetching_permute(Lower *l, Val address, Val word) { return permute(l, low(word), addressed_lane(l, address)); }
+Val fetching_permute(Lower *l, Val address, Val word)
+{
+    const Val from = addressed_lane(l, address);
+    return fetched(l, permute(l, low(word), from), from);
+}
 
 Val forward_permute(Lower *l, Val address, Val word)
 {
