@@ -96,8 +96,8 @@ void setup_init(Arena *arena, Setup *setup)
     if (reference->has_calls || changed->has_calls)
         setup->frame_size += CALL_AREA + 2 * MAX(reference->frame_align, changed->frame_align);
     setup->foreign_private = FOREIGN_PRIVATE;
-    /* llc scales the size of such an object by the lanes, and its address too. */
-    if (reference->grows_stack) {
+    /* llc scales the size of a variable object by the lanes, and its address too. Callees' frames pile up. */
+    if (reference->grows_stack || reference->has_inside_calls) {
         setup->frame_size += LARGEST_STACK * MAX_LANES;
         setup->foreign_private += LARGEST_STACK * MAX_LANES;
     }
