@@ -163,7 +163,7 @@ static void list_uses(Ordering *ordering)
             WordUse *use = line_get(&ordering->uses, word_key(touch, address), sizeof *use);
             use->first_access = use->first_access ? use->first_access : i;
             use->last_access = i;
-            use->is_loaded |= touch->access->loads;
+            use->is_loaded |= touch->access->loads && !touch->access->is_invariant;
             if (touch->access->stores) {
                 use->first_store = use->first_store ? use->first_store : i;
                 use->last_store = i;
