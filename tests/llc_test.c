@@ -218,6 +218,17 @@ Test(llc, broken_bitcode_is_refused)
     MIRSIM("fuzz", "--no-db", "--llc", llc, "--count", "12", "--trials", "32", "--junit", scratch("j.xml"), "--", \
            "-mcpu=gfx942", "-run-pass=broken")
 
+Test(llc, fuzz_spends_no_time_on_reducing_a_hang)
+{
+    const char *llc = failing_on("*fuzz_1_0*", "sleep 60");
+    const Ran ran = MIRSIM("fuzz", "--no-db", "--llc", llc, "--count", "1", "--timeout", "1", "--", "-mcpu=gfx942",
+                           "-run-pass=broken");
+
+    EXPECT_STATUS(ran, 1);
+    EXPECT_CONTAINS(ran.output, "timed out");
+    EXPECT_CONTAINS(ran.output, "wrong code comes first");
+}
+
 Test(llc, fuzz_that_checks_nothing_says_why)
 {
     const Ran ran = FUZZ(stand_in("kill -SEGV $$"));

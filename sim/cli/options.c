@@ -54,7 +54,7 @@ static const Row rows[] = {
     {WITH_LABEL, "label", "TEXT", SETS_TEXT, FIELD(label), "The name of the run"},
     {WITH_OUTPUT, "output", "PATH", SETS_TEXT, FIELD(output), "Write to this file", .letter = 'o'},
     {WITH_LLC, "llc", "PROG", SETS_TEXT, FIELD(llc.program), "The llc to run (default: $LLC, else llc)"},
-    {WITH_LLC, "timeout", "SECONDS", SETS_NUMBER, FIELD(llc_seconds), "How long one run of llc may take (300)", 1, 1000000},
+    {WITH_LLC, "timeout", "SECONDS", SETS_NUMBER, FIELD(llc_seconds), "How long one run of llc may take (300; for fuzz, 10)", 1, 1000000},
     {WITH_BUDGET, "ir", NULL, SETS_FLAG, FIELD(fuzzes_ir), "Generate LLVM IR for llc's whole pipeline, or mutate the given files"},
     {WITH_BUDGET, "count", "N", SETS_NUMBER, FIELD(count), "Stop after so many functions (1000, without --seconds)", 1, 1000000000},
     {WITH_BUDGET, "seconds", "N", SETS_NUMBER, FIELD(seconds), "Stop after so long", 1, 100000000},
@@ -85,6 +85,7 @@ enum {
     FIRST_KEY = 256, /* above every letter */
     DEFAULT_TRACE_MEBIBYTES = 256,
     DEFAULT_CYCLE_PERCENT = 2,
+    FUZZ_LLC_SECONDS = 10, /* its files take well under one, and finding a hang costs this several times */
     PERCENT_LIMIT = 1000000000,
 };
 
@@ -374,7 +375,7 @@ void options_parse(Options *options, const Command *command, int argc, char **ar
                          .shard = 1,
                          .shards = 1,
                          .database = environment_or("MIRSIM_DB", "mirsim.db"),
-                         .llc_seconds = DEFAULT_LLC_SECONDS,
+                         .llc_seconds = command == &command_fuzz ? FUZZ_LLC_SECONDS : DEFAULT_LLC_SECONDS,
                          .launch.step_limit = DEFAULT_STEP_LIMIT,
                          .trace_mebibytes = DEFAULT_TRACE_MEBIBYTES,
                          .cycle_threshold = DEFAULT_CYCLE_PERCENT};

@@ -152,7 +152,7 @@ static void pursue_alarm(const Campaign *campaign, const Job *job, Task *task)
 
     if (is_likely_repeat(campaign->known, note->alarm, "", draw))
         return;
-    if (note->alarm.verdict == VERDICT_CRASH && !campaign->reduces_crashes) {
+    if (note->alarm.is_hang || (note->alarm.verdict == VERDICT_CRASH && !campaign->reduces_crashes)) {
         keep_unreduced(campaign, job, task, "", "wrong code comes first; 'mirsim reduce' takes this result's id");
         return;
     }
