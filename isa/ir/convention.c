@@ -207,6 +207,15 @@ static const char *assertion_at(LLVMValueRef function, LLVMAttributeIndex index)
     return attribute_at(function, index, "signext") ? "G_ASSERT_SEXT" : NULL;
 }
 
+/* An inreg value is uniform even where it finds no SGPR (isArgPassedInSGPR in AMDGPUBaseInfo.cpp). */
+static void assume_uniform(Translator *t, Reg word, u32 bits)
+{
+    const Reg first = emit(t, word.type, "G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.readfirstlane), %s", word.name);
+    const Reg own = resized(t, word, bits, NULL);
+
+    emit_assumption(t, compared(t, "G_ICMP intpred(eq)", own, resized(t, first, bits, NULL)));
+}
+
 static Regs take_value(Translator *t, Places *places, LLVMTypeRef type, bool is_scalar, const char *assertion)
 {
     const Leaves leaves = leaves_of(t, type);
@@ -218,6 +227,8 @@ static Regs take_value(Translator *t, Places *places, LLVMTypeRef type, bool is_
         for (u32 i = 0; i < word_count(llt); i++) {
             const Place place = next_place(t, places, llt.bits, is_scalar);
             PUSH(&t->arena, words, take_word(t, place));
+            if (is_scalar && !place.is_scalar)
+                assume_uniform(t, LAST(words), MIN(is_packed(llt) ? llt_bits(llt) - i * 32 : llt.bits, 32U));
             if (assertion && !place.reg && llt_bits(llt) < 32)
                 LAST(words) = emit(t, scalar_type(32), "%s %s, %u", assertion, LAST(words).name, llt_bits(llt));
         }

@@ -174,6 +174,11 @@ static Reg bundle_condition(Translator *t, LLVMOperandBundleRef bundle)
                     number(t, address.type, 0));
 }
 
+void emit_assumption(Translator *t, Reg condition)
+{
+    emit_line(t, "G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.assume), %s", condition.name);
+}
+
 void translate_assumption(Translator *t, LLVMValueRef call)
 {
     Regs conditions = only(t, operand_reg(t, call, 0));
@@ -186,5 +191,5 @@ void translate_assumption(Translator *t, LLVMValueRef call)
             PUSH(&t->arena, conditions, condition);
     }
     EACH(condition, conditions)
-        emit_line(t, "G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.assume), %s", condition->name);
+        emit_assumption(t, *condition);
 }

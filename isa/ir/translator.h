@@ -198,6 +198,7 @@ Regs with_return_promises(Translator *t, LLVMValueRef value);
 Regs with_argument_promises(Translator *t, LLVMValueRef call, u32 index);
 Regs with_result_promises(Translator *t, LLVMValueRef call, Regs result);
 Regs with_load_promises(Translator *t, LLVMValueRef load, Regs loaded);
+void emit_assumption(Translator *t, Reg condition);
 void translate_assumption(Translator *t, LLVMValueRef call);
 
 /* launch.c */
