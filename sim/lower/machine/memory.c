@@ -148,8 +148,11 @@ static Address flat_address(Lower *l, const Inst *inst)
     Address address = {spaces[inst->opcode->segment], role_value(l, ROLE_SADDR), role_value(l, ROLE_VADDR),
                        inst_vmem_offset(inst, l->target), declared_align(inst)};
 
-    if (inst->opcode->row->access & BY_LANE)
+    /* These have no form with a vector address that a divergent base could move to. */
+    if (inst->opcode->row->access & BY_LANE) {
+        address.base = uniform(l, address.base);
         address.address = OP2(shl, lane_ids(l), constant(2));
+    }
     if (address.space == MEMORY_FLAT)
         check_flat_offset(l, address);
     if (address.space == MEMORY_PRIVATE) {
