@@ -218,6 +218,16 @@ Test(llc, broken_bitcode_is_refused)
     MIRSIM("fuzz", "--no-db", "--llc", llc, "--count", "12", "--trials", "32", "--junit", scratch("j.xml"), "--", \
            "-mcpu=gfx942", "-run-pass=broken")
 
+Test(llc, the_test_of_a_hang_has_a_time_limit)
+{
+    write_file(scratch("hangs.mir"), replaced(document_of("S_ENDPGM 0"), "name: ", "name: slow_"));
+    const Ran ran = MIRSIM("reduce", scratch("hangs.mir"), "--llc", failing_on("*slow_*", "sleep 60"), "--timeout", "1",
+                           "--", "-mcpu=gfx942");
+
+    EXPECT_CONTAINS(ran.output, "--no-db --timeout 1 --");
+    cr_expect_null(strstr(ran.output, "RUN: llc"));
+}
+
 Test(llc, fuzz_spends_no_time_on_reducing_a_hang)
 {
     const char *llc = failing_on("*fuzz_1_0*", "sleep 60");

@@ -62,11 +62,12 @@ static void print_words(FILE *out, Strings words)
 }
 
 static void print_run_lines(FILE *out, Arena *arena, const Options *options, const ReductionSettings *settings,
-                            Specimen specimen, const Result *result)
+                            Specimen specimen, const Result *result, bool is_hang)
 {
     const char *comment = settings->language->comment;
 
-    if (options->uses_llc) {
+    /* Nothing would end a bare llc that hangs. */
+    if (options->uses_llc && !is_hang) {
         const LlcInput input =
             input_read(arena, &options->llc, settings->language->path, specimen.text, strlen(specimen.text));
         fprintf(out, "%s RUN: llc", comment);
@@ -79,6 +80,8 @@ static void print_run_lines(FILE *out, Arena *arena, const Options *options, con
         fprintf(out, " --seed %" PRIu64, settings->judging.seed);
     if (settings->judging.trials != options->trials)
         fprintf(out, " --trials %u", settings->judging.trials);
+    if (is_hang)
+        fprintf(out, " --timeout %" PRIu64, options->llc_seconds);
     print_words(out, configuration_of(arena, result));
     fputc('\n', out);
 }
@@ -108,13 +111,13 @@ static void print_witness(FILE *out, Arena *arena, const char *comment, const Re
 }
 
 static void print_test(FILE *out, Arena *arena, const Options *options, const ReductionSettings *settings,
-                       Specimen specimen, const char *version)
+                       Specimen specimen, const char *version, bool is_hang)
 {
     const char *comment = settings->language->comment;
     Compilation *compilation = compile_specimen(settings, specimen);
     const Result result = judge_function(arena, settings->judging, compilation, specimen.function).result;
 
-    print_run_lines(out, arena, options, settings, specimen, &result);
+    print_run_lines(out, arena, options, settings, specimen, &result, is_hang);
     fprintf(out, "%s\n", comment);
     print_field(out, comment, "llc:", version);
     print_field(out, comment, "cause:", result.cause);
@@ -174,7 +177,7 @@ static Status reduce_with(Arena *arena, const Options *given, const Options *con
     settings = plainest_settings(arena, settings, configured, reduced, cause);
     if (!begin_output(&output, given->output ?: "-", given, given->operands))
         return STATUS_ERROR;
-    print_test(output.stream, arena, configured, &settings, reduced, version);
+    print_test(output.stream, arena, configured, &settings, reduced, version, screening.cause.is_hang);
     return end_output(&output) ? STATUS_OK : STATUS_ERROR;
 }
 
