@@ -150,12 +150,14 @@ static u64 byte_address(const Wave *wave, MemorySpace space, u64 address)
 static u64 block_move_round(const Wave *wave, const Step *step, u64 round, u64 *from, u64 *to)
 {
     const BlockMove *move = step->move;
+    /* A flat address has its place in LDS or scratch in its low word. */
+    const u64 compared = MAX(move->from.space, move->to.space) > MEMORY_FLAT ? UINT32_MAX : UINT64_MAX;
     u64 lanes = 0;
 
     EACH_BIT(lane, wave_mask(wave, step)) {
         const u64 target = wave_value(wave, step->src[0], lane), source = wave_value(wave, step->src[1], lane),
                   length = wave_value(wave, step->src[2], lane);
-        const u64 at = !move->is_fill && target > source ? length - 1 - round : round;
+        const u64 at = !move->is_fill && (target & compared) > (source & compared) ? length - 1 - round : round;
         from[lane] = byte_address(wave, move->from.space, source + at);
         to[lane] = byte_address(wave, move->to.space, target + at);
         lanes |= (u64)(round < length) << lane;

@@ -184,7 +184,16 @@ static MemoryOperand source_operand(const Inst *inst)
 static Val wraps(Lower *l, Address block, Val length)
 {
     const Val end = OP2(add_u64, block.address, length);
-    return block.space <= MEMORY_FLAT ? COMPARE(u64, end, LESS, length) : OP1(nonzero, high(end));
+
+    if (block.space > MEMORY_FLAT)
+        return OP1(nonzero, high(end));
+    if (block.space != MEMORY_FLAT)
+        return COMPARE(u64, end, LESS, length);
+    /* The space behind an aperture ends where that does. */
+    const Val top = high(block.address);
+    const Val is_in_aperture = OP2(or, COMPARE(u64, top, EQUAL, constant(APERTURE_SHARED)),
+                                   COMPARE(u64, top, EQUAL, constant(APERTURE_PRIVATE)));
+    return OP2(or, COMPARE(u64, end, LESS, length), OP2(and, is_in_aperture, COMPARE(u64, top, LESS, high(end))));
 }
 
 void lower_block_move(Lower *l, const Inst *inst)
