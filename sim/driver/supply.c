@@ -47,16 +47,17 @@ static InputFile write_ir(Arena *arena, const Order *order, const char **error)
 static InputFile write_mutants(Arena *arena, const Order *order, const char **error)
 {
     InputFile file = {order->files.at[scramble(order->seed) % order->files.count]};
-    const char *failure = "it defines no function to mutate";
+    const char *failure = NULL;
     char *bytes = read_input_file(file.path, &file.length, &failure);
 
     file.text = bytes;
     const Specimens mutants = bytes ? mutate_ir(arena, file, order->seed, order->names.count, error) : (Specimens){0};
     free(bytes);
     const char *text = mutants.count ? language_ir.join(arena, mutants, order->names, (TargetName){0}) : NULL;
+    if (!failure)
+        failure = mutants.count ? "LLVM cannot link copies of its functions" : "it defines no function to mutate";
     if (!text && !*error)
-        *error = arena_printf(arena, "%s: error: %s", file.path,
-                              mutants.count ? "LLVM cannot link copies of its functions" : failure);
+        *error = arena_printf(arena, "%s: error: %s", file.path, failure);
     return (InputFile){arena_printf(arena, "%s (mutated)", file.path), text, text ? strlen(text) : 0};
 }
 
