@@ -40,13 +40,15 @@ static const char *const changes_sql =
 #define VERDICT_TOTAL(kind, test) \
     "SELECT '" kind "' AS kind, count(*) AS functions, sum(old" test ") AS old, sum(new" test ") AS new, NULL AS ratio" \
     " FROM pair WHERE old_id AND new_id"
-#define TOTAL(metric) \
-    " UNION ALL SELECT '" metric "', count(*), sum(was), sum(now), exp(avg(iif(was AND now, ln(1.0 * now / was), NULL)))" \
+#define TOTAL(metric) SUM(metric, "exp(avg(iif(was AND now, ln(1.0 * now / was), NULL)))")
+#define SUM(metric, ratio) \
+    " UNION ALL SELECT '" metric "', count(*), sum(was), sum(now), " ratio \
     " FROM (SELECT a." metric "_after AS was, b." metric "_after AS now" BOTH_SIDES ") WHERE was + now IS NOT NULL"
 
+/* Spills come from 0 and go to 0, which no ratio shows. */
 static const char *const totals_sql =
     "SELECT * FROM (" VERDICT_TOTAL("alarms", IS_ALARM) " UNION ALL " VERDICT_TOTAL("matches", " = 'match'")
-    TOTAL("spills") TOTAL("occupancy") TOTAL("cycles") TOTAL("vgprs") TOTAL("agprs") TOTAL("sgprs") TOTAL("instructions")
+    SUM("spills", "NULL") TOTAL("occupancy") TOTAL("cycles") TOTAL("vgprs") TOTAL("agprs") TOTAL("sgprs") TOTAL("instructions")
     ") WHERE functions";
 
 static const char *const overlap_sql =
