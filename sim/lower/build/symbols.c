@@ -3,6 +3,8 @@
 #include "isa/mir/query.h"
 #include "sim/lower/build/emit.h"
 
+#include <stdlib.h>
+
 enum { LARGEST_LDS = 1 << 28, LARGEST_ALIGN = 1 << 16 };
 /* From the end of S_GETPC_B64 to the literals of an S_ADD_U32 and an S_ADDC_U32 that follow at once. */
 enum { LOW_DISTANCE = 4, HIGH_DISTANCE = 12 };
@@ -36,8 +38,10 @@ static void append_variable(Lower *l, const IrSymbol *symbol)
 static void place_variables(Lower *l)
 {
     VEC(const IrSymbol *) dynamic = {0};
+    const u64 reserved_gds = strtoull(ir_attribute(l->function->ir, "amdgpu-gds-size") ?: "0", NULL, 10);
     u32 align = 1;
 
+    l->gds_size = MAX(l->gds_size, (u32)MIN(reserved_gds, LARGEST_LDS));
     EACH_INST(inst, l->function) {
         EACH_OPERAND(operand, inst) {
             const IrSymbol *symbol =
