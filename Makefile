@@ -146,7 +146,8 @@ install: all
 	install -D -m 644 docs/mirsim.1 "$(DESTDIR)$(PREFIX)/share/man/man1/mirsim.1"
 	install -D -m 644 docs/mirsim.bash "$(DESTDIR)$(PREFIX)/share/bash-completion/completions/mirsim"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/mirsim" README.md CHANGELOG.md
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/mirsim/docs" docs/*.md
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/mirsim/docs" docs/*.md docs/*.png
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/mirsim/docs/bugs" docs/bugs/*
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/mirsim/docs/examples" docs/examples/*
 	chmod 755 "$(DESTDIR)$(PREFIX)/share/doc/mirsim/docs/examples/interesting.sh"
 
