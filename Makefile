@@ -136,8 +136,10 @@ lint: $(addprefix $(BUILD)/tidy/,$(filter %.c,$(C_FILES)))
 	clang-format --dry-run --Werror $(C_FILES)
 	tsc --project traces/report
 
+# The analyser follows each function this far. Its default, 225,000, takes four times as long.
+ANALYSIS := -Xclang -analyzer-config -Xclang max-nodes=35000
 $(BUILD)/tidy/%.c: %.c .clang-tidy $(filter %.h,$(C_FILES))
-	@clang-tidy --quiet $< -- $(LANGUAGE) 2>/dev/null
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(ANALYSIS) 2>/dev/null
 	@mkdir -p $(@D) && touch $@
 
 install: all
