@@ -335,6 +335,7 @@ typedef struct {
     Strings copies;   /* into registers, which wait until all else is computed */
     const char *uses; /* those registers, as implicit operands */
     Reg stack;
+    bool is_outside; /* the callee is not in the module */
 } Handover;
 
 static Reg outgoing_pointer(Translator *t, Handover *handover, u32 offset)
@@ -345,11 +346,14 @@ static Reg outgoing_pointer(Translator *t, Handover *handover, u32 offset)
     return offset_pointer(t, handover->stack, offset);
 }
 
-static void give_word(Translator *t, Handover *handover, Reg word, u32 bits, bool is_scalar)
+static void give_word(Translator *t, Handover *handover, Reg word, Llt whole, bool is_scalar)
 {
-    const Place place = next_place(t, &handover->places, bits, is_scalar);
+    const Place place = next_place(t, &handover->places, whole.bits, is_scalar);
 
     if (!place.reg) {
+        /* Under either selector, a callee loads no more than half of such a word. */
+        if (handover->is_outside && llt_bits(whole) <= 16)
+            word = resized(t, resized(t, word, 16, NULL), 32, "G_ANYEXT");
         emit_line(t, "G_STORE %s, %s :: (store (s32) into stack + %u, addrspace %u)", word.name,
                   outgoing_pointer(t, handover, place.offset).name, place.offset, SPACE_PRIVATE);
         return;
@@ -365,7 +369,7 @@ static void give_leaf(Translator *t, Handover *handover, Reg leaf, const char *e
     const Regs words = words_of(t, leaf, extension);
 
     EACH(word, words)
-        give_word(t, handover, *word, leaf.type.bits, is_scalar);
+        give_word(t, handover, *word, leaf.type, is_scalar);
 }
 
 static void emit_copies(Translator *t, const Handover *handover)
@@ -461,7 +465,8 @@ Regs translate_call(Translator *t, LLVMValueRef call)
     LLVMValueRef callee = LLVMGetCalledValue(call);
     LLVMTypeRef signature = LLVMGetCalledFunctionType(call), type = LLVMTypeOf(call);
     const Convention convention = convention_of(LLVMGetInstructionCallConv(call));
-    Handover handover = {argument_places(t, convention), .uses = ""};
+    Handover handover = {argument_places(t, convention), .uses = "",
+                         .is_outside = !LLVMIsAFunction(callee) || LLVMIsDeclaration(callee)};
     Places places = result_places(convention);
     Reg result_object = {0};
 
@@ -483,7 +488,7 @@ Regs translate_call(Translator *t, LLVMValueRef call)
     const u32 align = LLVMTypeIsSized(type) ? LLVMPreferredAlignmentOfType(t->unit->layout, type) : 1;
     if (returns_in_memory(t, convention, type)) {
         result_object = add_stack_object(t, "", size_of(t, type), align);
-        give_word(t, &handover, result_object, result_object.type.bits, false);
+        give_word(t, &handover, result_object, result_object.type, false);
     }
     for (u32 i = 0; i < LLVMGetNumArgOperands(call); i++)
         give_argument(t, &handover, call, i);
