@@ -15,8 +15,9 @@ const char *llc_default_stop(Strings flags)
     for (u32 i = 0; i < COUNT(stops); i++)
         if (llc_flag(flags, stops[i]))
             return "";
-    /* Only after branch relaxation does llc note what registers a function uses, for allocating those of its callers. */
-    return "-stop-after=livedebugvalues";
+    /* Only after branch relaxation does llc note what registers a function uses, for allocating those of its callers.
+     */
+    return llc_flag_is_on(flags, "enable-new-pm") ? "-stop-after=live-debug-values" : "-stop-after=livedebugvalues";
 }
 
 /* Analyses and printers. llc adds most of them on demand, where it cannot stop. */
