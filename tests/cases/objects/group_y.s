@@ -1,5 +1,5 @@
 ; A descriptor that declines Z leaves that half of TTMP7 zero, so that Y needs no mask.
-; RUN: mirsim diff %{masked} %{bare}
+; RUN: mirsim diff %{masked} %{rest}
 ; CHECK: 1 match
 ; RUN: mirsim diff %{masked_z} %{bare_z}
 ; EXIT: 1
