@@ -85,8 +85,8 @@ static const char *const cdna_pool[] = {
     "$vgpr0 = V_RCP_F32_e32 $vgpr1, implicit $mode, implicit $exec",
     "$sgpr0 = V_READLANE_B32 $vgpr0, $sgpr0",
     "V_CMPX_EQ_U32_e32 0, $vgpr2, implicit-def $vcc, implicit-def $exec, implicit $exec",
-    "$vgpr0_vgpr1_vgpr2_vgpr3 = V_MFMA_F32_4X4X4F16_vgprcd_e64 $vgpr8_vgpr9, $vgpr8_vgpr9, $vgpr2_vgpr3_vgpr4_vgpr5, "
-    "0, 0, 0",
+    ("$vgpr0_vgpr1_vgpr2_vgpr3 = V_MFMA_F32_4X4X4F16_vgprcd_e64 $vgpr8_vgpr9, $vgpr8_vgpr9, $vgpr2_vgpr3_vgpr4_vgpr5, "
+     "0, 0, 0"),
     "$vgpr4_vgpr5 = V_MFMA_F64_4X4X4F64_vgprcd_e64 $vgpr8_vgpr9, $vgpr8_vgpr9, $vgpr4_vgpr5, 0, 0, 0",
     "$vgpr4 = GLOBAL_LOAD_DWORD_SADDR $sgpr0_sgpr1, $vgpr4, 0, 0, implicit $exec",
     "$sgpr0 = S_MOV_B32 0",

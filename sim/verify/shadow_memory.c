@@ -224,7 +224,7 @@ static Openness float_atomic_freedom(const Cursor *cursor, u64 lane, u32 word, u
     const Format format = format_of(type == LANE_PAIR ? 16 : lane_type_bits(type));
     u64 open = 0;
 
-    for (u32 shift = 0; shift < access->bytes * 8; shift += format.bits)
+    for (u32 shift = 0; shift < MIN(access->bytes * 8U, 64U); shift += format.bits)
         if (is_nan_bits(result >> shift, format))
             open |= (low_bits(format.bits) & ~infinity_bits(format)) << shift;
     if (open)
