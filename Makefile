@@ -36,7 +36,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 VECTORISE := -ftree-vectorize -fno-math-errno -fno-trapping-math $(if $(findstring -O2,$(CFLAGS)),-O3)
 SIMD_avx2 := -mavx2 -mfma -mbmi2
 SIMD_avx512 := $(SIMD_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
-SIMD_SOURCES := sim/exec/rows.c sim/inputs/generator_rows.c
+SIMD_SOURCES := $(wildcard sim/exec/rows/*.c) sim/inputs/generator_rows.c
 SIMD_OBJECTS := $(SIMD_SOURCES:%.c=$(BUILD)/%.avx2.o) $(SIMD_SOURCES:%.c=$(BUILD)/%.avx512.o)
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 OBJECTS := $(SIMD_OBJECTS) $(OBJECTS)
@@ -69,7 +69,7 @@ $(BUILD)/%.avx512.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(SIMD_avx512) -DSIMD_LEVEL=avx512 -c $< -o $@
 
-$(SIMD_OBJECTS) $(SIMD_SOURCES:%.c=$(BUILD)/%.o) $(addprefix $(BUILD)/sim/exec/,access.o matrix.o launch.o) $(addprefix $(BUILD)/sim/verify/,sparse.o shadow.o shadow_bits.o): COMPILE += $(VECTORISE)
+$(SIMD_OBJECTS) $(SIMD_SOURCES:%.c=$(BUILD)/%.o) $(addprefix $(BUILD)/sim/exec/,access.o launch.o) $(addprefix $(BUILD)/sim/verify/,sparse.o shadow.o shadow_bits.o): COMPILE += $(VECTORISE)
 $(BUILD)/traces/database.o: $(wildcard traces/*.sql)
 $(BUILD)/sim/cli/main.o $(BUILD)/sim/cli/recorder.o $(BUILD)/sim/cli/tracer.o: Makefile
 $(BUILD)/traces/report.o: $(wildcard traces/report/*)

@@ -162,7 +162,6 @@ Handler *plain_handler(StepKind kind, u32 topics)
         [STEP_SCATTER] = run_scatter,
         [STEP_READ_LANE] = run_read_lane,
         [STEP_FIRST_LANE] = run_first_lane,
-        [STEP_MATRIX] = run_matrix,
         [STEP_ROUNDING] = run_rounding,
         [STEP_BLOCK_MOVE] = run_block_move,
         [STEP_FENCE] = run_fence,

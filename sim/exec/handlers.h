@@ -18,6 +18,3 @@ Handler run_mapped_scalar_load;
 
 /* block_move.c */
 Handler run_block_move;
-
-/* matrix.c */
-Handler run_matrix;

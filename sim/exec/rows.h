@@ -1,4 +1,4 @@
-/* Handlers for whole rows. rows.c is compiled once for each SIMD level, and all levels give the same bits. */
+/* Handlers for whole rows. The folder rows is compiled once for each SIMD level, and all levels give the same bits. */
 #pragma once
 
 #include "sim/exec/wave.h"

@@ -28,6 +28,7 @@ LANE_INLINE u64 infinity_bits(Format f) { return sign_bit(f) - (1ULL << f.mantis
 LANE_INLINE u64 quiet_bit(Format f) { return 1ULL << (f.mantissa - 1); }
 LANE_INLINE u64 default_nan(Format f) { return infinity_bits(f) | quiet_bit(f); }
 LANE_INLINE u64 one_bits(Format f) { return infinity_bits(f) >> 1 & infinity_bits(f); }
+LANE_INLINE i32 exponent_bias(Format f) { return (i32)(one_bits(f) >> f.mantissa); }
 LANE_INLINE u64 magnitude(u64 x, Format f) { return x & (sign_bit(f) - 1); }
 LANE_INLINE i32 exponent_field(u64 x, Format f) { return (i32)(magnitude(x, f) >> f.mantissa); }
 LANE_INLINE bool is_nan_bits(u64 x, Format f) { return magnitude(x, f) > infinity_bits(f); }
@@ -71,6 +72,12 @@ LANE_INLINE u64 f64_bits(double value)
         .bits;
 }
 LANE_INLINE float bf16_value(u32 bits) { return f32_value(bits << 16); }
+
+/* For the exponents of normal doubles. */
+LANE_INLINE double power_of_two(i32 exponent)
+{
+    return f64_value((u64)((u32)(exponent + exponent_bias(FORMAT_f64)) << (FORMAT_f64.mantissa - 32)) << 32);
+}
 
 LANE_INLINE float f16_value(u32 bits)
 {

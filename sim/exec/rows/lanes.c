@@ -1,8 +1,7 @@
 /* Runs a lane function, or moves data, for a whole wave. Inactive lanes are computed too and then discarded: a fixed
  * count with no branch is what vectorises. */
-#include "sim/exec/rows.h"
-
-#include "sim/exec/mapped_rows.h"
+#include "sim/exec/rows/level.h"
+#include "sim/exec/rows/mapped_rows.h"
 #include "sim/step/lane_functions.h"
 
 #define ROW(type, slots) \
@@ -151,6 +150,7 @@ const RowHandlers FOR_THIS_LEVEL(row_handlers) = {
               [STEP_PACK] = run_pack,
               [STEP_UNPACK] = run_unpack,
               [STEP_PERMUTE] = run_permute,
+              [STEP_MATRIX] = FOR_THIS_LEVEL(run_matrix),
               [STEP_INPUT] = run_input,
               [STEP_PLACEHOLDER] = run_input},
 #define LIST_FUSIONS(name) [LANE_##name] = {of_scalar_##name, packing_##name, packing_of_scalar_##name},
