@@ -96,6 +96,19 @@ LANE_INLINE void look_up(u32 *to, const void *words, const u32 *index)
     const __m512i low = _mm512_loadu_si512(table), high = _mm512_loadu_si512(table + 64);
     for (u32 at = 0; at < CHUNK; at += 16)
         _mm512_storeu_si512(to + at, _mm512_permutex2var_epi32(low, _mm512_loadu_si512(index + at), high));
+#elif defined __AVX2__
+    const float *eighths = (const float *)(const void *)table;
+    const __m256 first = _mm256_loadu_ps(eighths), second = _mm256_loadu_ps(eighths + 8),
+                 third = _mm256_loadu_ps(eighths + 16), fourth = _mm256_loadu_ps(eighths + 24);
+    for (u32 at = 0; at < CHUNK; at += 8) {
+        const __m256i where = _mm256_loadu_si256((const void *)(index + at));
+        const __m256 bit_3 = (__m256)_mm256_slli_epi32(where, 28), bit_4 = (__m256)_mm256_slli_epi32(where, 27);
+        const __m256 low =
+            _mm256_blendv_ps(_mm256_permutevar8x32_ps(first, where), _mm256_permutevar8x32_ps(second, where), bit_3);
+        const __m256 high =
+            _mm256_blendv_ps(_mm256_permutevar8x32_ps(third, where), _mm256_permutevar8x32_ps(fourth, where), bit_3);
+        _mm256_storeu_si256((void *)(to + at), (__m256i)_mm256_blendv_ps(low, high, bit_4));
+    }
 #else
     EACH_LANE(lane)
         to[lane] = word_at(table + index[lane] % CHUNK * sizeof(u32));

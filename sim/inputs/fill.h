@@ -28,9 +28,9 @@ static inline u32 filled_high_word(u32 index) { return FILLED_FIRST + index * FI
 /* MOST_FILLS or more where the address is in none. */
 LANE_INLINE u32 fill_index(u32 high) { return ((high & ~(u32)NOALIAS_FIRST) - FILLED_FIRST) / FILLED_STEP; }
 
-LANE_INLINE u32 fill_word(const Fill *fill, u32 key, u32 low, u32 high)
+LANE_INLINE u32 fill_word(const Fill *fill, u32 key, u32 zone, u32 low)
 {
-    const u32 bits = hash_words(hash_words(high, key), low >> 2), is_odd = low >> 2 & 1;
+    const u32 bits = hash_words(zone, low >> 2), is_odd = low >> 2 & 1;
     const u32 shifted = bits >> (hash_words(bits, key) & fill->shifts);
 
     return (shifted & (is_odd ? fill->keep[1] : fill->keep[0])) + (is_odd ? fill->add[1] : fill->add[0]);

@@ -34,10 +34,13 @@ static inline const Fill *generator_fill(const Generator *generator, u32 high)
     return fill->is_set ? fill : NULL;
 }
 
+/* What the words of 4 GiB of memory have in common. */
+LANE_INLINE u32 zone_seed(const Generator *generator, u32 high) { return hash_words(high, generator->key); }
+
 /* What a word of a fill is, with the bits cleared that would make a pointer unfair. */
-LANE_INLINE u32 generate_filled(const Generator *generator, const Fill *fill, u32 low, u32 high)
+LANE_INLINE u32 generate_filled(const Generator *generator, const Fill *fill, u32 zone, u32 low)
 {
-    return fill_word(fill, generator->key, low, high) & generator->fill_mask;
+    return fill_word(fill, generator->key, zone, low) & generator->fill_mask;
 }
 
 LANE_INLINE u32 generate_choice(const Generator *generator, u32 seed, u32 half)
@@ -45,15 +48,16 @@ LANE_INLINE u32 generate_choice(const Generator *generator, u32 seed, u32 half)
     return hash_words(seed, (half & generator->independent_halves) + 1);
 }
 
+/* It chooses by masks, since a branch around a load keeps a loop from being vectorised. */
 LANE_INLINE u32 generate_pick(const Generator *generator, u32 seed, u32 half, u32 choice, u32 special)
 {
-    const u32 bits = hash_words(seed, half + 3),
-              small = half & ~generator->independent_halves
-                          ? 0
-                          : bits >> (choice >> CHOICE_SIZE & 3) & generator->small_mask;
-    const u32 kind = choice >> CHOICE_KIND, if_not_random = kind < generator->small_below ? small : special;
+    const u32 bits = hash_words(seed, half + 3), is_low = (half & ~generator->independent_halves) - 1;
+    const u32 small = bits >> (choice >> CHOICE_SIZE & 3) & generator->small_mask & is_low;
+    const i32 kind = (i32)(choice >> CHOICE_KIND);
+    const u32 is_random = -(u32)(kind < (i32)generator->random_below),
+              is_small = -(u32)(kind < (i32)generator->small_below);
 
-    return kind < generator->random_below ? bits : if_not_random;
+    return (bits & is_random) | (((small & is_small) | (special & ~is_small)) & ~is_random);
 }
 
 /* One half of the pair that `seed` names. */
@@ -76,21 +80,20 @@ LANE_INLINE u32 generate_scalar(const Generator *generator, u32 name)
 
 LANE_INLINE u32 memory_high(u32 space, u32 high) { return high + space * 0x3c6ef372; }
 
-/* `high` comes from memory_high. */
-LANE_INLINE u32 memory_seed(const Generator *generator, u32 low, u32 high)
-{
-    return hash_words(hash_words(high, generator->key), low >> 3);
-}
+/* `zone` comes from zone_seed. */
+LANE_INLINE u32 memory_seed(u32 zone, u32 low) { return hash_words(zone, low >> 3); }
 
+/* `high` comes from memory_high. */
 LANE_INLINE u32 generate_memory(const Generator *generator, u32 low, u32 high)
 {
-    return generate_word(generator, memory_seed(generator, low, high), low >> 2 & 1) &
+    return generate_word(generator, memory_seed(zone_seed(generator, high), low), low >> 2 & 1) &
            generator->memory_masks[low >> 2 & 1];
 }
 
 typedef struct {
     void (*row)(const Generator *generator, u32 name, u32 keep, u32 lanes, u32 *row);
-    /* Loads what it puts at the addresses. Returns the lanes that may lie in a region or an aperture instead. */
+    /* Loads what it puts at the addresses. Returns the lanes that it has not served: those that may lie in a region or
+     * an aperture, or that pass a multiple of 4 GiB. */
     u64 (*memory)(const Generator *generator, const Wave *wave, const Access *access, u64 lanes, const u64 *addresses,
                   u32 regions, u32 *const *words);
 } GeneratorRows;

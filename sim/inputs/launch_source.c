@@ -144,7 +144,9 @@ static void choose_arguments(LaunchSource *launch)
         } else if (element != ELEMENT_INTEGER && !(uses & USE_ADDRESS)) {
             const Fill fill = random_fill(random, element, style);
             const bool is_zero = style.is_bare && one_in(random, ZERO_PERIOD);
-            set_argument(trial, word, is_zero ? 0 : fill_word(&fill, trial->generator.key, word * sizeof(u32), 0));
+            const u32 value =
+                fill_word(&fill, trial->generator.key, zone_seed(&trial->generator, 0), word * sizeof(u32));
+            set_argument(trial, word, is_zero ? 0 : value);
         } else if (is_free) {
             set_argument(trial, word, (u32)random_bits(random));
         } else {

@@ -29,6 +29,17 @@ const ObservedWord *counterpart(const Event *ours, const Event *theirs, const Ob
     return NULL;
 }
 
+static u32 differing_bits(const u32 *a, const u32 *b, size_t count)
+{
+    u32 bits = 0;
+
+    if (!memcmp(a, b, count * sizeof *a))
+        return 0;
+    for (size_t lane = 0; lane < count; lane++)
+        bits |= a[lane] ^ b[lane];
+    return bits;
+}
+
 static bool row_differs(Search *search, Spot *spots, u64 lanes)
 {
     const ObservedWord *word = spot_word(spots[0]), *other = spot_word(spots[1]);
@@ -40,8 +51,7 @@ static bool row_differs(Search *search, Spot *spots, u64 lanes)
 
     if (other && (other->is_lane_bit || other->valid == UINT16_MAX))
         valid &= other->is_lane_bit ? 1 : UINT16_MAX;
-    for (size_t lane = 0, count = search->sides[0]->program->lanes; lane < count; lane++)
-        unexplained |= (expected[lane] ^ got[lane]) & valid;
+    unexplained |= differing_bits(expected, got, search->sides[0]->program->lanes) & valid;
     if (!unexplained && (!search->shadow || needs_no_look(search, spot_openness(search->shadow, spots[0]).mark)))
         return false;
     /* A scalar is seen even where no lane is on. */

@@ -25,12 +25,8 @@ static u32 calls_that_reach(const SparseMemory *memory, u64 address)
 
 static bool is_within(Extent extent, u64 address) { return address >= extent.start && address < extent.end; }
 
-u64 sparse_place(const SparseMemory *memory, u32 wave, MemorySpace space, u64 address, u64 lane)
+u64 sparse_place_after_calls(const SparseMemory *memory, MemorySpace space, u64 address, u64 place)
 {
-    const u64 place = space == MEMORY_PRIVATE ? (u32)address | (lane | (u64)wave * MAX_LANES) << 32 : address;
-
-    if (!memory->calls && !memory->zones.count)
-        return place;
     if (space == MEMORY_GLOBAL)
         return place | (u64)calls_that_reach(memory, address) << ADDRESS_BITS;
     const bool is_own = space == MEMORY_PRIVATE ? address < memory->frame.end : is_within(memory->foreign_lds, address);
@@ -55,7 +51,7 @@ u32 sparse_initial_word(const SparseMemory *memory, MemorySpace space, u64 place
         place &= low_bits(ADDRESS_BITS);
     const u32 high = (u32)(place >> 32);
     const Fill *fill = space == MEMORY_GLOBAL ? generator_fill(memory->generator, (u16)high) : NULL;
-    const u32 drawn = fill ? generate_filled(memory->generator, fill, (u32)place, high)
+    const u32 drawn = fill ? generate_filled(memory->generator, fill, zone_seed(memory->generator, high), (u32)place)
                            : generate_memory(memory->generator, (u32)place, memory_high(space, high));
     return memory->generator->given ? given_value(memory->generator->given, space, place, drawn) : drawn;
 }
@@ -89,19 +85,58 @@ u64 sparse_place_after(const SparseMemory *memory, MemorySpace space, u64 place,
     return (place & ~address) | next;
 }
 
-static void store_bytes(SparseMemory *memory, MemorySpace space, u64 place, const u8 *bytes, u32 count, bool is_plain)
+static u16 bytes_in_line(u32 offset, u32 count) { return (u16)(((1U << count) - 1) << offset); }
+
+static void mark_written(Line *line, u16 bytes, const Store *store)
 {
-    for (u32 piece; count; place = sparse_place_after(memory, space, place, piece), bytes += piece, count -= piece) {
+    line->written |= bytes;
+    line->written_plainly |= store->is_atomic ? 0 : bytes;
+}
+
+static void store_across_lines(SparseMemory *memory, MemorySpace space, u64 place, const Store *store, u64 lane)
+{
+    u32 words[MAX_ACCESS_WORDS];
+
+    for (u32 i = 0; i < store->word_count; i++)
+        words[i] = store->words[i][lane];
+    for (u32 at = 0, piece; at < store->bytes; at += piece) {
         Line *line = line_get(&memory->lines, line_key(space, place), sizeof *line);
         const u32 offset = place % LINE_BYTES;
-        piece = MIN(count, LINE_BYTES - offset);
-        if (piece == 4)
-            memcpy(line->bytes + offset, bytes, 4);
-        else
-            memcpy(line->bytes + offset, bytes, piece);
-        const u16 written = (u16)(((1U << piece) - 1) << offset);
-        line->written |= written;
-        line->written_plainly |= is_plain ? written : 0;
+        piece = MIN(store->bytes - at, LINE_BYTES - offset);
+        memcpy(line->bytes + offset, (const u8 *)words + at, piece);
+        mark_written(line, bytes_in_line(offset, piece), store);
+        place = sparse_place_after(memory, space, place, piece);
+    }
+}
+
+static void store_in_line(Line *line, u32 offset, const Store *store, u64 lane)
+{
+    const u32 bytes = store->bytes;
+    u8 *to = line->bytes + offset;
+
+    for (u32 i = 0; i < bytes / 4; i++, to += 4)
+        memcpy(to, &store->words[i][lane], 4);
+    for (u32 i = 0; i < bytes % 4; i++)
+        to[i] = (u8)(store->words[bytes / 4][lane] >> i * 8);
+    mark_written(line, bytes_in_line(offset, bytes), store);
+}
+
+static void apply_store(SparseMemory *memory, const Store *store)
+{
+    Line *line = NULL;
+
+    EACH_BIT(lane, store->lanes) {
+        u64 address = store->addresses[lane];
+        const MemorySpace space = resolve_space(store->space, &address);
+        const u64 place = sparse_place(memory, store->wave, space, address, lane), key = line_key(space, place);
+        if (place % LINE_BYTES + store->bytes > LINE_BYTES) {
+            store_across_lines(memory, space, place, store, lane);
+            line = NULL;
+            continue;
+        }
+        if (!line || line->key != key)
+            line = line_get(&memory->lines, key, sizeof *line);
+        store_in_line(line, place % LINE_BYTES, store, lane);
     }
 }
 
@@ -117,17 +152,8 @@ static size_t store_size(u32 word_count)
 
 void sparse_settle(SparseMemory *memory)
 {
-    EACH_STORE(store, memory) {
-        EACH_BIT(lane, store->lanes) {
-            u64 address = store->addresses[lane];
-            const MemorySpace space = resolve_space(store->space, &address);
-            u32 words[MAX_ACCESS_WORDS];
-            for (u32 i = 0; i < store->word_count; i++)
-                words[i] = store->words[i][lane];
-            store_bytes(memory, space, sparse_place(memory, store->wave, space, address, lane), (const u8 *)words,
-                        store->bytes, !store->is_atomic);
-        }
-    }
+    EACH_STORE(store, memory)
+        apply_store(memory, store);
     memory->log.count = 0;
 }
 
@@ -213,35 +239,66 @@ static void load_lane(const Wave *wave, const Access *access, u64 address, u64 l
     }
 }
 
+/* Of the lanes of one load. */
+typedef struct {
+    u64 served;    /* by stored bytes alone */
+    u64 untouched; /* by any store */
+} Meeting;
+
+/* Copies whole words, so that a lane whose words straddle lines is not served. */
+static Meeting load_stored(const Wave *wave, const WaveAccess *made, u32 *const *words)
+{
+    const SparseMemory *memory = (const SparseMemory *)wave->memory;
+    const u32 bytes = made->access->bytes;
+    Meeting meeting = {0};
+
+    EACH_BIT(lane, made->lanes) {
+        u64 address = made->addresses[lane];
+        const MemorySpace space = resolve_space(made->access->space, &address);
+        const u64 place = sparse_place(memory, wave->index, space, address, lane);
+        u32 found = 0, missing = 0;
+        if ((u32)place > 0 - bytes)
+            continue;
+        for (u32 at = 0, piece; at < bytes; at += piece) {
+            const Line *line = line_find(&memory->lines, line_key(space, place + at));
+            const u32 offset = (place + at) % LINE_BYTES;
+            piece = MIN(bytes - at, LINE_BYTES - offset);
+            const u32 wanted = bytes_in_line(offset, piece), held = line ? line->written & wanted : 0;
+            found |= held;
+            missing |= (held ^ wanted) | at % 4;
+            for (u32 i = 0; line && !missing && i < piece; i += 4)
+                memcpy(&words[(at + i) / 4][lane], line->bytes + offset + i, 4);
+        }
+        if (bytes % 4)
+            words[bytes / 4][lane] &= (u32)low_bits(bytes % 4 * 8);
+        meeting.served |= (u64)!missing << lane;
+        meeting.untouched |= (u64)!found << lane;
+    }
+    return meeting;
+}
+
+/* Stored bytes serve the lanes that they can, the generator serves untouched ones a row at a time, and the rest go one
+ * by one. */
 static bool load(Wave *wave, const WaveAccess *made, u32 *const *words)
 {
+    enum { FEWEST_FOR_A_ROW = 3 };
     SparseMemory *memory = (SparseMemory *)wave->memory;
     const Access *access = made->access;
-    const bool meets_stores = memory->stored_spaces & spaces_of(access->space);
+    Meeting meeting = {.untouched = made->lanes};
 
     if (!sparse_admits(wave, made, false))
         return false;
-    if (meets_stores)
+    if (memory->stored_spaces & spaces_of(access->space)) {
         sparse_settle(memory);
-    /* The whole row comes from the generator at once; lanes that a region, an aperture or a store affects are then
-     * redone. */
-    const bool is_moved = memory->calls || memory->zones.count;
-    u64 special = made->lanes;
-    if (__builtin_popcountll(made->lanes) > 2 && !is_moved && !memory->generator->given)
-        special &= generator_rows(wave)->memory(memory->generator, wave, access, made->lanes, made->addresses,
-                                                memory->region_count, words);
-    if (meets_stores) {
-        EACH_BIT(lane, made->lanes & ~special) {
-            const MemorySpace space = access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space;
-            const u64 address = sparse_place(memory, wave->index, space, made->addresses[lane], lane);
-            if (address % 4 || access->bytes % 4)
-                load_lane(wave, access, made->addresses[lane], lane, words);
-            else
-                for (u32 i = 0; i * 4 < access->bytes; i++)
-                    words[i][lane] = with_stored_bytes(memory, space, address + i * 4ULL, words[i][lane]);
-        }
+        /* A recording must hear of every word that is read. */
+        meeting = memory->generator->given ? (Meeting){0} : load_stored(wave, made, words);
     }
-    EACH_BIT(lane, special)
+    if (__builtin_popcountll(meeting.untouched) >= FEWEST_FOR_A_ROW && !sparse_is_moved(memory) &&
+        !memory->generator->given)
+        meeting.served |=
+            meeting.untouched & ~generator_rows(wave)->memory(memory->generator, wave, access, meeting.untouched,
+                                                              made->addresses, memory->region_count, words);
+    EACH_BIT(lane, made->lanes & ~meeting.served)
         load_lane(wave, access, made->addresses[lane], lane, words);
     return true;
 }

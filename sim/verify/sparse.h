@@ -9,8 +9,8 @@
 
 typedef struct {
     u64 key;
-    u8 bytes[LINE_BYTES];
-    u16 written, written_plainly; /* the latter leaves out atomics */
+    u8 bytes[LINE_BYTES + sizeof(u32)]; /* with room to read a word from any of them */
+    u16 written, written_plainly;       /* the latter leaves out atomics */
 } Line;
 
 /* One wave's store, as it was issued. */
@@ -72,9 +72,15 @@ void sparse_reset(SparseMemory *memory);
 void sparse_settle(SparseMemory *memory);
 /* Whether both were sent the very same stores. False says nothing. */
 bool sparse_same_stores(const SparseMemory *a, const SparseMemory *b);
+static inline bool sparse_is_moved(const SparseMemory *memory) { return memory->calls || memory->zones.count; }
+u64 sparse_place_after_calls(const SparseMemory *memory, MemorySpace space, u64 address, u64 place);
 /* The place of a resolved address: a private one is told apart by its wave and lane, and any other by the calls that
  * could have written it. */
-u64 sparse_place(const SparseMemory *memory, u32 wave, MemorySpace space, u64 address, u64 lane);
+static inline u64 sparse_place(const SparseMemory *memory, u32 wave, MemorySpace space, u64 address, u64 lane)
+{
+    const u64 place = space == MEMORY_PRIVATE ? (u32)address | (lane | (u64)wave * MAX_LANES) << 32 : address;
+    return sparse_is_moved(memory) ? sparse_place_after_calls(memory, space, address, place) : place;
+}
 u64 sparse_place_after(const SparseMemory *memory, MemorySpace space, u64 place, u32 bytes);
 static inline u64 place_address(MemorySpace space, u64 place)
 {

@@ -65,23 +65,55 @@ static ExcuseId trespass(const Wave *wave, const Access *access, u64 address)
                : EXCUSE_outside_stack_object;
 }
 
+/* The bits that are set in some lane's address, once so much has been added. */
+static u64 joined_addresses(const Wave *wave, const WaveAccess *made, u64 added)
+{
+    u64 joined = 0;
+
+    if (made->lanes != wave->all_lanes) {
+        EACH_BIT(lane, made->lanes)
+            joined |= made->addresses[lane] + added;
+        return joined;
+    }
+    for (size_t lane = 0, count = wave->lanes; lane < count; lane++)
+        joined |= made->addresses[lane] + added;
+    return joined;
+}
+
+static bool is_misaligned(const Wave *wave, const WaveAccess *made, u32 align)
+{
+    return align > 1 && joined_addresses(wave, made, 0) & (align - 1);
+}
+
+/* Whether only alignment and the end of the address space can make it undefined. */
+static bool is_unfenced(const SparseMemory *memory, const Access *access)
+{
+    if (access->space == MEMORY_PRIVATE)
+        return !memory->keeps_to_objects || (!access->within_frame && memory->frame.end == memory->frame.start);
+    return access->space != MEMORY_LDS || !memory->foreign_lds.end;
+}
+
+/* An address in an aperture lies past the last global one. */
+static bool is_plainly_defined(const Wave *wave, const WaveAccess *made)
+{
+    const Access *access = made->access;
+    const u64 last = last_address(access->space == MEMORY_FLAT ? MEMORY_GLOBAL : access->space);
+
+    return is_unfenced((const SparseMemory *)wave->memory, access) && !is_misaligned(wave, made, access->align) &&
+           joined_addresses(wave, made, access->bytes - 1) <= last;
+}
+
 static bool is_defined(Wave *wave, const WaveAccess *made)
 {
-    const SparseMemory *memory = (const SparseMemory *)wave->memory;
-    const Access *access = made->access;
-    const bool is_plain = access->space == MEMORY_GLOBAL || (access->space == MEMORY_LDS && !memory->foreign_lds.end);
-    const u64 misalignment = access->align - 1, last_start = last_address(access->space) - (access->bytes - 1);
-    const size_t count = made->step->is_scalar ? 1 : wave->lanes;
-    ExcuseId why = EXCUSE_none;
-    u64 suspicion = !is_plain, faulty = 0;
+    ExcuseId why = EXCUSE_none, found = EXCUSE_none;
+    u64 faulty = 0, checked = ~made->addresses[__builtin_ctzll(made->lanes)];
 
-    if (is_plain)
-        for (size_t lane = 0; lane < count; lane++)
-            suspicion |= (made->addresses[lane] & misalignment) | (made->addresses[lane] > last_start);
-    if (!suspicion)
+    if (is_plainly_defined(wave, made))
         return true;
     EACH_BIT(lane, made->lanes) {
-        const ExcuseId found = trespass(wave, access, made->addresses[lane]);
+        if (made->addresses[lane] != checked)
+            found = trespass(wave, made->access, made->addresses[lane]);
+        checked = made->addresses[lane];
         faulty |= (u64)(found != EXCUSE_none) << lane;
         why = found ? found : why;
     }
@@ -94,6 +126,8 @@ static void check_needed_alignment(Wave *wave, const WaveAccess *made)
 {
     const u64 misalignment = made->access->needed_align - 1U;
 
+    if (!is_misaligned(wave, made, made->access->needed_align))
+        return;
     EACH_BIT(lane, made->lanes)
         if (made->addresses[lane] & misalignment)
             faults_add(wave->faults, FAULT_misaligned_access, made->step, 1ULL << lane);
