@@ -42,7 +42,8 @@ const Step *run_block_move(Wave *wave, const Step *step)
         const u64 lanes = block_move_round(wave, step, round, from, to);
         if (!lanes)
             return step_after(step);
-        if (++wave->steps > wave->step_limit || round > wave->longest_move)
+        wave->steps++;
+        if (wave_is_out_of_steps(wave, step, NULL) || round > wave->longest_move)
             return wave_stop(wave, step, WAVE_OUT_OF_STEPS, "the step limit is reached", lanes);
         if (!move->is_fill && !move_bytes(wave, &(WaveAccess){step, &move->from, lanes, from, round}, words))
             return NULL;

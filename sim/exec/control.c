@@ -7,7 +7,7 @@ enum { DEEPEST_CALL = 256 };
 
 static inline const Step *go_to(Wave *wave, const Step *step, JumpTarget target, bool reports)
 {
-    if (wave->steps > wave->step_limit)
+    if (wave_is_out_of_steps(wave, step, target.step))
         return wave_stop(wave, step, WAVE_OUT_OF_STEPS, "the step limit is reached", wave_exec(wave));
     wave_close_run(wave, step, target.serial, reports);
     return target.step;

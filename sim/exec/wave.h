@@ -21,6 +21,9 @@ typedef struct {
     const u32 *(*input)(void *context, const Wave *wave, const Step *step);
     /* Where set, runs each step in the wave's stead. */
     const Step *(*step)(void *context, Wave *wave, const Step *step);
+    /* Where set, is asked whether a wave that is past its step limit may go on, and may set another limit. `target` is
+     * NULL unless the step is a jump. */
+    bool (*extend)(void *context, Wave *wave, const Step *step, const Step *target);
 } Host;
 
 /* The memory that a wave sees: either real buffers or a trial's sparse store. */
@@ -92,6 +95,12 @@ static inline void wave_close_run(Wave *wave, const Step *last, u32 next_serial,
     if (reports)
         NOTIFY(wave->observers, run, wave, wave->entered, last->serial + 1);
     wave->entered = next_serial;
+}
+
+static inline bool wave_is_out_of_steps(Wave *wave, const Step *step, const Step *target)
+{
+    return __builtin_expect(wave->steps > wave->step_limit, false) &&
+           !(wave->host.extend && wave->host.extend(wave->host.context, wave, step, target));
 }
 
 static inline u64 wave_value(const Wave *wave, const u32 *slots, u64 lane)

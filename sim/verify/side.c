@@ -2,11 +2,12 @@
 
 #include "isa/mir/query.h"
 #include "sim/verify/callees.h"
+#include "sim/verify/endless.h"
 #include "sim/verify/preserved.h"
 
 #include <stdlib.h>
 
-enum { MOST_OBSERVED_WORDS = 1 << 16, LONGEST_BLOCK_MOVE = 1 << 16 };
+enum { LONGEST_BLOCK_MOVE = 1 << 16 };
 
 static void map_symbols(Side *side)
 {
@@ -198,7 +199,8 @@ static void record(void *context, Wave *wave, const Step *step)
             end_object(side->callees, wave, step);
         return;
     }
-    if (made.first > MOST_OBSERVED_WORDS * MAX_LANES || shown->records[event->kind].count > MOST_OBSERVED_WORDS) {
+    if (made.first + shown->skipped_values > MOST_OBSERVED_VALUES ||
+        shown->records[event->kind].count + shown->skipped_records[event->kind] > MOST_OBSERVED_WORDS) {
         wave_stop(wave, step, WAVE_OUT_OF_STEPS, "the limit on observed values is reached", made.lanes);
         return;
     }
@@ -222,6 +224,11 @@ static const Step *forward_step(void *context, Wave *wave, const Step *step)
     return side->follower.step(side->follower.context, wave, step);
 }
 
+static bool extend(void *context, Wave *wave, const Step *step, const Step *target)
+{
+    return vigil_extend(((const Side *)context)->vigil, wave, step, target);
+}
+
 static void start_one(Side *side, u32 index)
 {
     const Setup *setup = side->setup;
@@ -242,7 +249,8 @@ static void start_one(Side *side, u32 index)
     wave->address_mask = low_bits(ADDRESS_BITS);
     wave->longest_move = LONGEST_BLOCK_MOVE;
     wave->faults = &side->faults;
-    wave->host = (Host){side, record, give_input, side->follower.step ? forward_step : NULL};
+    wave->host =
+        (Host){side, record, give_input, side->follower.step ? forward_step : NULL, side->vigil ? extend : NULL};
     wave->observers = &side->observers;
     wave->step_limit = side->step_limit;
     wave->file[SLOT_UNDEF] = trial->undef;
@@ -251,9 +259,9 @@ static void start_one(Side *side, u32 index)
     EACH(input, program->inputs)
         setup_set_input(setup, wave, input);
     start_wave(wave, &side->bindings, &start);
-    side->shown[index].values.count = 0;
+    side->shown[index].values.count = side->shown[index].skipped_values = 0;
     for (u32 kind = 0; kind < EVENT_KINDS; kind++)
-        side->shown[index].records[kind].count = 0;
+        side->shown[index].records[kind].count = side->shown[index].skipped_records[kind] = 0;
 }
 
 void side_start(Side *side)
@@ -276,6 +284,8 @@ void side_start(Side *side)
     for (u32 i = 0; i < setup->wave_count; i++)
         start_one(side, i);
     note_entry_values(side);
+    if (side->vigil && !side->follower.step)
+        vigil_start(side->vigil);
 }
 
 void side_finish(Side *side)

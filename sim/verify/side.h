@@ -18,7 +18,10 @@ typedef struct {
 typedef struct {
     VEC(Record) records[EVENT_KINDS];
     Indexes values;
+    u32 skipped_values, skipped_records[EVENT_KINDS]; /* by a run that will never end */
 } Shown;
+
+enum { MOST_OBSERVED_WORDS = 1 << 16, MOST_OBSERVED_VALUES = MOST_OBSERVED_WORDS * MAX_LANES };
 
 /* Whoever follows a side's run step by step. Any callback may be NULL. */
 typedef struct {
@@ -42,6 +45,7 @@ typedef struct Side {
     AccessLog log;
     Faults faults;
     struct Callees *callees; /* where it calls outside the file */
+    struct Vigil *vigil;     /* where its endless runs are cut short */
     Wave *waves[MOST_WAVES];
     Shown shown[MOST_WAVES];
 

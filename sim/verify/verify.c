@@ -1,6 +1,7 @@
 /* The trial loop: takes trials from their sources until one fails or the evidence suffices. */
 #include "isa/mir/query.h"
 #include "sim/lower/program.h"
+#include "sim/verify/endless.h"
 #include "sim/verify/evidence.h"
 #include "sim/verify/pairing.h"
 #include "sim/verify/synchronisation.h"
@@ -33,7 +34,9 @@ static Side *covered_side(Comparison *c, RunKind kind, u32 index)
 
     c->coverage[index] = coverage_new(&c->arena, c->programs[index]);
     observers_add(&observers, coverage_observer(&c->coverage[index]));
-    return new_side(c, kind, &observers);
+    Side *side = new_side(c, kind, &observers);
+    side->vigil = vigil_new(side, &c->coverage[index]);
+    return side;
 }
 
 Comparison *comparison_new(const Function *original, const Function *changed, VerifyOptions options)
