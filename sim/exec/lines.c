@@ -7,7 +7,7 @@ void lines_grow(LineTable *table)
 
     table->arena = (Arena){0};
     table->capacity = MAX(table->capacity * 2, 64U);
-    table->lines = arena_alloc(&table->arena, table->capacity * table->line_size);
+    table->lines = arena_reserve(&table->arena, table->capacity * table->line_size);
     table->buckets = NEW(&table->arena, u32, table->capacity * 4);
     table->floor = 0;
     if (lines)

@@ -40,8 +40,8 @@ static inline void *line_find(const LineTable *table, u64 key)
 void lines_grow(LineTable *table);
 void lines_clear(LineTable *table);
 
-/* Finds the line or adds it, zeroed. `line_size` is the table's, repeated so that it is a constant here. */
-static inline void *line_get(LineTable *table, u64 key, size_t line_size)
+/* Finds the line, or adds it with so many bytes zeroed. */
+static inline void *line_get(LineTable *table, u64 key, size_t zeroed)
 {
     if (table->count == table->capacity)
         lines_grow(table);
@@ -49,7 +49,7 @@ static inline void *line_get(LineTable *table, u64 key, size_t line_size)
     if (*bucket > table->floor)
         return line_at(table, *bucket - table->floor - 1);
 
-    u64 *line = memset(line_at(table, table->count), 0, line_size);
+    u64 *line = memset(line_at(table, table->count), 0, zeroed);
     *line = key;
     *bucket = table->floor + ++table->count;
     return line;

@@ -64,5 +64,9 @@ bool shows_something(Side *side, const Shadow *shadow);
 u32 spot_value(const Side *side, Spot spot);
 Openness spot_openness(const Shadow *shadow, Spot spot);
 /* NULL for memory, and for what a callee reads of the stack. */
-const ObservedWord *spot_word(Spot spot);
+static inline const ObservedWord *spot_word(Spot spot)
+{
+    const Event *event = spot.record ? record_event(spot.record) : NULL;
+    return event && spot.row < event->words.count ? &event->words.at[spot.row] : NULL;
+}
 const ObservedWord *counterpart(const Event *ours, const Event *theirs, const ObservedWord *word);

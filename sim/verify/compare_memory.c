@@ -13,12 +13,11 @@ static bool is_hidden(const Side *side, MemorySpace space, u64 place)
 
 static u32 bytes_of_word(u16 bytes, u32 word) { return (u32)bytes >> word * 4 & 15U; }
 
-#define EACH_WRITTEN_WORD(line, word, side) \
-    for (const Line *line = (const Line *)(side)->memory.lines.lines; \
-         line && line < (const Line *)line_at(&(side)->memory.lines, (side)->memory.lines.count); line++) \
-        for (u32 word = 0; word < LINE_BYTES / 4; word++) \
-            if (bytes_of_word(line->written, word) && \
-                !is_hidden(side, key_space(line->key), key_address(line->key) + word * 4ULL))
+static bool shows_word(const Side *side, const Line *line, u32 word)
+{
+    return bytes_of_word(line->written, word) &&
+           !is_hidden(side, key_space(line->key), key_address(line->key) + word * 4ULL);
+}
 
 /* Even the value that was there would undo another thread's store. An atomic on the whole word would not. */
 static void note_added_store(Search *search, const Line *line, const Line *twin, u32 word, const Spot *spots)
@@ -34,26 +33,45 @@ static void note_added_store(Search *search, const Line *line, const Line *twin,
                                            .deed = "stores to bytes that the original leaves alone"};
 }
 
+static bool word_in_line_differs(Search *search, const Line *line, const Line *twin, u32 word, u32 writer)
+{
+    const Spot spot = {.space = key_space(line->key), .place = key_address(line->key) + word * 4ULL},
+               spots[] = {spot, spot};
+
+    if (writer)
+        note_added_store(search, line, twin, word, spots);
+    /* The original's turn has seen to the words that both have written. */
+    if (writer && twin && bytes_of_word(twin->written, word))
+        return false;
+    if (twin && twin->written == line->written &&
+        !memcmp(twin->bytes + (size_t)word * 4, line->bytes + (size_t)word * 4, 4) &&
+        (!search->shadow || needs_no_look(search, spot_openness(search->shadow, spot).mark)))
+        return false;
+    return word_differs(search, spots, spot_value(search->sides[0], spot), spot_value(search->sides[1], spot), ~0U);
+}
+
+/* Whether no equal words need a look. */
+static bool equality_suffices(const Search *search)
+{
+    return !search->shadow || needs_no_look(search, (Mark){search->shadow->stored_forms});
+}
+
 static bool stores_differ(Search *search, u32 writer)
 {
-    const Side *other = search->sides[!writer];
-    const Line *twin = NULL;
+    const Side *side = search->sides[writer];
+    const LineTable *ours = &side->memory.lines, *theirs = &search->sides[!writer]->memory.lines;
+    const bool skips_equals = writer || equality_suffices(search);
 
-    EACH_WRITTEN_WORD(line, word, search->sides[writer]) {
-        const Spot spot = {.space = key_space(line->key), .place = key_address(line->key) + word * 4ULL},
-                   spots[] = {spot, spot};
-        twin = twin && twin->key == line->key ? twin : line_find(&other->memory.lines, line->key);
-        if (writer)
-            note_added_store(search, line, twin, word, spots);
-        /* The original's turn has seen to the words that both have written. */
-        if (writer && twin && bytes_of_word(twin->written, word))
+    for (u32 i = 0; i < ours->count; i++) {
+        const Line *line = line_at(ours, i), *twin = i < theirs->count ? line_at(theirs, i) : NULL;
+        if (!twin || twin->key != line->key)
+            twin = line_find(theirs, line->key);
+        if (twin && twin->written == line->written && skips_equals &&
+            (writer || !memcmp(twin->bytes, line->bytes, LINE_BYTES)))
             continue;
-        if (twin && twin->written == line->written &&
-            !memcmp(twin->bytes + (size_t)word * 4, line->bytes + (size_t)word * 4, 4) &&
-            (!search->shadow || needs_no_look(search, spot_openness(search->shadow, spot).mark)))
-            continue;
-        if (word_differs(search, spots, spot_value(search->sides[0], spot), spot_value(search->sides[1], spot), ~0U))
-            return true;
+        for (u32 word = 0; word < LINE_BYTES / 4; word++)
+            if (shows_word(side, line, word) && word_in_line_differs(search, line, twin, word, writer))
+                return true;
     }
     return false;
 }
@@ -67,14 +85,24 @@ bool memory_differs(Search *search)
     return stores_differ(search, 0) || stores_differ(search, 1);
 }
 
+static bool word_shows_something(const Line *line, u32 word, const Shadow *shadow)
+{
+    const u64 place = key_address(line->key) + word * 4ULL;
+    const u32 undefined = shadow ? shadow_memory_word(shadow, key_space(line->key), place).undefined : 0;
+
+    EACH_BIT(byte, bytes_of_word(line->written, word))
+        if ((u8) ~(undefined >> byte * 8))
+            return true;
+    return false;
+}
+
 bool memory_shows_something(Side *side, const Shadow *shadow)
 {
     sparse_settle(&side->memory);
-    EACH_WRITTEN_WORD(line, word, side) {
-        const u64 place = key_address(line->key) + word * 4ULL;
-        const u32 undefined = shadow ? shadow_memory_word(shadow, key_space(line->key), place).undefined : 0;
-        EACH_BIT(byte, bytes_of_word(line->written, word))
-            if ((u8) ~(undefined >> byte * 8))
+    for (u32 i = 0; i < side->memory.lines.count; i++) {
+        const Line *line = line_at(&side->memory.lines, i);
+        for (u32 word = 0; word < LINE_BYTES / 4; word++)
+            if (shows_word(side, line, word) && word_shows_something(line, word, shadow))
                 return true;
     }
     return false;

@@ -20,12 +20,6 @@ Openness spot_openness(const Shadow *shadow, Spot spot)
                       own->rows.at[row].poison >> spot.lane & 1};
 }
 
-const ObservedWord *spot_word(Spot spot)
-{
-    const Event *event = spot.record ? record_event(spot.record) : NULL;
-    return event && spot.row < event->words.count ? &event->words.at[spot.row] : NULL;
-}
-
 static bool clears_payload(u32 expected, u32 got, u32 undefined, u32 exponent, u32 mantissa)
 {
     return (expected & exponent) == exponent && (undefined & (exponent | mantissa)) == mantissa &&

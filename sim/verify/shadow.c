@@ -12,6 +12,11 @@ static bool leaves_something_open(const ShadowStep *shadowed)
     return any || shadowed->poison;
 }
 
+static void store_mark(ShadowWave *own, u32 slot, Mark mark, bool replaces)
+{
+    own->marks[slot] = replaces ? mark : joined_marks(mark, own->marks[slot]);
+}
+
 static void store_result(const ShadowStep *shadowed, const Mark *marks, u64 started_lanes)
 {
     const bool is_whole = shadowed->lanes == low_bits((u32)shadowed->count), is_open = leaves_something_open(shadowed);
@@ -25,14 +30,14 @@ static void store_result(const ShadowStep *shadowed, const Mark *marks, u64 star
         else
             EACH_BIT(lane, shadowed->lanes)
                 undefined[lane] = shadowed->undefined[half][lane];
+        shadowed->shadow->is_open[slot] = is_open || (!is_whole && shadowed->shadow->is_open[slot]);
         shadowed->shadow->poison[slot] =
             (shadowed->shadow->poison[slot] & ~shadowed->lanes) | (shadowed->poison & shadowed->lanes);
         if (shadowed->has_nan)
             mark = joined_marks(mark, (Mark){0, EXCUSE_nan_payload});
         if (!is_open)
             mark = (Mark){mark.form & (u8)~FORM_FROZEN, mark.form & FORM_VARIES ? mark.cause : EXCUSE_none};
-        const bool replaces = is_whole || !(started_lanes & ~shadowed->lanes);
-        shadowed->shadow->marks[slot] = replaces ? mark : joined_marks(mark, shadowed->shadow->marks[slot]);
+        store_mark(shadowed->shadow, slot, mark, is_whole || !(started_lanes & ~shadowed->lanes));
     }
 }
 
@@ -42,7 +47,7 @@ static bool is_doubtful(const Shadow *shadow, const Wave *wave, u32 slot, u64 la
     const ShadowWave *own = &shadow->waves[wave->index];
     u32 any = 0;
 
-    if (slot && shadow->side->is_original)
+    if (own->is_open[slot] && shadow->side->is_original)
         EACH_BIT(lane, lanes)
             any |= own->undefined[slot + lane];
     return any || own->poison[slot] & lanes;
@@ -92,6 +97,7 @@ static void follow_matrix(Shadow *shadow, const Wave *wave, const MatrixProduct 
         mark.form &= FORM_VARIES | FORM_SPREADS;
         mark.form |= mark.form ? matrix_type(product, i) : 0;
         own->marks[product->result[i]] = mark;
+        own->is_open[product->result[i]] = true;
         own->poison[product->result[i]] = own->poison[product->c[i]];
         for (u32 lane = 0; lane < wave->lanes; lane++) {
             const u32 sum = own->undefined[product->c[i] + lane] | own->undefined[product->c[i ^ partner] + lane];
@@ -169,6 +175,7 @@ static void follow_call(Shadow *shadow, const Wave *wave, const Event *event, u3
     EACH(result, call->results) {
         memset(own->undefined + result->place.slot, is_open ? 0xff : 0,
                (result->place.is_row ? wave->lanes : 1) * sizeof(u32));
+        own->is_open[result->place.slot] = is_open;
         own->poison[result->place.slot] = 0;
         own->marks[result->place.slot] = (Mark){0, is_open ? cause : EXCUSE_none};
     }
@@ -222,14 +229,56 @@ static void thaw(const Shadow *shadow, const ShadowStep *shadowed)
     }
 }
 
-static const Step *step_with_shadow(void *context, Wave *wave, const Step *step)
+static bool reads_nothing_open(const ShadowWave *own, const Step *step)
 {
-    Shadow *shadow = context;
+    u64 any = 0;
+
+    for (u32 source = 0; source < STEP_SOURCES; source++) {
+        for (u32 half = 0; half < 2; half++) {
+            const u32 slot = step->src[source][half];
+            any |= own->is_open[slot] | own->poison[slot] | own->marks[slot].form | own->marks[slot].cause;
+        }
+    }
+    return !any;
+}
+
+/* Whether its result is as plain as its operands. A float may be a NaN, whose payload is open. */
+static bool opens_nothing(const Step *step)
+{
+    if (step->kind != STEP_LANES)
+        return step->kind != STEP_PLACEHOLDER;
+    return !step_is_marker(step) && step->lane_function != LANE_frame_address &&
+           !lane_type_is_float(lane_of(step->lane_function)->result) &&
+           (step->lane_function < LANE_perturb_f16 || step->lane_function > LANE_open_flush_f64);
+}
+
+/* Most steps are of this kind, and need no look at their lanes. */
+static const Step *step_plainly(Shadow *shadow, Wave *wave, const Step *step)
+{
+    ShadowWave *own = &shadow->waves[wave->index];
+    const u32 count = step->is_scalar ? 1 : wave->lanes;
+    const u64 lanes = wave_mask(wave, step);
+    const bool is_whole = lanes == low_bits(count);
+
+    for (u32 half = 0; half < step_result_words(step); half++) {
+        const u32 slot = step->dst[half];
+        if (own->is_open[slot] && is_whole)
+            memset(own->undefined + slot, 0, count * sizeof(u32));
+        else if (own->is_open[slot])
+            EACH_BIT(lane, lanes)
+                own->undefined[slot + lane] = 0;
+        own->is_open[slot] &= !is_whole;
+        own->poison[slot] &= ~lanes;
+        store_mark(own, slot, (Mark){0}, is_whole || !(shadow->side->setup->lanes[wave->index] & ~lanes));
+    }
+    return step_run(wave, step);
+}
+
+static const Step *step_by_rule(Shadow *shadow, Wave *wave, const Step *step)
+{
     ShadowStep shadowed;
     Mark marks[2];
 
-    if (!step_has(step, STEP_IS_PURE))
-        return step_with_effects(shadow, wave, step);
     const bool is_undefined = step->kind == STEP_PLACEHOLDER && !shadow->placeholders_are_inputs;
     shadowed.wave = wave;
     shadowed.shadow = &shadow->waves[wave->index];
@@ -254,6 +303,17 @@ static const Step *step_with_shadow(void *context, Wave *wave, const Step *step)
     if (shadow->thaw && step->kind == STEP_LANES && step->lane_function == LANE_freeze)
         thaw(shadow, &shadowed);
     store_result(&shadowed, marks, shadow->side->setup->lanes[wave->index]);
+    return next;
+}
+
+static const Step *step_with_shadow(void *context, Wave *wave, const Step *step)
+{
+    Shadow *shadow = context;
+
+    if (!step_has(step, STEP_IS_PURE))
+        return step_with_effects(shadow, wave, step);
+    const bool is_plain = reads_nothing_open(&shadow->waves[wave->index], step) && opens_nothing(step);
+    const Step *next = is_plain ? step_plainly(shadow, wave, step) : step_by_rule(shadow, wave, step);
     if ((step->dst[0] - SLOT_EXEC < 2 || step->dst[1] - SLOT_EXEC < 2) && mask_steers_blindly(shadow, wave, SLOT_EXEC))
         shadow_void(shadow, EXCUSE_undefined_control, step);
     return next;
@@ -268,8 +328,11 @@ static void record_row_shadow(void *context, const Wave *wave, Place place)
     while (own->observed.count + MAX_LANES > own->observed.capacity)
         own->observed.at = arena_grow(&shadow->side->arena, own->observed.at, &own->observed.capacity, sizeof(u32));
     u32 *restrict undefined = own->observed.at + own->observed.count;
-    for (size_t lane = 0; lane < wave->lanes; lane++)
-        undefined[lane] = own->undefined[place.slot + (place.is_row ? lane : 0)];
+    if (place.is_row)
+        memcpy(undefined, own->undefined + place.slot, wave->lanes * sizeof *undefined);
+    else
+        for (u32 lane = 0, bits = own->undefined[place.slot]; lane < MAX_LANES; lane++)
+            undefined[lane] = bits;
     EACH_BIT(lane, poison)
         undefined[lane] = ~0U;
     own->observed.count += MAX_LANES;
@@ -301,6 +364,7 @@ void shadow_free(Shadow *shadow)
 static void set_undefined(ShadowWave *own, const Program *program, Place place, u8 each_byte)
 {
     memset(own->undefined + place.slot, each_byte, (place.is_row ? program->lanes : 1) * sizeof(u32));
+    own->is_open[place.slot] = each_byte;
     own->poison[place.slot] = 0;
 }
 
@@ -310,6 +374,7 @@ static void reset_wave(Shadow *shadow, ShadowWave *own)
 
     if (!own->undefined) {
         own->undefined = NEW(&shadow->side->arena, u32, program->slot_count + MAX_LANES);
+        own->is_open = NEW(&shadow->side->arena, bool, program->slot_count);
         own->poison = NEW(&shadow->side->arena, u64, program->slot_count);
         own->marks = NEW(&shadow->side->arena, Mark, program->slot_count);
     }
@@ -324,7 +389,7 @@ static void reset_wave(Shadow *shadow, ShadowWave *own)
         own->marks[place->slot].cause = EXCUSE_undefined_value;
         set_undefined(own, program, *place, UINT8_MAX);
     }
-    own->undefined[SLOT_UNDEF] = ~0U;
+    set_undefined(own, program, (Place){SLOT_UNDEF}, UINT8_MAX);
     own->marks[SLOT_UNDEF].cause = EXCUSE_undefined_value;
     if (program->units[program->stack_unit].slot && !program->function->is_entry)
         own->marks[program->units[program->stack_unit].slot].form = FORM_ADDRESS;
@@ -336,6 +401,7 @@ void shadow_run(Shadow *shadow)
     shadow->voided = EXCUSE_none;
     shadow->wishes = 0;
     shadow->is_steered = shadow->has_open_memory = shadow->has_poison = false;
+    shadow->stored_forms = 0;
     lines_clear(&shadow->lines);
     side_start(shadow->side);
     for (u32 i = 0; i < shadow->side->setup->wave_count; i++)

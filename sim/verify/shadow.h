@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     u64 key;
     u32 epoch;
+    u16 touched; /* the other bytes are not initialised */
     ShadowByte bytes[LINE_BYTES];
 } ShadowLine;
 
@@ -48,6 +49,7 @@ typedef struct {
 
 typedef struct {
     u32 *undefined;   /* bits, for each slot */
+    bool *is_open;    /* for each row or scalar; where false, it has no undefined bit */
     u64 *poison;      /* lanes, for each row or scalar */
     Mark *marks;      /* for each row or scalar */
     Indexes observed; /* undefined bits, beside the shown values */
@@ -76,6 +78,7 @@ typedef struct {
     u32 wishes;      /* ways to tame the trial, should it fail */
     bool is_steered; /* by a value that varies: other draws may take other paths */
     bool has_open_memory, has_poison;
+    u8 stored_forms; /* the flags of all that has been stored */
 } Shadow;
 
 /* Takes over the side, which must keep its markers. */

@@ -7,8 +7,11 @@ enum { MOST_ENUMERATED_BITS = 3 };
 static bool is_tainted(const ShadowStep *shadowed, u32 source)
 {
     const u32 *low = undefined_at(shadowed, source, 0), *high = undefined_at(shadowed, source, 1);
+    const u32 *slots = shadowed->step->src[source];
     u32 any = 0;
 
+    if (!shadowed->shadow->is_open[slots[0]] && !shadowed->shadow->is_open[slots[1]])
+        return false;
     for (size_t lane = 0; lane < shadowed->count; lane++)
         any |= low[lane] | high[lane];
     return any;
@@ -236,9 +239,13 @@ static void follow_marker(ShadowStep *shadowed, Flow flow)
 
     memcpy(shadowed->undefined[0], undefined_at(shadowed, 0, 0), shadowed->count * sizeof(u32));
     shadowed->poison = flow == FLOW_FREEZE ? 0 : poison_of(shadowed, 0) | poison_of(shadowed, 1);
+    u32 any = 0;
+    for (size_t lane = 0; lane < shadowed->count; lane++)
+        any |= condition[lane] | doubt[lane];
+    if (flow == FLOW_FREEZE ? !poison_of(shadowed, 0) : flow == FLOW_INHERIT || !any)
+        return;
     for (size_t lane = 0; lane < shadowed->count; lane++) {
-        const bool holds = flow == FLOW_FREEZE ? poison_of(shadowed, 0) >> lane & 1
-                                               : flow != FLOW_INHERIT && (condition[lane] || doubt[lane]);
+        const bool holds = flow == FLOW_FREEZE ? poison_of(shadowed, 0) >> lane & 1 : condition[lane] || doubt[lane];
         if (holds && shadowed->step->excuse && shadowed->lanes >> lane & 1)
             shadowed->own_cause = shadowed->step->excuse->id;
         shadowed->poison |= (u64)(holds && flow == FLOW_POISON_IF) << lane;

@@ -122,7 +122,7 @@ void follow_forms(const ShadowStep *shadowed, Mark *marks)
     const Mark own = own_mark(shadowed);
     const u8 frozen = stays_frozen(shadowed) ? FORM_FROZEN : 0;
 
-    for (u32 half = 0; half < 2; half++) {
+    for (u32 half = 0; half < step_result_words(shadowed->step); half++) {
         Mark mark = {0};
         for (u32 source = 0; source < 3; source++)
             mark = joined_marks(joined_marks(mark, mark_at(shadowed, source, half)), mark_at(shadowed, source, !half));

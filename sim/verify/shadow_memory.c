@@ -8,23 +8,42 @@ typedef struct {
     const Step *step;
     const Access *access;
     ShadowLine *line; /* the last one used */
+    bool meets_others; /* a lane has stored to a byte that another has touched */
+
+    /* Of the present lane's access. */
+    MemorySpace space;
+    u64 start;
 } Cursor;
 
-static ShadowByte *byte_at(Cursor *cursor, u64 address, u64 lane, u32 offset)
+static void seek(Cursor *cursor, u64 address, u64 lane)
+{
+    cursor->space = resolve_space(cursor->access->space, &address);
+    cursor->start = sparse_place(&cursor->shadow->side->memory, cursor->wave->index, cursor->space, address, lane);
+}
+
+static void enter_line(Cursor *cursor, u64 key)
 {
     Shadow *shadow = cursor->shadow;
-    const MemorySpace space = resolve_space(cursor->access->space, &address);
-    const SparseMemory *memory = &shadow->side->memory;
-    const u64 start = sparse_place(memory, cursor->wave->index, space, address, lane);
-    const u64 place = sparse_place_after(memory, space, start, offset), key = line_key(space, place);
+    ShadowLine *line = cursor->line = line_get(&shadow->lines, key, offsetof(ShadowLine, bytes));
+
+    if (line->epoch != shadow->epoch)
+        EACH_BIT(byte, line->touched)
+            line->bytes[byte].readers = line->bytes[byte].writers = 0;
+    line->epoch = shadow->epoch;
+}
+
+static inline ShadowByte *byte_at(Cursor *cursor, u32 offset)
+{
+    const u64 place = sparse_place_after(&cursor->shadow->side->memory, cursor->space, cursor->start, offset),
+              key = line_key(cursor->space, place), index = place % LINE_BYTES;
 
     if (!cursor->line || cursor->line->key != key)
-        cursor->line = line_get(&shadow->lines, key, sizeof(ShadowLine));
-    if (cursor->line->epoch != shadow->epoch)
-        for (u32 i = 0; i < LINE_BYTES; i++)
-            cursor->line->bytes[i].readers = cursor->line->bytes[i].writers = 0;
-    cursor->line->epoch = shadow->epoch;
-    return &cursor->line->bytes[place % LINE_BYTES];
+        enter_line(cursor, key);
+    ShadowLine *line = cursor->line;
+    if (!(line->touched >> index & 1))
+        line->bytes[index] = (ShadowByte){0};
+    line->touched |= (u16)(1U << index);
+    return &line->bytes[index];
 }
 
 static const IrSymbol *constant_at(const Cursor *cursor, u64 address)
@@ -139,10 +158,8 @@ static Openness load_word(Cursor *cursor, const IrSymbol *constant, u64 lane, u6
     const u64 readers = cursor->step->is_scalar ? wave_exec(wave) : 1ULL << lane;
     Openness open = {0};
 
-    if (!wave->program->has_stores && access->space != MEMORY_PRIVATE && !constant && !wave->program->has_outside_calls)
-        return open;
     for (u32 at = word * 4; at < MIN(access->bytes, word * 4 + 4); at++) {
-        ShadowByte *byte = byte_at(cursor, address, lane, at);
+        ShadowByte *byte = byte_at(cursor, at);
         const bool is_blank = !byte->is_written && starts_undefined(cursor, constant, address + at);
         add_byte(&open, is_blank ? (Openness){0xff, {0, EXCUSE_undefined_value}} : byte_openness(byte), at % 4);
         check_promises(cursor, byte, false);
@@ -172,13 +189,19 @@ static void load_lane(Cursor *cursor, u64 lane, u64 address, u32 *const *words)
     Shadow *shadow = cursor->shadow;
     ShadowWave *own = &shadow->waves[cursor->wave->index];
     const IrSymbol *constant = check_address(cursor, address, false);
+    const Program *program = cursor->wave->program;
+    const bool is_plain =
+        !program->has_stores && !program->has_outside_calls && cursor->access->space != MEMORY_PRIVATE && !constant;
 
+    seek(cursor, address, lane);
     for (u32 word = 0; word * 4 < cursor->access->bytes; word++) {
-        const Openness open = shadow->in_transit[lane][word % 2] = load_word(cursor, constant, lane, address, word);
+        const Openness open = is_plain ? (Openness){0} : load_word(cursor, constant, lane, address, word);
+        shadow->in_transit[lane][word % 2] = open;
         const u32 slot = loaded_slot(cursor, words, word);
         if (!slot)
             continue;
         own->undefined[slot + lane] = open.undefined;
+        own->is_open[slot] |= open.undefined != 0;
         own->poison[slot] = (own->poison[slot] & ~(1ULL << lane)) | (u64)open.is_poison << lane;
         own->marks[slot] = joined_marks(own->marks[slot], open.mark);
     }
@@ -253,6 +276,7 @@ static Openness atomic_openness(Cursor *cursor, u64 lane, u32 word, u32 *const *
     }
     if (access->combines_floats && is_shared) {
         own->undefined[access->result[word] + lane] = ~0U;
+        own->is_open[access->result[word]] = true;
         own->marks[access->result[word]].cause = EXCUSE_float_atomic_order;
         return (Openness){~0U, {0, EXCUSE_float_atomic_order}};
     }
@@ -294,6 +318,7 @@ static void store_byte(Cursor *cursor, ShadowByte *byte, u64 writers, u8 value, 
     }
     byte->is_contested |= byte->writers && byte->value != value;
     byte->writers |= writers;
+    cursor->meets_others |= ((byte->earlier_writers | byte->readers) & ~writers) != 0;
     byte->value = value;
     byte->undefined |= (u8)open.undefined;
     byte->is_poison |= open.is_poison;
@@ -318,16 +343,18 @@ static void store_lane(Cursor *cursor, u64 lane, u64 address, u32 *const *words)
 {
     Shadow *shadow = cursor->shadow;
     const Access *access = cursor->access;
-    const bool is_shared = access->atomic && byte_at(cursor, address, lane, 0)->writers & ~(1ULL << lane);
 
+    seek(cursor, address, lane);
+    const bool is_shared = access->atomic && byte_at(cursor, 0)->writers & ~(1ULL << lane);
     check_address(cursor, address, true);
     for (u32 word = 0; word * 4 < access->bytes; word++) {
         Openness open = stored_openness(cursor, lane, word, words, is_shared);
         shadow->has_poison |= open.is_poison;
+        shadow->stored_forms |= open.mark.form;
         shadow->has_open_memory |=
             access->space != MEMORY_PRIVATE && (open.undefined || open.is_poison || open.mark.form);
         for (u32 at = word * 4; at < MIN(access->bytes, word * 4 + 4); at++, open.undefined >>= 8)
-            store_byte(cursor, byte_at(cursor, address, lane, at), cursor->step->is_scalar ? ~0ULL : 1ULL << lane,
+            store_byte(cursor, byte_at(cursor, at), cursor->step->is_scalar ? ~0ULL : 1ULL << lane,
                        (u8)(words[word][lane] >> at % 4 * 8), open);
     }
 }
@@ -341,9 +368,11 @@ static bool store(Wave *wave, const WaveAccess *made, u32 *const *words)
     cursor.shadow->store_serial++;
     EACH_BIT(lane, made->lanes)
         store_lane(&cursor, lane, made->addresses[lane], words);
-    EACH_BIT(lane, made->lanes)
+    EACH_BIT(lane, cursor.meets_others ? made->lanes : 0) {
+        seek(&cursor, made->addresses[lane], lane);
         for (u32 at = 0; at < access->bytes; at++)
-            settle_byte(&cursor, byte_at(&cursor, made->addresses[lane], lane, at));
+            settle_byte(&cursor, byte_at(&cursor, at));
+    }
     const bool goes_on = real->store(wave, made, words);
     wave->memory = &cursor.shadow->memory;
     return goes_on;
@@ -363,7 +392,8 @@ Openness shadow_memory_word(const Shadow *shadow, MemorySpace space, u64 place)
     if (!line)
         return open;
     for (u32 i = 0; i < sizeof(u32); i++) {
-        Openness byte = byte_openness(&line->bytes[place % LINE_BYTES + i]);
+        const u64 index = place % LINE_BYTES + i;
+        Openness byte = line->touched >> index & 1 ? byte_openness(&line->bytes[index]) : (Openness){0};
         byte.undefined |= byte.is_poison ? 0xff : 0;
         add_byte(&open, byte, i);
     }

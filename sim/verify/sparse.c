@@ -74,17 +74,6 @@ u32 sparse_word(const SparseMemory *memory, MemorySpace space, u64 address)
     return with_stored_bytes(memory, space, address, sparse_initial_word(memory, space, address));
 }
 
-/* The bytes of an access that passes the end of the address space go on at its start. Those that pass into the next 4
- * GiB may be within reach of other calls. */
-u64 sparse_place_after(const SparseMemory *memory, MemorySpace space, u64 place, u32 bytes)
-{
-    const u64 address = place_address(space, ~0ULL), next = (place + bytes) & address;
-
-    if (space == MEMORY_GLOBAL && (u32)next < (u32)place)
-        return sparse_place(memory, 0, space, next, 0);
-    return (place & ~address) | next;
-}
-
 static u16 bytes_in_line(u32 offset, u32 count) { return (u16)(((1U << count) - 1) << offset); }
 
 static void mark_written(Line *line, u16 bytes, const Store *store)

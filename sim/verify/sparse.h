@@ -81,10 +81,19 @@ static inline u64 sparse_place(const SparseMemory *memory, u32 wave, MemorySpace
     const u64 place = space == MEMORY_PRIVATE ? (u32)address | (lane | (u64)wave * MAX_LANES) << 32 : address;
     return sparse_is_moved(memory) ? sparse_place_after_calls(memory, space, address, place) : place;
 }
-u64 sparse_place_after(const SparseMemory *memory, MemorySpace space, u64 place, u32 bytes);
 static inline u64 place_address(MemorySpace space, u64 place)
 {
     return space == MEMORY_GLOBAL ? place & low_bits(ADDRESS_BITS) : (u32)place;
+}
+/* The bytes of an access that passes the end of the address space go on at its start. Those that pass into the next 4
+ * GiB may be within reach of other calls. */
+static inline u64 sparse_place_after(const SparseMemory *memory, MemorySpace space, u64 place, u32 bytes)
+{
+    const u64 address = place_address(space, ~0ULL), next = (place + bytes) & address;
+
+    if (space == MEMORY_GLOBAL && (u32)next < (u32)place)
+        return sparse_place(memory, 0, space, next, 0);
+    return (place & ~address) | next;
 }
 /* `place` is aligned. */
 u32 sparse_initial_word(const SparseMemory *memory, MemorySpace space, u64 place);
