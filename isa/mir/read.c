@@ -64,11 +64,12 @@ static void read_documents(Envelope *envelope)
     Module *module = reader->module;
 
     check_bytes(reader);
+    envelope->parsed = abridge(&envelope->arena, module->text, module->length);
     /* YAML takes such a line for a directive, which MIR never has, and on some of which libfyaml never returns. */
-    const char *directive = *module->text == '%' ? module->text : strstr(module->text, "\n%");
-    if (directive)
-        reader_fail(reader, (size_t)(directive - module->text) + (*directive == '\n'),
+    if (envelope->parsed.directive)
+        reader_fail(reader, (size_t)(envelope->parsed.directive - module->text),
                     "an instruction must be indented under 'body: |'");
+    fy_parser_set_string(envelope->parser, envelope->parsed.text, envelope->parsed.length);
     while (yaml_next_event(envelope) != FYET_STREAM_END) {
         if (envelope->event->type != FYET_DOCUMENT_START)
             continue;
@@ -162,13 +163,13 @@ Module *module_parse(const char *path, const char *text, size_t length)
     fy_diag_set_collect_errors(envelope.diag, true);
     envelope.parser = fy_parser_create(&(struct fy_parse_cfg){
         .flags = FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION, .diag = envelope.diag});
-    fy_parser_set_string(envelope.parser, module->text, module->length);
     read_or_fail(&envelope);
     fy_parser_event_free(envelope.parser, envelope.event);
     fy_diag_set_collect_errors(envelope.diag, false);
     fy_parser_destroy(envelope.parser);
     fy_diag_destroy(envelope.diag);
     arena_free(&envelope.reader.scratch);
+    arena_free(&envelope.arena);
     return module;
 }
 

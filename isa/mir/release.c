@@ -52,7 +52,7 @@ void clues_from_ir(ReleaseClues *clues, const char *ir)
 void clues_from_key(ReleaseClues *clues, const char *key)
 {
     for (u32 i = 0; i < COUNT(keys); i++)
-        if (equals(key, keys[i].text))
+        if (*key == *keys[i].text && equals(key, keys[i].text))
             narrow(clues, keys[i].range);
 }
 

@@ -6,16 +6,16 @@ static _Noreturn void fail_in_yaml(Envelope *envelope)
 {
     void *iterator = NULL;
     const struct fy_diag_error *error = fy_diag_errors_iterate(envelope->diag, &iterator);
-    const char *text = envelope->reader.module->text, *line = text;
+    const char *text = envelope->parsed.text, *line = text;
     const int line_number = error ? error->line : 1;
 
     for (int i = 1; i < line_number && strchr(line, '\n'); i++)
         line = strchr(line, '\n') + 1;
     const size_t tab = strspn(line, " "), column = error && error->column > 0 ? (size_t)error->column - 1 : 0;
+    const size_t start = unabridged(&envelope->parsed, (size_t)(line - text));
     if (line[tab] == '\t')
-        reader_fail(&envelope->reader, (size_t)(line - text) + tab,
-                    "this is not MIR: YAML is indented with spaces, never tabs");
-    reader_fail(&envelope->reader, (size_t)(line - text) + MIN(column, strcspn(line, "\n")), "bad YAML: %s",
+        reader_fail(&envelope->reader, start + tab, "this is not MIR: YAML is indented with spaces, never tabs");
+    reader_fail(&envelope->reader, start + MIN(column, strcspn(line, "\n")), "bad YAML: %s",
                 error ? error->msg : "unreadable text");
 }
 
@@ -45,8 +45,8 @@ Node *yaml_read_node(Envelope *envelope, u32 depth)
     const enum fy_event_type type = envelope->event->type;
     const struct fy_mark *start = fy_event_start_mark(envelope->event), *end = fy_event_end_mark(envelope->event);
 
-    node->start = start ? start->input_pos : 0;
-    node->end = end ? end->input_pos : 0;
+    node->start = start ? unabridged(&envelope->parsed, start->input_pos) : 0;
+    node->end = end ? unabridged(&envelope->parsed, end->input_pos) : 0;
     if (type == FYET_ALIAS)
         reader_fail(&envelope->reader, node->start, "MIR has no YAML aliases: write the value out");
     if (depth > MIR_MAX_NESTING)
@@ -81,7 +81,7 @@ const Node *yaml_field(const Node *map, const char *key)
 {
     const Node *child = map ? map->first : NULL;
 
-    while (child && !(child->key && equals(child->key, key)))
+    while (child && !(child->key && *child->key == *key && equals(child->key, key)))
         child = child->next;
     return child;
 }
@@ -124,8 +124,13 @@ u32 yaml_size(MirReader *reader, const Node *map, const char *key, u32 otherwise
 
 u32 yaml_line_at(Envelope *envelope, size_t at)
 {
-    for (const char *text = envelope->reader.module->text; envelope->counted_to < at; envelope->counted_to++)
-        envelope->line += text[envelope->counted_to] == '\n';
+    const char *text = envelope->reader.module->text;
+
+    while (envelope->counted_to < at) {
+        const char *end = memchr(text + envelope->counted_to, '\n', at - envelope->counted_to);
+        envelope->line += end != NULL;
+        envelope->counted_to = end ? (size_t)(end - text) + 1 : at;
+    }
     return envelope->line;
 }
 
@@ -147,6 +152,7 @@ void yaml_check_stream_end(Envelope *envelope)
 
     if (fy_parser_get_stream_error(envelope->parser) || fy_diag_errors_iterate(envelope->diag, &(void *){NULL}))
         fail_in_yaml(envelope);
-    if (end && end->input_pos < envelope->reader.module->length)
-        reader_fail(&envelope->reader, end->input_pos, "bad YAML: it cannot be read beyond this point");
+    if (end && end->input_pos < envelope->parsed.length)
+        reader_fail(&envelope->reader, unabridged(&envelope->parsed, end->input_pos),
+                    "bad YAML: it cannot be read beyond this point");
 }

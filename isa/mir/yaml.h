@@ -1,6 +1,7 @@
 /* The YAML around a function's body, as a tree that knows its places in the file. */
 #pragma once
 
+#include "isa/mir/abridge.h"
 #include "isa/mir/reader.h"
 
 #include <libfyaml.h>
@@ -14,6 +15,8 @@ typedef struct Node {
 
 typedef struct {
     MirReader reader;
+    Arena arena;
+    Abridgement parsed;
     struct fy_diag *diag;
     struct fy_parser *parser;
     struct fy_event *event;
