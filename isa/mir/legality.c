@@ -351,13 +351,18 @@ static Finding check_fields(const Function *function, const Inst *inst)
     return KEPT;
 }
 
-static void note(Breaches *breaches, Finding finding)
+static void add_breach(Breaches *breaches, const Finding *finding)
 {
     for (u32 i = 0; i < breaches->count; i++)
-        if (breaches->at[i].rule == finding.rule)
+        if (breaches->at[i].rule == finding->rule)
             return;
+    breaches->at[breaches->count++] = *finding;
+}
+
+static inline void note(Breaches *breaches, Finding finding)
+{
     if (finding.rule)
-        breaches->at[breaches->count++] = finding;
+        add_breach(breaches, &finding);
 }
 
 void legality_breaches(const Function *function, const Inst *inst, Breaches *breaches)
