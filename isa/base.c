@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { FIRST_CHUNK = 16 << 10, HUGE_PAGE = 2 << 20 };
+enum { FIRST_CHUNK = 16 << 10 };
 
 struct ArenaChunk {
     struct ArenaChunk *previous;

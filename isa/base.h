@@ -21,6 +21,8 @@ typedef int64_t i64;
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
+enum { HUGE_PAGE = 2 << 20 };
+
 /* Memory that is freed all at once. Zero-initialise to start one. */
 typedef struct {
     struct ArenaChunk *chunk;
@@ -109,7 +111,8 @@ typedef struct {
     u64 state;
 } Random;
 
-static inline u64 random_bits(Random *random) { return scramble(random->state += 0x9e3779b97f4a7c15ULL); }
+static inline u64 random_skip(Random *random, u32 draws) { return random->state += draws * 0x9e3779b97f4a7c15ULL; }
+static inline u64 random_bits(Random *random) { return scramble(random_skip(random, 1)); }
 static inline u32 random_below(Random *random, u32 bound) { return (u32)((random_bits(random) >> 32) * bound >> 32); }
 static inline bool one_in(Random *random, u32 count) { return random_below(random, count) == 0; }
 #define PICK(random, array) ((array)[random_below(random, COUNT(array))])

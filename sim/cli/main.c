@@ -1,14 +1,12 @@
 #include "sim/cli/cli.h"
+#include "sim/cli/heap.h"
 #include "traces/junit.h"
 #include "traces/text.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-enum { LARGEST_HEAP_BLOCK = 32 << 20, MOST_IDLE_HEAP = 256 << 20 };
 
 static const Command *const commands[] = {
     &command_check,   &command_diff,   &command_llc,    &command_opt,   &command_lint,   &command_stats,
@@ -81,13 +79,12 @@ int main(int argc, char **argv)
     signal(SIGCHLD, SIG_DFL);
     /* A file size limit then shows as a failed write, which is reported. */
     signal(SIGXFSZ, SIG_IGN);
-    /* Arenas come and go for each pass and function: keeping their memory saves faulting it in again. */
-    mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
-    mallopt(M_TRIM_THRESHOLD, MOST_IDLE_HEAP);
+    void *const padding = heap_prepare();
     Status status = dispatch(&invocation.options, argc, argv);
     if (fflush(stdout) || ferror(stdout))
         status = fail("cannot write the output: %s", strerror(errno));
     arena_free(&invocation.options.arena);
+    free(padding);
     invocation.has_ended = true;
     exit((int)status);
 }

@@ -4,6 +4,7 @@
 #include "sim/step/buffer_layout.h"
 
 #include <stdlib.h>
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum {
@@ -257,14 +258,15 @@ static void choose_values(Generator *generator, Random *random, const InputDomai
     generator->independent_halves = decide(&draw, 2);
     generator->pair_parity = !decide(&draw, 4);
     generator->memory_masks[0] = generator->memory_masks[1] = generator->step_mask = generator->fill_mask = ~0U;
-    for (u32 i = 0; i < PALETTE_SIZE; i++) {
+    const u32 used = generator->small_below < ALL_KINDS ? generator->palette_mask + 1 : 0;
+    memset(generator->palette, 0, sizeof generator->palette);
+    for (u32 i = 0; i < used; i++) {
         const u64 entropy = random_bits(random);
-        const bool is_used = i <= generator->palette_mask && generator->small_below < ALL_KINDS;
-        const u64 value =
-            is_used ? special_value((Draw){(u32)entropy, (u32)(entropy >> 32)}, domain, favourite, shared_pointer) : 0;
+        const u64 value = special_value((Draw){(u32)entropy, (u32)(entropy >> 32)}, domain, favourite, shared_pointer);
         generator->palette[0][i] = (u32)value;
-        generator->palette[1][i] = (u32)(value >> (generator->independent_halves && i % 2 ? 0 : 32));
+        generator->palette[1][i] = (u32)(value >> (generator->independent_halves & i ? 0 : 32));
     }
+    random_skip(random, PALETTE_SIZE - used);
     const u32 distinct_lanes = index >= TYPICAL_ROUNDS && !decide(&draw, 8) ? decide(&draw, 2) : MAX_LANES - 1;
     for (u32 lane = 0; lane < MAX_LANES; lane++)
         generator->lane_keys[lane] = (lane & distinct_lanes) * 0x61c88647;
