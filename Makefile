@@ -15,7 +15,11 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DMIRSIM_VERSION='"$(VERSION)"' -I. -fopenmp -ffp-contract=off
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
-LIBRARIES := -lsqlite3 -lfyaml -ljansson -lxxhash -lelf -lmsgpackc -lm
+LIBRARIES := -lsqlite3 -lfyaml -ljansson -lelf -lmsgpackc -lm
+# Loading libraries and relocating tables would be a third of the check of a small file, so mirsim itself is linked
+# with the archives that are found. `make QUICK_START=` turns that off, as the Debian package does.
+archive_of = $(or $(wildcard $(shell $(CC) -print-file-name=lib$(1).a)),-l$(1))
+QUICK_START = -no-pie $(foreach name,sqlite3 fyaml jansson msgpackc,$(call archive_of,$(name))) -Wl,--as-needed
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 HAS_OWN_LLVM := $(filter-out undefined,$(origin LLVM_CONFIG))
@@ -49,11 +53,11 @@ C_FILES := $(sort $(shell find isa opt sim traces tests -name '*.[ch]'))
 all: $(BUILD)/mirsim $(TRANSLATOR)
 
 $(BUILD)/mirsim: $(OBJECTS)
-	$(LINK) $^ $(LIBRARIES) -o $@
+	$(LINK) $^ $(QUICK_START) $(LIBRARIES) -o $@
 
 $(BUILD)/mirsim-ir: $(TRANSLATOR_OBJECTS) $(patsubst %.c,$(BUILD)/%.o,$(wildcard isa/*.c))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs) \
-	    $(if $(HAS_OWN_LLVM),-Xlinker -rpath=$(shell $(LLVM_CONFIG) --libdir)) -lstdc++ -lxxhash -lm -o $@
+	    $(if $(HAS_OWN_LLVM),-Xlinker -rpath=$(shell $(LLVM_CONFIG) --libdir)) -lstdc++ -lm -o $@
 
 $(BUILD)/isa/ir/%.o $(BUILD)/tidy/isa/ir/%.c: LANGUAGE += -isystem $(LLVM_HEADERS)
 
@@ -69,7 +73,7 @@ $(BUILD)/%.avx512.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(SIMD_avx512) -DSIMD_LEVEL=avx512 -c $< -o $@
 
-$(SIMD_OBJECTS) $(SIMD_SOURCES:%.c=$(BUILD)/%.o) $(addprefix $(BUILD)/sim/exec/,access.o launch.o) $(addprefix $(BUILD)/sim/verify/,sparse.o trespass.o compare_events.o side.o shadow.o shadow_bits.o): COMPILE += $(VECTORISE)
+$(SIMD_OBJECTS) $(SIMD_SOURCES:%.c=$(BUILD)/%.o) $(addprefix $(BUILD)/sim/exec/,access.o launch.o) $(addprefix $(BUILD)/sim/verify/,sparse.o trespass.o compare_events.o side.o shadow.o shadow_bits.o) $(BUILD)/sim/inputs/trial.o $(BUILD)/isa/mir/read.o: COMPILE += $(VECTORISE)
 $(BUILD)/traces/database.o: $(wildcard traces/*.sql)
 $(BUILD)/sim/cli/main.o $(BUILD)/sim/cli/recorder.o $(BUILD)/sim/cli/tracer.o: Makefile
 $(BUILD)/traces/report.o: $(wildcard traces/report/*)
@@ -165,6 +169,7 @@ deb: STAGE := $(BUILD)/deb/debian/mirsim
 deb: all
 	rm -rf $(BUILD)/deb
 	$(MAKE) -s install DESTDIR=$(STAGE) PREFIX=/usr
+	$(LINK) $(OBJECTS) $(LIBRARIES) -o $(STAGE)/usr/bin/mirsim
 	strip $(STAGE)/usr/bin/mirsim $(if $(TRANSLATOR),$(STAGE)/usr/libexec/mirsim/mirsim-ir)
 	gzip -9n $(STAGE)/usr/share/man/man1/mirsim.1
 	mkdir $(STAGE)/DEBIAN && touch $(BUILD)/deb/debian/control

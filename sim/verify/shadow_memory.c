@@ -7,7 +7,7 @@ typedef struct {
     const Wave *wave;
     const Step *step;
     const Access *access;
-    ShadowLine *line; /* the last one used */
+    ShadowLine *line;  /* the last one used */
     bool meets_others; /* a lane has stored to a byte that another has touched */
 
     /* Of the present lane's access. */
