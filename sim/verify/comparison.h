@@ -48,7 +48,9 @@ Side *new_side(Comparison *comparison, RunKind kind, const Observers *observers)
 /* Waterfall and compare-and-swap loops run once for each lane, and expansions are long. */
 static inline u64 patience_after(u64 original_steps) { return original_steps * 200 + 100000; }
 WaveStatus run_original(Comparison *comparison, const Trial *trial);
-const Shadow *run_shadow(Comparison *comparison);
+/* Of a run that turns out void, only why is known unless it goes `TO_THE_END`. */
+typedef enum { UNTIL_VOID, TO_THE_END } ShadowReach;
+const Shadow *run_shadow(Comparison *comparison, ShadowReach reach);
 Outcome run_both(Comparison *comparison, const Trial *trial);
 static inline u64 work_budget(const Comparison *c)
 {

@@ -62,7 +62,7 @@ static void look_for_defined_value(Evidence *evidence, Comparison *c, const Outc
         return;
     if (outcome->result == TRIAL_SAME && evidence->probes[has_one_lane]++ >= MOST_PROBES)
         return;
-    const Shadow *shadow = outcome->result == TRIAL_SAME ? run_shadow(c) : c->shadow;
+    const Shadow *shadow = outcome->result == TRIAL_SAME ? run_shadow(c, UNTIL_VOID) : c->shadow;
     evidence->has_shown_defined = !shadow->voided && shows_something(shadow->side, shadow);
 }
 

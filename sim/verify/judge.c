@@ -38,11 +38,12 @@ WaveStatus run_original(Comparison *c, const Trial *trial)
     return side_status(c->original);
 }
 
-const Shadow *run_shadow(Comparison *c)
+const Shadow *run_shadow(Comparison *c, ShadowReach reach)
 {
     if (!c->shadow)
         c->shadow = shadow_new(new_side(c, RUN_FREE_ORIGINAL, NULL), c->options.placeholders_are_inputs);
     c->shadow->side->step_limit = c->original->step_limit;
+    c->shadow->ends_once_void = reach == UNTIL_VOID;
     shadow_run(c->shadow);
     c->work += SHADOW_COST * c->original_work;
     return c->shadow;
@@ -66,7 +67,7 @@ static TrialResult judge_new_poison(Comparison *c, TrialResult so_far)
     shadow_run(theirs);
     if (!theirs->voided && !theirs->has_poison)
         return so_far;
-    const Shadow *ours = so_far == TRIAL_SAME ? run_shadow(c) : c->shadow;
+    const Shadow *ours = so_far == TRIAL_SAME ? run_shadow(c, UNTIL_VOID) : c->shadow;
     if (ours->voided || ours->is_steered)
         return so_far;
 
@@ -83,6 +84,11 @@ static TrialResult judge_new_poison(Comparison *c, TrialResult so_far)
 
 static bool has_fault(const Side *side, FaultId fault) { return side->faults.kinds >> fault & 1; }
 
+static bool rearranges(const Comparison *c)
+{
+    return has_fault(c->original, FAULT_rearranging_descriptor) || has_fault(c->changed, FAULT_rearranging_descriptor);
+}
+
 /* Lanes that call apart race with each other's callees, and a callee that only reads may be called less often. */
 static bool callees_may_mislead(const Callees *ours, const Callees *theirs)
 {
@@ -95,7 +101,7 @@ static u32 untried_wishes(const Comparison *c)
     const Trial *trial = c->setup.trial;
     u32 wishes = c->shadow->wishes;
 
-    if (has_fault(c->original, FAULT_rearranging_descriptor) || has_fault(c->changed, FAULT_rearranging_descriptor))
+    if (rearranges(c))
         wishes |= TAME_DESCRIPTORS;
     if (callees_may_mislead(c->original->callees, c->changed->callees) ||
         (c->original->callees && !c->changed->callees && c->original->callees->has_readers))
@@ -121,7 +127,7 @@ static ExcuseId late_void(const Comparison *c)
 
 static TrialResult judge_difference(Comparison *c, bool values_agree)
 {
-    const Shadow *shadow = run_shadow(c);
+    const Shadow *shadow = run_shadow(c, rearranges(c) ? TO_THE_END : UNTIL_VOID);
 
     c->wishes = untried_wishes(c);
     if (shadow->voided && c->wishes & TAME_DESCRIPTORS)

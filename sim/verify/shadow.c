@@ -310,6 +310,8 @@ static const Step *step_with_shadow(void *context, Wave *wave, const Step *step)
 {
     Shadow *shadow = context;
 
+    if (step_has(step, STEP_JUMPS) && shadow_is_spent(shadow, wave, step))
+        return NULL;
     if (!step_has(step, STEP_IS_PURE))
         return step_with_effects(shadow, wave, step);
     const bool is_plain = reads_nothing_open(&shadow->waves[wave->index], step) && opens_nothing(step);

@@ -67,6 +67,7 @@ typedef struct {
     Memory memory; /* first, so that a wave's pointer leads here */
     Side *side;
     bool placeholders_are_inputs;
+    bool ends_once_void;
     u32 thaw; /* where set, picks other values for what is frozen */
     ShadowWave waves[MOST_WAVES];
     LineTable lines;
@@ -97,6 +98,16 @@ static inline void shadow_void(Shadow *shadow, ExcuseId why, const Step *at)
         return;
     shadow->voided = why;
     shadow->voided_at = at;
+}
+
+/* Stops the wave if nothing more is wanted of the run. */
+static inline bool shadow_is_spent(const Shadow *shadow, Wave *wave, const Step *step)
+{
+    const bool is_spent = shadow->voided && shadow->ends_once_void;
+
+    if (is_spent)
+        wave_undefined(wave, step, shadow->voided, 0);
+    return is_spent;
 }
 
 /* For a word that has parts or lanes of both. The excuse of a NaN's payload gives way, since it seldom spreads. */

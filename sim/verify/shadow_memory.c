@@ -220,7 +220,7 @@ static bool load(Wave *wave, const WaveAccess *made, u32 *const *words)
         load_lane(&cursor, lane, made->addresses[lane], words);
     const bool goes_on = real->load(wave, made, words);
     wave->memory = &cursor.shadow->memory;
-    return goes_on;
+    return goes_on && !shadow_is_spent(cursor.shadow, wave, made->step);
 }
 
 /* Either operand and the result may each be flushed or not. */
@@ -375,7 +375,7 @@ static bool store(Wave *wave, const WaveAccess *made, u32 *const *words)
     }
     const bool goes_on = real->store(wave, made, words);
     wave->memory = &cursor.shadow->memory;
-    return goes_on;
+    return goes_on && !shadow_is_spent(cursor.shadow, wave, made->step);
 }
 
 void shadow_memory_init(Shadow *shadow)

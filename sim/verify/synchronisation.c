@@ -117,7 +117,7 @@ static bool record_side(SyncCheck *check, Comparison *c, u32 index)
 /* Races of the original's own are told apart byte by byte, so they void nothing here. */
 static bool original_is_defined(Comparison *c)
 {
-    const Shadow *shadow = run_shadow(c);
+    const Shadow *shadow = run_shadow(c, TO_THE_END);
     return (!shadow->voided || shadow->voided == EXCUSE_race) && !shadow->is_steered;
 }
 
