@@ -126,6 +126,7 @@ static Wave **new_waves(Arena *arena, Dispatch *dispatch)
         wave->scratch = (Region){new_region(arena, (u64)scratch * program->lanes).bytes, scratch};
         wave->step_limit = dispatch->grid->step_limit;
         wave->observers = &dispatch->grid->observers;
+        wave->moves_in_bulk = !wave->observers->count;
     }
     return waves;
 }

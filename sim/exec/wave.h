@@ -49,9 +49,10 @@ struct Wave {
     Host host;
     const Observers *observers; /* with no topic that the executable lacks */
     Memory *memory;
-    u64 address_mask; /* the bits of a global address that memory looks at */
-    u64 longest_move; /* in bytes; past that the wave stops, as at its step limit */
-    Faults *faults;   /* for a program that was bound with them */
+    u64 address_mask;   /* the bits of a global address that memory looks at */
+    u64 longest_move;   /* in bytes; past that the wave stops, as at its step limit */
+    bool moves_in_bulk; /* else block moves go a byte at a time, for those who follow each */
+    Faults *faults;     /* for a program that was bound with them */
     u32 lanes, index;
     u64 all_lanes;
 

@@ -43,9 +43,11 @@ typedef struct {
     bool within_frame, outside_frame; /* what the address was made from says where it must land */
 } Access;
 
+enum { MOVE_SIZES = 3 };
+
 /* G_MEMCPY, G_MEMMOVE and G_MEMSET. */
 typedef struct {
-    Access from, to;
+    Access from[MOVE_SIZES], to[MOVE_SIZES]; /* for pieces of one byte, and then for larger ones */
     bool is_fill;
 } BlockMove;
 

@@ -125,8 +125,8 @@ static void print_payload(const Printer *printer, const Step *step)
         print_access(printer, step->access);
         break;
     case PAYLOAD_move:
-        fprintf(out, " %s to %s", step->move->is_fill ? "fill" : memory_space_name(step->move->from.space),
-                memory_space_name(step->move->to.space));
+        fprintf(out, " %s to %s", step->move->is_fill ? "fill" : memory_space_name(step->move->from->space),
+                memory_space_name(step->move->to->space));
         break;
     case PAYLOAD_order:
         fprintf(out, "%s%s", step->order & ORDER_ACQUIRE ? " acquire" : "",

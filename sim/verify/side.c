@@ -248,6 +248,7 @@ static void start_one(Side *side, u32 index)
     /* A trial's pointers are any 64 bits, so memory looks only at those that an address has. */
     wave->address_mask = low_bits(ADDRESS_BITS);
     wave->longest_move = LONGEST_BLOCK_MOVE;
+    wave->moves_in_bulk = side->moves_in_bulk;
     wave->faults = &side->faults;
     wave->host =
         (Host){side, record, give_input, side->follower.step ? forward_step : NULL, side->vigil ? extend : NULL};

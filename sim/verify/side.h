@@ -39,7 +39,7 @@ typedef struct Side {
     Executable *executable;
     Observers observers; /* those that it was given, then its own */
     u32 given_observers;
-    bool is_original;
+    bool is_original, moves_in_bulk;
     Bindings bindings;
     SparseMemory memory;
     AccessLog log;

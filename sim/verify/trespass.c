@@ -103,6 +103,20 @@ static bool is_plainly_defined(const Wave *wave, const WaveAccess *made)
            joined_addresses(wave, made, access->bytes - 1) <= last;
 }
 
+/* A piece of a block move could reach over the gap between two objects, which its bytes may not. */
+static ExcuseId lane_trespass(const Wave *wave, const WaveAccess *made, u64 address)
+{
+    const Step *step = made->step;
+    u64 resolved = address;
+    ExcuseId found = trespass(wave, made->access, address);
+
+    if (found || step->kind != STEP_BLOCK_MOVE || resolve_space(made->access->space, &resolved) != MEMORY_PRIVATE)
+        return found;
+    for (u32 byte = 1; byte + 1 < made->access->bytes && !found; byte++)
+        found = trespass(wave, made->access->stores ? step->move->to : step->move->from, address + byte);
+    return found;
+}
+
 static bool is_defined(Wave *wave, const WaveAccess *made)
 {
     ExcuseId why = EXCUSE_none, found = EXCUSE_none;
@@ -112,7 +126,7 @@ static bool is_defined(Wave *wave, const WaveAccess *made)
         return true;
     EACH_BIT(lane, made->lanes) {
         if (made->addresses[lane] != checked)
-            found = trespass(wave, made->access, made->addresses[lane]);
+            found = lane_trespass(wave, made, made->addresses[lane]);
         checked = made->addresses[lane];
         faulty |= (u64)(found != EXCUSE_none) << lane;
         why = found ? found : why;

@@ -35,6 +35,7 @@ static Side *covered_side(Comparison *c, RunKind kind, u32 index)
     c->coverage[index] = coverage_new(&c->arena, c->programs[index]);
     observers_add(&observers, coverage_observer(&c->coverage[index]));
     Side *side = new_side(c, kind, &observers);
+    side->moves_in_bulk = true;
     side->vigil = vigil_new(side, &c->coverage[index]);
     return side;
 }

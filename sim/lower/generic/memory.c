@@ -196,6 +196,20 @@ static Val wraps(Lower *l, Address block, Val length)
     return OP2(or, COMPARE(u64, end, LESS, length), OP2(and, is_in_aperture, COMPARE(u64, top, LESS, high(end))));
 }
 
+static BlockMove in_all_sizes(Access from, Access to, bool is_fill)
+{
+    static const u32 bytes[MOVE_SIZES] = {1, sizeof(u64), MAX_ACCESS_WORDS * sizeof(u32)};
+    BlockMove move = {.is_fill = is_fill};
+
+    from.align = to.align = 1;
+    for (u32 size = 0; size < MOVE_SIZES; size++) {
+        from.bytes = to.bytes = bytes[size];
+        move.from[size] = from;
+        move.to[size] = to;
+    }
+    return move;
+}
+
 void lower_block_move(Lower *l, const Inst *inst)
 {
     const bool is_fill = inst_is(inst, OP_G_MEMSET);
@@ -203,15 +217,12 @@ void lower_block_move(Lower *l, const Inst *inst)
                   from = is_fill ? (Address){.address = narrow(source_at(l, 1))} : address_at(l, 1);
     const Val operands[] = {to.address, from.address, narrow(source_at(l, 2))};
     const MemoryOperand source = source_operand(inst);
-    const BlockMove move = {
-        {.space = (u8)from.space,
-         .bytes = 1,
-         .align = 1,
-         .alias_tag = source.alias_tag,
-         .loads = true,
-         .is_invariant = source.space == SPACE_CONSTANT || source.space == SPACE_CONSTANT32},
-        {.space = (u8)to.space, .bytes = 1, .align = 1, .alias_tag = memory_operand(l)->alias_tag, .stores = true},
-        is_fill};
+    const BlockMove move = in_all_sizes(
+        (Access){.space = (u8)from.space,
+                 .alias_tag = source.alias_tag,
+                 .loads = true,
+                 .is_invariant = source.space == SPACE_CONSTANT || source.space == SPACE_CONSTANT32},
+        (Access){.space = (u8)to.space, .alias_tag = memory_operand(l)->alias_tag, .stores = true}, is_fill);
     u32 slots[3][2];
 
     const Val gap = OP2(sub_u64, to.address, from.address), apart = OP2(min_u64, gap, OP2(sub_u64, NOTHING, gap));
