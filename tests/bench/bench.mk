@@ -1,10 +1,10 @@
-# `make bench` needs clang and llc of one version.
+# `make bench` needs clang and llc of one version. PART=occupancy, commands or launches runs that alone.
 CLANG ?= clang-22
 BENCH_MIR := $(BUILD)/bench-gfx942.mir $(BUILD)/bench-gfx1100.mir
 BENCH_IR := $(foreach cpu,gfx90a gfx942 gfx1100,$(BUILD)/crowded-$(cpu).ll)
 
-bench: $(BUILD)/mirsim $(BUILD)/bench $(BENCH_MIR) $(BENCH_IR)
-	$(BUILD)/bench $(BUILD) $(LLC)
+bench: all $(BUILD)/bench $(BENCH_MIR) $(BENCH_IR)
+	$(BUILD)/bench $(BUILD) $(LLC) $(PART)
 
 $(BUILD)/bench: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/bench/*.c)) $(PARTS)
 	$(LINK) $^ $(LIBRARIES) -o $@

@@ -1,128 +1,200 @@
-/* Whole commands against llc, and against themselves on more work or more threads. Usage: bench BUILD_FOLDER LLC */
-#include "sim/driver/clock.h"
-#include "sim/driver/llc/process.h"
-#include "sim/driver/status.h"
-#include "sim/fuzz/generate.h"
+/* Whole commands against llc on the same input, and against themselves on ten times the input. */
 #include "tests/bench/bench.h"
+#include "tests/bench/inputs.h"
+#include "tests/bench/usage.h"
 
-#include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-enum { FILES = 20, FUNCTIONS_PER_FILE = 12 };
+enum { GROWTH = 10, SIZES = 2, LONGEST = 200000 };
 
 typedef struct {
-    double cpu, wall;
-} Seconds;
+    Inputs inputs;
+    const char *mirsim, *llc;
+    Figures against_llc, growth, memory;
+} Bench;
 
-static double children_seconds(void)
+#define CPU "-mcpu=" BENCH_CPU
+#define LLC(...) usage_of(WORDS(b->llc, "-mtriple=amdgcn-amd-amdhsa", CPU, __VA_ARGS__), false).cpu
+#define JUDGING(command) b->mirsim, command, "--no-db", "-j1"
+#define LIKE_PASSES "-run-pass=si-fold-operands,dead-mi-elimination"
+#define TEXT(...) arena_printf(&b->inputs.arena, __VA_ARGS__)
+
+/* A command's time on one size of input, and llc's on the same; 0 where llc has no like task. */
+typedef struct {
+    double ours, theirs;
+} Times;
+
+static Times time_diff(Bench *b, u32 functions)
 {
-    struct rusage usage;
+    const char *before = write_generated_mir(&b->inputs, functions), *after = new_path(&b->inputs, ".mir");
+    const double theirs = LLC("-run-pass=si-shrink-instructions", before, "-o", after);
 
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    return (Times){USAGE(JUDGING("diff"), CPU, before, after).cpu, theirs};
 }
 
-static Seconds time_words(const char **words, u32 count)
+static Times time_check(Bench *b, u32 functions)
 {
-    Seconds least = {1e9, 1e9};
+    const char *path = write_generated_mir(&b->inputs, functions);
+    return (Times){USAGE(JUDGING("check"), CPU, path).cpu, LLC(LIKE_PASSES, path, "-o", "-")};
+}
 
-    for (u32 repeat = 0; repeat < REPEATS; repeat++) {
-        Arena arena = {0};
-        const Seconds start = {children_seconds(), seconds_now()};
-        const Process process = process_run(&arena, (Strings){words, count}, "", 0, 600);
-        const Seconds took = {children_seconds() - start.cpu, seconds_now() - start.wall};
-        /* Some generated functions have no verdict. */
-        if (process.failure && process.status != STATUS_UNDECIDED) {
-            fprintf(stderr, "%s %s\n%s", words[0], process.failure, process.errors);
-            exit(1);
-        }
-        least = (Seconds){MIN(least.cpu, took.cpu), MIN(least.wall, took.wall)};
-        arena_free(&arena);
+static Times time_stats(Bench *b, u32 functions)
+{
+    const char *path = write_generated_mir(&b->inputs, functions);
+    return (Times){USAGE(b->mirsim, "stats", "-j1", CPU, path).cpu, LLC("-run-pass=none", path, "-o", "-")};
+}
+
+static Times time_opt(Bench *b, u32 instructions)
+{
+    const char *path = write_long_function(&b->inputs, long_kind(0), instructions);
+    return (Times){USAGE(b->mirsim, "opt", CPU, "--passes=fold-operands,dce", path).cpu,
+                   LLC(LIKE_PASSES, path, "-o", "-")};
+}
+
+static Times time_compiling(const Bench *b, const char *path)
+{
+    return (Times){USAGE(JUDGING("llc"), "--llc", b->llc, path, "--", CPU).cpu, LLC(path, "-o", "-")};
+}
+
+static Times time_llc(Bench *b, u32 functions) { return time_compiling(b, write_generated_ir(&b->inputs, functions)); }
+
+static Times time_copy(Bench *b, u32 bytes) { return time_compiling(b, write_block_copy(&b->inputs, bytes)); }
+
+static Times time_blame(Bench *b, u32 alarms)
+{
+    const char *path = write_miscompiled_ir(&b->inputs, alarms, 1);
+    return (Times){USAGE(JUDGING("llc"), "--llc", b->llc, path, "--", CPU).cpu, LLC(path, "-o", "-")};
+}
+
+static Times time_reduce(Bench *b, u32 instructions)
+{
+    const char *path = write_miscompiled_ir(&b->inputs, 1, instructions), *reduced = new_path(&b->inputs, ".ll");
+    return (Times){USAGE(b->mirsim, "reduce", "--llc", b->llc, path, "-o", reduced, "--", CPU).cpu,
+                   LLC(path, "-o", "-")};
+}
+
+static Times time_fuzz(Bench *b, u32 functions)
+{
+    return (Times){USAGE(JUDGING("fuzz"), CPU, "--count", TEXT("%u", functions)).cpu,
+                   LLC(LIKE_PASSES, write_generated_mir(&b->inputs, functions), "-o", "-")};
+}
+
+static Times time_fuzz_of_ir(Bench *b, u32 functions)
+{
+    return (Times){USAGE(JUDGING("fuzz"), "--ir", "--llc", b->llc, "--count", TEXT("%u", functions), "--", CPU).cpu,
+                   LLC(write_generated_ir(&b->inputs, functions), "-o", "-")};
+}
+
+static Times time_timing(Bench *b, u32 groups)
+{
+    enum { BLOCK = 64 };
+    const char *buffer = TEXT("out:%s:%zu", new_path(&b->inputs, ".bin"), sizeof(float) * BLOCK * groups);
+
+    return (Times){USAGE(b->mirsim, "run", "docs/examples/scale.mir", "--timing", "--grid", TEXT("%u", groups),
+                         "--block", TEXT("%u", BLOCK), "--arg", buffer, "--arg", "f32:2")
+                       .cpu};
+}
+
+/* Two runs, labelled old and new, in which every function has come to need another register. */
+static const char *two_runs(Bench *b, u32 functions)
+{
+    static const char *const labels[] = {"old", "new"};
+    const char *database = new_path(&b->inputs, ".db"), *path = new_path(&b->inputs, ".mir");
+
+    unlink(database);
+    for (u32 i = 0; i < COUNT(labels); i++) {
+        rename(write_copies(&b->inputs, TEXT("$vgpr0 = V_XOR_B32_e32 $vgpr0, $vgpr%u, implicit $exec", i), functions),
+               path);
+        usage_of_one_run(WORDS(b->mirsim, "check", "--db", database, "--label", labels[i], "--trials=1", CPU, path),
+                         true);
     }
-    return least;
+    return database;
 }
 
-#define TIME(...) time_words((const char *[]){__VA_ARGS__}, COUNT(((const char *[]){__VA_ARGS__})))
-#define TARGET "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx1100"
-
-static FILE *create(const char *path)
+static Times time_report(Bench *b, u32 results)
 {
-    FILE *file = fopen(path, "we");
+    return (Times){
+        USAGE(b->mirsim, "report", "--db", two_runs(b, results), "new", "-o", new_path(&b->inputs, ".html")).cpu};
+}
 
-    if (!file) {
-        perror(path);
-        exit(1);
+static Times time_compare(Bench *b, u32 results)
+{
+    return (Times){USAGE(b->mirsim, "compare", "--db", two_runs(b, results), "old", "new").cpu};
+}
+
+static const struct Task {
+    const char *command, *unit;
+    u32 size; /* the smaller */
+    Times (*time)(Bench *b, u32 size);
+} tasks[] = {
+    {"diff", "generated functions", 12, time_diff},
+    {"check", "generated functions", 12, time_check},
+    {"stats", "generated functions", 120, time_stats},
+    {"opt", "instructions", LONGEST / GROWTH, time_opt},
+    {"llc", "generated functions", 4, time_llc},
+    {"llc", "bytes of memcpy", 1600, time_copy},
+    {"llc", "miscompiled functions", 10, time_blame},
+    {"reduce", "instructions", 20, time_reduce},
+    {"fuzz", "functions", 20, time_fuzz},
+    {"fuzz --ir", "functions", 4, time_fuzz_of_ir},
+    {"run --timing", "workgroups", 5000, time_timing},
+    {"report", "results", 1000, time_report},
+    {"compare", "results", 1000, time_compare},
+};
+
+static void bench_task(Bench *b, const struct Task *task)
+{
+    const u32 sizes[SIZES] = {task->size, task->size * GROWTH};
+    Times times[SIZES];
+
+    for (u32 i = 0; i < SIZES; i++) {
+        times[i] = task->time(b, sizes[i]);
+        if (times[i].theirs > 0)
+            figures_add(&b->against_llc, times[i].ours / times[i].theirs, "%s, %u %s", task->command, sizes[i],
+                        task->unit);
     }
-    return file;
+    figures_add(&b->growth, times[1].ours / times[0].ours, "%s, from %u %s", task->command, sizes[0], task->unit);
 }
 
-static const char *write_chain(Arena *arena, const char *folder, u32 length)
+/* A few trials take as much memory as many. */
+static void bench_long_function(Bench *b, const LongKind *kind)
 {
-    const char *path = arena_printf(arena, "%s/bench-chain-%u.mir", folder, length);
-    FILE *file = create(path);
+    const char *shorter = write_long_function(&b->inputs, kind, LONGEST / GROWTH),
+               *longer = write_long_function(&b->inputs, kind, LONGEST);
+    const Usage few = USAGE(JUDGING("check"), CPU, "--trials=4", shorter),
+                many = USAGE(JUDGING("check"), CPU, "--trials=4", longer);
 
-    fputs("name: chain\ntracksRegLiveness: true\nbody: |\n  bb.0:\n    liveins: $vgpr0\n    %0:vgpr_32 = COPY $vgpr0\n",
-          file);
-    for (u32 i = 0; i < length; i += 2)
-        fprintf(file, "    %%%u:sreg_32 = S_MOV_B32 %u\n    %%%u:vgpr_32 = V_XOR_B32_e64 %%%u, %%%u, implicit $exec\n",
-                i + 1, i * 13 + 1, i + 2, i + 1, i);
-    fprintf(file, "    S_ENDPGM 0, implicit %%%u\n", length);
-    fclose(file);
-    return path;
+    figures_add(&b->growth, many.cpu / few.cpu, "check, from %u instructions: %s", LONGEST / GROWTH, kind->name);
+    figures_add(&b->memory, many.mebibytes, "%s", kind->name);
+    unlink(longer);
 }
 
-static void bench_long_function(Arena *arena, const char *folder, const char *mirsim, const char *llc)
+static void bench_threads(Bench *b)
 {
-    const char *small = write_chain(arena, folder, 20000), *large = write_chain(arena, folder, 200000);
-    struct rusage usage;
+    enum { FUNCTIONS = 240 };
+    const char *path = write_generated_mir(&b->inputs, FUNCTIONS);
 
-    printf("check on 200,000 instructions takes %.1fx as long as on 20,000",
-           TIME(mirsim, "check", "--no-db", "-j1", "--mcpu=gfx1100", large).cpu /
-               TIME(mirsim, "check", "--no-db", "-j1", "--mcpu=gfx1100", small).cpu);
-    getrusage(RUSAGE_CHILDREN, &usage);
-    printf(", and %ld MiB\nopt is %.1fx as fast as llc on it\n", usage.ru_maxrss >> 10,
-           TIME(llc, TARGET, "-run-pass=si-fold-operands,dead-mi-elimination", large, "-o", "/dev/null").cpu /
-               TIME(mirsim, "opt", "--mcpu=gfx1100", "--passes=fold-operands,dce", large, "-o", "/dev/null").cpu);
+    printf("\nTwo threads check %u functions %.2f times as fast as one.\n", FUNCTIONS,
+           USAGE(JUDGING("check"), CPU, "--trials=1024", path).wall /
+               USAGE(JUDGING("check"), CPU, "--trials=1024", "-j2", path).wall);
 }
 
-static void bench_folder(Arena *arena, const char *folder, const char *mirsim, const char *llc)
+void bench_commands(const char *folder, const char *mirsim, const char *llc)
 {
-    const char *inputs = arena_printf(arena, "%s/bench-inputs", folder),
-               *output = arena_printf(arena, "%s/bench-output.mir", folder);
-    double compiling = 0, verifying = 0;
+    Bench bench = {.mirsim = mirsim, .llc = llc}, *b = &bench;
 
-    mkdir(inputs, 0777);
-    for (u32 i = 0; i < FILES; i++) {
-        const char *path = arena_printf(arena, "%s/%u.mir", inputs, i);
-        FILE *file = create(path);
-        for (u32 j = 0; j < FUNCTIONS_PER_FILE; j++)
-            fputs(generate_function(arena, arena_printf(arena, "f%u", j), target_default(processor_find("gfx1100")),
-                                    i * FUNCTIONS_PER_FILE + j),
-                  file);
-        fclose(file);
-        compiling += TIME(llc, TARGET, "-run-pass=si-shrink-instructions", path, "-o", output).cpu;
-        verifying += TIME(mirsim, "diff", "--no-db", "-j1", "--mcpu=gfx1100", path, output).cpu;
-    }
-    printf("verifying a pass takes %.2fx the time that llc takes to run it\ntwo threads check a folder %.2fx as fast "
-           "as one\n",
-           verifying / compiling,
-           TIME(mirsim, "check", "--no-db", "--trials=2048", "-j1", "--mcpu=gfx1100", inputs).wall /
-               TIME(mirsim, "check", "--no-db", "--trials=2048", "-j2", "--mcpu=gfx1100", inputs).wall);
-}
-
-int main(int argc, char **argv)
-{
-    Arena arena = {0};
-
-    if (argc != 3)
-        return 2;
-    const char *mirsim = arena_printf(&arena, "%s/mirsim", argv[1]);
-    bench_occupancy(argv[1], mirsim, argv[2]);
-    bench_long_function(&arena, argv[1], mirsim, argv[2]);
-    bench_folder(&arena, argv[1], mirsim, argv[2]);
-    const bool are_right = bench_launches(argv[1]);
-    arena_free(&arena);
-    return !are_right;
+    b->inputs.folder = TEXT("%s/bench-inputs", folder);
+    mkdir(b->inputs.folder, ACCESSPERMS);
+    for (u32 i = 0; i < COUNT(tasks); i++)
+        bench_task(b, &tasks[i]);
+    const Times kernels = time_compiling(b, TEXT("%s/crowded-" BENCH_CPU ".ll", folder));
+    figures_add(&b->against_llc, kernels.ours / kernels.theirs, "llc, the kernels of crowded.cl");
+    figures_print(&b->against_llc, "Commands, as a multiple of llc's CPU time on the same input");
+    for (u32 i = 0; long_kind(i); i++)
+        bench_long_function(b, long_kind(i));
+    figures_print(&b->growth, "CPU time on ten times the input, as a multiple");
+    figures_print(&b->memory, TEXT("MiB to check %u instructions", LONGEST));
+    bench_threads(b);
+    arena_free(&b->inputs.arena);
 }
