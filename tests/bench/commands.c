@@ -14,7 +14,8 @@ typedef struct {
     Figures against_llc, growth, memory;
 } Bench;
 
-#define CPU "-mcpu=" BENCH_CPU
+static const char CPU[] = "-mcpu=" BENCH_CPU;
+
 #define LLC(...) usage_of(WORDS(b->llc, "-mtriple=amdgcn-amd-amdhsa", CPU, __VA_ARGS__), false).cpu
 #define JUDGING(command) b->mirsim, command, "--no-db", "-j1"
 #define LIKE_PASSES "-run-pass=si-fold-operands,dead-mi-elimination"

@@ -58,14 +58,14 @@ static void write_spill(FILE *out, u32 n)
 const LongKind *long_kind(u32 index)
 {
     static const LongKind kinds[] = {
-        {"constants", FIRST_WORD, 2, write_constant},
-        {"floats", FIRST_WORD, 1, write_float},
-        {"global memory", "%0:vreg_64_align2 = COPY $vgpr0_vgpr1", 3, write_global},
-        {"buffer loads", FIRST_WORD, 1, write_buffer},
-        {"wide registers", "%0:vreg_256_align2 = IMPLICIT_DEF", 1, write_wide},
-        {"blocks", FIRST_WORD, 3, write_block},
-        {"generic opcodes", "%0:_(s64) = COPY $vgpr0_vgpr1", 1, write_generic},
-        {"spills", FIRST_WORD, 2, write_spill, true},
+        {"constants", FIRST_WORD, write_constant, 2},
+        {"floats", FIRST_WORD, write_float, 1},
+        {"global memory", "%0:vreg_64_align2 = COPY $vgpr0_vgpr1", write_global, 3},
+        {"buffer loads", FIRST_WORD, write_buffer, 1},
+        {"wide registers", "%0:vreg_256_align2 = IMPLICIT_DEF", write_wide, 1},
+        {"blocks", FIRST_WORD, write_block, 3},
+        {"generic opcodes", "%0:_(s64) = COPY $vgpr0_vgpr1", write_generic, 1},
+        {"spills", FIRST_WORD, write_spill, 2, true},
     };
     return index < COUNT(kinds) ? &kinds[index] : NULL;
 }

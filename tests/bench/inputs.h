@@ -17,8 +17,8 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *first;                    /* line, which defines %0 */
-    u32 lines;                            /* that `write` gives */
     void (*write)(FILE *out, u32 number); /* defines %number, from 1 on */
+    u32 lines;                            /* that it gives */
     bool has_slots;                       /* one for each number */
 } LongKind;
 
