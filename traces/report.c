@@ -30,9 +30,10 @@ EMBED_TEXT(address_script, "traces/report/address.js");
     "json_array(" row ".instructions_" side ", " row ".sgprs_" side ", " row ".vgprs_" side ", " row ".agprs_" side ", " \
     row ".spills_" side ", " row ".occupancy_" side ", " row ".cycles_" side ")"
 
+/* Neighbours mostly share the first column, which is then written once. */
 static const char *const results_sql =
-    "SELECT json_array(b.id, b.file, b.function, b.mcpu, trim(coalesce(b.flags, '') || ' ' || coalesce(b.mattr, '')),"
-    " b.verdict, b.known, coalesce(b.cause, b.pass), b.reason, a.verdict, " FIGURES("b", "before") ", " FIGURES("b", "after") ","
+    "SELECT json_array(b.file, b.mcpu, trim(coalesce(b.flags, '') || ' ' || coalesce(b.mattr, ''))),"
+    " json_array(b.id, b.function, b.verdict, b.known, coalesce(b.cause, b.pass), b.reason, a.verdict, " FIGURES("b", "before") ", " FIGURES("b", "after") ","
     " json(iif(old_id, " FIGURES("a", "after") ", NULL)))"
     " FROM pair JOIN result b ON b.id = new_id LEFT JOIN result a ON a.id = old_id ORDER BY b.id";
 
@@ -52,13 +53,13 @@ static const char *const ranking_sql =
     " ORDER BY NOT b.verdict" IS_ALARM ", coalesce(a.program_after, b.program_before) IS b.program_after, b.id";
 
 static const char *const detail_sql =
-    "SELECT json_object('trials', trials, 'executed', executed, 'executable', executable, 'counterexample', json(counterexample),"
-    " 'untested', json(untested), 'excerpt', excerpt, 'pass', pass, 'reference', reference,"
-    " 'charts', json(iif(?2, json_array(json(curve_before), json(curve_after)), NULL)),"
-    " 'code', json(iif(?2, json_array(" BODY("before") ", " BODY("after") "), NULL)),"
-    " 'setAside', (SELECT json_group_array(json_array(iif(is_voided, 'voided', 'excused'), c.reason, c.trials))"
+    "SELECT json_array(trials, executed, executable, json(counterexample),"
+    " json(iif(untested GLOB '*[0-9]*', untested, NULL)), excerpt, pass, reference,"
+    " json(iif(?2, json_array(json(curve_before), json(curve_after)), NULL)),"
+    " json(iif(?2, json_array(" BODY("before") ", " BODY("after") "), NULL)),"
+    " (SELECT json_group_array(json_array(iif(is_voided, 'voided', 'excused'), c.reason, c.trials))"
     "  FROM trial_count c WHERE result_id = id),"
-    " 'changes', (SELECT json_group_array(json_array(pass, changes)) FROM pass_change WHERE result_id = id))"
+    " (SELECT json_group_array(json_array(pass, changes)) FROM pass_change WHERE result_id = id))"
     " FROM result WHERE id = ?1";
 // clang-format on
 
@@ -117,16 +118,24 @@ static void put_overview(FILE *out, Database *db, const char *run, const char *b
     json_decref(overview);
 }
 
+/* An array of groups, each of which has what its results share, and then those. */
 static void put_results(FILE *out, Database *db)
 {
-    sqlite3_stmt *row = database_prepare(db, results_sql, NO_VALUES);
+    char *shared = NULL;
 
     fputs("<script type=\"application/json\" id=\"result-data\">[", out);
-    for (const char *separator = ""; database_next(db, row); separator = ",\n") {
-        fputs(separator, out);
-        put_json(out, column_text(row, 0));
+    for (sqlite3_stmt *row = database_prepare(db, results_sql, NO_VALUES); database_next(db, row);) {
+        if (!shared || strcmp(shared, column_text(row, 0)) != 0) {
+            fputs(shared ? "],\n[" : "[", out);
+            put_json(out, column_text(row, 0));
+            free(shared);
+            shared = strdup(column_text(row, 0));
+        }
+        fputs(",\n", out);
+        put_json(out, column_text(row, 1));
     }
-    fputs("]</script>\n", out);
+    fputs(shared ? "]]</script>\n" : "]</script>\n", out);
+    free(shared);
 }
 
 /* One line for each result, which the page parses only when it is opened. */

@@ -39,10 +39,11 @@ const control = id => /** @type {HTMLInputElement} */ (byId(id));
 const overview = JSON.parse(byId("overview-data").textContent ?? "");
 
 /** @type {Result[]} */
-const results = JSON.parse(byId("result-data").textContent ?? "").map((/** @type {any[]} */ row) => {
-  const [id, file, name, target, configuration, verdict, known, cause, reason, oldVerdict, original, figures, oldFigures] = row;
-  return { id, file, name, target, configuration, verdict, isKnown: Boolean(known), cause: cause ?? "", reason: reason ?? "",
-    oldVerdict, original, figures, oldFigures };
+const results = JSON.parse(byId("result-data").textContent ?? "").flatMap((/** @type {any[][]} */ group) => {
+  const [file, target, configuration] = group[0];
+  return group.slice(1).map(([id, name, verdict, known, cause, reason, oldVerdict, original, figures, oldFigures]) =>
+    ({ id, file, name, target, configuration, verdict, isKnown: Boolean(known), cause: cause ?? "", reason: reason ?? "",
+      oldVerdict, original, figures, oldFigures }));
 });
 
 const hasBaseline = overview.baseline !== null || results.some(result => result.oldVerdict);
@@ -78,5 +79,7 @@ function worsening(result, metric) {
 /** @type {(id: number) => any} */
 function detailOf(id) {
   const all = byId("detail-data").textContent ?? "", key = `\n${id} `, start = all.indexOf(key) + key.length;
-  return JSON.parse(all.slice(start, all.indexOf("\n", start)));
+  const [trials, executed, executable, counterexample, untested, excerpt, pass, reference, charts, code, setAside, changes] =
+    JSON.parse(all.slice(start, all.indexOf("\n", start)));
+  return { trials, executed, executable, counterexample, untested, excerpt, pass, reference, charts, code, setAside, changes };
 }
