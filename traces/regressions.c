@@ -34,8 +34,8 @@ enum { PARTS_PER_PERCENT = 10000 };
     CHANGED("sgprs", "6", GREW("sgprs", " + ?1") " AND (?4 OR " NOW("occupancy") " < " WAS("occupancy") ")")
 
 static const char *const changes_sql =
-    "SELECT file, function, mcpu, kind, old, new, mattr, flags FROM (" CHANGES ")"
-    " ORDER BY rank, size DESC, file, function, mcpu, mattr, flags, kind LIMIT ?6";
+    "SELECT file, function, mcpu, kind, old, new, mattr, flags FROM change"
+    " ORDER BY rank, size DESC, file, function, mcpu, mattr, flags, kind LIMIT ?1";
 
 #define VERDICT_TOTAL(kind, test) \
     "SELECT '" kind "' AS kind, count(*) AS functions, sum(old" test ") AS old, sum(new" test ") AS new, NULL AS ratio" \
@@ -72,21 +72,21 @@ static const char *const displaced_sql =
     " SELECT count(*) FROM seen WHERE is_alarm AND age = 1 AND NOT latest" IS_ALARM;
 // clang-format on
 
-#define THRESHOLD_VALUES(thresholds, are_improvements) \
-    number_value((thresholds).registers), number_value((thresholds).waves), \
-        number_value((int64_t)((thresholds).cycles * PARTS_PER_PERCENT)), number_value((thresholds).has_free_sgprs), \
-        number_value(are_improvements)
-
-sqlite3_stmt *query_changes(Database *db, Thresholds thresholds, bool are_improvements, int64_t limit)
+int64_t find_changed_results(Database *db, Thresholds thresholds, bool are_improvements)
 {
-    return database_prepare(db, changes_sql,
-                            VALUES(THRESHOLD_VALUES(thresholds, are_improvements), number_value(limit)));
+    database_script(db, "PRAGMA query_only = OFF; CREATE TEMP TABLE IF NOT EXISTS change"
+                        " (file, function, mcpu, kind, old, new, mattr, flags, rank, size); DELETE FROM change");
+    database_run(db, "INSERT INTO change " CHANGES,
+                 VALUES(number_value(thresholds.registers), number_value(thresholds.waves),
+                        number_value((int64_t)(thresholds.cycles * PARTS_PER_PERCENT)),
+                        number_value(thresholds.has_free_sgprs), number_value(are_improvements)));
+    database_script(db, "PRAGMA query_only = ON");
+    return database_run(db, "SELECT count(*) FROM change", NO_VALUES);
 }
 
-int64_t count_changes(Database *db, Thresholds thresholds, bool are_improvements)
+sqlite3_stmt *query_changes(Database *db, int64_t limit)
 {
-    return database_run(db, "SELECT count(*) FROM (" CHANGES ")",
-                        VALUES(THRESHOLD_VALUES(thresholds, are_improvements)));
+    return database_prepare(db, changes_sql, VALUES(number_value(limit)));
 }
 
 sqlite3_stmt *query_totals(Database *db) { return database_prepare(db, totals_sql, NO_VALUES); }

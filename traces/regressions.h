@@ -10,10 +10,11 @@ typedef struct {
     bool has_free_sgprs; /* SGPRs count even where occupancy stays */
 } Thresholds;
 
-/* Rows of file, function, mcpu, kind, old, new, mattr and flags: the gravest kind first, and in it the largest change.
- * A negative limit is none. */
-sqlite3_stmt *query_changes(Database *db, Thresholds thresholds, bool are_improvements, int64_t limit);
-int64_t count_changes(Database *db, Thresholds thresholds, bool are_improvements);
+/* Finds the regressions or the improvements, and returns how many there are. */
+int64_t find_changed_results(Database *db, Thresholds thresholds, bool are_improvements);
+/* Those that were last found, as rows of file, function, mcpu, kind, old, new, mattr and flags: the gravest kind first,
+ * and in it the largest change. A negative limit is none. */
+sqlite3_stmt *query_changes(Database *db, int64_t limit);
 /* Rows of kind, functions, old, new and ratio, over the functions that have the figure in both runs. `old` and `new`
  * are sums, and `ratio` is the geometric mean of new / old where neither is 0. */
 sqlite3_stmt *query_totals(Database *db);

@@ -84,10 +84,10 @@ static i64 print_changes(const Options *options, Database *db, bool are_improvem
 {
     const Thresholds thresholds = {(i64)options->register_threshold, (i64)options->wave_threshold,
                                    options->cycle_threshold, options->shows_all};
-    const i64 count = count_changes(db, thresholds, are_improvements);
+    const i64 count = find_changed_results(db, thresholds, are_improvements);
     const i64 limit =
         are_improvements && !options->shows_all && count > IMPROVEMENTS_SHOWN ? IMPROVEMENTS_SHOWN : NO_LIMIT;
-    sqlite3_stmt *rows = query_changes(db, thresholds, are_improvements, limit);
+    sqlite3_stmt *rows = query_changes(db, limit);
 
     if (options->json) {
         while (database_next(db, rows))
