@@ -202,7 +202,7 @@ static Version describe_version(const Transformation *t, JudgeSettings settings,
     if (!function)
         return version;
     version.metrics = metrics_of(function_resources(function));
-    if (measure_side(decision, is_changed, &cycles, &profile))
+    if (measure_side(decision, is_changed, &cycles, settings.keeps_programs ? &profile : NULL))
         version.metrics.values[METRIC_CYCLES] = (i64)cycles.total;
     if (settings.keeps_programs) {
         version.metrics.curve = chart_json(t->arena, function, &profile, faulty_inst(&decision->judgement, is_changed));

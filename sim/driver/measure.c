@@ -61,7 +61,8 @@ void run_on_one_unit(Grid *grid, const Function *function, Timer *timer)
     grid->resident_groups = resident_groups(function->target, occupancy, block_items(&grid->geometry));
 }
 
-const char *time_launch(const Function *function, const Grid *given, Cycles *cycles, Profile *profile)
+static const char *run_timed(Arena *results, const Function *function, const Grid *given, Cycles *cycles,
+                             Profile *profile)
 {
     Arena arena = {0};
     Timer *timer = timer_new(true);
@@ -72,7 +73,7 @@ const char *time_launch(const Function *function, const Grid *given, Cycles *cyc
     observers_add(&grid.observers, timer_observer(timer));
     run_on_one_unit(&grid, function, timer);
     const char *error = grid_run(&arena, program, &grid).error;
-    const char *obstacle = error ? arena_printf(profile->arena, "%s", error) : NULL;
+    const char *obstacle = error ? arena_printf(results, "%s", error) : NULL;
     *cycles = timer_finish(timer);
     timer_free(timer);
     program_free(program);
@@ -80,10 +81,19 @@ const char *time_launch(const Function *function, const Grid *given, Cycles *cyc
     return obstacle;
 }
 
+const char *time_launch(const Function *function, const Grid *given, Cycles *cycles, Profile *profile)
+{
+    return run_timed(profile->arena, function, given, cycles, profile);
+}
+
 bool measure_launch_cycles(const LaunchSide *side, Cycles *cycles, Profile *profile)
 {
-    return side->instructions && side->instructions <= MOST_TIMED_INSTRUCTIONS &&
-           !time_launch(side->function, &side->grid, cycles, profile);
+    Arena scratch = {0};
+    const bool is_timed = side->instructions && side->instructions <= MOST_TIMED_INSTRUCTIONS &&
+                          !run_timed(&scratch, side->function, &side->grid, cycles, profile);
+
+    arena_free(&scratch);
+    return is_timed;
 }
 
 /* The walk goes backward. */
