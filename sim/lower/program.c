@@ -17,7 +17,7 @@
 #include "sim/lower/float/fast_math.h"
 #include "sim/lower/lowerings.h"
 
-enum { SPARE_ROWS = 8, USUAL_STEPS = 6 /* for an instruction */ };
+enum { SPARE_ROWS = 8, USUAL_STEPS = 6 /* for an instruction */, SAMPLED_INSTRUCTIONS = 1024 };
 
 static void retire(Lower *l, const Inst *inst)
 {
@@ -45,6 +45,30 @@ static bool writes_exec_since(const Lower *l, u32 first_step)
     return false;
 }
 
+static void reserve_steps(Lower *l, u64 capacity)
+{
+    Program *program = l->program;
+
+    if (capacity <= program->steps.capacity || capacity > UINT32_MAX / 2)
+        return;
+    Step *room = arena_reserve(l->arena, capacity * sizeof(Step));
+    if (program->steps.count)
+        memcpy(room, program->steps.at, program->steps.count * sizeof(Step));
+    program->steps.at = room;
+    program->steps.capacity = (u32)capacity;
+}
+
+/* Growing the array would leave its copies behind, and room that is never used costs nothing. So a long function gets
+ * twice what its first instructions suggest. */
+static void foresee_steps(Lower *l)
+{
+    const Program *program = l->program;
+
+    if (program->sources.count == SAMPLED_INSTRUCTIONS)
+        reserve_steps(l, 2ULL * program->steps.count * function_instruction_count(program->function) /
+                             SAMPLED_INSTRUCTIONS);
+}
+
 static void append_instruction(Lower *l, const Inst *inst)
 {
     const u32 first_step = l->program->steps.count;
@@ -52,6 +76,7 @@ static void append_instruction(Lower *l, const Inst *inst)
     const bool leaves =
         inst->opcode->traits & (TERMINATOR | CALLS) && (inst->opcode->row->cost == COST_BRANCH || !inst->results);
 
+    foresee_steps(l);
     PUSH(l->arena, l->program->sources, {l->function, inst});
     begin_steps(l, inst);
     if (leaves)
@@ -186,9 +211,7 @@ Program *lower_function(const Function *function, const Layout *layout)
     Lower lower = {program, layout, &program->arena, .target = function->target, .in_prefix = true}, *l = &lower;
     bit_set(l->seen_units, UNIT_EXEC);
     bit_set(l->seen_units, UNIT_EXEC + 1);
-    /* Room for the usual number of steps, since growing the array would leave its copies behind. */
-    program->steps.capacity = (function_instruction_count(function) + 4) * USUAL_STEPS;
-    program->steps.at = arena_reserve(l->arena, program->steps.capacity * sizeof(Step));
+    reserve_steps(l, (function_instruction_count(function) + 4ULL) * USUAL_STEPS);
     PUSH(l->arena, program->sources, {function, NULL});
     routine_for(l, function);
     for (u32 i = 0; i < l->routines.count; i++) {

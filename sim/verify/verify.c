@@ -69,14 +69,22 @@ Comparison *comparison_new(const Function *original, const Function *changed, Ve
     return c;
 }
 
-void comparison_free(Comparison *c)
+/* These are made again where they are needed. */
+static void free_aides(Comparison *c)
 {
-    sync_check_free(c->sync);
-    side_free(c->watched);
     side_free(c->drawn);
     shadow_free(c->thawed);
     shadow_free(c->new_shadow);
     shadow_free(c->shadow);
+    c->drawn = NULL;
+    c->thawed = c->new_shadow = c->shadow = NULL;
+}
+
+void comparison_free(Comparison *c)
+{
+    sync_check_free(c->sync);
+    side_free(c->watched);
+    free_aides(c);
     arena_free(&c->doubts.arena);
     arena_free(&c->flow.arena);
     arena_free(&c->given.lines.arena);
@@ -146,6 +154,8 @@ static Judgement judge_by(Comparison *c, TrialSource *source, Arena *arena)
         if (!c->sample_count)
             keep_sample(c, &c->samples[THE_COUNTEREXAMPLE]);
         explain_failure(c, arena, &judgement);
+    } else {
+        free_aides(c);
     }
     return judgement;
 }
