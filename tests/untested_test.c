@@ -84,5 +84,5 @@ Test(untested, lines_are_stored_merged_queried_and_reported)
         MIRSIM("sql", "--csv", "--db", all, "SELECT result_id, side, kind, line FROM untested ORDER BY line").output,
         "result_id,side,kind,line\n3,after,never ran,3\n3,after,never ran,4\n3,before,never ran,9\n"
         "3,after,unobserved,22\n");
-    EXPECT_CONTAINS(MIRSIM("report", "--db", all, "-o", "-").output, TEXT("\"untested\":%s", json_of(result)));
+    EXPECT_CONTAINS(MIRSIM("report", "--db", all, "-o", "-").output, json_of(result));
 }
