@@ -85,6 +85,8 @@ Reg translate_alloca(Translator *t, LLVMValueRef alloca)
 
     if (LLVMGetPointerAddressSpace(LLVMTypeOf(alloca)) != SPACE_PRIVATE)
         refuse(t, "ADDRESS_IN_THIS_SPACE");
+    if (align > STACK_GRANULE && text_attribute(&t->arena, t->function, "no-realign-stack"))
+        leave_open(t, "how an object is aligned on a stack that may not be realigned");
     if (is_fixed) {
         if (__builtin_mul_overflow(LLVMConstIntGetZExtValue(count), size, &bytes) || bytes > INT32_MAX)
             refuse(t, "TYPE_OF_THIS_SIZE");
