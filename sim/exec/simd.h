@@ -114,3 +114,26 @@ LANE_INLINE void look_up(u32 *to, const void *words, const u32 *index)
         to[lane] = word_at(table + index[lane] % CHUNK * sizeof(u32));
 #endif
 }
+
+/* to[lane] = words[index[lane] % 16]. */
+LANE_INLINE void look_up_in_16(u32 *to, const u32 *words, const u32 *index)
+{
+#ifdef __AVX512F__
+    for (u32 at = 0; at < CHUNK; at += 16)
+        _mm512_storeu_si512(to + at,
+                            _mm512_permutexvar_epi32(_mm512_loadu_si512(index + at), _mm512_loadu_si512(words)));
+#elif defined __AVX2__
+    const __m256 low = (__m256)_mm256_loadu_si256((const void *)words),
+                 high = (__m256)_mm256_loadu_si256((const void *)(words + 8));
+    for (u32 at = 0; at < CHUNK; at += 8) {
+        const __m256i where = _mm256_loadu_si256((const void *)(index + at));
+        const __m256 found =
+            _mm256_blendv_ps(_mm256_permutevar8x32_ps(low, where), _mm256_permutevar8x32_ps(high, where),
+                             (__m256)_mm256_slli_epi32(where, 28));
+        _mm256_storeu_si256((void *)(to + at), (__m256i)found);
+    }
+#else
+    EACH_LANE(lane)
+        to[lane] = words[index[lane] % 16];
+#endif
+}

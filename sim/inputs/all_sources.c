@@ -90,7 +90,7 @@ static const Trial *next(TrialSource *source)
     if (!trial)
         return NULL;
     const u32 own_rounds = rota->sources[RANDOM].rounds;
-    rota->trial = *trial;
+    trial_copy(&rota->trial, trial);
     rota->trial.round = rota->rounds - 1;
     if (rota->current == RANDOM && rota->has_changes && own_rounds <= SEEDING_ROUNDS && own_rounds % TRACE_PERIOD == 1)
         rota->trial.is_traced = true;

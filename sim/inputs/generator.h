@@ -4,7 +4,7 @@
 #include "sim/exec/rows.h"
 #include "sim/inputs/fill.h"
 
-enum { PALETTE_SIZE = 16 };
+enum { PALETTE_SIZE = 16, ALL_KINDS = 256 };
 /* Where a choice's random bits start that pick the size of a small value, a palette entry, and the kind of value. */
 enum { CHOICE_SIZE = 8, CHOICE_ENTRY = 16, CHOICE_KIND = 24 };
 
@@ -12,7 +12,7 @@ typedef struct {
     u32 palette[2][PALETTE_SIZE]; /* low and high words of the special values */
     u32 lane_keys[MAX_LANES];     /* lanes with one key get the same values */
     u32 key;
-    u32 random_below, small_below; /* of 256: random bits, then small values, then the palette */
+    u32 random_below, small_below; /* of ALL_KINDS: random bits, then small values, then the palette */
     u32 small_mask, palette_mask;
     u32 independent_halves; /* 1 where the two words of a pair are chosen apart, else 0 */
     u32 pair_parity;        /* 1 where register pairs start at odd numbers */
@@ -21,8 +21,8 @@ typedef struct {
     struct Given *given;    /* where set, has the last word on every value */
 
     /* Where set, these take the place of all that for global memory. */
-    Fill fills[MOST_FILLS], other_fill;
     u32 fill_count, fill_mask;
+    Fill other_fill, fills[MOST_FILLS];
 } Generator;
 
 /* NULL where global memory with this high word has none. */
@@ -48,10 +48,12 @@ LANE_INLINE u32 generate_choice(const Generator *generator, u32 seed, u32 half)
     return hash_words(seed, (half & generator->independent_halves) + 1);
 }
 
+LANE_INLINE u32 generate_bits(u32 seed, u32 half) { return hash_words(seed, half + 3); }
+
 /* It chooses by masks, since a branch around a load keeps a loop from being vectorised. */
 LANE_INLINE u32 generate_pick(const Generator *generator, u32 seed, u32 half, u32 choice, u32 special)
 {
-    const u32 bits = hash_words(seed, half + 3), is_low = (half & ~generator->independent_halves) - 1;
+    const u32 bits = generate_bits(seed, half), is_low = (half & ~generator->independent_halves) - 1;
     const u32 small = bits >> (choice >> CHOICE_SIZE & 3) & generator->small_mask & is_low;
     const i32 kind = (i32)(choice >> CHOICE_KIND);
     const u32 is_random = -(u32)(kind < (i32)generator->random_below),

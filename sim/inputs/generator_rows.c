@@ -2,18 +2,32 @@
 #include "sim/exec/simd.h"
 #include "sim/inputs/generator.h"
 
-LANE_INLINE void generate_chunk(const Generator *restrict generator, const u32 *seeds, const u32 *halves,
+/* Many trials have values of one kind only. `half` stands for `halves` where that is NULL. */
+LANE_INLINE void generate_chunk(const Generator *restrict generator, const u32 *seeds, const u32 *halves, u32 half,
                                 u32 *restrict row)
 {
     u32 choices[CHUNK], indexes[CHUNK], specials[CHUNK];
 
-    EACH_LANE(lane) {
-        choices[lane] = generate_choice(generator, seeds[lane], halves[lane]);
-        indexes[lane] = (choices[lane] >> CHOICE_ENTRY & generator->palette_mask) + halves[lane] * PALETTE_SIZE;
+    if (generator->random_below == ALL_KINDS) {
+        EACH_LANE(lane)
+            row[lane] = generate_bits(seeds[lane], halves ? halves[lane] : half);
+        return;
     }
-    look_up(specials, generator->palette, indexes);
+    EACH_LANE(lane) {
+        choices[lane] = generate_choice(generator, seeds[lane], halves ? halves[lane] : half);
+        indexes[lane] =
+            (choices[lane] >> CHOICE_ENTRY & generator->palette_mask) + (halves ? halves[lane] * PALETTE_SIZE : 0);
+    }
+    if (halves)
+        look_up(specials, generator->palette, indexes);
+    else
+        look_up_in_16(specials, generator->palette[half], indexes);
+    if (!generator->random_below && !generator->small_below) {
+        store_masked(row, specials, ~0U);
+        return;
+    }
     EACH_LANE(lane)
-        row[lane] = generate_pick(generator, seeds[lane], halves[lane], choices[lane], specials[lane]);
+        row[lane] = generate_pick(generator, seeds[lane], halves ? halves[lane] : half, choices[lane], specials[lane]);
 }
 
 static void generate_row(const Generator *restrict generator, u32 name, u32 keep, u32 lanes, u32 *restrict row)
@@ -21,12 +35,10 @@ static void generate_row(const Generator *restrict generator, u32 name, u32 keep
     const u32 seed = register_seed(generator, name), half = register_half(generator, name);
 
     for (size_t at = 0; at < lanes; at += CHUNK) {
-        u32 seeds[CHUNK], halves[CHUNK], values[CHUNK];
-        EACH_LANE(lane) {
+        u32 seeds[CHUNK], values[CHUNK];
+        EACH_LANE(lane)
             seeds[lane] = seed + generator->lane_keys[at + lane];
-            halves[lane] = half;
-        }
-        generate_chunk(generator, seeds, halves, values);
+        generate_chunk(generator, seeds, NULL, half, values);
         EACH_LANE(lane)
             row[at + lane] = values[lane] & keep;
     }
@@ -57,7 +69,7 @@ LANE_INLINE void generate_memory_chunk(const Generator *restrict generator, cons
         seeds[lane] = memory_seed(zones[lane], address);
         halves[lane] = address >> 2 & 1;
     }
-    generate_chunk(generator, seeds, halves, values);
+    generate_chunk(generator, seeds, halves, 0, values);
     EACH_LANE(lane)
         values[lane] &= halves[lane] ? odd_mask : even_mask;
 }

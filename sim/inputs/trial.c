@@ -18,7 +18,6 @@ enum {
     HUGE_ID_PERIOD = 16,
     LDS_SIZES = 5,
     LDS_STEP = 8 << 10,
-    ALL_KINDS = 256, /* the scale of a generator's thresholds */
 };
 
 static const u32 boundaries[] = {0,          0,          1,          1,          2,          ~0U,        ~0U,
@@ -194,11 +193,21 @@ static u64 halfway_value(Draw *draw)
     }
 }
 
-static u64 special_value(Draw draw, const InputDomain *domain, Kind favourite, u64 shared_pointer)
+static Kind choose_kind(Draw *draw, Kind favourite)
 {
-    static const Kind usual[] = {BOUNDARY, BOUNDARY, BOUNDARY,       SINGLE,    ORDINARY_FLOAT, HALVES, DOUBLE,
-                                 POWER,    POINTER,  SHARED_POINTER, FROM_CODE, FROM_CODE,      TIE,    NEIGHBOUR};
-    const Kind kind = favourite < KINDS && decide(&draw, 4) ? favourite : DECIDE_AMONG(&draw, usual);
+    static const u8 usual[] = {BOUNDARY, BOUNDARY, BOUNDARY,       SINGLE,    ORDINARY_FLOAT, HALVES, DOUBLE,
+                               POWER,    POINTER,  SHARED_POINTER, FROM_CODE, FROM_CODE,      TIE,    NEIGHBOUR};
+    const u32 is_favourite = -(u32)(favourite < KINDS && decide(draw, 4));
+    Draw further = *draw;
+    const u32 other = DECIDE_AMONG(&further, usual);
+
+    /* Masks, since the host could not predict a branch. */
+    draw->choices = (draw->choices & is_favourite) | (further.choices & ~is_favourite);
+    return (favourite & is_favourite) | (other & ~is_favourite);
+}
+
+static u64 special_value(Draw draw, const InputDomain *domain, Kind kind, u64 shared_pointer)
+{
     const u32 bits = draw.bits;
 
     switch (kind) {
@@ -235,6 +244,38 @@ static u64 special_value(Draw draw, const InputDomain *domain, Kind favourite, u
     }
 }
 
+static void choose_palette(Generator *generator, Random *random, const InputDomain *domain, Kind favourite,
+                           u64 shared_pointer)
+{
+    const u32 used = generator->small_below < ALL_KINDS ? generator->palette_mask + 1 : 0;
+    Draw draws[PALETTE_SIZE];
+    Kind kinds[PALETTE_SIZE];
+
+    memset(generator->palette[0], 0, sizeof *generator->palette);
+    memset(generator->palette[1], 0, sizeof *generator->palette);
+    for (u32 i = 0; i < used; i++) {
+        const u64 entropy = random_bits(random);
+        draws[i] = (Draw){(u32)entropy, (u32)(entropy >> 32)};
+        kinds[i] = choose_kind(&draws[i], favourite);
+    }
+    random_skip(random, PALETTE_SIZE - used);
+    for (u32 i = 0; i < used; i++) {
+        const u64 value = special_value(draws[i], domain, kinds[i], shared_pointer);
+        generator->palette[0][i] = (u32)value;
+        generator->palette[1][i] = (u32)(value >> (generator->independent_halves & i ? 0 : 32));
+    }
+}
+
+static void choose_lane_keys(Generator *generator, u32 distinct_lanes)
+{
+    enum { KEY_STEP = 0x61c88647 };
+
+    for (u32 lane = 0, key = 0; lane < MAX_LANES; lane++, key += KEY_STEP)
+        generator->lane_keys[lane] = key;
+    for (u32 lane = distinct_lanes + 1; lane < MAX_LANES; lane++)
+        generator->lane_keys[lane] = generator->lane_keys[lane & distinct_lanes];
+}
+
 static void choose_values(Generator *generator, Random *random, const InputDomain *domain, u32 index)
 {
     static const struct {
@@ -258,18 +299,8 @@ static void choose_values(Generator *generator, Random *random, const InputDomai
     generator->independent_halves = decide(&draw, 2);
     generator->pair_parity = !decide(&draw, 4);
     generator->memory_masks[0] = generator->memory_masks[1] = generator->step_mask = generator->fill_mask = ~0U;
-    const u32 used = generator->small_below < ALL_KINDS ? generator->palette_mask + 1 : 0;
-    memset(generator->palette, 0, sizeof generator->palette);
-    for (u32 i = 0; i < used; i++) {
-        const u64 entropy = random_bits(random);
-        const u64 value = special_value((Draw){(u32)entropy, (u32)(entropy >> 32)}, domain, favourite, shared_pointer);
-        generator->palette[0][i] = (u32)value;
-        generator->palette[1][i] = (u32)(value >> (generator->independent_halves & i ? 0 : 32));
-    }
-    random_skip(random, PALETTE_SIZE - used);
-    const u32 distinct_lanes = index >= TYPICAL_ROUNDS && !decide(&draw, 8) ? decide(&draw, 2) : MAX_LANES - 1;
-    for (u32 lane = 0; lane < MAX_LANES; lane++)
-        generator->lane_keys[lane] = (lane & distinct_lanes) * 0x61c88647;
+    choose_palette(generator, random, domain, favourite, shared_pointer);
+    choose_lane_keys(generator, index >= TYPICAL_ROUNDS && !decide(&draw, 8) ? decide(&draw, 2) : MAX_LANES - 1);
 }
 
 /* A function that is told of small workgroups has no lanes past those. */
@@ -363,6 +394,12 @@ void trial_generate(Trial *trial, const InputDomain *domain, u32 round)
     choose_geometry(trial, &random, domain, is_typical);
     if (!domain->is_kernel)
         trial->wave = block_items(&trial->geometry) >= (trial->wave + 1) * domain->lanes ? trial->wave : 0;
+}
+
+void trial_copy(Trial *to, const Trial *from)
+{
+    memcpy(to, from, offsetof(Trial, generator.fills) + from->generator.fill_count * sizeof(Fill));
+    memcpy(to->overrides, from->overrides, from->override_count * sizeof *to->overrides);
 }
 
 void trial_make_small(Trial *trial)

@@ -31,7 +31,6 @@ typedef struct {
     u64 step_limit;    /* of the original */
     bool avoids_traps; /* it is of no use if the original traps */
     bool is_traced;    /* by an InputFlow */
-    Generator generator;
     u32 undef;
     u64 exec; /* narrows the lanes that the geometry gives */
     Geometry geometry;
@@ -46,8 +45,10 @@ typedef struct {
 
     u16 fill_owners[MOST_FILLS]; /* the names of the high words of their pointers */
 
-    /* Inputs that are fixed in all lanes: a unit, or NAME_KERNARG plus a word. */
     u32 override_count;
+    Generator generator;
+
+    /* Inputs that are fixed in all lanes: a unit, or NAME_KERNARG plus a word. */
     struct {
         u32 name, value;
     } overrides[MOST_OVERRIDES];
@@ -65,6 +66,8 @@ typedef struct {
 
 void domain_init(Arena *arena, InputDomain *domain, const Function *original, const Function *changed, u64 seed);
 void trial_generate(Trial *trial, const InputDomain *domain, u32 round);
+/* Leaves out the unused fills and overrides, which are most of a trial. */
+void trial_copy(Trial *to, const Trial *from);
 /* Cuts the workgroup's shape to what the function allows. */
 void trial_fit_block(Trial *trial, const InputDomain *domain);
 /* As near to `id` as the function's limits allow, with up to `spare` workgroups after it. */
