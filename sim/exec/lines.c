@@ -1,5 +1,8 @@
 #include "sim/exec/lines.h"
 
+/* A collision costs a mispredicted branch, so a table has spare buckets while they fit the cache. */
+enum { SPARSEST = 16, MOST_SPARSE_BUCKETS = 1 << 16 };
+
 void lines_grow(LineTable *table)
 {
     Arena old = table->arena;
@@ -8,7 +11,8 @@ void lines_grow(LineTable *table)
     table->arena = (Arena){0};
     table->capacity = MAX(table->capacity * 2, 64U);
     table->lines = arena_reserve(&table->arena, table->capacity * table->line_size);
-    table->buckets = NEW(&table->arena, u32, table->capacity * 4);
+    table->bucket_mask = MAX(2 * table->capacity, MIN(SPARSEST * table->capacity, MOST_SPARSE_BUCKETS)) - 1;
+    table->buckets = NEW(&table->arena, u32, table->bucket_mask + 1);
     table->floor = 0;
     if (lines)
         memcpy(table->lines, lines, table->count * table->line_size);
@@ -22,7 +26,7 @@ void lines_clear(LineTable *table)
     table->floor += table->count;
     table->count = 0;
     if (table->floor > UINT32_MAX / 2) {
-        memset(table->buckets, 0, (size_t)table->capacity * 4 * sizeof *table->buckets);
+        memset(table->buckets, 0, (table->bucket_mask + 1ULL) * sizeof *table->buckets);
         table->floor = 0;
     }
 }

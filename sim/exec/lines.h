@@ -11,7 +11,7 @@ typedef struct {
     u8 *lines;
     u32 count, capacity;
     u32 *buckets; /* a line's index plus `floor` plus one; anything lower is empty */
-    u32 floor;
+    u32 floor, bucket_mask;
     Arena arena;
 } LineTable;
 
@@ -22,7 +22,7 @@ static inline void *line_at(const LineTable *table, u32 index) { return table->l
 
 static inline u32 *line_bucket(const LineTable *table, u64 key)
 {
-    const u32 mask = table->capacity * 4 - 1;
+    const u32 mask = table->bucket_mask;
     u32 at = (u32)((key ^ key >> 29) * 0x9e3779b97f4a7c15ULL >> 36) & mask;
 
     while (table->buckets[at] > table->floor &&

@@ -56,22 +56,21 @@ u32 sparse_initial_word(const SparseMemory *memory, MemorySpace space, u64 place
     return memory->generator->given ? given_value(memory->generator->given, space, place, drawn) : drawn;
 }
 
-static u32 with_stored_bytes(const SparseMemory *memory, MemorySpace space, u64 address, u32 word)
+u32 sparse_word(const SparseMemory *memory, MemorySpace space, u64 place)
 {
-    const Line *line = line_find(&memory->lines, line_key(space, address));
+    enum { WHOLE_WORD = 15 };
+    const Line *line = line_find(&memory->lines, line_key(space, place));
     u32 stored;
 
     if (!line)
-        return word;
+        return sparse_initial_word(memory, space, place);
+    const u32 written = (u32)line->written >> place % LINE_BYTES & WHOLE_WORD;
+    memcpy(&stored, line->bytes + place % LINE_BYTES, sizeof stored);
+    if (written == WHOLE_WORD && !memory->generator->given)
+        return stored;
     /* The product spreads four bits to the lowest bit of each byte. */
-    const u32 mask = ((u32)line->written >> address % LINE_BYTES & 15) * 0x00204081 & 0x01010101;
-    memcpy(&stored, line->bytes + address % LINE_BYTES, sizeof stored);
-    return (word & ~(mask * 0xff)) | stored;
-}
-
-u32 sparse_word(const SparseMemory *memory, MemorySpace space, u64 address)
-{
-    return with_stored_bytes(memory, space, address, sparse_initial_word(memory, space, address));
+    const u32 mask = written * 0x00204081 & 0x01010101;
+    return (sparse_initial_word(memory, space, place) & ~(mask * 0xff)) | stored;
 }
 
 static u16 bytes_in_line(u32 offset, u32 count) { return (u16)(((1U << count) - 1) << offset); }
