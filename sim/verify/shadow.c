@@ -327,9 +327,7 @@ static void record_row_shadow(void *context, const Wave *wave, Place place)
     ShadowWave *own = &shadow->waves[wave->index];
     const u64 poison = (place.is_row ? own->poison[place.slot] : 0 - (own->poison[place.slot] & 1)) & wave->all_lanes;
 
-    while (own->observed.count + MAX_LANES > own->observed.capacity)
-        own->observed.at = arena_grow(&shadow->side->arena, own->observed.at, &own->observed.capacity, sizeof(u32));
-    u32 *restrict undefined = own->observed.at + own->observed.count;
+    u32 *restrict undefined = side_add_row(shadow->side, &own->observed);
     if (place.is_row)
         memcpy(undefined, own->undefined + place.slot, wave->lanes * sizeof *undefined);
     else
@@ -337,7 +335,6 @@ static void record_row_shadow(void *context, const Wave *wave, Place place)
             undefined[lane] = bits;
     EACH_BIT(lane, poison)
         undefined[lane] = ~0U;
-    own->observed.count += MAX_LANES;
     shadow->has_poison |= poison != 0;
     PUSH(&shadow->side->arena, own->rows, {poison, own->marks[place.slot]});
 }

@@ -168,14 +168,24 @@ void side_free(Side *side)
     arena_free(&arena);
 }
 
+/* A run that shows much will likely go on to the limit. Room for that at once spares the copies, and costs nothing
+ * until it is used. */
+void side_grow_pool(Side *side, Indexes *pool)
+{
+    enum { FIRST_ROOM = 8 * MAX_LANES, MUCH = MOST_OBSERVED_VALUES / 64 };
+    const bool shows_much = pool->capacity == MUCH;
+    const u32 capacity = shows_much ? MOST_OBSERVED_VALUES + MUCH : MAX(2 * pool->capacity, FIRST_ROOM);
+    u32 *room = arena_reserve(&side->arena, capacity * sizeof *room);
+
+    if (pool->count)
+        memcpy(room, pool->at, pool->count * sizeof *room);
+    *pool = (Indexes){room, pool->count, capacity};
+}
+
 void side_record_row(Side *side, const Wave *wave, Place place)
 {
-    Indexes *pool = &side->shown[wave->index].values;
+    u32 *values = side_add_row(side, &side->shown[wave->index].values);
 
-    while (pool->count + MAX_LANES > pool->capacity)
-        pool->at = arena_grow(&side->arena, pool->at, &pool->capacity, sizeof(u32));
-    u32 *values = pool->at + pool->count;
-    pool->count += MAX_LANES;
     if (place.is_row)
         memcpy(values, wave->file + place.slot, wave->lanes * sizeof *values);
     else

@@ -66,6 +66,14 @@ Side *side_new(const Setup *setup, RunKind kind, const Observers *observers, con
 void side_free(Side *side);
 void side_start(Side *side);
 void side_finish(Side *side);
+void side_grow_pool(Side *side, Indexes *pool);
+static inline u32 *side_add_row(Side *side, Indexes *pool)
+{
+    if (pool->count == pool->capacity)
+        side_grow_pool(side, pool);
+    pool->count += MAX_LANES;
+    return pool->at + pool->count - MAX_LANES;
+}
 /* Appends a register's lanes to the wave's pool of values. */
 void side_record_row(Side *side, const Wave *wave, Place place);
 static inline void side_run(Side *side) { side_start(side), side_finish(side); }
