@@ -57,6 +57,8 @@ static bool row_differs(Search *search, Spot *spots, u64 lanes)
     /* A scalar is seen even where no lane is on. */
     if (!lanes && word && !word->place.is_row && !word->is_lane_bit)
         lanes = 1;
+    if (!from_mask)
+        lanes = lanes_to_look_at(search, spots[0], expected, got, valid, lanes);
     EACH_BIT(lane, lanes) {
         const u32 value = from_mask ? got[lane >= 32 && has_upper_half ? MAX_LANES : 0] >> lane % 32 & 1 : got[lane];
         spots[0].lane = spots[1].lane = (u32)lane;
@@ -216,7 +218,7 @@ bool events_differ(Search *search, EventKind kind)
         return false;
     if (kind == EVENT_KILL)
         return kills_differ(search);
-    u64 on_stack[16] = {0};
+    u64 on_stack[4] = {0};
     const bool differ = sequences_differ(search, kind, count <= COUNT(on_stack) ? on_stack : NEW(&arena, u64, count));
     arena_free(&arena);
     return differ;

@@ -20,21 +20,32 @@ Openness spot_openness(const Shadow *shadow, Spot spot)
                       own->rows.at[row].poison >> spot.lane & 1};
 }
 
-static bool clears_payload(u32 expected, u32 got, u32 undefined, u32 exponent, u32 mantissa)
+/* Where a word may have a NaN: an f32, an f16 in either half, and last the high word of an f64. */
+static const struct NanPlace {
+    u32 exponent, payload;
+} nan_places[] = {{0x7f800000, 0x7fffff}, {0x7c00, 0x3ff}, {0x7c000000, 0x3ff0000}, {0x7ff00000, 0xfffff}};
+
+static bool frees_just_payload(u32 undefined, struct NanPlace place)
 {
-    return (expected & exponent) == exponent && (undefined & (exponent | mantissa)) == mantissa &&
-           expected & mantissa && !(got & mantissa);
+    return (undefined & (place.exponent | place.payload)) == place.payload;
+}
+
+static bool clears_payload(u32 expected, u32 got, u32 undefined, struct NanPlace place)
+{
+    return (expected & place.exponent) == place.exponent && frees_just_payload(undefined, place) &&
+           expected & place.payload && !(got & place.payload);
 }
 
 /* Where even its quiet bit is free, a NaN may still not become an infinity. A double's payload goes on in the word
  * below. */
 static bool loses_nan(const Search *search, Spot theirs, u32 expected, u32 got, u32 undefined)
 {
-    if (clears_payload(expected, got, undefined, 0x7f800000, 0x7fffff) ||
-        clears_payload(expected, got, undefined, 0x7c00, 0x3ff) ||
-        clears_payload(expected, got, undefined, 0x7c000000, 0x3ff0000))
-        return true;
-    if (!clears_payload(expected, got, undefined, 0x7ff00000, 0xfffff) || (theirs.record && !theirs.row))
+    const u32 last = COUNT(nan_places) - 1;
+
+    for (u32 i = 0; i < last; i++)
+        if (clears_payload(expected, got, undefined, nan_places[i]))
+            return true;
+    if (!clears_payload(expected, got, undefined, nan_places[last]) || (theirs.record && !theirs.row))
         return false;
     theirs.row--;
     theirs.place -= 4;
@@ -132,6 +143,34 @@ static bool is_address(const Search *search, Spot spot, Mark mark)
 bool needs_no_look(const Search *search, Mark mark)
 {
     return !search->new_shadow && !(mark.form & (FORM_ADDRESS | FORM_FROZEN));
+}
+
+static bool may_be_payload(u32 undefined)
+{
+    u32 any = 0;
+
+    for (u32 i = 0; i < COUNT(nan_places); i++)
+        any |= frees_just_payload(undefined, nan_places[i]);
+    return any;
+}
+
+u64 lanes_to_look_at(const Search *search, Spot spot, const u32 *expected, const u32 *got, u32 valid, u64 lanes)
+{
+    const ShadowWave *own = search->shadow ? &search->shadow->waves[spot.wave] : NULL;
+    const u32 row = spot.record->first / MAX_LANES + spot.row;
+
+    if (!own || search->new_shadow || own->rows.at[row].mark.form || record_event(spot.record)->call)
+        return lanes;
+    const u32 *undefined = own->observed.at + (size_t)row * MAX_LANES;
+    u32 doubts = 0;
+    for (size_t lane = 0, count = search->sides[0]->program->lanes; lane < count; lane++)
+        doubts |= ((expected[lane] ^ got[lane]) & valid & ~undefined[lane]) | may_be_payload(undefined[lane]);
+    if (doubts)
+        return lanes;
+    EACH_BIT(lane, lanes)
+        if ((expected[lane] ^ got[lane]) & valid)
+            return 1ULL << lane;
+    return 0;
 }
 
 static Difference difference_at(const Spot *spots, u32 expected, u32 got, u32 valid, u32 undefined)

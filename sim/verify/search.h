@@ -20,6 +20,8 @@ typedef struct {
 
 /* compare_words.c: each sets the search's difference where it returns true. */
 bool word_differs(Search *search, const Spot *spots, u32 expected, u32 got, u32 valid);
+/* Of a row that differs. Where undefined bits excuse every lane, the first that differs stands for all. */
+u64 lanes_to_look_at(const Search *search, Spot spot, const u32 *expected, const u32 *got, u32 valid, u64 lanes);
 /* Whether equal words of this form can be passed over. */
 bool needs_no_look(const Search *search, Mark mark);
 
