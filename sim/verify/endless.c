@@ -1,7 +1,7 @@
 #include "sim/verify/endless.h"
 
 enum {
-    FIRST_LOOK = 64, /* instructions, beyond the program's length */
+    FIRST_LOOK = 8, /* instructions, beyond the program's length */
     LOOK_GROWTH = 4,
     MOST_VISITS = 12, /* to the jump, in one look */
 };
@@ -12,9 +12,12 @@ typedef struct {
     u32 values, records[EVENT_KINDS];
 } Counts;
 
+typedef VEC(u8) Bytes;
+
 struct Vigil {
     Side *side;
     Coverage *coverage;
+    InputFlow *flow;
 
     /* Where the present look began. `jump` is NULL between looks. */
     const Step *jump, *target;
@@ -23,22 +26,26 @@ struct Vigil {
     u64 last_step;
     u32 visits;
 
-    /* Memory is dearer to compare, and is noted only once the registers have repeated. */
-    bool has_memory;
-    VEC(Line) lines;
+    /* The rest is dearer to compare, and is noted only once the registers have repeated. */
+    bool has_rest;
+    Bytes lines, taints, stored_taints;
+    Indexes site_runs;
     Counts counts;
 };
 
-Vigil *vigil_new(Side *side, Coverage *coverage)
+Vigil *vigil_new(Side *side, Coverage *coverage, InputFlow *flow)
 {
     if (!side->program->has_loops || side->callees)
         return NULL;
     Vigil *vigil = NEW(&side->arena, Vigil, 1);
-    *vigil = (Vigil){side, coverage, .file = arena_reserve(&side->arena, side->program->slot_count * sizeof(u32))};
+    *vigil =
+        (Vigil){side, coverage, flow, .file = arena_reserve(&side->arena, side->program->slot_count * sizeof(u32))};
     return vigil;
 }
 
-static void rest_until(Vigil *vigil, Wave *wave, u64 steps)
+static bool is_traced(const Vigil *vigil) { return vigil->side->follower.context == vigil->flow; }
+
+static void sleep_until(Vigil *vigil, Wave *wave, u64 steps)
 {
     vigil->jump = NULL;
     wave->step_limit = MIN(steps, vigil->side->step_limit);
@@ -48,8 +55,8 @@ void vigil_start(Vigil *vigil)
 {
     const Side *side = vigil->side;
 
-    if (side->setup->wave_count == 1)
-        rest_until(vigil, side->waves[0], FIRST_LOOK + side->program->sources.count);
+    if (side->setup->wave_count == 1 && (!side->follower.step || is_traced(vigil)))
+        sleep_until(vigil, side->waves[0], FIRST_LOOK + side->program->sources.count);
 }
 
 static size_t file_bytes(const Wave *wave) { return wave->program->slot_count * sizeof *wave->file; }
@@ -59,9 +66,9 @@ static void begin_look(Vigil *vigil, Wave *wave, const Step *jump, const Step *t
     vigil->jump = jump;
     vigil->target = target;
     vigil->entered = wave->entered;
-    vigil->last_step = 2 * wave->steps;
+    vigil->last_step = LOOK_GROWTH * wave->steps;
     vigil->visits = 0;
-    vigil->has_memory = false;
+    vigil->has_rest = false;
     memcpy(vigil->file, wave->file, file_bytes(wave));
     wave->step_limit = 0;
 }
@@ -95,26 +102,57 @@ static void skip_periods(Vigil *vigil, Wave *wave)
     shown->skipped_values = (u32)periods * (now.values - before.values);
     for (u32 kind = 0; kind < EVENT_KINDS; kind++)
         shown->skipped_records[kind] = (u32)periods * (now.records[kind] - before.records[kind]);
+    for (u32 i = 0; i < vigil->site_runs.count; i++) {
+        ComparisonSite *site = &vigil->flow->sites.at[i];
+        site->runs += (u32)periods * (site->runs - vigil->site_runs.at[i]);
+        site->most_runs = MAX(site->most_runs, site->runs);
+    }
 }
 
-/* Notes the memory for the next time, if it has not. */
-static bool memory_repeats(Vigil *vigil, const Wave *wave)
+/* Notes them for the next time. */
+static bool bytes_repeat(Arena *arena, Bytes *noted, const void *bytes, size_t size)
+{
+    if (noted->count == size && (!size || !memcmp(noted->at, bytes, size)))
+        return true;
+    if (size > noted->capacity)
+        *noted = (Bytes){arena_reserve(arena, 2 * size), .capacity = (u32)(2 * size)};
+    if (size)
+        memcpy(noted->at, bytes, size);
+    noted->count = (u32)size;
+    return false;
+}
+
+static bool flow_repeats(Vigil *vigil, const Wave *wave)
+{
+    const InputFlow *flow = vigil->flow;
+    Arena *arena = &vigil->side->arena;
+    const bool taints = bytes_repeat(arena, &vigil->taints, flow->taints.at, wave->program->slot_count * sizeof(Taint)),
+               stored_taints = bytes_repeat(arena, &vigil->stored_taints, flow->stored, sizeof flow->stored);
+
+    return taints && stored_taints && vigil->site_runs.count == flow->sites.count;
+}
+
+static void note_counts(Vigil *vigil, const Wave *wave)
+{
+    vigil->has_rest = true;
+    vigil->counts = counts_now(vigil, wave);
+    vigil->site_runs.count = 0;
+    if (is_traced(vigil))
+        EACH(site, vigil->flow->sites)
+            PUSH(&vigil->side->arena, vigil->site_runs, site->runs);
+}
+
+static bool rest_repeats(Vigil *vigil, const Wave *wave)
 {
     Side *side = vigil->side;
     const LineTable *table = &side->memory.lines;
 
     sparse_settle(&side->memory);
-    const size_t bytes = table->count * sizeof(Line);
-    if (vigil->has_memory && vigil->lines.count == table->count &&
-        (!bytes || !memcmp(vigil->lines.at, table->lines, bytes)))
+    const bool memory = bytes_repeat(&side->arena, &vigil->lines, table->lines, table->count * sizeof(Line)),
+               flow = !is_traced(vigil) || flow_repeats(vigil, wave);
+    if (vigil->has_rest && memory && flow)
         return true;
-    while (vigil->lines.capacity < table->count)
-        vigil->lines.at = arena_grow(&side->arena, vigil->lines.at, &vigil->lines.capacity, sizeof(Line));
-    if (bytes)
-        memcpy(vigil->lines.at, table->lines, bytes);
-    vigil->lines.count = table->count;
-    vigil->counts = counts_now(vigil, wave);
-    vigil->has_memory = true;
+    note_counts(vigil, wave);
     return false;
 }
 
@@ -131,11 +169,11 @@ bool vigil_extend(Vigil *vigil, Wave *wave, const Step *jump, const Step *target
     }
     const bool is_back = jump == vigil->jump && target == vigil->target && wave->entered == vigil->entered;
     vigil->visits += is_back;
-    if (is_back && !memcmp(vigil->file, wave->file, file_bytes(wave)) && memory_repeats(vigil, wave)) {
+    if (is_back && !memcmp(vigil->file, wave->file, file_bytes(wave)) && rest_repeats(vigil, wave)) {
         skip_periods(vigil, wave);
-        rest_until(vigil, wave, UINT64_MAX);
+        sleep_until(vigil, wave, UINT64_MAX);
     } else if (vigil->visits == MOST_VISITS || wave->steps > vigil->last_step) {
-        rest_until(vigil, wave, wave->steps * LOOK_GROWTH);
+        sleep_until(vigil, wave, wave->steps * LOOK_GROWTH);
     }
     return true;
 }

@@ -3,13 +3,15 @@
 #pragma once
 
 #include "sim/exec/coverage.h"
+#include "sim/inputs/flow.h"
 #include "sim/verify/side.h"
 
 typedef struct Vigil Vigil;
 
-/* NULL where the program has no loop, or calls outside the file. `coverage` observes the side. */
-Vigil *vigil_new(Side *side, Coverage *coverage);
-/* For a side that has been started, and that nobody follows. */
+/* NULL where the program has no loop, or calls outside the file. `coverage` observes the side, and `flow` follows some
+ * of its runs. */
+Vigil *vigil_new(Side *side, Coverage *coverage, InputFlow *flow);
+/* For a side that has been started. A run of several waves, or with another follower, is left alone. */
 void vigil_start(Vigil *vigil);
 /* As Host.extend. */
 bool vigil_extend(Vigil *vigil, Wave *wave, const Step *jump, const Step *target);

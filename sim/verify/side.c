@@ -295,7 +295,7 @@ void side_start(Side *side)
     for (u32 i = 0; i < setup->wave_count; i++)
         start_one(side, i);
     note_entry_values(side);
-    if (side->vigil && !side->follower.step)
+    if (side->vigil)
         vigil_start(side->vigil);
 }
 

@@ -36,7 +36,7 @@ static Side *covered_side(Comparison *c, RunKind kind, u32 index)
     observers_add(&observers, coverage_observer(&c->coverage[index]));
     Side *side = new_side(c, kind, &observers);
     side->moves_in_bulk = true;
-    side->vigil = vigil_new(side, &c->coverage[index]);
+    side->vigil = vigil_new(side, &c->coverage[index], &c->flow);
     return side;
 }
 
