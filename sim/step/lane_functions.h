@@ -3,6 +3,7 @@
 
 #include "sim/step/buffer_format.h"
 #include "sim/step/buffer_layout.h"
+#include "sim/step/exponentials.h"
 #include "sim/step/lane_math.h"
 #include "sim/step/lanes.h"
 
@@ -20,8 +21,8 @@ typedef u64 BitsU64, BitsI64, BitsF64, BitsB64;
 #define READ_F16(x)  f16_value(x)
 #define READ_F32(x)  f32_value(x)
 #define READ_F64(x)  f64_value(x)
-#define READ_B16(x)  ((u64)((x) & 0xffff))
-#define READ_B32(x)  ((u64)(x))
+#define READ_B16(x)  ((x) & 0xffff)
+#define READ_B32(x)  (x)
 #define READ_B64(x)  (x)
 #define YIELD_BOOL(x) ((u32)(x))
 #define YIELD_U16(x)  ((u32)(x) & 0xffff)
@@ -31,7 +32,7 @@ typedef u64 BitsU64, BitsI64, BitsF64, BitsB64;
 #define YIELD_PAIR(x) ((u32)(x))
 #define YIELD_U64(x)  ((u64)(x))
 #define YIELD_I64(x)  ((u64)(x))
-#define YIELD_F16(x)  f16_bits((double)(x))
+#define YIELD_F16(x)  f16_bits(x)
 #define YIELD_F32(x)  f32_result((float)(x))
 #define YIELD_F64(x)  f64_result((double)(x))
 #define YIELD_B16(x)  ((u32)(x))

@@ -33,65 +33,26 @@ u64 replicated_bits(u32 value)
     return result;
 }
 
-u32 byte_averages(u32 a, u32 b, u32 rounding)
-{
-    u32 result = 0;
-    for (u32 at = 0; at < 32; at += 8)
-        result |= ((a >> at & 0xff) + (b >> at & 0xff) + (rounding >> at & 1)) >> 1 << at;
-    return result;
-}
-
-u32 absolute_differences(u32 a, u32 b, u32 bits, bool skip_zeros)
-{
-    u32 sum = 0;
-    for (u32 at = 0; at < 32; at += bits)
-        sum += skip_zeros && !(b >> at & mask32(bits)) ? 0 : distance(a >> at & mask32(bits), b >> at & mask32(bits));
-    return sum;
-}
-
-u32 accumulated(u32 sum, u64 term, u32 k) { return k & K_CLAMP ? sat_u32((i64)(sum + term)) : sum + (u32)term; }
-
 u64 quad_differences(u64 a, u32 b, u64 sums, bool skip_zeros, u32 k)
 {
     u64 result = 0;
     for (u32 i = 0; i < 4; i++) {
         const u32 sum = (u16)(sums >> i * 16) + absolute_differences((u32)(a >> i * 8), b, 8, skip_zeros);
-        result |= (u64)(k & K_CLAMP ? sat_u16(sum) : (u16)sum) << i * 16;
+        result |= (u64)(k & K_CLAMP ? sat_u16((i32)sum) : (u16)sum) << i * 16;
     }
     return result;
 }
 
-u32 integer_dot(u32 a, u32 b, u32 sum, u32 bits, u32 k)
+u32 dot_of_halves(u32 a, u32 b, u32 sum, u32 k)
 {
     const bool is_signed = k & (K_FIRST_SIGNED | K_SECOND_SIGNED | K_SUM_SIGNED);
     i64 total = is_signed ? (i64)(i32)sum : (i64)sum;
 
-    for (u32 at = 0; at < 32; at += bits) {
-        const u32 x = a >> at & mask32(bits), y = b >> at & mask32(bits);
-        total += (k & K_FIRST_SIGNED ? sign_extend(x, bits) : x) * (k & K_SECOND_SIGNED ? sign_extend(y, bits) : y);
-    }
+    for (u32 at = 0; at < 32; at += 16)
+        total += (i64)integer_at(a, at, 16, k & K_FIRST_SIGNED) * integer_at(b, at, 16, k & K_SECOND_SIGNED);
     if (!(k & K_CLAMP))
         return (u32)total;
     return is_signed ? sat_i32(total) : sat_u32(total);
-}
-
-float short_value(u32 bits, Format format, u32 k)
-{
-    const u32 kept = (u32)flushed((u16)bits, !(k & K_FLUSH), format);
-    return format.mantissa == FORMAT_bf16.mantissa ? bf16_value(kept) : f16_value(kept);
-}
-
-float float_dot(u32 a, u32 b, float sum, Format format, u32 k)
-{
-    for (u32 at = 0; at < 32; at += 16)
-        sum += short_value(a >> at, format, k) * short_value(b >> at, format, k);
-    return sum;
-}
-
-double fraction(double value, Format format)
-{
-    const double below_one = float_value(one_bits(format) - 1, format), part = value - floor(value);
-    return part > below_one ? below_one : part;
 }
 
 bool is_fragile_remainder(double x, double y, Format format)
@@ -106,14 +67,6 @@ bool is_fragile_remainder(double x, double y, Format format)
         return true;
     /* The formula also loses the sign of a zero. */
     return (x == 0 && signbit(x)) || trunc(quotient - error) != trunc(quotient + error);
-}
-
-double frexp_mantissa(double value) { return frexp(value, &(int){0}); }
-
-u32 frexp_exponent(double value)
-{
-    int exponent = 0;
-    return isfinite(value) && frexp(value, &exponent) != 0 ? (u32)exponent : 0;
 }
 
 /* Reduces to an eighth of a turn exactly, so that the zeros at whole and half turns are exact too. */
@@ -141,13 +94,9 @@ float cube_map(float x, float y, float z, u32 which)
 u32 normalised(double value, bool is_signed)
 {
     const double scale = is_signed ? 32767 : 65535;
-    return (u16)truncated(rint(value * scale), is_signed ? -scale : 0, scale);
-}
+    const i32 whole = truncated_64(rint(value * scale));
 
-u32 f16_toward_zero(float value)
-{
-    const u32 nearest = f16_bits(value);
-    return nearest - (fabsf(f16_value(nearest)) > fabsf(value));
+    return is_signed ? sat_i16(MAX(whole, -INT16_MAX)) : sat_u16(whole);
 }
 
 u64 integer_from_float(double value, u32 bits, bool is_signed)
@@ -161,39 +110,6 @@ u64 integer_from_float(double value, u32 bits, bool is_signed)
     return value > 0 ? (u64)value : 0;
 }
 
-/* Follows AMD's pseudo-code, but for one sign: a huge divisor with a tiny quotient must be scaled down, not up. */
-u64 division_scale(u64 value, u64 divisor, u64 dividend, Format format, bool wants_flag)
-{
-    const bool single = format.bits == 32;
-    const double smallest = single ? FLT_MIN : DBL_MIN, x = float_value(value, format);
-    const double denominator = float_value(divisor, format), numerator = float_value(dividend, format);
-    const bool huge_divisor = fabs(denominator) > 1 / smallest && isfinite(denominator);
-    const bool tiny_quotient = (Quad)fabs(numerator) < (Quad)fabs(denominator) * smallest && isfinite(denominator);
-    const int step = single ? 64 : 128;
-    bool flag = false;
-    int scale = 0;
-
-    if (numerator == 0 || denominator == 0)
-        return wants_flag ? 0 : default_nan(format);
-    if (exponent_field(dividend, format) - exponent_field(divisor, format) >= (single ? 96 : 768)) {
-        flag = true;
-        scale = x == denominator ? step : 0;
-    } else if (fabs(denominator) < smallest) { /* NOLINT(bugprone-branch-clone): in the order of the ISA's cases */
-        scale = step;
-    } else if (huge_divisor) {
-        flag = tiny_quotient;
-        scale = !tiny_quotient || x == denominator ? -step : 0;
-    } else if (tiny_quotient) {
-        flag = true;
-        scale = x == numerator ? step : 0;
-    } else if (exponent_field(dividend, format) <= (single ? 23 : 53)) {
-        scale = step;
-    }
-    if (wants_flag)
-        return flag;
-    return isnan(x) ? default_nan(format) : float_bits(ldexp(x, scale), format);
-}
-
 /* Undoes division_scale with one rounding: the quotient so far tells which way it was scaled. */
 double division_fma(double a, double b, double c, Format format)
 {
@@ -203,25 +119,6 @@ double division_fma(double a, double b, double c, Format format)
 
     /* The result is rounded once: scaling is exact, unless it makes a denormal. */
     return fabs(rounded) > (format.bits == 32 ? 0x1p-126 : 0x1p-1022) ? rounded : (double)(((Quad)a * b + c) * scale);
-}
-
-u64 division_fixup(u64 quotient, u64 divisor, u64 dividend, Format format)
-{
-    const u64 sign = (divisor ^ dividend) & sign_bit(format), infinity = infinity_bits(format);
-    const u64 denominator = magnitude(divisor, format), numerator = magnitude(dividend, format);
-    const i32 underflow = format.bits == 64 ? -1075 : -150;
-
-    if (numerator > infinity || denominator > infinity)
-        return (numerator > infinity ? dividend : divisor) | quiet_bit(format);
-    if (numerator == denominator && (numerator == 0 || numerator == infinity))
-        return sign_bit(format) | default_nan(format);
-    if (denominator == 0 || numerator == infinity)
-        return sign | infinity;
-    if (denominator == infinity || numerator == 0 ||
-        exponent_field(dividend, format) - exponent_field(divisor, format) < underflow)
-        return sign;
-    /* A NaN from finite operands means that the steps before overflowed. */
-    return sign | MIN(magnitude(quotient, format), infinity);
 }
 
 double two_over_pi_bits(double value, u32 segment)

@@ -95,7 +95,7 @@ LANE_INLINE u32 narrow_encoded(double value, double units, Encoding encoding, u3
         ((u32)(narrow_exponent(value, encoding) + encoding.bias - 1) << encoding.mantissa) + (u32)(i32)units;
     const u32 sign_of_zero = encoding.specials == NAN_FOR_NEGATIVE_ZERO ? 0 : ~0U;
     const u32 overflow = sign_of_zero ? encoding.largest + (encoding.specials != ONLY_NUMBERS) : encoding.nan;
-    const u32 too_large = sign | ((saturates != 0) & is_finite ? encoding.largest : overflow);
+    const u32 too_large = sign | (((saturates != 0) & is_finite) ? encoding.largest : overflow);
     const u32 number = size ? sign | size : sign & sign_of_zero;
     const u32 unless_nan = size > encoding.largest ? too_large : number;
 
@@ -105,7 +105,7 @@ LANE_INLINE u32 narrow_encoded(double value, double units, Encoding encoding, u3
 LANE_INLINE u32 narrow_nearest(double value, NarrowFormat format, u32 saturates)
 {
     const Encoding encoding = narrow_encoding(format);
-    return narrow_encoded(value, roundeven(narrow_units(value, encoding)), encoding, saturates);
+    return narrow_encoded(value, rounded_to_even_64(narrow_units(value, encoding)), encoding, saturates);
 }
 
 /* Rounds away from zero where the lost fraction and `random`, as a fraction, reach one. */
