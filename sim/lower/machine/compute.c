@@ -1,6 +1,7 @@
 #include "sim/lower/machine/compute.h"
 
 #include "sim/lower/build/emit.h"
+#include "sim/lower/build/masks.h"
 #include "sim/lower/float/arithmetic.h"
 #include "sim/lower/float/mode.h"
 
@@ -104,6 +105,17 @@ Val with_halves_flushed(Lower *l, Val halves)
     return OP2(pack, lo, emit(l, LANE_flush_f16, OP2(lshr, halves, constant(16)), mode, NOTHING, keeps_outputs));
 }
 
+/* For a slow function that few lanes need. The others get any value. */
+static Val only_where(Lower *l, Val condition, LaneId lane, const Val *sources)
+{
+    const u32 lanes = mask_slot(l, mask_of_lanes(l, condition));
+    const Val result = emit(l, lane, sources[0], sources[1], sources[2], 0);
+
+    if (is_row(result))
+        LAST(l->program->steps).mask = lanes;
+    return result;
+}
+
 Val compute_row(Lower *l, Computation computation)
 {
     const Operation *row = operation(computation.id);
@@ -141,9 +153,9 @@ Val compute_row(Lower *l, Computation computation)
     if (row->traits & READS_VCC) {
         const Val plain =
             emit(l, lane_for_size(LANE_fma_f16, type_bits(row->result)), sources[0], sources[1], sources[2], 0);
+        const Val scaled = only_where(l, computation.condition, lane, sources);
         return arithmetic(l, lane_for_size(LANE_canonical_f16, type_bits(row->result)), traits,
-                          choose(l, computation.condition, emit(l, lane, sources[0], sources[1], sources[2], 0), plain),
-                          NOTHING, NOTHING, 0);
+                          choose(l, computation.condition, scaled, plain), NOTHING, NOTHING, 0);
     }
     const Val result = arithmetic(l, lane, traits, sources[0], sources[1], sources[2], k);
     if (lane == LANE_pkrtz || lane == LANE_pk_f16_f32 || lane == LANE_pack)

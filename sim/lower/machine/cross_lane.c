@@ -110,7 +110,8 @@ void lower_write_lane(Lower *l, const Inst *inst)
         register_of(l, operand_at(l, 0)) && (inst_is_generic(inst) || inst_is(inst, OP_V_WRITELANE_B32));
     for (u32 i = 0; i < words_for(value.bits); i++)
         written.words[i] = uniform(l, value.words[i]);
-    write_all_lanes(l, operand_at(l, 0), wide_select(l, COMPARE(u32, lane_ids(l), EQUAL, lane), written, old));
+    write_all_lanes(l, operand_at(l, 0),
+                    wide_select(l, lanes_of_mask_value(l, OP2(shl_b64, constant(1), lane)), written, old));
 }
 
 Val row_selector(Lower *l, Val selectors)
