@@ -37,8 +37,10 @@ TRANSLATOR_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard isa/ir/*.c isa/ir/e
 
 SOURCES := $(filter-out isa/ir/%,$(sort $(shell find isa opt sim traces -name '*.c')))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
-VECTORISE := -ftree-vectorize -fno-math-errno -fno-trapping-math $(if $(findstring -O2,$(CFLAGS)),-O3)
-SIMD_avx2 := -mavx2 -mfma -mbmi2
+# gcc threads jumps through the choices in a lane function, and then cannot vectorise what is left.
+FULL_SPEED := -O3 $(if $(findstring clang,$(CC)),,-fno-thread-jumps)
+VECTORISE := -ftree-vectorize -fno-math-errno -fno-trapping-math $(if $(findstring -O2,$(CFLAGS)),$(FULL_SPEED))
+SIMD_avx2 := -mavx2 -mfma -mf16c -mbmi -mbmi2
 SIMD_avx512 := $(SIMD_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
 SIMD_SOURCES := $(wildcard sim/exec/rows/*.c) sim/inputs/generator_rows.c
 SIMD_OBJECTS := $(SIMD_SOURCES:%.c=$(BUILD)/%.avx2.o) $(SIMD_SOURCES:%.c=$(BUILD)/%.avx512.o)

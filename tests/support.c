@@ -207,7 +207,8 @@ void execute(Execution *execution)
                  .threads = 1,
                  .step_limit = 100000,
                  .host = {execution, keep_result},
-                 .rows = execution->rows};
+                 .rows = execution->rows,
+                 .may_interleave = execution->may_interleave};
 
     if (execution->grid)
         memcpy(grid.geometry.grid, execution->grid, sizeof grid.geometry.grid);

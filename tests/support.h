@@ -28,7 +28,7 @@ typedef struct {
     const char *cpu, *body;
     u64 inputs[3][MAX_LANES]; /* in $vgpr0_vgpr1 and the next two pairs; lane 0's also in the SGPRs of those numbers */
     const struct RowHandlers *rows;
-    bool is_watched;
+    bool is_watched, may_interleave;
     const u32 *grid, *block; /* three sizes each; NULL for one full wave */
     const char *ir;          /* besides the function itself, or NULL */
     const char *callees;     /* more documents, or NULL */

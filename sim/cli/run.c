@@ -135,6 +135,7 @@ static Status execute(const Options *options, const Function *function, Launch *
         run_on_one_unit(grid, function, timer);
     }
     grid->threads = (u32)options->threads;
+    grid->may_interleave = true;
     grid->host = (Host){&registers, keep_registers};
     const GridResult result = grid_run(&launch->arena, program, grid);
     if (timer) {

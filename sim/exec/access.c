@@ -28,11 +28,15 @@ u64 atomic_operand(const Wave *wave, const Access *access, u64 lane, u32 index)
     return wave->file[slots[0] + lane] | (u64)wave->file[slots[1] + lane] << 32;
 }
 
-static u64 atomic_result(const Wave *wave, const Access *access, u64 lane, u64 held, u32 denormal_mode)
+u64 apply_atomic_to(Wave *wave, const Access *access, u64 lane, u64 held)
 {
     const Lane *function = lane_of(access->atomic);
+    const u32 denormal_mode = access->flushes ? wave->file[access->denormal_mode] : DENORM_KEEPS_BOTH;
     const u64 operands[] = {atomic_operand(wave, access, lane, 0), atomic_operand(wave, access, lane, 1)};
 
+    wave->file[access->result[0] + lane] = (u32)held;
+    if (access->bytes > sizeof(u32))
+        wave->file[access->result[1] + lane] = (u32)(held >> 32);
     if (denormal_mode == DENORM_KEEPS_BOTH)
         return function->compute(held, operands[0], operands[1], 0);
 
@@ -46,8 +50,6 @@ static u64 atomic_result(const Wave *wave, const Access *access, u64 lane, u64 h
 static bool apply_atomic(Wave *wave, const WaveAccess *made)
 {
     const Access *access = made->access;
-    const u32 words = access->bytes > 4 ? 2 : 1,
-              denormal_mode = access->flushes ? wave->file[access->denormal_mode] : DENORM_KEEPS_BOTH;
     u32 low[MAX_LANES], high[MAX_LANES], *const held[] = {low, high};
 
     EACH_BIT(lane, made->lanes) {
@@ -55,10 +57,7 @@ static bool apply_atomic(Wave *wave, const WaveAccess *made)
         high[lane] = 0;
         if (!wave->memory->load(wave, &one, held))
             return false;
-        for (u32 i = 0; i < words; i++)
-            wave->file[access->result[i] + lane] = held[i][lane];
-
-        const u64 result = atomic_result(wave, access, lane, low[lane] | (u64)high[lane] << 32, denormal_mode);
+        const u64 result = apply_atomic_to(wave, access, lane, low[lane] | (u64)high[lane] << 32);
         low[lane] = (u32)result;
         high[lane] = (u32)(result >> 32);
         if (!wave->memory->store(wave, &one, held))
@@ -89,7 +88,12 @@ const Step *run_access_lanes(Wave *wave, const Step *step, u64 lanes)
     return make_access(wave, &(WaveAccess){step, step->access, lanes, addresses});
 }
 
-const Step *run_access(Wave *wave, const Step *step) { return run_access_lanes(wave, step, wave_mask(wave, step)); }
+static const Step *access_alone(Wave *wave, const Step *step)
+{
+    return run_access_lanes(wave, step, wave_mask(wave, step));
+}
+
+const Step *run_access(Wave *first, const Step *step) { RUN_PARTNERS(first, step, access_alone); }
 
 const Step *run_observed_access(Wave *wave, const Step *step)
 {
@@ -100,21 +104,4 @@ const Step *run_observed_access(Wave *wave, const Step *step)
         access_addresses(wave, step, addresses);
     NOTIFY(wave->observers, access, wave, &made);
     return make_access(wave, &made);
-}
-
-const Step *run_mapped_scalar_load(Wave *wave, const Step *step)
-{
-    const Access *access = step->access;
-    u32 *file = wave->file;
-    const u64 base = file[access->base[0]] | (u64)file[access->base[1]] << 32,
-              offset = file[access->address[0]] | (u64)file[access->address[1]] << 32;
-    const u64 address = base + offset + (u64)access->offset;
-    const u32 index = (u32)(address >> 32) - REGION_FIRST;
-
-    if (address % 4 || index >= wave->region_count || (u64)(u32)address + access->bytes > wave->regions[index].size)
-        return run_access(wave, step);
-    const u8 *bytes = wave->regions[index].bytes + (u32)address;
-    for (size_t word = 0, count = access->bytes / 4; word < count; word++)
-        memcpy(file + access->result[word], bytes + word * 4, 4);
-    return step_after(step);
 }

@@ -23,49 +23,66 @@ static void resolve_labels(Executable *executable)
     }
 }
 
-static bool feeds_a_pack(const Step *step)
-{
-    const Step *next = step_after(step);
-    return step->mask == SLOT_ALL && next->kind == STEP_PACK && next->src[0][0] == step->dst[0];
-}
-
-/* A handler that packs runs the next step too. That stays in place, and says what is done. */
-static Handler *lane_handler(const Binder *binder, const Step *step)
-{
-    const RowHandlers *rows = binder->executable->rows;
-    const FusedHandlers *fused = &rows->fused[step->lane_function];
-
-    if (step->is_scalar)
-        return scalar_handler(step->lane_function);
-    if (binder->options.is_launch && fused->packing && feeds_a_pack(step))
-        return step->spreads_first ? fused->packing_of_scalar : fused->packing;
-    return step->spreads_first ? fused->of_scalar : rows->lanes[step->lane_function];
-}
-
 static Handler *access_handler(const Binder *binder, const Step *step)
 {
     const Access *access = step->access;
-    const bool moves_whole_words = !access->atomic && access->bytes % sizeof(u32) == 0;
+    const bool moves_words = access->bytes % sizeof(u32) == 0;
 
     if (binder->options.topics & TOPIC_ACCESSES)
         return run_observed_access;
-    if (!binder->options.is_launch || !moves_whole_words || access->space == MEMORY_PRIVATE ||
-        access->space == MEMORY_GDS)
+    if (!binder->options.is_launch)
         return run_access;
+    if (access->atomic)
+        return moves_words && (access->space == MEMORY_GLOBAL || access->space == MEMORY_LDS) ? run_mapped_atomic
+                                                                                              : run_access;
     if (!step->is_scalar)
-        return binder->executable->rows->mapped_access;
-    return access->space == MEMORY_GLOBAL && !access->stores ? run_mapped_scalar_load : run_access;
+        return binder->executable->rows->mapped_access(access) ?: run_access;
+    return moves_words && access->space == MEMORY_GLOBAL && !access->stores ? run_mapped_scalar_load : run_access;
 }
 
 static Handler *handler_for(const Binder *binder, const Step *step)
 {
-    Handler *const of_rows = binder->executable->rows->steps[step->kind];
+    const RowHandlers *rows = binder->executable->rows;
 
     if (step->kind == STEP_LANES)
-        return lane_handler(binder, step);
+        return step->is_scalar ? scalar_handler(step->lane_function) : rows->lanes[step->lane_function];
     if (step->kind == STEP_MEMORY)
         return access_handler(binder, step);
-    return of_rows ? of_rows : plain_handler(step->kind, binder->options.topics);
+    return rows->steps[step->kind] ?: plain_handler(step->kind, binder->options.topics);
+}
+
+static bool loads_lds_word(const Step *step)
+{
+    const Access *access = step->kind == STEP_MEMORY ? step->access : NULL;
+
+    return access && access->space == MEMORY_LDS && access->bytes == sizeof(u32) && !access->stores &&
+           !access->atomic && !step->is_scalar && access->result[0] != access->address[0];
+}
+
+static bool continues_series(const Step *last, const Step *next)
+{
+    enum { LONGEST_STRIDE = 1 << 16 };
+
+    return loads_lds_word(next) && next->mask == last->mask && next->access->base[0] == last->access->base[0] &&
+           next->access->address[0] == last->access->address[0] &&
+           (u64)(next->access->offset - last->access->offset) <= LONGEST_STRIDE;
+}
+
+/* The later steps of a series keep their own handlers, for jumps that land among them. */
+static void join_lds_loads(Executable *executable)
+{
+    enum { LONGEST_SERIES = 64 };
+    BoundStep *steps = executable->steps.at;
+
+    for (u32 first = 0, end = 1; first < executable->steps.count; first = end++) {
+        if (!loads_lds_word(&steps[first].step))
+            continue;
+        while (end < MIN(executable->steps.count, first + LONGEST_SERIES) &&
+               continues_series(&steps[end - 1].step, &steps[end].step))
+            end++;
+        steps[first].step.series_length = end - first;
+        steps[first].run = executable->rows->load_series;
+    }
 }
 
 Executable *bind_program(const Program *program, BindOptions options)
@@ -83,11 +100,18 @@ Executable *bind_program(const Program *program, BindOptions options)
         binder.slots[*slot].is_temporary = true;
 
     strip_steps(&binder);
-    find_dead_steps(&binder);
+    find_needs(&binder);
+    if (options.is_launch) {
+        choose_forms(&binder);
+        drop_dead_steps(&binder);
+        find_needs(&binder);
+    }
     coalesce_moves(&binder);
     resolve_labels(executable);
     EACH(bound, executable->steps)
-        bound->run = handler_for(&binder, &bound->step);
+        bound->run = bound->run ?: handler_for(&binder, &bound->step);
+    if (options.is_launch && !(options.topics & TOPIC_ACCESSES))
+        join_lds_loads(executable);
     arena_free(&binder.scratch);
     return executable;
 }

@@ -4,7 +4,7 @@
 
 #include "sim/exec/observer.h"
 
-/* Returns the next step, or NULL once the wave has stopped. */
+/* Takes a step for a wave and its partners. Returns the next, or NULL once they have stopped or parted. */
 typedef const Step *Handler(Wave *wave, const Step *step);
 
 typedef struct {

@@ -1,16 +1,6 @@
 /* Lowering computes into temporaries and then moves. This has the step that computes write to the register at once. */
 #include "sim/exec/simplify.h"
 
-enum { FARTHEST_PRODUCER = 96 }; /* in steps; without a limit the search would be quadratic */
-
-static bool lists(const Slots *slots, u32 slot)
-{
-    EACH(listed, *slots)
-        if (*listed == slot)
-            return true;
-    return false;
-}
-
 static bool can_write_elsewhere(const Step *producer, StepFacts facts, const Step *move)
 {
     if (producer->kind == STEP_MEMORY)
@@ -28,12 +18,12 @@ static bool can_pass(const Binder *binder, const Step *step, const Step *move)
 {
     const u32 from = move->src[0][0], to = move->dst[0];
 
-    if (!step_has(step, STEP_IS_STRAIGHT) || lists(&binder->reads, to) || lists(&binder->writes, to) ||
-        lists(&binder->writes, move->mask) || lists(&binder->writes, move->mask + 1))
+    if (!step_has(step, STEP_IS_STRAIGHT) || slots_hold(&binder->reads, to) || slots_hold(&binder->writes, to) ||
+        slots_hold(&binder->writes, move->mask) || slots_hold(&binder->writes, move->mask + 1))
         return false;
     /* A scalar has no lanes to lose, so a step that reads the temporary can read the register instead. */
     const bool is_its_mask = from == step->mask || from == step->mask + 1;
-    return !lists(&binder->reads, from) || (move->is_scalar && step->kind == STEP_LANES && !is_its_mask);
+    return !slots_hold(&binder->reads, from) || (move->is_scalar && step->kind == STEP_LANES && !is_its_mask);
 }
 
 static void replace(u32 *slots, u32 count, u32 from, u32 to)
@@ -73,8 +63,8 @@ static bool coalesce(Binder *binder, u32 end, const Step *move)
     for (u32 at = end; at-- > end - MIN(end, FARTHEST_PRODUCER);) {
         const Step *step = &executable->steps.at[at].step;
         step_list_writes(&binder->scratch, step, &binder->writes);
-        if (lists(&binder->writes, move->src[0][0])) {
-            if (lists(&binder->writes, move->dst[0]) || !can_write_elsewhere(step, binder->facts[at], move))
+        if (slots_hold(&binder->writes, move->src[0][0])) {
+            if (slots_hold(&binder->writes, move->dst[0]) || !can_write_elsewhere(step, binder->facts[at], move))
                 return false;
             redirect(binder, at, end, move);
             return true;
@@ -86,6 +76,22 @@ static bool coalesce(Binder *binder, u32 end, const Step *move)
     return false;
 }
 
+static bool moves_to_scalar_register(const Binder *binder, const Step *step)
+{
+    return step_applies(step, LANE_mov) && step->is_scalar && !binder->slots[step->dst[0]].is_temporary;
+}
+
+static bool join_scalar_moves(const Binder *binder, Step *first, const Step *second)
+{
+    if (!moves_to_scalar_register(binder, first) || !moves_to_scalar_register(binder, second) ||
+        second->src[0][0] == first->dst[0])
+        return false;
+    first->lane_function = LANE_mov_b64;
+    first->dst[1] = second->dst[0];
+    first->src[0][1] = second->src[0][0];
+    return true;
+}
+
 void coalesce_moves(Binder *binder)
 {
     Executable *executable = binder->executable;
@@ -93,7 +99,10 @@ void coalesce_moves(Binder *binder)
 
     for (u32 i = 0; i < executable->steps.count; i++) {
         const StepFacts facts = binder->facts[i];
-        if (facts.is_dead || (facts.is_last_use && coalesce(binder, kept, &executable->steps.at[i].step)))
+        const Step *step = &executable->steps.at[i].step;
+        if (facts.is_dead || (facts.is_last_use && step_applies(step, LANE_mov) && coalesce(binder, kept, step)))
+            continue;
+        if (binder->options.is_launch && kept && join_scalar_moves(binder, &executable->steps.at[kept - 1].step, step))
             continue;
         binder->facts[kept] = facts;
         executable->steps.at[kept++] = executable->steps.at[i];

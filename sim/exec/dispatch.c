@@ -6,6 +6,7 @@
 const RowHandlers *row_handlers_at(u32 level)
 {
 #ifdef __x86_64__
+    /* Whatever has these has F16C and BMI too. */
     const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
     if (level == SIMD_avx2 && avx2)
         return &row_handlers_avx2;

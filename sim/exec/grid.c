@@ -1,50 +1,14 @@
 #include "sim/exec/grid.h"
 
 #include "isa/mir/print.h"
+#include "sim/exec/gang.h"
+#include "sim/exec/image.h"
+#include "sim/exec/journal.h"
+#include "sim/exec/mapped.h"
 
 #include <inttypes.h>
 
 enum { CALL_STACK_BYTES = 16 << 10, GROUPS_AT_A_TIME = 16, LARGEST_LDS = 160 << 10, LARGEST_SCRATCH = 1 << 20 };
-
-static u8 *locate(const Wave *wave, MemorySpace space, u64 address, u32 bytes, u64 lane)
-{
-    const u32 index = (u32)(address >> 32) - REGION_FIRST;
-    Region region = {0};
-
-    space = resolve_space(space, &address);
-    if (space == MEMORY_PRIVATE)
-        region = (Region){wave->scratch.bytes + lane * wave->scratch.size, wave->scratch.size};
-    else if (space == MEMORY_LDS)
-        region = wave->lds;
-    else if (space == MEMORY_GLOBAL && index < wave->region_count)
-        region = wave->regions[index];
-    return (u64)(u32)address + bytes <= region.size ? region.bytes + (u32)address : NULL;
-}
-
-static bool transfer(Wave *wave, const WaveAccess *made, u32 *const *words, bool stores)
-{
-    const Access *access = made->access;
-    const size_t bytes = access->bytes;
-
-    EACH_BIT(lane, made->lanes) {
-        u8 *at = locate(wave, access->space, made->addresses[lane], access->bytes, lane);
-        if (!at) {
-            wave->faulty_address = made->addresses[lane];
-            return wave_stop(wave, made->step, WAVE_UNDEFINED, NULL, 1ULL << lane);
-        }
-        for (size_t word = 0; word < bytes / 4; word++)
-            memcpy(stores ? (void *)(at + word * 4) : words[word] + lane,
-                   stores ? (void *)(words[word] + lane) : at + word * 4, 4);
-        if (bytes % 4 && stores)
-            memcpy(at + bytes / 4 * 4, words[bytes / 4] + lane, bytes % 4);
-        else if (bytes % 4)
-            memcpy(memset(words[bytes / 4] + lane, 0, 4), at + bytes / 4 * 4, bytes % 4);
-    }
-    return true;
-}
-
-static bool load(Wave *wave, const WaveAccess *made, u32 *const *words) { return transfer(wave, made, words, false); }
-static bool store(Wave *wave, const WaveAccess *made, u32 *const *words) { return transfer(wave, made, words, true); }
 
 typedef struct {
     const Program *program;
@@ -52,11 +16,10 @@ typedef struct {
     Executable *executable;
     Memory memory;
     Region *regions;
-    u32 region_count, waves_per_group, groups_at_once;
+    u32 region_count, waves_per_group, groups_at_once, gang_size;
     KernargLayout layout;
-    Bindings bindings;
-    u32 (*item_ids)[3][MAX_LANES];
-    u64 *execs;
+    WaveImage *images; /* for each wave of a workgroup */
+    Bindings group_ids;
     u64 failed_group; /* the lowest so far, so that the error is the same for any number of threads */
     GridResult result;
     Arena *arena;
@@ -116,14 +79,15 @@ static Wave **new_waves(Arena *arena, Dispatch *dispatch)
     Wave **waves = NEW(arena, Wave *, count);
 
     for (u32 i = 0; i < count; i++) {
-        Wave *wave = waves[i] = wave_new(dispatch->executable);
+        Wave *wave = waves[i] = wave_new_partner(dispatch->executable, i + 1);
         wave->memory = &dispatch->memory;
         wave->regions = dispatch->regions;
         wave->region_count = dispatch->region_count;
         wave->lds = i % dispatch->waves_per_group
                         ? waves[i - 1]->lds
                         : new_region(arena, MIN((u64)program->lds_size + dispatch->grid->dynamic_lds, LARGEST_LDS));
-        wave->scratch = (Region){new_region(arena, (u64)scratch * program->lanes).bytes, scratch};
+        wave->scratch =
+            (Region){new_region(arena, (u64)round_up(scratch, sizeof(u32)) * program->lanes).bytes, scratch};
         wave->step_limit = dispatch->grid->step_limit;
         wave->observers = &dispatch->grid->observers;
         wave->moves_in_bulk = !wave->observers->count;
@@ -131,29 +95,28 @@ static Wave **new_waves(Arena *arena, Dispatch *dispatch)
     return waves;
 }
 
-static void start_group(const Dispatch *dispatch, Wave *const *waves, u64 group)
+static void start_group(const Dispatch *dispatch, Wave *const *waves, u64 group, Journal *journal)
 {
     const Grid *grid = dispatch->grid;
-    const u32 *size = grid->geometry.grid;
-    WaveStart start = {{(u32)(group % size[0]), (u32)(group / size[0] % size[1]), (u32)(group / size[0] / size[1])},
-                       .layout = dispatch->layout,
-                       .kernargs = dispatch->regions[0].bytes};
+    const u32 *size = grid->geometry.grid, count = dispatch->waves_per_group;
+    const WaveStart start = {
+        {(u32)(group % size[0]), (u32)(group / size[0] % size[1]), (u32)(group / size[0] / size[1])}};
 
-    for (u32 i = 0; i < dispatch->waves_per_group; i++) {
+    for (u32 i = 0; i < count; i++) {
         Wave *wave = waves[i];
-        for (u32 axis = 0; axis < 3; axis++)
-            start.items[axis] = dispatch->item_ids[i][axis];
-        start.exec = dispatch->execs[i];
-        start.wave_id = i;
-        wave->index = (u32)(group * dispatch->waves_per_group + i);
-        wave->host = group || i ? (Host){0} : grid->host;
-        start_wave(wave, &dispatch->bindings, &start);
-        EACH(setting, grid->settings) {
-            const Place place = dispatch->program->units[setting->unit];
-            if (place.slot)
-                memcpy(wave->file + place.slot, setting->values, (place.is_row ? wave->lanes : 1) * sizeof(u32));
-        }
+        wave->index = (u32)(group * count + i);
+        wave->journal = journal;
+        if (!i)
+            wave->host = group ? (Host){0} : grid->host;
+        image_restore(&dispatch->images[i], wave);
     }
+    EACH(binding, dispatch->group_ids) {
+        const u32 id = scalar_argument(dispatch->program->function->target, binding, &start);
+        for (u32 i = 0; i < count; i++)
+            wave_fill(waves[i], binding->place, id);
+    }
+    for (u32 i = 0; i < count; i++)
+        wave_restart(waves[i]);
 }
 
 static void report(Dispatch *dispatch, const Wave *wave, u64 first_group)
@@ -180,21 +143,60 @@ static void report(Dispatch *dispatch, const Wave *wave, u64 first_group)
     }
 }
 
-static u64 run_groups(Dispatch *dispatch, Wave *const *waves, u64 first, u32 count)
+/* One thread's. */
+typedef struct {
+    Dispatch *dispatch;
+    Wave **waves;
+    Journal *journal; /* NULL where workgroups go one at a time */
+    u64 instructions;
+} Worker;
+
+static const Wave *run_at_once(Worker *worker, u64 first, u32 count, Journal *journal)
 {
+    const Dispatch *dispatch = worker->dispatch;
     const Grid *grid = dispatch->grid;
     const u32 per_group = dispatch->waves_per_group;
-    u64 instructions = 0;
 
     for (u32 i = 0; i < count; i++)
-        start_group(dispatch, waves + (size_t)i * per_group, first + i);
-    const Wave *failed =
-        grid->runner ? grid->runner(grid->runner_context, waves, per_group, count) : workgroup_run(waves, per_group);
-    if (failed)
-        report(dispatch, failed, first);
-    for (u32 i = 0; i < count * per_group; i++)
-        instructions += waves[i]->steps;
-    return instructions;
+        start_group(dispatch, worker->waves + (size_t)i * per_group, first + i, journal);
+    const Wave *failed = grid->runner ? grid->runner(grid->runner_context, worker->waves, per_group, count)
+                                      : gangs_run(worker->waves, count * per_group, dispatch->gang_size);
+    if (!failed || !journal)
+        for (u32 i = 0; i < count * per_group; i++)
+            worker->instructions += worker->waves[i]->steps;
+    return failed;
+}
+
+/* False if they have changed nothing, and must be run one by one. */
+static bool run_with_journal(Worker *worker, u64 first, u32 count)
+{
+    const u32 per_group = worker->dispatch->waves_per_group;
+    Journal *journal = worker->journal;
+
+    journal->loaded = journal->stored = journal->count = 0;
+    if (run_at_once(worker, first, count, journal)) {
+        worker->journal = NULL;
+        return false;
+    }
+    for (u64 group = first; group < first + count; group++)
+        journal_commit(journal, (u32)(group * per_group), (u32)((group + 1) * per_group));
+    return true;
+}
+
+static void run_groups(Worker *worker, u64 first, u32 count)
+{
+    const u32 at_once = worker->dispatch->grid->runner ? count : 1;
+
+    /* The host sees the first wave, which must therefore run only once. */
+    if (worker->journal && first && run_with_journal(worker, first, count))
+        return;
+    for (u64 group = first; group < first + count; group += at_once) {
+        const Wave *failed = run_at_once(worker, group, at_once, NULL);
+        if (failed) {
+            report(worker->dispatch, failed, group);
+            return;
+        }
+    }
 }
 
 /* Without the ids that are always zero and share their register with another. */
@@ -209,6 +211,45 @@ static Bindings needed_bindings(Arena *arena, const Program *program, const Geom
             PUSH(arena, needed, *binding);
     }
     return needed;
+}
+
+static bool is_set_by_hand(const Dispatch *dispatch, Place place)
+{
+    EACH(setting, dispatch->grid->settings)
+        if (dispatch->program->units[setting->unit].slot == place.slot)
+            return true;
+    return false;
+}
+
+static void make_images(Dispatch *dispatch)
+{
+    const Program *program = dispatch->program;
+    const Grid *grid = dispatch->grid;
+    Arena *arena = dispatch->arena;
+    const Bindings bindings = needed_bindings(arena, program, &grid->geometry);
+    Wave *wave = wave_new(dispatch->executable);
+    u32 ids[3][MAX_LANES];
+
+    dispatch->images = NEW(arena, WaveImage, dispatch->waves_per_group);
+    for (u32 i = 0; i < dispatch->waves_per_group; i++) {
+        const WaveStart start = {.items = {ids[0], ids[1], ids[2]},
+                                 .exec = wave_item_ids(&grid->geometry, i, program->lanes, ids),
+                                 .layout = dispatch->layout,
+                                 .kernargs = dispatch->regions[0].bytes,
+                                 .wave_id = i};
+        start_wave(wave, &bindings, &start);
+        dispatch->images[i] = image_of_start(arena, wave, &bindings);
+        EACH(setting, grid->settings) {
+            const Place place = program->units[setting->unit];
+            if (place.slot)
+                memcpy(wave->file + place.slot, setting->values, (place.is_row ? wave->lanes : 1) * sizeof(u32));
+            image_add(arena, &dispatch->images[i], wave, place);
+        }
+    }
+    EACH(binding, bindings)
+        if (binding->argument - (u32)ARG_GROUP_X < 3 && !is_set_by_hand(dispatch, binding->place))
+            PUSH(arena, dispatch->group_ids, *binding);
+    wave_free(wave);
 }
 
 static int thread_count(const Program *program, const Grid *grid, u64 groups)
@@ -233,35 +274,36 @@ GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
     const u64 groups =
         grid->runs_one_group ? start + 1 : (u64)geometry->grid[0] * geometry->grid[1] * geometry->grid[2];
     const u32 waves_per_group = (block_items(geometry) + program->lanes - 1) / program->lanes,
-              at_once = grid->runner ? grid->resident_groups : 1;
+              gang = grid->may_interleave && !grid->observers.count ? gang_size(program) : 1,
+              at_once = grid->runner ? grid->resident_groups : (u32)MIN(MAX(gang / waves_per_group, 1), groups - start);
     Dispatch dispatch = {
         program,
         grid,
         bind_program(program, (BindOptions){launch_keeps, observers_topics(&grid->observers), true, grid->rows}),
-        {load, store},
+        mapped_memory,
         .waves_per_group = waves_per_group,
         .groups_at_once = at_once,
+        .gang_size = gang,
         .failed_group = UINT64_MAX,
         .arena = arena};
     u64 instructions = 0;
 
     map_memory(&dispatch);
-    dispatch.bindings = needed_bindings(arena, program, geometry);
-    dispatch.item_ids = arena_alloc(arena, waves_per_group * sizeof *dispatch.item_ids);
-    dispatch.execs = NEW(arena, u64, waves_per_group);
-    for (u32 i = 0; i < waves_per_group; i++)
-        dispatch.execs[i] = wave_item_ids(geometry, i, program->lanes, dispatch.item_ids[i]);
+    make_images(&dispatch);
 
 #pragma omp parallel num_threads(thread_count(program, grid, groups)) reduction(+ : instructions)
     {
         Arena own = {0};
-        Wave **waves = new_waves(&own, &dispatch);
+        Worker worker = {&dispatch, new_waves(&own, &dispatch)};
+        if (at_once > 1 && !grid->runner)
+            worker.journal = arena_reserve(&own, sizeof(Journal));
 #pragma omp for schedule(dynamic, GROUPS_AT_A_TIME)
         for (u64 first = start; first < groups; first += at_once)
             if (first < __atomic_load_n(&dispatch.failed_group, __ATOMIC_RELAXED))
-                instructions += run_groups(&dispatch, waves, first, (u32)MIN(at_once, groups - first));
+                run_groups(&worker, first, (u32)MIN(at_once, groups - first));
+        instructions += worker.instructions;
         for (u32 i = 0; i < waves_per_group * at_once; i++)
-            wave_free(waves[i]);
+            wave_free(worker.waves[i]);
         arena_free(&own);
     }
     executable_free(dispatch.executable);

@@ -25,6 +25,7 @@ typedef struct {
     GroupRunner *runner;
     void *runner_context;
     u32 resident_groups; /* how many workgroups `runner` takes at once */
+    bool may_interleave; /* waves in any order that the hardware could, rather than each as far as it can go */
     bool runs_one_group;
     u64 only_group;
 } Grid;

@@ -208,7 +208,7 @@ static u32 group_id(Target target, const WaveStart *start, u32 axis)
     return axis && target.architected_sgprs ? (u16)start->group[axis] : start->group[axis];
 }
 
-static u32 scalar_argument(Target target, const Binding *binding, const WaveStart *start)
+u32 scalar_argument(Target target, const Binding *binding, const WaveStart *start)
 {
     u32 preloaded = 0;
 
@@ -251,6 +251,12 @@ static void write_item_ids(Wave *wave, const Binding *binding, const u32 *restri
         slots[lane] = (slots[lane] & kept) | ids[lane] << shift;
 }
 
+Place stack_pointer_at_start(const Program *program)
+{
+    const bool is_given = !program->function->is_entry || program->stack_unit == UNIT_SP;
+    return is_given ? program->units[program->stack_unit] : (Place){0};
+}
+
 void start_wave(Wave *wave, const Bindings *bindings, const WaveStart *start)
 {
     const Program *program = wave->program;
@@ -262,8 +268,7 @@ void start_wave(Wave *wave, const Bindings *bindings, const WaveStart *start)
         else
             wave_fill(wave, binding->place, scalar_argument(function->target, binding, start));
     }
-    if (!function->is_entry || program->stack_unit == UNIT_SP)
-        wave_fill(wave, program->units[program->stack_unit], start->frame_base << stack_shift(function->target));
+    wave_fill(wave, stack_pointer_at_start(program), start->frame_base << stack_shift(function->target));
     wave_fill(wave, program->units[UNIT_MODE], function->mode);
     for (u32 i = 0; i < COUNT(program->assembly_runs); i++)
         wave_fill(wave, program->assembly_runs[i], 0);

@@ -52,4 +52,8 @@ typedef struct {
 
 /* Fills rows with the ids of a wave's lanes, and returns the lanes that exist. */
 u64 wave_item_ids(const Geometry *geometry, u32 wave, u32 lanes, u32 ids[3][MAX_LANES]);
+/* What a binding other than a work-item's id gives. */
+u32 scalar_argument(Target target, const Binding *binding, const WaveStart *start);
+/* Slot 0 where the code sets up its own. */
+Place stack_pointer_at_start(const Program *program);
 void start_wave(Wave *wave, const Bindings *bindings, const WaveStart *start);

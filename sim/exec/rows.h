@@ -5,18 +5,16 @@
 
 typedef enum { SIMD_baseline, SIMD_avx2, SIMD_avx512 } SimdLevel;
 
-/* For a few lane functions: with a scalar first operand, doing the STEP_PACK that follows too, and both. */
-typedef struct {
-    Handler *of_scalar, *packing, *packing_of_scalar;
-} FusedHandlers;
-
 typedef struct RowHandlers {
     const char *name;
     SimdLevel level;
-    Handler *lanes[LANE_COUNT];
+    Handler *const *lanes;      /* by lane function */
+    Handler *const *forms;      /* in the order of forms.def */
     Handler *steps[STEP_COUNT]; /* NULL where plain_handler serves */
-    FusedHandlers fused[LANE_COUNT];
-    Handler *mapped_access; /* on real buffers */
+    /* For a load or a store of real memory by a row; NULL where run_access serves. */
+    Handler *(*mapped_access)(const Access *access);
+    /* Takes `series_length` steps, which load words of LDS at rising offsets from one address. */
+    Handler *load_series;
 } RowHandlers;
 
 extern const RowHandlers row_handlers_baseline, row_handlers_avx2, row_handlers_avx512;

@@ -1,4 +1,5 @@
-/* The few row operations that the compiler cannot vectorise well by itself. Each works on 32 lanes. */
+/* The few row operations that the compiler cannot vectorise well by itself. A chunk is 32 lanes, and a
+ * strip as many as one of the host's vectors holds. */
 #pragma once
 
 #include "sim/step/float_bits.h"
@@ -18,36 +19,271 @@
 #define QUOTED(level) QUOTED_(level)
 #define LEVEL_NAME QUOTED(SIMD_LEVEL)
 
-enum { CHUNK = 32 };
+#ifdef __AVX512F__
+enum { STRIP = 16 };
+typedef __m512i Vector;
+#define VECTOR(operation) _mm512_##operation
+#define WHOLE_VECTOR(operation) _mm512_##operation##_si512
+#define permuted_words(words, places) _mm512_permutexvar_epi32(places, words)
+#elif defined __AVX2__
+enum { STRIP = 8 };
+typedef __m256i Vector;
+#define VECTOR(operation) _mm256_##operation
+#define WHOLE_VECTOR(operation) _mm256_##operation##_si256
+#define permuted_words(words, places) _mm256_permutevar8x32_epi32(words, places)
+#else
+enum { STRIP = 4 };
+#endif
+
+enum { CHUNK = 32, QUAD = 4, QUAD_BYTES = QUAD * sizeof(u32) };
 
 #define EACH_LANE(lane) for (size_t lane = 0; lane < CHUNK; lane++)
+#define EACH_STRIP(at) for (size_t at = 0; at < CHUNK; at += STRIP)
+/* Left to itself, the compiler would unroll so short a loop before it tried to vectorise it. */
+#define EACH_STRIP_LANE(lane) _Pragma("omp simd") for (size_t lane = 0; lane < STRIP; lane++)
 
-LANE_INLINE void store_masked(u32 *to, const u32 *from, u32 mask)
+LANE_INLINE u32 word_at(const u8 *bytes)
+{
+    u32 word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+#ifdef __AVX2__
+
+LANE_INLINE Vector load_vector(const void *from) { return WHOLE_VECTOR(loadu)(from); }
+LANE_INLINE void store_vector(void *to, Vector value) { WHOLE_VECTOR(storeu)(to, value); }
+LANE_INLINE Vector splat(u32 value) { return VECTOR(set1_epi32)((int)value); }
+
+LANE_INLINE void strip_copy(u32 *to, const void *from) { store_vector(to, load_vector(from)); }
+LANE_INLINE void strip_fill(u32 *to, u32 value) { store_vector(to, splat(value)); }
+
+/* The lanes of a joined strip are in the order that is quickest, and splitting restores theirs. */
+LANE_INLINE void strip_join(u64 *to, const u32 *low, const u32 *high)
+{
+    store_vector(to, VECTOR(unpacklo_epi32)(load_vector(low), load_vector(high)));
+    store_vector(to + STRIP / 2, VECTOR(unpackhi_epi32)(load_vector(low), load_vector(high)));
+}
+
+LANE_INLINE void strip_split(u32 *low, u32 *high, const u64 *from)
+{
+    const __auto_type first = VECTOR(loadu_ps)((const void *)from);
+    const __auto_type second = VECTOR(loadu_ps)((const void *)(from + STRIP / 2));
+
+    store_vector(low, (Vector)VECTOR(shuffle_ps)(first, second, _MM_SHUFFLE(2, 0, 2, 0)));
+    store_vector(high, (Vector)VECTOR(shuffle_ps)(first, second, _MM_SHUFFLE(3, 1, 3, 1)));
+}
+
+/* Of the low words. */
+LANE_INLINE void strip_multiply(u64 *to, const u64 *a, const u64 *b)
+{
+    store_vector(to, VECTOR(mul_epu32)(load_vector(a), load_vector(b)));
+    store_vector(to + STRIP / 2, VECTOR(mul_epu32)(load_vector(a + STRIP / 2), load_vector(b + STRIP / 2)));
+}
+
+/* to[lane] is the word that holds the byte at distances[lane], which is within a strip's worth. */
+LANE_INLINE void strip_pick(u32 *to, const u8 *bytes, const u32 *distances)
+{
+    store_vector(to, permuted_words(load_vector(bytes), VECTOR(srli_epi32)(load_vector(distances), 2)));
+}
+
+LANE_INLINE void strip_from_halves(float *to, const u32 *from)
 {
 #ifdef __AVX512F__
-    __m512i low = _mm512_loadu_si512(from), high = _mm512_loadu_si512(from + 16);
-    if (mask != ~0U) {
-        low = _mm512_mask_mov_epi32(_mm512_loadu_si512(to), (__mmask16)mask, low);
-        high = _mm512_mask_mov_epi32(_mm512_loadu_si512(to + 16), (__mmask16)(mask >> 16), high);
+    const __m256i halves = _mm512_cvtepi32_epi16(load_vector(from));
+#else
+    const Vector cleared = load_vector(from) & splat(UINT16_MAX);
+    const __m128i halves = _mm_packus_epi32(_mm256_castsi256_si128(cleared), _mm256_extracti128_si256(cleared, 1));
+#endif
+    VECTOR(storeu_ps)(to, VECTOR(cvtph_ps)(halves));
+}
+
+LANE_INLINE void strip_to_halves(u32 *to, const float *from)
+{
+    float numbers[STRIP];
+
+    EACH_STRIP_LANE(lane)
+        numbers[lane] = isnan(from[lane]) ? NAN : from[lane];
+    store_vector(to, VECTOR(cvtepu16_epi32)(VECTOR(cvtps_ph)(VECTOR(loadu_ps)(numbers), _MM_FROUND_CUR_DIRECTION)));
+}
+
+LANE_INLINE bool any_nonzero(const u32 *row)
+{
+    __m256i any = _mm256_setzero_si256();
+    Vector whole = load_vector(row);
+
+    EACH_STRIP(at)
+        whole |= load_vector(row + at);
+    for (size_t at = 0; at < sizeof whole; at += sizeof any)
+        any |= _mm256_loadu_si256((const void *)((const u8 *)&whole + at));
+    return !_mm256_testz_si256(any, any);
+}
+
+/* Turns four rows of eight lanes into pairs of lanes four apart, each of four words, and back. */
+LANE_INLINE void transpose_quads(__m256i *rows)
+{
+    const __m256i a = _mm256_unpacklo_epi32(rows[0], rows[1]), b = _mm256_unpacklo_epi32(rows[2], rows[3]);
+    const __m256i c = _mm256_unpackhi_epi32(rows[0], rows[1]), d = _mm256_unpackhi_epi32(rows[2], rows[3]);
+
+    rows[0] = _mm256_unpacklo_epi64(a, b);
+    rows[1] = _mm256_unpackhi_epi64(a, b);
+    rows[2] = _mm256_unpacklo_epi64(c, d);
+    rows[3] = _mm256_unpackhi_epi64(c, d);
+}
+
+/* Reads four words at each offset, of which `size` bytes are wanted. */
+LANE_INLINE void gather_quads(u32 rows[QUAD][CHUNK], const u8 *bytes, const u32 *offsets, size_t size)
+{
+    for (size_t at = 0; at < CHUNK; at += 2 * QUAD) {
+        __m256i pairs[QUAD];
+        for (size_t i = 0; i < QUAD; i++)
+            pairs[i] = _mm256_loadu2_m128i((const void *)(bytes + offsets[at + QUAD + i]),
+                                           (const void *)(bytes + offsets[at + i]));
+        transpose_quads(pairs);
+        for (size_t word = 0; word < size / sizeof(u32); word++)
+            _mm256_storeu_si256((void *)(rows[word] + at), pairs[word]);
     }
-    _mm512_storeu_si512(to, low);
-    _mm512_storeu_si512(to + 16, high);
+}
+
+LANE_INLINE void interleave_rows(u8 *quads, const u32 *const *rows)
+{
+    for (size_t at = 0; at < CHUNK; at += 2 * QUAD) {
+        __m256i pairs[QUAD];
+        for (size_t word = 0; word < QUAD; word++)
+            pairs[word] = _mm256_loadu_si256((const void *)(rows[word] + at));
+        transpose_quads(pairs);
+        for (size_t i = 0; i < QUAD; i++)
+            _mm256_storeu2_m128i((void *)(quads + (at + QUAD + i) * QUAD_BYTES),
+                                 (void *)(quads + (at + i) * QUAD_BYTES), pairs[i]);
+    }
+}
+
+#else
+
+LANE_INLINE void strip_copy(u32 *to, const void *from) { memcpy(to, from, STRIP * sizeof *to); }
+
+LANE_INLINE void strip_fill(u32 *to, u32 value)
+{
+    EACH_STRIP_LANE(lane)
+        to[lane] = value;
+}
+
+LANE_INLINE void strip_join(u64 *to, const u32 *low, const u32 *high)
+{
+    EACH_STRIP_LANE(lane)
+        to[lane] = low[lane] | (u64)high[lane] << 32;
+}
+
+LANE_INLINE void strip_split(u32 *low, u32 *high, const u64 *from)
+{
+    EACH_STRIP_LANE(lane) {
+        low[lane] = (u32)from[lane];
+        high[lane] = (u32)(from[lane] >> 32);
+    }
+}
+
+LANE_INLINE void strip_multiply(u64 *to, const u64 *a, const u64 *b)
+{
+    EACH_STRIP_LANE(lane)
+        to[lane] = (u64)(u32)a[lane] * (u32)b[lane];
+}
+
+LANE_INLINE void strip_pick(u32 *to, const u8 *bytes, const u32 *distances)
+{
+    for (size_t lane = 0; lane < STRIP; lane++)
+        to[lane] = word_at(bytes + distances[lane] / sizeof(u32) * sizeof(u32));
+}
+
+LANE_INLINE void strip_from_halves(float *to, const u32 *from)
+{
+    EACH_STRIP_LANE(lane)
+        to[lane] = f16_value(from[lane]);
+}
+
+LANE_INLINE void strip_to_halves(u32 *to, const float *from)
+{
+    EACH_STRIP_LANE(lane)
+        to[lane] = f16_bits(from[lane]);
+}
+
+LANE_INLINE bool any_nonzero(const u32 *row)
+{
+    u32 any = 0;
+
+    EACH_LANE(lane)
+        any |= row[lane];
+    return any;
+}
+
+LANE_INLINE void gather_quads(u32 rows[QUAD][CHUNK], const u8 *bytes, const u32 *offsets, size_t size)
+{
+    for (size_t word = 0; word < size / sizeof(u32); word++)
+        EACH_LANE(lane)
+            rows[word][lane] = word_at(bytes + offsets[lane] + word * sizeof(u32));
+}
+
+LANE_INLINE void interleave_rows(u8 *quads, const u32 *const *rows)
+{
+    EACH_LANE(lane)
+        for (size_t word = 0; word < QUAD; word++)
+            memcpy(quads + lane * QUAD_BYTES + word * sizeof(u32), rows[word] + lane, sizeof(u32));
+}
+
+#endif
+
+LANE_INLINE void strip_multiply_high(u32 *to, const u32 *a, const u32 *b)
+{
+    u64 wide_a[STRIP], wide_b[STRIP];
+    u32 low[STRIP];
+
+    strip_join(wide_a, a, a);
+    strip_join(wide_b, b, b);
+    strip_multiply(wide_a, wide_a, wide_b);
+    strip_split(low, to, wide_a);
+}
+
+/* 1 in the lanes of a chunk's mask, for the strip from lane `at` on. */
+LANE_INLINE void strip_of_mask(u32 *to, u32 mask, size_t at)
+{
+#ifdef __AVX512F__
+    store_vector(to, _mm512_maskz_set1_epi32((__mmask16)(mask >> at), 1));
 #elif defined __AVX2__
-    for (u32 at = 0; at < CHUNK; at += 8) {
-        __m256i value = _mm256_loadu_si256((const void *)(from + at));
-        if (mask != ~0U) {
-            const __m256i signs = _mm256_sllv_epi32(_mm256_set1_epi32((int)(mask >> at)),
-                                                    _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24));
-            value = (__m256i)_mm256_blendv_ps(_mm256_loadu_ps((const void *)(to + at)), (__m256)value, (__m256)signs);
-        }
-        _mm256_storeu_si256((void *)(to + at), value);
+    const Vector lanes = _mm256_add_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), splat((u32)at));
+    store_vector(to, _mm256_srlv_epi32(splat(mask), lanes) & splat(1));
+#else
+    EACH_STRIP_LANE(lane)
+        to[lane] = mask >> (at + lane) & 1;
+#endif
+}
+
+LANE_INLINE void store_masked(void *row, const u32 *from, u32 mask)
+{
+    u8 *to = row;
+
+    if (__builtin_expect(mask == ~0U, true)) {
+#ifdef __AVX2__
+        EACH_STRIP(at)
+            store_vector(to + at * sizeof *from, load_vector(from + at));
+#else
+        memcpy(to, from, CHUNK * sizeof *from);
+#endif
+        return;
+    }
+#ifdef __AVX2__
+    EACH_STRIP(at) {
+        const Vector old = load_vector(to + at * sizeof *from), new = load_vector(from + at);
+#ifdef __AVX512F__
+        const Vector merged = _mm512_mask_mov_epi32(old, (__mmask16)(mask >> at), new);
+#else
+        const Vector shifts = _mm256_sub_epi32(_mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24), splat((u32)at));
+        const Vector merged =
+            (Vector)_mm256_blendv_ps((__m256)old, (__m256) new, (__m256)_mm256_sllv_epi32(splat(mask), shifts));
+#endif
+        store_vector(to + at * sizeof *from, merged);
     }
 #else
-    if (mask == ~0U)
-        memcpy(to, from, CHUNK * sizeof *to);
-    else
-        EACH_BIT(lane, mask)
-            to[lane] = from[lane];
+    EACH_BIT(lane, mask)
+        memcpy(to + lane * sizeof *from, from + lane, sizeof *from);
 #endif
 }
 
@@ -55,14 +291,15 @@ LANE_INLINE u32 nonzero_lanes(const u32 *row)
 {
     u32 mask = 0;
 #ifdef __AVX512F__
-    for (u32 at = 0; at < CHUNK; at += 16)
-        mask |= (u32)_mm512_test_epi32_mask(_mm512_loadu_si512(row + at), _mm512_set1_epi32(-1)) << at;
+    EACH_STRIP(at)
+        mask |= (u32)_mm512_test_epi32_mask(load_vector(row + at), splat(~0U)) << at;
 #elif defined __AVX2__
-    for (u32 at = 0; at < CHUNK; at += 8)
-        mask |= ((u32)_mm256_movemask_ps(
-                     (__m256)_mm256_cmpeq_epi32(_mm256_loadu_si256((const void *)(row + at)), _mm256_setzero_si256())) ^
-                 0xff)
-                << at;
+    /* Packing saturates, so what is not zero stays so. It takes each half of a vector by itself. */
+    const Vector bytes =
+        _mm256_packs_epi16(_mm256_packs_epi32(load_vector(row), load_vector(row + STRIP)),
+                           _mm256_packs_epi32(load_vector(row + 2 * STRIP), load_vector(row + 3 * STRIP)));
+    const Vector in_order = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+    mask = ~(u32)_mm256_movemask_epi8(_mm256_cmpeq_epi8(in_order, _mm256_setzero_si256()));
 #else
     EACH_LANE(lane)
         mask |= (u32)(row[lane] != 0) << lane;
@@ -70,22 +307,22 @@ LANE_INLINE u32 nonzero_lanes(const u32 *row)
     return mask;
 }
 
-LANE_INLINE void lanes_of_mask(u32 *row, u32 mask)
+/* The words need not be aligned. */
+LANE_INLINE void gather_words(u32 *to, const u8 *bytes, const u32 *offsets)
 {
-#ifdef __AVX512F__
-    for (u32 at = 0; at < CHUNK; at += 16)
-        _mm512_storeu_si512(row + at, _mm512_maskz_set1_epi32((__mmask16)(mask >> at), 1));
+#ifdef __AVX2__
+    /* The host's own gathers are slower than this on most processors that have them. */
+    for (size_t at = 0; at < CHUNK; at += 2 * QUAD) {
+        int words[2 * QUAD];
+        for (size_t i = 0; i < COUNT(words); i++)
+            words[i] = (int)word_at(bytes + offsets[at + i]);
+        _mm256_storeu_si256((void *)(to + at), _mm256_setr_epi32(words[0], words[1], words[2], words[3], words[4],
+                                                                 words[5], words[6], words[7]));
+    }
 #else
-    for (u32 lane = 0; lane < CHUNK; lane++)
-        row[lane] = mask >> lane & 1;
+    EACH_LANE(lane)
+        to[lane] = word_at(bytes + offsets[lane]);
 #endif
-}
-
-LANE_INLINE u32 word_at(const u8 *bytes)
-{
-    u32 word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
 }
 
 /* to[lane] = words[index[lane] % 32], where the words need not be aligned. */

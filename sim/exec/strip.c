@@ -1,5 +1,4 @@
-/* Leaves out the steps that a use of the program does not want, and finds those that only fed them. */
-#include "sim/exec/rows.h"
+/* Leaves out the steps that a use of the program does not want. */
 #include "sim/exec/simplify.h"
 
 static u32 topic_of(const Step *step)
@@ -38,18 +37,6 @@ static void read_through_copies(const Binder *binder, Step *step)
     }
 }
 
-/* Some lane functions have a handler that takes the first operand as a scalar, which saves the broadcast. */
-static void read_through_broadcast(const Binder *binder, Step *step)
-{
-    const SlotFacts *first = &binder->slots[step->src[0][0]];
-
-    if (step->kind != STEP_LANES || !first->is_spread || !is_fresh(binder, first) ||
-        !binder->executable->rows->fused[step->lane_function].of_scalar)
-        return;
-    step->src[0][0] = first->copy_of;
-    step->spreads_first = true;
-}
-
 /* A register whose input is stripped keeps its value, so nothing that leads from the one to the other is left. */
 static bool reads_absent_value(const Binder *binder, const Step *step)
 {
@@ -79,7 +66,6 @@ static void note_writes(Binder *binder, const Step *step)
     if (result->is_temporary && step->mask == SLOT_ALL) {
         result->copy_of = step->src[0][0];
         result->is_copy = step_applies(step, LANE_mov);
-        result->is_spread = step->kind == STEP_BROADCAST;
     }
 }
 
@@ -92,8 +78,6 @@ static void append(Binder *binder, Step step)
         return;
     }
     read_through_copies(binder, &step);
-    if (binder->options.is_launch)
-        read_through_broadcast(binder, &step);
     if (step_applies(&step, LANE_mov) && step.src[0][0] == step.dst[0])
         return;
     PUSH(&executable->arena, executable->steps, {step});
@@ -121,42 +105,5 @@ void strip_steps(Binder *binder)
             append_without_marker(binder, step);
         else if (step_is_input(step))
             note_absent(binder, step);
-    }
-}
-
-static bool writes_only_dead_temporaries(const Binder *binder)
-{
-    EACH(slot, binder->writes)
-        if (!binder->slots[*slot].is_temporary || binder->slots[*slot].is_live)
-            return false;
-    return true;
-}
-
-/* No temporary lives across a backward jump, so one pass from the end finds where each is live. */
-void find_dead_steps(Binder *binder)
-{
-    const Executable *executable = binder->executable;
-
-    binder->facts = NEW(&binder->scratch, StepFacts, executable->steps.count);
-    for (u32 i = executable->steps.count; i--;) {
-        const Step *step = &executable->steps.at[i].step;
-        const SlotFacts *first = &binder->slots[step->src[0][0]];
-        const bool is_move = step_applies(step, LANE_mov);
-        StepFacts *facts = &binder->facts[i];
-
-        step_list_writes(&binder->scratch, step, &binder->writes);
-        facts->is_dead = step_has(step, STEP_IS_PURE) && writes_only_dead_temporaries(binder);
-        if (facts->is_dead)
-            continue;
-        EACH(slot, binder->writes) {
-            facts->needs_all_lanes |= binder->slots[*slot].needs_all_lanes;
-            binder->slots[*slot].is_live = binder->slots[*slot].needs_all_lanes = false;
-        }
-        facts->is_last_use = is_move && first->is_temporary && !first->is_live;
-        step_list_reads(&binder->scratch, step, executable->program->lanes, &binder->reads);
-        EACH(slot, binder->reads) {
-            binder->slots[*slot].is_live = true;
-            binder->slots[*slot].needs_all_lanes |= !is_move || step->mask != SLOT_EXEC;
-        }
     }
 }

@@ -1,12 +1,16 @@
 #include "sim/exec/wave.h"
 
-Wave *wave_new(const Executable *executable)
+Wave *wave_new(const Executable *executable) { return wave_new_partner(executable, 0); }
+
+Wave *wave_new_partner(const Executable *executable, u32 place)
 {
+    enum { PAGE = 4096, STAGGER = 9 * 64 };
     static const Observers none;
     const Program *program = executable->program;
     Arena arena = {0};
-    Wave *wave =
-        arena_alloc_aligned(&arena, sizeof *wave + (program->slot_count + MAX_LANES) * sizeof(u32), _Alignof(Wave));
+    const size_t offset = (size_t)place * STAGGER % PAGE;
+    const size_t size = sizeof(Wave) + (program->slot_count + MAX_LANES) * sizeof(u32);
+    Wave *wave = (Wave *)((u8 *)arena_alloc_aligned(&arena, offset + size, place ? PAGE : _Alignof(Wave)) + offset);
 
     wave->arena = arena;
     wave->program = program;
@@ -25,18 +29,6 @@ void wave_free(Wave *wave)
 {
     Arena arena = wave ? wave->arena : (Arena){0};
     arena_free(&arena);
-}
-
-void wave_restart(Wave *wave)
-{
-    wave->status = WAVE_RUNNING;
-    wave->at = &wave->executable->steps.at->step;
-    wave->steps = wave->barriers = 0;
-    wave->entered = 1;
-    wave->calls.count = wave->saved.count = 0;
-    if (wave->program->clock_reads)
-        memset(&wave->file[wave->program->clock_reads], 0, wave->lanes * sizeof *wave->file);
-    NOTIFY(wave->observers, start, wave);
 }
 
 WaveStatus wave_run(Wave *wave)
@@ -60,33 +52,6 @@ void wave_run_step(Wave *wave, const BoundStep *bound)
         wave->host.step(wave->host.context, wave, &bound->step);
     else
         bound->run(wave, &bound->step);
-}
-
-Wave *workgroup_run(Wave *const *waves, u32 count)
-{
-    /* A wave that has ended no longer takes part in barriers, as on the hardware. */
-    for (bool waiting = true; waiting;) {
-        waiting = false;
-        for (u32 i = 0; i < count; i++) {
-            if (waves[i]->status == WAVE_ENDED)
-                continue;
-            if (wave_run(waves[i]) > WAVE_AT_BARRIER)
-                return waves[i];
-            waiting |= waves[i]->status == WAVE_AT_BARRIER;
-        }
-    }
-    return NULL;
-}
-
-const Step *wave_stop(Wave *wave, const Step *step, WaveStatus status, const char *why, u64 lanes)
-{
-    wave_close_run(wave, step, step->serial + 1, true);
-    wave->status = status;
-    wave->at = step;
-    wave->why = why;
-    wave->excuse = EXCUSE_none;
-    wave->faulty_lanes = lanes;
-    return NULL;
 }
 
 const Step *wave_undefined(Wave *wave, const Step *step, ExcuseId excuse, u64 lanes)

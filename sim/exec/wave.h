@@ -53,37 +53,42 @@ struct Wave {
     u64 longest_move;   /* in bytes; past that the wave stops, as at its step limit */
     bool moves_in_bulk; /* else block moves go a byte at a time, for those who follow each */
     Faults *faults;     /* for a program that was bound with them */
-    u32 lanes, index;
+    u32 index;
     u64 all_lanes;
 
     /* Real buffers, for the fast paths. */
     const Region *regions;
     u32 region_count;
-    Region lds, scratch; /* each lane has `scratch.size` bytes */
+    Region lds, scratch;     /* each lane has `scratch.size` bytes */
+    struct Journal *journal; /* where set, stores to the buffers wait in it */
 
-    WaveStatus status;
-    const Step *at; /* where it stopped, or goes on */
     const char *why;
     ExcuseId excuse; /* for undefined behaviour */
     u64 faulty_lanes, faulty_address;
 
-    u64 steps, step_limit; /* in instructions */
-    u32 barriers;          /* that it has come to */
-    u32 entered;           /* the serial at which the present straight run began */
     VEC(Activation) calls;
     Indexes saved;
     Arena arena;
+
+    /* What most steps touch shares one cache line. */
+    _Alignas(64) Wave *partner; /* the next in its gang, which takes the same steps */
+    WaveStatus status;
+    const Step *at;        /* where it stopped, or goes on */
+    u64 steps, step_limit; /* in instructions */
+    u32 lanes;
+    u32 barriers; /* that it has come to */
+    u32 entered;  /* the serial at which the present straight run began */
     _Alignas(64) u32 file[];
 };
 
+#define EACH_PARTNER(wave, first) for (Wave *wave = first; wave; wave = wave->partner)
+
 Wave *wave_new(const Executable *executable);
+/* Partners at one place in their pages would crowd the same sets of the host's cache, and each one's loads would wait
+ * for the stores of the one before. `place` counts them from 1. */
+Wave *wave_new_partner(const Executable *executable, u32 place);
 void wave_free(Wave *wave);
-/* Readies it for a run. Registers keep their values. */
-void wave_restart(Wave *wave);
 WaveStatus wave_run(Wave *wave);
-/* Runs waves in turn until all have ended, and returns one that stopped otherwise, or NULL. */
-Wave *workgroup_run(Wave *const *waves, u32 count);
-const Step *wave_stop(Wave *wave, const Step *step, WaveStatus status, const char *why, u64 lanes);
 const Step *wave_undefined(Wave *wave, const Step *step, ExcuseId excuse, u64 lanes);
 
 /* Runs one step that is not in the program, as the host would run any. */
@@ -96,6 +101,30 @@ static inline void wave_close_run(Wave *wave, const Step *last, u32 next_serial,
     if (reports)
         NOTIFY(wave->observers, run, wave, wave->entered, last->serial + 1);
     wave->entered = next_serial;
+}
+
+/* Readies it for a run. Registers keep their values. */
+static inline void wave_restart(Wave *wave)
+{
+    wave->status = WAVE_RUNNING;
+    wave->at = &wave->executable->steps.at->step;
+    wave->steps = wave->barriers = 0;
+    wave->entered = 1;
+    wave->calls.count = wave->saved.count = 0;
+    if (wave->program->clock_reads)
+        memset(&wave->file[wave->program->clock_reads], 0, wave->lanes * sizeof *wave->file);
+    NOTIFY(wave->observers, start, wave);
+}
+
+static inline const Step *wave_stop(Wave *wave, const Step *step, WaveStatus status, const char *why, u64 lanes)
+{
+    wave_close_run(wave, step, step->serial + 1, true);
+    wave->status = status;
+    wave->at = step;
+    wave->why = why;
+    wave->excuse = EXCUSE_none;
+    wave->faulty_lanes = lanes;
+    return NULL;
 }
 
 static inline bool wave_is_out_of_steps(Wave *wave, const Step *step, const Step *target)

@@ -76,7 +76,7 @@ typedef struct Step {
     union {
         u32 k;
         u32 key; /* names an input, alike on both sides of a comparison */
-        u32 shift, order, first_turn, target_serial;
+        u32 shift, order, first_turn, target_serial, series_length;
         Label label;
         FaultId fault;
     };
@@ -97,8 +97,7 @@ typedef struct Step {
     u16 lane_function;
     u8 kind;
     bool is_scalar : 1;
-    bool is_unread : 1;     /* a move to a register that nothing reads, though an observer may look */
-    bool spreads_first : 1; /* src0 is a scalar in a step on rows; only binding makes these */
+    bool is_unread : 1; /* a move to a register that nothing reads, though an observer may look */
 } Step;
 
 extern const StepSpec step_specs[STEP_COUNT];
@@ -117,7 +116,7 @@ static inline bool step_applies(const Step *step, LaneId id)
 static inline bool step_reads_row(const Step *step, u32 source)
 {
     const OperandShape shape = step_specs[step->kind].src[source];
-    return shape == SHAPE_ROW || (shape == SHAPE_VALUE && !step->is_scalar && (source || !step->spreads_first));
+    return shape == SHAPE_ROW || (shape == SHAPE_VALUE && !step->is_scalar);
 }
 
 /* A marker gives src0 as it is, and tells whoever follows the run what the instruction leaves open. */

@@ -1,6 +1,7 @@
 #include "sim/verify/side.h"
 
 #include "isa/mir/query.h"
+#include "sim/exec/gang.h"
 #include "sim/verify/callees.h"
 #include "sim/verify/endless.h"
 #include "sim/verify/preserved.h"

@@ -84,8 +84,8 @@ static void decode(const Part *part, ValueType type, bool is_signed, const u32 *
         for (size_t i = 0; i < count; i++)
             values[i] = f32_value(elements[i] & kept);
     } else if (type == T_F16) {
-        for (size_t i = 0; i < count; i++)
-            values[i] = f16_value(elements[i]);
+        for (size_t at = 0; at < count; at += STRIP)
+            strip_from_halves(values + at, elements + at);
     } else if (type == T_BF16) {
         for (size_t i = 0; i < count; i++)
             values[i] = bf16_value(elements[i]);

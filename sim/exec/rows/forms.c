@@ -1,0 +1,12 @@
+/* A handler for each row of forms.def. */
+#include "sim/exec/rows/strips.h"
+
+#define FORM(name, R, A, B, C, order) ROW_HANDLER(name##_##R##_##A##_##B##_##C, name, R, A, B, C)
+#include "sim/exec/forms.def"
+#undef FORM
+
+Handler *const FOR_THIS_LEVEL(form_handlers)[] = {
+#define FORM(name, R, A, B, C, order) name##_##R##_##A##_##B##_##C,
+#include "sim/exec/forms.def"
+#undef FORM
+};

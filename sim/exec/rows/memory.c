@@ -1,0 +1,321 @@
+/* The fast paths to buffers and LDS. */
+#include "sim/exec/journal.h"
+#include "sim/exec/rows/request.h"
+
+enum { PREFETCH_DISTANCE = 2048, CACHE_LINE = 64, STRIP_BYTES = STRIP * sizeof(u32) };
+
+/* A lane whose low word is at most `span` above `least` is wholly in the region, at that word plus `shift`. */
+typedef struct {
+    u8 *bytes;
+    u32 shift, least, span;
+    PendingStore *pending; /* for a store that must wait */
+} Reach;
+
+_Static_assert(CHUNK == (u32)JOURNAL_LANES && QUAD == (u32)JOURNAL_WORDS, "a pending store holds a chunk's");
+
+LANE_INLINE bool reach_lds(const Wave *wave, const Request *request, u32 bytes, Reach *reach)
+{
+    *reach = (Reach){wave->lds.bytes, (u32)request->base, -(u32)request->base, (u32)wave->lds.size - bytes};
+    return wave->lds.size >= bytes;
+}
+
+/* For the lanes that share the first one's high word. */
+LANE_INLINE bool find_reach(const Wave *wave, const Request *request, u32 bytes, bool stores, Reach *reach)
+{
+    if (request->access->space == MEMORY_LDS)
+        return reach_lds(wave, request, bytes, reach);
+
+    const u32 low = request->low[request->first];
+    const u64 address = request->base + (low | (u64)request->high[request->first] << 32);
+    const u32 index = (u32)(address >> 32) - REGION_FIRST, offset = (u32)address;
+    if (index >= wave->region_count)
+        return is_in_aperture(request, APERTURE_SHARED) && reach_lds(wave, request, bytes, reach);
+
+    const Region region = wave->regions[index];
+    const u64 room = MIN(region.size, UINT32_MAX) - offset - bytes;
+    const u32 below = MIN(low, offset);
+    *reach = (Reach){region.bytes, offset - low, low - below, below + (u32)MIN(room, ~low)};
+    if ((i64)room < 0 || !wave->journal)
+        return (i64)room >= 0;
+    if (!stores)
+        return journal_allows_load(wave->journal, index);
+    reach->pending = journal_place_for_store(wave->journal, index);
+    return reach->pending;
+}
+
+/* Neighbouring lanes mostly load from one place, or from one after another. A strip then takes one wide load. */
+typedef struct {
+    u32 distances[CHUNK]; /* from the strip's first lane */
+    const u8 *starts[CHUNK / STRIP];
+} Nearby;
+
+LANE_INLINE bool find_nearby(const Request *request, Reach reach, u32 unit, bool has_highs, Nearby *nearby)
+{
+    const u32 farthest = STRIP_BYTES - unit;
+    u32 astray[CHUNK], highest = 0;
+
+    EACH_STRIP(at) {
+        const u32 origin = request->low[at];
+        highest = MAX(highest, origin - reach.least);
+        EACH_STRIP_LANE(lane) {
+            nearby->distances[at + lane] = request->low[at + lane] - origin;
+            astray[at + lane] = nearby->distances[at + lane] & ~farthest;
+        }
+    }
+    if (has_highs)
+        find_other_highs(request, astray);
+    if ((u64)highest + farthest > reach.span || any_nonzero(astray))
+        return false;
+    EACH_STRIP(at)
+        nearby->starts[at / STRIP] = reach.bytes + (request->low[at] + reach.shift);
+    return true;
+}
+
+LANE_INLINE void load_nearby(const Nearby *nearby, size_t beyond, u32 unit, u32 *result, u32 mask)
+{
+    u32 values[CHUNK];
+
+    EACH_STRIP(at)
+        strip_pick(values + at, nearby->starts[at / STRIP] + beyond, nearby->distances + at);
+    if (unit < sizeof(u32))
+        EACH_LANE(lane)
+            values[lane] = values[lane] >> nearby->distances[lane] % sizeof(u32) * 8 & kept_bits(unit);
+    store_masked(result, values, mask);
+}
+
+LANE_INLINE bool load_if_nearby(const Request *request, Reach reach, u32 bytes)
+{
+    const u32 unit = MIN(bytes, (u32)sizeof(u32));
+    Nearby nearby;
+
+    if (!find_nearby(request, reach, unit, request->access->address[1], &nearby))
+        return false;
+    for (size_t word = 0; word < words_for(bytes * 8); word++)
+        load_nearby(&nearby, word * sizeof(u32), unit, request->rows + request->access->result[word], request->mask);
+    return true;
+}
+
+/* Whether each lane's bytes follow those of the one before, idle lanes included. */
+LANE_INLINE bool is_in_line(const Request *request, Reach reach, u32 bytes)
+{
+    const u32 origin = request->low[0];
+    u32 astray[CHUNK];
+
+    if (request->low[CHUNK - 1] - origin != (CHUNK - 1) * bytes ||
+        (u64)(origin - reach.least) + (CHUNK - 1) * bytes > reach.span)
+        return false;
+    for (u32 lane = 0; lane < CHUNK; lane++)
+        astray[lane] = (request->low[lane] - lane * bytes) ^ origin;
+    find_other_highs(request, astray);
+    return !any_nonzero(astray);
+}
+
+LANE_INLINE void prefetch_ahead(const u8 *start, u32 bytes)
+{
+    for (size_t line = 0; line < CHUNK * bytes; line += CACHE_LINE)
+        __builtin_prefetch(start + PREFETCH_DISTANCE + line);
+}
+
+LANE_INLINE void write_results(const Request *request, u32 values[][CHUNK], u32 bytes)
+{
+    for (size_t word = 0; word < words_for(bytes * 8); word++)
+        store_masked(request->rows + request->access->result[word], values[word], request->mask);
+}
+
+LANE_INLINE void load_in_line(const Request *request, Reach reach, u32 bytes)
+{
+    const u8 *from = reach.bytes + (request->low[0] + reach.shift);
+    u32 values[QUAD][CHUNK], offsets[CHUNK];
+
+    for (u32 lane = 0; lane < CHUNK; lane++) {
+        u16 half;
+        memcpy(&half, from + lane * sizeof half, bytes == sizeof half ? sizeof half : 0);
+        offsets[lane] = lane * bytes;
+        if (bytes == sizeof half)
+            values[0][lane] = half;
+        else if (bytes == 1)
+            values[0][lane] = from[lane];
+    }
+    if (bytes == sizeof(u32))
+        EACH_STRIP(at)
+            strip_copy(values[0] + at, from + at * sizeof(u32));
+    else if (bytes > sizeof(u32))
+        gather_quads(values, from, offsets, bytes);
+    write_results(request, values, bytes);
+    prefetch_ahead(from, bytes);
+}
+
+/* Values of more than a word come to lie a quad apart. */
+LANE_INLINE void collect_data(const Request *request, u32 bytes, void *values)
+{
+    const u32 *rows[QUAD];
+
+    for (size_t word = 0; word < QUAD; word++)
+        rows[word] = request->rows + request->access->data[MIN(word, words_for(bytes * 8) - 1)];
+    if (bytes > sizeof(u32))
+        interleave_rows(values, rows);
+    else
+        store_masked(values, rows[0], ~0U);
+}
+
+/* Of all lanes. */
+LANE_INLINE void store_in_line(const Request *request, Reach reach, u32 bytes)
+{
+    const u32 offset = request->low[0] + reach.shift;
+    u8 *to = reach.pending ? (u8 *)reach.pending->values : reach.bytes + offset;
+    u32 values[CHUNK * QUAD];
+
+    prefetch_ahead(reach.bytes + offset, bytes);
+    if (reach.pending) {
+        reach.pending->offsets[0] = offset;
+        reach.pending->size = CHUNK * bytes;
+    }
+    if (bytes == sizeof(u32) || bytes == QUAD_BYTES) {
+        collect_data(request, bytes, to);
+        return;
+    }
+    collect_data(request, bytes, values);
+    EACH_LANE(lane) {
+        const u16 half = (u16)values[lane];
+        if (bytes == 1)
+            to[lane] = (u8)half;
+        else
+            memcpy(to + lane * bytes, bytes == sizeof half ? (const void *)&half : values + lane * QUAD, bytes);
+    }
+}
+
+/* An idle lane gets the first one's offset. False if a lane that is on is out of reach. */
+LANE_INLINE bool find_offsets(const Request *request, Reach reach, u32 *offsets)
+{
+    const u32 spare = request->low[request->first] + reach.shift;
+    u32 astray[CHUNK], on[CHUNK];
+
+    EACH_STRIP(at)
+        strip_of_mask(on + at, request->mask, at);
+    EACH_LANE(lane) {
+        const u32 offset = request->low[lane] + reach.shift;
+        astray[lane] = request->low[lane] - reach.least > reach.span;
+        offsets[lane] = on[lane] ? offset : spare;
+    }
+    find_other_highs(request, astray);
+    return !(nonzero_lanes(astray) & request->mask);
+}
+
+LANE_INLINE bool load_scattered(const Request *request, Reach reach, u32 bytes)
+{
+    u32 offsets[CHUNK], values[QUAD][CHUNK];
+
+    if (!find_offsets(request, reach, offsets))
+        return false;
+    if (bytes > sizeof(u32)) {
+        gather_quads(values, reach.bytes, offsets, bytes);
+    } else {
+        gather_words(values[0], reach.bytes, offsets);
+        EACH_LANE(lane)
+            values[0][lane] &= kept_bits(bytes);
+    }
+    write_results(request, values, bytes);
+    return true;
+}
+
+LANE_INLINE bool store_scattered(const Request *request, Reach reach, u32 bytes)
+{
+    PendingStore at_once, *store = reach.pending ?: &at_once;
+
+    if (!find_offsets(request, reach, store->offsets))
+        return false;
+    collect_data(request, bytes, store->values);
+    store->size = bytes;
+    if (!reach.pending)
+        store_lanes(reach.bytes, at_once.offsets, at_once.values, request->mask, bytes);
+    return true;
+}
+
+LANE_INLINE bool move_mapped(const Wave *wave, const Request *request, u32 bytes, bool stores)
+{
+    Reach reach;
+
+    if (!find_reach(wave, request, bytes, stores, &reach))
+        return false;
+    if (!stores && is_in_line(request, reach, bytes)) {
+        load_in_line(request, reach, bytes);
+        return true;
+    }
+    if (!stores)
+        return load_if_nearby(request, reach, bytes) || load_scattered(request, reach, bytes);
+    if (request->mask == ~0U && is_in_line(request, reach, bytes))
+        store_in_line(request, reach, bytes);
+    else if (!store_scattered(request, reach, bytes))
+        return false;
+    if (reach.pending) {
+        reach.pending->bytes = reach.bytes;
+        reach.pending->mask = request->mask;
+        reach.pending->wave = wave->index;
+        wave->journal->count++;
+    }
+    return true;
+}
+
+LANE_INLINE const Step *run_mapped(Wave *wave, const Step *step, u32 bytes, bool stores)
+{
+    EACH_CHUNK(chunk, wave, last_chunk(wave)) {
+        const u32 mask = chunk.file[step->mask + chunk.index];
+        if (!mask)
+            continue;
+        const Request request = request_of(chunk, step->access, mask);
+        if (!move_mapped(wave, &request, bytes, stores))
+            return FOR_THIS_LEVEL(run_from_chunk)(wave, step, chunk.index);
+    }
+    return step_after(step);
+}
+
+FOR_PARTNERS(run_scratch, FOR_THIS_LEVEL(run_from_chunk), 0)
+
+#define DEFINE_HANDLERS(bytes) \
+    FOR_PARTNERS(load_##bytes, run_mapped, bytes, false) \
+    FOR_PARTNERS(store_##bytes, run_mapped, bytes, true)
+MAPPED_SIZES(DEFINE_HANDLERS)
+
+static __attribute__((noinline)) const Step *load_word_alone(Wave *wave, const Step *step)
+{
+    return run_mapped(wave, step, sizeof(u32), false);
+}
+
+/* For a series of words of LDS, which one look at the addresses serves. */
+LANE_INLINE const Step *load_series(Wave *wave, const Step *step)
+{
+    const BoundStep *series = (const BoundStep *)step, *end = series + step->series_length;
+    const i64 lowest = step->access->offset;
+    bool is_done = true;
+
+    EACH_CHUNK(chunk, wave, last_chunk(wave)) {
+        const u32 mask = chunk.file[step->mask + chunk.index];
+        const Request request = request_of(chunk, step->access, mask | 1);
+        Reach reach;
+        Nearby nearby;
+        is_done = is_done &&
+                  reach_lds(wave, &request, (u32)(end[-1].step.access->offset - lowest) + sizeof(u32), &reach) &&
+                  find_nearby(&request, reach, sizeof(u32), false, &nearby);
+        for (const BoundStep *load = series; is_done && load < end; load++)
+            load_nearby(&nearby, (size_t)(load->step.access->offset - lowest), sizeof(u32),
+                        chunk.rows + load->step.access->result[0], mask);
+    }
+    for (const BoundStep *load = series; !is_done && load < end; load++)
+        if (!load_word_alone(wave, &load->step))
+            return NULL;
+    return &end->step;
+}
+
+const Step *FOR_THIS_LEVEL(run_load_series)(Wave *first, const Step *step) { RUN_PARTNERS(first, step, load_series); }
+
+Handler *FOR_THIS_LEVEL(mapped_access)(const Access *access)
+{
+#define LIST_HANDLERS(bytes) [bytes] = {load_##bytes, store_##bytes},
+    static Handler *const handlers[][2] = {MAPPED_SIZES(LIST_HANDLERS)};
+
+    if (access->space == MEMORY_GDS)
+        return NULL;
+    if (access->space == MEMORY_PRIVATE)
+        return access->bytes < sizeof(u32) || access->bytes % sizeof(u32) == 0 ? run_scratch : NULL;
+    return access->bytes < COUNT(handlers) ? handlers[access->bytes][access->stores] : NULL;
+}

@@ -1,0 +1,183 @@
+/* Makes handlers from lane functions. Inactive lanes are computed too and then discarded: a fixed count with no branch
+ * is what vectorises. */
+#pragma once
+
+#include "sim/exec/rows/level.h"
+#include "sim/step/lane_functions.h"
+
+/* One vector's lanes of an operand or a result. A function with any 64-bit value has all of its values in `wide`.
+ * The values of f16s are in `halves`. */
+typedef struct {
+    u32 narrow[STRIP];
+    u64 wide[STRIP];
+    float halves[STRIP];
+} Strip;
+
+/* What a handler knows of an operand or a result when it is compiled. */
+typedef struct {
+    OperandShape shape;
+    bool has_high_word, is_in_wide;
+} Kind;
+
+LANE_INLINE void read_word(u32 *to, OperandShape shape, Chunk chunk, const u32 *slots, size_t word, size_t at)
+{
+    if (shape == SHAPE_ROW)
+        strip_copy(to, chunk.rows + slots[word] + at);
+    else if (shape == SHAPE_MASK)
+        strip_of_mask(to, chunk.file[chunk.index ? slots[1] : slots[0]], at);
+    else
+        strip_fill(to, shape == SHAPE_SCALAR ? chunk.file[slots[word]] : 0);
+}
+
+LANE_INLINE void read_strip(Strip *strip, Kind kind, Chunk chunk, const u32 *slots, size_t at)
+{
+    u32 high[STRIP];
+
+    read_word(strip->narrow, kind.shape, chunk, slots, 0, at);
+    if (!kind.is_in_wide)
+        return;
+    read_word(high, kind.has_high_word ? kind.shape : SHAPE_NONE, chunk, slots, 1, at);
+    strip_join(strip->wide, strip->narrow, high);
+}
+
+LANE_INLINE void take_halves(Strip *strip, bool is_f16)
+{
+    if (is_f16)
+        strip_from_halves(strip->halves, strip->narrow);
+}
+
+#define IS(type, other) (LANE_##type == LANE_##other)
+#define CHOOSE __builtin_choose_expr
+#define STRIP_VALUE(name, type, strip) \
+    CHOOSE(IS(type, F16), (strip)->halves[lane], \
+           READ_##type((Bits##type)(name##_is_wide ? (strip)->wide[lane] : (strip)->narrow[lane])))
+#define STRIP_FUNCTION_COLD(...)
+#define STRIP_FUNCTION_OWN(...)
+#define STRIP_FUNCTION_HOT(name, R, A, B, C, flow, ...) \
+    LANE_INLINE void strip_##name(Strip *result, Strip *first, Strip *second, Strip *third, u32 k) \
+    { \
+        take_halves(first, IS(A, F16)); \
+        take_halves(second, IS(B, F16)); \
+        take_halves(third, IS(C, F16)); \
+        EACH_STRIP_LANE(lane) { \
+            const __auto_type a = STRIP_VALUE(name, A, first); \
+            const __auto_type b = STRIP_VALUE(name, B, second); \
+            const __auto_type c = STRIP_VALUE(name, C, third); \
+            const __auto_type value = (__VA_ARGS__); \
+            (void)a, (void)b, (void)c, (void)k; \
+            if (IS(R, F16) && !name##_is_wide) \
+                result->halves[lane] = float_for_f16(CHOOSE(IS(R, F16), value, 0.0F)); \
+            else if (name##_is_wide) \
+                result->wide[lane] = IS(R, BOOL) ? (u64)value : YIELD_##R(value); \
+            else \
+                result->narrow[lane] = (u32)YIELD_##R(value); \
+        } \
+        if (IS(R, F16) && !name##_is_wide) \
+            strip_to_halves(result->narrow, result->halves); \
+    }
+#define STRIP_FUNCTION_WHOLE(name, R, A, B, C, flow, ...) \
+    LANE_INLINE void strip_##name(Strip *result, Strip *first, Strip *second, Strip *third, u32 k) \
+    { \
+        typedef __typeof__(READ_##R((Bits##R)0)) Values \
+            __attribute__((vector_size(STRIP * sizeof(u32)), aligned(1), may_alias)); \
+        for (size_t at = 0; at < STRIP; at += STRIP / 2) { \
+            const Values a = *(Values *)(first->wide + at), b = *(Values *)(second->wide + at), \
+                         c = *(Values *)(third->wide + at); \
+            (void)c, (void)k; \
+            *(Values *)(result->wide + at) = (__VA_ARGS__); \
+        } \
+    }
+#define IS_WIDE(type) (sizeof(Bits##type) == sizeof(u64))
+#define LANE(name, ...) STRIP_FUNCTION(name, __VA_ARGS__)
+#define STRIP_FUNCTION(name, R, A, B, C, speed, ...) \
+    enum { \
+        name##_wide_result = IS_WIDE(R), \
+        name##_wide_0 = IS_WIDE(A), \
+        name##_wide_1 = IS_WIDE(B), \
+        name##_wide_2 = IS_WIDE(C), \
+        name##_is_wide = name##_wide_result | name##_wide_0 | name##_wide_1 | name##_wide_2 \
+    }; \
+    STRIP_FUNCTION_##speed(name, R, A, B, C, __VA_ARGS__)
+#include "sim/step/lanes.def"
+#undef LANE
+
+/* The compiler takes several times the instructions that the host needs for a full product. */
+LANE_INLINE void strip_mad_u64(Strip *result, const Strip *a, const Strip *b, const Strip *c, u32 k)
+{
+    (void)k;
+    strip_multiply(result->wide, a->wide, b->wide);
+    EACH_STRIP_LANE(lane)
+        result->wide[lane] += c->wide[lane];
+}
+
+LANE_INLINE void strip_mul_hi_u32(Strip *result, const Strip *a, const Strip *b, const Strip *c, u32 k)
+{
+    (void)c, (void)k;
+    strip_multiply_high(result->narrow, a->narrow, b->narrow);
+}
+
+/* The host picks bytes in one instruction, from 16 at a time. A sign is picked as its byte, and then spread. */
+LANE_INLINE void strip_perm(Strip *result, const Strip *a, const Strip *b, const Strip *c, u32 k)
+{
+#ifdef __AVX2__
+    typedef u8 Bytes __attribute__((vector_size(sizeof(Vector))));
+    typedef i8 SignedBytes __attribute__((vector_size(sizeof(Vector))));
+    u32 word_starts[STRIP];
+
+    EACH_STRIP_LANE(lane)
+        word_starts[lane] = (u32)(lane % QUAD * sizeof(u32)) * 0x01010101;
+    const Bytes selectors = (Bytes)load_vector(c->narrow), is_sign = (Bytes)(selectors >= PERM_FIRST_SIGN);
+    const Bytes bytes = selectors + ((selectors + 1) & is_sign);
+    const Vector places = (Vector)(bytes & 3) | load_vector(word_starts);
+    const Bytes is_of_a = (Bytes)((bytes & 4) != 0);
+    const Bytes picked = ((Bytes)VECTOR(shuffle_epi8)(load_vector(a->narrow), places) & is_of_a) |
+                         ((Bytes)VECTOR(shuffle_epi8)(load_vector(b->narrow), places) & ~is_of_a);
+    const Bytes of_operands = (picked & ~is_sign) | ((Bytes)((SignedBytes)picked < 0) & is_sign);
+
+    (void)k;
+    store_vector(result->narrow,
+                 (Vector)((of_operands & (Bytes)(selectors < PERM_ZEROS)) | (Bytes)(selectors > PERM_ZEROS)));
+#else
+    EACH_STRIP_LANE(lane)
+        result->narrow[lane] = lane_perm(a->narrow[lane], b->narrow[lane], c->narrow[lane], k);
+#endif
+}
+
+#define READ_STRIP(strip, name, shape, source) \
+    Strip strip; \
+    read_strip(&strip, (Kind){SHAPE_##shape, name##_wide_##source, name##_is_wide}, chunk, own.src[source], at)
+
+/* A mask is written last, since it may be an operand too. */
+#define ROW_HANDLER(handler, name, RESULT, A, B, C) \
+    static const Step *handler(Wave *first, const Step *step) \
+    { \
+        const Step own = *step; \
+        const size_t last = last_chunk(first); \
+        EACH_PARTNER(wave, first) { \
+            u32 packed[MAX_LANES / CHUNK]; \
+            EACH_CHUNK(chunk, wave, last) { \
+                u32 low[CHUNK], high[CHUNK]; \
+                const u32 mask = chunk.file[own.mask + chunk.index]; \
+                EACH_STRIP(at) { \
+                    READ_STRIP(a, name, A, 0); \
+                    READ_STRIP(b, name, B, 1); \
+                    READ_STRIP(c, name, C, 2); \
+                    Strip result; \
+                    strip_##name(&result, &a, &b, &c, own.k); \
+                    if (name##_is_wide) \
+                        strip_split(low + at, high + at, result.wide); \
+                    else \
+                        strip_copy(low + at, result.narrow); \
+                } \
+                if (SHAPE_##RESULT == SHAPE_MASK) \
+                    packed[chunk.index] = nonzero_lanes(low) & mask; \
+                else \
+                    store_masked(chunk.rows + own.dst[0], low, mask); \
+                if (name##_wide_result) \
+                    store_masked(chunk.rows + own.dst[1], high, mask); \
+            } \
+            if (SHAPE_##RESULT == SHAPE_MASK) \
+                write_packed(wave, &own, packed, last); \
+        } \
+        return step_after(step); \
+    }
