@@ -9,11 +9,11 @@ bench: all $(BUILD)/bench $(BENCH_MIR) $(BENCH_IR)
 $(BUILD)/bench: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/bench/*.c)) $(PARTS)
 	$(LINK) $^ $(LIBRARIES) -o $@
 
-$(BUILD)/tests/bench/kernels.o: COMPILE += -fno-tree-vectorize
+$(BUILD)/tests/bench/kernels.o: COMPILE += -march=native -fno-tree-vectorize -fno-math-errno
 
 $(BUILD)/bench-%.mir: tests/bench/kernels.c tests/bench/kernels.h
 	@mkdir -p $(@D)
-	$(CLANG) --target=amdgcn-amd-amdhsa -mcpu=$* -nogpulib -O2 -ffp-contract=off -I. -S -emit-llvm $< -o $(@:.mir=.ll)
+	$(CLANG) --target=amdgcn-amd-amdhsa -mcpu=$* -nogpulib -O2 -ffp-contract=off -fno-math-errno -I. -S -emit-llvm $< -o $(@:.mir=.ll)
 	$(LLC) -mcpu=$* -stop-after=branch-relaxation $(@:.mir=.ll) -o $@
 
 $(BUILD)/crowded-%.ll: docs/examples/crowded.cl
