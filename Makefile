@@ -75,7 +75,7 @@ $(BUILD)/%.avx512.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(SIMD_avx512) -DSIMD_LEVEL=avx512 -c $< -o $@
 
-$(SIMD_OBJECTS) $(SIMD_SOURCES:%.c=$(BUILD)/%.o) $(addprefix $(BUILD)/sim/exec/,access.o launch.o) $(addprefix $(BUILD)/sim/verify/,sparse.o trespass.o compare_events.o compare_words.o side.o shadow.o shadow_bits.o) $(BUILD)/sim/inputs/trial.o $(BUILD)/isa/mir/read.o: COMPILE += $(VECTORISE)
+$(SIMD_OBJECTS) $(SIMD_SOURCES:%.c=$(BUILD)/%.o) $(addprefix $(BUILD)/sim/exec/,access.o launch.o) $(addprefix $(BUILD)/sim/verify/,sparse.o trespass.o compare_events.o compare_words.o side.o shadow.o shadow_bits.o) $(BUILD)/sim/inputs/trial.o $(addprefix $(BUILD)/isa/mir/,abridge.o read.o): COMPILE += $(VECTORISE)
 $(BUILD)/traces/database.o: $(wildcard traces/*.sql)
 $(BUILD)/sim/cli/main.o $(BUILD)/sim/cli/recorder.o $(BUILD)/sim/cli/tracer.o: Makefile
 $(BUILD)/traces/report.o: $(wildcard traces/report/*)

@@ -74,7 +74,7 @@ static void read_documents(Envelope *envelope)
         if (envelope->event->type != FYET_DOCUMENT_START)
             continue;
         yaml_next_event(envelope);
-        const Node *document = yaml_read_node(envelope, 0);
+        const Node *document = yaml_read_document(envelope);
         if (document->is_block && !module->functions.count && !module->ir_end)
             read_embedded_ir(reader, document);
         else if (document->is_block)
@@ -170,6 +170,8 @@ Module *module_parse(const char *path, const char *text, size_t length)
     fy_diag_destroy(envelope.diag);
     arena_free(&envelope.reader.scratch);
     arena_free(&envelope.arena);
+    arena_free(&envelope.trees[0]);
+    arena_free(&envelope.trees[1]);
     return module;
 }
 

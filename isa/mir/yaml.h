@@ -17,6 +17,9 @@ typedef struct {
     MirReader reader;
     Arena arena;
     Abridgement parsed;
+    u32 cuts_passed, cuts_restored;
+    Arena trees[2];       /* of this document, and of the last that later ones may repeat */
+    const Node *repeated; /* the latter */
     struct fy_diag *diag;
     struct fy_parser *parser;
     struct fy_event *event;
@@ -25,8 +28,8 @@ typedef struct {
 } Envelope;
 
 enum fy_event_type yaml_next_event(Envelope *envelope);
-/* The node that starts at the last event. */
-Node *yaml_read_node(Envelope *envelope, u32 depth);
+/* The document that starts at the last event. It lasts until the next is read. */
+const Node *yaml_read_document(Envelope *envelope);
 void yaml_check_stream_end(Envelope *envelope);
 /* Each call must ask for a later place than the last. */
 u32 yaml_line_at(Envelope *envelope, size_t at);
