@@ -33,8 +33,7 @@ static Handler *access_handler(const Binder *binder, const Step *step)
     if (!binder->options.is_launch)
         return run_access;
     if (access->atomic)
-        return moves_words && (access->space == MEMORY_GLOBAL || access->space == MEMORY_LDS) ? run_mapped_atomic
-                                                                                              : run_access;
+        return run_mapped_atomic;
     if (!step->is_scalar)
         return binder->executable->rows->mapped_access(access) ?: run_access;
     return moves_words && access->space == MEMORY_GLOBAL && !access->stores ? run_mapped_scalar_load : run_access;

@@ -7,9 +7,9 @@ enum {
 
 u32 gang_size(const Program *program)
 {
-    /* Atomics apply in the order of the waves, and the host has one rounding mode for all. */
+    /* The host has one rounding mode for all. */
     EACH(step, program->steps)
-        if (step->kind == STEP_ROUNDING || (step->kind == STEP_MEMORY && step->access->atomic))
+        if (step->kind == STEP_ROUNDING)
             return 1;
     return GANG_LANES / program->lanes;
 }
@@ -77,8 +77,19 @@ static bool run_together(Wave *first, const Step *meeting)
     return patience;
 }
 
+static Wave *run_one_by_one(Wave *const *waves, u32 count)
+{
+    for (u32 i = 0; i < count; i++) {
+        waves[i]->partner = NULL;
+        waves[i]->is_in_gang = false;
+        if (waves[i]->status != WAVE_ENDED && wave_run(waves[i]) > WAVE_AT_BARRIER)
+            return waves[i];
+    }
+    return NULL;
+}
+
 /* Those that are behind go first, which brings them together again. But they may be waiting for an earlier wave, so
- * once that has kept it waiting long, it leads. */
+ * once that has kept it waiting long, it leads. From an atomic on, they go one by one, which fixes the order. */
 static Wave *run_to_barrier(Runnable *waves, const Executable *executable)
 {
     const Step *end = &executable->steps.at[executable->steps.count].step;
@@ -87,6 +98,8 @@ static Wave *run_to_barrier(Runnable *waves, const Executable *executable)
     for (drop_stopped(waves); waves->count; drop_stopped(waves)) {
         const Step *meeting = end;
         Wave *first = link_partners(waves, first_leads ? waves->at[0]->at : earliest_step(waves), &meeting);
+        if (first->at->kind == STEP_MEMORY && first->at->access->atomic)
+            return run_one_by_one(waves->at, waves->count) ?: waves->failed;
         if (!run_together(first, meeting) && first != waves->at[0])
             first_leads = true;
     }
@@ -97,14 +110,13 @@ static Wave *run_gang(Wave *const *waves, u32 count)
 {
     Runnable gang;
 
-    if (count == 1) {
-        waves[0]->partner = NULL;
-        return waves[0]->status != WAVE_ENDED && wave_run(waves[0]) > WAVE_AT_BARRIER ? waves[0] : NULL;
-    }
+    if (count == 1)
+        return run_one_by_one(waves, count);
     gang.count = count;
     gang.failed = NULL;
     for (u32 i = 0; i < count; i++) {
         gang.at[i] = waves[i];
+        waves[i]->is_in_gang = true;
         if (waves[i]->status == WAVE_AT_BARRIER)
             waves[i]->status = WAVE_RUNNING;
     }

@@ -4,7 +4,7 @@
 
 #include "sim/exec/wave.h"
 
-/* How many waves of this program should run together; 1 where the order of their steps could be told. */
+/* How many waves of this program should run together. */
 u32 gang_size(const Program *program);
 /* Runs waves in turn, `size` at a time, until all have ended, and returns one that stopped otherwise, or NULL. They may
  * be of several workgroups, which then pass their barriers together. */

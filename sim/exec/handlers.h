@@ -32,8 +32,10 @@ const Step *run_access_lanes(Wave *wave, const Step *step, u64 lanes);
 /* Gives a lane what memory held, and returns what it holds next. */
 u64 apply_atomic_to(Wave *wave, const Access *access, u64 lane, u64 held);
 
-/* mapped.c: for whole words of real buffers, and for atomics also of LDS. */
-Handler run_mapped_scalar_load, run_mapped_atomic;
+/* mapped.c: for whole words of real buffers. */
+Handler run_mapped_scalar_load;
+/* For any atomic of a launch. A gang stops before it. */
+Handler run_mapped_atomic;
 
 /* block_move.c */
 Handler run_block_move;

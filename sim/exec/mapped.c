@@ -109,7 +109,7 @@ const Step *run_mapped_scalar_load(Wave *first, const Step *step)
 }
 
 /* One lane after another, as in the general path, which takes over at a fault. */
-const Step *run_mapped_atomic(Wave *wave, const Step *step)
+static const Step *apply_to_words(Wave *wave, const Step *step)
 {
     const Access *access = step->access;
     const u64 lanes = wave_mask(wave, step);
@@ -117,10 +117,11 @@ const Step *run_mapped_atomic(Wave *wave, const Step *step)
 
     access_addresses(wave, step, addresses);
     EACH_BIT(lane, lanes) {
-        const u64 address = addresses[lane];
-        const Region region = region_of(wave, access->space, address, true);
+        u64 address = addresses[lane];
+        const MemorySpace space = resolve_space(access->space, &address);
+        const Region region = region_of(wave, space, address, true);
         u32 held[2] = {0};
-        if (!holds(region, address, access->bytes))
+        if (space == MEMORY_PRIVATE || !holds(region, address, access->bytes))
             return run_access_lanes(wave, step, lanes & ~low_bits((u32)lane));
         u8 *memory = region.bytes + (u32)address;
         memcpy(held, memory, sizeof *held);
@@ -133,4 +134,13 @@ const Step *run_mapped_atomic(Wave *wave, const Step *step)
             memcpy(memory, &result, sizeof result);
     }
     return step_after(step);
+}
+
+const Step *run_mapped_atomic(Wave *first, const Step *step)
+{
+    if (!first->is_in_gang)
+        return step->access->bytes < sizeof(u32) ? run_access(first, step) : apply_to_words(first, step);
+    EACH_PARTNER(wave, first)
+        wave->at = step;
+    return NULL;
 }

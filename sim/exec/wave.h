@@ -72,6 +72,7 @@ struct Wave {
 
     /* What most steps touch shares one cache line. */
     _Alignas(64) Wave *partner; /* the next in its gang, which takes the same steps */
+    bool is_in_gang;
     WaveStatus status;
     const Step *at;        /* where it stopped, or goes on */
     u64 steps, step_limit; /* in instructions */
