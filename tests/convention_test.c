@@ -30,6 +30,21 @@ Test(convention, keys_tell_the_release)
                      cases[i].keys);
 }
 
+Test(convention, each_call_has_its_own_custom_mask)
+{
+    static const char *const lists[] = {"$vgpr1", "$vgpr1", "$vgpr1,$vgpr2", "$vgpr2"};
+    const char *body = "bb.0:";
+
+    for (u32 i = 0; i < COUNT(lists); i++)
+        body = TEXT("%s\n$sgpr30_sgpr31 = SI_CALL $sgpr4_sgpr5, 0, CustomRegMask(%s), implicit $vgpr0", body, lists[i]);
+    const Function *function = function_of("gfx90a", body);
+    const Inst *call = function->blocks.at[0]->first;
+    for (u32 i = 0; i < COUNT(lists); i++, call = call->next) {
+        cr_expect_eq(call_preserves(function, call, unit_named("vgpr1")), i != 3, "%u", i);
+        cr_expect_eq(call_preserves(function, call, unit_named("vgpr2")), i >= 2, "%u", i);
+    }
+}
+
 Test(convention, a_call_keeps_what_its_mask_and_release_say)
 {
     static const char old[] = "hasEHCatchret: false\n", custom[] = "CustomRegMask($sgpr4_sgpr5,$vgpr1,$vgpr2_lo16)";

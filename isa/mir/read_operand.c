@@ -229,10 +229,9 @@ static void interpret_symbol(Body *body, Operand *operand, const char *at)
 }
 
 /* The list names every register that survives, whole tuples and halves too. */
-static const RegisterMask *read_custom_mask(Body *body, const char *list)
+static const UnitSet *read_listed_units(Body *body, const char *list)
 {
     UnitSet *listed = NEW(body->arena, UnitSet, 1);
-    const IrSymbol *callee = NULL;
     PhysReg reg;
 
     for (const char *at = strchr(list, '$'); at; at = strchr(at + 1, '$')) {
@@ -242,6 +241,13 @@ static const RegisterMask *read_custom_mask(Body *body, const char *list)
         for (u32 word = 0; word < reg.bits / 32U; word++)
             bit_set(listed->bits, reg.unit + word);
     }
+    return listed;
+}
+
+static const RegisterMask *custom_mask(Body *body, const UnitSet *listed)
+{
+    const IrSymbol *callee = NULL;
+
     EACH(earlier, body->operands)
         if (earlier->kind == OPERAND_SYMBOL)
             callee = ir_find(&body->function->module->ir, earlier->symbol);
@@ -294,7 +300,9 @@ static void interpret(Body *body, Operand *operand)
     } else if (*at == '@' || *at == '&') {
         interpret_symbol(body, operand, at + 1);
     } else if (skip_prefix(&at, "CustomRegMask(")) {
-        operand->mask = read_custom_mask(body, at);
+        body->reader->last_mask_text = ends_with(at, ")") ? operand->text : NULL;
+        body->reader->last_mask = read_listed_units(body, at);
+        operand->mask = custom_mask(body, body->reader->last_mask);
     } else if (skip_prefix(&at, "intrinsic(@")) {
         operand->kind = OPERAND_INTRINSIC;
         operand->intrinsic = intern_intrinsic(body, ir_read_name(body->arena, &at));
@@ -329,6 +337,10 @@ Operand read_operand(Body *body)
         body->at = end;
         return immediate(value);
     }
+    const MirReader *reader = body->reader;
+    if (reader->last_mask_text && starts_with(body->at, "CustomRegMask(") &&
+        skip_prefix(&body->at, reader->last_mask_text))
+        return (Operand){OPERAND_OTHER, .text = reader->last_mask_text, .mask = custom_mask(body, reader->last_mask)};
     const char *end = opaque_end(body);
     if (end == body->at || is_word(body->at, (size_t)(end - body->at), "%") ||
         (isupper((u8)*body->at) && !starts_with(body->at, "CustomRegMask")))

@@ -11,6 +11,9 @@ typedef struct {
     Names opcodes, intrinsics, classes;
     jmp_buf failed;
     ReleaseClues ir_clues;
+    /* A custom mask can take a megabyte to spell, and the next call mostly has the same. */
+    const char *last_mask_text;
+    const UnitSet *last_mask;
 
     Function *function;
     Names vregs, stack_objects, blocks; /* each to its index, plus one */
