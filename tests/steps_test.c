@@ -113,6 +113,25 @@ Test(steps, binding_keeps_what_each_run_needs_and_no_move)
     program_free(program);
 }
 
+Test(steps, only_a_launch_leaves_lanes_of_a_temporary_unwritten)
+{
+    Program *program =
+        lower_alone(function_of("gfx90a", "$vgpr0 = V_DIV_FMAS_F32_e64 0, $vgpr0, 0, $vgpr1, 0, $vgpr2, 0, 0\n"
+                                          "S_ENDPGM 0, implicit $vgpr0"));
+    const Changes changes = {0};
+
+    for (u32 is_launch = 0; is_launch < 2; is_launch++) {
+        Executable *executable =
+            bind_program(program, (BindOptions){run_filter(RUN_NEW), 0, is_launch, .context = &changes});
+        cr_assert_eq(count_of(executable, STEP_LANES, LANE_div_fmas_f32), 1);
+        EACH(bound, executable->steps)
+            if (step_applies(&bound->step, LANE_div_fmas_f32))
+                cr_expect_eq(bound->step.mask != SLOT_ALL, is_launch);
+        executable_free(executable);
+    }
+    program_free(program);
+}
+
 typedef struct {
     const char *text;
 } Hearing;

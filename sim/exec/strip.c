@@ -77,6 +77,9 @@ static void append(Binder *binder, Step step)
         note_absent(binder, &step);
         return;
     }
+    /* A check follows marks by the row, so what a temporary held before would cling to the result. */
+    if (step.may_ignore_mask && !binder->options.is_launch)
+        step.mask = SLOT_ALL;
     read_through_copies(binder, &step);
     if (step_applies(&step, LANE_mov) && step.src[0][0] == step.dst[0])
         return;

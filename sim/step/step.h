@@ -97,7 +97,8 @@ typedef struct Step {
     u16 lane_function;
     u8 kind;
     bool is_scalar : 1;
-    bool is_unread : 1; /* a move to a register that nothing reads, though an observer may look */
+    bool is_unread : 1;       /* a move to a register that nothing reads, though an observer may look */
+    bool may_ignore_mask : 1; /* nothing uses what it would write in the other lanes */
 } Step;
 
 extern const StepSpec step_specs[STEP_COUNT];

@@ -111,8 +111,10 @@ static Val only_where(Lower *l, Val condition, LaneId lane, const Val *sources)
     const u32 lanes = mask_slot(l, mask_of_lanes(l, condition));
     const Val result = emit(l, lane, sources[0], sources[1], sources[2], 0);
 
-    if (is_row(result))
+    if (is_row(result)) {
         LAST(l->program->steps).mask = lanes;
+        LAST(l->program->steps).may_ignore_mask = true;
+    }
     return result;
 }
 
