@@ -20,15 +20,18 @@ static inline MemorySpace key_space(u64 key) { return (MemorySpace)(key >> LINE_
 static inline u64 key_address(u64 key) { return key * LINE_BYTES; }
 static inline void *line_at(const LineTable *table, u32 index) { return table->lines + index * table->line_size; }
 
+/* Neighbouring lines get neighbouring buckets, which the cache likes. Two such runs may meet, so a collision goes on far
+ * away. */
 static inline u32 *line_bucket(const LineTable *table, u64 key)
 {
-    const u32 mask = table->bucket_mask;
-    u32 at = (u32)((key ^ key >> 29) * 0x9e3779b97f4a7c15ULL >> 36) & mask;
+    enum { RUN_BITS = 4, FAR = 0x3779b1 };
+    u32 at = (u32)key + (u32)((key >> RUN_BITS ^ key >> 32) * 0x9e3779b97f4a7c15ULL >> 36);
 
-    while (table->buckets[at] > table->floor &&
-           *(const u64 *)line_at(table, table->buckets[at] - table->floor - 1) != key)
-        at = (at + 1) & mask;
-    return &table->buckets[at];
+    for (;; at += FAR) {
+        u32 *bucket = &table->buckets[at & table->bucket_mask];
+        if (*bucket <= table->floor || *(const u64 *)line_at(table, *bucket - table->floor - 1) == key)
+            return bucket;
+    }
 }
 
 static inline void *line_find(const LineTable *table, u64 key)

@@ -159,9 +159,11 @@ static inline void wave_fill(Wave *wave, Place place, u32 value)
 {
     if (!place.slot)
         return;
-    const size_t count = place.is_row ? wave->lanes : 1;
-    for (size_t lane = 0; lane < count; lane++)
-        wave->file[place.slot + lane] = value;
+    u32 *slots = wave->file + place.slot;
+    *slots = value;
+    for (size_t half = 0, halves = place.is_row ? wave->lanes / (MAX_LANES / 2) : 0; half < halves; half++)
+        for (size_t lane = 0; lane < MAX_LANES / 2; lane++)
+            slots[half * (MAX_LANES / 2) + lane] = value;
 }
 
 void access_addresses(const Wave *wave, const Step *step, u64 *addresses);

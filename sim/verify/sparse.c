@@ -75,10 +75,10 @@ u32 sparse_word(const SparseMemory *memory, MemorySpace space, u64 place)
 
 static u16 bytes_in_line(u32 offset, u32 count) { return (u16)(((1U << count) - 1) << offset); }
 
-static void mark_written(Line *line, u16 bytes, const Store *store)
+static void mark_written(Line *line, u16 bytes, bool is_atomic)
 {
     line->written |= bytes;
-    line->written_plainly |= store->is_atomic ? 0 : bytes;
+    line->written_plainly |= is_atomic ? 0 : bytes;
 }
 
 static void store_across_lines(SparseMemory *memory, MemorySpace space, u64 place, const Store *store, u64 lane)
@@ -92,39 +92,64 @@ static void store_across_lines(SparseMemory *memory, MemorySpace space, u64 plac
         const u32 offset = place % LINE_BYTES;
         piece = MIN(store->bytes - at, LINE_BYTES - offset);
         memcpy(line->bytes + offset, (const u8 *)words + at, piece);
-        mark_written(line, bytes_in_line(offset, piece), store);
+        mark_written(line, bytes_in_line(offset, piece), store->is_atomic);
         place = sparse_place_after(memory, space, place, piece);
     }
 }
 
-static void store_in_line(Line *line, u32 offset, const Store *store, u64 lane)
-{
-    const u32 bytes = store->bytes;
-    u8 *to = line->bytes + offset;
+/* What all lanes of an access share. It is a copy, so that the compiler can keep it in registers. */
+typedef struct {
+    const SparseMemory *memory;
+    MemorySpace space;
+    u32 wave;
+    bool is_direct; /* no address needs resolving, and no call has moved one */
+} Placing;
 
-    for (u32 i = 0; i < bytes / 4; i++, to += 4)
-        memcpy(to, &store->words[i][lane], 4);
-    for (u32 i = 0; i < bytes % 4; i++)
-        to[i] = (u8)(store->words[bytes / 4][lane] >> i * 8);
-    mark_written(line, bytes_in_line(offset, bytes), store);
+static Placing placing_of(const SparseMemory *memory, MemorySpace space, u32 wave)
+{
+    return (Placing){memory, space, wave, space != MEMORY_FLAT && !sparse_is_moved(memory)};
 }
 
-static void apply_store(SparseMemory *memory, const Store *store)
+typedef struct {
+    MemorySpace space;
+    u64 place;
+} Placed;
+
+LANE_INLINE Placed place_lane(Placing placing, u64 address, u64 lane)
 {
-    Line *line = NULL;
+    if (placing.is_direct)
+        return (Placed){placing.space, sparse_first_place(placing.wave, placing.space, address, lane)};
+    const MemorySpace space = resolve_space(placing.space, &address);
+    return (Placed){space, sparse_place(placing.memory, placing.wave, space, address, lane)};
+}
+
+/* The loops over a lane's bytes are compiled for each common size. */
+#define FOR_SIZE(bytes, function, ...) \
+    ((bytes) == 1    ? function(1, __VA_ARGS__) \
+     : (bytes) == 2  ? function(2, __VA_ARGS__) \
+     : (bytes) == 4  ? function(4, __VA_ARGS__) \
+     : (bytes) == 8  ? function(8, __VA_ARGS__) \
+     : (bytes) == 16 ? function(16, __VA_ARGS__) \
+                     : function(bytes, __VA_ARGS__))
+
+LANE_INLINE void apply_store(u32 bytes, SparseMemory *memory, const Store *store)
+{
+    const Placing placing = placing_of(memory, store->space, store->wave);
+    const bool is_atomic = store->is_atomic;
 
     EACH_BIT(lane, store->lanes) {
-        u64 address = store->addresses[lane];
-        const MemorySpace space = resolve_space(store->space, &address);
-        const u64 place = sparse_place(memory, store->wave, space, address, lane), key = line_key(space, place);
-        if (place % LINE_BYTES + store->bytes > LINE_BYTES) {
-            store_across_lines(memory, space, place, store, lane);
-            line = NULL;
+        const Placed to = place_lane(placing, store->addresses[lane], lane);
+        const u32 offset = to.place % LINE_BYTES;
+        if (offset + bytes > LINE_BYTES) {
+            store_across_lines(memory, to.space, to.place, store, lane);
             continue;
         }
-        if (!line || line->key != key)
-            line = line_get(&memory->lines, key, sizeof *line);
-        store_in_line(line, place % LINE_BYTES, store, lane);
+        Line *line = line_get(&memory->lines, line_key(to.space, to.place), sizeof *line);
+        for (u32 at = 0; at + 4 <= bytes; at += 4)
+            memcpy(line->bytes + offset + at, &store->words[at / 4][lane], 4);
+        for (u32 at = bytes & ~3U; at < bytes; at++)
+            line->bytes[offset + at] = (u8)(store->words[at / 4][lane] >> at % 4 * 8);
+        mark_written(line, bytes_in_line(offset, bytes), is_atomic);
     }
 }
 
@@ -141,7 +166,7 @@ static size_t store_size(u32 word_count)
 void sparse_settle(SparseMemory *memory)
 {
     EACH_STORE(store, memory)
-        apply_store(memory, store);
+        FOR_SIZE(store->bytes, apply_store, memory, store);
     memory->log.count = 0;
 }
 
@@ -233,34 +258,54 @@ typedef struct {
     u64 untouched; /* by any store */
 } Meeting;
 
-/* Copies whole words, so that a lane whose words straddle lines is not served. */
-static Meeting load_stored(const Wave *wave, const WaveAccess *made, u32 *const *words)
+typedef struct {
+    u32 found, missing;
+} Held;
+
+/* Of the bytes that one line can have, from `at` on. Whole words are copied, so one that straddles lines is missing. */
+LANE_INLINE Held load_piece(const LineTable *lines, Placed from, u32 at, u32 count, u32 *const *words, u64 lane)
+{
+    const Line *line = line_find(lines, line_key(from.space, from.place + at));
+    const u32 offset = (from.place + at) % LINE_BYTES, wanted = bytes_in_line(offset, count);
+
+    if (!line)
+        return (Held){0, wanted};
+    for (u32 i = 0; i < count; i += 4) {
+        u32 word;
+        memcpy(&word, line->bytes + offset + i, sizeof word);
+        words[(at + i) / 4][lane] = word & (u32)low_bits((count - i) * 8);
+    }
+    return (Held){line->written & wanted, (~(u32)line->written & wanted) | at % 4};
+}
+
+static Held load_across_lines(const LineTable *lines, Placed from, u32 bytes, u32 *const *words, u64 lane)
+{
+    Held held = {0};
+
+    if ((u32)from.place > 0 - bytes)
+        return (Held){~0U, ~0U};
+    for (u32 at = 0, count; at < bytes; at += count) {
+        count = MIN(bytes - at, LINE_BYTES - (u32)(from.place + at) % LINE_BYTES);
+        const Held piece = load_piece(lines, from, at, count, words, lane);
+        held = (Held){held.found | piece.found, held.missing | piece.missing};
+    }
+    return held;
+}
+
+LANE_INLINE Meeting load_stored(u32 bytes, const Wave *wave, const WaveAccess *made, u32 *const *words)
 {
     const SparseMemory *memory = (const SparseMemory *)wave->memory;
-    const u32 bytes = made->access->bytes;
+    const Placing placing = placing_of(memory, made->access->space, wave->index);
+    const LineTable lines = memory->lines;
     Meeting meeting = {0};
 
     EACH_BIT(lane, made->lanes) {
-        u64 address = made->addresses[lane];
-        const MemorySpace space = resolve_space(made->access->space, &address);
-        const u64 place = sparse_place(memory, wave->index, space, address, lane);
-        u32 found = 0, missing = 0;
-        if ((u32)place > 0 - bytes)
-            continue;
-        for (u32 at = 0, piece; at < bytes; at += piece) {
-            const Line *line = line_find(&memory->lines, line_key(space, place + at));
-            const u32 offset = (place + at) % LINE_BYTES;
-            piece = MIN(bytes - at, LINE_BYTES - offset);
-            const u32 wanted = bytes_in_line(offset, piece), held = line ? line->written & wanted : 0;
-            found |= held;
-            missing |= (held ^ wanted) | at % 4;
-            for (u32 i = 0; line && !missing && i < piece; i += 4)
-                memcpy(&words[(at + i) / 4][lane], line->bytes + offset + i, 4);
-        }
-        if (bytes % 4)
-            words[bytes / 4][lane] &= (u32)low_bits(bytes % 4 * 8);
-        meeting.served |= (u64)!missing << lane;
-        meeting.untouched |= (u64)!found << lane;
+        const Placed from = place_lane(placing, made->addresses[lane], lane);
+        const Held held = from.place % LINE_BYTES + bytes <= LINE_BYTES
+                              ? load_piece(&lines, from, 0, bytes, words, lane)
+                              : load_across_lines(&memory->lines, from, bytes, words, lane);
+        meeting.served |= (u64)!held.missing << lane;
+        meeting.untouched |= (u64)!held.found << lane;
     }
     return meeting;
 }
@@ -269,7 +314,6 @@ static Meeting load_stored(const Wave *wave, const WaveAccess *made, u32 *const 
  * by one. */
 static bool load(Wave *wave, const WaveAccess *made, u32 *const *words)
 {
-    enum { FEWEST_FOR_A_ROW = 3 };
     SparseMemory *memory = (SparseMemory *)wave->memory;
     const Access *access = made->access;
     Meeting meeting = {.untouched = made->lanes};
@@ -279,9 +323,9 @@ static bool load(Wave *wave, const WaveAccess *made, u32 *const *words)
     if (memory->stored_spaces & spaces_of(access->space)) {
         sparse_settle(memory);
         /* A recording must hear of every word that is read. */
-        meeting = memory->generator->given ? (Meeting){0} : load_stored(wave, made, words);
+        meeting = memory->generator->given ? (Meeting){0} : FOR_SIZE(access->bytes, load_stored, wave, made, words);
     }
-    if (__builtin_popcountll(meeting.untouched) >= FEWEST_FOR_A_ROW && !sparse_is_moved(memory) &&
+    if (meeting.untouched & (meeting.untouched - 1) && !sparse_is_moved(memory) &&
         !memory->generator->given)
         meeting.served |=
             meeting.untouched & ~generator_rows(wave)->memory(memory->generator, wave, access, meeting.untouched,

@@ -73,12 +73,16 @@ void sparse_settle(SparseMemory *memory);
 /* Whether both were sent the very same stores. False says nothing. */
 bool sparse_same_stores(const SparseMemory *a, const SparseMemory *b);
 static inline bool sparse_is_moved(const SparseMemory *memory) { return memory->calls || memory->zones.count; }
+static inline u64 sparse_first_place(u32 wave, MemorySpace space, u64 address, u64 lane)
+{
+    return space == MEMORY_PRIVATE ? (u32)address | (lane | (u64)wave * MAX_LANES) << 32 : address;
+}
 u64 sparse_place_after_calls(const SparseMemory *memory, MemorySpace space, u64 address, u64 place);
 /* The place of a resolved address: a private one is told apart by its wave and lane, and any other by the calls that
  * could have written it. */
 static inline u64 sparse_place(const SparseMemory *memory, u32 wave, MemorySpace space, u64 address, u64 lane)
 {
-    const u64 place = space == MEMORY_PRIVATE ? (u32)address | (lane | (u64)wave * MAX_LANES) << 32 : address;
+    const u64 place = sparse_first_place(wave, space, address, lane);
     return sparse_is_moved(memory) ? sparse_place_after_calls(memory, space, address, place) : place;
 }
 static inline u64 place_address(MemorySpace space, u64 place)
