@@ -4,6 +4,7 @@
 #include "sim/cli/console.h"
 #include "sim/cli/show.h"
 #include "sim/driver/clock.h"
+#include "sim/driver/llc/process.h"
 #include "traces/text.h"
 
 #include <inttypes.h>
@@ -18,7 +19,9 @@ static bool begin_run(Recorder *recorder)
     Arena arena = {0};
     RunDescription run = {options->label, options->command_line, MIRSIM_VERSION, .seed = options->seed,
                           .trials = (u32)options->trials};
-    const bool can_start = find_llc(&arena, options, &run.llc_version);
+    /* Asking llc for its version takes half as long as compiling a kernel, and only the database wants it. */
+    const bool needs_no_answer = options->no_database && options->uses_llc && program_exists(options->llc.program);
+    const bool can_start = needs_no_answer || find_llc(&arena, options, &run.llc_version);
 
     if (can_start && !options->no_database && database_open(&recorder->db, options->database, DATABASE_CREATE))
         recorder->run = store_begin_run(&recorder->db, &run);

@@ -10,6 +10,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -183,4 +184,26 @@ Process process_run(Arena *arena, Strings words, const char *input, size_t input
     close(output[0]);
     close(errors[0]);
     return process;
+}
+
+static bool is_executable_file(const char *path)
+{
+    struct stat status;
+    return !stat(path, &status) && S_ISREG(status.st_mode) && !access(path, X_OK);
+}
+
+bool program_exists(const char *name)
+{
+    Arena arena = {0};
+    bool exists = false;
+
+    if (strchr(name, '/'))
+        return is_executable_file(name);
+    for (const char *folder = getenv("PATH") ?: ""; *folder && !exists; folder += *folder == ':') {
+        const size_t length = strcspn(folder, ":");
+        exists = is_executable_file(arena_printf(&arena, "%.*s/%s", (int)length, folder, name));
+        folder += length;
+    }
+    arena_free(&arena);
+    return exists;
 }

@@ -12,5 +12,7 @@ typedef struct {
     bool died; /* of a signal, perhaps mirsim's; a shell's status for that counts too */
 } Process;
 
+/* Whether it is an executable file, by its path or in PATH. */
+bool program_exists(const char *name);
 /* The first word is looked up in PATH. Neither the program nor its children outlive the call, or this process. */
 Process process_run(Arena *arena, Strings words, const char *input, size_t input_length, u32 seconds);
