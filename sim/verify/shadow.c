@@ -339,6 +339,14 @@ static void record_row_shadow(void *context, const Wave *wave, Place place)
     PUSH(&shadow->side->arena, own->rows, {poison, own->marks[place.slot]});
 }
 
+static bool can_make_poison(const Executable *executable)
+{
+    EACH(bound, executable->steps)
+        if (bound->step.kind == STEP_LANES && lane_of(bound->step.lane_function)->flow == FLOW_POISON_IF)
+            return true;
+    return false;
+}
+
 Shadow *shadow_new(Side *side, bool placeholders_are_inputs)
 {
     Shadow *shadow = NEW(&side->arena, Shadow, 1);
@@ -346,6 +354,9 @@ Shadow *shadow_new(Side *side, bool placeholders_are_inputs)
     shadow->side = side;
     shadow->placeholders_are_inputs = placeholders_are_inputs;
     shadow_memory_init(shadow);
+    /* Without poison, all that new code can be blamed for stops its run. */
+    if (!side->is_original && !can_make_poison(side->executable))
+        return shadow;
     side->follower = (Follower){shadow, step_with_shadow, .row = record_row_shadow};
     side->memory_override = &shadow->memory;
     side->log.keeps_all_pages = side->is_original;
@@ -403,7 +414,7 @@ void shadow_run(Shadow *shadow)
     shadow->stored_forms = 0;
     lines_clear(&shadow->lines);
     side_start(shadow->side);
-    for (u32 i = 0; i < shadow->side->setup->wave_count; i++)
+    for (u32 i = 0; i < shadow->side->setup->wave_count && shadow->side->follower.step; i++)
         reset_wave(shadow, &shadow->waves[i]);
     side_finish(shadow->side);
     const Wave *stopped = shadow->side->stopped;
