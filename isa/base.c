@@ -115,3 +115,11 @@ void arena_absorb(Arena *arena, Arena other)
         oldest = oldest->previous;
     oldest->previous = other.chunk;
 }
+
+void release_pages(void *start, void *end)
+{
+    const size_t size = (size_t)((char *)end - (char *)start), skipped = -(uintptr_t)start % HUGE_PAGE;
+
+    if (size >= skipped + HUGE_PAGE)
+        madvise((char *)start + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_DONTNEED);
+}

@@ -43,6 +43,9 @@ void arena_free(Arena *arena);
 void arena_absorb(Arena *arena, Arena other);
 void *arena_grow(Arena *arena, const void *items, u32 *capacity, size_t item_size) __attribute__((returns_nonnull));
 
+/* Gives back the huge pages that lie within a block whose contents are needed no more. */
+void release_pages(void *start, void *end);
+
 #define NEW(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (size_t)(count)))
 
 #define VEC(type) \

@@ -43,6 +43,8 @@ static Handler *handler_for(const Binder *binder, const Step *step)
 {
     const RowHandlers *rows = binder->executable->rows;
 
+    if (step_applies(step, LANE_mov) && !step->is_scalar)
+        return rows->move;
     if (step->kind == STEP_LANES)
         return step->is_scalar ? scalar_handler(step->lane_function) : rows->lanes[step->lane_function];
     if (step->kind == STEP_MEMORY)
@@ -107,6 +109,7 @@ Executable *bind_program(const Program *program, BindOptions options)
     }
     coalesce_moves(&binder);
     resolve_labels(executable);
+    release_pages(executable->steps.at + executable->steps.count, executable->steps.at + executable->steps.capacity);
     EACH(bound, executable->steps)
         bound->run = bound->run ?: handler_for(&binder, &bound->step);
     if (options.is_launch && !(options.topics & TOPIC_ACCESSES))

@@ -1,6 +1,18 @@
 /* The steps that move values between rows, scalars and masks, and the level's table. */
 #include "sim/exec/rows/level.h"
 
+/* The commonest step of a trial, which has no use for strips. */
+static const Step *run_move(Wave *first, const Step *step)
+{
+    const u32 to = step->dst[0], from = step->src[0][0], mask = step->mask;
+    const size_t last = last_chunk(first);
+
+    EACH_PARTNER(wave, first)
+        EACH_CHUNK(chunk, wave, last)
+            store_masked(chunk.rows + to, chunk.rows + from, chunk.file[mask + chunk.index]);
+    return step_after(step);
+}
+
 static const Step *run_broadcast(Wave *first, const Step *step)
 {
     const Step own = *step;
@@ -112,6 +124,7 @@ const RowHandlers FOR_THIS_LEVEL(row_handlers) = {
               [STEP_MATRIX] = run_matrices,
               [STEP_INPUT] = run_input,
               [STEP_PLACEHOLDER] = run_input},
+    .move = run_move,
     .load_series = FOR_THIS_LEVEL(run_load_series),
     .mapped_access = FOR_THIS_LEVEL(mapped_access),
 };
