@@ -28,13 +28,11 @@ typedef struct {
     State state;
 } Scene;
 
-static u32 below(Random *random, u32 limit) { return (u32)(random_bits(random) % limit); }
-
 /* One place, neighbours, a few of each, a stride, or anywhere. */
 static u32 lane_offset(u32 pattern, u32 lane, u32 bytes, u32 room, Random *random)
 {
     const u32 offsets[] = {
-        0, lane * bytes, lane / 4 * bytes, lane % 8 * bytes, lane * (bytes + 4), below(random, room)};
+        0, lane * bytes, lane / 4 * bytes, lane % 8 * bytes, lane * (bytes + 4), random_below(random, room)};
     return offsets[pattern % COUNT(offsets)];
 }
 
@@ -44,9 +42,9 @@ static void place_lanes(Scene *scene, Random *random)
     Access *access = scene->accesses;
     u32 *file = scene->state.file;
     const u32 high = access->space == MEMORY_FLAT ? PICK(random, flat_highs) : REGION_FIRST,
-              pattern = below(random, 60);
+              pattern = random_below(random, 60);
     const u32 room = access->space == MEMORY_PRIVATE || high == APERTURE_PRIVATE ? SCRATCH_BYTES : REGION_BYTES;
-    const u32 start = below(random, one_in(random, 4) ? room : room / 4) & (one_in(random, 4) ? ~0U : ~3U);
+    const u32 start = random_below(random, one_in(random, 4) ? room : room / 4) & (one_in(random, 4) ? ~0U : ~3U);
     const bool has_base = access->space != MEMORY_FLAT && one_in(random, 2);
     const u64 in_base = has_base ? random_bits(random) : 0;
 
@@ -57,7 +55,7 @@ static void place_lanes(Scene *scene, Random *random)
         file[HIGH + lane] = (u32)(address >> 32);
     }
     if (one_in(random, 4))
-        file[LOW + below(random, 2 * MAX_LANES)] ^= 1U << below(random, 32);
+        file[LOW + random_below(random, 2 * MAX_LANES)] ^= 1U << random_below(random, 32);
     file[BASE] = (u32)in_base;
     file[BASE + 1] = (u32)(in_base >> 32);
     access->address[1] = access->space <= MEMORY_FLAT ? HIGH : SLOT_ZERO;
@@ -65,7 +63,7 @@ static void place_lanes(Scene *scene, Random *random)
 
 static void set_scene(Scene *scene, MemorySpace space, u32 bytes, bool stores, Random *random)
 {
-    const u64 masks[] = {UINT64_MAX, UINT64_MAX, random_bits(random), low_bits(below(random, MAX_LANES))};
+    const u64 masks[] = {UINT64_MAX, UINT64_MAX, random_bits(random), low_bits(random_below(random, MAX_LANES))};
     const u64 exec = PICK(random, masks);
     u32 *words = (u32 *)&scene->state;
 
@@ -76,7 +74,7 @@ static void set_scene(Scene *scene, MemorySpace space, u32 bytes, bool stores, R
     scene->state.file[SLOT_EXEC + 1] = (u32)(exec >> 32);
     scene->accesses[0] = (Access){{BASE, BASE + 1},
                                   {LOW},
-                                  one_in(random, 2) ? 0 : (i64)below(random, 9) * 4 - 16,
+                                  one_in(random, 2) ? 0 : (i64)random_below(random, 9) * 4 - 16,
                                   bytes,
                                   .space = (u8)space,
                                   .loads = !stores,
@@ -166,7 +164,7 @@ Test(mapped, so_does_a_series_of_loads)
         set_scene(&scene, MEMORY_LDS, sizeof(u32), false, &random);
         for (u32 i = 1; i < MOST_LOADS; i++) {
             scene.accesses[i] = scene.accesses[i - 1];
-            scene.accesses[i].offset += below(&random, REGION_BYTES / 4);
+            scene.accesses[i].offset += random_below(&random, REGION_BYTES / 4);
             scene.accesses[i].result[0] += MAX_LANES;
         }
         play(&scene, run_access, MOST_LOADS, NULL, &general);

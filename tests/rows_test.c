@@ -33,7 +33,7 @@ static Step step_of(Shapes shapes, Random *random)
     const Lane *function = lane_of(shapes.function);
     Step step = {.dst = {RESULTS, RESULTS + MAX_LANES},
                  .mask = SLOT_EXEC,
-                 .k = (u32)(random_bits(random) % NARROW_FP4) + 1,
+                 .k = random_below(random, NARROW_FP4) + 1,
                  .lane_function = (u16)shapes.function};
 
     for (u32 source = 0; source < STEP_SOURCES; source++) {
