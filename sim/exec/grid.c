@@ -273,9 +273,10 @@ GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
     const u64 start = grid->runs_one_group ? grid->only_group : 0;
     const u64 groups =
         grid->runs_one_group ? start + 1 : (u64)geometry->grid[0] * geometry->grid[1] * geometry->grid[2];
-    const u32 waves_per_group = (block_items(geometry) + program->lanes - 1) / program->lanes,
-              gang = grid->may_interleave && !grid->observers.count ? gang_size(program) : 1,
-              at_once = grid->runner ? grid->resident_groups : (u32)MIN(MAX(gang / waves_per_group, 1), groups - start);
+    const u32 waves_per_group = (block_items(geometry) + program->lanes - 1) / program->lanes;
+    const u32 gang = grid->may_interleave && !grid->observers.count ? gang_size(program) : 1;
+    const u32 groups_in_gang = (u32)MIN(MAX(gang / waves_per_group, 1), groups - start);
+    const u32 at_once = grid->runner ? grid->resident_groups : groups_in_gang;
     Dispatch dispatch = {
         program,
         grid,
@@ -297,7 +298,7 @@ GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
         Worker worker = {&dispatch, new_waves(&own, &dispatch)};
         if (at_once > 1 && !grid->runner)
             worker.journal = arena_reserve(&own, sizeof(Journal));
-#pragma omp for schedule(dynamic, GROUPS_AT_A_TIME)
+#pragma omp for schedule(dynamic, MAX(GROUPS_AT_A_TIME / at_once, 1))
         for (u64 first = start; first < groups; first += at_once)
             if (first < __atomic_load_n(&dispatch.failed_group, __ATOMIC_RELAXED))
                 run_groups(&worker, first, (u32)MIN(at_once, groups - first));
