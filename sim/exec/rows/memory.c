@@ -122,25 +122,32 @@ LANE_INLINE void write_results(const Request *request, u32 values[][CHUNK], u32 
         store_masked(request->rows + request->access->result[word], values[word], request->mask);
 }
 
+LANE_INLINE u16 half_at(const u8 *bytes)
+{
+    u16 half;
+    memcpy(&half, bytes, sizeof half);
+    return half;
+}
+
 LANE_INLINE void load_in_line(const Request *request, Reach reach, u32 bytes)
 {
     const u8 *from = reach.bytes + (request->low[0] + reach.shift);
     u32 values[QUAD][CHUNK], offsets[CHUNK];
 
-    for (u32 lane = 0; lane < CHUNK; lane++) {
-        u16 half;
-        memcpy(&half, from + lane * sizeof half, bytes == sizeof half ? sizeof half : 0);
-        offsets[lane] = lane * bytes;
-        if (bytes == sizeof half)
-            values[0][lane] = half;
-        else if (bytes == 1)
+    if (bytes == 1) {
+        EACH_LANE(lane)
             values[0][lane] = from[lane];
-    }
-    if (bytes == sizeof(u32))
+    } else if (bytes == sizeof(u16)) {
+        EACH_LANE(lane)
+            values[0][lane] = half_at(from + lane * sizeof(u16));
+    } else if (bytes == sizeof(u32)) {
         EACH_STRIP(at)
             strip_copy(values[0] + at, from + at * sizeof(u32));
-    else if (bytes > sizeof(u32))
+    } else {
+        for (u32 lane = 0; lane < CHUNK; lane++)
+            offsets[lane] = lane * bytes;
         gather_quads(values, from, offsets, bytes);
+    }
     write_results(request, values, bytes);
     prefetch_ahead(from, bytes);
 }
