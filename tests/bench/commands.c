@@ -140,8 +140,8 @@ static const struct Task {
     {"fuzz", "functions", 20, time_fuzz},
     {"fuzz --ir", "functions", 4, time_fuzz_of_ir},
     {"run --timing", "workgroups", 5000, time_timing},
-    {"report", "results", 1000, time_report},
-    {"compare", "results", 1000, time_compare},
+    {"report", "results", 500, time_report},
+    {"compare", "results", 500, time_compare},
 };
 
 static void bench_task(Bench *b, const struct Task *task)
@@ -163,8 +163,8 @@ static void bench_long_function(Bench *b, const LongKind *kind)
 {
     const char *shorter = write_long_function(&b->inputs, kind, LONGEST / GROWTH),
                *longer = write_long_function(&b->inputs, kind, LONGEST);
-    const Usage few = USAGE(JUDGING("check"), CPU, "--trials=4", shorter),
-                many = USAGE(JUDGING("check"), CPU, "--trials=4", longer);
+    const Usage few = USAGE(JUDGING("check"), CPU, "--trials=2", shorter),
+                many = USAGE(JUDGING("check"), CPU, "--trials=2", longer);
 
     figures_add(&b->growth, many.cpu / few.cpu, "check, from %u instructions: %s", LONGEST / GROWTH, kind->name);
     figures_add(&b->memory, many.mebibytes, "%s", kind->name);
