@@ -38,6 +38,7 @@ bool measure_cycles(Comparison *comparison, bool changed, Cycles *mean, Profile 
         mean->spent[kind] = (mean->spent[kind] + ended / 2) / ended;
         mean->total += mean->spent[kind];
     }
+    comparison_end_watch(comparison);
     timer_free(timer);
     return ended;
 }

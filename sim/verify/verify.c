@@ -206,10 +206,16 @@ static bool is_watched_by(const Side *side, bool changed, const Observers *obser
            !memcmp(side->observers.at, observers->at, observers->count * sizeof(Observer));
 }
 
+void comparison_end_watch(Comparison *c)
+{
+    side_free(c->watched);
+    c->watched = NULL;
+}
+
 bool comparison_watch(Comparison *c, bool changed, u32 sample, const Observers *observers)
 {
     if (!is_watched_by(c->watched, changed, observers)) {
-        side_free(c->watched);
+        comparison_end_watch(c);
         c->watched = new_side(c, changed ? RUN_NEW : RUN_ORIGINAL, observers);
     }
     Side *side = c->watched;

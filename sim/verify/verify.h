@@ -100,6 +100,8 @@ u32 comparison_lanes(const Comparison *comparison);
 u32 comparison_samples(const Comparison *comparison);
 /* Runs one side again for these observers. Returns whether it ended. */
 bool comparison_watch(Comparison *comparison, bool changed, u32 sample, const Observers *observers);
+/* Frees what the last watch keeps for the next. */
+void comparison_end_watch(Comparison *comparison);
 
 Judgement verify(Arena *arena, const Function *original, const Function *changed, VerifyOptions options);
 Judgement judge_finding(Arena *arena, const Function *changed, Finding finding);
