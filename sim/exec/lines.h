@@ -20,8 +20,8 @@ static inline MemorySpace key_space(u64 key) { return (MemorySpace)(key >> LINE_
 static inline u64 key_address(u64 key) { return key * LINE_BYTES; }
 static inline void *line_at(const LineTable *table, u32 index) { return table->lines + index * table->line_size; }
 
-/* Neighbouring lines get neighbouring buckets, which the cache likes. Two such runs may meet, so a collision goes on far
- * away. */
+/* Neighbouring lines get neighbouring buckets, which the cache likes. Two such runs may meet, so a collision goes on
+ * far away. */
 static inline u32 *line_bucket(const LineTable *table, u64 key)
 {
     enum { RUN_BITS = 4, FAR = 0x3779b1 };

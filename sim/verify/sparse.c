@@ -325,8 +325,7 @@ static bool load(Wave *wave, const WaveAccess *made, u32 *const *words)
         /* A recording must hear of every word that is read. */
         meeting = memory->generator->given ? (Meeting){0} : FOR_SIZE(access->bytes, load_stored, wave, made, words);
     }
-    if (meeting.untouched & (meeting.untouched - 1) && !sparse_is_moved(memory) &&
-        !memory->generator->given)
+    if (meeting.untouched & (meeting.untouched - 1) && !sparse_is_moved(memory) && !memory->generator->given)
         meeting.served |=
             meeting.untouched & ~generator_rows(wave)->memory(memory->generator, wave, access, meeting.untouched,
                                                               made->addresses, memory->region_count, words);
