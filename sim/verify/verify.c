@@ -69,14 +69,15 @@ Comparison *comparison_new(const Function *original, const Function *changed, Ve
     return c;
 }
 
-/* These are made again where they are needed. */
+/* All but the original's plain one, and the one that is watched. */
 static void free_aides(Comparison *c)
 {
     side_free(c->drawn);
     shadow_free(c->thawed);
     shadow_free(c->new_shadow);
     shadow_free(c->shadow);
-    c->drawn = NULL;
+    side_free(c->changed);
+    c->drawn = c->changed = NULL;
     c->thawed = c->new_shadow = c->shadow = NULL;
 }
 
@@ -88,7 +89,6 @@ void comparison_free(Comparison *c)
     arena_free(&c->doubts.arena);
     arena_free(&c->flow.arena);
     arena_free(&c->given.lines.arena);
-    side_free(c->changed);
     side_free(c->original);
     program_free(c->programs[1]);
     program_free(c->programs[0]);
@@ -154,8 +154,6 @@ static Judgement judge_by(Comparison *c, TrialSource *source, Arena *arena)
         if (!c->sample_count)
             keep_sample(c, &c->samples[THE_COUNTEREXAMPLE]);
         explain_failure(c, arena, &judgement);
-    } else {
-        free_aides(c);
     }
     return judgement;
 }
@@ -179,7 +177,7 @@ static Judgement judge_without_trials(const Comparison *c, Arena *arena)
     return obstacle.what ? judge_obstacle(arena, obstacle, true) : (Judgement){VERDICT_MATCH};
 }
 
-Judgement comparison_judge(Comparison *c, Arena *arena)
+static Judgement judge_by_all_sources(Comparison *c, Arena *arena)
 {
     Judgement judgement = judge_without_trials(c, arena);
 
@@ -194,6 +192,16 @@ Judgement comparison_judge(Comparison *c, Arena *arena)
     if (c->options.source)
         return judge_by(c, c->options.source(&c->arena, &c->setup), arena);
     return judge_by(c, all_sources(&c->arena, &c->setup, &c->flow, c->changes.any), arena);
+}
+
+Judgement comparison_judge(Comparison *c, Arena *arena)
+{
+    const Judgement judgement = judge_by_all_sources(c, arena);
+
+    /* Only a counterexample is run on them again. */
+    if (judgement.verdict != VERDICT_MISMATCH)
+        free_aides(c);
+    return judgement;
 }
 
 u32 comparison_lanes(const Comparison *c) { return c->setup.reference->lanes; }
