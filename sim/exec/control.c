@@ -63,9 +63,12 @@ static const Step *call(Wave *wave, const Step *step)
     PUSH(&wave->arena, wave->calls, {step, wave->saved.count});
     EACH(slot, callee->saved_scalars)
         PUSH(&wave->arena, wave->saved, wave->file[*slot]);
-    EACH(slot, callee->saved_rows)
-        for (u32 lane = 0; lane < wave->lanes; lane++)
-            PUSH(&wave->arena, wave->saved, wave->file[*slot + lane]);
+    while (wave->saved.count + callee->saved_rows.count * wave->lanes > wave->saved.capacity)
+        wave->saved.at = arena_grow(&wave->arena, wave->saved.at, &wave->saved.capacity, sizeof(u32));
+    EACH(slot, callee->saved_rows) {
+        memcpy(wave->saved.at + wave->saved.count, wave->file + *slot, wave->lanes * sizeof(u32));
+        wave->saved.count += wave->lanes;
+    }
     return go_to(wave, step, wave->executable->targets[callee->entry], true);
 }
 
@@ -81,9 +84,10 @@ static const Step *return_from_call(Wave *wave, const Step *step)
     u32 from = wave->saved.count = caller.saved_from;
     EACH(slot, callee->saved_scalars)
         wave->file[*slot] = wave->saved.at[from++];
-    EACH(slot, callee->saved_rows)
-        for (u32 lane = 0; lane < wave->lanes; lane++)
-            wave->file[*slot + lane] = wave->saved.at[from++];
+    EACH(slot, callee->saved_rows) {
+        memcpy(wave->file + *slot, wave->saved.at + from, wave->lanes * sizeof(u32));
+        from += wave->lanes;
+    }
     return go_to(wave, step, (JumpTarget){step_after(caller.resume), caller.resume->serial + 1}, true);
 }
 
