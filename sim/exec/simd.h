@@ -32,7 +32,7 @@ typedef __m256i Vector;
 #define WHOLE_VECTOR(operation) _mm256_##operation##_si256
 #define permuted_words(words, places) _mm256_permutevar8x32_epi32(words, places)
 #else
-enum { STRIP = 4 };
+enum { STRIP = 16 }; /* several vectors, as some of their lanes are computed one by one */
 #endif
 
 enum { CHUNK = 32, QUAD = 4, QUAD_BYTES = QUAD * sizeof(u32) };
