@@ -304,6 +304,17 @@ KERNEL(sort)
     out[ITEM] = sorted[state % VALUES];
 }
 
+/* The compiler makes each access a comparison and a choice for every element. */
+KERNEL(census)
+{
+    enum { KINDS = 16 };
+    unsigned counts[KINDS] = {0}, state = bits_of(in[ITEM]) + ITEM;
+
+    for (unsigned round = 0; round < ROUNDS; round++)
+        counts[(state + round) * 0x2c1b3c6dU >> 28] += round;
+    out[ITEM] = counts[state % KINDS];
+}
+
 KERNEL(tally) { __atomic_fetch_add(out + (unsigned)(in[ITEM] * 16), 1, __ATOMIC_RELAXED); }
 
 KERNEL(triad) { out[ITEM] = bits_of(in[ITEM] * 3 + 1); }

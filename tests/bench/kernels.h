@@ -34,6 +34,7 @@ enum { BENCH_BLOCK = 256, SMALL_BLOCK = 64, MATRIX_SIDE = 256, TABLE_WORDS = 1 <
     X(chase, 16, BENCH_BLOCK, "scattered loads") \
     X(blur, 18, BENCH_BLOCK, "LDS and barriers") \
     X(sort, 16, BENCH_BLOCK, "scratch") \
+    X(census, 16, BENCH_BLOCK, "an array in registers") \
     X(tally, 22, BENCH_BLOCK, "atomics") \
     X(triad, 22, BENCH_BLOCK, "short waves") \
     X(quads, 20, SMALL_BLOCK, "small workgroups")
