@@ -11,6 +11,7 @@ enum { SOURCES = 4 * MAX_LANES, RESULTS = SOURCES + 6 * MAX_LANES, SLOTS = RESUL
 typedef struct {
     LaneId function;
     OperandShape result, operands[STEP_SOURCES];
+    u32 k; /* 0 for any */
 } Shapes;
 
 static u32 interesting_word(Random *random)
@@ -33,7 +34,7 @@ static Step step_of(Shapes shapes, Random *random)
     const Lane *function = lane_of(shapes.function);
     Step step = {.dst = {RESULTS, RESULTS + MAX_LANES},
                  .mask = SLOT_EXEC,
-                 .k = random_below(random, NARROW_FP4) + 1,
+                 .k = shapes.k ?: random_below(random, NARROW_FP4) + 1,
                  .lane_function = (u16)shapes.function};
 
     for (u32 source = 0; source < STEP_SOURCES; source++) {
@@ -106,7 +107,8 @@ static const struct {
     Shapes shapes;
     const char *order;
 } forms[] = {
-#define FORM(name, R, A, B, C, order) {{LANE_##name, SHAPE_##R, {SHAPE_##A, SHAPE_##B, SHAPE_##C}}, #order},
+#define FORM(name, R, A, B, C, order, ...) \
+    {{LANE_##name, SHAPE_##R, {SHAPE_##A, SHAPE_##B, SHAPE_##C}, FORM_K(__VA_ARGS__)}, #order},
 #include "sim/exec/forms.def"
 #undef FORM
 };

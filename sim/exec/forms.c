@@ -6,11 +6,12 @@ typedef enum { ORDER_FIXED, ORDER_ANY, ORDER_MIRRORED } Order;
 
 typedef struct {
     u16 function;
-    u8 result, operands[STEP_SOURCES], order;
+    u8 result, operands[STEP_SOURCES], order, k;
 } StepForm;
 
 static const StepForm forms[] = {
-#define FORM(name, R, A, B, C, order) {LANE_##name, SHAPE_##R, {SHAPE_##A, SHAPE_##B, SHAPE_##C}, ORDER_##order},
+#define FORM(name, R, A, B, C, order, ...) \
+    {LANE_##name, SHAPE_##R, {SHAPE_##A, SHAPE_##B, SHAPE_##C}, ORDER_##order, FORM_K(__VA_ARGS__)},
 #include "sim/exec/forms.def"
 #undef FORM
 };
@@ -118,12 +119,20 @@ static u32 pack_of(Binder *binder, u32 producer)
     return step_at(binder, producer)->serial == pack->serial ? at : 0;
 }
 
+static u32 mirrored(u32 relations)
+{
+    const u32 one_way = relations & RELATIONS_NE;
+    return one_way && one_way != RELATIONS_NE ? relations ^ RELATIONS_NE : relations;
+}
+
 /* How much a form saves; negative if it does not fit. */
-static i32 merit(const StepForm *form, const Reading *readings, bool is_swapped)
+static i32 merit(const StepForm *form, const Step *step, const Reading *readings, bool is_swapped)
 {
     enum { OF_LOADS = 1, OF_ARITHMETIC = 2, OF_A_STEP = 4 };
-    i32 sum = form->result == SHAPE_MASK ? OF_A_STEP : 0;
+    i32 sum = (form->result == SHAPE_MASK ? OF_A_STEP : 0) + (form->k ? OF_ARITHMETIC : 0);
 
+    if (form->k && form->k != (is_swapped ? mirrored(step->k) : step->k))
+        return -1;
     for (u32 source = 0; source < STEP_SOURCES; source++) {
         const OperandShape wanted = form->operands[source];
         const Reading reading = readings[source < 2 ? source ^ is_swapped : source];
@@ -143,14 +152,13 @@ static void swap_operands(Step *step, Reading *readings, Order order)
 {
     const Step before = *step;
     const Reading first = readings[0];
-    const u32 one_way = PREDICATE_LESS | PREDICATE_GREATER, asked = step->k & one_way;
 
     memcpy(step->src[0], before.src[1], sizeof step->src[0]);
     memcpy(step->src[1], before.src[0], sizeof step->src[1]);
     readings[0] = readings[1];
     readings[1] = first;
-    if (order == ORDER_MIRRORED && asked && asked != one_way)
-        step->k ^= one_way;
+    if (order == ORDER_MIRRORED)
+        step->k = mirrored(step->k);
 }
 
 static void choose_form(Binder *binder, u32 at)
@@ -169,8 +177,8 @@ static void choose_form(Binder *binder, u32 at)
         if (form->function != step->lane_function || (form->result == SHAPE_MASK && !pack))
             continue;
         for (u32 is_swapped = 0; is_swapped <= (form->order != ORDER_FIXED); is_swapped++) {
-            if (merit(form, readings, is_swapped) > most) {
-                most = merit(form, readings, is_swapped);
+            if (merit(form, step, readings, is_swapped) > most) {
+                most = merit(form, step, readings, is_swapped);
                 best = form;
                 swaps = is_swapped;
             }

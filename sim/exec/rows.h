@@ -5,6 +5,18 @@
 
 typedef enum { SIMD_baseline, SIMD_avx2, SIMD_avx512 } SimdLevel;
 
+/* The k that a row of forms.def is for. One that names none, which gives 0, is for any. */
+#define FORM_K(relations) RELATIONS_##relations
+enum {
+    RELATIONS_ = 0,
+    RELATIONS_LT = PREDICATE_LESS,
+    RELATIONS_EQ = PREDICATE_EQUAL,
+    RELATIONS_GT = PREDICATE_GREATER,
+    RELATIONS_LE = RELATIONS_LT | RELATIONS_EQ,
+    RELATIONS_GE = RELATIONS_GT | RELATIONS_EQ,
+    RELATIONS_NE = RELATIONS_LT | RELATIONS_GT,
+};
+
 typedef struct RowHandlers {
     const char *name;
     SimdLevel level;

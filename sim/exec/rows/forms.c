@@ -1,12 +1,13 @@
 /* A handler for each row of forms.def. */
 #include "sim/exec/rows/strips.h"
 
-#define FORM(name, R, A, B, C, order) ROW_HANDLER(name##_##R##_##A##_##B##_##C, name, R, A, B, C)
+#define FORM(name, R, A, B, C, order, ...) \
+    ROW_HANDLER(name##_##R##_##A##_##B##_##C##__VA_ARGS__, name, R, A, B, C, (u32)FORM_K(__VA_ARGS__))
 #include "sim/exec/forms.def"
 #undef FORM
 
 Handler *const FOR_THIS_LEVEL(form_handlers)[] = {
-#define FORM(name, R, A, B, C, order) name##_##R##_##A##_##B##_##C,
+#define FORM(name, R, A, B, C, order, ...) name##_##R##_##A##_##B##_##C##__VA_ARGS__,
 #include "sim/exec/forms.def"
 #undef FORM
 };

@@ -148,7 +148,7 @@ LANE_INLINE void strip_perm(Strip *result, const Strip *a, const Strip *b, const
     read_strip(&strip, (Kind){SHAPE_##shape, name##_wide_##source, name##_is_wide}, chunk, own.src[source], at)
 
 /* A mask is written last, since it may be an operand too. */
-#define ROW_HANDLER(handler, name, RESULT, A, B, C) \
+#define ROW_HANDLER(handler, name, RESULT, A, B, C, fixed_k) \
     static const Step *handler(Wave *first, const Step *step) \
     { \
         const Step own = *step; \
@@ -163,7 +163,7 @@ LANE_INLINE void strip_perm(Strip *result, const Strip *a, const Strip *b, const
                     READ_STRIP(b, name, B, 1); \
                     READ_STRIP(c, name, C, 2); \
                     Strip result; \
-                    strip_##name(&result, &a, &b, &c, own.k); \
+                    strip_##name(&result, &a, &b, &c, (fixed_k) ?: own.k); \
                     if (name##_is_wide) \
                         strip_split(low + at, high + at, result.wide); \
                     else \
