@@ -33,3 +33,28 @@ Test(wave, simd_levels_and_shortcuts_do_not_change_a_launch)
         }
     }
 }
+
+Test(wave, a_comparison_keeps_its_sense_when_a_launch_swaps_its_operands)
+{
+    static const struct {
+        const char *relation;
+        bool of_less, of_equal, of_greater;
+    } cases[] = {{"LT", 1, 0, 0}, {"LE", 1, 1, 0}, {"EQ", 0, 1, 0}, {"NE", 1, 0, 1}, {"GE", 0, 1, 1}, {"GT", 0, 0, 1}};
+
+    for (u32 i = 0; i < COUNT(cases); i++) {
+        const char *code = TEXT("$vcc = V_CMP_%s_U32_e64 $vgpr0, $sgpr2", cases[i].relation);
+        cr_expect_eq(evaluate("gfx90a", code, "$vcc", 4, 5, 0) & 1, cases[i].of_less, "%s", code);
+        cr_expect_eq(evaluate("gfx90a", code, "$vcc", 5, 5, 0) & 1, cases[i].of_equal, "%s", code);
+        cr_expect_eq(evaluate("gfx90a", code, "$vcc", 6, 5, 0) & 1, cases[i].of_greater, "%s", code);
+    }
+}
+
+Test(wave, a_load_from_lds_uses_the_address_that_the_one_before_gave)
+{
+    const char *code = "DS_WRITE_B32_gfx9 $vgpr0, $vgpr2, 0, 0\n"
+                       "DS_WRITE_B32_gfx9 $vgpr2, $vgpr4, 0, 0\n"
+                       "$vgpr0 = DS_READ_B32_gfx9 $vgpr0, 0, 0\n"
+                       "$vgpr1 = DS_READ_B32_gfx9 $vgpr0, 0, 0";
+
+    cr_expect_eq(evaluate("gfx90a", code, "$vgpr1", 16, 128, 77), 77);
+}
