@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { FIRST_CHUNK = 16 << 10 };
+enum { FIRST_CHUNK = 16 << 10, FIRST_CAPACITY = 4 };
 
 struct ArenaChunk {
     struct ArenaChunk *previous;
@@ -90,12 +90,11 @@ char *arena_printf(Arena *arena, const char *format, ...)
     return text;
 }
 
-void *arena_grow(Arena *arena, const void *items, u32 *capacity, size_t item_size)
+void *arena_grow(Arena *arena, const void *items, u32 count, u32 *capacity, u32 wanted, size_t item_size)
 {
-    const u32 old = *capacity;
-    *capacity = old ? old * 2 : 4;
+    *capacity = MAX(MAX(wanted, *capacity * 2), FIRST_CAPACITY);
     void *grown = reserve(arena, *capacity * item_size, sizeof(u64));
-    return old ? memcpy(grown, items, old * item_size) : grown;
+    return count ? memcpy(grown, items, count * item_size) : grown;
 }
 
 void arena_free(Arena *arena)

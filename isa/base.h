@@ -41,7 +41,9 @@ char *arena_vprintf(Arena *arena, const char *format, va_list arguments) __attri
 void arena_free(Arena *arena);
 /* Makes `other`'s memory live and die with `arena`, which must not be empty. */
 void arena_absorb(Arena *arena, Arena other);
-void *arena_grow(Arena *arena, const void *items, u32 *capacity, size_t item_size) __attribute__((returns_nonnull));
+/* Moves a vector's items to room for `wanted`, or for twice the present capacity if that is more. */
+void *arena_grow(Arena *arena, const void *items, u32 count, u32 *capacity, u32 wanted, size_t item_size)
+    __attribute__((returns_nonnull));
 
 /* Gives back the huge pages that lie within a block whose contents are needed no more. */
 void release_pages(void *start, void *end);
@@ -53,11 +55,16 @@ void release_pages(void *start, void *end);
         type *at; \
         u32 count, capacity; \
     }
+#define RESERVE(arena, vec, wanted) \
+    do { \
+        if ((wanted) > (vec).capacity) \
+            (vec).at = arena_grow(arena, (vec).at, (vec).count, &(vec).capacity, wanted, sizeof(__typeof__(*(vec).at))); \
+    } while (0)
 #define PUSH(arena, vec, ...) \
     do { \
         __typeof__(*(vec).at) pushed_ = __VA_ARGS__; \
         if ((vec).count == (vec).capacity) \
-            (vec).at = arena_grow(arena, (vec).at, &(vec).capacity, sizeof(__typeof__(pushed_))); \
+            (vec).at = arena_grow(arena, (vec).at, (vec).count, &(vec).capacity, 0, sizeof(__typeof__(pushed_))); \
         (vec).at[(vec).count++] = pushed_; \
     } while (0)
 #define LAST(vec) ((vec).at[(vec).count - 1])

@@ -47,15 +47,8 @@ static bool writes_exec_since(const Lower *l, u32 first_step)
 
 static void reserve_steps(Lower *l, u64 capacity)
 {
-    Program *program = l->program;
-
-    if (capacity <= program->steps.capacity || capacity > UINT32_MAX / 2)
-        return;
-    Step *room = arena_reserve(l->arena, capacity * sizeof(Step));
-    if (program->steps.count)
-        memcpy(room, program->steps.at, program->steps.count * sizeof(Step));
-    program->steps.at = room;
-    program->steps.capacity = (u32)capacity;
+    if (capacity <= UINT32_MAX / 2)
+        RESERVE(l->arena, l->program->steps, (u32)capacity);
 }
 
 /* Growing the array would leave its copies behind, and room that is never used costs nothing. So a long function gets

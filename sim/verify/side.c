@@ -1,7 +1,6 @@
 #include "sim/verify/side.h"
 
 #include "isa/mir/query.h"
-#include "sim/exec/gang.h"
 #include "sim/verify/callees.h"
 #include "sim/verify/endless.h"
 #include "sim/verify/preserved.h"
@@ -175,12 +174,8 @@ void side_grow_pool(Side *side, Indexes *pool)
 {
     enum { FIRST_ROOM = 8 * MAX_LANES, MUCH = MOST_OBSERVED_VALUES / 64 };
     const bool shows_much = pool->capacity == MUCH;
-    const u32 capacity = shows_much ? MOST_OBSERVED_VALUES + MUCH : MAX(2 * pool->capacity, FIRST_ROOM);
-    u32 *room = arena_reserve(&side->arena, capacity * sizeof *room);
 
-    if (pool->count)
-        memcpy(room, pool->at, pool->count * sizeof *room);
-    *pool = (Indexes){room, pool->count, capacity};
+    RESERVE(&side->arena, *pool, shows_much ? MOST_OBSERVED_VALUES + MUCH : MAX(pool->capacity + 1, FIRST_ROOM));
 }
 
 void side_record_row(Side *side, const Wave *wave, Place place)

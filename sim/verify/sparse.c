@@ -220,8 +220,7 @@ static bool store(Wave *wave, const WaveAccess *made, u32 *const *words)
         sparse_settle(memory);
     if (memory->lines.count > MOST_LINES)
         return wave_stop(wave, made->step, WAVE_OUT_OF_STEPS, "the limit on stored bytes is reached", made->lanes);
-    while (memory->log.count + size > memory->log.capacity)
-        memory->log.at = arena_grow(&memory->arena, memory->log.at, &memory->log.capacity, sizeof(u64));
+    RESERVE(&memory->arena, memory->log, memory->log.count + size);
 
     Store *entry = (Store *)(memory->log.at + memory->log.count);
     entry->lanes = made->lanes;
