@@ -58,7 +58,8 @@ void release_pages(void *start, void *end);
 #define RESERVE(arena, vec, wanted) \
     do { \
         if ((wanted) > (vec).capacity) \
-            (vec).at = arena_grow(arena, (vec).at, (vec).count, &(vec).capacity, wanted, sizeof(__typeof__(*(vec).at))); \
+            (vec).at = \
+                arena_grow(arena, (vec).at, (vec).count, &(vec).capacity, wanted, sizeof(__typeof__(*(vec).at))); \
     } while (0)
 #define PUSH(arena, vec, ...) \
     do { \

@@ -1,4 +1,6 @@
 /* Waves that run together must leave what they leave when each runs as far as it can. */
+#include "sim/exec/journal.h"
+#include "sim/exec/rows.h"
 #include "tests/support.h"
 
 /* $vgpr20 is the work-item's number in the launch, $vgpr21 four times that, and $sgpr21 the first lane's. */
@@ -14,11 +16,15 @@ static const char prologue[] = "name: f\n"
                                "    $vgpr21 = V_LSHLREV_B32_e32 2, $vgpr20\n"
                                "    $sgpr21 = V_READFIRSTLANE_B32 $vgpr20\n";
 
-static Execution launch(const char *code, u32 groups, u32 items, bool may_interleave)
+static Execution launch(const char *cpu, const char *code, u32 groups, u32 items, const RowHandlers *gang_level)
 {
     const u32 grid[] = {groups, 1, 1}, block[] = {items, 1, 1};
-    Execution execution = {"gfx90a", TEXT("%s%s", prologue, code), .grid = grid, .block = block,
-                           .may_interleave = may_interleave};
+    Execution execution = {cpu,
+                           TEXT("%s%s", prologue, code),
+                           .grid = grid,
+                           .block = block,
+                           .rows = gang_level,
+                           .may_interleave = gang_level};
 
     for (u32 lane = 0; lane < MAX_LANES; lane++)
         execution.inputs[0][lane] = items;
@@ -27,16 +33,26 @@ static Execution launch(const char *code, u32 groups, u32 items, bool may_interl
     return execution;
 }
 
+static Execution expect_same_on(const char *cpu, const char *code, u32 groups, u32 items)
+{
+    const Execution alone = launch(cpu, code, groups, items, NULL);
+
+    for (u32 level = 0; row_handlers_at(level); level++) {
+        const Execution together = launch(cpu, code, groups, items, row_handlers_at(level));
+        cr_assert_str_eq(together.outcome.error ?: "", alone.outcome.error ?: "");
+        if (!alone.outcome.error) {
+            cr_assert_eq(together.outcome.instructions, alone.outcome.instructions);
+            cr_assert_arr_eq(together.buffer, alone.buffer, BUFFER_WORDS * sizeof(u32));
+        }
+    }
+    return alone;
+}
+
+/* For both sizes of wave. Gives the outcome for 64 lanes. */
 static Execution expect_same(const char *code, u32 groups, u32 items)
 {
-    const Execution alone = launch(code, groups, items, false), together = launch(code, groups, items, true);
-
-    cr_assert_str_eq(together.outcome.error ?: "", alone.outcome.error ?: "");
-    if (!alone.outcome.error) {
-        cr_assert_eq(together.outcome.instructions, alone.outcome.instructions);
-        cr_assert_arr_eq(together.buffer, alone.buffer, BUFFER_WORDS * sizeof(u32));
-    }
-    return together;
+    expect_same_on("gfx1100", code, groups, items);
+    return expect_same_on("gfx942", code, groups, items);
 }
 
 Test(gang, waves_that_part_and_meet)
@@ -54,7 +70,7 @@ Test(gang, waves_that_part_and_meet)
                        "  bb.4:\n"
                        "    GLOBAL_STORE_DWORD_SADDR $vgpr21, $vgpr20, $sgpr8_sgpr9, 0, 0\n"
                        "    S_ENDPGM 0\n";
-    static const u32 sizes[] = {64, 100, 256, 320};
+    static const u32 sizes[] = {32, 64, 100, 256, 320};
 
     for (u32 i = 0; i < COUNT(sizes); i++)
         cr_assert_eq(expect_same(code, 11, sizes[i]).buffer[1], 3);
@@ -92,9 +108,72 @@ Test(gang, a_workgroup_sees_the_stores_of_those_before_it)
     cr_assert_eq(expect_same(code, 14, 64).buffer[800], 800 % 64);
 }
 
+Test(gang, workgroups_update_a_buffer_in_place_whether_or_not_they_overlap)
+{
+    const char *code = "    $vgpr21 = V_AND_B32_e32 %u, $vgpr21\n"
+                       "    $vgpr22 = GLOBAL_LOAD_DWORD_SADDR $sgpr8_sgpr9, $vgpr21, 0, 0\n"
+                       "    $vgpr22 = V_MAD_U32_U24_e64 $vgpr22, 3, $sgpr20, 0\n"
+                       "    GLOBAL_STORE_DWORD_SADDR $vgpr21, $vgpr22, $sgpr8_sgpr9, 0, 0\n"
+                       "    $vgpr23 = GLOBAL_LOAD_DWORD_SADDR $sgpr8_sgpr9, $vgpr21, 0, 0\n"
+                       "    $vgpr23 = V_ADD_U32_e32 1, $vgpr23\n"
+                       "    GLOBAL_STORE_DWORD_SADDR $vgpr21, $vgpr23, $sgpr8_sgpr9, 0, 0\n"
+                       "    S_ENDPGM 0\n";
+
+    cr_assert_eq(expect_same(TEXT(code, 0xffff), 40, 64).buffer[700], 700 * 3 + 10 + 1);
+    cr_assert_eq(expect_same(TEXT(code, 0x2ff), 4, 64).buffer[130], (130 * 3 + 2 + 1) * 3 + 3 + 1);
+    expect_same(TEXT(code, 0x1eff), 40, 64);
+}
+
+Test(gang, members_keep_their_own_lanes_and_scratch)
+{
+    const char *code = "    $vgpr22 = V_MUL_LO_U32_e64 20, $vgpr20\n"
+                       "    $vgpr23 = DS_BPERMUTE_B32 $vgpr22, $vgpr20, 0\n"
+                       "    $vgpr24 = DS_PERMUTE_B32 $vgpr22, $vgpr23, 0\n"
+                       "    $sgpr22 = V_READLANE_B32 $vgpr23, $sgpr20\n"
+                       "    $vgpr22 = V_AND_B32_e32 12, $vgpr21\n"
+                       "    SCRATCH_STORE_DWORDX4_ST $vgpr20_vgpr21_vgpr22_vgpr23, 0, 0\n"
+                       "    SCRATCH_STORE_DWORD_ST $vgpr24, 2, 0\n"
+                       "    $vgpr25 = SCRATCH_LOAD_DWORD $vgpr22, 0, 0\n"
+                       "    $vgpr26 = V_CVT_F32_U32_e32 $vgpr20\n"
+                       "    $vgpr26 = V_CUBEMA_F32_e64 0, $vgpr26, 0, $vgpr26, 0, $vgpr26, 0, 0\n"
+                       "    $vgpr25 = V_ADD3_U32_e64 $vgpr25, $sgpr22, $vgpr26\n"
+                       "    GLOBAL_STORE_DWORD_SADDR $vgpr21, $vgpr25, $sgpr8_sgpr9, 0, 0\n"
+                       "    S_ENDPGM 0\n"
+                       "frameInfo:\n"
+                       "  stackSize: 16\n";
+
+    cr_assert_null(expect_same(code, 13, 64).outcome.error);
+    cr_assert_null(expect_same(code, 3, 700).outcome.error);
+}
+
+Test(gang, members_load_scalars_from_their_own_places)
+{
+    const char *code = "    $sgpr22 = S_LOAD_DWORD_IMM $sgpr8_sgpr9, 16000, 0\n"
+                       "    $sgpr23 = S_LOAD_DWORD_SGPR_IMM $sgpr8_sgpr9, $sgpr21, 8192, 0\n"
+                       "    $vgpr22 = V_ADD3_U32_e64 $sgpr22, $sgpr23, 0\n"
+                       "    GLOBAL_STORE_DWORD_SADDR $vgpr21, $vgpr22, $sgpr8_sgpr9, 0, 0\n"
+                       "    S_ENDPGM 0\n";
+
+    cr_assert_eq(expect_same(code, 3, 256).buffer[700], 4000 + 2048 + 640 / 4);
+    expect_same(code, 20, 64);
+}
+
+Test(gang, only_a_member_that_never_ends_reaches_the_step_limit)
+{
+    const char *code = "  bb.1:\n"
+                       "    S_CMP_EQ_U32 $sgpr21, 320, implicit-def $scc\n"
+                       "    S_CBRANCH_SCC1 %bb.1, implicit $scc\n"
+                       "  bb.2:\n"
+                       "    S_ENDPGM 0\n";
+
+    cr_assert(strstr(expect_same(code, 2, 256).outcome.error ?: "", "workgroup 1, wave 1"));
+    cr_assert_null(expect_same(code, 1, 256).outcome.error);
+}
+
 Test(gang, more_stores_than_a_journal_holds)
 {
-    const char *code = "    $sgpr22 = S_MOV_B32 300\n"
+    _Static_assert(700 * GANG_CHUNKS > JOURNAL_ROOM, "the loop must be longer");
+    const char *code = "    $sgpr22 = S_MOV_B32 700\n"
                        "  bb.1:\n"
                        "    $vgpr20 = V_ADD_U32_e32 1, $vgpr20\n"
                        "    GLOBAL_STORE_DWORD_SADDR $vgpr21, $vgpr20, $sgpr8_sgpr9, 0, 0\n"
@@ -103,7 +182,7 @@ Test(gang, more_stores_than_a_journal_holds)
                        "  bb.2:\n"
                        "    S_ENDPGM 0\n";
 
-    cr_assert_eq(expect_same(code, 9, 64).buffer[400], 701);
+    cr_assert_eq(expect_same(code, 17, 64).buffer[400], 1101);
 }
 
 Test(gang, the_first_wave_to_fault_is_named_even_if_a_later_one_does_so_sooner)
@@ -130,7 +209,7 @@ Test(gang, waves_may_wait_for_an_earlier_one_that_is_further_on)
                        "    DS_WRITE_B32_gfx9 $vgpr22, $vgpr0, 0, 0\n"
                        "    S_ENDPGM 0\n";
 
-    cr_assert_null(launch(code, 1, 256, true).outcome.error);
+    cr_assert_null(launch("gfx942", code, 1, 256, row_handlers_best()).outcome.error);
 }
 
 Test(gang, atomics_apply_in_the_order_of_the_waves)

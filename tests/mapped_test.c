@@ -125,7 +125,7 @@ Test(mapped, fast_paths_agree_with_the_general_one)
     enum { ROUNDS = 4000 };
     static const MemorySpace spaces[] = {MEMORY_GLOBAL, MEMORY_FLAT, MEMORY_LDS, MEMORY_PRIVATE};
     static const u32 sizes[] = {1, 2, 4, 4, 8, 12, 16};
-    Journal *journal = NEW(test_arena(), Journal, 1);
+    Journal *journal = journal_new(test_arena());
     Random random = {1};
     Scene scene;
     State general, fast;
@@ -140,13 +140,22 @@ Test(mapped, fast_paths_agree_with_the_general_one)
             play(&scene, handler, 1, NULL, &fast);
             expect_same(&fast, &general, round);
 
-            journal->loaded = journal->stored = journal->count = 0;
+            journal->in_place = 0;
+            journal_begin(journal, 1);
             play(&scene, handler, 1, journal, &fast);
             cr_assert(!memcmp(fast.buffer, scene.state.buffer, sizeof fast.buffer), "a store did not wait");
-            journal_commit(journal, 0, 1);
+            cr_assert(journal_commit(journal));
             waited += journal->count && !fast.faulty_lanes;
             if (!fast.faulty_lanes)
                 expect_same(&fast, &general, round);
+
+            journal->in_place = journal_bit(0);
+            journal_begin(journal, 1);
+            play(&scene, handler, 1, journal, &fast);
+            if (!fast.faulty_lanes)
+                expect_same(&fast, &general, round);
+            journal_undo(journal);
+            cr_assert(!memcmp(fast.buffer, scene.state.buffer, sizeof fast.buffer), "a store was not undone");
         }
     }
     cr_assert(faults > ROUNDS / 10 && faults < ROUNDS * 3 / 4, "%u faults", faults);

@@ -1,4 +1,5 @@
 /* A handler for rows must give what its lane function gives for each lane, at every SIMD level. */
+#include "sim/exec/gang.h"
 #include "sim/exec/handlers.h"
 #include "sim/exec/rows.h"
 #include "sim/step/lane_functions.h"
@@ -14,19 +15,11 @@ typedef struct {
     u32 k; /* 0 for any */
 } Shapes;
 
-static u32 interesting_word(Random *random)
+static u64 value_in_lane(Wave *wave, const u32 *slots, OperandShape shape, size_t member, u32 lane)
 {
-    static const u32 special[] = {0,          1,          ~0U,        31,         32,         64,         0x7f800000,
-                                  0xffc00001, 0x7fa00000, 0x80000000, 0x7c00,     0xfe01,     0x7ff00000, 0x3f800000,
-                                  0x4f000000, 0x3f000000, 0x3800,     0x3fe00000, 0x0c0b0a09, 0x7bff,     0x40200000};
-    return one_in(random, 2) ? PICK(random, special) : (u32)random_bits(random);
-}
-
-static u64 operand_in_lane(const Wave *wave, const u32 *slots, OperandShape shape, u32 lane)
-{
-    if (shape == SHAPE_MASK)
-        return wave_value(wave, slots, 0) >> lane & 1;
-    return wave_value(wave, slots, shape == SHAPE_ROW ? lane : 0);
+    if (shape == SHAPE_ROW)
+        return *member_lane(wave, slots[0], member, lane) | (u64)*member_lane(wave, slots[1], member, lane) << 32;
+    return shape == SHAPE_MASK ? member_value(wave, slots, member) >> lane & 1 : member_value(wave, slots, member);
 }
 
 static Step step_of(Shapes shapes, Random *random)
@@ -35,59 +28,77 @@ static Step step_of(Shapes shapes, Random *random)
     Step step = {.dst = {RESULTS, RESULTS + MAX_LANES},
                  .mask = SLOT_EXEC,
                  .k = shapes.k ?: random_below(random, NARROW_FP4) + 1,
-                 .lane_function = (u16)shapes.function};
+                 .lane_function = (u16)shapes.function,
+                 .is_scalar = shapes.result == SHAPE_SCALAR};
 
     for (u32 source = 0; source < STEP_SOURCES; source++) {
         const OperandShape shape = shapes.operands[source];
         const u32 bits = shape == SHAPE_MASK ? MAX_LANES : lane_type_bits(function->operands[source]);
         for (u32 word = 0; word < words_for(bits) && shape != SHAPE_NONE; word++)
             step.src[source][word] = SOURCES + (2 * source + word) * MAX_LANES;
+        /* A mask may replace the scalar that it is computed from. */
+        if (shapes.result == SHAPE_MASK && shape == SHAPE_SCALAR)
+            step.dst[0] = step.src[source][0];
     }
     return step;
 }
 
-static void check_wave(const Wave *wave, const u32 *before, const Step *step, Shapes shapes, const char *level)
+static void check_member(Wave *wave, Wave *before, size_t member, const Step *step, Shapes shapes, const char *level)
 {
     const Lane *function = lane_of(shapes.function);
+    const bool takes_step = wave->members >> member & 1;
 
     for (u32 lane = 0; lane < wave->lanes; lane++) {
-        const bool is_on = wave_exec(wave) >> lane & 1, packs = shapes.result == SHAPE_MASK;
-        const u64 old = packs ? 0 : before[lane] | (u64)before[MAX_LANES + lane] << 32;
-        const u64 computed = function->compute(operand_in_lane(wave, step->src[0], shapes.operands[0], lane),
-                                               operand_in_lane(wave, step->src[1], shapes.operands[1], lane),
-                                               operand_in_lane(wave, step->src[2], shapes.operands[2], lane), step->k);
-        const u64 wrong = operand_in_lane(wave, step->dst, shapes.result, lane) ^ (is_on ? computed : old);
+        const bool is_on = takes_step && (step->is_scalar || member_mask(before, SLOT_EXEC, member) >> lane & 1);
+        const bool is_cleared = takes_step && shapes.result == SHAPE_MASK;
+        u64 operands[STEP_SOURCES];
+        for (u32 source = 0; source < STEP_SOURCES; source++)
+            operands[source] = value_in_lane(before, step->src[source], shapes.operands[source], member, lane);
+
+        const u64 old = is_cleared ? 0 : value_in_lane(before, step->dst, shapes.result, member, lane);
+        const u64 expected = is_on ? function->compute(operands[0], operands[1], operands[2], step->k) : old;
+        const u64 wrong = value_in_lane(wave, step->dst, shapes.result, member, lane) ^ expected;
         if (lane_type_bits(function->result) == 64 ? wrong : (u32)wrong)
-            cr_assert_fail("%s at %s, lane %u", function->name, level, lane);
+            cr_assert_fail("%s at %s, member %zu, lane %u", function->name, level, member, lane);
     }
 }
 
-/* On two partners, in each rounding mode. */
+static void fill_at_random(Wave *wave, bool is_full, Random *random)
+{
+    const u32 all = (u32)low_bits(1U << wave->spread), quads[] = {all, all & 0xf0ff, 0xf};
+    const u32 members = is_full ? PICK(random, quads) & all : (u32)random_bits(random) & all;
+
+    for (u32 *word = wave_slot(wave, SOURCES); word < wave_slot(wave, SLOTS); word++)
+        *word = interesting_word(random);
+    for (u32 *word = wave_slot(wave, SLOT_EXEC); word < wave_slot(wave, SLOT_EXEC + 2); word++)
+        *word = is_full || one_in(random, 2) ? ~0U : (u32)random_bits(random);
+    wave_select(wave, members ?: 1);
+}
+
+/* In each rounding mode, on a gang and on a wave alone, with all lanes on and with some. */
 static void check_handler(Handler *handler, Shapes shapes, const char *level, Random *random)
 {
     static const int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-    const Program program = {.lanes = one_in(random, 2) ? MAX_LANES : MAX_LANES / 2, .slot_count = SLOTS};
-    const Executable executable = {.program = &program};
-    Wave *const waves[] = {wave_new(&executable), wave_new(&executable)};
-    u32 before[COUNT(waves)][SLOTS - RESULTS];
+    const u32 first_mode = random_below(random, COUNT(modes));
 
-    waves[0]->partner = waves[1];
     for (u32 round = 0; round < COUNT(modes); round++) {
+        const Program program = {.lanes = one_in(random, 2) ? MAX_LANES : CHUNK, .slot_count = SLOTS};
+        const Executable executable = {.program = &program};
+        const bool is_alone = round / 2 && shapes.result != SHAPE_SCALAR;
+        const u32 spread = is_alone ? 0 : (u32)__builtin_ctz(gang_room(&program));
         const BoundStep bound = {step_of(shapes, random), handler};
-        for (u32 i = 0; i < COUNT(waves); i++) {
-            for (u32 slot = SOURCES; slot < SLOTS; slot++)
-                waves[i]->file[slot] = interesting_word(random);
-            wave_set_exec(waves[i], i == round % 2 ? UINT64_MAX : random_bits(random));
-            memcpy(before[i], waves[i]->file + RESULTS, sizeof before[i]);
-        }
-        fesetround(modes[round]);
-        step_run(waves[0], &bound.step);
-        for (u32 i = 0; i < COUNT(waves); i++)
-            check_wave(waves[i], before[i], &bound.step, shapes, level);
+        Wave *wave = wave_new_wide(&executable, spread), *before = wave_new_wide(&executable, spread);
+
+        fill_at_random(wave, round % 2, random);
+        memcpy(before->file, wave->file, (SLOTS * sizeof(u32)) << spread);
+        fesetround(modes[(first_mode + round) % COUNT(modes)]);
+        step_run(wave, &bound.step);
+        for (size_t member = 0; member < 1U << spread; member++)
+            check_member(wave, before, member, &bound.step, shapes, level);
+        fesetround(FE_TONEAREST);
+        wave_free(wave);
+        wave_free(before);
     }
-    fesetround(FE_TONEAREST);
-    wave_free(waves[0]);
-    wave_free(waves[1]);
 }
 
 Test(rows, every_level_gives_the_bits_of_the_lane_function)
@@ -100,6 +111,21 @@ Test(rows, every_level_gives_the_bits_of_the_lane_function)
             if (rows->lanes[id] != run_lane_by_lane)
                 check_handler(rows->lanes[id], (Shapes){id, SHAPE_ROW, {SHAPE_ROW, SHAPE_ROW, SHAPE_ROW}}, rows->name,
                               &random);
+    }
+}
+
+Test(rows, so_does_every_scalar_of_a_gang)
+{
+    Random random = {1};
+
+    for (u32 level = 0; row_handlers_at(level); level++) {
+        const RowHandlers *rows = row_handlers_at(level);
+        for (LaneId id = 0; id < LANE_COUNT; id++) {
+            const Shapes shapes = {id, SHAPE_SCALAR, {SHAPE_SCALAR, SHAPE_SCALAR, SHAPE_SCALAR}};
+            Handler *handler = rows->gang_handler(&(Step){.kind = STEP_LANES, .lane_function = id, .is_scalar = true});
+            if (handler)
+                check_handler(handler, shapes, rows->name, &random);
+        }
     }
 }
 

@@ -111,6 +111,14 @@ const char *document_of(const char *body)
     return arena_adopt_stream(test_arena(), out, &buffer);
 }
 
+u32 interesting_word(Random *random)
+{
+    static const u32 special[] = {0,          1,          ~0U,        31,         32,         64,         0x7f800000,
+                                  0xffc00001, 0x7fa00000, 0x80000000, 0x7c00,     0xfe01,     0x7ff00000, 0x3f800000,
+                                  0x4f000000, 0x3f000000, 0x3800,     0x3fe00000, 0x0c0b0a09, 0x7bff,     0x40200000};
+    return one_in(random, 2) ? PICK(random, special) : (u32)random_bits(random);
+}
+
 static void keep_registers(Registers *registers, const Wave *wave, const Event *event)
 {
     EACH(word, event->words) {

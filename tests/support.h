@@ -14,6 +14,9 @@ Function *function_from(const char *cpu, const char *text);
 const char *document_of(const char *body);
 static inline Function *function_of(const char *cpu, const char *body) { return function_from(cpu, document_of(body)); }
 
+/* Half of the time, one at an edge of some type. */
+u32 interesting_word(Random *random);
+
 /* Functions of `fuzz --ir`, called f0, f1 and so on. */
 const char *generated_ir(const char *cpu, u64 seed, u32 count);
 

@@ -2,14 +2,6 @@
 #include "sim/exec/rows.h"
 #include "tests/support.h"
 
-static u32 interesting_word(Random *random)
-{
-    static const u32 special[] = {0,      1,          ~0U,        31,         32,
-                                  64,     0x7f800000, 0xffc00001, 0x7fa00000, 0x80000000,
-                                  0x7c00, 0xfe01,     0x7ff00000, 0x3f800000, 0x4f000000};
-    return one_in(random, 2) ? PICK(random, special) : (u32)random_bits(random);
-}
-
 Test(wave, simd_levels_and_shortcuts_do_not_change_a_launch)
 {
     const char *code = file_text("tests/fixtures/shortcuts.mir");

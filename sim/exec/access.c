@@ -88,12 +88,7 @@ const Step *run_access_lanes(Wave *wave, const Step *step, u64 lanes)
     return make_access(wave, &(WaveAccess){step, step->access, lanes, addresses});
 }
 
-static const Step *access_alone(Wave *wave, const Step *step)
-{
-    return run_access_lanes(wave, step, wave_mask(wave, step));
-}
-
-const Step *run_access(Wave *first, const Step *step) { RUN_PARTNERS(first, step, access_alone); }
+const Step *run_access(Wave *wave, const Step *step) { return run_access_lanes(wave, step, wave_mask(wave, step)); }
 
 const Step *run_observed_access(Wave *wave, const Step *step)
 {

@@ -1,4 +1,5 @@
 #include "sim/exec/handlers.h"
+#include "sim/exec/mapped.h"
 #include "sim/exec/rows.h"
 #include "sim/exec/simplify.h"
 
@@ -26,7 +27,6 @@ static void resolve_labels(Executable *executable)
 static Handler *access_handler(const Binder *binder, const Step *step)
 {
     const Access *access = step->access;
-    const bool moves_words = access->bytes % sizeof(u32) == 0;
 
     if (binder->options.topics & TOPIC_ACCESSES)
         return run_observed_access;
@@ -36,15 +36,16 @@ static Handler *access_handler(const Binder *binder, const Step *step)
         return run_mapped_atomic;
     if (!step->is_scalar)
         return binder->executable->rows->mapped_access(access) ?: run_access;
-    return moves_words && access->space == MEMORY_GLOBAL && !access->stores ? run_mapped_scalar_load : run_access;
+    return is_mapped_scalar_load(step) ? run_mapped_scalar_load : run_access;
 }
 
 static Handler *handler_for(const Binder *binder, const Step *step)
 {
     const RowHandlers *rows = binder->executable->rows;
+    Handler *for_gangs = binder->options.is_for_gangs ? rows->gang_handler(step) : NULL;
 
-    if (step_applies(step, LANE_mov) && !step->is_scalar)
-        return rows->move;
+    if (for_gangs)
+        return for_gangs;
     if (step->kind == STEP_LANES)
         return step->is_scalar ? scalar_handler(step->lane_function) : rows->lanes[step->lane_function];
     if (step->kind == STEP_MEMORY)

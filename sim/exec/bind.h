@@ -4,7 +4,7 @@
 
 #include "sim/exec/observer.h"
 
-/* Takes a step for a wave and its partners. Returns the next, or NULL once they have stopped or parted. */
+/* Takes a step. Returns the next, or NULL once the wave has stopped, or the members of a gang have parted. */
 typedef const Step *Handler(Wave *wave, const Step *step);
 
 typedef struct {
@@ -39,6 +39,7 @@ typedef struct {
     bool is_launch;                 /* memory is real buffers, and nobody steps through the program */
     const struct RowHandlers *rows; /* NULL for the best that the host has */
     const void *context;            /* for `keeps` */
+    bool is_for_gangs;              /* of a launch that has no observer */
 } BindOptions;
 
 /* The program must outlive the result. */

@@ -23,24 +23,14 @@ static inline bool is_zero(const Wave *wave, const Step *step)
     return !(wave->file[step->src[0][0]] | wave->file[step->src[0][1]]);
 }
 
-static inline const Step *jump(Wave *wave, const Step *step, bool reports)
-{
-    return jump_if(wave, step, true, reports);
-}
+#define JUMP_HANDLERS(name, is_taken) \
+    static const Step *run_##name(Wave *wave, const Step *step) { return jump_if(wave, step, is_taken, false); } \
+    static const Step *run_observed_##name(Wave *wave, const Step *step) { return jump_if(wave, step, is_taken, true); }
+JUMP_HANDLERS(jump, true)
+JUMP_HANDLERS(jump_if_zero, is_zero(wave, step))
+JUMP_HANDLERS(jump_unless_zero, !is_zero(wave, step))
 
-static inline const Step *jump_on(Wave *wave, const Step *step, bool zero, bool reports)
-{
-    return jump_if(wave, step, is_zero(wave, step) == zero, reports);
-}
-
-FOR_PARTNERS(run_jump, jump, false)
-FOR_PARTNERS(run_jump_if_zero, jump_on, true, false)
-FOR_PARTNERS(run_jump_unless_zero, jump_on, false, false)
-FOR_PARTNERS(run_observed_jump, jump, true)
-FOR_PARTNERS(run_observed_jump_if_zero, jump_on, true, true)
-FOR_PARTNERS(run_observed_jump_unless_zero, jump_on, false, true)
-
-static const Step *reconverge(Wave *wave, const Step *step)
+static const Step *run_reconverge(Wave *wave, const Step *step)
 {
     for (u32 turn = step->first_turn; turn < step->schedule->count; turn++) {
         const struct Waiting *waiting = &step->schedule->at[turn];
@@ -54,44 +44,46 @@ static const Step *reconverge(Wave *wave, const Step *step)
     return step_after(step);
 }
 
-static const Step *call(Wave *wave, const Step *step)
+static const Step *run_call(Wave *wave, const Step *step)
 {
     const Callee *callee = step->callee;
+    CallStack *calls = &wave->calls;
 
-    if (wave->calls.count == DEEPEST_CALL)
+    if (calls->activations.count == DEEPEST_CALL)
         return wave_stop(wave, step, WAVE_OUT_OF_STEPS, "calls are nested too deeply", wave_exec(wave));
-    PUSH(&wave->arena, wave->calls, {step, wave->saved.count});
+    PUSH(&wave->arena, calls->activations, {step, calls->saved.count});
     EACH(slot, callee->saved_scalars)
-        PUSH(&wave->arena, wave->saved, wave->file[*slot]);
-    while (wave->saved.count + callee->saved_rows.count * wave->lanes > wave->saved.capacity)
-        wave->saved.at = arena_grow(&wave->arena, wave->saved.at, &wave->saved.capacity, sizeof(u32));
+        PUSH(&wave->arena, calls->saved, wave->file[*slot]);
+    RESERVE(&wave->arena, calls->saved, calls->saved.count + callee->saved_rows.count * wave->lanes);
     EACH(slot, callee->saved_rows) {
-        memcpy(wave->saved.at + wave->saved.count, wave->file + *slot, wave->lanes * sizeof(u32));
-        wave->saved.count += wave->lanes;
+        memcpy(calls->saved.at + calls->saved.count, wave->file + *slot, wave->lanes * sizeof(u32));
+        calls->saved.count += wave->lanes;
     }
     return go_to(wave, step, wave->executable->targets[callee->entry], true);
 }
 
-static const Step *end(Wave *wave, const Step *step) { return wave_stop(wave, step, WAVE_ENDED, NULL, 0); }
+static const Step *run_end(Wave *wave, const Step *step) { return wave_stop(wave, step, WAVE_ENDED, NULL, 0); }
 
-static const Step *return_from_call(Wave *wave, const Step *step)
+static const Step *run_return(Wave *wave, const Step *step)
 {
-    if (!wave->calls.count)
-        return end(wave, step);
+    CallStack *calls = &wave->calls;
 
-    const Activation caller = wave->calls.at[--wave->calls.count];
+    if (!calls->activations.count)
+        return run_end(wave, step);
+
+    const Activation caller = calls->activations.at[--calls->activations.count];
     const Callee *callee = caller.resume->callee;
-    u32 from = wave->saved.count = caller.saved_from;
+    u32 from = calls->saved.count = caller.saved_from;
     EACH(slot, callee->saved_scalars)
-        wave->file[*slot] = wave->saved.at[from++];
+        wave->file[*slot] = calls->saved.at[from++];
     EACH(slot, callee->saved_rows) {
-        memcpy(wave->file + *slot, wave->saved.at + from, wave->lanes * sizeof(u32));
+        memcpy(wave->file + *slot, calls->saved.at + from, wave->lanes * sizeof(u32));
         from += wave->lanes;
     }
     return go_to(wave, step, (JumpTarget){step_after(caller.resume), caller.resume->serial + 1}, true);
 }
 
-static const Step *arrive_at_barrier(Wave *wave, const Step *step)
+static const Step *run_barrier(Wave *wave, const Step *step)
 {
     NOTIFY(wave->observers, barrier, wave, step);
     wave->barriers++;
@@ -131,19 +123,19 @@ static u64 tested_lanes(const Wave *wave, const Step *step)
     return step->src[0][0] == SLOT_ALL && wave_exec(wave) ? wave_exec(wave) : lanes;
 }
 
-static const Step *trap(Wave *wave, const Step *step)
+static const Step *run_trap(Wave *wave, const Step *step)
 {
     const u64 lanes = tested_lanes(wave, step);
     return lanes ? wave_stop(wave, step, WAVE_TRAPPED, "the code traps", lanes) : step_after(step);
 }
 
-static const Step *stop_if_undefined(Wave *wave, const Step *step)
+static const Step *run_undefined(Wave *wave, const Step *step)
 {
     const u64 lanes = tested_lanes(wave, step);
     return lanes ? wave_undefined(wave, step, step->excuse->id, lanes) : step_after(step);
 }
 
-static const Step *stop_if_unsupported(Wave *wave, const Step *step)
+static const Step *run_unsupported(Wave *wave, const Step *step)
 {
     const u64 lanes = tested_lanes(wave, step);
     return lanes ? wave_stop(wave, step, WAVE_UNSUPPORTED, step->text, lanes) : step_after(step);
@@ -155,9 +147,9 @@ static const Step *run_fault(Wave *wave, const Step *step)
     return step_after(step);
 }
 
-static const Step *show_event(Wave *wave, const Step *step)
+static const Step *run_event(Wave *wave, const Step *step)
 {
-    if (wave->host.event && !(step->event->only_outermost && wave->calls.count))
+    if (wave->host.event && !(step->event->only_outermost && wave->calls.activations.count))
         wave->host.event(wave->host.context, wave, step);
     return wave->status == WAVE_RUNNING ? step_after(step) : NULL;
 }
@@ -170,18 +162,6 @@ static const Step *run_rounding(Wave *wave, const Step *step)
     return step_after(step);
 }
 
-/* A program with steps of the other kinds, or with observers, runs one wave at a time. */
-FOR_PARTNERS(run_reconverge, reconverge)
-FOR_PARTNERS(run_call, call)
-FOR_PARTNERS(run_return, return_from_call)
-FOR_PARTNERS(run_end, end)
-FOR_PARTNERS(run_barrier, arrive_at_barrier)
-FOR_PARTNERS(run_trap, trap)
-FOR_PARTNERS(run_undefined, stop_if_undefined)
-FOR_PARTNERS(run_unsupported, stop_if_unsupported)
-FOR_PARTNERS(run_event, show_event)
-FOR_PARTNERS(run_block_moves, run_block_move)
-
 Handler *plain_handler(StepKind kind, u32 topics)
 {
     static Handler *const handlers[STEP_COUNT] = {
@@ -189,7 +169,7 @@ Handler *plain_handler(StepKind kind, u32 topics)
         [STEP_READ_LANE] = run_read_lane,
         [STEP_FIRST_LANE] = run_first_lane,
         [STEP_ROUNDING] = run_rounding,
-        [STEP_BLOCK_MOVE] = run_block_moves,
+        [STEP_BLOCK_MOVE] = run_block_move,
         [STEP_FENCE] = run_fence,
         [STEP_WAIT] = run_wait,
         [STEP_BARRIER] = run_barrier,

@@ -168,7 +168,7 @@ static void choose_form(Binder *binder, u32 at)
     const u32 pack = lane_of(step->lane_function)->result == LANE_BOOL ? pack_of(binder, at) : 0;
     const StepForm *best = NULL;
     Reading readings[STEP_SOURCES];
-    i32 most = 0;
+    i32 most = -1;
     bool swaps = false;
 
     for (u32 source = 0; source < STEP_SOURCES; source++)

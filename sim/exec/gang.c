@@ -1,140 +1,187 @@
+/* Decides which members of a gang run next. */
 #include "sim/exec/gang.h"
 
 enum {
-    GANG_LANES = 256,  /* more would push the rows that are in use out of the host's first cache */
-    PATIENCE = 1 << 16 /* in steps */
+    FEWEST_WAVES = 3,
+    MOST_SLOTS = 1 << 20, /* past that, registers are so far from the host's caches that waves gain nothing */
+    PATIENCE = 1 << 16,   /* in steps */
 };
 
-u32 gang_size(const Program *program)
+bool gangs_serve(const Program *program, u64 waves)
 {
     /* The host has one rounding mode for all. */
     EACH(step, program->steps)
         if (step->kind == STEP_ROUNDING)
-            return 1;
-    return GANG_LANES / program->lanes;
+            return false;
+    return waves >= FEWEST_WAVES && program->slot_count <= MOST_SLOTS;
 }
 
-/* Those that can go on, in order. */
-typedef struct {
-    Wave *at[GANG_LANES / (MAX_LANES / 2)];
-    u32 count;
-    Wave *failed;
-} Runnable;
-
-/* Waves after one that has failed no longer matter. */
-static void drop_stopped(Runnable *waves)
+Gang *gang_new(const Executable *executable)
 {
-    u32 kept = 0;
+    const Program *program = executable->program;
+    Wave *wide = wave_new_wide(executable, (u32)__builtin_ctz(gang_room(program)));
+    Gang *gang = wide->gang = arena_alloc_aligned(&wide->arena, sizeof *gang, _Alignof(Gang));
 
-    for (u32 i = 0; i < waves->count; i++) {
-        Wave *wave = waves->at[i];
-        if (wave->status > WAVE_AT_BARRIER) {
-            waves->failed = wave;
-            break;
-        }
-        waves->at[kept] = wave;
-        kept += wave->status == WAVE_RUNNING;
+    gang->wide = wide;
+    gang->stand_in = wave_new(executable);
+    gang->failed = arena_alloc_aligned(&wide->arena, sizeof(Wave), _Alignof(Wave));
+    gang->is_row = NEW(&wide->arena, bool, program->slot_count);
+    EACH(row, program->rows)
+        gang->is_row[*row] = true;
+    gang_copy_presets(gang);
+    return gang;
+}
+
+void gang_free(Gang *gang)
+{
+    wave_free(gang->stand_in);
+    wave_free(gang->wide);
+}
+
+void gang_restart(Gang *gang, u32 count)
+{
+    Wave *wide = gang->wide;
+    const Program *program = wide->program;
+
+    /* Serials begin at 1. */
+    for (u32 member = 0; member < GANG_CHUNKS; member++)
+        gang->leads[member] = -1;
+    gang->instructions = GANG_CHUNKS - count;
+    gang->step_limit = (i64)MIN(wide->step_limit, INT64_MAX / 2);
+    gang->wanted = UINT32_MAX;
+    gang->at_barrier.at[0] = (Company){&wide->executable->steps.at->step, (u32)low_bits(count)};
+    gang->at_barrier.count = 1;
+    for (u32 member = 0; program->has_inside_calls && member < count; member++)
+        gang->calls[member].activations.count = gang->calls[member].saved.count = 0;
+    if (program->clock_reads)
+        memset(wave_slot(wide, program->clock_reads), 0, sizeof(u32) * GANG_CHUNKS * CHUNK);
+}
+
+u64 gang_instructions(const Gang *gang)
+{
+    u64 sum = gang->instructions;
+
+    for (u32 member = 0; member < GANG_CHUNKS; member++)
+        sum += (u64)gang->leads[member];
+    return sum;
+}
+
+void companies_add(Companies *companies, u32 members, const Step *step)
+{
+    u32 place = companies->count;
+
+    if (!members)
+        return;
+    while (place && companies->at[place - 1].step < step)
+        place--;
+    if (place && companies->at[place - 1].step == step) {
+        companies->at[place - 1].members |= members;
+        return;
     }
-    waves->count = kept;
-}
-
-static const Step *earliest_step(const Runnable *waves)
-{
-    const Step *earliest = waves->at[0]->at;
-
-    for (u32 i = 1; i < waves->count; i++)
-        earliest = MIN(earliest, waves->at[i]->at);
-    return earliest;
-}
-
-/* Makes partners of the waves at a step, and returns the first. `meeting` is lowered to where any other waits. */
-static Wave *link_partners(const Runnable *waves, const Step *step, const Step **meeting)
-{
-    Wave *first = NULL;
-
-    for (u32 i = waves->count; i--;) {
-        Wave *wave = waves->at[i];
-        wave->partner = first;
-        first = wave->at == step ? wave : first;
-        *meeting = wave->at > step ? MIN(*meeting, wave->at) : *meeting;
+    for (Company moved = {step, members}; place <= companies->count; place++) {
+        const Company displaced = companies->at[place];
+        companies->at[place] = moved;
+        moved = displaced;
     }
-    return first;
+    companies->count++;
 }
 
-/* Until they part, stop or come to the meeting. False if that takes too long. */
-static bool run_together(Wave *first, const Step *meeting)
+static u32 all_members(const Companies *companies)
 {
-    const Step *step = first->at;
+    u32 members = 0;
+
+    for (u32 i = 0; i < companies->count; i++)
+        members |= companies->at[i].members;
+    return members;
+}
+
+/* Takes out the company of the first member, or that member alone. */
+static Company take_first(Companies *companies, bool alone)
+{
+    const u32 all = all_members(companies), first = all & -all;
+    Company *company = companies->at;
+
+    while (!(company->members & first))
+        company++;
+    const Company taken = {company->step, alone ? first : company->members};
+    company->members &= ~taken.members;
+    if (!company->members)
+        memmove(company, company + 1, (size_t)(companies->at + --companies->count - company) * sizeof *company);
+    return taken;
+}
+
+/* The nearest step ahead at which others wait. */
+static const Step *next_meeting(const Gang *gang, const Step *step)
+{
+    const Executable *executable = gang->wide->executable;
+
+    for (u32 i = gang->in_turn ? 0 : gang->waiting.count; i--;)
+        if (gang->waiting.at[i].step > step)
+            return gang->waiting.at[i].step;
+    return &executable->steps.at[executable->steps.count].step;
+}
+
+/* Until they part, stop or meet others. False if that takes too long. */
+static bool run_company(Gang *gang, Company company)
+{
+    Wave *wide = gang->wide;
+    const Step *step = company.step, *meeting = next_meeting(gang, step);
     u32 patience = PATIENCE;
 
+    wave_select(wide, company.members);
 #pragma GCC unroll 4
     do
-        step = step_run(first, step);
+        step = step_run(wide, step);
     while (step && step < meeting && --patience);
     if (step)
-        EACH_PARTNER(wave, first)
-            wave->at = step;
+        companies_add(&gang->waiting, company.members, step);
     return patience;
 }
 
-static Wave *run_one_by_one(Wave *const *waves, u32 count)
+/* Those that are behind go first, which brings them together again. But they may be waiting for an earlier wave, so
+ * once that has kept it waiting long, it leads. */
+static void run_to_barrier(Gang *gang)
 {
-    for (u32 i = 0; i < count; i++) {
-        waves[i]->partner = NULL;
-        waves[i]->is_in_gang = false;
-        if (waves[i]->status != WAVE_ENDED && wave_run(waves[i]) > WAVE_AT_BARRIER)
-            return waves[i];
+    Companies *waiting = &gang->waiting;
+    bool first_leads = false;
+
+    for (u32 i = 0; i < gang->at_barrier.count; i++)
+        waiting->at[i] = gang->at_barrier.at[i];
+    waiting->count = gang->at_barrier.count;
+    gang->at_barrier.count = 0;
+    gang->in_turn = false;
+    while (waiting->count) {
+        Company company =
+            first_leads || gang->in_turn ? take_first(waiting, gang->in_turn) : waiting->at[--waiting->count];
+        company.members &= gang->wanted;
+        if (company.members && !run_company(gang, company))
+            first_leads |= (all_members(waiting) & ((company.members & -company.members) - 1)) != 0;
+    }
+}
+
+const Wave *gangs_run(Gang *const *gangs, u32 count)
+{
+    /* A wave that has ended no longer takes part in barriers, as on the hardware. */
+    for (bool any_waits = true; any_waits;) {
+        any_waits = false;
+        for (u32 i = 0; i < count; i++) {
+            run_to_barrier(gangs[i]);
+            if (gangs[i]->wanted != UINT32_MAX)
+                return gangs[i]->failed;
+            any_waits |= gangs[i]->at_barrier.count != 0;
+        }
     }
     return NULL;
 }
 
-/* Those that are behind go first, which brings them together again. But they may be waiting for an earlier wave, so
- * once that has kept it waiting long, it leads. From an atomic on, they go one by one, which fixes the order. */
-static Wave *run_to_barrier(Runnable *waves, const Executable *executable)
+/* From an atomic to the next barrier, members go in turn, which fixes the order. */
+const Step *run_atomic_in_turn(Wave *wide, const Step *step)
 {
-    const Step *end = &executable->steps.at[executable->steps.count].step;
-    bool first_leads = false;
+    Gang *gang = wide->gang;
 
-    for (drop_stopped(waves); waves->count; drop_stopped(waves)) {
-        const Step *meeting = end;
-        Wave *first = link_partners(waves, first_leads ? waves->at[0]->at : earliest_step(waves), &meeting);
-        if (first->at->kind == STEP_MEMORY && first->at->access->atomic)
-            return run_one_by_one(waves->at, waves->count) ?: waves->failed;
-        if (!run_together(first, meeting) && first != waves->at[0])
-            first_leads = true;
-    }
-    return waves->failed;
-}
-
-static Wave *run_gang(Wave *const *waves, u32 count)
-{
-    Runnable gang;
-
-    if (count == 1)
-        return run_one_by_one(waves, count);
-    gang.count = count;
-    gang.failed = NULL;
-    for (u32 i = 0; i < count; i++) {
-        gang.at[i] = waves[i];
-        waves[i]->is_in_gang = true;
-        if (waves[i]->status == WAVE_AT_BARRIER)
-            waves[i]->status = WAVE_RUNNING;
-    }
-    return run_to_barrier(&gang, waves[0]->executable);
-}
-
-Wave *gangs_run(Wave *const *waves, u32 count, u32 size)
-{
-    /* A wave that has ended no longer takes part in barriers, as on the hardware. */
-    for (bool waiting = true; waiting;) {
-        for (u32 first = 0; first < count; first += size) {
-            Wave *failed = run_gang(waves + first, MIN(size, count - first));
-            if (failed)
-                return failed;
-        }
-        waiting = false;
-        for (u32 i = 0; i < count; i++)
-            waiting |= waves[i]->status == WAVE_AT_BARRIER;
-    }
+    if (gang->in_turn)
+        return run_by_stand_in(wide, step);
+    gang->in_turn = true;
+    companies_add(&gang->waiting, wide->members, step);
     return NULL;
 }

@@ -1,13 +1,62 @@
-/* A gang is a few waves that take each step together for as long as they go the same way. Finding and starting a
- * handler costs more than most steps do, and a gang pays for it once. */
+/* A gang is up to 512 lanes' worth of waves, its members, that take each step together for as long as they go the same
+ * way. Finding and starting a handler costs more than most steps do, and a gang pays for it once.
+ *
+ * One wide Wave holds all their registers: each slot has a word for each member, so that a row is one long run of
+ * lanes, and a scalar a short one. */
 #pragma once
 
 #include "sim/exec/wave.h"
 
-/* How many waves of this program should run together. */
-u32 gang_size(const Program *program);
-/* Runs waves in turn, `size` at a time, until all have ended, and returns one that stopped otherwise, or NULL. They may
- * be of several workgroups, which then pass their barriers together. */
-Wave *gangs_run(Wave *const *waves, u32 count, u32 size);
+/* Members that stand at one step. */
+typedef struct {
+    const Step *step;
+    u32 members;
+} Company;
 
-static inline Wave *workgroup_run(Wave *const *waves, u32 count) { return gangs_run(waves, count, 1); }
+typedef struct {
+    Company at[GANG_CHUNKS]; /* the earliest step last */
+    u32 count;
+} Companies;
+
+typedef struct Gang {
+    /* The instructions that each member has run, less the serial of the one that it is at. Only jumps change that. */
+    _Alignas(64) i64 leads[GANG_CHUNKS];
+    i64 step_limit;
+    u64 instructions; /* once all have ended, their sum less that of the leads */
+
+    Wave *wide;
+    Companies waiting, at_barrier;
+    u32 wanted;   /* the members before the first that has failed */
+    bool in_turn; /* each goes as far as it can before the next */
+
+    /* A step that has no handler for gangs is taken by this wave, for one member after another. */
+    Wave *stand_in;
+    Wave *failed; /* tells how, and has no registers */
+    CallStack calls[GANG_CHUNKS];
+    bool *is_row; /* by slot */
+    Slots reads, writes;
+} Gang;
+
+static inline u32 gang_room(const Program *program) { return GANG_CHUNKS * CHUNK / program->lanes; }
+/* Whether so many waves of this program can run in gangs, and gain by it. */
+bool gangs_serve(const Program *program, u64 waves);
+
+/* For an executable that was bound for gangs. The caller then gives `wide` its memory and limit, as it would a wave. */
+Gang *gang_new(const Executable *executable);
+void gang_free(Gang *gang);
+
+/* Readies the first `count` members for a run. Registers keep their values. */
+void gang_restart(Gang *gang, u32 count);
+/* Runs gangs in turn until all have ended, and returns a wave that stopped otherwise, or NULL. Members may be of
+ * several workgroups, which then pass their barriers together. */
+const Wave *gangs_run(Gang *const *gangs, u32 count);
+u64 gang_instructions(const Gang *gang);
+
+/* A handler that returns NULL has first told where each member goes on, unless it has ended. */
+void companies_add(Companies *companies, u32 members, const Step *step);
+
+/* stand_in.c */
+void gang_copy_presets(Gang *gang);
+/* For the members that have any of these chunks, and in those lanes. The others pass the step. */
+const Step *gang_stand_in(Wave *wide, const Step *step, u32 chunks);
+Handler run_by_stand_in, run_atomic_in_turn;

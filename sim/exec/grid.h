@@ -39,7 +39,7 @@ typedef struct {
 } GridStop;
 
 typedef struct {
-    u64 instructions;
+    u64 instructions;  /* of the workgroups that ended */
     const char *error; /* names the instruction, wave and lane */
     bool is_unsupported;
     GridStop stop; /* with an error */

@@ -4,31 +4,24 @@
 
 #include "sim/exec/launch.h"
 
-typedef struct {
-    VEC(struct ImageWord {
-        u32 slot;
-        u32 value;
-    }) scalars;
-    VEC(struct ImageRow {
-        u32 slot;
-        u32 values[MAX_LANES];
-    }) rows;
-} WaveImage;
+typedef VEC(Place) Places;
 
-/* Keeps what the wave now holds at a place, if it has that place. */
-void image_add(Arena *arena, WaveImage *image, const Wave *wave, Place place);
-/* Of a wave that start_wave has just started. */
-WaveImage image_of_start(Arena *arena, const Wave *wave, const Bindings *bindings);
+/* For a wave alone, or for a gang's. */
+typedef VEC(struct ImagePart {
+    size_t at; /* in the file */
+    size_t bytes;
+    const u32 *values;
+}) WaveImage;
+
+/* Those that start_wave sets. */
+Places places_of_start(Arena *arena, const Program *program, const Bindings *bindings);
+/* Gives a member of a gang, or a wave alone as member 0, what `from` holds at these places. */
+void copy_to_member(Wave *wave, u32 member, const Wave *from, Places places);
+/* Keeps what the first `members` now hold at these places. */
+WaveImage image_of(Arena *arena, Wave *wave, u32 members, Places places);
 
 static inline void image_restore(const WaveImage *image, Wave *wave)
 {
-    const size_t half = sizeof image->rows.at->values / 2;
-
-    EACH(word, image->scalars)
-        wave->file[word->slot] = word->value;
-    EACH(row, image->rows) {
-        memcpy(wave->file + row->slot, row->values, half);
-        if (wave->lanes == MAX_LANES)
-            memcpy(wave->file + row->slot + MAX_LANES / 2, row->values + MAX_LANES / 2, half);
-    }
+    EACH(part, *image)
+        memcpy(wave->file + part->at, part->values, part->bytes);
 }

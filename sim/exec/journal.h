@@ -1,39 +1,75 @@
-/* Small workgroups fill a gang only together, yet one thread must leave memory as if it had run them in order. So their
- * stores wait in a journal until all have ended. Where that could be told from the real thing, as when they read a
- * buffer that they write, the journal refuses, and they are run again one by one. */
+/* Small workgroups fill a gang only together, yet one thread must leave memory as if it had run them in order.
+ *
+ * So their stores wait in a journal until all have ended. To a buffer that they also read, they store in place, and the
+ * journal keeps what was there and how far each workgroup has reached. If one has come near what another stores, all is
+ * undone, and they are run again one by one. */
 #pragma once
 
-#include "isa/base.h"
+#include "sim/exec/wave.h"
 
-enum { JOURNAL_LANES = 32, JOURNAL_WORDS = 4, JOURNAL_ROOM = 512 };
+enum { JOURNAL_WORDS = 4, JOURNAL_ROOM = 8192, JOURNAL_REGIONS = 64 };
 
 /* Each lane of the mask stores `size` bytes at its offset. Values of more than a word lie JOURNAL_WORDS apart. */
-typedef struct {
-    u32 offsets[JOURNAL_LANES], values[JOURNAL_LANES * JOURNAL_WORDS];
+typedef struct PendingStore {
+    struct PendingStore *next;
     u8 *bytes;
     u32 mask, size;
-    u32 wave;
+    u32 offsets[CHUNK], values[CHUNK * JOURNAL_WORDS];
 } PendingStore;
 
+typedef struct {
+    u64 first, last; /* addresses; the first is the larger where it is empty */
+} Span;
+
 typedef struct Journal {
-    u64 loaded, stored; /* a bit for each region, which may stand for several */
-    u32 count;
+    u64 loaded, stored, in_place; /* a bit for each region, which may stand for several */
+    u32 groups, count;
+    PendingStore *firsts[GANG_CHUNKS], **ends[GANG_CHUNKS]; /* of each workgroup's list */
+    PendingStore *undoing;                                  /* the latest first */
+    struct Reached {
+        Span touched, stored;
+    } reached[JOURNAL_REGIONS][GANG_CHUNKS];
     PendingStore stores[JOURNAL_ROOM];
 } Journal;
 
-static inline bool journal_allows_load(Journal *journal, u32 region)
+Journal *journal_new(Arena *arena);
+void journal_begin(Journal *journal, u32 groups);
+/* Makes the stores that wait. False where the order of the workgroups may have mattered. */
+bool journal_commit(const Journal *journal);
+/* Leaves memory as it began. True if it has learnt of a buffer to store to in place, so that a new try may succeed. */
+bool journal_undo(Journal *journal);
+
+static inline u64 journal_bit(u32 region) { return 1ULL << region % JOURNAL_REGIONS; }
+static inline bool journal_is_in_place(const Journal *journal, u32 region)
 {
-    journal->loaded |= 1ULL << region % 64;
-    return !(journal->loaded & journal->stored);
+    return journal->in_place & journal_bit(region);
 }
 
-/* Room for the next, which counts once `count` is raised; NULL if it refuses. */
-static inline PendingStore *journal_place_for_store(Journal *journal, u32 region)
+static inline bool journal_allows(Journal *journal, u32 region, bool stores)
 {
-    journal->stored |= 1ULL << region % 64;
-    return journal->loaded & journal->stored || journal->count == JOURNAL_ROOM ? NULL
-                                                                               : &journal->stores[journal->count];
+    *(stores ? &journal->stored : &journal->loaded) |= journal_bit(region);
+    return !(journal->loaded & journal->stored & ~journal->in_place);
 }
+
+/* For each access to a region that is in place. */
+void journal_note_reach(Journal *journal, u32 group, u32 region, u32 offset, u64 bytes, bool stores);
+
+/* Room for the next store; NULL if there is none. One of the two functions below then adds it. */
+static inline PendingStore *journal_room(Journal *journal)
+{
+    return journal->count < JOURNAL_ROOM ? &journal->stores[journal->count] : NULL;
+}
+
+static inline void journal_defer(Journal *journal, u32 group)
+{
+    PendingStore *store = &journal->stores[journal->count++];
+
+    store->next = NULL;
+    *journal->ends[group] = store;
+    journal->ends[group] = &store->next;
+}
+
+void journal_store_in_place(Journal *journal);
 
 /* A constant `size` makes each lane's store one instruction. */
 static inline __attribute__((always_inline)) void store_lanes(u8 *bytes, const u32 *offsets, const u32 *values,
@@ -43,7 +79,7 @@ static inline __attribute__((always_inline)) void store_lanes(u8 *bytes, const u
 
     if (mask == ~0U) {
 #pragma GCC unroll 8
-        for (size_t lane = 0; lane < JOURNAL_LANES; lane++)
+        for (size_t lane = 0; lane < CHUNK; lane++)
             memcpy(bytes + offsets[lane], values + lane * apart, size);
         return;
     }
@@ -53,6 +89,3 @@ static inline __attribute__((always_inline)) void store_lanes(u8 *bytes, const u
 
 /* The sizes of access that have fast paths. */
 #define MAPPED_SIZES(X) X(1) X(2) X(4) X(8) X(12) X(16)
-
-/* Makes the stores of the waves from `first` up to `end`. */
-void journal_commit(const Journal *journal, u32 first, u32 end);

@@ -5,6 +5,11 @@
 
 enum { DISPATCH_BYTES = 64, QUEUE_BYTES = 256, REGION_PADDING = 256 };
 
+static inline Region new_region(Arena *arena, u64 size)
+{
+    return (Region){arena_alloc_aligned(arena, size + REGION_PADDING, 64), size};
+}
+
 typedef struct {
     u32 grid[3], block[3]; /* workgroups, and work-items in each */
 } Geometry;

@@ -1,10 +1,24 @@
 #include "sim/exec/mapped.h"
 
+#include "sim/exec/gang.h"
 #include "sim/exec/handlers.h"
 #include "sim/exec/journal.h"
 
-/* Empty where there is none, and where a journal refuses: only the fast paths can store to one. */
-static inline Region region_of(const Wave *wave, MemorySpace space, u64 address, bool stores)
+/* Only the fast paths can store to a journal. */
+static bool journal_admits(const Wave *wave, u32 members, u64 address, u32 bytes, bool stores)
+{
+    const u32 index = (u32)(address >> 32) - REGION_FIRST;
+
+    if (stores || !journal_allows(wave->journal, index, false))
+        return false;
+    if (journal_is_in_place(wave->journal, index))
+        EACH_BIT(member, members)
+            journal_note_reach(wave->journal, wave->group_of[member], index, (u32)address, bytes, false);
+    return true;
+}
+
+/* Empty where there is none, and where a journal refuses. */
+static inline Region region_of(const Wave *wave, u32 members, MemorySpace space, u64 address, u32 bytes, bool stores)
 {
     const u32 index = (u32)(address >> 32) - REGION_FIRST;
 
@@ -14,7 +28,7 @@ static inline Region region_of(const Wave *wave, MemorySpace space, u64 address,
         return wave->lds;
     if (space != MEMORY_GLOBAL || index >= wave->region_count)
         return (Region){0};
-    return wave->journal && (stores || !journal_allows_load(wave->journal, index)) ? (Region){0} : wave->regions[index];
+    return wave->journal && !journal_admits(wave, members, address, bytes, stores) ? (Region){0} : wave->regions[index];
 }
 
 static inline bool holds(Region region, u64 address, u32 bytes)
@@ -41,12 +55,12 @@ static inline void move_word(u8 *memory, u32 *word, size_t bytes, bool stores)
 /* It may begin in one row and end in the next. */
 static void move_scratch_word(const Wave *wave, u32 address, u64 lane, u32 *word, size_t bytes, bool stores)
 {
-    u32 *first = scratch_words(wave) + address / sizeof(u32) * wave->lanes + lane;
+    const size_t column = (lane / CHUNK * CHUNK << wave->scratch_spread) + lane % CHUNK;
     const size_t within = address % sizeof(u32), in_first = MIN(bytes, sizeof(u32) - within);
 
-    move_word((u8 *)first + within, word, in_first, stores);
+    move_word((u8 *)(scratch_row(wave, address) + column) + within, word, in_first, stores);
     if (in_first < bytes)
-        move_bytes(first + wave->lanes, (u8 *)word + in_first, bytes - in_first, stores);
+        move_bytes(scratch_row(wave, address + sizeof(u32)) + column, (u8 *)word + in_first, bytes - in_first, stores);
 }
 
 static inline bool transfer(Wave *wave, const WaveAccess *made, u32 *const *words, bool stores)
@@ -56,7 +70,7 @@ static inline bool transfer(Wave *wave, const WaveAccess *made, u32 *const *word
     EACH_BIT(lane, made->lanes) {
         u64 address = made->addresses[lane];
         const MemorySpace space = resolve_space(made->access->space, &address);
-        const Region region = region_of(wave, space, address, stores);
+        const Region region = region_of(wave, wave->members, space, address, bytes, stores);
         if (!holds(region, address, bytes)) {
             wave->faulty_address = made->addresses[lane];
             return wave_stop(wave, made->step, WAVE_UNDEFINED, NULL, 1ULL << lane);
@@ -80,32 +94,32 @@ static bool store(Wave *wave, const WaveAccess *made, u32 *const *words) { retur
 
 const Memory mapped_memory = {load, store};
 
-/* Partners mostly load from the same place, as when they read their arguments. */
-typedef struct {
-    u64 address;
-    const u8 *bytes;
-} LastLoad;
-
-static inline const Step *load_scalar(Wave *wave, const Step *step, LastLoad *last)
+const Step *run_access_chunks(Wave *wave, const Step *step, u32 chunks)
 {
-    const Access *access = step->access;
-    const u64 address = access_sum(wave, access, 0) + (u64)access->offset;
-
-    if (!last->bytes || address != last->address) {
-        const Region region = region_of(wave, MEMORY_GLOBAL, address, false);
-        if (!holds(region, address, access->bytes))
-            return run_access_lanes(wave, step, 1);
-        *last = (LastLoad){address, region.bytes + (u32)address};
-    }
-    for (size_t word = 0, count = access->bytes / sizeof(u32); word < count; word++)
-        memcpy(wave->file + access->result[word], last->bytes + word * sizeof(u32), sizeof(u32));
-    return step_after(step);
+    if (wave->gang)
+        return gang_stand_in(wave, step, chunks);
+    return run_access_lanes(wave, step, wave_mask(wave, step) & (chunks & 1 ? UINT64_MAX : ~low_bits(CHUNK)));
 }
 
-const Step *run_mapped_scalar_load(Wave *first, const Step *step)
+const u8 *mapped_scalar_bytes(const Wave *wave, u32 members, u64 address, u32 bytes)
 {
-    LastLoad last = {0};
-    RUN_PARTNERS(first, step, load_scalar, &last);
+    const Region region = region_of(wave, members, MEMORY_GLOBAL, address, bytes, false);
+    return holds(region, address, bytes) ? region.bytes + (u32)address : NULL;
+}
+
+const Step *run_mapped_scalar_load(Wave *wave, const Step *step)
+{
+    const Access *access = step->access;
+    u32 left = 0;
+
+    EACH_BIT(member, wave->members) {
+        const u64 sum = member_value(wave, access->base, member) + member_value(wave, access->address, member);
+        const u8 *bytes = mapped_scalar_bytes(wave, 1U << member, sum + (u64)access->offset, access->bytes);
+        left |= (u32)!bytes << member;
+        for (size_t word = 0, count = bytes ? access->bytes / sizeof(u32) : 0; word < count; word++)
+            memcpy(wave_slot(wave, access->result[word]) + member, bytes + word * sizeof(u32), sizeof(u32));
+    }
+    return left ? run_access_chunks(wave, step, chunks_of(wave, left)) : step_after(step);
 }
 
 /* One lane after another, as in the general path, which takes over at a fault. */
@@ -119,7 +133,7 @@ static const Step *apply_to_words(Wave *wave, const Step *step)
     EACH_BIT(lane, lanes) {
         u64 address = addresses[lane];
         const MemorySpace space = resolve_space(access->space, &address);
-        const Region region = region_of(wave, space, address, true);
+        const Region region = region_of(wave, wave->members, space, address, access->bytes, true);
         u32 held[2] = {0};
         if (space == MEMORY_PRIVATE || !holds(region, address, access->bytes))
             return run_access_lanes(wave, step, lanes & ~low_bits((u32)lane));
@@ -136,11 +150,7 @@ static const Step *apply_to_words(Wave *wave, const Step *step)
     return step_after(step);
 }
 
-const Step *run_mapped_atomic(Wave *first, const Step *step)
+const Step *run_mapped_atomic(Wave *wave, const Step *step)
 {
-    if (!first->is_in_gang)
-        return step->access->bytes < sizeof(u32) ? run_access(first, step) : apply_to_words(first, step);
-    EACH_PARTNER(wave, first)
-        wave->at = step;
-    return NULL;
+    return step->access->bytes < sizeof(u32) ? run_access(wave, step) : apply_to_words(wave, step);
 }

@@ -25,7 +25,8 @@ typedef struct RowHandlers {
     Handler *steps[STEP_COUNT]; /* NULL where plain_handler serves */
     /* For a load or a store of real memory by a row; NULL where run_access serves. */
     Handler *(*mapped_access)(const Access *access);
-    Handler *move;
+    /* NULL where the handler for a wave alone serves a gang too. */
+    Handler *(*gang_handler)(const Step *step);
     /* Takes `series_length` steps, which load words of LDS at rising offsets from one address. */
     Handler *load_series;
 } RowHandlers;

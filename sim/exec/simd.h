@@ -1,7 +1,8 @@
-/* The few row operations that the compiler cannot vectorise well by itself. A chunk is 32 lanes, and a
- * strip as many as one of the host's vectors holds. */
+/* The few row operations that the compiler cannot vectorise well by itself. A strip is as many lanes as
+ * one of the host's vectors holds. */
 #pragma once
 
+#include "sim/exec/wave.h"
 #include "sim/step/float_bits.h"
 
 #ifdef __AVX2__
@@ -35,7 +36,7 @@ typedef __m256i Vector;
 enum { STRIP = 16 }; /* several vectors, as some of their lanes are computed one by one */
 #endif
 
-enum { CHUNK = 32, QUAD = 4, QUAD_BYTES = QUAD * sizeof(u32) };
+enum { QUAD = 4, QUAD_BYTES = QUAD * sizeof(u32) };
 
 #define EACH_LANE(lane) for (size_t lane = 0; lane < CHUNK; lane++)
 #define EACH_STRIP(at) for (size_t at = 0; at < CHUNK; at += STRIP)
@@ -54,6 +55,17 @@ LANE_INLINE u32 word_at(const u8 *bytes)
 LANE_INLINE Vector load_vector(const void *from) { return WHOLE_VECTOR(loadu)(from); }
 LANE_INLINE void store_vector(void *to, Vector value) { WHOLE_VECTOR(storeu)(to, value); }
 LANE_INLINE Vector splat(u32 value) { return VECTOR(set1_epi32)((int)value); }
+
+/* Has `new` in the lanes with a bit among the lowest of the mask. */
+LANE_INLINE Vector blended(Vector old, Vector new, u32 mask)
+{
+#ifdef __AVX512F__
+    return _mm512_mask_mov_epi32(old, (__mmask16)mask, new);
+#else
+    const Vector signs = _mm256_sllv_epi32(splat(mask), _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24));
+    return (Vector)_mm256_blendv_ps((__m256)old, (__m256) new, (__m256)signs);
+#endif
+}
 
 LANE_INLINE void strip_copy(u32 *to, const void *from) { store_vector(to, load_vector(from)); }
 LANE_INLINE void strip_fill(u32 *to, u32 value) { store_vector(to, splat(value)); }

@@ -1,16 +1,12 @@
 #include "sim/exec/wave.h"
 
-Wave *wave_new(const Executable *executable) { return wave_new_partner(executable, 0); }
-
-Wave *wave_new_partner(const Executable *executable, u32 place)
+Wave *wave_new_wide(const Executable *executable, u32 spread)
 {
-    enum { PAGE = 4096, STAGGER = 9 * 64 };
     static const Observers none;
     const Program *program = executable->program;
+    const size_t words = ((size_t)program->slot_count << spread) + MAX_LANES;
     Arena arena = {0};
-    const size_t offset = (size_t)place * STAGGER % PAGE;
-    const size_t size = sizeof(Wave) + (program->slot_count + MAX_LANES) * sizeof(u32);
-    Wave *wave = (Wave *)((u8 *)arena_alloc_aligned(&arena, offset + size, place ? PAGE : _Alignof(Wave)) + offset);
+    Wave *wave = arena_alloc_aligned(&arena, sizeof(Wave) + words * sizeof(u32), _Alignof(Wave));
 
     wave->arena = arena;
     wave->program = program;
@@ -19,8 +15,17 @@ Wave *wave_new_partner(const Executable *executable, u32 place)
     wave->executable = executable;
     wave->observers = &none;
     wave->step_limit = wave->longest_move = wave->address_mask = UINT64_MAX;
+    wave->spread = wave->scratch_spread = spread;
+    wave_select(wave, 1);
+    return wave;
+}
+
+Wave *wave_new(const Executable *executable)
+{
+    Wave *wave = wave_new_wide(executable, 0);
+
     wave->file[SLOT_ALL] = wave->file[SLOT_ALL + 1] = ~0U;
-    EACH(preset, program->presets)
+    EACH(preset, executable->program->presets)
         wave->file[preset->slot] = preset->value;
     return wave;
 }
@@ -44,6 +49,20 @@ WaveStatus wave_run(Wave *wave)
     while (step)
         step = step_run(wave, step);
     return wave->status;
+}
+
+Wave *workgroup_run(Wave *const *waves, u32 count)
+{
+    /* A wave that has ended no longer takes part in barriers, as on the hardware. */
+    for (bool any_waits = true; any_waits;) {
+        any_waits = false;
+        for (u32 i = 0; i < count; i++) {
+            if (waves[i]->status != WAVE_ENDED && wave_run(waves[i]) > WAVE_AT_BARRIER)
+                return waves[i];
+            any_waits |= waves[i]->status == WAVE_AT_BARRIER;
+        }
+    }
+    return NULL;
 }
 
 void wave_run_step(Wave *wave, const BoundStep *bound)

@@ -3,6 +3,9 @@
 
 #include "sim/exec/bind.h"
 
+/* A chunk is 32 lanes of a row: all of a wave's, or half. */
+enum { CHUNK = 32, GANG_CHUNKS = 16 };
+
 typedef enum {
     WAVE_RUNNING,
     WAVE_ENDED,
@@ -40,8 +43,13 @@ typedef struct {
 
 typedef struct {
     const Step *resume;
-    u32 saved_from; /* in the wave's `saved` */
+    u32 saved_from; /* in the stack's `saved` */
 } Activation;
+
+typedef struct {
+    VEC(Activation) activations;
+    Indexes saved;
+} CallStack;
 
 struct Wave {
     const Program *program;
@@ -60,19 +68,26 @@ struct Wave {
     const Region *regions;
     u32 region_count;
     Region lds, scratch;     /* each lane has `scratch.size` bytes */
+    u32 scratch_spread;      /* as `spread`, for the rows of scratch */
     struct Journal *journal; /* where set, stores to the buffers wait in it */
+
+    /* Where it holds the registers of a whole gang, as gang.h tells. */
+    struct Gang *gang;
+    u8 group_of[GANG_CHUNKS]; /* each member's workgroup, from 0 */
+    u32 lds_pitch;            /* from one workgroup's LDS to the next */
 
     const char *why;
     ExcuseId excuse; /* for undefined behaviour */
     u64 faulty_lanes, faulty_address;
 
-    VEC(Activation) calls;
-    Indexes saved;
+    CallStack calls;
     Arena arena;
 
     /* What most steps touch shares one cache line. */
-    _Alignas(64) Wave *partner; /* the next in its gang, which takes the same steps */
-    bool is_in_gang;
+    _Alignas(64) u32 members; /* a bit for each that takes the step; a wave alone is member 0 */
+    u32 chunks;               /* likewise */
+    u32 quads;                /* where those come in aligned fours, the first of each; else 0 */
+    u32 spread;               /* there is room for 1 << spread members */
     WaveStatus status;
     const Step *at;        /* where it stopped, or goes on */
     u64 steps, step_limit; /* in instructions */
@@ -82,14 +97,13 @@ struct Wave {
     _Alignas(64) u32 file[];
 };
 
-#define EACH_PARTNER(wave, first) for (Wave *wave = first; wave; wave = wave->partner)
-
 Wave *wave_new(const Executable *executable);
-/* Partners at one place in their pages would crowd the same sets of the host's cache, and each one's loads would wait
- * for the stores of the one before. `place` counts them from 1. */
-Wave *wave_new_partner(const Executable *executable, u32 place);
+/* With all slots zero. */
+Wave *wave_new_wide(const Executable *executable, u32 spread);
 void wave_free(Wave *wave);
 WaveStatus wave_run(Wave *wave);
+/* Runs each in turn as far as it can go, until all have ended. Returns one that stopped otherwise, or NULL. */
+Wave *workgroup_run(Wave *const *waves, u32 count);
 const Step *wave_undefined(Wave *wave, const Step *step, ExcuseId excuse, u64 lanes);
 
 /* Runs one step that is not in the program, as the host would run any. */
@@ -111,7 +125,7 @@ static inline void wave_restart(Wave *wave)
     wave->at = &wave->executable->steps.at->step;
     wave->steps = wave->barriers = 0;
     wave->entered = 1;
-    wave->calls.count = wave->saved.count = 0;
+    wave->calls.activations.count = wave->calls.saved.count = 0;
     if (wave->program->clock_reads)
         memset(&wave->file[wave->program->clock_reads], 0, wave->lanes * sizeof *wave->file);
     NOTIFY(wave->observers, start, wave);
@@ -134,6 +148,52 @@ static inline bool wave_is_out_of_steps(Wave *wave, const Step *step, const Step
            !(wave->host.extend && wave->host.extend(wave->host.context, wave, step, target));
 }
 
+/* A scalar's word for each member, or a row's chunks: the members' low halves first, and then any high ones. */
+static inline u32 *wave_slot(Wave *wave, u32 slot) { return wave->file + ((size_t)slot << wave->spread); }
+
+static inline u32 *member_lane(Wave *wave, u32 row, size_t member, u64 lane)
+{
+    return wave_slot(wave, row + (u32)lane / CHUNK * CHUNK) + member * CHUNK + lane % CHUNK;
+}
+
+/* Of two scalars at a member's place, or of two rows at a lane's. */
+static inline u64 member_value(Wave *wave, const u32 *slots, size_t place)
+{
+    return wave_slot(wave, slots[0])[place] | (u64)wave_slot(wave, slots[1])[place] << 32;
+}
+
+static inline u64 member_mask(Wave *wave, u32 slot, size_t member)
+{
+    return member_value(wave, (const u32[]){slot, slot + 1}, member) & wave->all_lanes;
+}
+
+static inline void member_fill(Wave *wave, Place place, size_t member, u32 value)
+{
+    if (!place.is_row)
+        wave_slot(wave, place.slot)[member] = value;
+    for (u32 first = 0; place.is_row && first < wave->lanes; first += CHUNK) {
+        u32 *words = member_lane(wave, place.slot, member, first);
+        for (size_t lane = 0; lane < CHUNK; lane++)
+            words[lane] = value;
+    }
+}
+
+static inline u32 chunks_of(const Wave *wave, u32 members)
+{
+    return wave->lanes == CHUNK ? members : members | members << (1U << wave->spread);
+}
+
+static inline void wave_select(Wave *wave, u32 members)
+{
+    enum { QUAD_STARTS = 0x1111, WHOLE_QUAD = 0xf };
+    const u32 chunks = chunks_of(wave, members), starts = chunks & QUAD_STARTS;
+
+    wave->members = members;
+    wave->chunks = chunks;
+    wave->quads = starts * WHOLE_QUAD == chunks ? starts : 0;
+}
+
+/* The rest are for a wave alone. */
 static inline u64 wave_value(const Wave *wave, const u32 *slots, u64 lane)
 {
     return wave->file[slots[0] + lane] | (u64)wave->file[slots[1] + lane] << 32;
@@ -157,13 +217,8 @@ static inline void wave_set_exec(Wave *wave, u64 lanes)
 
 static inline void wave_fill(Wave *wave, Place place, u32 value)
 {
-    if (!place.slot)
-        return;
-    u32 *slots = wave->file + place.slot;
-    *slots = value;
-    for (size_t half = 0, halves = place.is_row ? wave->lanes / (MAX_LANES / 2) : 0; half < halves; half++)
-        for (size_t lane = 0; lane < MAX_LANES / 2; lane++)
-            slots[half * (MAX_LANES / 2) + lane] = value;
+    if (place.slot)
+        member_fill(wave, place, 0, value);
 }
 
 void access_addresses(const Wave *wave, const Step *step, u64 *addresses);

@@ -13,8 +13,6 @@ enum {
     CACHED_STEP_ROWS = 1021, /* a prime, since keys are far apart */
 };
 
-static Region new_region(Arena *arena, u32 size) { return (Region){NEW(arena, u8, size + REGION_PADDING), size}; }
-
 static const char *object_key(Arena *arena, const StackObject *object)
 {
     return arena_printf(arena, "%d %s", object->is_fixed, stack_object_key(arena, object));

@@ -40,6 +40,7 @@ typedef struct Program {
         u32 value;
         bool starts_varying_row;
     }) presets;
+    Slots rows;              /* the first slot of each */
     Slots temporaries;       /* each is written before it is read, within one instruction */
     Place units[UNIT_COUNT]; /* slot 0 where a unit is never named */
     u64 written_units[UNIT_COUNT / 64];

@@ -2,7 +2,6 @@
 
 #include "isa/mir/query.h"
 #include "isa/mir/waiting.h"
-#include "sim/exec/gang.h"
 #include "sim/timing/memory_model.h"
 
 enum { SIMDS = 4, CLOCKS = 64, QUEUE_DEPTH = 64, LONE_CACHE_LINES = 1 << 10 };

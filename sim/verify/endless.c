@@ -161,7 +161,7 @@ bool vigil_extend(Vigil *vigil, Wave *wave, const Step *jump, const Step *target
     if (wave->steps > vigil->side->step_limit)
         return false;
     /* The file does not hold the state of a call, or of a block move. */
-    if (!target || wave->calls.count)
+    if (!target || wave->calls.activations.count)
         return true;
     if (!vigil->jump) {
         begin_look(vigil, wave, jump, target);

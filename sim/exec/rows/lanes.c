@@ -2,7 +2,7 @@
 #include "sim/exec/rows/strips.h"
 
 #define DEFINE_COLD(name)
-#define DEFINE_HOT(name) ROW_HANDLER(row_##name, name, ROW, ROW, ROW, ROW, 0U)
+#define DEFINE_HOT(name) ROW_HANDLER(row_##name, name, ROW, ROW, ROW, ROW, 0U, false)
 #define DEFINE_WHOLE DEFINE_HOT
 #define DEFINE_OWN DEFINE_HOT
 #define LANE(name, R, A, B, C, speed, ...) DEFINE_##speed(name)

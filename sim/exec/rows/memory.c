@@ -8,14 +8,17 @@ enum { PREFETCH_DISTANCE = 2048, CACHE_LINE = 64, STRIP_BYTES = STRIP * sizeof(u
 typedef struct {
     u8 *bytes;
     u32 shift, least, span;
-    PendingStore *pending; /* for a store that must wait */
+    Journal *journal; /* that must hear of the access */
+    u32 region;
 } Reach;
 
-_Static_assert(CHUNK == (u32)JOURNAL_LANES && QUAD == (u32)JOURNAL_WORDS, "a pending store holds a chunk's");
+_Static_assert(QUAD == (u32)JOURNAL_WORDS, "a pending store holds a chunk's");
 
 LANE_INLINE bool reach_lds(const Wave *wave, const Request *request, u32 bytes, Reach *reach)
 {
-    *reach = (Reach){wave->lds.bytes, (u32)request->base, -(u32)request->base, (u32)wave->lds.size - bytes};
+    u8 *lds = wave->lds.bytes + wave->group_of[request->chunk.member] * wave->lds_pitch;
+
+    *reach = (Reach){lds, (u32)request->base, -(u32)request->base, (u32)wave->lds.size - bytes};
     return wave->lds.size >= bytes;
 }
 
@@ -34,13 +37,12 @@ LANE_INLINE bool find_reach(const Wave *wave, const Request *request, u32 bytes,
     const Region region = wave->regions[index];
     const u64 room = MIN(region.size, UINT32_MAX) - offset - bytes;
     const u32 below = MIN(low, offset);
-    *reach = (Reach){region.bytes, offset - low, low - below, below + (u32)MIN(room, ~low)};
+    *reach = (Reach){region.bytes, offset - low, low - below, below + (u32)MIN(room, ~low), NULL, index};
     if ((i64)room < 0 || !wave->journal)
         return (i64)room >= 0;
-    if (!stores)
-        return journal_allows_load(wave->journal, index);
-    reach->pending = journal_place_for_store(wave->journal, index);
-    return reach->pending;
+    if (stores || journal_is_in_place(wave->journal, index))
+        reach->journal = wave->journal;
+    return journal_allows(wave->journal, index, stores);
 }
 
 /* Neighbouring lanes mostly load from one place, or from one after another. A strip then takes one wide load. */
@@ -91,7 +93,8 @@ LANE_INLINE bool load_if_nearby(const Request *request, Reach reach, u32 bytes)
     if (!find_nearby(request, reach, unit, request->access->address[1], &nearby))
         return false;
     for (size_t word = 0; word < words_for(bytes * 8); word++)
-        load_nearby(&nearby, word * sizeof(u32), unit, request->rows + request->access->result[word], request->mask);
+        load_nearby(&nearby, word * sizeof(u32), unit, request_row(request, request->access->result[word]),
+                    request->mask);
     return true;
 }
 
@@ -119,7 +122,7 @@ LANE_INLINE void prefetch_ahead(const u8 *start, u32 bytes)
 LANE_INLINE void write_results(const Request *request, u32 values[][CHUNK], u32 bytes)
 {
     for (size_t word = 0; word < words_for(bytes * 8); word++)
-        store_masked(request->rows + request->access->result[word], values[word], request->mask);
+        store_masked(request_row(request, request->access->result[word]), values[word], request->mask);
 }
 
 LANE_INLINE u16 half_at(const u8 *bytes)
@@ -158,7 +161,7 @@ LANE_INLINE void collect_data(const Request *request, u32 bytes, void *values)
     const u32 *rows[QUAD];
 
     for (size_t word = 0; word < QUAD; word++)
-        rows[word] = request->rows + request->access->data[MIN(word, words_for(bytes * 8) - 1)];
+        rows[word] = request_row(request, request->access->data[MIN(word, words_for(bytes * 8) - 1)]);
     if (bytes > sizeof(u32))
         interleave_rows(values, rows);
     else
@@ -166,16 +169,16 @@ LANE_INLINE void collect_data(const Request *request, u32 bytes, void *values)
 }
 
 /* Of all lanes. */
-LANE_INLINE void store_in_line(const Request *request, Reach reach, u32 bytes)
+LANE_INLINE void store_in_line(const Request *request, Reach reach, u32 bytes, PendingStore *pending)
 {
     const u32 offset = request->low[0] + reach.shift;
-    u8 *to = reach.pending ? (u8 *)reach.pending->values : reach.bytes + offset;
+    u8 *to = pending ? (u8 *)pending->values : reach.bytes + offset;
     u32 values[CHUNK * QUAD];
 
     prefetch_ahead(reach.bytes + offset, bytes);
-    if (reach.pending) {
-        reach.pending->offsets[0] = offset;
-        reach.pending->size = CHUNK * bytes;
+    if (pending) {
+        pending->offsets[0] = offset;
+        pending->size = CHUNK * bytes;
     }
     if (bytes == sizeof(u32) || bytes == QUAD_BYTES) {
         collect_data(request, bytes, to);
@@ -225,95 +228,129 @@ LANE_INLINE bool load_scattered(const Request *request, Reach reach, u32 bytes)
     return true;
 }
 
-LANE_INLINE bool store_scattered(const Request *request, Reach reach, u32 bytes)
+LANE_INLINE bool store_scattered(const Request *request, Reach reach, u32 bytes, PendingStore *pending)
 {
-    PendingStore at_once, *store = reach.pending ?: &at_once;
+    PendingStore at_once, *store = pending ?: &at_once;
 
     if (!find_offsets(request, reach, store->offsets))
         return false;
     collect_data(request, bytes, store->values);
     store->size = bytes;
-    if (!reach.pending)
+    if (!pending)
         store_lanes(reach.bytes, at_once.offsets, at_once.values, request->mask, bytes);
     return true;
 }
 
-LANE_INLINE bool move_mapped(const Wave *wave, const Request *request, u32 bytes, bool stores)
+LANE_INLINE bool load_chunk(const Request *request, Reach reach, u32 bytes)
 {
-    Reach reach;
-
-    if (!find_reach(wave, request, bytes, stores, &reach))
-        return false;
-    if (!stores && is_in_line(request, reach, bytes)) {
-        load_in_line(request, reach, bytes);
-        return true;
-    }
-    if (!stores)
+    if (!is_in_line(request, reach, bytes))
         return load_if_nearby(request, reach, bytes) || load_scattered(request, reach, bytes);
-    if (request->mask == ~0U && is_in_line(request, reach, bytes))
-        store_in_line(request, reach, bytes);
-    else if (!store_scattered(request, reach, bytes))
-        return false;
-    if (reach.pending) {
-        reach.pending->bytes = reach.bytes;
-        reach.pending->mask = request->mask;
-        reach.pending->wave = wave->index;
-        wave->journal->count++;
-    }
+    load_in_line(request, reach, bytes);
     return true;
 }
 
+/* A store that is given room in a journal goes there instead. */
+LANE_INLINE bool store_chunk(const Request *request, Reach reach, u32 bytes, PendingStore *pending)
+{
+    if (request->mask != ~0U || !is_in_line(request, reach, bytes))
+        return store_scattered(request, reach, bytes, pending);
+    store_in_line(request, reach, bytes, pending);
+    return true;
+}
+
+static void note_reach(const Request *request, Reach reach, u32 group, u32 bytes, bool stores)
+{
+    u32 on[CHUNK], first = UINT32_MAX, last = 0;
+
+    EACH_STRIP(at)
+        strip_of_mask(on + at, request->mask, at);
+    EACH_LANE(lane) {
+        const u32 offset = request->low[lane] + reach.shift;
+        first = MIN(first, offset | (on[lane] - 1));
+        last = MAX(last, offset & -on[lane]);
+    }
+    journal_note_reach(reach.journal, group, reach.region, first, (u64)last - first + bytes, stores);
+}
+
+LANE_INLINE bool move_mapped(const Wave *wave, const Request *request, Reach reach, u32 bytes, bool stores)
+{
+    Journal *journal = reach.journal;
+    const u32 group = wave->group_of[request->chunk.member];
+    const bool is_in_place = journal && journal_is_in_place(journal, reach.region);
+
+    if (is_in_place)
+        note_reach(request, reach, group, bytes, stores);
+    if (!stores)
+        return load_chunk(request, reach, bytes);
+
+    PendingStore *pending = journal ? journal_room(journal) : NULL;
+    if ((journal && !pending) || !store_chunk(request, reach, bytes, pending))
+        return false;
+    if (!pending)
+        return true;
+    pending->bytes = reach.bytes;
+    pending->mask = request->mask;
+    if (is_in_place)
+        journal_store_in_place(journal);
+    else
+        journal_defer(journal, group);
+    return true;
+}
+
+/* Each wave's chunks go in order, and the waves too, for stores to one place. */
 LANE_INLINE const Step *run_mapped(Wave *wave, const Step *step, u32 bytes, bool stores)
 {
-    EACH_CHUNK(chunk, wave, last_chunk(wave)) {
-        const u32 mask = chunk.file[step->mask + chunk.index];
-        if (!mask)
-            continue;
-        const Request request = request_of(chunk, step->access, mask);
-        if (!move_mapped(wave, &request, bytes, stores))
-            return FOR_THIS_LEVEL(run_from_chunk)(wave, step, chunk.index);
+    const u32 *masks = wave_slot(wave, step->mask);
+    const size_t width = 1U << wave->spread, count = wave->lanes / CHUNK * width;
+    u32 left = 0;
+
+    EACH_BIT(member, wave->members) {
+        for (size_t index = member; index < count; index += width) {
+            if (!masks[index])
+                continue;
+            const Request request =
+                request_of(wave, step->access, (Chunk){index, member, index >= width}, masks[index]);
+            Reach reach;
+            if (!find_reach(wave, &request, bytes, stores, &reach) ||
+                !move_mapped(wave, &request, reach, bytes, stores)) {
+                left |= chunks_from(wave, request.chunk);
+                break;
+            }
+        }
     }
-    return step_after(step);
+    return left ? FOR_THIS_LEVEL(run_scratch_chunks)(wave, step, left) : step_after(step);
 }
 
-FOR_PARTNERS(run_scratch, FOR_THIS_LEVEL(run_from_chunk), 0)
+static const Step *run_scratch(Wave *wave, const Step *step)
+{
+    return FOR_THIS_LEVEL(run_scratch_chunks)(wave, step, wave->chunks);
+}
 
 #define DEFINE_HANDLERS(bytes) \
-    FOR_PARTNERS(load_##bytes, run_mapped, bytes, false) \
-    FOR_PARTNERS(store_##bytes, run_mapped, bytes, true)
+    static const Step *load_##bytes(Wave *wave, const Step *step) { return run_mapped(wave, step, bytes, false); } \
+    static const Step *store_##bytes(Wave *wave, const Step *step) { return run_mapped(wave, step, bytes, true); }
 MAPPED_SIZES(DEFINE_HANDLERS)
 
-static __attribute__((noinline)) const Step *load_word_alone(Wave *wave, const Step *step)
-{
-    return run_mapped(wave, step, sizeof(u32), false);
-}
-
 /* For a series of words of LDS, which one look at the addresses serves. */
-LANE_INLINE const Step *load_series(Wave *wave, const Step *step)
+const Step *FOR_THIS_LEVEL(run_load_series)(Wave *wave, const Step *step)
 {
     const BoundStep *series = (const BoundStep *)step, *end = series + step->series_length;
     const i64 lowest = step->access->offset;
-    bool is_done = true;
+    const u32 bytes = (u32)(end[-1].step.access->offset - lowest) + sizeof(u32);
 
-    EACH_CHUNK(chunk, wave, last_chunk(wave)) {
-        const u32 mask = chunk.file[step->mask + chunk.index];
-        const Request request = request_of(chunk, step->access, mask | 1);
+    EACH_BIT(index, wave->chunks) {
+        const u32 mask = wave_slot(wave, step->mask)[index];
+        const Request request = request_of(wave, step->access, chunk_at(index, wave->spread), mask | 1);
         Reach reach;
         Nearby nearby;
-        is_done = is_done &&
-                  reach_lds(wave, &request, (u32)(end[-1].step.access->offset - lowest) + sizeof(u32), &reach) &&
-                  find_nearby(&request, reach, sizeof(u32), false, &nearby);
-        for (const BoundStep *load = series; is_done && load < end; load++)
+        if (!reach_lds(wave, &request, bytes, &reach) || !find_nearby(&request, reach, sizeof(u32), false, &nearby))
+            return load_4(wave, step);
+        for (const BoundStep *load = series; load < end; load++)
             load_nearby(&nearby, (size_t)(load->step.access->offset - lowest), sizeof(u32),
-                        chunk.rows + load->step.access->result[0], mask);
+                        request_row(&request, load->step.access->result[0]), mask);
     }
-    for (const BoundStep *load = series; !is_done && load < end; load++)
-        if (!load_word_alone(wave, &load->step))
-            return NULL;
     return &end->step;
 }
-
-const Step *FOR_THIS_LEVEL(run_load_series)(Wave *first, const Step *step) { RUN_PARTNERS(first, step, load_series); }
 
 Handler *FOR_THIS_LEVEL(mapped_access)(const Access *access)
 {

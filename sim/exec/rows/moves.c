@@ -1,60 +1,18 @@
 /* The steps that move values between rows, scalars and masks, and the level's table. */
-#include "sim/exec/rows/level.h"
+#include "sim/exec/rows/strips.h"
 
-/* The commonest step of a trial, which has no use for strips. */
-static const Step *run_move(Wave *first, const Step *step)
-{
-    const u32 to = step->dst[0], from = step->src[0][0], mask = step->mask;
-    const size_t last = last_chunk(first);
-
-    EACH_PARTNER(wave, first)
-        EACH_CHUNK(chunk, wave, last)
-            store_masked(chunk.rows + to, chunk.rows + from, chunk.file[mask + chunk.index]);
-    return step_after(step);
-}
-
-static const Step *run_broadcast(Wave *first, const Step *step)
-{
-    const Step own = *step;
-    const size_t last = last_chunk(first);
-
-    EACH_PARTNER(wave, first) {
-        u32 row[CHUNK];
-        EACH_STRIP(at)
-            strip_fill(row + at, wave->file[own.src[0][0]]);
-        EACH_CHUNK(chunk, wave, last)
-            store_masked(chunk.rows + own.dst[0], row, chunk.file[own.mask + chunk.index]);
-    }
-    return step_after(step);
-}
+ROW_HANDLER(run_broadcast, mov, ROW, SCALAR, NONE, NONE, 0U, MAY_UNROLL(mov))
+ROW_HANDLER(run_unpack, mov, ROW, MASK, NONE, NONE, 0U, false)
 
 /* Its lanes are those of the mask src1, since a scalar result has no mask of its own. */
-static const Step *run_pack(Wave *first, const Step *step)
+static const Step *run_pack(Wave *wave, const Step *step)
 {
-    const Step own = *step;
-    const size_t last = last_chunk(first);
+    const Words result = words_of(wave, step->dst);
+    const u32 *row = wave_slot(wave, step->src[0][0]), *masks = wave_slot(wave, step->src[1][0]);
+    const size_t spread = wave->spread;
 
-    EACH_PARTNER(wave, first) {
-        u32 packed[MAX_LANES / CHUNK];
-        EACH_CHUNK(chunk, wave, last)
-            packed[chunk.index] = nonzero_lanes(chunk.rows + own.src[0][0]) & chunk.file[own.src[1][0] + chunk.index];
-        write_packed(wave, &own, packed, last);
-    }
-    return step_after(step);
-}
-
-static const Step *run_unpack(Wave *first, const Step *step)
-{
-    const size_t last = last_chunk(first);
-
-    EACH_PARTNER(wave, first) {
-        EACH_CHUNK(chunk, wave, last) {
-            u32 row[CHUNK];
-            EACH_STRIP(at)
-                strip_of_mask(row + at, chunk.file[step->src[0][chunk.index]], at);
-            store_masked(chunk.rows + step->dst[0], row, chunk.file[step->mask + chunk.index]);
-        }
-    }
+    EACH_BIT(index, wave->chunks)
+        *mask_word(result, chunk_at(index, spread)) = nonzero_lanes(row + index * CHUNK) & masks[index];
     return step_after(step);
 }
 
@@ -80,18 +38,21 @@ LANE_INLINE void look_up_in_wave(u32 *to, const u32 *words, const u32 *index, si
         strip_pick(to + at, (const u8 *)(words + (index[at] & strip_bits)), offsets + at);
 }
 
-static const Step *run_permute(Wave *first, const Step *step)
+static const Step *run_permute(Wave *wave, const Step *step)
 {
-    const size_t last = last_chunk(first);
+    const size_t last = wave->lanes / MAX_LANES, spread = wave->spread;
+    const u32 *rows = wave_slot(wave, step->src[0][0]), *indexes = wave_slot(wave, step->src[1][0]);
+    const u32 *masks = wave_slot(wave, step->mask);
+    u32 *results = wave_slot(wave, step->dst[0]);
 
-    EACH_PARTNER(wave, first) {
-        u32 source[MAX_LANES];
-        EACH_CHUNK(chunk, wave, last)
-            store_masked(source + chunk.index * CHUNK, chunk.rows + step->src[0][0], ~0U);
-        EACH_CHUNK(chunk, wave, last) {
-            u32 row[CHUNK];
-            look_up_in_wave(row, source, chunk.rows + step->src[1][0], last);
-            store_masked(chunk.rows + step->dst[0], row, chunk.file[step->mask + chunk.index]);
+    EACH_BIT(member, wave->members) {
+        u32 source[MAX_LANES], row[CHUNK];
+        for (size_t half = 0; half <= last; half++)
+            store_masked(source + half * CHUNK, rows + (member + (half << spread)) * CHUNK, ~0U);
+        for (size_t half = 0; half <= last; half++) {
+            const size_t index = member + (half << spread);
+            look_up_in_wave(row, source, indexes + index * CHUNK, last);
+            store_masked(results + index * CHUNK, row, masks[index]);
         }
     }
     return step_after(step);
@@ -105,12 +66,10 @@ static const Step *run_input(Wave *wave, const Step *step)
         wave->file[step->dst[0]] = *values;
         return step_after(step);
     }
-    EACH_CHUNK(chunk, wave, last_chunk(wave))
-        store_masked(chunk.rows + step->dst[0], values + chunk.index * CHUNK, chunk.file[step->mask + chunk.index]);
+    EACH_BIT(index, wave->chunks)
+        store_masked(wave->file + step->dst[0] + index * CHUNK, values + index * CHUNK, wave->file[step->mask + index]);
     return step_after(step);
 }
-
-FOR_PARTNERS(run_matrices, FOR_THIS_LEVEL(run_matrix))
 
 const RowHandlers FOR_THIS_LEVEL(row_handlers) = {
     .name = LEVEL_NAME,
@@ -121,10 +80,10 @@ const RowHandlers FOR_THIS_LEVEL(row_handlers) = {
               [STEP_PACK] = run_pack,
               [STEP_UNPACK] = run_unpack,
               [STEP_PERMUTE] = run_permute,
-              [STEP_MATRIX] = run_matrices,
+              [STEP_MATRIX] = FOR_THIS_LEVEL(run_matrix),
               [STEP_INPUT] = run_input,
               [STEP_PLACEHOLDER] = run_input},
-    .move = run_move,
+    .gang_handler = FOR_THIS_LEVEL(gang_handler),
     .load_series = FOR_THIS_LEVEL(run_load_series),
     .mapped_access = FOR_THIS_LEVEL(mapped_access),
 };

@@ -2,23 +2,41 @@
  * path. */
 #pragma once
 
-#include "sim/exec/rows/level.h"
+#include "sim/exec/mapped.h"
+#include "sim/exec/rows/octets.h"
 
 /* A chunk's access. Each lane's address is `base` plus its two words. */
 typedef struct {
     const Access *access;
-    u32 *rows;
+    Chunk chunk;
+    u32 *rows; /* with `spread`, finds the chunk's lanes by a row's slot */
+    size_t spread;
     const u32 *low, *high;
     u64 base;
     u32 mask, first; /* the lanes, and the first of them */
 } Request;
 
-LANE_INLINE Request request_of(Chunk chunk, const Access *access, u32 mask)
+LANE_INLINE u32 *request_row(const Request *request, u32 slot)
 {
-    const u64 base = (chunk.file[access->base[0]] | (u64)chunk.file[access->base[1]] << 32) + (u64)access->offset;
+    return request->rows + ((size_t)slot << request->spread);
+}
 
-    return (Request){access, chunk.rows, chunk.rows + access->address[0], chunk.rows + access->address[1],
-                     base,   mask,       (u32)__builtin_ctz(mask)};
+LANE_INLINE Request request_of(Wave *wave, const Access *access, Chunk chunk, u32 mask)
+{
+    Request request = {access, chunk, wave->file + chunk.index * CHUNK, wave->spread};
+
+    request.low = request_row(&request, access->address[0]);
+    request.high = request_row(&request, access->address[1]);
+    request.base = member_value(wave, access->base, chunk.member) + (u64)access->offset;
+    request.mask = mask;
+    request.first = (u32)__builtin_ctz(mask);
+    return request;
+}
+
+/* A chunk, and any other of its wave that must come after it. */
+LANE_INLINE u32 chunks_from(const Wave *wave, Chunk chunk)
+{
+    return chunk.is_high ? 1U << chunk.index : chunks_of(wave, 1U << chunk.member);
 }
 
 /* Whether the lanes that share the first one's high word are in this aperture. */
@@ -40,6 +58,5 @@ LANE_INLINE void find_other_highs(const Request *request, u32 *astray)
 
 LANE_INLINE u32 kept_bits(u32 bytes) { return (u32)low_bits(MIN(bytes, sizeof(u32)) * 8); }
 
-/* scratch.c: takes a step from a chunk on, since a load may have overwritten the addresses of those before it. What is
- * not in scratch goes to the general path. */
-const Step *FOR_THIS_LEVEL(run_from_chunk)(Wave *wave, const Step *step, size_t index);
+/* scratch.c: takes a step for some chunks. What is not in scratch goes to the general path. */
+const Step *FOR_THIS_LEVEL(run_scratch_chunks)(Wave *wave, const Step *step, u32 chunks);

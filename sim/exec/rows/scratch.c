@@ -1,5 +1,4 @@
 /* The fast paths to scratch. */
-#include "sim/exec/mapped.h"
 #include "sim/exec/rows/request.h"
 
 static bool fits_scratch(const Wave *wave, u32 address, u32 bytes)
@@ -15,7 +14,7 @@ LANE_INLINE u32 merged_word(u32 old, u32 data, u32 kept, u32 shift)
 LANE_INLINE void move_scratch_row(const Request *request, size_t word, u32 *row, u32 shift)
 {
     const Access *access = request->access;
-    const u32 kept = kept_bits(access->bytes), *data = request->rows + access->data[word];
+    const u32 kept = kept_bits(access->bytes), *data = request_row(request, access->data[word]);
     u32 values[CHUNK];
 
     if (access->stores) {
@@ -26,14 +25,14 @@ LANE_INLINE void move_scratch_row(const Request *request, size_t word, u32 *row,
     }
     EACH_LANE(lane)
         values[lane] = row[lane] >> shift & kept;
-    store_masked(request->rows + access->result[word], values, request->mask);
+    store_masked(request_row(request, access->result[word]), values, request->mask);
 }
 
 static bool move_scratch_lanes(const Wave *wave, const Request *request, u32 *column)
 {
     const Access *access = request->access;
     const u32 kept = kept_bits(access->bytes), mask = request->mask;
-    const size_t lanes = wave->lanes;
+    const size_t lanes = (size_t)wave->lanes << wave->spread;
     u32 addresses[CHUNK], astray[CHUNK];
 
     EACH_LANE(lane) {
@@ -44,7 +43,7 @@ static bool move_scratch_lanes(const Wave *wave, const Request *request, u32 *co
     if (nonzero_lanes(astray) & mask)
         return false;
     for (size_t word = 0; word < words_for(access->bytes * 8); word++, column += lanes) {
-        u32 *values = request->rows + (access->stores ? access->data : access->result)[word];
+        u32 *values = request_row(request, (access->stores ? access->data : access->result)[word]);
         if (access->stores) {
             EACH_BIT(lane, mask) {
                 u32 *held = column + addresses[lane] / 4 * lanes + lane;
@@ -63,7 +62,8 @@ LANE_INLINE bool move_scratch(const Wave *wave, const Request *request)
 {
     const Access *access = request->access;
     const u32 first_low = request->low[request->first], address = first_low + (u32)request->base;
-    u32 *column = scratch_words(wave) + (request->rows - wave->file), apart[CHUNK] = {0};
+    const size_t column = request->chunk.index * CHUNK;
+    u32 apart[CHUNK] = {0};
 
     if (!fits_scratch(wave, address, access->bytes))
         return false;
@@ -75,22 +75,25 @@ LANE_INLINE bool move_scratch(const Wave *wave, const Request *request)
     EACH_LANE(lane)
         apart[lane] = request->low[lane] ^ first_low;
     if (access->address[0] && nonzero_lanes(apart) & request->mask)
-        return move_scratch_lanes(wave, request, column);
+        return move_scratch_lanes(wave, request, scratch_row(wave, 0) + column);
     for (size_t word = 0; word < words_for(access->bytes * 8); word++)
-        move_scratch_row(request, word, column + (address / 4 + word) * wave->lanes, address % 4 * 8);
+        move_scratch_row(request, word, scratch_row(wave, address + (u32)word * 4) + column, address % 4 * 8);
     return true;
 }
 
-const Step *FOR_THIS_LEVEL(run_from_chunk)(Wave *wave, const Step *step, size_t index)
+const Step *FOR_THIS_LEVEL(run_scratch_chunks)(Wave *wave, const Step *step, u32 chunks)
 {
-    EACH_CHUNK(chunk, wave, last_chunk(wave)) {
-        const u32 mask = chunk.file[step->mask + chunk.index];
-        if (!mask || chunk.index < index)
+    u32 left = 0;
+
+    EACH_BIT(index, chunks) {
+        const Chunk chunk = chunk_at(index, wave->spread);
+        const u32 mask = wave_slot(wave, step->mask)[index];
+        if (!mask)
             continue;
-        const Request request = request_of(chunk, step->access, mask);
+        const Request request = request_of(wave, step->access, chunk, mask);
         const bool is_scratch = step->access->space == MEMORY_PRIVATE || is_in_aperture(&request, APERTURE_PRIVATE);
-        if (!is_scratch || !move_scratch(wave, &request))
-            return run_access_lanes(wave, step, wave_mask(wave, step) & ~low_bits((u32)chunk.index * CHUNK));
+        if (!(left >> index & 1) && (!is_scratch || !move_scratch(wave, &request)))
+            left |= chunks_from(wave, chunk);
     }
-    return step_after(step);
+    return left ? run_access_chunks(wave, step, left) : step_after(step);
 }

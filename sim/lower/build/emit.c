@@ -16,6 +16,8 @@ u32 new_slots(Lower *l, Shape shape, u32 count)
     const u32 first = program->slot_count;
 
     if (shape == ROW) {
+        for (u32 i = 0; i < count; i++)
+            PUSH(l->arena, program->rows, first + i * program->lanes);
         program->slot_count += count * program->lanes;
         return first;
     }

@@ -1,0 +1,169 @@
+/* The steps that steer a gang. Whatever may stop a member is left to the stand-in. */
+#include "sim/exec/gang.h"
+#include "sim/exec/mapped.h"
+#include "sim/exec/rows/octets.h"
+
+LANE_INLINE u32 nonzero_members(Wave *wave, u32 low, u32 high)
+{
+    return wave->members & ~(words_equal_to(wave_slot(wave, low), 0) & words_equal_to(wave_slot(wave, high), 0));
+}
+
+LANE_INLINE u32 tested_members(Wave *wave, const Step *step)
+{
+    return nonzero_members(wave, step->src[0][0], step->src[0][1]);
+}
+
+/* Members that have ended count too, but none of those is so far on unless the limit is near. */
+LANE_INLINE bool may_be_out_of_steps(const Gang *gang, const Step *step)
+{
+    const i64 longest = gang->step_limit - step->serial;
+    i64 signs = 0;
+
+#pragma omp simd reduction(| : signs)
+    for (size_t member = 0; member < GANG_CHUNKS; member++)
+        signs |= longest - gang->leads[member];
+    return signs < 0;
+}
+
+LANE_INLINE void count_jump(Gang *gang, u64 members, const Step *step, u32 target_serial)
+{
+    const i64 gain = (i64)step->serial + 1 - target_serial;
+
+#pragma omp simd
+    for (size_t member = 0; member < GANG_CHUNKS; member++)
+        gang->leads[member] += gain & -(i64)(members >> member & 1);
+}
+
+LANE_INLINE const Step *jump(Wave *wave, const Step *step, u32 members)
+{
+    Gang *gang = wave->gang;
+
+    if (!members)
+        return step_after(step);
+    if (may_be_out_of_steps(gang, step))
+        return run_by_stand_in(wave, step);
+    count_jump(gang, members, step, step->target_serial);
+    if (members == wave->members)
+        return step->target;
+    companies_add(&gang->waiting, members, step->target);
+    companies_add(&gang->waiting, wave->members & ~members, step_after(step));
+    return NULL;
+}
+
+static const Step *run_jump(Wave *wave, const Step *step) { return jump(wave, step, wave->members); }
+
+static const Step *run_jump_if_zero(Wave *wave, const Step *step)
+{
+    return jump(wave, step, wave->members & ~tested_members(wave, step));
+}
+
+static const Step *run_jump_unless_zero(Wave *wave, const Step *step)
+{
+    return jump(wave, step, tested_members(wave, step));
+}
+
+static void resume_lanes(Wave *wave, u32 mask, u32 members)
+{
+    for (u32 word = 0; word < 2; word++) {
+        EACH_OCTET(at, members)
+            store_octet(wave_slot(wave, SLOT_EXEC + word) + at, wave_slot(wave, mask + word) + at, members >> at);
+        fill_members(wave_slot(wave, mask + word), 0, members);
+    }
+}
+
+static const Step *run_reconverge(Wave *wave, const Step *step)
+{
+    Gang *gang = wave->gang;
+    u32 rest = wave->members;
+
+    if (may_be_out_of_steps(gang, step))
+        return run_by_stand_in(wave, step);
+    for (u32 turn = step->first_turn; rest && turn < step->schedule->count; turn++) {
+        const struct Waiting *waiting = &step->schedule->at[turn];
+        const u32 members = rest & nonzero_members(wave, waiting->mask, waiting->mask + 1);
+        if (!members)
+            continue;
+        const JumpTarget target = wave->executable->targets[waiting->label];
+        resume_lanes(wave, waiting->mask, members);
+        count_jump(gang, members, step, target.serial);
+        if (members == wave->members)
+            return target.step;
+        companies_add(&gang->waiting, members, target.step);
+        rest &= ~members;
+    }
+    companies_add(&gang->waiting, rest, step_after(step));
+    return NULL;
+}
+
+static const Step *run_barrier(Wave *wave, const Step *step)
+{
+    companies_add(&wave->gang->at_barrier, wave->members, step_after(step));
+    return NULL;
+}
+
+static const Step *run_end(Wave *wave, const Step *step)
+{
+    wave->gang->instructions += (u64)__builtin_popcount(wave->members) * (step->serial + 1);
+    return NULL;
+}
+
+static const Step *run_test(Wave *wave, const Step *step)
+{
+    return tested_members(wave, step) ? run_by_stand_in(wave, step) : step_after(step);
+}
+
+/* The host sees only the first member. */
+static const Step *run_event(Wave *wave, const Step *step)
+{
+    return wave->host.event ? gang_stand_in(wave, step, chunks_of(wave, 1)) : step_after(step);
+}
+
+/* Members mostly load from the same place, as when they read their arguments. */
+static const Step *run_scalar_load(Wave *wave, const Step *step)
+{
+    const Access *access = step->access;
+    const u32 members = wave->members, first = (u32)__builtin_ctz(members);
+
+    for (u32 word = 0; word < COUNT(access->base); word++)
+        if (!is_shared(wave_slot(wave, access->base[word]), members) ||
+            (access->address[word] && !is_shared(wave_slot(wave, access->address[word]), members)))
+            return run_mapped_scalar_load(wave, step);
+
+    const u64 sum = member_value(wave, access->base, first) + member_value(wave, access->address, first);
+    const u8 *bytes = mapped_scalar_bytes(wave, members, sum + (u64)access->offset, access->bytes);
+    if (!bytes)
+        return run_by_stand_in(wave, step);
+    for (size_t word = 0, count = access->bytes / sizeof(u32); word < count; word++)
+        fill_members(wave_slot(wave, access->result[word]), word_at(bytes + word * sizeof(u32)), members);
+    return step_after(step);
+}
+
+static Handler *access_handler(const Step *step)
+{
+    if (step->access->atomic)
+        return run_atomic_in_turn;
+    if (is_mapped_scalar_load(step))
+        return run_scalar_load;
+    return !step->is_scalar && FOR_THIS_LEVEL(mapped_access)(step->access) ? NULL : run_by_stand_in;
+}
+
+Handler *FOR_THIS_LEVEL(gang_handler)(const Step *step)
+{
+    static Handler *const handlers[STEP_COUNT] = {
+        [STEP_JUMP] = run_jump,
+        [STEP_JUMP_IF_ZERO] = run_jump_if_zero,
+        [STEP_JUMP_UNLESS_ZERO] = run_jump_unless_zero,
+        [STEP_RECONVERGE] = run_reconverge,
+        [STEP_BARRIER] = run_barrier,
+        [STEP_END] = run_end,
+        [STEP_EVENT] = run_event,
+    };
+
+    if (step->kind == STEP_LANES)
+        return step->is_scalar ? FOR_THIS_LEVEL(gang_scalars)[step->lane_function] : NULL;
+    if (step->kind == STEP_MEMORY)
+        return access_handler(step);
+    if (handlers[step->kind] || step_has(step, STEP_IS_PURE))
+        return handlers[step->kind];
+    return step_has(step, STEP_TESTS) ? run_test : run_by_stand_in;
+}

@@ -1,0 +1,157 @@
+/* Takes a step for members of a gang with the handler for a wave alone, on a copy of the slots that it touches. */
+#include "sim/exec/gang.h"
+#include "sim/exec/handlers.h"
+#include "sim/exec/rows.h"
+
+typedef enum { TO_STAND_IN, TO_GANG } Direction;
+
+static inline void copy_words(u32 *in_gang, u32 *in_stand_in, size_t count, Direction direction)
+{
+    memcpy(direction == TO_GANG ? in_gang : in_stand_in, direction == TO_GANG ? in_stand_in : in_gang,
+           count * sizeof(u32));
+}
+
+static inline void copy_slots(const Gang *gang, size_t member, const u32 *slots, u32 count, Direction direction)
+{
+    Wave *wide = gang->wide;
+
+    for (const u32 *slot = slots; slot < slots + count; slot++) {
+        u32 *own = gang->stand_in->file + *slot;
+        if (!gang->is_row[*slot]) {
+            copy_words(wave_slot(wide, *slot) + member, own, 1, direction);
+            continue;
+        }
+        for (u32 lane = 0; lane < wide->lanes; lane += CHUNK)
+            copy_words(member_lane(wide, *slot, member, lane), own + lane, CHUNK, direction);
+    }
+}
+
+void gang_copy_presets(Gang *gang)
+{
+    const Program *program = gang->wide->program;
+
+    for (u32 member = 0; member < gang_room(program); member++) {
+        copy_slots(gang, member, (const u32[]){SLOT_ALL, SLOT_ALL + 1}, 2, TO_GANG);
+        for (u32 i = 0; i < program->presets.count;) {
+            const u32 slot = program->presets.at[i].slot;
+            copy_slots(gang, member, &slot, 1, TO_GANG);
+            i += gang->is_row[slot] ? program->lanes : 1;
+        }
+    }
+}
+
+static void copy_saved(const Gang *gang, size_t member, const Callee *callee, Direction direction)
+{
+    copy_slots(gang, member, callee->saved_scalars.at, callee->saved_scalars.count, direction);
+    copy_slots(gang, member, callee->saved_rows.at, callee->saved_rows.count, direction);
+}
+
+static void copy_schedule(const Gang *gang, size_t member, const Schedule *schedule, Direction direction)
+{
+    EACH(waiting, *schedule)
+        copy_slots(gang, member, (const u32[]){waiting->mask, waiting->mask + 1}, 2, direction);
+    copy_slots(gang, member, (const u32[]){SLOT_EXEC, SLOT_EXEC + 1}, 2, direction);
+}
+
+static void share_memory(const Gang *gang)
+{
+    const Wave *wide = gang->wide;
+    Wave *wave = gang->stand_in;
+
+    wave->memory = wide->memory;
+    wave->regions = wide->regions;
+    wave->region_count = wide->region_count;
+    wave->journal = wide->journal;
+    wave->scratch_spread = wide->scratch_spread;
+    wave->moves_in_bulk = wide->moves_in_bulk;
+    wave->step_limit = wide->step_limit;
+}
+
+static u64 lanes_of_chunks(const Wave *wide, u32 chunks, size_t member)
+{
+    const u64 low = chunks >> member & 1, high = chunks >> (member + gang_room(wide->program)) & 1;
+    return (low | high << CHUNK) * UINT32_MAX;
+}
+
+static void become(Gang *gang, size_t member, const Step *step)
+{
+    const Wave *wide = gang->wide;
+    Wave *wave = gang->stand_in;
+
+    wave->index = wide->index + (u32)member;
+    wave->host = member ? (Host){0} : wide->host;
+    wave->group_of[0] = wide->group_of[member];
+    wave->lds = (Region){wide->lds.bytes + wide->group_of[member] * wide->lds_pitch, wide->lds.size};
+    wave->scratch = (Region){wide->scratch.bytes + member * CHUNK * sizeof(u32), wide->scratch.size};
+    wave->calls = gang->calls[member];
+    wave->status = WAVE_RUNNING;
+    wave->steps = (u64)(gang->leads[member] + step->serial);
+    wave->entered = step->serial;
+    copy_slots(gang, member, (const u32[]){SLOT_EXEC, SLOT_EXEC + 1}, 2, TO_STAND_IN);
+    copy_slots(gang, member, gang->reads.at, gang->reads.count, TO_STAND_IN);
+    if (step->kind == STEP_CALL)
+        copy_saved(gang, member, step->callee, TO_STAND_IN);
+    if (step->kind == STEP_RECONVERGE)
+        copy_schedule(gang, member, step->schedule, TO_STAND_IN);
+}
+
+static Handler *handler_alone(const Wave *wave, const Step *step)
+{
+    if (step->kind == STEP_MEMORY)
+        return step->access->atomic ? run_mapped_atomic : run_access;
+    return wave->executable->rows->steps[step->kind] ?: plain_handler(step->kind, 0);
+}
+
+static const Step *take_step(Gang *gang, size_t member, const Step *step)
+{
+    Wave *wave = gang->stand_in;
+    const CallStack before = wave->calls;
+
+    /* Lanes that are off keep their values. */
+    copy_slots(gang, member, gang->writes.at, gang->writes.count, TO_STAND_IN);
+    const Step *next = handler_alone(wave, step)(wave, step);
+    copy_slots(gang, member, gang->writes.at, gang->writes.count, TO_GANG);
+    if (wave->calls.activations.count < before.activations.count)
+        copy_saved(gang, member, LAST(before.activations).resume->callee, TO_GANG);
+    if (step->kind == STEP_RECONVERGE)
+        copy_schedule(gang, member, step->schedule, TO_GANG);
+    gang->calls[member] = wave->calls;
+    gang->leads[member] = (i64)(wave->steps - wave->entered);
+    return next;
+}
+
+const Step *gang_stand_in(Wave *wide, const Step *step, u32 chunks)
+{
+    Gang *gang = wide->gang;
+    Wave *wave = gang->stand_in;
+    u32 going_on = wide->members;
+
+    share_memory(gang);
+    step_list_reads(&wide->arena, step, wide->lanes, &gang->reads);
+    step_list_writes(&wide->arena, step, &gang->writes);
+    EACH_BIT(member, wide->members) {
+        wave->all_lanes = lanes_of_chunks(wide, chunks, member);
+        if (!wave->all_lanes)
+            continue;
+        become(gang, member, step);
+        const Step *next = take_step(gang, member, step);
+        if (next == step_after(step))
+            continue;
+        going_on &= ~(1U << member);
+        if (next) {
+            companies_add(&gang->waiting, 1U << member, next);
+        } else if (wave->status == WAVE_ENDED) {
+            gang->instructions += wave->entered;
+        } else {
+            *gang->failed = *wave;
+            gang->wanted = (u32)low_bits((u32)member);
+            break;
+        }
+    }
+    if (going_on == wide->members)
+        return step_after(step);
+    companies_add(&gang->waiting, going_on, step_after(step));
+    return NULL;
+}
+
+const Step *run_by_stand_in(Wave *wide, const Step *step) { return gang_stand_in(wide, step, wide->chunks); }
