@@ -1,6 +1,7 @@
 /* Waves that run together must leave what they leave when each runs as far as it can. */
 #include "sim/exec/journal.h"
 #include "sim/exec/rows.h"
+#include "sim/lower/program.h"
 #include "tests/support.h"
 
 /* $vgpr20 is the work-item's number in the launch, $vgpr21 four times that, and $sgpr21 the first lane's. */
@@ -55,6 +56,12 @@ static Execution expect_same(const char *code, u32 groups, u32 items)
     return expect_same_on("gfx942", code, groups, items);
 }
 
+static bool keeps_nothing(const void *context, const Program *program, const Step *step)
+{
+    (void)context, (void)program, (void)step;
+    return false;
+}
+
 Test(gang, waves_that_part_and_meet)
 {
     const char *code = "    $sgpr22 = S_BFE_U32 $sgpr21, 196614, implicit-def $scc\n"
@@ -74,6 +81,22 @@ Test(gang, waves_that_part_and_meet)
 
     for (u32 i = 0; i < COUNT(sizes); i++)
         cr_assert_eq(expect_same(code, 11, sizes[i]).buffer[1], 3);
+}
+
+Test(gang, those_who_leave_a_loop_wait_for_the_rest_wherever_its_exit_stands)
+{
+    Program *program =
+        lower_alone(function_of("gfx90a", "bb.0:\nS_BRANCH %bb.2\n"
+                                          "bb.1:\nS_ENDPGM 0\n"
+                                          "bb.2:\nS_CBRANCH_SCC1 %bb.2, implicit undef $scc\nS_BRANCH %bb.1"));
+    Executable *executable =
+        bind_program(program, (BindOptions){keeps_nothing, .is_launch = true, .is_for_gangs = true});
+    const Label first = program->functions.at->first_block;
+
+    cr_expect_lt(step_rank(executable, executable->targets[first + 2].step),
+                 step_rank(executable, executable->targets[first + 1].step));
+    executable_free(executable);
+    program_free(program);
 }
 
 Test(gang, each_workgroup_has_its_own_lds_and_barriers)

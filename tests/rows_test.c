@@ -36,9 +36,6 @@ static Step step_of(Shapes shapes, Random *random)
         const u32 bits = shape == SHAPE_MASK ? MAX_LANES : lane_type_bits(function->operands[source]);
         for (u32 word = 0; word < words_for(bits) && shape != SHAPE_NONE; word++)
             step.src[source][word] = SOURCES + (2 * source + word) * MAX_LANES;
-        /* A mask may replace the scalar that it is computed from. */
-        if (shapes.result == SHAPE_MASK && shape == SHAPE_SCALAR)
-            step.dst[0] = step.src[source][0];
     }
     return step;
 }

@@ -41,6 +41,41 @@ Test(wave, a_comparison_keeps_its_sense_when_a_launch_swaps_its_operands)
     }
 }
 
+Test(wave, a_mask_may_replace_a_scalar_that_it_is_computed_from)
+{
+    Execution execution = {"gfx90a",
+                           "$sgpr0_sgpr1 = V_CMP_GT_U32_e64 $sgpr0, $vgpr10\nS_ENDPGM 0, implicit $sgpr0_sgpr1",
+                           .inputs = {{40}}};
+
+    execute(&execution);
+    cr_expect_eq(execution.result[0], low_bits(40));
+}
+
+Test(wave, a_sum_may_replace_the_carry_that_it_reads)
+{
+    const char *code = "$vcc = S_MOV_B64 -1\n"
+                       "$vgpr1 = V_ADDC_U32_e32 $vgpr0, $vgpr2, implicit-def $vcc, implicit $vcc\n"
+                       "$vgpr1 = V_ADDC_U32_e32 $vgpr1, $vgpr4, implicit-def $vcc, implicit $vcc";
+
+    cr_expect_eq(evaluate("gfx90a", code, "$vgpr1", 1, 2, 10), 14);
+    cr_expect_eq(evaluate("gfx90a", code, "$vgpr1", ~0U, 2, 10), 13);
+}
+
+Test(wave, a_select_of_halves_keeps_the_other_half)
+{
+    static const char *const halves[] = {"lo16", "hi16"};
+    const u32 first = 0x11112222, second = 0x33334444;
+
+    for (u32 i = 0; i < 16; i++) {
+        const u32 to = i & 1, kept = i >> 1 & 1, from = i >> 2 & 1, chooses = i >> 3;
+        const char *code = TEXT("$vgpr0_%s = V_CNDMASK_B16_t16_e64 0, $vgpr0_%s, 0, $vgpr2_%s, $sgpr4, 0", halves[to],
+                                halves[kept], halves[from]);
+        const u32 half = (u16)(chooses ? second >> from * 16 : first >> kept * 16);
+        cr_expect_eq(evaluate("gfx1100", code, "$vgpr0", first, second, chooses),
+                     (first & 0xffff0000U >> to * 16) | half << to * 16, "%s", code);
+    }
+}
+
 Test(wave, a_load_from_lds_uses_the_address_that_the_one_before_gave)
 {
     const char *code = "DS_WRITE_B32_gfx9 $vgpr0, $vgpr2, 0, 0\n"

@@ -113,8 +113,12 @@ Executable *bind_program(const Program *program, BindOptions options)
     release_pages(executable->steps.at + executable->steps.count, executable->steps.at + executable->steps.capacity);
     EACH(bound, executable->steps)
         bound->run = bound->run ?: handler_for(&binder, &bound->step);
+    if (options.is_launch)
+        finish_forms(executable);
     if (options.is_launch && !(options.topics & TOPIC_ACCESSES))
         join_lds_loads(executable);
+    if (options.is_for_gangs)
+        rank_steps(&binder);
     arena_free(&binder.scratch);
     return executable;
 }

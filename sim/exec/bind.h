@@ -28,7 +28,13 @@ typedef struct {
     u32 topics;
     VEC(BoundStep) steps;
     JumpTarget *targets; /* by label */
+    u32 *ranks;          /* by step, for gangs: those who are at the lowest go first */
 } Executable;
+
+static inline u32 step_rank(const Executable *executable, const Step *step)
+{
+    return executable->ranks[(const BoundStep *)step - executable->steps.at];
+}
 
 /* Asked of each marker, and of each optional step that no topic needs. */
 typedef bool StepFilter(const void *context, const Program *program, const Step *step);

@@ -1,13 +1,25 @@
 /* Lowering computes into temporaries and then moves. This has the step that computes write to the register at once. */
 #include "sim/exec/simplify.h"
 
+/* A form gives the low half of its mask before it computes the high one. Only its third operand can be a mask. */
+static bool spoils_operand(const Step *form, const Step *move)
+{
+    const u32 to = move->dst[0];
+    const bool is_read = to == form->src[0][0] || to == form->src[0][1] || to == form->src[1][0] ||
+                         to == form->src[1][1] || to == form->src[2][1] || to == form->mask + 1;
+
+    return is_read && move->src[0][0] == form->dst[0] && form->dst[1] != SLOT_ZERO;
+}
+
 static bool can_write_elsewhere(const Step *producer, StepFacts facts, const Step *move)
 {
     if (producer->kind == STEP_MEMORY)
         return !producer->access->atomic && (producer->is_scalar || producer->mask == move->mask);
     if (!step_has(producer, STEP_IS_PURE))
         return false;
-    if (move->is_scalar || producer->mask == move->mask)
+    if (move->is_scalar)
+        return producer->is_scalar || !spoils_operand(producer, move);
+    if (producer->mask == move->mask)
         return true;
     /* Its other word would be masked too. */
     return producer->mask == SLOT_ALL && !facts.needs_all_lanes;

@@ -65,6 +65,43 @@ static void read_past_low_halves(Binder *binder, u32 at)
     }
 }
 
+/* The word that a value is a half of, as far as its own low half goes. */
+static u32 word_of_half(Binder *binder, u32 reader, u32 slot, bool *is_high)
+{
+    const Step *producer = fresh_producer(binder, reader, slot);
+
+    *is_high = producer && step_takes_high_half(binder, producer);
+    return producer && (*is_high || step_keeps_low_half(producer)) ? producer->src[0][0] : slot;
+}
+
+/* 16-bit code keeps two values in a register, and so a select in place inserts its result into one of its sources. */
+static void join_half_select(Binder *binder, u32 at)
+{
+    Step *insert = &binder->executable->steps.at[at].step;
+    const u32 chosen = insert->src[1][0];
+    bool is_to_high, is_from_high;
+
+    if (!step_inserts_half(insert))
+        return;
+    const Step *select = fresh_producer(binder, at, chosen);
+    if (!select || !step_applies(select, LANE_select))
+        return;
+
+    const u32 select_at = (u32)((const BoundStep *)select - binder->executable->steps.at);
+    const u32 kept = word_of_half(binder, select_at, select->src[0][0], &is_to_high);
+    const u32 other = word_of_half(binder, select_at, select->src[1][0], &is_from_high);
+    if (kept != insert->src[0][0] || is_to_high != step_inserts_high_half(insert))
+        return;
+    for (u32 between = select_at; between < at; between++)
+        if (writes(binder, between, kept) || writes(binder, between, other) ||
+            writes(binder, between, select->src[2][0]))
+            return;
+    insert->lane_function = LANE_select_half;
+    insert->k = (u32)is_to_high | (u32)is_from_high << 1;
+    insert->src[1][0] = other;
+    insert->src[2][0] = select->src[2][0];
+}
+
 static Reading reading_of_word(Binder *binder, u32 reader, u32 slot)
 {
     if (slot == SLOT_ZERO)
@@ -199,17 +236,54 @@ static void choose_form(Binder *binder, u32 at)
     bound->run = binder->executable->rows->forms[best - forms];
 }
 
+static bool works_on_rows(const Binder *binder, u32 at)
+{
+    const Step *step = step_at(binder, at);
+    return step->kind == STEP_LANES && !step->is_scalar && !binder->facts[at].is_dead;
+}
+
 void choose_forms(Binder *binder)
 {
     const Executable *executable = binder->executable;
 
-    EACH(preset, executable->program->presets)
+    EACH(preset, executable->program->presets) {
         binder->slots[preset->slot].is_uniform = !preset->starts_varying_row;
+        binder->slots[preset->slot].is_half_bits = !preset->starts_varying_row && preset->value == HALF_BITS;
+    }
     for (u32 at = 0; at < executable->steps.count; at++) {
-        const Step *step = step_at(binder, at);
-        if (step->kind != STEP_LANES || step->is_scalar || binder->facts[at].is_dead)
-            continue;
-        read_past_low_halves(binder, at);
-        choose_form(binder, at);
+        if (works_on_rows(binder, at)) {
+            read_past_low_halves(binder, at);
+            join_half_select(binder, at);
+        }
+    }
+    for (u32 at = 0; at < executable->steps.count; at++)
+        if (works_on_rows(binder, at))
+            choose_form(binder, at);
+}
+
+static bool are_twins(const Step *first, const Step *second)
+{
+    for (u32 source = 0; source < STEP_SOURCES; source++)
+        for (u32 word = 0; word < 2; word++)
+            if (first->src[source][word] != second->src[source][word] ||
+                (first->src[source][word] &&
+                 (first->src[source][word] == first->dst[0] || first->src[source][word] == first->dst[1])))
+                return false;
+    return first->k == second->k && first->mask == second->mask && first->dst[0] - first->mask >= 2 &&
+           first->dst[1] - first->mask >= 2;
+}
+
+/* The second of twins keeps its own handler, for a jump that lands on it. */
+void finish_forms(Executable *executable)
+{
+    const RowHandlers *rows = executable->rows;
+
+    EACH(bound, executable->steps) {
+        for (u32 i = 0; bound->step.kind == STEP_BROADCAST && i < COUNT(forms); i++)
+            if (forms[i].function == LANE_mov && forms[i].operands[0] == SHAPE_SCALAR)
+                bound->run = rows->forms[i];
+        for (const Twins *twins = rows->twins; twins->both && bound < &LAST(executable->steps); twins++)
+            if (bound->run == twins->first && bound[1].run == twins->second && are_twins(&bound->step, &bound[1].step))
+                bound->run = twins->both;
     }
 }

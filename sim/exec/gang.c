@@ -49,8 +49,8 @@ void gang_restart(Gang *gang, u32 count)
     gang->instructions = GANG_CHUNKS - count;
     gang->step_limit = (i64)MIN(wide->step_limit, INT64_MAX / 2);
     gang->wanted = UINT32_MAX;
-    gang->at_barrier.at[0] = (Company){&wide->executable->steps.at->step, (u32)low_bits(count)};
-    gang->at_barrier.count = 1;
+    gang->at_barrier.count = 0;
+    gang_hold_at_barrier(gang, (u32)low_bits(count), &wide->executable->steps.at->step);
     for (u32 member = 0; program->has_inside_calls && member < count; member++)
         gang->calls[member].activations.count = gang->calls[member].saved.count = 0;
     if (program->clock_reads)
@@ -66,24 +66,33 @@ u64 gang_instructions(const Gang *gang)
     return sum;
 }
 
-void companies_add(Companies *companies, u32 members, const Step *step)
+static inline void add_company(Companies *companies, Company company)
 {
     u32 place = companies->count;
 
-    if (!members)
-        return;
-    while (place && companies->at[place - 1].step < step)
+    while (place && companies->at[place - 1].rank < company.rank)
         place--;
-    if (place && companies->at[place - 1].step == step) {
-        companies->at[place - 1].members |= members;
+    if (place && companies->at[place - 1].rank == company.rank) {
+        companies->at[place - 1].members |= company.members;
         return;
     }
-    for (Company moved = {step, members}; place <= companies->count; place++) {
+    for (; place <= companies->count; place++) {
         const Company displaced = companies->at[place];
-        companies->at[place] = moved;
-        moved = displaced;
+        companies->at[place] = company;
+        company = displaced;
     }
     companies->count++;
+}
+
+void gang_send(Gang *gang, u32 members, const Step *step)
+{
+    if (members)
+        add_company(&gang->waiting, (Company){step, members, step_rank(gang->wide->executable, step)});
+}
+
+void gang_hold_at_barrier(Gang *gang, u32 members, const Step *next)
+{
+    add_company(&gang->at_barrier, (Company){next, members, step_rank(gang->wide->executable, next)});
 }
 
 static u32 all_members(const Companies *companies)
@@ -103,38 +112,44 @@ static Company take_first(Companies *companies, bool alone)
 
     while (!(company->members & first))
         company++;
-    const Company taken = {company->step, alone ? first : company->members};
+    const Company taken = {company->step, alone ? first : company->members, company->rank};
     company->members &= ~taken.members;
     if (!company->members)
         memmove(company, company + 1, (size_t)(companies->at + --companies->count - company) * sizeof *company);
     return taken;
 }
 
-/* The nearest step ahead at which others wait. */
-static const Step *next_meeting(const Gang *gang, const Step *step)
+/* The nearest rank ahead at which others wait. */
+static u32 next_meeting(const Gang *gang, u32 rank)
 {
-    const Executable *executable = gang->wide->executable;
-
     for (u32 i = gang->in_turn ? 0 : gang->waiting.count; i--;)
-        if (gang->waiting.at[i].step > step)
-            return gang->waiting.at[i].step;
-    return &executable->steps.at[executable->steps.count].step;
+        if (gang->waiting.at[i].rank > rank)
+            return gang->waiting.at[i].rank;
+    return UINT32_MAX;
 }
 
 /* Until they part, stop or meet others. False if that takes too long. */
 static bool run_company(Gang *gang, Company company)
 {
     Wave *wide = gang->wide;
-    const Step *step = company.step, *meeting = next_meeting(gang, step);
+    const Executable executable = *wide->executable;
+    const Step *step = company.step;
+    const u32 meeting = next_meeting(gang, company.rank);
     u32 patience = PATIENCE;
 
     wave_select(wide, company.members);
+    if (!gang->waiting.count) {
+#pragma GCC unroll 4
+        while (step)
+            step = step_run(wide, step);
+        return true;
+    }
 #pragma GCC unroll 4
     do
         step = step_run(wide, step);
-    while (step && step < meeting && --patience);
+    while (step && step_rank(&executable, step) < meeting && --patience);
     if (step)
-        companies_add(&gang->waiting, company.members, step);
+        gang_send(gang, company.members, step);
     return patience;
 }
 
@@ -182,6 +197,6 @@ const Step *run_atomic_in_turn(Wave *wide, const Step *step)
     if (gang->in_turn)
         return run_by_stand_in(wide, step);
     gang->in_turn = true;
-    companies_add(&gang->waiting, wide->members, step);
+    gang_send(gang, wide->members, step);
     return NULL;
 }

@@ -10,11 +10,11 @@
 /* Members that stand at one step. */
 typedef struct {
     const Step *step;
-    u32 members;
+    u32 members, rank;
 } Company;
 
 typedef struct {
-    Company at[GANG_CHUNKS]; /* the earliest step last */
+    Company at[GANG_CHUNKS]; /* the lowest rank last */
     u32 count;
 } Companies;
 
@@ -53,7 +53,8 @@ const Wave *gangs_run(Gang *const *gangs, u32 count);
 u64 gang_instructions(const Gang *gang);
 
 /* A handler that returns NULL has first told where each member goes on, unless it has ended. */
-void companies_add(Companies *companies, u32 members, const Step *step);
+void gang_send(Gang *gang, u32 members, const Step *step);
+void gang_hold_at_barrier(Gang *gang, u32 members, const Step *next);
 
 /* stand_in.c */
 void gang_copy_presets(Gang *gang);

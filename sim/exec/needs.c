@@ -1,8 +1,6 @@
 /* Finds what is needed of each step's result, if anything. */
 #include "sim/exec/simplify.h"
 
-enum { HALF_BITS = 16 };
-
 static u32 field_offset(const Step *step) { return step->k & UINT8_MAX; }
 static u32 field_bits(const Step *step) { return step->k >> 8; }
 
@@ -11,6 +9,18 @@ bool step_keeps_low_half(const Step *step)
     return step_applies(step, LANE_zext16) ||
            (step_applies(step, LANE_extract) && !field_offset(step) && field_bits(step) >= HALF_BITS);
 }
+
+bool step_takes_high_half(const Binder *binder, const Step *step)
+{
+    return step_applies(step, LANE_lshr) && binder->slots[step->src[1][0]].is_half_bits;
+}
+
+bool step_inserts_half(const Step *step)
+{
+    return step_applies(step, LANE_insert) && field_bits(step) == HALF_BITS && field_offset(step) % HALF_BITS == 0;
+}
+
+bool step_inserts_high_half(const Step *step) { return field_offset(step) == HALF_BITS; }
 
 bool reads_high_half(const Step *step, u32 source, bool needs_high_half)
 {

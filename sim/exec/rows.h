@@ -17,11 +17,17 @@ enum {
     RELATIONS_NE = RELATIONS_LT | RELATIONS_GT,
 };
 
+/* For a row of twins.def. */
+typedef struct {
+    Handler *first, *second, *both;
+} Twins;
+
 typedef struct RowHandlers {
     const char *name;
     SimdLevel level;
     Handler *const *lanes;      /* by lane function */
     Handler *const *forms;      /* in the order of forms.def */
+    const Twins *twins;         /* the last is empty */
     Handler *steps[STEP_COUNT]; /* NULL where plain_handler serves */
     /* For a load or a store of real memory by a row; NULL where run_access serves. */
     Handler *(*mapped_access)(const Access *access);

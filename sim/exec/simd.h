@@ -56,14 +56,14 @@ LANE_INLINE Vector load_vector(const void *from) { return WHOLE_VECTOR(loadu)(fr
 LANE_INLINE void store_vector(void *to, Vector value) { WHOLE_VECTOR(storeu)(to, value); }
 LANE_INLINE Vector splat(u32 value) { return VECTOR(set1_epi32)((int)value); }
 
-/* Has `new` in the lanes with a bit among the lowest of the mask. */
-LANE_INLINE Vector blended(Vector old, Vector new, u32 mask)
+/* Has `new` in the lanes that have a bit, counted from `at`. */
+LANE_INLINE Vector blended(Vector old, Vector new, u32 bits, size_t at)
 {
 #ifdef __AVX512F__
-    return _mm512_mask_mov_epi32(old, (__mmask16)mask, new);
+    return _mm512_mask_mov_epi32(old, (__mmask16)(bits >> at), new);
 #else
-    const Vector signs = _mm256_sllv_epi32(splat(mask), _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24));
-    return (Vector)_mm256_blendv_ps((__m256)old, (__m256) new, (__m256)signs);
+    const Vector shifts = _mm256_sub_epi32(_mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24), splat((u32)at));
+    return (Vector)_mm256_blendv_ps((__m256)old, (__m256) new, (__m256)_mm256_sllv_epi32(splat(bits), shifts));
 #endif
 }
 
@@ -254,20 +254,54 @@ LANE_INLINE void strip_multiply_high(u32 *to, const u32 *a, const u32 *b)
     strip_split(low, to, wide_a);
 }
 
+/* The same pointer. gcc would otherwise keep the terms of its sum apart, and add them up again for each access. */
+LANE_INLINE u32 *summed(u32 *pointer)
+{
+    __asm__("" : "+r"(pointer));
+    return pointer;
+}
+
+#ifdef __AVX512F__
+/* The bits of a chunk's mask from lane `at` on. */
+LANE_INLINE __mmask16 strip_bits(const u32 *mask, size_t at)
+{
+    typedef __mmask16 Half __attribute__((may_alias));
+    __mmask16 bits = ((const Half *)mask)[at / STRIP];
+
+    /* Else it passes through an integer register. */
+    __asm__("" : "+k"(bits));
+    return bits;
+}
+#endif
+
 /* 1 in the lanes of a chunk's mask, for the strip from lane `at` on. */
-LANE_INLINE void strip_of_mask(u32 *to, u32 mask, size_t at)
+LANE_INLINE void strip_of_mask(u32 *to, const u32 *mask, size_t at)
 {
 #ifdef __AVX512F__
-    store_vector(to, _mm512_maskz_set1_epi32((__mmask16)(mask >> at), 1));
+    store_vector(to, _mm512_maskz_set1_epi32(strip_bits(mask, at), 1));
 #elif defined __AVX2__
     const Vector lanes = _mm256_add_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), splat((u32)at));
-    store_vector(to, _mm256_srlv_epi32(splat(mask), lanes) & splat(1));
+    store_vector(to, _mm256_srlv_epi32(splat(*mask), lanes) & splat(1));
 #else
     EACH_STRIP_LANE(lane)
-        to[lane] = mask >> (at + lane) & 1;
+        to[lane] = *mask >> (at + lane) & 1;
 #endif
 }
 
+/* `second` in the lanes of the mask, likewise. */
+LANE_INLINE void strip_choose(u32 *to, const u32 *first, const u32 *second, const u32 *mask, size_t at)
+{
+#ifdef __AVX512F__
+    store_vector(to, _mm512_mask_mov_epi32(load_vector(first), strip_bits(mask, at), load_vector(second)));
+#elif defined __AVX2__
+    store_vector(to, blended(load_vector(first), load_vector(second), *mask, at));
+#else
+    EACH_STRIP_LANE(lane)
+        to[lane] = *mask >> (at + lane) & 1 ? second[lane] : first[lane];
+#endif
+}
+
+/* For masks that mostly have all lanes, and rows that may be read again at once. */
 LANE_INLINE void store_masked(void *row, const u32 *from, u32 mask)
 {
     u8 *to = row;
@@ -284,18 +318,23 @@ LANE_INLINE void store_masked(void *row, const u32 *from, u32 mask)
 #ifdef __AVX2__
     EACH_STRIP(at) {
         const Vector old = load_vector(to + at * sizeof *from), new = load_vector(from + at);
-#ifdef __AVX512F__
-        const Vector merged = _mm512_mask_mov_epi32(old, (__mmask16)(mask >> at), new);
-#else
-        const Vector shifts = _mm256_sub_epi32(_mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24), splat((u32)at));
-        const Vector merged =
-            (Vector)_mm256_blendv_ps((__m256)old, (__m256) new, (__m256)_mm256_sllv_epi32(splat(mask), shifts));
-#endif
-        store_vector(to + at * sizeof *from, merged);
+        store_vector(to + at * sizeof *from, blended(old, new, mask, at));
     }
 #else
     EACH_BIT(lane, mask)
         memcpy(to + lane * sizeof *from, from + lane, sizeof *from);
+#endif
+}
+
+/* For any mask, with no branch to mispredict where the host needs none. */
+LANE_INLINE void store_under(u32 *row, const u32 *from, const u32 *mask)
+{
+#ifdef __AVX512F__
+    const __mmask16 bits[] = {strip_bits(mask, 0), strip_bits(mask, STRIP)};
+    EACH_STRIP(at)
+        _mm512_mask_storeu_epi32(row + at, bits[at / STRIP], load_vector(from + at));
+#else
+    store_masked(row, from, *mask);
 #endif
 }
 

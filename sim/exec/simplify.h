@@ -5,15 +5,18 @@
 
 enum { FARTHEST_PRODUCER = 96 }; /* in steps; without a limit the search for one would be quadratic */
 
+enum { HALF_BITS = 16 };
+
 /* What the passes know of one slot. */
 typedef struct {
     u32 written_at; /* the index of the last step to write it, plus one */
     u32 copy_of;
     u32 overwritten_in; /* the straight run in which it is next written before it is read */
     bool is_temporary : 1;
-    bool is_copy : 1;    /* a temporary that was moved from `copy_of` */
-    bool is_absent : 1;  /* what it would be computed from was stripped */
-    bool is_uniform : 1; /* it starts a constant row with one value */
+    bool is_copy : 1;      /* a temporary that was moved from `copy_of` */
+    bool is_absent : 1;    /* what it would be computed from was stripped */
+    bool is_uniform : 1;   /* it starts a constant row with one value */
+    bool is_half_bits : 1; /* and that value is 16 */
     bool is_live : 1, needs_all_lanes : 1, needs_high_half : 1;
 } SlotFacts;
 
@@ -53,9 +56,17 @@ void drop_dead_steps(Binder *binder);
 bool reads_high_half(const Step *step, u32 source, bool needs_high_half);
 /* Whether the low half of its result is that of src0. */
 bool step_keeps_low_half(const Step *step);
+bool step_takes_high_half(const Binder *binder, const Step *step);
+bool step_inserts_half(const Step *step);
+bool step_inserts_high_half(const Step *step);
 
 /* forms.c: for launches alone, since a step in a form no longer says the shapes of its operands. */
 void choose_forms(Binder *binder);
+/* Once each step has its handler: joins twins, and gives broadcasts their form. */
+void finish_forms(Executable *executable);
 
 /* coalesce.c: drops dead steps, and has each step that computes a value write it to its register. */
 void coalesce_moves(Binder *binder);
+
+/* ranks.c: once labels are resolved. */
+void rank_steps(Binder *binder);

@@ -139,7 +139,7 @@ const Step *gang_stand_in(Wave *wide, const Step *step, u32 chunks)
             continue;
         going_on &= ~(1U << member);
         if (next) {
-            companies_add(&gang->waiting, 1U << member, next);
+            gang_send(gang, 1U << member, next);
         } else if (wave->status == WAVE_ENDED) {
             gang->instructions += wave->entered;
         } else {
@@ -150,7 +150,7 @@ const Step *gang_stand_in(Wave *wide, const Step *step, u32 chunks)
     }
     if (going_on == wide->members)
         return step_after(step);
-    companies_add(&gang->waiting, going_on, step_after(step));
+    gang_send(gang, going_on, step_after(step));
     return NULL;
 }
 

@@ -86,7 +86,7 @@ struct Wave {
     /* What most steps touch shares one cache line. */
     _Alignas(64) u32 members; /* a bit for each that takes the step; a wave alone is member 0 */
     u32 chunks;               /* likewise */
-    u32 quads;                /* where those come in aligned fours, the first of each; else 0 */
+    u32 quads;                /* where the members come in aligned fours, the first of each; else 0 */
     u32 spread;               /* there is room for 1 << spread members */
     WaveStatus status;
     const Step *at;        /* where it stopped, or goes on */
@@ -186,11 +186,11 @@ static inline u32 chunks_of(const Wave *wave, u32 members)
 static inline void wave_select(Wave *wave, u32 members)
 {
     enum { QUAD_STARTS = 0x1111, WHOLE_QUAD = 0xf };
-    const u32 chunks = chunks_of(wave, members), starts = chunks & QUAD_STARTS;
+    const u32 starts = members & QUAD_STARTS;
 
     wave->members = members;
-    wave->chunks = chunks;
-    wave->quads = starts * WHOLE_QUAD == chunks ? starts : 0;
+    wave->chunks = chunks_of(wave, members);
+    wave->quads = starts * WHOLE_QUAD == members ? starts : 0;
 }
 
 /* The rest are for a wave alone. */

@@ -138,6 +138,7 @@ static void append_routine(Lower *l, Routine *routine)
     lay_out_frame(l, routine);
     if (routine->diverges)
         schedule_blocks(l, routine);
+    PUSH(l->arena, l->program->functions, {function, routine->callee.entry, routine->first_block});
     place_label(l, routine->callee.entry);
     routine->first_serial = l->program->sources.count;
     begin_steps(l, NULL);

@@ -31,8 +31,13 @@ typedef struct Program {
     u32 lanes;
     VEC(Step) steps;
     u32 label_count;
-    VEC(Source) sources; /* by serial, from 1 */
-    u32 own_sources;     /* the first so many are the function's own, the rest its callees' */
+    VEC(struct FunctionLabels {
+        const Function *function;
+        Label entry;
+        Label first_block; /* those of the others follow */
+    }) functions;          /* in the order of their steps */
+    VEC(Source) sources;   /* by serial, from 1 */
+    u32 own_sources;       /* the first so many are the function's own, the rest its callees' */
 
     u32 slot_count;
     VEC(struct Preset {

@@ -1,8 +1,9 @@
-/* A handler for each row of forms.def. */
-#include "sim/exec/rows/strips.h"
+/* A handler for each row of forms.def and of twins.def. */
+#include "sim/exec/rows/row_handler.h"
 
 #define FORM(name, R, A, B, C, order, ...) \
-    ROW_HANDLER(name##_##R##_##A##_##B##_##C##__VA_ARGS__, name, R, A, B, C, (u32)FORM_K(__VA_ARGS__), MAY_UNROLL(name))
+    LANE_HANDLER(name##_##R##_##A##_##B##_##C##__VA_ARGS__, name, R, A, B, C, (u32)FORM_K(__VA_ARGS__), \
+                 LAUNCH_TRAITS(name))
 #include "sim/exec/forms.def"
 #undef FORM
 
@@ -11,3 +12,17 @@ Handler *const FOR_THIS_LEVEL(form_handlers)[] = {
 #include "sim/exec/forms.def"
 #undef FORM
 };
+
+#define TWINS(first, second, A, B, C) \
+    ROW_HANDLER(first##_and_##second##_##A##_##B##_##C, first##_MASK_##A##_##B##_##C##_chunk, \
+                second##_ROW_##A##_##B##_##C##_chunk, A, B, C, \
+                GIVES_MASK | TRAITS_ROW(second) | LAUNCH_TRAITS(second))
+#include "sim/exec/twins.def"
+#undef TWINS
+
+const Twins FOR_THIS_LEVEL(twin_handlers)[] = {
+#define TWINS(first, second, A, B, C) \
+    {first##_MASK_##A##_##B##_##C, second##_ROW_##A##_##B##_##C, first##_and_##second##_##A##_##B##_##C},
+#include "sim/exec/twins.def"
+#undef TWINS
+    {NULL}};

@@ -45,8 +45,8 @@ LANE_INLINE const Step *jump(Wave *wave, const Step *step, u32 members)
     count_jump(gang, members, step, step->target_serial);
     if (members == wave->members)
         return step->target;
-    companies_add(&gang->waiting, members, step->target);
-    companies_add(&gang->waiting, wave->members & ~members, step_after(step));
+    gang_send(gang, members, step->target);
+    gang_send(gang, wave->members & ~members, step_after(step));
     return NULL;
 }
 
@@ -88,16 +88,16 @@ static const Step *run_reconverge(Wave *wave, const Step *step)
         count_jump(gang, members, step, target.serial);
         if (members == wave->members)
             return target.step;
-        companies_add(&gang->waiting, members, target.step);
+        gang_send(gang, members, target.step);
         rest &= ~members;
     }
-    companies_add(&gang->waiting, rest, step_after(step));
+    gang_send(gang, rest, step_after(step));
     return NULL;
 }
 
 static const Step *run_barrier(Wave *wave, const Step *step)
 {
-    companies_add(&wave->gang->at_barrier, wave->members, step_after(step));
+    gang_hold_at_barrier(wave->gang, wave->members, step_after(step));
     return NULL;
 }
 

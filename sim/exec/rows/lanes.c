@@ -1,8 +1,8 @@
 /* A handler for each lane function, on rows. */
-#include "sim/exec/rows/strips.h"
+#include "sim/exec/rows/row_handler.h"
 
 #define DEFINE_COLD(name)
-#define DEFINE_HOT(name) ROW_HANDLER(row_##name, name, ROW, ROW, ROW, ROW, 0U, false)
+#define DEFINE_HOT(name) LANE_HANDLER(row_##name, name, ROW, ROW, ROW, ROW, 0U, 0)
 #define DEFINE_WHOLE DEFINE_HOT
 #define DEFINE_OWN DEFINE_HOT
 #define LANE(name, R, A, B, C, speed, ...) DEFINE_##speed(name)

@@ -4,45 +4,50 @@
 
 enum { PREFETCH_DISTANCE = 2048, CACHE_LINE = 64, STRIP_BYTES = STRIP * sizeof(u32) };
 
-/* A lane whose low word is at most `span` above `least` is wholly in the region, at that word plus `shift`. */
+/* A lane with this high word, whose low word is at most `span` above `least`, is wholly in the region, at that word
+ * plus `shift`. */
 typedef struct {
     u8 *bytes;
-    u32 shift, least, span;
-    Journal *journal; /* that must hear of the access */
+    u32 high, shift, least, span;
+    u32 pitch; /* from one workgroup's bytes to the next, where each has its own */
     u32 region;
+    Journal *journal; /* that must hear of the access */
 } Reach;
 
 _Static_assert(QUAD == (u32)JOURNAL_WORDS, "a pending store holds a chunk's");
 
-LANE_INLINE bool reach_lds(const Wave *wave, const Request *request, u32 bytes, Reach *reach)
+LANE_INLINE bool reach_lds(const Wave *wave, Lead lead, u32 bytes, Reach *reach)
 {
-    u8 *lds = wave->lds.bytes + wave->group_of[request->chunk.member] * wave->lds_pitch;
-
-    *reach = (Reach){lds, (u32)request->base, -(u32)request->base, (u32)wave->lds.size - bytes};
+    *reach = (Reach){wave->lds.bytes, lead.high, (u32)lead.base, -(u32)lead.base, (u32)wave->lds.size - bytes,
+                     wave->lds_pitch};
     return wave->lds.size >= bytes;
 }
 
-/* For the lanes that share the first one's high word. */
-LANE_INLINE bool find_reach(const Wave *wave, const Request *request, u32 bytes, bool stores, Reach *reach)
+LANE_INLINE bool find_reach(const Wave *wave, const Access *access, Lead lead, u32 bytes, bool stores, Reach *reach)
 {
-    if (request->access->space == MEMORY_LDS)
-        return reach_lds(wave, request, bytes, reach);
+    if (access->space == MEMORY_LDS)
+        return reach_lds(wave, lead, bytes, reach);
 
-    const u32 low = request->low[request->first];
-    const u64 address = request->base + (low | (u64)request->high[request->first] << 32);
+    const u64 address = lead.base + (lead.low | (u64)lead.high << 32);
     const u32 index = (u32)(address >> 32) - REGION_FIRST, offset = (u32)address;
     if (index >= wave->region_count)
-        return is_in_aperture(request, APERTURE_SHARED) && reach_lds(wave, request, bytes, reach);
+        return is_in_aperture(access, lead, APERTURE_SHARED) && reach_lds(wave, lead, bytes, reach);
 
     const Region region = wave->regions[index];
     const u64 room = MIN(region.size, UINT32_MAX) - offset - bytes;
-    const u32 below = MIN(low, offset);
-    *reach = (Reach){region.bytes, offset - low, low - below, below + (u32)MIN(room, ~low), NULL, index};
+    const u32 below = MIN(lead.low, offset), span = below + (u32)MIN(room, ~lead.low);
+    *reach = (Reach){region.bytes, lead.high, offset - lead.low, lead.low - below, span, .region = index};
     if ((i64)room < 0 || !wave->journal)
         return (i64)room >= 0;
     if (stores || journal_is_in_place(wave->journal, index))
         reach->journal = wave->journal;
     return journal_allows(wave->journal, index, stores);
+}
+
+LANE_INLINE Reach reach_of_member(const Wave *wave, Reach reach, size_t member)
+{
+    reach.bytes += wave->group_of[member] * reach.pitch;
+    return reach;
 }
 
 /* Neighbouring lanes mostly load from one place, or from one after another. A strip then takes one wide load. */
@@ -65,7 +70,7 @@ LANE_INLINE bool find_nearby(const Request *request, Reach reach, u32 unit, bool
         }
     }
     if (has_highs)
-        find_other_highs(request, astray);
+        find_other_highs(request, reach.high, astray);
     if ((u64)highest + farthest > reach.span || any_nonzero(astray))
         return false;
     EACH_STRIP(at)
@@ -109,7 +114,7 @@ LANE_INLINE bool is_in_line(const Request *request, Reach reach, u32 bytes)
         return false;
     for (u32 lane = 0; lane < CHUNK; lane++)
         astray[lane] = (request->low[lane] - lane * bytes) ^ origin;
-    find_other_highs(request, astray);
+    find_other_highs(request, reach.high, astray);
     return !any_nonzero(astray);
 }
 
@@ -194,20 +199,20 @@ LANE_INLINE void store_in_line(const Request *request, Reach reach, u32 bytes, P
     }
 }
 
-/* An idle lane gets the first one's offset. False if a lane that is on is out of reach. */
+/* An idle lane gets the lowest offset in reach. False if a lane that is on is out of reach. */
 LANE_INLINE bool find_offsets(const Request *request, Reach reach, u32 *offsets)
 {
-    const u32 spare = request->low[request->first] + reach.shift;
+    const u32 spare = reach.least + reach.shift;
     u32 astray[CHUNK], on[CHUNK];
 
     EACH_STRIP(at)
-        strip_of_mask(on + at, request->mask, at);
+        strip_of_mask(on + at, &request->mask, at);
     EACH_LANE(lane) {
         const u32 offset = request->low[lane] + reach.shift;
         astray[lane] = request->low[lane] - reach.least > reach.span;
         offsets[lane] = on[lane] ? offset : spare;
     }
-    find_other_highs(request, astray);
+    find_other_highs(request, reach.high, astray);
     return !(nonzero_lanes(astray) & request->mask);
 }
 
@@ -263,7 +268,7 @@ static void note_reach(const Request *request, Reach reach, u32 group, u32 bytes
     u32 on[CHUNK], first = UINT32_MAX, last = 0;
 
     EACH_STRIP(at)
-        strip_of_mask(on + at, request->mask, at);
+        strip_of_mask(on + at, &request->mask, at);
     EACH_LANE(lane) {
         const u32 offset = request->low[lane] + reach.shift;
         first = MIN(first, offset | (on[lane] - 1));
@@ -297,33 +302,49 @@ LANE_INLINE bool move_mapped(const Wave *wave, const Request *request, Reach rea
     return true;
 }
 
-/* Each wave's chunks go in order, and the waves too, for stores to one place. */
-LANE_INLINE const Step *run_mapped(Wave *wave, const Step *step, u32 bytes, bool stores)
+/* Each wave's chunks go in order, and the waves too, for stores to one place. Returns those that are left, from the
+ * first one on that is not in this reach. */
+LANE_INLINE u32 move_in_reach(Wave *wave, const Step *step, u32 chunks, Reach reach, u32 bytes, bool stores)
 {
-    const u32 *masks = wave_slot(wave, step->mask);
-    const size_t width = 1U << wave->spread, count = wave->lanes / CHUNK * width;
-    u32 left = 0;
+    const u32 *masks = wave_slot(wave, step->mask), width = 1U << wave->spread;
 
-    EACH_BIT(member, wave->members) {
-        for (size_t index = member; index < count; index += width) {
-            if (!masks[index])
-                continue;
+    EACH_BIT(member, (chunks | chunks >> width) & wave->members) {
+        const Reach own = reach_of_member(wave, reach, member);
+        for (size_t index = member; chunks >> index & 1 || index < width; index += width) {
             const Request request =
                 request_of(wave, step->access, (Chunk){index, member, index >= width}, masks[index]);
-            Reach reach;
-            if (!find_reach(wave, &request, bytes, stores, &reach) ||
-                !move_mapped(wave, &request, reach, bytes, stores)) {
-                left |= chunks_from(wave, request.chunk);
-                break;
-            }
+            if (chunks >> index & 1 && request.mask && !move_mapped(wave, &request, own, bytes, stores))
+                return chunks;
+            chunks &= ~(1U << index);
+        }
+    }
+    return 0;
+}
+
+LANE_INLINE const Step *run_mapped(Wave *wave, const Step *step, u32 bytes, bool stores)
+{
+    const u32 *masks = wave_slot(wave, step->mask), width = 1U << wave->spread;
+    const bool is_one_base = shares_base(wave, step->access);
+    u32 rest = wave->chunks, left = 0;
+
+    while (rest) {
+        const u32 member = (u32)__builtin_ctz((rest | rest >> width) & wave->members);
+        const Chunk chunk = chunk_at(rest >> member & 1 ? member : member + width, wave->spread);
+        const Request request = request_of(wave, step->access, chunk, masks[chunk.index]);
+        const u32 tried = is_one_base ? rest : chunks_from(wave, chunk);
+        Reach reach = {0};
+        if (!request.mask) {
+            rest &= ~(1U << chunk.index);
+            continue;
+        }
+        const bool is_found = find_reach(wave, step->access, lead_of(wave, &request), bytes, stores, &reach);
+        rest &= ~tried | (is_found ? move_in_reach(wave, step, tried, reach, bytes, stores) : tried);
+        if (rest >> chunk.index & 1) {
+            left |= chunks_from(wave, chunk);
+            rest &= ~left;
         }
     }
     return left ? FOR_THIS_LEVEL(run_scratch_chunks)(wave, step, left) : step_after(step);
-}
-
-static const Step *run_scratch(Wave *wave, const Step *step)
-{
-    return FOR_THIS_LEVEL(run_scratch_chunks)(wave, step, wave->chunks);
 }
 
 #define DEFINE_HANDLERS(bytes) \
@@ -343,7 +364,8 @@ const Step *FOR_THIS_LEVEL(run_load_series)(Wave *wave, const Step *step)
         const Request request = request_of(wave, step->access, chunk_at(index, wave->spread), mask | 1);
         Reach reach;
         Nearby nearby;
-        if (!reach_lds(wave, &request, bytes, &reach) || !find_nearby(&request, reach, sizeof(u32), false, &nearby))
+        if (!reach_lds(wave, lead_of(wave, &request), bytes, &reach) ||
+            !find_nearby(&request, reach_of_member(wave, reach, request.chunk.member), sizeof(u32), false, &nearby))
             return load_4(wave, step);
         for (const BoundStep *load = series; load < end; load++)
             load_nearby(&nearby, (size_t)(load->step.access->offset - lowest), sizeof(u32),
@@ -360,6 +382,6 @@ Handler *FOR_THIS_LEVEL(mapped_access)(const Access *access)
     if (access->space == MEMORY_GDS)
         return NULL;
     if (access->space == MEMORY_PRIVATE)
-        return access->bytes < sizeof(u32) || access->bytes % sizeof(u32) == 0 ? run_scratch : NULL;
+        return access->bytes < sizeof(u32) || access->bytes % sizeof(u32) == 0 ? FOR_THIS_LEVEL(run_scratch) : NULL;
     return access->bytes < COUNT(handlers) ? handlers[access->bytes][access->stores] : NULL;
 }

@@ -1,18 +1,18 @@
 /* The steps that move values between rows, scalars and masks, and the level's table. */
-#include "sim/exec/rows/strips.h"
+#include "sim/exec/rows/row_handler.h"
 
-ROW_HANDLER(run_broadcast, mov, ROW, SCALAR, NONE, NONE, 0U, MAY_UNROLL(mov))
-ROW_HANDLER(run_unpack, mov, ROW, MASK, NONE, NONE, 0U, false)
+LANE_HANDLER(run_broadcast, mov, ROW, SCALAR, NONE, NONE, 0U, 0)
+LANE_HANDLER(run_unpack, mov, ROW, MASK, NONE, NONE, 0U, 0)
 
 /* Its lanes are those of the mask src1, since a scalar result has no mask of its own. */
 static const Step *run_pack(Wave *wave, const Step *step)
 {
-    const Words result = words_of(wave, step->dst);
-    const u32 *row = wave_slot(wave, step->src[0][0]), *masks = wave_slot(wave, step->src[1][0]);
-    const size_t spread = wave->spread;
-
-    EACH_BIT(index, wave->chunks)
-        *mask_word(result, chunk_at(index, spread)) = nonzero_lanes(row + index * CHUNK) & masks[index];
+    EACH_HALF(half, wave) {
+        const u32 *row = wave_slot(wave, step->src[0][0] + half * CHUNK), *masks = wave_slot(wave, step->src[1][half]);
+        u32 *bits = wave_slot(wave, step->dst[half]);
+        EACH_BIT(member, wave->members)
+            bits[member] = nonzero_lanes(row + member * CHUNK) & masks[member];
+    }
     return step_after(step);
 }
 
@@ -76,6 +76,7 @@ const RowHandlers FOR_THIS_LEVEL(row_handlers) = {
     .level = FOR_THIS_LEVEL(SIMD),
     .lanes = FOR_THIS_LEVEL(lane_handlers),
     .forms = FOR_THIS_LEVEL(form_handlers),
+    .twins = FOR_THIS_LEVEL(twin_handlers),
     .steps = {[STEP_BROADCAST] = run_broadcast,
               [STEP_PACK] = run_pack,
               [STEP_UNPACK] = run_unpack,

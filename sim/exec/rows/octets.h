@@ -17,7 +17,7 @@ LANE_INLINE void store_octet(u32 *to, const u32 *from, u32 members)
 #ifdef __AVX512F__
     _mm256_storeu_si256((void *)to, _mm256_mask_mov_epi32(old, (__mmask8)members, new));
 #else
-    store_vector(to, blended(old, new, members));
+    store_vector(to, blended(old, new, members, 0));
 #endif
 #else
     EACH_BIT(word, (u8)members)

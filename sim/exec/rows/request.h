@@ -5,15 +5,14 @@
 #include "sim/exec/mapped.h"
 #include "sim/exec/rows/octets.h"
 
-/* A chunk's access. Each lane's address is `base` plus its two words. */
+/* A chunk's access. Each lane's address is the step's base for its member, plus its two words. */
 typedef struct {
     const Access *access;
     Chunk chunk;
     u32 *rows; /* with `spread`, finds the chunk's lanes by a row's slot */
     size_t spread;
     const u32 *low, *high;
-    u64 base;
-    u32 mask, first; /* the lanes, and the first of them */
+    u32 mask;
 } Request;
 
 LANE_INLINE u32 *request_row(const Request *request, u32 slot)
@@ -27,10 +26,29 @@ LANE_INLINE Request request_of(Wave *wave, const Access *access, Chunk chunk, u3
 
     request.low = request_row(&request, access->address[0]);
     request.high = request_row(&request, access->address[1]);
-    request.base = member_value(wave, access->base, chunk.member) + (u64)access->offset;
     request.mask = mask;
-    request.first = (u32)__builtin_ctz(mask);
     return request;
+}
+
+/* Where the first of a request's lanes points. */
+typedef struct {
+    u64 base;
+    u32 low, high;
+} Lead;
+
+LANE_INLINE Lead lead_of(Wave *wave, const Request *request)
+{
+    const Access *access = request->access;
+    const u32 first = (u32)__builtin_ctz(request->mask);
+
+    return (Lead){member_value(wave, access->base, request->chunk.member) + (u64)access->offset, request->low[first],
+                  request->high[first]};
+}
+
+LANE_INLINE bool shares_base(Wave *wave, const Access *access)
+{
+    return !(access->base[0] | access->base[1]) || (is_shared(wave_slot(wave, access->base[0]), wave->members) &&
+                                                    is_shared(wave_slot(wave, access->base[1]), wave->members));
 }
 
 /* A chunk, and any other of its wave that must come after it. */
@@ -39,24 +57,22 @@ LANE_INLINE u32 chunks_from(const Wave *wave, Chunk chunk)
     return chunk.is_high ? 1U << chunk.index : chunks_of(wave, 1U << chunk.member);
 }
 
-/* Whether the lanes that share the first one's high word are in this aperture. */
-LANE_INLINE bool is_in_aperture(const Request *request, u32 aperture)
+/* Whether the lanes that share the lead's high word are in this aperture. */
+LANE_INLINE bool is_in_aperture(const Access *access, Lead lead, u32 aperture)
 {
-    const Access *access = request->access;
-    return access->space == MEMORY_FLAT && request->base == (u64)access->offset &&
-           request->high[request->first] == aperture;
+    return access->space == MEMORY_FLAT && lead.base == (u64)access->offset && lead.high == aperture;
 }
 
-/* Nonzero in the lanes whose high word is not the first one's. */
-LANE_INLINE void find_other_highs(const Request *request, u32 *astray)
+/* Nonzero in the lanes that have another high word. */
+LANE_INLINE void find_other_highs(const Request *request, u32 high, u32 *astray)
 {
-    const u32 first_high = request->high[request->first];
-
     EACH_LANE(lane)
-        astray[lane] |= request->high[lane] ^ first_high;
+        astray[lane] |= request->high[lane] ^ high;
 }
 
 LANE_INLINE u32 kept_bits(u32 bytes) { return (u32)low_bits(MIN(bytes, sizeof(u32)) * 8); }
 
-/* scratch.c: takes a step for some chunks. What is not in scratch goes to the general path. */
+/* scratch.c */
+Handler FOR_THIS_LEVEL(run_scratch);
+/* Takes a step for some chunks. What is not in scratch goes to the general path. */
 const Step *FOR_THIS_LEVEL(run_scratch_chunks)(Wave *wave, const Step *step, u32 chunks);

@@ -11,24 +11,37 @@ LANE_INLINE u32 merged_word(u32 old, u32 data, u32 kept, u32 shift)
     return (old & ~(kept << shift)) | (data & kept) << shift;
 }
 
-LANE_INLINE void move_scratch_row(const Request *request, size_t word, u32 *row, u32 shift)
+/* Between a chunk of scratch and one of a register. */
+LANE_INLINE void move_chunk(u32 *held, u32 *own, const u32 *mask, u32 bytes, bool stores, u32 shift)
 {
-    const Access *access = request->access;
-    const u32 kept = kept_bits(access->bytes), *data = request_row(request, access->data[word]);
+    const u32 kept = kept_bits(bytes);
     u32 values[CHUNK];
 
-    if (access->stores) {
-        EACH_LANE(lane)
-            values[lane] = merged_word(row[lane], data[lane], kept, shift);
-        store_masked(row, values, request->mask);
+    if (bytes >= sizeof(u32)) {
+        store_under(stores ? held : own, stores ? own : held, mask);
         return;
     }
     EACH_LANE(lane)
-        values[lane] = row[lane] >> shift & kept;
-    store_masked(request_row(request, access->result[word]), values, request->mask);
+        values[lane] = stores ? merged_word(held[lane], own[lane], kept, shift) : held[lane] >> shift & kept;
+    store_under(stores ? held : own, values, mask);
 }
 
-static bool move_scratch_lanes(const Wave *wave, const Request *request, u32 *column)
+/* Where these chunks have one address in all lanes. */
+LANE_INLINE void move_rows(Wave *wave, const Step *step, u32 chunks, u32 address)
+{
+    const Access *access = step->access;
+    const u32 *masks = wave_slot(wave, step->mask), bytes = access->bytes;
+    const bool stores = access->stores;
+
+    for (u32 word = 0; word < words_for(bytes * 8); word++) {
+        u32 *held = scratch_row(wave, address + word * 4);
+        u32 *own = wave_slot(wave, (stores ? access->data : access->result)[word]);
+        EACH_BIT(index, chunks)
+            move_chunk(held + index * CHUNK, own + index * CHUNK, masks + index, bytes, stores, address % 4 * 8);
+    }
+}
+
+static bool move_scratch_lanes(const Wave *wave, const Request *request, u32 base, u32 *column)
 {
     const Access *access = request->access;
     const u32 kept = kept_bits(access->bytes), mask = request->mask;
@@ -36,7 +49,7 @@ static bool move_scratch_lanes(const Wave *wave, const Request *request, u32 *co
     u32 addresses[CHUNK], astray[CHUNK];
 
     EACH_LANE(lane) {
-        addresses[lane] = request->low[lane] + (u32)request->base;
+        addresses[lane] = request->low[lane] + base;
         astray[lane] = (addresses[lane] > (u32)wave->scratch.size - access->bytes) |
                        (addresses[lane] % 4 + MIN(access->bytes, 4U) > 4);
     }
@@ -58,26 +71,24 @@ static bool move_scratch_lanes(const Wave *wave, const Request *request, u32 *co
 }
 
 /* For accesses whose words each lie within a word of scratch. Most have one address in all lanes, and so take rows. */
-LANE_INLINE bool move_scratch(const Wave *wave, const Request *request)
+LANE_INLINE bool move_scratch(Wave *wave, const Step *step, const Request *request, Lead lead)
 {
     const Access *access = request->access;
-    const u32 first_low = request->low[request->first], address = first_low + (u32)request->base;
-    const size_t column = request->chunk.index * CHUNK;
+    const u32 address = lead.low + (u32)lead.base;
     u32 apart[CHUNK] = {0};
 
     if (!fits_scratch(wave, address, access->bytes))
         return false;
     if (access->space == MEMORY_FLAT) {
-        find_other_highs(request, apart);
+        find_other_highs(request, lead.high, apart);
         if (nonzero_lanes(apart) & request->mask)
             return false;
     }
     EACH_LANE(lane)
-        apart[lane] = request->low[lane] ^ first_low;
-    if (access->address[0] && nonzero_lanes(apart) & request->mask)
-        return move_scratch_lanes(wave, request, scratch_row(wave, 0) + column);
-    for (size_t word = 0; word < words_for(access->bytes * 8); word++)
-        move_scratch_row(request, word, scratch_row(wave, address + (u32)word * 4) + column, address % 4 * 8);
+        apart[lane] = request->low[lane] ^ lead.low;
+    if (nonzero_lanes(apart) & request->mask)
+        return move_scratch_lanes(wave, request, (u32)lead.base, scratch_row(wave, 0) + request->chunk.index * CHUNK);
+    move_rows(wave, step, 1U << request->chunk.index, address);
     return true;
 }
 
@@ -91,9 +102,22 @@ const Step *FOR_THIS_LEVEL(run_scratch_chunks)(Wave *wave, const Step *step, u32
         if (!mask)
             continue;
         const Request request = request_of(wave, step->access, chunk, mask);
-        const bool is_scratch = step->access->space == MEMORY_PRIVATE || is_in_aperture(&request, APERTURE_PRIVATE);
-        if (!(left >> index & 1) && (!is_scratch || !move_scratch(wave, &request)))
+        const Lead lead = lead_of(wave, &request);
+        const bool is_scratch =
+            step->access->space == MEMORY_PRIVATE || is_in_aperture(step->access, lead, APERTURE_PRIVATE);
+        if (!(left >> index & 1) && (!is_scratch || !move_scratch(wave, step, &request, lead)))
             left |= chunks_from(wave, chunk);
     }
     return left ? run_access_chunks(wave, step, left) : step_after(step);
+}
+
+const Step *FOR_THIS_LEVEL(run_scratch)(Wave *wave, const Step *step)
+{
+    const Access *access = step->access;
+    const u32 address = wave_slot(wave, access->base[0])[__builtin_ctz(wave->members)] + (u32)access->offset;
+
+    if (access->address[0] || !shares_base(wave, access) || !fits_scratch(wave, address, access->bytes))
+        return FOR_THIS_LEVEL(run_scratch_chunks)(wave, step, wave->chunks);
+    move_rows(wave, step, wave->chunks, address);
+    return step_after(step);
 }
