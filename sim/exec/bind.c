@@ -73,7 +73,6 @@ static bool continues_series(const Step *last, const Step *next)
 /* The later steps of a series keep their own handlers, for jumps that land among them. */
 static void join_lds_loads(Executable *executable)
 {
-    enum { LONGEST_SERIES = 64 };
     BoundStep *steps = executable->steps.at;
 
     for (u32 first = 0, end = 1; first < executable->steps.count; first = end++) {

@@ -236,6 +236,16 @@ static void choose_form(Binder *binder, u32 at)
     bound->run = binder->executable->rows->forms[best - forms];
 }
 
+/* gfx942 has no other way to add 64 bits. */
+static void drop_empty_shift(Step *step)
+{
+    if (!step_applies(step, LANE_lshl_add_u64) || step->src[1][0] != SLOT_ZERO)
+        return;
+    step->lane_function = LANE_add_u64;
+    memcpy(step->src[1], step->src[2], sizeof step->src[1]);
+    memset(step->src[2], 0, sizeof step->src[2]);
+}
+
 static bool works_on_rows(const Binder *binder, u32 at)
 {
     const Step *step = step_at(binder, at);
@@ -254,6 +264,7 @@ void choose_forms(Binder *binder)
         if (works_on_rows(binder, at)) {
             read_past_low_halves(binder, at);
             join_half_select(binder, at);
+            drop_empty_shift(&executable->steps.at[at].step);
         }
     }
     for (u32 at = 0; at < executable->steps.count; at++)

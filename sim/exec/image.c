@@ -1,5 +1,7 @@
 #include "sim/exec/image.h"
 
+#include <stdlib.h>
+
 Places places_of_start(Arena *arena, const Program *program, const Bindings *bindings)
 {
     const Place others[] = {stack_pointer_at_start(program),
@@ -29,12 +31,26 @@ void copy_to_member(Wave *wave, u32 member, const Wave *from, Places places)
     }
 }
 
-static void add_part(Arena *arena, WaveImage *image, const Wave *wave, const u32 *words, size_t count)
+static int by_place_in_file(const void *a, const void *b)
 {
-    const size_t bytes = count * sizeof *words;
-    u32 *kept = arena_alloc_aligned(arena, bytes, 64);
+    const size_t first = ((const struct ImagePart *)a)->at, second = ((const struct ImagePart *)b)->at;
+    return (first > second) - (first < second);
+}
 
-    PUSH(arena, *image, {(size_t)(words - wave->file), bytes, memcpy(kept, words, bytes)});
+/* Neighbours are copied as one. */
+static void join_parts(WaveImage *image)
+{
+    u32 kept = 0;
+
+    qsort(image->at, image->count, sizeof *image->at, by_place_in_file);
+    EACH(part, *image) {
+        struct ImagePart *last = kept ? &image->at[kept - 1] : NULL;
+        if (last && part->at <= last->at + last->count)
+            last->count = MAX(last->count, part->at + part->count - last->at);
+        else
+            image->at[kept++] = *part;
+    }
+    image->count = kept;
 }
 
 WaveImage image_of(Arena *arena, Wave *wave, u32 members, Places places)
@@ -43,9 +59,14 @@ WaveImage image_of(Arena *arena, Wave *wave, u32 members, Places places)
 
     EACH(place, places) {
         if (!place->is_row)
-            add_part(arena, &image, wave, wave_slot(wave, place->slot), 1U << wave->spread);
+            PUSH(arena, image, {(size_t)(wave_slot(wave, place->slot) - wave->file), 1U << wave->spread});
         for (u32 lane = 0; place->is_row && lane < wave->lanes; lane += CHUNK)
-            add_part(arena, &image, wave, member_lane(wave, place->slot, 0, lane), members * CHUNK);
+            PUSH(arena, image, {(size_t)(member_lane(wave, place->slot, 0, lane) - wave->file), members * CHUNK});
+    }
+    join_parts(&image);
+    EACH(part, image) {
+        const size_t bytes = part->count * sizeof(u32);
+        part->values = memcpy(arena_alloc_aligned(arena, bytes, CACHE_LINE), wave->file + part->at, bytes);
     }
     return image;
 }

@@ -9,7 +9,7 @@ typedef VEC(Place) Places;
 /* For a wave alone, or for a gang's. */
 typedef VEC(struct ImagePart {
     size_t at; /* in the file */
-    size_t bytes;
+    size_t count;
     const u32 *values;
 }) WaveImage;
 
@@ -23,5 +23,5 @@ WaveImage image_of(Arena *arena, Wave *wave, u32 members, Places places);
 static inline void image_restore(const WaveImage *image, Wave *wave)
 {
     EACH(part, *image)
-        memcpy(wave->file + part->at, part->values, part->bytes);
+        memcpy(wave->file + part->at, part->values, part->count * sizeof(u32));
 }

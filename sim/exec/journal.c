@@ -56,7 +56,7 @@ static void land(const PendingStore *store)
 static inline void load_lanes(const PendingStore *store, u32 *values, size_t size)
 {
     EACH_BIT(lane, store->mask)
-        memcpy(values + lane * (size > sizeof *values ? JOURNAL_WORDS : 1), store->bytes + store->offsets[lane], size);
+        memcpy(values + lane * words_for((u32)size * 8), store->bytes + store->offsets[lane], size);
 }
 
 /* The store is left with the values that undo it. */
@@ -64,7 +64,7 @@ void journal_store_in_place(Journal *journal)
 {
     PendingStore *store = &journal->stores[journal->count++];
     u32 before[COUNT(store->values)];
-    size_t kept = store->size > sizeof(u32) ? sizeof before : CHUNK * sizeof(u32);
+    size_t kept = sizeof(u32) * CHUNK * words_for(store->size * 8);
 
     switch (store->size) {
 #define LOAD_LANES(size) \

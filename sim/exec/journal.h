@@ -9,7 +9,7 @@
 
 enum { JOURNAL_WORDS = 4, JOURNAL_ROOM = 8192, JOURNAL_REGIONS = 64 };
 
-/* Each lane of the mask stores `size` bytes at its offset. Values of more than a word lie JOURNAL_WORDS apart. */
+/* Each lane of the mask stores `size` bytes at its offset. Its value takes whole words. */
 typedef struct PendingStore {
     struct PendingStore *next;
     u8 *bytes;
@@ -75,7 +75,7 @@ void journal_store_in_place(Journal *journal);
 static inline __attribute__((always_inline)) void store_lanes(u8 *bytes, const u32 *offsets, const u32 *values,
                                                               u32 mask, size_t size)
 {
-    const size_t apart = size > sizeof *values ? JOURNAL_WORDS : 1;
+    const size_t apart = words_for((u32)size * 8);
 
     if (mask == ~0U) {
 #pragma GCC unroll 8

@@ -7,7 +7,7 @@ enum { DISPATCH_BYTES = 64, QUEUE_BYTES = 256, REGION_PADDING = 256 };
 
 static inline Region new_region(Arena *arena, u64 size)
 {
-    return (Region){arena_alloc_aligned(arena, size + REGION_PADDING, 64), size};
+    return (Region){arena_alloc_aligned(arena, size + REGION_PADDING, CACHE_LINE), size};
 }
 
 typedef struct {

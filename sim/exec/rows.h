@@ -17,6 +17,8 @@ enum {
     RELATIONS_NE = RELATIONS_LT | RELATIONS_GT,
 };
 
+enum { LONGEST_SERIES = 64 };
+
 /* For a row of twins.def. */
 typedef struct {
     Handler *first, *second, *both;

@@ -121,14 +121,15 @@ LANE_INLINE void strip_to_halves(u32 *to, const float *from)
 
 LANE_INLINE bool any_nonzero(const u32 *row)
 {
-    __m256i any = _mm256_setzero_si256();
-    Vector whole = load_vector(row);
+    Vector any = load_vector(row);
 
     EACH_STRIP(at)
-        whole |= load_vector(row + at);
-    for (size_t at = 0; at < sizeof whole; at += sizeof any)
-        any |= _mm256_loadu_si256((const void *)((const u8 *)&whole + at));
+        any |= load_vector(row + at);
+#ifdef __AVX512F__
+    return _mm512_test_epi32_mask(any, any);
+#else
     return !_mm256_testz_si256(any, any);
+#endif
 }
 
 /* Turns four rows of eight lanes into pairs of lanes four apart, each of four words, and back. */
@@ -234,14 +235,32 @@ LANE_INLINE void gather_quads(u32 rows[QUAD][CHUNK], const u8 *bytes, const u32 
             rows[word][lane] = word_at(bytes + offsets[lane] + word * sizeof(u32));
 }
 
-LANE_INLINE void interleave_rows(u8 *quads, const u32 *const *rows)
+#endif
+
+/* In a line, each lane's words lie together. It need not be aligned. */
+typedef u32 LineWord __attribute__((aligned(1), may_alias));
+
+LANE_INLINE void rows_from_line(u32 rows[QUAD][CHUNK], const u8 *line, size_t words)
 {
-    EACH_LANE(lane)
-        for (size_t word = 0; word < QUAD; word++)
-            memcpy(quads + lane * QUAD_BYTES + word * sizeof(u32), rows[word] + lane, sizeof(u32));
+#pragma omp simd
+    for (size_t lane = 0; lane < CHUNK; lane++)
+        for (size_t word = 0; word < words; word++)
+            rows[word][lane] = ((const LineWord *)line)[lane * words + word];
 }
 
+LANE_INLINE void line_from_rows(u8 *line, const u32 *const *rows, size_t words)
+{
+#if defined __AVX2__ && !defined __AVX512F__
+    if (words == QUAD) {
+        interleave_rows(line, rows);
+        return;
+    }
 #endif
+#pragma omp simd
+    for (size_t lane = 0; lane < CHUNK; lane++)
+        for (size_t word = 0; word < words; word++)
+            ((LineWord *)line)[lane * words + word] = rows[word][lane];
+}
 
 LANE_INLINE void strip_multiply_high(u32 *to, const u32 *a, const u32 *b)
 {

@@ -5,6 +5,7 @@
 
 /* A chunk is 32 lanes of a row: all of a wave's, or half. */
 enum { CHUNK = 32, GANG_CHUNKS = 16 };
+enum { CACHE_LINE = 64 };
 
 typedef enum {
     WAVE_RUNNING,
@@ -86,7 +87,7 @@ struct Wave {
     /* What most steps touch shares one cache line. */
     _Alignas(64) u32 members; /* a bit for each that takes the step; a wave alone is member 0 */
     u32 chunks;               /* likewise */
-    u32 quads;                /* where the members come in aligned fours, the first of each; else 0 */
+    u32 quads;                /* where the members come in aligned fours, the first chunk of each; else 0 */
     u32 spread;               /* there is room for 1 << spread members */
     WaveStatus status;
     const Step *at;        /* where it stopped, or goes on */
@@ -190,7 +191,7 @@ static inline void wave_select(Wave *wave, u32 members)
 
     wave->members = members;
     wave->chunks = chunks_of(wave, members);
-    wave->quads = starts * WHOLE_QUAD == members ? starts : 0;
+    wave->quads = starts * WHOLE_QUAD == members ? chunks_of(wave, starts) : 0;
 }
 
 /* The rest are for a wave alone. */

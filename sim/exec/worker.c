@@ -3,7 +3,7 @@
 #include "sim/exec/gang.h"
 #include "sim/exec/journal.h"
 
-enum { CALL_STACK_BYTES = 16 << 10, LARGEST_LDS = 160 << 10, LARGEST_SCRATCH = 1 << 20, CACHE_LINE = 64 };
+enum { CALL_STACK_BYTES = 16 << 10, LARGEST_LDS = 160 << 10, LARGEST_SCRATCH = 1 << 20 };
 
 /* A holder is a wave alone, or the wide one of a gang. The waves of all workgroups fill them in order. */
 struct Worker {
@@ -155,17 +155,23 @@ void worker_free(Worker *worker)
 
 u64 worker_instructions(const Worker *worker) { return worker->instructions; }
 
-static void set_group_ids(const Worker *worker, u64 group, u32 first_wave)
+static void set_group_ids(const Worker *worker, u64 first, u32 count)
 {
     const Dispatch *dispatch = worker->dispatch;
-    const u32 *size = dispatch->grid->geometry.grid, spread = worker->holders[0]->spread;
-    const WaveStart start = {
-        {(u32)(group % size[0]), (u32)(group / size[0] % size[1]), (u32)(group / size[0] / size[1])}};
+    const Target target = dispatch->program->function->target;
+    const u32 *size = dispatch->grid->geometry.grid, per_group = dispatch->waves_per_group;
+    const u32 spread = worker->holders[0]->spread, last_member = worker->room - 1;
 
-    EACH(binding, worker->group_ids) {
-        const u32 id = scalar_argument(dispatch->program->function->target, binding, &start);
-        for (u32 i = first_wave; i < first_wave + dispatch->waves_per_group; i++)
-            member_fill(worker->holders[i >> spread], binding->place, i & (worker->room - 1), id);
+    for (u32 i = 0; i < count; i++) {
+        const u64 group = first + i, line = group < size[0] ? 0 : group / size[0],
+                  plane = line < size[1] ? 0 : line / size[1];
+        const WaveStart start = {{(u32)(group - line * size[0]), (u32)(line - plane * size[1]), (u32)plane}};
+        EACH(binding, worker->group_ids) {
+            const Place place = binding->place;
+            const u32 id = scalar_argument(target, binding, &start);
+            for (u32 wave = i * per_group; wave < (i + 1) * per_group; wave++)
+                member_fill(worker->holders[wave >> spread], place, wave & last_member, id);
+        }
     }
 }
 
@@ -182,8 +188,7 @@ static u32 start_groups(const Worker *worker, u64 first, u32 count, Journal *jou
         holder->host = first || used ? (Host){0} : worker->dispatch->grid->host;
         image_restore(&worker->images[used], holder);
     }
-    for (u32 i = 0; i < count; i++)
-        set_group_ids(worker, first + i, i * per_group);
+    set_group_ids(worker, first, count);
     for (u32 i = 0; i < used; i++) {
         if (worker->gangs[i])
             gang_restart(worker->gangs[i], MIN(worker->room, waves - i * worker->room));

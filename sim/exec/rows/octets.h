@@ -68,3 +68,10 @@ LANE_INLINE bool is_shared(const u32 *words, u32 members)
 {
     return !(members & ~words_equal_to(words, words[__builtin_ctz(members)]));
 }
+
+/* Whether all lanes of the members are on. The answer must only steer a branch: addresses that had to wait for it would
+ * cost more than a step. */
+LANE_INLINE bool fills_chunks(Wave *wave, const Step *step)
+{
+    return !(wave->chunks & ~words_equal_to(wave_slot(wave, step->mask), ~0U));
+}

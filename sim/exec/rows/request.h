@@ -7,26 +7,27 @@
 
 /* A chunk's access. Each lane's address is the step's base for its member, plus its two words. */
 typedef struct {
-    const Access *access;
-    Chunk chunk;
-    u32 *rows; /* with `spread`, finds the chunk's lanes by a row's slot */
-    size_t spread;
     const u32 *low, *high;
+    u32 *rows[QUAD]; /* that it stores, or loads to */
     u32 mask;
 } Request;
 
-LANE_INLINE u32 *request_row(const Request *request, u32 slot)
+/* For the first chunk, with no lanes, and the rows of so many bytes. */
+LANE_INLINE Request request_of(Wave *wave, const Access *access, u32 bytes, bool stores)
 {
-    return request->rows + ((size_t)slot << request->spread);
+    Request request = {wave_slot(wave, access->address[0]), wave_slot(wave, access->address[1])};
+
+    for (size_t word = 0; word < words_for(bytes * 8); word++)
+        request.rows[word] = summed(wave_slot(wave, (stores ? access->data : access->result)[word]));
+    return request;
 }
 
-LANE_INLINE Request request_of(Wave *wave, const Access *access, Chunk chunk, u32 mask)
+LANE_INLINE Request request_at(Request first, size_t index, u32 mask, u32 bytes)
 {
-    Request request = {access, chunk, wave->file + chunk.index * CHUNK, wave->spread};
+    Request request = {first.low + index * CHUNK, first.high + index * CHUNK, .mask = mask};
 
-    request.low = request_row(&request, access->address[0]);
-    request.high = request_row(&request, access->address[1]);
-    request.mask = mask;
+    for (size_t word = 0; word < words_for(bytes * 8); word++)
+        request.rows[word] = first.rows[word] + index * CHUNK;
     return request;
 }
 
@@ -36,12 +37,10 @@ typedef struct {
     u32 low, high;
 } Lead;
 
-LANE_INLINE Lead lead_of(Wave *wave, const Request *request)
+LANE_INLINE Lead lead_of(Wave *wave, const Access *access, const Request *request, size_t member)
 {
-    const Access *access = request->access;
     const u32 first = (u32)__builtin_ctz(request->mask);
-
-    return (Lead){member_value(wave, access->base, request->chunk.member) + (u64)access->offset, request->low[first],
+    return (Lead){member_value(wave, access->base, member) + (u64)access->offset, request->low[first],
                   request->high[first]};
 }
 

@@ -5,29 +5,15 @@
 #include "sim/exec/rows/octets.h"
 #include "sim/exec/rows/predicates.h"
 
-/* Where the low and high words of an operand or a result begin, for one half of the lanes. */
+/* Where the low and high words of an operand or a result begin. */
 typedef struct {
     u32 *low, *high;
 } Words;
 
-LANE_INLINE Words words_of(Wave *wave, const u32 *slots, OperandShape shape, size_t half)
-{
-    const u32 lanes = shape == SHAPE_ROW ? (u32)half * CHUNK : 0;
-
-    if (shape == SHAPE_MASK)
-        return (Words){summed(wave_slot(wave, slots[half]))};
-    return (Words){summed(wave_slot(wave, slots[0] + lanes)), summed(wave_slot(wave, slots[1] + lanes))};
-}
-
-LANE_INLINE Words words_from(Words words, OperandShape shape, size_t member)
-{
-    const size_t distance = shape == SHAPE_ROW ? member * CHUNK : member;
-    return (Words){summed(words.low + distance), shape == SHAPE_MASK ? NULL : summed(words.high + distance)};
-}
-
 typedef struct {
     Words sources[STEP_SOURCES], row;
     u32 *bits; /* a result that is a mask */
+    const u32 *masks;
     u32 k;
 } Operands;
 
@@ -49,13 +35,11 @@ LANE_INLINE void read_word(u32 *to, OperandShape shape, const u32 *words, size_t
 
 LANE_INLINE void read_strip(Strip *strip, Kind kind, Words words, size_t member, size_t at)
 {
-    u32 high[STRIP];
-
     read_word(strip->narrow, kind.shape, words.low, member, at);
     if (!kind.is_in_wide)
         return;
-    read_word(high, kind.has_high_word ? kind.shape : SHAPE_NONE, words.high, member, at);
-    strip_join(strip->wide, strip->narrow, high);
+    read_word(strip->high, kind.has_high_word ? kind.shape : SHAPE_NONE, words.high, member, at);
+    strip_join(strip->wide, strip->narrow, strip->high);
 }
 
 #define READ_STRIP(strip, name, shape, source) \
@@ -78,6 +62,8 @@ LANE_INLINE void read_strip(Strip *strip, Kind kind, Words words, size_t member,
                 bits[at / STRIP] = direct_bits(LANE_##name, &a, &b, SHAPE_##C == SHAPE_MASK, mask, at, fixed_k); \
             else if (LANE_##name == LANE_select && SHAPE_##C == SHAPE_MASK) \
                 strip_choose(low + at, a.narrow, b.narrow, mask, at); \
+            else if (LANE_##name == LANE_add_u64) \
+                add_by_words(low + at, high + at, &a, &b); \
             else if (strip_##name(&result, &a, &b, &c, (fixed_k) ?: operands->k), name##_is_wide) \
                 strip_split(low + at, high + at, result.wide); \
             else \
@@ -103,13 +89,6 @@ LANE_INLINE void write_chunk(u32 *row, const u32 *values, const u32 *mask, Writi
         store_masked(row, values, writing == TO_ALL_LANES ? ~0U : *mask);
 }
 
-/* Whether the members come in fours, with all their lanes on. The answer must only steer a branch: addresses that had
- * to wait for it would cost more than the step. */
-LANE_INLINE bool fills_quads(Wave *wave, const Step *step)
-{
-    return wave->quads && !(wave->chunks & ~words_equal_to(wave_slot(wave, step->mask), ~0U));
-}
-
 /* A handler's traits. */
 enum {
     GIVES_ROW = 1 << 0,
@@ -119,64 +98,82 @@ enum {
     UNROLLS = 1 << 4, /* it takes so few instructions that those of the loop around it count */
 };
 
-LANE_INLINE Operands operands_of(Wave *wave, const Step *step, const Step *of_row, const OperandShape *shapes,
-                                 size_t half)
+/* A step's operands from a chunk on, so that this one counts as the first member's. `file` and `spread` are the wave's.
+ */
+typedef struct {
+    u32 *file;
+    size_t spread;
+    Chunk chunk;
+} Vantage;
+
+LANE_INLINE u32 *words_from(Vantage from, u32 slot, size_t distance)
 {
-    return (Operands){{words_of(wave, step->src[0], shapes[0], half), words_of(wave, step->src[1], shapes[1], half),
-                       words_of(wave, step->src[2], shapes[2], half)},
-                      words_of(wave, of_row->dst, SHAPE_ROW, half),
-                      summed(wave_slot(wave, step->dst[half])),
+    return summed(summed(from.file + ((size_t)slot << from.spread)) + distance);
+}
+
+LANE_INLINE Words operand_from(Vantage from, const u32 *slots, OperandShape shape)
+{
+    const Chunk chunk = from.chunk;
+    const size_t distance = shape == SHAPE_ROW ? chunk.index * CHUNK : chunk.member;
+
+    if (shape == SHAPE_MASK)
+        return (Words){words_from(from, chunk.is_high ? slots[1] : slots[0], distance)};
+    return (Words){words_from(from, slots[0], distance), words_from(from, slots[1], distance)};
+}
+
+LANE_INLINE Operands operands_from(Vantage from, const Step *step, const u32 *row, const OperandShape *shapes)
+{
+    return (Operands){{operand_from(from, step->src[0], shapes[0]), operand_from(from, step->src[1], shapes[1]),
+                       operand_from(from, step->src[2], shapes[2])},
+                      operand_from(from, row, SHAPE_ROW),
+                      operand_from(from, step->dst, SHAPE_MASK).low,
+                      words_from(from, step->mask, from.chunk.index),
                       step->k};
 }
 
-/* As if this member were the first. */
-LANE_INLINE Operands operands_from(Operands all, const OperandShape *shapes, size_t member)
-{
-    return (Operands){{words_from(all.sources[0], shapes[0], member), words_from(all.sources[1], shapes[1], member),
-                       words_from(all.sources[2], shapes[2], member)},
-                      words_from(all.row, SHAPE_ROW, member),
-                      summed(all.bits + member),
-                      all.k};
-}
-
-#define EACH_HALF(half, wave) for (u32 half = 0, last_half = (wave)->lanes / MAX_LANES; half <= last_half; half++)
+#define EACH_HALF(half, wave) for (u32 half = 0; half <= (wave)->lanes / MAX_LANES; half++)
+#define IS_FOR_TWINS(traits) ((traits)&GIVES_MASK && (traits)&GIVES_ROW)
 
 /* From the chunk functions of its mask and of its row. The low half of a mask is written before the high one is
  * computed, so it must not be an operand of that. */
 #define ROW_HANDLER(handler, of_mask, of_row, A, B, C, traits) \
-    LANE_INLINE void handler##_take(const Operands *operands, size_t member, const u32 *masks, Writing writing) \
+    LANE_INLINE void handler##_take(const Operands *operands, size_t member, Writing writing) \
     { \
-        const u32 bits = (traits)&GIVES_MASK ? of_mask##_bits(operands, member) : 0; \
+        const u32 bits = (traits)&GIVES_MASK ? of_mask##_bits(operands, member) : 0, *mask = operands->masks + member; \
         u32 low[CHUNK], high[CHUNK]; \
         if ((traits)&GIVES_ROW) { \
             of_row(operands, member, low, high, NULL); \
-            write_chunk(operands->row.low + member * CHUNK, low, masks + member, writing); \
+            write_chunk(operands->row.low + member * CHUNK, low, mask, writing); \
         } \
         if ((traits)&HAS_HIGH_ROW) \
-            write_chunk(operands->row.high + member * CHUNK, high, masks + member, writing); \
+            write_chunk(operands->row.high + member * CHUNK, high, mask, writing); \
         if ((traits)&GIVES_MASK) \
-            operands->bits[member] = writing == TO_ALL_LANES ? bits : bits & masks[member]; \
+            operands->bits[member] = writing == TO_ALL_LANES ? bits : bits & *mask; \
+    } \
+    static __attribute__((noinline)) const Step *handler##_by_members(Wave *wave, const Step *step) \
+    { \
+        const Step *last = IS_FOR_TWINS(traits) ? step_after(step) : step; \
+        EACH_HALF(half, wave) { \
+            const Vantage from = {wave->file, wave->spread, {half << wave->spread, 0, half}}; \
+            const Operands operands = \
+                operands_from(from, step, last->dst, (OperandShape[]){SHAPE_##A, SHAPE_##B, SHAPE_##C}); \
+            EACH_BIT(member, wave->members) \
+                handler##_take(&operands, member, (traits)&SERVES_LAUNCHES ? TO_ANY_LANES : TO_MOSTLY_ALL); \
+        } \
+        return step_after(last); \
     } \
     static const Step *handler(Wave *wave, const Step *step) \
     { \
-        const OperandShape shapes[] = {SHAPE_##A, SHAPE_##B, SHAPE_##C}; \
-        const Step *last = (traits)&GIVES_MASK && (traits)&GIVES_ROW ? step_after(step) : step; \
-        if ((traits)&UNROLLS && fills_quads(wave, step)) { \
-            EACH_HALF(half, wave) { \
-                const Operands operands = operands_of(wave, step, last, shapes, half); \
-                EACH_BIT(first, wave->quads) { \
-                    const Operands quad = operands_from(operands, shapes, first); \
-                    _Pragma("GCC unroll 4") for (size_t i = 0; i < QUAD; i++) \
-                        handler##_take(&quad, i, quad.bits, TO_ALL_LANES); \
-                } \
-            } \
-            return step_after(last); \
-        } \
-        EACH_HALF(half, wave) { \
-            const Operands operands = operands_of(wave, step, last, shapes, half); \
-            const u32 *masks = summed(wave_slot(wave, step->mask + half)); \
-            EACH_BIT(member, wave->members) \
-                handler##_take(&operands, member, masks, (traits)&SERVES_LAUNCHES ? TO_ANY_LANES : TO_MOSTLY_ALL); \
+        if (!((traits)&UNROLLS) || !wave->quads || !fills_chunks(wave, step)) \
+            return handler##_by_members(wave, step); \
+        const Step *last = IS_FOR_TWINS(traits) ? step_after(step) : step, own = *step, of_the_row = *last; \
+        const size_t spread = wave->spread; \
+        EACH_BIT(first, wave->quads) { \
+            const Vantage from = {wave->file, spread, chunk_at(first, spread)}; \
+            const Operands operands = \
+                operands_from(from, &own, of_the_row.dst, (OperandShape[]){SHAPE_##A, SHAPE_##B, SHAPE_##C}); \
+            _Pragma("GCC unroll 4") for (size_t member = 0; member < QUAD; member++) \
+                handler##_take(&operands, member, TO_ALL_LANES); \
         } \
         return step_after(last); \
     }
@@ -184,7 +181,7 @@ LANE_INLINE Operands operands_from(Operands all, const OperandShape *shapes, siz
 #define TRAITS_ROW(name) (GIVES_ROW | (name##_wide_result ? HAS_HIGH_ROW : 0))
 #define TRAITS_MASK(name) GIVES_MASK
 #ifdef __AVX2__
-#define LAUNCH_TRAITS(name) (SERVES_LAUNCHES | (name##_is_wide ? 0 : UNROLLS))
+#define LAUNCH_TRAITS(name) (SERVES_LAUNCHES | (name##_is_long ? 0 : UNROLLS))
 #else
 #define LAUNCH_TRAITS(name) SERVES_LAUNCHES
 #endif

@@ -41,9 +41,9 @@ LANE_INLINE void move_rows(Wave *wave, const Step *step, u32 chunks, u32 address
     }
 }
 
-static bool move_scratch_lanes(const Wave *wave, const Request *request, u32 base, u32 *column)
+static bool move_scratch_lanes(Wave *wave, const Access *access, const Request *request, u32 base, size_t index)
 {
-    const Access *access = request->access;
+    u32 *column = scratch_row(wave, 0) + index * CHUNK;
     const u32 kept = kept_bits(access->bytes), mask = request->mask;
     const size_t lanes = (size_t)wave->lanes << wave->spread;
     u32 addresses[CHUNK], astray[CHUNK];
@@ -56,7 +56,7 @@ static bool move_scratch_lanes(const Wave *wave, const Request *request, u32 bas
     if (nonzero_lanes(astray) & mask)
         return false;
     for (size_t word = 0; word < words_for(access->bytes * 8); word++, column += lanes) {
-        u32 *values = request_row(request, (access->stores ? access->data : access->result)[word]);
+        u32 *values = wave_slot(wave, (access->stores ? access->data : access->result)[word]) + index * CHUNK;
         if (access->stores) {
             EACH_BIT(lane, mask) {
                 u32 *held = column + addresses[lane] / 4 * lanes + lane;
@@ -71,9 +71,9 @@ static bool move_scratch_lanes(const Wave *wave, const Request *request, u32 bas
 }
 
 /* For accesses whose words each lie within a word of scratch. Most have one address in all lanes, and so take rows. */
-LANE_INLINE bool move_scratch(Wave *wave, const Step *step, const Request *request, Lead lead)
+LANE_INLINE bool move_scratch(Wave *wave, const Step *step, const Request *request, Lead lead, size_t index)
 {
-    const Access *access = request->access;
+    const Access *access = step->access;
     const u32 address = lead.low + (u32)lead.base;
     u32 apart[CHUNK] = {0};
 
@@ -87,8 +87,8 @@ LANE_INLINE bool move_scratch(Wave *wave, const Step *step, const Request *reque
     EACH_LANE(lane)
         apart[lane] = request->low[lane] ^ lead.low;
     if (nonzero_lanes(apart) & request->mask)
-        return move_scratch_lanes(wave, request, (u32)lead.base, scratch_row(wave, 0) + request->chunk.index * CHUNK);
-    move_rows(wave, step, 1U << request->chunk.index, address);
+        return move_scratch_lanes(wave, access, request, (u32)lead.base, index);
+    move_rows(wave, step, 1U << index, address);
     return true;
 }
 
@@ -101,11 +101,11 @@ const Step *FOR_THIS_LEVEL(run_scratch_chunks)(Wave *wave, const Step *step, u32
         const u32 mask = wave_slot(wave, step->mask)[index];
         if (!mask)
             continue;
-        const Request request = request_of(wave, step->access, chunk, mask);
-        const Lead lead = lead_of(wave, &request);
+        const Request request = request_at(request_of(wave, step->access, 0, false), index, mask, 0);
+        const Lead lead = lead_of(wave, step->access, &request, chunk.member);
         const bool is_scratch =
             step->access->space == MEMORY_PRIVATE || is_in_aperture(step->access, lead, APERTURE_PRIVATE);
-        if (!(left >> index & 1) && (!is_scratch || !move_scratch(wave, step, &request, lead)))
+        if (!(left >> index & 1) && (!is_scratch || !move_scratch(wave, step, &request, lead, index)))
             left |= chunks_from(wave, chunk);
     }
     return left ? run_access_chunks(wave, step, left) : step_after(step);

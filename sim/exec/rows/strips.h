@@ -4,10 +4,11 @@
 #include "sim/exec/rows/level.h"
 #include "sim/step/lane_functions.h"
 
-/* One vector's lanes of an operand or a result. A function with any 64-bit value has all of its values in `wide`.
+/* One vector's lanes of an operand or a result. A function with any 64-bit value has all of its values in `wide`,
+ * and its operands also by words in `narrow` and `high`.
  * The values of f16s are in `halves`. */
 typedef struct {
-    u32 narrow[STRIP];
+    u32 narrow[STRIP], high[STRIP];
     u64 wide[STRIP];
     float halves[STRIP];
 } Strip;
@@ -67,7 +68,8 @@ LANE_INLINE void take_halves(Strip *strip, bool is_f16)
         name##_wide_0 = IS_WIDE(A), \
         name##_wide_1 = IS_WIDE(B), \
         name##_wide_2 = IS_WIDE(C), \
-        name##_is_wide = name##_wide_result | name##_wide_0 | name##_wide_1 | name##_wide_2 \
+        name##_is_wide = name##_wide_result | name##_wide_0 | name##_wide_1 | name##_wide_2, \
+        name##_is_long = IS(A, F64) || IS(A, B64) \
     }; \
     STRIP_FUNCTION_##speed(name, R, A, B, C, __VA_ARGS__)
 #include "sim/step/lanes.def"
@@ -80,6 +82,15 @@ LANE_INLINE void strip_mad_u64(Strip *result, const Strip *a, const Strip *b, co
     strip_multiply(result->wide, a->wide, b->wide);
     EACH_STRIP_LANE(lane)
         result->wide[lane] += c->wide[lane];
+}
+
+/* Joining and splitting words would take longer than this. */
+LANE_INLINE void add_by_words(u32 *low, u32 *high, const Strip *a, const Strip *b)
+{
+    EACH_STRIP_LANE(lane) {
+        low[lane] = lane_add(a->narrow[lane], b->narrow[lane], 0, 0);
+        high[lane] = lane_add3(a->high[lane], b->high[lane], lane_add_carry(a->narrow[lane], b->narrow[lane], 0, 0), 0);
+    }
 }
 
 LANE_INLINE void strip_mul_hi_u32(Strip *result, const Strip *a, const Strip *b, const Strip *c, u32 k)
