@@ -184,3 +184,22 @@ Test(steps, each_observer_hears_its_topics_in_order)
     cr_expect_eq(coverage_count(&coverage), 9);
     program_free(program);
 }
+
+Test(steps, each_scalar_has_a_number_of_its_own_and_a_row_only_one)
+{
+    Program *program = lower_alone(function_of("gfx90a", "$vgpr0_vgpr1 = V_MOV_B64_PSEUDO $sgpr0_sgpr1\n"
+                                                         "$sgpr2 = V_READFIRSTLANE_B32 $vgpr3\nS_ENDPGM 0"));
+    const SlotFlags is_taken = NEW_SLOT_TABLE(test_arena(), bool, program->slot_numbers);
+    const u32 *row = program->rows.at, *end = row + program->rows.count;
+    u32 count = 0;
+
+    for (u32 slot = 0; slot < program->slot_count; count++) {
+        const bool is_row = row < end && *row == slot;
+        cr_assert_not(BY_SLOT(is_taken, slot), "slot %u", slot);
+        BY_SLOT(is_taken, slot) = true;
+        row += is_row;
+        slot += is_row ? program->lanes : 1;
+    }
+    cr_expect_eq(count, program->slot_numbers.count);
+    program_free(program);
+}

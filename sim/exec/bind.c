@@ -96,9 +96,9 @@ Executable *bind_program(const Program *program, BindOptions options)
     /* Growing the array would leave its copies behind. */
     executable->steps.capacity = program->steps.count;
     executable->steps.at = arena_reserve(&executable->arena, program->steps.count * sizeof(BoundStep));
-    binder.slots = NEW(&binder.scratch, SlotFacts, program->slot_count);
+    binder.slots = (SlotFactsTable)NEW_SLOT_TABLE(&binder.scratch, SlotFacts, program->slot_numbers);
     EACH(slot, program->temporaries)
-        binder.slots[*slot].is_temporary = true;
+        BY_SLOT(binder.slots, *slot).is_temporary = true;
 
     strip_steps(&binder);
     find_needs(&binder);

@@ -90,7 +90,7 @@ static bool coalesce(Binder *binder, u32 end, const Step *move)
 
 static bool moves_to_scalar_register(const Binder *binder, const Step *step)
 {
-    return step_applies(step, LANE_mov) && step->is_scalar && !binder->slots[step->dst[0]].is_temporary;
+    return step_applies(step, LANE_mov) && step->is_scalar && !BY_SLOT(binder->slots, step->dst[0]).is_temporary;
 }
 
 static bool join_scalar_moves(const Binder *binder, Step *first, const Step *second)

@@ -36,7 +36,7 @@ static const Step *fresh_producer(Binder *binder, u32 reader, u32 slot)
 {
     u32 at = reader;
 
-    if (!binder->slots[slot].is_temporary)
+    if (!BY_SLOT(binder->slots, slot).is_temporary)
         return NULL;
     do {
         if (!at || reader - at == FARTHEST_PRODUCER || !step_has(step_at(binder, --at), STEP_IS_STRAIGHT))
@@ -106,7 +106,7 @@ static Reading reading_of_word(Binder *binder, u32 reader, u32 slot)
 {
     if (slot == SLOT_ZERO)
         return (Reading){SHAPE_NONE};
-    if (binder->slots[slot].is_uniform)
+    if (BY_SLOT(binder->slots, slot).is_uniform)
         return (Reading){SHAPE_SCALAR, {slot}};
 
     const Step *producer = fresh_producer(binder, reader, slot);
@@ -257,8 +257,8 @@ void choose_forms(Binder *binder)
     const Executable *executable = binder->executable;
 
     EACH(preset, executable->program->presets) {
-        binder->slots[preset->slot].is_uniform = !preset->starts_varying_row;
-        binder->slots[preset->slot].is_half_bits = !preset->starts_varying_row && preset->value == HALF_BITS;
+        BY_SLOT(binder->slots, preset->place.slot).is_uniform = !preset->by_lane;
+        BY_SLOT(binder->slots, preset->place.slot).is_half_bits = !preset->by_lane && preset->value == HALF_BITS;
     }
     for (u32 at = 0; at < executable->steps.count; at++) {
         if (works_on_rows(binder, at)) {

@@ -25,9 +25,9 @@ Gang *gang_new(const Executable *executable)
     gang->wide = wide;
     gang->stand_in = wave_new(executable);
     gang->failed = arena_alloc_aligned(&wide->arena, sizeof(Wave), _Alignof(Wave));
-    gang->is_row = NEW(&wide->arena, bool, program->slot_count);
+    gang->is_row = (SlotFlags)NEW_SLOT_TABLE(&wide->arena, bool, program->slot_numbers);
     EACH(row, program->rows)
-        gang->is_row[*row] = true;
+        BY_SLOT(gang->is_row, *row) = true;
     gang_copy_presets(gang);
     return gang;
 }

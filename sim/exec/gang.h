@@ -33,7 +33,7 @@ typedef struct Gang {
     Wave *stand_in;
     Wave *failed; /* tells how, and has no registers */
     CallStack calls[GANG_CHUNKS];
-    bool *is_row; /* by slot */
+    SlotFlags is_row;
     Slots reads, writes;
 } Gang;
 

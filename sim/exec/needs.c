@@ -12,7 +12,7 @@ bool step_keeps_low_half(const Step *step)
 
 bool step_takes_high_half(const Binder *binder, const Step *step)
 {
-    return step_applies(step, LANE_lshr) && binder->slots[step->src[1][0]].is_half_bits;
+    return step_applies(step, LANE_lshr) && BY_SLOT(binder->slots, step->src[1][0]).is_half_bits;
 }
 
 bool step_inserts_half(const Step *step)
@@ -39,7 +39,7 @@ bool reads_high_half(const Step *step, u32 source, bool needs_high_half)
 static bool writes_nothing_needed(const Binder *binder)
 {
     EACH(slot, binder->writes) {
-        const SlotFacts *facts = &binder->slots[*slot];
+        const SlotFacts *facts = &BY_SLOT(binder->slots, *slot);
         if (facts->is_temporary ? facts->is_live : facts->overwritten_in != binder->runs)
             return false;
     }
@@ -55,7 +55,7 @@ static bool hides_earlier_value(const Binder *binder, const Step *step, u32 slot
 static void note_writes(Binder *binder, const Step *step, StepFacts *facts)
 {
     EACH(slot, binder->writes) {
-        SlotFacts *written = &binder->slots[*slot];
+        SlotFacts *written = &BY_SLOT(binder->slots, *slot);
         facts->needs_all_lanes |= written->needs_all_lanes;
         facts->needs_high_half |= written->needs_high_half || !written->is_temporary;
         written->is_live = written->needs_all_lanes = written->needs_high_half = false;
@@ -79,7 +79,7 @@ static void note_reads(Binder *binder, const Step *step, StepFacts facts)
 
     step_list_reads(&binder->scratch, step, binder->executable->program->lanes, &binder->reads);
     EACH(slot, binder->reads) {
-        SlotFacts *read = &binder->slots[*slot];
+        SlotFacts *read = &BY_SLOT(binder->slots, *slot);
         read->is_live = true;
         read->needs_all_lanes |= !step_applies(step, LANE_mov) || step->mask != SLOT_EXEC;
         read->needs_high_half |= !follows_halves || !is_only_read_in_low_half(step, facts, *slot);
@@ -96,7 +96,7 @@ void find_needs(Binder *binder)
     binder->runs++;
     for (u32 i = executable->steps.count; i--;) {
         const Step *step = &executable->steps.at[i].step;
-        const SlotFacts *first = &binder->slots[step->src[0][0]];
+        const SlotFacts *first = &BY_SLOT(binder->slots, step->src[0][0]);
         StepFacts *facts = &binder->facts[i];
 
         if (!step_has(step, STEP_IS_STRAIGHT) && step->kind != STEP_LABEL)

@@ -20,6 +20,8 @@ typedef struct {
     bool is_live : 1, needs_all_lanes : 1, needs_high_half : 1;
 } SlotFacts;
 
+typedef SLOT_TABLE(SlotFacts) SlotFactsTable;
+
 typedef struct {
     bool is_dead : 1;
     bool is_last_use : 1;     /* src0 is a temporary that nothing reads later */
@@ -32,7 +34,7 @@ typedef struct {
     Executable *executable;
     BindOptions options;
     Arena scratch;
-    SlotFacts *slots;
+    SlotFactsTable slots;
     StepFacts *facts;
     Slots reads, writes;
     u32 last_call; /* like `written_at`, for every slot */

@@ -17,7 +17,7 @@ static inline void copy_slots(const Gang *gang, size_t member, const u32 *slots,
 
     for (const u32 *slot = slots; slot < slots + count; slot++) {
         u32 *own = gang->stand_in->file + *slot;
-        if (!gang->is_row[*slot]) {
+        if (!BY_SLOT(gang->is_row, *slot)) {
             copy_words(wave_slot(wide, *slot) + member, own, 1, direction);
             continue;
         }
@@ -32,11 +32,8 @@ void gang_copy_presets(Gang *gang)
 
     for (u32 member = 0; member < gang_room(program); member++) {
         copy_slots(gang, member, (const u32[]){SLOT_ALL, SLOT_ALL + 1}, 2, TO_GANG);
-        for (u32 i = 0; i < program->presets.count;) {
-            const u32 slot = program->presets.at[i].slot;
-            copy_slots(gang, member, &slot, 1, TO_GANG);
-            i += gang->is_row[slot] ? program->lanes : 1;
-        }
+        EACH(preset, program->presets)
+            copy_slots(gang, member, &preset->place.slot, 1, TO_GANG);
     }
 }
 

@@ -23,14 +23,14 @@ static bool is_wanted(const Binder *binder, const Step *step)
 /* Whether what the temporary was copied from has stayed the same since. */
 static bool is_fresh(const Binder *binder, const SlotFacts *copy)
 {
-    return binder->slots[copy->copy_of].written_at < copy->written_at && binder->last_call < copy->written_at;
+    return BY_SLOT(binder->slots, copy->copy_of).written_at < copy->written_at && binder->last_call < copy->written_at;
 }
 
 static void read_through_copies(const Binder *binder, Step *step)
 {
     for (u32 source = 0; source < STEP_SOURCES; source++) {
         for (u32 half = 0; half < 2; half++) {
-            const SlotFacts *facts = &binder->slots[step->src[source][half]];
+            const SlotFacts *facts = &BY_SLOT(binder->slots, step->src[source][half]);
             if (facts->is_copy && is_fresh(binder, facts))
                 step->src[source][half] = facts->copy_of;
         }
@@ -41,7 +41,8 @@ static void read_through_copies(const Binder *binder, Step *step)
 static bool reads_absent_value(const Binder *binder, const Step *step)
 {
     for (u32 source = 0; source < STEP_SOURCES; source++)
-        if (binder->slots[step->src[source][0]].is_absent || binder->slots[step->src[source][1]].is_absent)
+        if (BY_SLOT(binder->slots, step->src[source][0]).is_absent ||
+            BY_SLOT(binder->slots, step->src[source][1]).is_absent)
             return true;
     return false;
 }
@@ -49,7 +50,7 @@ static bool reads_absent_value(const Binder *binder, const Step *step)
 static void note_absent(const Binder *binder, const Step *step)
 {
     for (u32 half = 0; half < 2; half++)
-        binder->slots[step->dst[half]].is_absent = binder->slots[step->dst[half]].is_temporary;
+        BY_SLOT(binder->slots, step->dst[half]).is_absent = BY_SLOT(binder->slots, step->dst[half]).is_temporary;
 }
 
 static void note_writes(Binder *binder, const Step *step)
@@ -58,11 +59,11 @@ static void note_writes(Binder *binder, const Step *step)
 
     step_list_writes(&binder->scratch, step, &binder->writes);
     EACH(slot, binder->writes)
-        binder->slots[*slot] = (SlotFacts){at, .is_temporary = binder->slots[*slot].is_temporary};
+        BY_SLOT(binder->slots, *slot) = (SlotFacts){at, .is_temporary = BY_SLOT(binder->slots, *slot).is_temporary};
     if (step->kind == STEP_CALL)
         binder->last_call = at;
 
-    SlotFacts *result = &binder->slots[step->dst[0]];
+    SlotFacts *result = &BY_SLOT(binder->slots, step->dst[0]);
     if (result->is_temporary && step->mask == SLOT_ALL) {
         result->copy_of = step->src[0][0];
         result->is_copy = step_applies(step, LANE_mov);

@@ -25,8 +25,12 @@ Wave *wave_new(const Executable *executable)
     Wave *wave = wave_new_wide(executable, 0);
 
     wave->file[SLOT_ALL] = wave->file[SLOT_ALL + 1] = ~0U;
-    EACH(preset, executable->program->presets)
-        wave->file[preset->slot] = preset->value;
+    EACH(preset, executable->program->presets) {
+        if (preset->by_lane)
+            memcpy(wave->file + preset->place.slot, preset->by_lane, wave->lanes * sizeof(u32));
+        else
+            wave_fill(wave, preset->place, preset->value);
+    }
     return wave;
 }
 

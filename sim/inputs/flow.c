@@ -38,9 +38,12 @@ static Taint joined(Taint a, Taint b)
     return (Taint){a.depends | b.depends, a.carries | b.carries, a.shifted | b.shifted, a.changes | b.changes};
 }
 
-static Taint *taints_of(const InputFlow *flow, const Wave *wave)
+typedef SLOT_TABLE(Taint) Taints;
+
+static Taints taints_of(const InputFlow *flow, const Wave *wave)
 {
-    return flow->taints.at + (size_t)wave->index * wave->program->slot_count;
+    const SlotNumbers *numbers = &wave->program->slot_numbers;
+    return (Taints){flow->taints.at + (size_t)wave->index * numbers->count, numbers->of_blocks.at};
 }
 
 static void add_use(InputFlow *flow, u64 inputs, u32 use)
@@ -71,20 +74,20 @@ static Taint taint_of_binding(InputFlow *flow, const Binding *binding, u32 value
 static void taint_registers(InputFlow *flow, const Wave *wave, const Bindings *bindings)
 {
     const u64 lanes = flow->setup->lanes[wave->index], lane = lanes ? (u64)__builtin_ctzll(lanes) : 0;
-    Taint *taints = taints_of(flow, wave);
+    const Taints taints = taints_of(flow, wave);
 
     EACH(input, wave->program->inputs)
         if (input_is_free(wave->program, bindings, input))
-            taints[input->place.slot] =
+            BY_SLOT(taints, input->place.slot) =
                 taint_of_input(flow, FROM_REGISTER, input->unit, wave_word(wave, input->place, lane));
     EACH(binding, *bindings)
-        taints[binding->place.slot] = taint_of_binding(flow, binding, wave->file[binding->place.slot]);
+        BY_SLOT(taints, binding->place.slot) = taint_of_binding(flow, binding, wave->file[binding->place.slot]);
 }
 
 void flow_begin_run(InputFlow *flow, Wave *const *waves, const Bindings *bindings, bool is_original)
 {
     const Executable *executable = waves[0]->executable;
-    const u32 count = flow->setup->wave_count * executable->program->slot_count;
+    const u32 count = flow->setup->wave_count * executable->program->slot_numbers.count;
 
     flow->executable = executable;
     flow->is_original = is_original;
@@ -226,12 +229,12 @@ static bool passes_on(const Step *step, u32 source)
 
 static Taint follow_pure(InputFlow *flow, const Wave *wave, const Step *step)
 {
-    const Taint *taints = taints_of(flow, wave);
+    const Taints taints = taints_of(flow, wave);
     const Handling handling = handling_of(step);
     Taint result = {0};
 
     for (u32 source = 0; source < STEP_SOURCES; source++) {
-        Taint operand = joined(taints[step->src[source][0]], taints[step->src[source][1]]);
+        Taint operand = joined(BY_SLOT(taints, step->src[source][0]), BY_SLOT(taints, step->src[source][1]));
         if (handling == COMPUTES && step->kind == STEP_LANES && operand.carries)
             read_as(flow, operand, element_of_operand(step->lane_function, source));
         if (handling == COMPUTES || !passes_on(step, source))
@@ -246,14 +249,15 @@ static Taint follow_pure(InputFlow *flow, const Wave *wave, const Step *step)
 
 static void follow_product(InputFlow *flow, const Wave *wave, const MatrixProduct *product)
 {
-    const Taint *taints = taints_of(flow, wave);
+    const Taints taints = taints_of(flow, wave);
 
     for (u32 i = 0; i < COUNT(product->a); i++) {
-        read_as(flow, (Taint){.carries = taints[product->a[i]].carries}, element_of_type(product->types[0]));
-        read_as(flow, (Taint){.carries = taints[product->b[i]].carries}, element_of_type(product->types[1]));
+        read_as(flow, (Taint){.carries = BY_SLOT(taints, product->a[i]).carries}, element_of_type(product->types[0]));
+        read_as(flow, (Taint){.carries = BY_SLOT(taints, product->b[i]).carries}, element_of_type(product->types[1]));
     }
     for (u32 i = 0; i < product->sum_words; i++)
-        read_as(flow, (Taint){.carries = taints[product->c[i]].carries}, element_of_type(product->row->result));
+        read_as(flow, (Taint){.carries = BY_SLOT(taints, product->c[i]).carries},
+                element_of_type(product->row->result));
 }
 
 /* NULL for global memory, where what is stored is not followed. */
@@ -292,11 +296,11 @@ static u64 own_change(const InputFlow *flow, const Wave *wave, const Step *step)
 static const Step *follow_access(InputFlow *flow, Wave *wave, const Step *step)
 {
     const Access *access = step->access;
-    Taint *taints = taints_of(flow, wave);
-    const Taint low = joined(taints[access->base[0]], taints[access->address[0]]);
-    const Taint high = joined(taints[access->base[1]], taints[access->address[1]]);
+    const Taints taints = taints_of(flow, wave);
+    const Taint low = joined(BY_SLOT(taints, access->base[0]), BY_SLOT(taints, access->address[0]));
+    const Taint high = joined(BY_SLOT(taints, access->base[1]), BY_SLOT(taints, access->address[1]));
     const u64 lanes = wave_mask(wave, step), lane = lanes ? (u64)__builtin_ctzll(lanes) : 0;
-    const u64 changes = low.changes | high.changes | taints[step->mask].changes | own_change(flow, wave, step);
+    const u64 changes = low.changes | high.changes | BY_SLOT(taints, step->mask).changes | own_change(flow, wave, step);
     u64 address = (access_sum(wave, access, lane) + (u64)access->offset);
     const MemorySpace space = resolve_space(access->space, &address);
 
@@ -308,11 +312,12 @@ static const Step *follow_access(InputFlow *flow, Wave *wave, const Step *step)
         return next;
     for (u32 word = 0; word < words_for(access->bytes * 8); word++) {
         const u64 at = address + word * sizeof(u32);
-        const Taint data = taints[access->data[word]];
+        const Taint data = BY_SLOT(taints, access->data[word]);
         Taint *bucket = bucket_of(flow, space, at);
         if (access->stores) {
             flow->changes_observed |=
-                changes | data.changes | taints[access->data[word + 1 < MAX_ACCESS_WORDS ? word + 1 : word]].changes;
+                changes | data.changes |
+                BY_SLOT(taints, access->data[word + 1 < MAX_ACCESS_WORDS ? word + 1 : word]).changes;
             if (bucket)
                 *bucket = joined(*bucket, data);
         }
@@ -323,20 +328,21 @@ static const Step *follow_access(InputFlow *flow, Wave *wave, const Step *step)
             read_as(flow, joined(loaded, data), element_of_operand(access->atomic, 0));
         loaded.changes |= changes;
         loaded.shifted |= access->bytes < sizeof(u32) ? loaded.carries : 0;
-        taints[access->result[word]] =
-            lanes == wave_exec(wave) || step->is_scalar ? loaded : joined(loaded, taints[access->result[word]]);
+        BY_SLOT(taints, access->result[word]) = lanes == wave_exec(wave) || step->is_scalar
+                                                    ? loaded
+                                                    : joined(loaded, BY_SLOT(taints, access->result[word]));
     }
     return next;
 }
 
 static Taint follow_other(InputFlow *flow, const Wave *wave, const Step *step)
 {
-    const Taint *taints = taints_of(flow, wave);
+    const Taints taints = taints_of(flow, wave);
     Taint read = {0};
 
     step_list_reads(&flow->arena, step, wave->lanes, &flow->reads);
     EACH(slot, flow->reads)
-        read = joined(read, (Taint){taints[*slot].depends, .changes = taints[*slot].changes});
+        read = joined(read, (Taint){BY_SLOT(taints, *slot).depends, .changes = BY_SLOT(taints, *slot).changes});
     if (step->kind == STEP_MATRIX)
         follow_product(flow, wave, step->product);
     else if (step->kind != STEP_NEW_EXEC)
@@ -347,7 +353,7 @@ static Taint follow_other(InputFlow *flow, const Wave *wave, const Step *step)
 const Step *flow_step(void *context, Wave *wave, const Step *step)
 {
     InputFlow *flow = context;
-    Taint *taints = taints_of(flow, wave);
+    const Taints taints = taints_of(flow, wave);
     const u64 own = own_change(flow, wave, step);
 
     flow->changes_run |= step->is_scalar || wave_exec(wave) ? own : 0;
@@ -360,12 +366,14 @@ const Step *flow_step(void *context, Wave *wave, const Step *step)
     result.changes |= own;
     step_list_writes(&flow->arena, step, &flow->writes);
     EACH(slot, flow->writes) {
-        taints[*slot] =
-            keeps_lanes ? joined(result, (Taint){taints[*slot].depends, .changes = taints[*slot].changes}) : result;
+        BY_SLOT(taints, *slot) =
+            keeps_lanes
+                ? joined(result, (Taint){BY_SLOT(taints, *slot).depends, .changes = BY_SLOT(taints, *slot).changes})
+                : result;
         /* Which lanes are on shows in all that follows, and would make everything depend on everything. */
         if (*slot == SLOT_EXEC || *slot == SLOT_EXEC + 1) {
             flow->changes_observed |= result.changes;
-            taints[*slot] = (Taint){0};
+            BY_SLOT(taints, *slot) = (Taint){0};
         }
     }
     return step_run(wave, step);

@@ -6,9 +6,12 @@ enum { INPUT_BITS = 61 };
 #define FROM_MEMORY (1ULL << 62)
 #define FROM_FRAME (1ULL << 63)
 
-static u64 sources_of(const u64 *origins, const Step *step)
+typedef SLOT_TABLE(u64) SlotOrigins;
+
+static u64 sources_of(SlotOrigins origins, const Step *step)
 {
-    const u64 a = origins[step->src[0][0]], b = origins[step->src[1][0]], c = origins[step->src[2][0]];
+    const u64 a = BY_SLOT(origins, step->src[0][0]), b = BY_SLOT(origins, step->src[1][0]),
+              c = BY_SLOT(origins, step->src[2][0]);
 
     if (step->kind == STEP_BROADCAST || step->kind == STEP_FIRST_LANE || step_is_marker(step))
         return a;
@@ -59,27 +62,28 @@ static void note_access(Origins *found, Access *access, u64 origins, PointerUse 
     }
 }
 
-static void note_data(Access *access, u64 *origins)
+static void note_data(Access *access, SlotOrigins origins)
 {
     for (u32 i = 0; i < words_for(access->bytes * 8); i++) {
         if (access->loads)
-            origins[access->result[i]] = FROM_MEMORY;
-        else if (origins[access->data[i]] & NEAR_FRAME)
+            BY_SLOT(origins, access->result[i]) = FROM_MEMORY;
+        else if (BY_SLOT(origins, access->data[i]) & NEAR_FRAME)
             access->frame_words |= (u16)(1U << i);
     }
 }
 
-static void note_event(Event *event, u64 *origins)
+static void note_event(Event *event, SlotOrigins origins)
 {
     EACH(word, event->words)
-        word->is_frame_address = origins[word->place.slot] & NEAR_FRAME;
+        word->is_frame_address = BY_SLOT(origins, word->place.slot) & NEAR_FRAME;
     if (!event->call)
         return;
     EACH(result, event->call->results)
-        origins[result->place.slot] = FROM_MEMORY;
+        BY_SLOT(origins, result->place.slot) = FROM_MEMORY;
 }
 
 /* Which stack object each slot may point into: its number plus one, 0 for none, or ANY_OBJECT. */
+typedef SLOT_TABLE(u32) SlotObjects;
 enum { ANY_OBJECT = UINT32_MAX };
 
 static u32 either_object(u32 a, u32 b)
@@ -89,40 +93,40 @@ static u32 either_object(u32 a, u32 b)
     return a == b ? a : ANY_OBJECT;
 }
 
-static u32 object_of(const u32 *objects, const Step *step)
+static u32 object_of(SlotObjects objects, const Step *step)
 {
     u32 object = 0;
 
     if (step->kind == STEP_LANES && step->lane_function == LANE_frame_address)
         return step->k + 1;
     if (step_is_marker(step))
-        return objects[step->src[0][0]];
+        return BY_SLOT(objects, step->src[0][0]);
     for (u32 source = 0; source < STEP_SOURCES; source++)
-        object = either_object(object, objects[step->src[source][0]]);
+        object = either_object(object, BY_SLOT(objects, step->src[source][0]));
     return object;
 }
 
-static void note_object_of_access(Access *access, u32 *objects)
+static void note_object_of_access(Access *access, SlotObjects objects)
 {
-    const u32 object = either_object(objects[access->base[0]], objects[access->address[0]]);
+    const u32 object = either_object(BY_SLOT(objects, access->base[0]), BY_SLOT(objects, access->address[0]));
 
     if (access->within_frame)
         access->object = object == ANY_OBJECT ? 0 : object;
     if (access->loads)
         for (u32 i = 0; i < words_for(access->bytes * 8); i++)
-            objects[access->result[i]] = 0;
+            BY_SLOT(objects, access->result[i]) = 0;
 }
 
 /* A register that lives across blocks may hold whatever is written to it anywhere, so this goes round twice. */
 static void trace_objects(Program *program, Arena *arena)
 {
-    u32 *objects = NEW(arena, u32, program->slot_count);
-    bool *is_lasting = NEW(arena, bool, program->slot_count);
+    const SlotObjects objects = NEW_SLOT_TABLE(arena, u32, program->slot_numbers);
+    const SlotFlags is_lasting = NEW_SLOT_TABLE(arena, bool, program->slot_numbers);
 
     EACH(place, program->undefined_places)
-        is_lasting[place->slot] = true;
+        BY_SLOT(is_lasting, place->slot) = true;
     for (u32 unit = 0; unit < UNIT_COUNT; unit++)
-        is_lasting[program->units[unit].slot] = true;
+        BY_SLOT(is_lasting, program->units[unit].slot) = true;
     for (u32 round = 0; round < 2; round++) {
         EACH(step, program->steps) {
             const u32 result = step->dst[0];
@@ -131,7 +135,8 @@ static void trace_objects(Program *program, Arena *arena)
             if (step->kind == STEP_MEMORY)
                 note_object_of_access((Access *)step->access, objects);
             else if (step_has(step, STEP_IS_PURE))
-                objects[result] = either_object(object_of(objects, step), is_lasting[result] ? objects[result] : 0);
+                BY_SLOT(objects, result) =
+                    either_object(object_of(objects, step), BY_SLOT(is_lasting, result) ? BY_SLOT(objects, result) : 0);
         }
     }
 }
@@ -142,6 +147,8 @@ typedef struct {
     u32 unit, constant;
 } Sum;
 
+typedef SLOT_TABLE(Sum) Sums;
+
 static Sum add_sums(Sum a, Sum b)
 {
     if (!a.kind || !b.kind || (a.kind == SUM_OF_INPUT && b.kind == SUM_OF_INPUT))
@@ -149,48 +156,48 @@ static Sum add_sums(Sum a, Sum b)
     return (Sum){MAX(a.kind, b.kind), a.unit | b.unit, a.constant + b.constant};
 }
 
-static Sum sum_of(const Sum *sums, const Step *step)
+static Sum sum_of(Sums sums, const Step *step)
 {
-    const Sum first = sums[step->src[0][0]];
+    const Sum first = BY_SLOT(sums, step->src[0][0]);
 
     if (step->kind == STEP_BROADCAST || step->kind == STEP_FIRST_LANE || step_is_marker(step) ||
         step_applies(step, LANE_mov) || step_applies(step, LANE_whole_words))
         return first;
     if (step_applies(step, LANE_add) || step_applies(step, LANE_add_u64))
-        return add_sums(first, sums[step->src[1][0]]);
+        return add_sums(first, BY_SLOT(sums, step->src[1][0]));
     return (Sum){SUM_UNKNOWN};
 }
 
-static void note_residue(const Access *access, Sum *sums, PointerUse *uses)
+static void note_residue(const Access *access, Sums sums, PointerUse *uses)
 {
-    const Sum address = add_sums(sums[access->base[0]], sums[access->address[0]]);
+    const Sum address = add_sums(BY_SLOT(sums, access->base[0]), BY_SLOT(sums, access->address[0]));
     PointerUse *use = &uses[address.unit];
 
     if (address.kind == SUM_OF_INPUT && use->align && access->align == use->align)
         use->residue = -(address.constant + (u32)access->offset) & (use->align - 1);
     if (access->loads)
         for (u32 i = 0; i < words_for(access->bytes * 8); i++)
-            sums[access->result[i]] = (Sum){SUM_UNKNOWN};
+            BY_SLOT(sums, access->result[i]) = (Sum){SUM_UNKNOWN};
 }
 
 static void trace_residues(const Program *program, Arena *arena, PointerUse *uses)
 {
-    Sum *sums = NEW(arena, Sum, program->slot_count);
+    const Sums sums = NEW_SLOT_TABLE(arena, Sum, program->slot_numbers);
 
     EACH(preset, program->presets)
-        if (!preset->starts_varying_row)
-            sums[preset->slot] = (Sum){SUM_CONSTANT, .constant = preset->value};
+        if (!preset->by_lane)
+            BY_SLOT(sums, preset->place.slot) = (Sum){SUM_CONSTANT, .constant = preset->value};
     EACH(input, program->inputs)
-        sums[input->place.slot] = (Sum){SUM_OF_INPUT, input->unit};
+        BY_SLOT(sums, input->place.slot) = (Sum){SUM_OF_INPUT, input->unit};
     EACH(step, program->steps) {
         if (step->serial >= program->own_sources)
             break;
-        sums[SLOT_ZERO] = (Sum){SUM_CONSTANT};
+        BY_SLOT(sums, SLOT_ZERO) = (Sum){SUM_CONSTANT};
         if (step->kind == STEP_MEMORY) {
             note_residue(step->access, sums, uses);
         } else if (step_has(step, STEP_IS_PURE)) {
-            sums[step->dst[0]] = sum_of(sums, step);
-            sums[step->dst[1]] = (Sum){SUM_UNKNOWN};
+            BY_SLOT(sums, step->dst[0]) = sum_of(sums, step);
+            BY_SLOT(sums, step->dst[1]) = (Sum){SUM_UNKNOWN};
         }
     }
 }
@@ -203,25 +210,26 @@ static bool is_frame_register(const Program *program, u32 unit)
 }
 
 /* Registers and then input steps are numbered in their order. */
-static void follow_inputs(const Program *program, u64 *origins, Origins *found, PointerUse *uses)
+static void follow_inputs(const Program *program, SlotOrigins origins, Origins *found, PointerUse *uses)
 {
     u32 number = 0;
 
     EACH(input, program->inputs)
-        origins[input->place.slot] =
+        BY_SLOT(origins, input->place.slot) =
             is_frame_register(program, input->unit) ? FROM_MEMORY | NEAR_FRAME : input_bit(number++);
     EACH(step, program->steps) {
         if (step->kind == STEP_MEMORY) {
             Access *access = (Access *)step->access;
             const bool is_own = step->serial < program->own_sources;
-            note_access(found, access, is_own ? origins[access->base[0]] | origins[access->address[0]] : FROM_MEMORY,
+            note_access(found, access,
+                        is_own ? BY_SLOT(origins, access->base[0]) | BY_SLOT(origins, access->address[0]) : FROM_MEMORY,
                         uses);
             note_data(access, origins);
         } else if (step->kind == STEP_EVENT) {
             note_event((Event *)step->event, origins);
         } else if (step_has(step, STEP_IS_PURE)) {
-            origins[step->dst[0]] = step_is_input(step) ? input_bit(number++) : sources_of(origins, step);
-            origins[step->dst[1]] = 0;
+            BY_SLOT(origins, step->dst[0]) = step_is_input(step) ? input_bit(number++) : sources_of(origins, step);
+            BY_SLOT(origins, step->dst[1]) = 0;
         }
     }
 }
@@ -232,7 +240,7 @@ void trace_origins(Program *program, Origins *found)
     PointerUse uses[INPUT_BITS] = {{0}};
     u32 number = 0;
 
-    follow_inputs(program, NEW(&arena, u64, program->slot_count), found, uses);
+    follow_inputs(program, (SlotOrigins)NEW_SLOT_TABLE(&arena, u64, program->slot_numbers), found, uses);
     EACH(input, program->inputs)
         if (!is_frame_register(program, input->unit))
             found->pointer_uses[input->unit] = uses[number++ % INPUT_BITS];

@@ -196,13 +196,13 @@ Program *lower_function(const Function *function, const Layout *layout)
     program->arena = arena;
     program->function = function;
     program->lanes = function->target.lanes;
-    program->slot_count = round_up(SLOT_FIRST_FREE, SCALARS_AT_A_TIME);
     program->stack_unit = layout->stack_unit;
     program->lds_size = function->lds_size;
     program->units[UNIT_EXEC] = (Place){SLOT_EXEC, false};
     program->units[UNIT_EXEC + 1] = (Place){SLOT_EXEC + 1, false};
 
     Lower lower = {program, layout, &program->arena, .target = function->target, .in_prefix = true}, *l = &lower;
+    reserve_common_slots(l);
     bit_set(l->seen_units, UNIT_EXEC);
     bit_set(l->seen_units, UNIT_EXEC + 1);
     reserve_steps(l, (function_instruction_count(function) + 4ULL) * USUAL_STEPS);

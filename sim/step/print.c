@@ -16,11 +16,9 @@ static void name_constants(Printer *printer)
 {
     const Program *program = printer->program;
 
-    for (u32 i = 0; i < program->presets.count; i++) {
-        const struct Preset *preset = &program->presets.at[i];
-        const bool varies = preset->starts_varying_row;
-        printer->names[preset->slot] = varies ? "table" : arena_printf(&printer->arena, "%#x", preset->value);
-    }
+    EACH(preset, program->presets)
+        printer->names[preset->place.slot] =
+            preset->by_lane ? "table" : arena_printf(&printer->arena, "%#x", preset->value);
 }
 
 static Printer printer_for(FILE *out, const Program *program)

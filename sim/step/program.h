@@ -40,10 +40,11 @@ typedef struct Program {
     u32 own_sources;       /* the first so many are the function's own, the rest its callees' */
 
     u32 slot_count;
+    SlotNumbers slot_numbers;
     VEC(struct Preset {
-        u32 slot;
+        Place place;
         u32 value;
-        bool starts_varying_row;
+        const u32 *by_lane; /* NULL unless the lanes differ */
     }) presets;
     Slots rows;              /* the first slot of each */
     Slots temporaries;       /* each is written before it is read, within one instruction */

@@ -20,3 +20,31 @@ typedef struct {
     u32 slot;
     bool is_row;
 } Place;
+
+/* Rows and scalars are also numbered with no gaps, so that what is known of each takes no more room for a row than for
+ * a scalar. Slots are handed out a block at a time, and a row begins with one. */
+enum { SLOT_BLOCK = 16 };
+
+typedef struct {
+    Indexes of_blocks; /* the number of each one's first slot */
+    u32 count;
+} SlotNumbers;
+
+#define SLOT_TABLE(type) \
+    struct { \
+        type *at; \
+        const u32 *numbers; \
+    }
+#define NEW_SLOT_TABLE(arena, type, slot_numbers) \
+    { \
+        NEW(arena, type, (slot_numbers).count), (slot_numbers).of_blocks.at \
+    }
+
+typedef SLOT_TABLE(bool) SlotFlags;
+
+static inline u32 slot_number(const u32 *of_blocks, u32 slot)
+{
+    return of_blocks[slot / SLOT_BLOCK] + slot % SLOT_BLOCK;
+}
+/* For a scalar, or the first slot of a row. */
+#define BY_SLOT(table, slot) (table).at[slot_number((table).numbers, slot)]

@@ -126,7 +126,8 @@ static bool flow_repeats(Vigil *vigil, const Wave *wave)
 {
     const InputFlow *flow = vigil->flow;
     Arena *arena = &vigil->side->arena;
-    const bool taints = bytes_repeat(arena, &vigil->taints, flow->taints.at, wave->program->slot_count * sizeof(Taint)),
+    const bool taints = bytes_repeat(arena, &vigil->taints, flow->taints.at,
+                                     wave->program->slot_numbers.count * sizeof(Taint)),
                stored_taints = bytes_repeat(arena, &vigil->stored_taints, flow->stored, sizeof flow->stored);
 
     return taints && stored_taints && vigil->site_runs.count == flow->sites.count;

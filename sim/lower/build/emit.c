@@ -10,24 +10,40 @@ enum {
     MOST_WRITES_COMPARED = 96, /* past that, the search for overlaps among them would take too long */
 };
 
-u32 new_slots(Lower *l, Shape shape, u32 count)
+/* Takes whole blocks for a row, or for so many scalars. */
+static u32 add_slots(Lower *l, Shape shape, u32 count)
 {
     Program *program = l->program;
+    SlotNumbers *numbers = &program->slot_numbers;
     const u32 first = program->slot_count;
+
+    for (; program->slot_count < first + count; program->slot_count += SLOT_BLOCK) {
+        PUSH(l->arena, numbers->of_blocks, numbers->count);
+        numbers->count += shape == ROW ? 0 : SLOT_BLOCK;
+    }
+    if (shape == ROW) {
+        PUSH(l->arena, program->rows, first);
+        numbers->count++;
+    }
+    return first;
+}
+
+u32 new_slots(Lower *l, Shape shape, u32 count)
+{
+    const u32 first = l->program->slot_count;
 
     if (shape == ROW) {
         for (u32 i = 0; i < count; i++)
-            PUSH(l->arena, program->rows, first + i * program->lanes);
-        program->slot_count += count * program->lanes;
+            add_slots(l, ROW, l->program->lanes);
         return first;
     }
-    if (count > -l->next_scalar % SCALARS_AT_A_TIME) {
-        l->next_scalar = first;
-        program->slot_count += round_up(count, SCALARS_AT_A_TIME);
-    }
+    if (count > -l->next_scalar % SLOT_BLOCK)
+        l->next_scalar = add_slots(l, SCALAR, count);
     l->next_scalar += count;
     return l->next_scalar - count;
 }
+
+void reserve_common_slots(Lower *l) { add_slots(l, SCALAR, SLOT_FIRST_FREE); }
 
 /* A scalar temporary is two slots, so that it can serve as a lane mask. */
 Val new_temp(Lower *l, Shape shape)
@@ -58,9 +74,8 @@ static u32 constant_slot(Lower *l, u32 value, Shape shape)
         return SLOT_ZERO;
     if (known)
         return known[COUNT(key)];
-    const u32 slot = new_slots(l, shape, 1), lanes = shape == ROW ? l->program->lanes : 1;
-    for (u32 lane = 0; lane < lanes; lane++)
-        PUSH(l->arena, l->program->presets, {slot + lane, value});
+    const u32 slot = new_slots(l, shape, 1);
+    PUSH(l->arena, l->program->presets, {{slot, shape == ROW}, value});
     if (l->constant_rows < MOST_CONSTANT_ROWS) {
         known = arena_copy(&l->scratch, (const u32[]){value, shape, slot}, 3 * sizeof(u32));
         names_add(&l->scratch, &l->constants, (const char *)known, sizeof key, known);
@@ -76,9 +91,8 @@ Val row_constant(Lower *l, const u32 *values)
 
     if (!known) {
         known = arena_copy(&l->scratch, &(u32){new_slots(l, ROW, 1)}, sizeof *known);
-        for (u32 lane = 0; lane < l->program->lanes; lane++)
-            PUSH(l->arena, l->program->presets, {*known + lane, values[lane], !lane});
-        names_add(&l->scratch, &l->constants, arena_copy(&l->scratch, values, size), size, known);
+        PUSH(l->arena, l->program->presets, {{*known, true}, .by_lane = arena_copy(l->arena, values, size)});
+        names_add(&l->scratch, &l->constants, (const char *)LAST(l->program->presets).by_lane, size, known);
     }
     return (Val){{*known}, {ROW}};
 }

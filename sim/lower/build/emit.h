@@ -14,7 +14,7 @@ Val bit_field(Lower *l, Val word, u32 offset, u32 bits, bool is_signed);
 Val with_field(Lower *l, Val word, Val field, u32 offset, u32 bits);
 Val choose(Lower *l, Val condition, Val if_true, Val if_false);
 
-enum { SCALARS_AT_A_TIME = 16 }; /* which keeps rows on cache lines */
+void reserve_common_slots(Lower *l);
 u32 new_slots(Lower *l, Shape shape, u32 count);
 Val new_temp(Lower *l, Shape shape);
 u32 row_slot(Lower *l, Val word);
