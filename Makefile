@@ -12,7 +12,7 @@ endif
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
 # Contraction would make results depend on the SIMD level.
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DMIRSIM_VERSION='"$(VERSION)"' -I. -fopenmp -ffp-contract=off
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DXXH_INLINE_ALL -DMIRSIM_VERSION='"$(VERSION)"' -I. -fopenmp -ffp-contract=off
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
 LIBRARIES := -lsqlite3 -lfyaml -ljansson -lelf -lmsgpackc -lm

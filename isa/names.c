@@ -1,6 +1,5 @@
 #include "isa/names.h"
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #define HASH_FUNCTION(key, length, hash) ((hash) = (unsigned)XXH3_64bits(key, length))

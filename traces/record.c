@@ -5,7 +5,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 const char *metric_name(Metric metric)

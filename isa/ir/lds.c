@@ -3,7 +3,6 @@
 #include "isa/ir/translator.h"
 
 #include <stdlib.h>
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum { LARGEST_NATURAL_ALIGN = 16, LARGEST_VARIABLE = 1 << 24, LARGEST_LDS = 1 << 28 };

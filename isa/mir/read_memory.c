@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <stdlib.h>
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 static u32 read_count(const char **text)

@@ -3,7 +3,6 @@
 #include "isa/mir/query.h"
 #include "isa/mir/read.h"
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 static bool is_in_shard(const Job *job, const char *name)

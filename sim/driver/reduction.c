@@ -5,7 +5,6 @@
 #include "sim/driver/symptom.h"
 
 #include <stdlib.h>
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 /* Candidates go to the optimizer in lots, since starting llc costs as much as compiling twenty small functions. A lot

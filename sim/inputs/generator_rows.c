@@ -1,6 +1,7 @@
 /* A generator's values for a whole wave at once. This is compiled once for each SIMD level. */
 #include "sim/exec/simd.h"
 #include "sim/inputs/generator.h"
+#include "sim/step/lane_functions.h"
 
 /* Many trials have values of one kind only. `half` stands for `halves` where that is NULL. */
 LANE_INLINE void generate_chunk(const Generator *restrict generator, const u32 *seeds, const u32 *halves, u32 half,
@@ -90,10 +91,8 @@ LANE_INLINE void load_shifted(const Generator *generator, const Fill *fill, cons
             continue;
         const u32 kept = (u32)low_bits((bytes - (word - 1) * 4) * 8);
         const u32 *lower = generated[(word - 1) % 2], *upper = word < needed ? generated[word % 2] : lower;
-        EACH_LANE(lane) {
-            const u32 shift = low[lane] % 4 * 8;
-            values[lane] = (lower[lane] >> shift | upper[lane] << 1 << (31 - shift)) & kept;
-        }
+        EACH_LANE(lane)
+            values[lane] = lane_alignbyte(upper[lane], lower[lane], low[lane], 0) & kept;
         store_masked(words[word - 1] + at, values, mask);
     }
 }

@@ -4,7 +4,6 @@
 #include "sim/step/buffer_layout.h"
 
 #include <stdlib.h>
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum {

@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <stdlib.h>
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum { CHANGE_BITS = 64 };

@@ -7,7 +7,6 @@
 #include "sim/lower/control/events.h"
 #include "sim/lower/lowerings.h"
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 /* Keys of inputs, between those of placeholders and those of S_NOP. */
