@@ -97,7 +97,8 @@ typedef struct {
     VEC(Write) writes;
     struct Spread {
         u32 scalar, row;
-    } last_spread; /* since the last commit: a sum and its carry share one */
+    } spreads[2 * STEP_SOURCES]; /* the latest since the last commit: a sum and its carry share them */
+    u32 spread_count;
     const char *unsupported;
 } Lower;
 

@@ -133,11 +133,13 @@ u32 row_slot(Lower *l, Val word)
         return word.at[0];
     if (word.shape[0] == CONSTANT && (!word.at[0] || l->constant_rows < MOST_CONSTANT_ROWS))
         return constant_slot(l, word.at[0], ROW);
-    if (word.shape[0] == SCALAR && word.at[0] == l->last_spread.scalar)
-        return l->last_spread.row;
+    for (u32 i = 0; word.shape[0] == SCALAR && i < MIN(l->spread_count, COUNT(l->spreads)); i++)
+        if (l->spreads[i].scalar == word.at[0])
+            return l->spreads[i].row;
     const Val row = new_temp(l, ROW);
     emit_move(l, row, word, SLOT_ALL);
-    l->last_spread = (struct Spread){word.shape[0] == SCALAR ? word.at[0] : 0, row.at[0]};
+    if (word.shape[0] == SCALAR)
+        l->spreads[l->spread_count++ % COUNT(l->spreads)] = (struct Spread){word.at[0], row.at[0]};
     return row.at[0];
 }
 
@@ -300,7 +302,7 @@ void commit_writes(Lower *l)
         EACH(write, l->writes)
             if (write->to.shape[0] == shape)
                 emit_move(l, write->to, write->from, write->mask)->is_unread = write->is_unread;
-    l->writes.count = l->last_spread.scalar = 0;
+    l->writes.count = l->spread_count = 0;
 }
 
 void assign(Lower *l, Val to, Val from)
