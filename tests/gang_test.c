@@ -193,6 +193,29 @@ Test(gang, only_a_member_that_never_ends_reaches_the_step_limit)
     cr_assert_null(expect_same(code, 1, 256).outcome.error);
 }
 
+Test(gang, members_return_to_their_own_callers_with_their_own_registers)
+{
+    const char *code = "    $vgpr40 = V_MOV_B32_e32 $vgpr20\n"
+                       "    S_BITCMP1_B32 $sgpr21, 6, implicit-def $scc\n"
+                       "    S_CBRANCH_SCC1 %bb.2, implicit $scc\n"
+                       "  bb.1:\n"
+                       "    $sgpr30_sgpr31 = SI_CALL undef $sgpr4_sgpr5, @g, csr_amdgpu\n"
+                       "    $vgpr40 = V_ADD_U32_e32 1000, $vgpr40\n"
+                       "  bb.2:\n"
+                       "    $sgpr30_sgpr31 = SI_CALL undef $sgpr4_sgpr5, @g, csr_amdgpu\n"
+                       "    $vgpr21 = V_LSHLREV_B32_e32 2, $vgpr20\n"
+                       "    GLOBAL_STORE_DWORD_SADDR $vgpr21, $vgpr40, $sgpr8_sgpr9, 0, 0\n"
+                       "    S_ENDPGM 0\n"
+                       "...\n---\nname: g\nbody: |\n  bb.0:\n"
+                       "    $vgpr40 = V_MOV_B32_e32 7\n"
+                       "    SI_RETURN\n";
+    const Execution together = expect_same(code, 3, 256);
+
+    cr_assert_null(together.outcome.error, "%s", together.outcome.error);
+    cr_assert_eq(together.buffer[10], 1010);
+    cr_assert_eq(together.buffer[70], 70);
+}
+
 Test(gang, more_stores_than_a_journal_holds)
 {
     _Static_assert(700 * GANG_CHUNKS > JOURNAL_ROOM, "the loop must be longer");

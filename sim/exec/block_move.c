@@ -64,7 +64,7 @@ static bool move_pieces(Progress *progress, u32 size, u32 *const *words)
             return true;
         wave->steps += progress->longest - counted;
         if (wave_is_out_of_steps(wave, step, NULL) || progress->longest - 1 > wave->longest_move)
-            return wave_stop(wave, step, WAVE_OUT_OF_STEPS, "the step limit is reached", lanes);
+            return wave_stop(wave, step, WAVE_OUT_OF_STEPS, STEP_LIMIT_REACHED, lanes);
         if ((!move->is_fill && !move_piece(progress, &move->from[size], lanes, words)) ||
             !move_piece(progress, &move->to[size], lanes, words))
             return false;

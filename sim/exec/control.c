@@ -1,14 +1,13 @@
 /* The steps that steer a wave, stop it, or tell someone of it. */
+#include "sim/exec/call_stack.h"
 #include "sim/exec/handlers.h"
 
 #include <fenv.h>
 
-enum { DEEPEST_CALL = 256 };
-
 static inline const Step *go_to(Wave *wave, const Step *step, JumpTarget target, bool reports)
 {
     if (wave_is_out_of_steps(wave, step, target.step))
-        return wave_stop(wave, step, WAVE_OUT_OF_STEPS, "the step limit is reached", wave_exec(wave));
+        return wave_stop(wave, step, WAVE_OUT_OF_STEPS, STEP_LIMIT_REACHED, wave_exec(wave));
     wave_close_run(wave, step, target.serial, reports);
     return target.step;
 }
@@ -46,41 +45,22 @@ static const Step *run_reconverge(Wave *wave, const Step *step)
 
 static const Step *run_call(Wave *wave, const Step *step)
 {
-    const Callee *callee = step->callee;
-    CallStack *calls = &wave->calls;
-
-    if (calls->activations.count == DEEPEST_CALL)
-        return wave_stop(wave, step, WAVE_OUT_OF_STEPS, "calls are nested too deeply", wave_exec(wave));
-    PUSH(&wave->arena, calls->activations, {step, calls->saved.count});
-    EACH(slot, callee->saved_scalars)
-        PUSH(&wave->arena, calls->saved, wave->file[*slot]);
-    RESERVE(&wave->arena, calls->saved, calls->saved.count + callee->saved_rows.count * wave->lanes);
-    EACH(slot, callee->saved_rows) {
-        memcpy(calls->saved.at + calls->saved.count, wave->file + *slot, wave->lanes * sizeof(u32));
-        calls->saved.count += wave->lanes;
-    }
-    return go_to(wave, step, wave->executable->targets[callee->entry], true);
+    if (call_stack_is_full(&wave->calls))
+        return wave_stop(wave, step, WAVE_OUT_OF_STEPS, CALLS_TOO_DEEP, wave_exec(wave));
+    call_stack_push(&wave->calls, wave, 0, step);
+    return go_to(wave, step, wave->executable->targets[step->callee->entry], true);
 }
 
 static const Step *run_end(Wave *wave, const Step *step) { return wave_stop(wave, step, WAVE_ENDED, NULL, 0); }
 
 static const Step *run_return(Wave *wave, const Step *step)
 {
-    CallStack *calls = &wave->calls;
+    const Step *call = call_stack_top(&wave->calls);
 
-    if (!calls->activations.count)
+    if (!call)
         return run_end(wave, step);
-
-    const Activation caller = calls->activations.at[--calls->activations.count];
-    const Callee *callee = caller.resume->callee;
-    u32 from = calls->saved.count = caller.saved_from;
-    EACH(slot, callee->saved_scalars)
-        wave->file[*slot] = calls->saved.at[from++];
-    EACH(slot, callee->saved_rows) {
-        memcpy(wave->file + *slot, calls->saved.at + from, wave->lanes * sizeof(u32));
-        from += wave->lanes;
-    }
-    return go_to(wave, step, (JumpTarget){step_after(caller.resume), caller.resume->serial + 1}, true);
+    call_stack_pop(&wave->calls, wave, 0);
+    return go_to(wave, step, (JumpTarget){step_after(call), call->serial + 1}, true);
 }
 
 static const Step *run_barrier(Wave *wave, const Step *step)

@@ -58,6 +58,8 @@ void gang_hold_at_barrier(Gang *gang, u32 members, const Step *next);
 
 /* stand_in.c */
 void gang_copy_presets(Gang *gang);
-/* For the members that have any of these chunks, and in those lanes. The others pass the step. */
+/* For a limit that it has reached. Those before it are left at the step, and the result is NULL. */
+const Step *gang_stop_member(Gang *gang, size_t member, const Step *step, const char *why);
+/* For a step that does not jump: takes it for the members that have any of these chunks, in those lanes. */
 const Step *gang_stand_in(Wave *wide, const Step *step, u32 chunks);
 Handler run_by_stand_in, run_atomic_in_turn;

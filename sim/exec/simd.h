@@ -302,8 +302,12 @@ LANE_INLINE void strip_of_mask(u32 *to, const u32 *mask, size_t at)
     const Vector lanes = _mm256_add_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), splat((u32)at));
     store_vector(to, _mm256_srlv_epi32(splat(*mask), lanes) & splat(1));
 #else
+    /* SSE2 has no shift by each lane's own count. */
+    static const u32 lane_bits[STRIP] = {1 << 0, 1 << 1, 1 << 2,  1 << 3,  1 << 4,  1 << 5,  1 << 6,  1 << 7,
+                                         1 << 8, 1 << 9, 1 << 10, 1 << 11, 1 << 12, 1 << 13, 1 << 14, 1 << 15};
+    const u32 bits = *mask >> at;
     EACH_STRIP_LANE(lane)
-        to[lane] = *mask >> (at + lane) & 1;
+        to[lane] = (bits & lane_bits[lane]) != 0;
 #endif
 }
 
@@ -315,8 +319,10 @@ LANE_INLINE void strip_choose(u32 *to, const u32 *first, const u32 *second, cons
 #elif defined __AVX2__
     store_vector(to, blended(load_vector(first), load_vector(second), *mask, at));
 #else
+    u32 is_on[STRIP];
+    strip_of_mask(is_on, mask, at);
     EACH_STRIP_LANE(lane)
-        to[lane] = *mask >> (at + lane) & 1 ? second[lane] : first[lane];
+        to[lane] = first[lane] ^ ((first[lane] ^ second[lane]) & -is_on[lane]);
 #endif
 }
 

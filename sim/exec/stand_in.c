@@ -37,19 +37,6 @@ void gang_copy_presets(Gang *gang)
     }
 }
 
-static void copy_saved(const Gang *gang, size_t member, const Callee *callee, Direction direction)
-{
-    copy_slots(gang, member, callee->saved_scalars.at, callee->saved_scalars.count, direction);
-    copy_slots(gang, member, callee->saved_rows.at, callee->saved_rows.count, direction);
-}
-
-static void copy_schedule(const Gang *gang, size_t member, const Schedule *schedule, Direction direction)
-{
-    EACH(waiting, *schedule)
-        copy_slots(gang, member, (const u32[]){waiting->mask, waiting->mask + 1}, 2, direction);
-    copy_slots(gang, member, (const u32[]){SLOT_EXEC, SLOT_EXEC + 1}, 2, direction);
-}
-
 static void share_memory(const Gang *gang)
 {
     const Wave *wide = gang->wide;
@@ -85,11 +72,25 @@ static void become(Gang *gang, size_t member, const Step *step)
     wave->steps = (u64)(gang->leads[member] + step->serial);
     wave->entered = step->serial;
     copy_slots(gang, member, (const u32[]){SLOT_EXEC, SLOT_EXEC + 1}, 2, TO_STAND_IN);
-    copy_slots(gang, member, gang->reads.at, gang->reads.count, TO_STAND_IN);
-    if (step->kind == STEP_CALL)
-        copy_saved(gang, member, step->callee, TO_STAND_IN);
-    if (step->kind == STEP_RECONVERGE)
-        copy_schedule(gang, member, step->schedule, TO_STAND_IN);
+}
+
+/* Members after it no longer matter. */
+static void note_failure(Gang *gang, size_t member)
+{
+    *gang->failed = *gang->stand_in;
+    gang->wanted = (u32)low_bits((u32)member);
+}
+
+const Step *gang_stop_member(Gang *gang, size_t member, const Step *step, const char *why)
+{
+    Wave *wave = gang->stand_in;
+
+    become(gang, member, step);
+    wave->all_lanes = gang->wide->all_lanes;
+    wave_stop(wave, step, WAVE_OUT_OF_STEPS, why, wave_exec(wave));
+    note_failure(gang, member);
+    gang_send(gang, gang->wide->members, step);
+    return NULL;
 }
 
 static Handler *handler_alone(const Wave *wave, const Step *step)
@@ -99,56 +100,37 @@ static Handler *handler_alone(const Wave *wave, const Step *step)
     return wave->executable->rows->steps[step->kind] ?: plain_handler(step->kind, 0);
 }
 
-static const Step *take_step(Gang *gang, size_t member, const Step *step)
+static bool take_step(Gang *gang, size_t member, const Step *step)
 {
     Wave *wave = gang->stand_in;
-    const CallStack before = wave->calls;
 
+    become(gang, member, step);
+    copy_slots(gang, member, gang->reads.at, gang->reads.count, TO_STAND_IN);
     /* Lanes that are off keep their values. */
     copy_slots(gang, member, gang->writes.at, gang->writes.count, TO_STAND_IN);
-    const Step *next = handler_alone(wave, step)(wave, step);
+    const bool goes_on = handler_alone(wave, step)(wave, step);
     copy_slots(gang, member, gang->writes.at, gang->writes.count, TO_GANG);
-    if (wave->calls.activations.count < before.activations.count)
-        copy_saved(gang, member, LAST(before.activations).resume->callee, TO_GANG);
-    if (step->kind == STEP_RECONVERGE)
-        copy_schedule(gang, member, step->schedule, TO_GANG);
-    gang->calls[member] = wave->calls;
+    /* A block move counts its bytes. */
     gang->leads[member] = (i64)(wave->steps - wave->entered);
-    return next;
+    return goes_on;
 }
 
 const Step *gang_stand_in(Wave *wide, const Step *step, u32 chunks)
 {
     Gang *gang = wide->gang;
-    Wave *wave = gang->stand_in;
-    u32 going_on = wide->members;
 
     share_memory(gang);
     step_list_reads(&wide->arena, step, wide->lanes, &gang->reads);
     step_list_writes(&wide->arena, step, &gang->writes);
     EACH_BIT(member, wide->members) {
-        wave->all_lanes = lanes_of_chunks(wide, chunks, member);
-        if (!wave->all_lanes)
-            continue;
-        become(gang, member, step);
-        const Step *next = take_step(gang, member, step);
-        if (next == step_after(step))
-            continue;
-        going_on &= ~(1U << member);
-        if (next) {
-            gang_send(gang, 1U << member, next);
-        } else if (wave->status == WAVE_ENDED) {
-            gang->instructions += wave->entered;
-        } else {
-            *gang->failed = *wave;
-            gang->wanted = (u32)low_bits((u32)member);
-            break;
+        gang->stand_in->all_lanes = lanes_of_chunks(wide, chunks, member);
+        if (gang->stand_in->all_lanes && !take_step(gang, member, step)) {
+            note_failure(gang, member);
+            gang_send(gang, wide->members, step_after(step));
+            return NULL;
         }
     }
-    if (going_on == wide->members)
-        return step_after(step);
-    gang_send(gang, going_on, step_after(step));
-    return NULL;
+    return step_after(step);
 }
 
 const Step *run_by_stand_in(Wave *wide, const Step *step) { return gang_stand_in(wide, step, wide->chunks); }

@@ -143,6 +143,8 @@ static inline const Step *wave_stop(Wave *wave, const Step *step, WaveStatus sta
     return NULL;
 }
 
+#define STEP_LIMIT_REACHED "the step limit is reached"
+
 static inline bool wave_is_out_of_steps(Wave *wave, const Step *step, const Step *target)
 {
     return __builtin_expect(wave->steps > wave->step_limit, false) &&

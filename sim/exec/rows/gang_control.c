@@ -1,4 +1,5 @@
-/* The steps that steer a gang. Whatever may stop a member is left to the stand-in. */
+/* The steps that steer a gang. */
+#include "sim/exec/call_stack.h"
 #include "sim/exec/gang.h"
 #include "sim/exec/mapped.h"
 #include "sim/exec/rows/octets.h"
@@ -13,8 +14,8 @@ LANE_INLINE u32 tested_members(Wave *wave, const Step *step)
     return nonzero_members(wave, step->src[0][0], step->src[0][1]);
 }
 
-/* Members that have ended count too, but none of those is so far on unless the limit is near. */
-LANE_INLINE bool may_be_out_of_steps(const Gang *gang, const Step *step)
+/* Stops the first of these members that is past the step limit, if any is. */
+LANE_INLINE bool stops_at_limit(Gang *gang, u32 members, const Step *step)
 {
     const i64 longest = gang->step_limit - step->serial;
     i64 signs = 0;
@@ -22,7 +23,10 @@ LANE_INLINE bool may_be_out_of_steps(const Gang *gang, const Step *step)
 #pragma omp simd reduction(| : signs)
     for (size_t member = 0; member < GANG_CHUNKS; member++)
         signs |= longest - gang->leads[member];
-    return signs < 0;
+    EACH_BIT(member, signs < 0 ? members : 0)
+        if (gang->leads[member] > longest)
+            return !gang_stop_member(gang, member, step, STEP_LIMIT_REACHED);
+    return false;
 }
 
 LANE_INLINE void count_jump(Gang *gang, u64 members, const Step *step, u32 target_serial)
@@ -40,8 +44,8 @@ LANE_INLINE const Step *jump(Wave *wave, const Step *step, u32 members)
 
     if (!members)
         return step_after(step);
-    if (may_be_out_of_steps(gang, step))
-        return run_by_stand_in(wave, step);
+    if (stops_at_limit(gang, members, step))
+        return NULL;
     count_jump(gang, members, step, step->target_serial);
     if (members == wave->members)
         return step->target;
@@ -76,8 +80,8 @@ static const Step *run_reconverge(Wave *wave, const Step *step)
     Gang *gang = wave->gang;
     u32 rest = wave->members;
 
-    if (may_be_out_of_steps(gang, step))
-        return run_by_stand_in(wave, step);
+    if (stops_at_limit(gang, rest, step))
+        return NULL;
     for (u32 turn = step->first_turn; rest && turn < step->schedule->count; turn++) {
         const struct Waiting *waiting = &step->schedule->at[turn];
         const u32 members = rest & nonzero_members(wave, waiting->mask, waiting->mask + 1);
@@ -95,15 +99,66 @@ static const Step *run_reconverge(Wave *wave, const Step *step)
     return NULL;
 }
 
-static const Step *run_barrier(Wave *wave, const Step *step)
+static const Step *run_call(Wave *wave, const Step *step)
 {
-    gang_hold_at_barrier(wave->gang, wave->members, step_after(step));
-    return NULL;
+    Gang *gang = wave->gang;
+    const JumpTarget target = wave->executable->targets[step->callee->entry];
+
+    EACH_BIT(member, wave->members)
+        if (call_stack_is_full(&gang->calls[member]))
+            return gang_stop_member(gang, member, step, CALLS_TOO_DEEP);
+    if (stops_at_limit(gang, wave->members, step))
+        return NULL;
+    EACH_BIT(member, wave->members)
+        call_stack_push(&gang->calls[member], wave, member, step);
+    count_jump(gang, wave->members, step, target.serial);
+    return target.step;
+}
+
+static void end_members(Gang *gang, u32 members, const Step *step)
+{
+    gang->instructions += (u64)__builtin_popcount(members) * (step->serial + 1);
 }
 
 static const Step *run_end(Wave *wave, const Step *step)
 {
-    wave->gang->instructions += (u64)__builtin_popcount(wave->members) * (step->serial + 1);
+    end_members(wave->gang, wave->members, step);
+    return NULL;
+}
+
+static u32 called_from(const Gang *gang, u32 members, const Step *call)
+{
+    u32 found = 0;
+
+    EACH_BIT(member, members)
+        found |= (u32)(call_stack_top(&gang->calls[member]) == call) << member;
+    return found;
+}
+
+static const Step *run_return(Wave *wave, const Step *step)
+{
+    Gang *gang = wave->gang;
+
+    for (u32 rest = wave->members, members; rest; rest &= ~members) {
+        const Step *call = call_stack_top(&gang->calls[__builtin_ctz(rest)]);
+        members = called_from(gang, rest, call);
+        if (!call) {
+            end_members(gang, members, step);
+            continue;
+        }
+        EACH_BIT(member, members)
+            call_stack_pop(&gang->calls[member], wave, member);
+        count_jump(gang, members, step, call->serial + 1);
+        if (members == wave->members)
+            return step_after(call);
+        gang_send(gang, members, step_after(call));
+    }
+    return NULL;
+}
+
+static const Step *run_barrier(Wave *wave, const Step *step)
+{
+    gang_hold_at_barrier(wave->gang, wave->members, step_after(step));
     return NULL;
 }
 
@@ -154,6 +209,8 @@ Handler *FOR_THIS_LEVEL(gang_handler)(const Step *step)
         [STEP_JUMP_IF_ZERO] = run_jump_if_zero,
         [STEP_JUMP_UNLESS_ZERO] = run_jump_unless_zero,
         [STEP_RECONVERGE] = run_reconverge,
+        [STEP_CALL] = run_call,
+        [STEP_RETURN] = run_return,
         [STEP_BARRIER] = run_barrier,
         [STEP_END] = run_end,
         [STEP_EVENT] = run_event,
