@@ -61,6 +61,30 @@ Test(wave, a_sum_may_replace_the_carry_that_it_reads)
     cr_expect_eq(evaluate("gfx90a", code, "$vgpr1", ~0U, 2, 10), 13);
 }
 
+Test(wave, a_carry_is_kept_wherever_something_may_read_it)
+{
+    static const char sum[] = "$vgpr6, dead $vcc = V_ADD_CO_U32_e64 $vgpr0, $vgpr2, 0\n"
+                              "$vgpr7, dead $sgpr20_sgpr21 = V_ADDC_U32_e64 $vgpr1, $vgpr3, killed $vcc, 0\n";
+    static const char on_one_path[] =
+        "S_CMP_EQ_U32 $sgpr4, 1, implicit-def $scc\nS_CBRANCH_SCC1 %bb.2, implicit $scc\n"
+        "bb.1:\n$vcc = S_MOV_B64 0\nbb.2:\n$vgpr7 = V_CNDMASK_B32_e32 5, $vgpr7, implicit $vcc";
+    const u64 a = 0x1ffffffff, b = 0x200000003;
+
+    cr_expect_eq(evaluate("gfx90a", sum, "$vgpr6_vgpr7", a, b, 0), a + b);
+    cr_expect_eq(evaluate("gfx90a", sum, "$vcc", a, b, 0), UINT64_MAX);
+    cr_expect_eq(evaluate("gfx90a", sum, "$sgpr20_sgpr21", a, ~0ULL, 0), UINT64_MAX);
+    cr_expect_eq(evaluate("gfx90a", TEXT("bb.0:\n%s%s", sum, on_one_path), "$vgpr7", a, b, 1), 4);
+    cr_expect_eq(evaluate("gfx90a", TEXT("bb.0:\n%s%s", sum, on_one_path), "$vgpr7", a, b, 0), 5);
+}
+
+Test(wave, the_high_word_of_a_sum_reads_what_the_low_one_wrote)
+{
+    const char *code = "$vgpr1, $vcc = V_ADD_CO_U32_e64 $vgpr0, $vgpr2, 0\n"
+                       "$vgpr2, $sgpr20_sgpr21 = V_ADDC_U32_e64 $vgpr1, $vgpr3, $vcc, 0";
+
+    cr_expect_eq(evaluate("gfx90a", code, "$vgpr2", 0x7ffffffff, 0x200000003, 0), 2 + 2 + 1);
+}
+
 Test(wave, a_select_of_halves_keeps_the_other_half)
 {
     static const char *const halves[] = {"lo16", "hi16"};

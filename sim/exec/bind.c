@@ -48,6 +48,8 @@ static Handler *handler_for(const Binder *binder, const Step *step)
         return for_gangs;
     if (step->kind == STEP_LANES)
         return step->is_scalar ? scalar_handler(step->lane_function) : rows->lanes[step->lane_function];
+    if (step->kind == STEP_BROADCAST && binder->options.is_launch)
+        return form_handler(binder, LANE_mov, SHAPE_SCALAR);
     if (step->kind == STEP_MEMORY)
         return access_handler(binder, step);
     return rows->steps[step->kind] ?: plain_handler(step->kind, binder->options.topics);
@@ -108,12 +110,14 @@ Executable *bind_program(const Program *program, BindOptions options)
         find_needs(&binder);
     }
     coalesce_moves(&binder);
+    if (options.is_launch)
+        drop_unread_carries(&binder);
     resolve_labels(executable);
     release_pages(executable->steps.at + executable->steps.count, executable->steps.at + executable->steps.capacity);
     EACH(bound, executable->steps)
         bound->run = bound->run ?: handler_for(&binder, &bound->step);
     if (options.is_launch)
-        finish_forms(executable);
+        join_twins(executable);
     if (options.is_launch && !(options.topics & TOPIC_ACCESSES))
         join_lds_loads(executable);
     if (options.is_for_gangs)

@@ -2,13 +2,6 @@
 #include "sim/exec/rows.h"
 #include "sim/exec/simplify.h"
 
-typedef enum { ORDER_FIXED, ORDER_ANY, ORDER_MIRRORED } Order;
-
-typedef struct {
-    u16 function;
-    u8 result, operands[STEP_SOURCES], order, k;
-} StepForm;
-
 static const StepForm forms[] = {
 #define FORM(name, R, A, B, C, order, ...) \
     {LANE_##name, SHAPE_##R, {SHAPE_##A, SHAPE_##B, SHAPE_##C}, ORDER_##order, FORM_K(__VA_ARGS__)},
@@ -22,85 +15,6 @@ typedef struct {
     u32 slots[2];
     bool spares_a_step;
 } Reading;
-
-static const Step *step_at(const Binder *binder, u32 at) { return &binder->executable->steps.at[at].step; }
-
-static bool writes(Binder *binder, u32 at, u32 slot)
-{
-    step_list_writes(&binder->scratch, step_at(binder, at), &binder->writes);
-    return slots_hold(&binder->writes, slot);
-}
-
-/* The step that wrote all lanes of a temporary, if its first operand is still the same at `reader`. */
-static const Step *fresh_producer(Binder *binder, u32 reader, u32 slot)
-{
-    u32 at = reader;
-
-    if (!BY_SLOT(binder->slots, slot).is_temporary)
-        return NULL;
-    do {
-        if (!at || reader - at == FARTHEST_PRODUCER || !step_has(step_at(binder, --at), STEP_IS_STRAIGHT))
-            return NULL;
-    } while (!writes(binder, at, slot));
-
-    const Step *producer = step_at(binder, at);
-    for (; at < reader; at++)
-        if (writes(binder, at, producer->src[0][0]) || writes(binder, at, producer->src[0][1]))
-            return NULL;
-    return producer->mask == SLOT_ALL ? producer : NULL;
-}
-
-/* Nothing looks at the high half, so clearing it may be left out. */
-static void read_past_low_halves(Binder *binder, u32 at)
-{
-    Step *step = &binder->executable->steps.at[at].step;
-
-    for (u32 source = 0; source < STEP_SOURCES; source++) {
-        while (!reads_high_half(step, source, binder->facts[at].needs_high_half)) {
-            const Step *producer = fresh_producer(binder, at, step->src[source][0]);
-            if (!producer || !step_keeps_low_half(producer))
-                break;
-            step->src[source][0] = producer->src[0][0];
-        }
-    }
-}
-
-/* The word that a value is a half of, as far as its own low half goes. */
-static u32 word_of_half(Binder *binder, u32 reader, u32 slot, bool *is_high)
-{
-    const Step *producer = fresh_producer(binder, reader, slot);
-
-    *is_high = producer && step_takes_high_half(binder, producer);
-    return producer && (*is_high || step_keeps_low_half(producer)) ? producer->src[0][0] : slot;
-}
-
-/* 16-bit code keeps two values in a register, and so a select in place inserts its result into one of its sources. */
-static void join_half_select(Binder *binder, u32 at)
-{
-    Step *insert = &binder->executable->steps.at[at].step;
-    const u32 chosen = insert->src[1][0];
-    bool is_to_high, is_from_high;
-
-    if (!step_inserts_half(insert))
-        return;
-    const Step *select = fresh_producer(binder, at, chosen);
-    if (!select || !step_applies(select, LANE_select))
-        return;
-
-    const u32 select_at = (u32)((const BoundStep *)select - binder->executable->steps.at);
-    const u32 kept = word_of_half(binder, select_at, select->src[0][0], &is_to_high);
-    const u32 other = word_of_half(binder, select_at, select->src[1][0], &is_from_high);
-    if (kept != insert->src[0][0] || is_to_high != step_inserts_high_half(insert))
-        return;
-    for (u32 between = select_at; between < at; between++)
-        if (writes(binder, between, kept) || writes(binder, between, other) ||
-            writes(binder, between, select->src[2][0]))
-            return;
-    insert->lane_function = LANE_select_half;
-    insert->k = (u32)is_to_high | (u32)is_from_high << 1;
-    insert->src[1][0] = other;
-    insert->src[2][0] = select->src[2][0];
-}
 
 static Reading reading_of_word(Binder *binder, u32 reader, u32 slot)
 {
@@ -150,8 +64,8 @@ static u32 pack_of(Binder *binder, u32 producer)
         return 0;
     /* Its result is a temporary of this instruction's, which nothing has touched yet. */
     for (u32 between = producer + 1; between < at; between++)
-        if (step_at(binder, between)->serial != pack->serial || writes(binder, between, row) ||
-            writes(binder, between, pack->src[1][0]) || writes(binder, between, pack->src[1][1]))
+        if (step_at(binder, between)->serial != pack->serial || step_writes(binder, between, row) ||
+            step_writes(binder, between, pack->src[1][0]) || step_writes(binder, between, pack->src[1][1]))
             return 0;
     return step_at(binder, producer)->serial == pack->serial ? at : 0;
 }
@@ -262,8 +176,7 @@ void choose_forms(Binder *binder)
     }
     for (u32 at = 0; at < executable->steps.count; at++) {
         if (works_on_rows(binder, at)) {
-            read_past_low_halves(binder, at);
-            join_half_select(binder, at);
+            simplify_halves(binder, at);
             drop_empty_shift(&executable->steps.at[at].step);
         }
     }
@@ -272,29 +185,19 @@ void choose_forms(Binder *binder)
             choose_form(binder, at);
 }
 
-static bool are_twins(const Step *first, const Step *second)
+const StepForm *form_of(const Binder *binder, const BoundStep *bound)
 {
-    for (u32 source = 0; source < STEP_SOURCES; source++)
-        for (u32 word = 0; word < 2; word++)
-            if (first->src[source][word] != second->src[source][word] ||
-                (first->src[source][word] &&
-                 (first->src[source][word] == first->dst[0] || first->src[source][word] == first->dst[1])))
-                return false;
-    return first->k == second->k && first->mask == second->mask && first->dst[0] - first->mask >= 2 &&
-           first->dst[1] - first->mask >= 2;
+    for (u32 i = 0; bound->step.kind == STEP_LANES && i < COUNT(forms); i++)
+        if (forms[i].function == bound->step.lane_function && binder->executable->rows->forms[i] == bound->run)
+            return &forms[i];
+    return NULL;
 }
 
-/* The second of twins keeps its own handler, for a jump that lands on it. */
-void finish_forms(Executable *executable)
+Handler *form_handler(const Binder *binder, LaneId function, OperandShape first)
 {
-    const RowHandlers *rows = executable->rows;
+    u32 i = 0;
 
-    EACH(bound, executable->steps) {
-        for (u32 i = 0; bound->step.kind == STEP_BROADCAST && i < COUNT(forms); i++)
-            if (forms[i].function == LANE_mov && forms[i].operands[0] == SHAPE_SCALAR)
-                bound->run = rows->forms[i];
-        for (const Twins *twins = rows->twins; twins->both && bound < &LAST(executable->steps); twins++)
-            if (bound->run == twins->first && bound[1].run == twins->second && are_twins(&bound->step, &bound[1].step))
-                bound->run = twins->both;
-    }
+    while (forms[i].function != function || forms[i].operands[0] != first)
+        i++;
+    return binder->executable->rows->forms[i];
 }

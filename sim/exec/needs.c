@@ -1,41 +1,6 @@
 /* Finds what is needed of each step's result, if anything. */
 #include "sim/exec/simplify.h"
 
-static u32 field_offset(const Step *step) { return step->k & UINT8_MAX; }
-static u32 field_bits(const Step *step) { return step->k >> 8; }
-
-bool step_keeps_low_half(const Step *step)
-{
-    return step_applies(step, LANE_zext16) ||
-           (step_applies(step, LANE_extract) && !field_offset(step) && field_bits(step) >= HALF_BITS);
-}
-
-bool step_takes_high_half(const Binder *binder, const Step *step)
-{
-    return step_applies(step, LANE_lshr) && BY_SLOT(binder->slots, step->src[1][0]).is_half_bits;
-}
-
-bool step_inserts_half(const Step *step)
-{
-    return step_applies(step, LANE_insert) && field_bits(step) == HALF_BITS && field_offset(step) % HALF_BITS == 0;
-}
-
-bool step_inserts_high_half(const Step *step) { return field_offset(step) == HALF_BITS; }
-
-bool reads_high_half(const Step *step, u32 source, bool needs_high_half)
-{
-    switch (step->lane_function) {
-    case LANE_select:
-        return source == 2 || needs_high_half;
-    case LANE_extract:
-        return field_offset(step) + field_bits(step) > HALF_BITS;
-    case LANE_insert:
-        return source != 1 || field_bits(step) > HALF_BITS;
-    default:
-        return lane_type_bits(lane_of(step->lane_function)->operands[source]) != HALF_BITS;
-    }
-}
-
 static bool writes_nothing_needed(const Binder *binder)
 {
     EACH(slot, binder->writes) {

@@ -49,26 +49,45 @@ static inline bool slots_hold(const Slots *slots, u32 slot)
     return false;
 }
 
+static inline const Step *step_at(const Binder *binder, u32 at) { return &binder->executable->steps.at[at].step; }
+
+/* producers.c */
+bool step_writes(Binder *binder, u32 at, u32 slot);
+/* The step that wrote all lanes of a temporary, if its first operand is still the same at `reader`. */
+const Step *fresh_producer(Binder *binder, u32 reader, u32 slot);
+
 /* strip.c: copies the program's steps that are wanted, and has them read through copies. */
 void strip_steps(Binder *binder);
 
 /* needs.c */
 void find_needs(Binder *binder);
 void drop_dead_steps(Binder *binder);
+
+/* halves.c */
 bool reads_high_half(const Step *step, u32 source, bool needs_high_half);
-/* Whether the low half of its result is that of src0. */
-bool step_keeps_low_half(const Step *step);
-bool step_takes_high_half(const Binder *binder, const Step *step);
-bool step_inserts_half(const Step *step);
-bool step_inserts_high_half(const Step *step);
+void simplify_halves(Binder *binder, u32 at);
 
 /* forms.c: for launches alone, since a step in a form no longer says the shapes of its operands. */
+typedef enum { ORDER_FIXED, ORDER_ANY, ORDER_MIRRORED } Order;
+
+typedef struct {
+    u16 function;
+    u8 result, operands[STEP_SOURCES], order, k;
+} StepForm;
+
 void choose_forms(Binder *binder);
-/* Once each step has its handler: joins twins, and gives broadcasts their form. */
-void finish_forms(Executable *executable);
+/* NULL if it has none. */
+const StepForm *form_of(const Binder *binder, const BoundStep *bound);
+/* forms.def must have a row with this function and this shape of its first operand. */
+Handler *form_handler(const Binder *binder, LaneId function, OperandShape first);
 
 /* coalesce.c: drops dead steps, and has each step that computes a value write it to its register. */
 void coalesce_moves(Binder *binder);
+
+/* carries.c: drops the masks that a launch never reads, and joins the words of a sum. */
+void drop_unread_carries(Binder *binder);
+/* Once each step has its handler. */
+void join_twins(Executable *executable);
 
 /* ranks.c: once labels are resolved. */
 void rank_steps(Binder *binder);
