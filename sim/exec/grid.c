@@ -8,7 +8,8 @@
 #include <inttypes.h>
 
 enum {
-    GROUPS_AT_A_TIME = 16,
+    GROUPS_AT_A_TIME = 16, /* or more, in a large launch */
+    MOST_PORTIONS = 1024,
     SMALL_GROUP_LANES = 128, /* larger workgroups gain less by sharing a gang than a journal costs */
 };
 
@@ -121,13 +122,14 @@ GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
     const u64 end = grid->runs_one_group ? start + 1 : (u64)size[0] * size[1] * size[2];
     Dispatch dispatch = plan_dispatch(arena, program, grid, end - start);
     const u32 at_once = dispatch.groups_at_once;
+    const u64 portion = MAX(GROUPS_AT_A_TIME, (end - start) / MOST_PORTIONS) / at_once + 1;
     Failure failure = {arena, UINT64_MAX};
     u64 instructions = 0;
 
 #pragma omp parallel num_threads(thread_count(program, grid, end)) reduction(+ : instructions)
     {
         Worker *worker = worker_new(&dispatch);
-#pragma omp for schedule(dynamic, MAX(GROUPS_AT_A_TIME / at_once, 1))
+#pragma omp for schedule(dynamic, portion)
         for (u64 first = start; first < end; first += at_once) {
             const bool is_needed = first < __atomic_load_n(&failure.group, __ATOMIC_RELAXED);
             const Wave *failed = is_needed ? worker_run(worker, first, (u32)MIN(at_once, end - first)) : NULL;
