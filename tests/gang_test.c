@@ -258,6 +258,27 @@ Test(gang, waves_may_wait_for_an_earlier_one_that_is_further_on)
     cr_assert_null(launch("gfx942", code, 1, 256, row_handlers_best()).outcome.error);
 }
 
+Test(gang, and_may_part_and_meet_while_they_wait)
+{
+    const char *code = "    $vgpr22 = V_MOV_B32_e32 0\n"
+                       "    S_CMP_EQ_U32 $sgpr21, 0, implicit-def $scc\n"
+                       "    S_CBRANCH_SCC1 %bb.4, implicit $scc\n"
+                       "  bb.1:\n"
+                       "    S_BITCMP1_B32 $sgpr21, 6, implicit-def $scc\n"
+                       "    S_CBRANCH_SCC1 %bb.3, implicit $scc\n"
+                       "  bb.2:\n"
+                       "    $vgpr20 = V_ADD_U32_e32 1, $vgpr20\n"
+                       "  bb.3:\n"
+                       "    $vgpr23 = DS_READ_B32_gfx9 $vgpr22, 0, 0\n"
+                       "    V_CMP_EQ_U32_e32 0, $vgpr23\n"
+                       "    S_CBRANCH_VCCNZ %bb.1, implicit $vcc\n"
+                       "  bb.4:\n"
+                       "    DS_WRITE_B32_gfx9 $vgpr22, $vgpr0, 0, 0\n"
+                       "    S_ENDPGM 0\n";
+
+    cr_assert_null(launch("gfx942", code, 1, 256, row_handlers_best()).outcome.error);
+}
+
 Test(gang, atomics_apply_in_the_order_of_the_waves)
 {
     const char *code = "    $vgpr22 = V_MOV_B32_e32 0\n"

@@ -128,36 +128,36 @@ static u32 next_meeting(const Gang *gang, u32 rank)
     return UINT32_MAX;
 }
 
-/* Until they part, stop or meet others. False if that takes too long. */
-static bool run_company(Gang *gang, Company company)
+/* Until they part, stop, meet others or have used up their patience. Returns what is left of that. */
+static u32 run_company(Gang *gang, Company company, u32 patience)
 {
     Wave *wide = gang->wide;
     const Executable executable = *wide->executable;
     const Step *step = company.step;
     const u32 meeting = next_meeting(gang, company.rank);
-    u32 patience = PATIENCE;
 
     wave_select(wide, company.members);
     if (!gang->waiting.count) {
 #pragma GCC unroll 4
         while (step)
             step = step_run(wide, step);
-        return true;
+        return patience;
     }
 #pragma GCC unroll 4
     do
         step = step_run(wide, step);
-    while (step && step_rank(&executable, step) < meeting && --patience);
+    while (--patience && step && step_rank(&executable, step) < meeting);
     if (step)
         gang_send(gang, company.members, step);
     return patience;
 }
 
 /* Those that are behind go first, which brings them together again. But they may be waiting for an earlier wave, so
- * once that has kept it waiting long, it leads. */
+ * once they have kept the first one waiting long, it leads. */
 static void run_to_barrier(Gang *gang)
 {
     Companies *waiting = &gang->waiting;
+    u32 patience = PATIENCE;
     bool first_leads = false;
 
     for (u32 i = 0; i < gang->at_barrier.count; i++)
@@ -169,8 +169,12 @@ static void run_to_barrier(Gang *gang)
         Company company =
             first_leads || gang->in_turn ? take_first(waiting, gang->in_turn) : waiting->at[--waiting->count];
         company.members &= gang->wanted;
-        if (company.members && !run_company(gang, company))
-            first_leads |= (all_members(waiting) & ((company.members & -company.members) - 1)) != 0;
+        if (!company.members)
+            continue;
+        const bool passes_first = all_members(waiting) & ((company.members & -company.members) - 1);
+        const u32 left = run_company(gang, company, passes_first ? patience : PATIENCE);
+        first_leads |= passes_first && !left;
+        patience = passes_first && left ? left : PATIENCE;
     }
 }
 
