@@ -145,6 +145,36 @@ Test(rows, so_does_every_form)
             check_handler(row_handlers_at(level)->forms[i], forms[i].shapes, row_handlers_at(level)->name, &random);
 }
 
+Test(rows, twins_give_what_their_two_steps_do)
+{
+    static const Shapes twins[] = {
+#define TWINS(first, second, A, B, C) {LANE_##second, SHAPE_ROW, {SHAPE_##A, SHAPE_##B, SHAPE_##C}},
+#include "sim/exec/twins.def"
+    };
+    enum { ROUNDS = 4 };
+    Random random = {1};
+
+    for (u32 i = 0; row_handlers_at(i / ROUNDS / COUNT(twins)); i++) {
+        const Twins handlers = row_handlers_at(i / ROUNDS / COUNT(twins))->twins[i / ROUNDS % COUNT(twins)];
+        const Program program = {.lanes = i & 1 ? MAX_LANES : CHUNK, .slot_count = SLOTS};
+        const Executable executable = {.program = &program};
+        const u32 spread = (u32)__builtin_ctz(gang_room(&program));
+        const Step of_row = step_of(twins[i / ROUNDS % COUNT(twins)], &random);
+        BoundStep steps[] = {{of_row, handlers.first}, {of_row, handlers.second}, {{{0}}}};
+        Wave *together = wave_new_wide(&executable, spread), *apart = wave_new_wide(&executable, spread);
+
+        steps->step.dst[0] = SLOT_FIRST_FREE;
+        steps->step.dst[1] = SLOT_FIRST_FREE + 1;
+        fill_at_random(together, i & 2, &random);
+        memcpy(apart->file, together->file, (SLOTS * sizeof(u32)) << spread);
+        wave_select(apart, together->members);
+        cr_assert_eq(handlers.both(together, &steps->step), step_run(apart, step_run(apart, &steps->step)));
+        cr_assert_arr_eq(together->file, apart->file, (SLOTS * sizeof(u32)) << spread, "round %u", i);
+        wave_free(together);
+        wave_free(apart);
+    }
+}
+
 static u64 interesting_pair(Random *random)
 {
     const u32 low = interesting_word(random);

@@ -1,5 +1,5 @@
 /* A generator's values for a whole wave at once. This is compiled once for each SIMD level. */
-#include "sim/exec/simd.h"
+#include "sim/exec/gathers.h"
 #include "sim/inputs/generator.h"
 #include "sim/step/lane_functions.h"
 

@@ -2,6 +2,7 @@
 #include "sim/exec/rows/row_handler.h"
 
 #define FORM(name, R, A, B, C, order, ...) \
+    _Static_assert(SHAPE_##R != SHAPE_MASK || SHAPE_##C != SHAPE_SCALAR, "coalesce.c would let the mask replace it"); \
     LANE_HANDLER(name##_##R##_##A##_##B##_##C##__VA_ARGS__, name, R, A, B, C, (u32)FORM_K(__VA_ARGS__), \
                  LAUNCH_TRAITS(name))
 #include "sim/exec/forms.def"

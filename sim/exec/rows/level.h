@@ -1,9 +1,9 @@
 /* The files of this folder are compiled once for each SIMD level. This is what they share. */
 #pragma once
 
+#include "sim/exec/gathers.h"
 #include "sim/exec/handlers.h"
 #include "sim/exec/rows.h"
-#include "sim/exec/simd.h"
 
 extern Handler *const FOR_THIS_LEVEL(lane_handlers)[], *const FOR_THIS_LEVEL(form_handlers)[];
 extern const Twins FOR_THIS_LEVEL(twin_handlers)[];

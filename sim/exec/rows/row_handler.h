@@ -42,43 +42,61 @@ LANE_INLINE void read_strip(Strip *strip, Kind kind, Words words, size_t member,
     strip_join(strip->wide, strip->narrow, strip->high);
 }
 
+LANE_INLINE void write_strip(u32 *low, u32 *high, const Strip *strip, bool is_in_wide)
+{
+    if (is_in_wide)
+        strip_split(low, high, strip->wide);
+    else
+        strip_copy(low, strip->narrow);
+}
+
 #define READ_STRIP(strip, name, shape, source) \
     Strip strip; \
     read_strip(&strip, (Kind){SHAPE_##shape, name##_wide_##source, name##_is_wide}, operands->sources[source], member, \
                at)
 
-/* Defines `function`, which computes one member's chunk, and function_bits, which gives the lanes where that is not 0.
- */
+/* The mask that a step's third operand is, or NULL. */
+#define THIRD_MASK(C) (SHAPE_##C == SHAPE_MASK ? operands->sources[2].low + member : NULL)
+#define READ_STRIPS(name, A, B, C) \
+    READ_STRIP(a, name, A, 0); \
+    READ_STRIP(b, name, B, 1); \
+    READ_STRIP(c, name, C, 2)
+
+/* Computes one member's chunk. */
 #define CHUNK_FUNCTION(function, name, A, B, C, fixed_k) \
-    LANE_INLINE void function(const Operands *operands, size_t member, u32 *low, u32 *high, u32 *bits) \
+    LANE_INLINE void function(const Operands *operands, size_t member, u32 *low, u32 *high) \
     { \
         EACH_STRIP(at) { \
-            const u32 *mask = SHAPE_##C == SHAPE_MASK ? operands->sources[2].low + member : NULL; \
-            READ_STRIP(a, name, A, 0); \
-            READ_STRIP(b, name, B, 1); \
-            READ_STRIP(c, name, C, 2); \
+            READ_STRIPS(name, A, B, C); \
             Strip result; \
-            if (bits) \
-                bits[at / STRIP] = direct_bits(LANE_##name, &a, &b, SHAPE_##C == SHAPE_MASK, mask, at, fixed_k); \
-            else if (LANE_##name == LANE_select && SHAPE_##C == SHAPE_MASK) \
-                strip_choose(low + at, a.narrow, b.narrow, mask, at); \
-            else if (LANE_##name == LANE_add_u64) \
+            if (LANE_##name == LANE_select && SHAPE_##C == SHAPE_MASK) { \
+                strip_choose(low + at, a.narrow, b.narrow, THIRD_MASK(C), at); \
+            } else if (LANE_##name == LANE_add_u64) { \
                 add_by_words(low + at, high + at, &a, &b); \
-            else if (strip_##name(&result, &a, &b, &c, (fixed_k) ?: operands->k), name##_is_wide) \
-                strip_split(low + at, high + at, result.wide); \
-            else \
-                strip_copy(low + at, result.narrow); \
+            } else { \
+                strip_##name(&result, &a, &b, &c, (fixed_k) ?: operands->k); \
+                write_strip(low + at, high + at, &result, name##_is_wide); \
+            } \
         } \
-    } \
+    }
+
+/* Gives the lanes in which that chunk is not zero. */
+#define BITS_FUNCTION(function, name, A, B, C, fixed_k) \
     LANE_INLINE u32 function##_bits(const Operands *operands, size_t member) \
     { \
         u32 low[CHUNK], high[CHUNK], bits[CHUNK / STRIP]; \
-        const bool is_direct = has_direct_bits(LANE_##name, fixed_k); \
-        function(operands, member, low, high, is_direct ? bits : NULL); \
-        return is_direct ? joined_bits(bits) : nonzero_lanes(low); \
+        if (!has_direct_bits(LANE_##name, fixed_k)) { \
+            function(operands, member, low, high); \
+            return nonzero_lanes(low); \
+        } \
+        EACH_STRIP(at) { \
+            READ_STRIPS(name, A, B, C); \
+            bits[at / STRIP] = direct_bits(LANE_##name, &a, &b, SHAPE_##C == SHAPE_MASK, THIRD_MASK(C), at, fixed_k); \
+        } \
+        return joined_bits(bits); \
     }
 
-/* How a chunk's lanes are written. */
+/* How a chunk's lanes are written: see store_masked and store_under. */
 typedef enum { TO_ALL_LANES, TO_MOSTLY_ALL, TO_ANY_LANES } Writing;
 
 LANE_INLINE void write_chunk(u32 *row, const u32 *values, const u32 *mask, Writing writing)
@@ -98,8 +116,7 @@ enum {
     UNROLLS = 1 << 4, /* it takes so few instructions that those of the loop around it count */
 };
 
-/* A step's operands from a chunk on, so that this one counts as the first member's. `file` and `spread` are the wave's.
- */
+/* Finds a step's operands from a chunk on, so that this one counts as the first member's. */
 typedef struct {
     u32 *file;
     size_t spread;
@@ -142,7 +159,7 @@ LANE_INLINE Operands operands_from(Vantage from, const Step *step, const u32 *ro
         const u32 bits = (traits)&GIVES_MASK ? of_mask##_bits(operands, member) : 0, *mask = operands->masks + member; \
         u32 low[CHUNK], high[CHUNK]; \
         if ((traits)&GIVES_ROW) { \
-            of_row(operands, member, low, high, NULL); \
+            of_row(operands, member, low, high); \
             write_chunk(operands->row.low + member * CHUNK, low, mask, writing); \
         } \
         if ((traits)&HAS_HIGH_ROW) \
@@ -181,11 +198,12 @@ LANE_INLINE Operands operands_from(Vantage from, const Step *step, const u32 *ro
 #define TRAITS_ROW(name) (GIVES_ROW | (name##_wide_result ? HAS_HIGH_ROW : 0))
 #define TRAITS_MASK(name) GIVES_MASK
 #ifdef __AVX2__
-#define LAUNCH_TRAITS(name) (SERVES_LAUNCHES | (name##_is_long ? 0 : UNROLLS))
+#define LAUNCH_TRAITS(name) (SERVES_LAUNCHES | (name##_takes_doubles ? 0 : UNROLLS))
 #else
 #define LAUNCH_TRAITS(name) SERVES_LAUNCHES
 #endif
 
 #define LANE_HANDLER(handler, name, RESULT, A, B, C, fixed_k, traits) \
     CHUNK_FUNCTION(handler##_chunk, name, A, B, C, fixed_k) \
+    BITS_FUNCTION(handler##_chunk, name, A, B, C, fixed_k) \
     ROW_HANDLER(handler, handler##_chunk, handler##_chunk, A, B, C, TRAITS_##RESULT(name) | (traits))

@@ -69,7 +69,7 @@ LANE_INLINE void take_halves(Strip *strip, bool is_f16)
         name##_wide_1 = IS_WIDE(B), \
         name##_wide_2 = IS_WIDE(C), \
         name##_is_wide = name##_wide_result | name##_wide_0 | name##_wide_1 | name##_wide_2, \
-        name##_is_long = IS(A, F64) || IS(A, B64) \
+        name##_takes_doubles = IS(A, F64) || IS(A, B64) \
     }; \
     STRIP_FUNCTION_##speed(name, R, A, B, C, __VA_ARGS__)
 #include "sim/step/lanes.def"
