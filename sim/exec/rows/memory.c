@@ -149,7 +149,8 @@ MAPPED_SIZES(DEFINE_HANDLERS)
 const Step *FOR_THIS_LEVEL(run_load_series)(Wave *wave, const Step *step)
 {
     const BoundStep *series = (const BoundStep *)step;
-    const size_t count = step->series_length;
+    const size_t count = step->series_length, spread = wave->spread, leader = (size_t)__builtin_ctz(wave->members);
+    const u32 *masks = wave_slot(wave, step->mask);
     const Request first = request_of(wave, step->access, 0, false);
     u32 *results[LONGEST_SERIES], beyond[LONGEST_SERIES], bytes = 0;
 
@@ -158,14 +159,18 @@ const Step *FOR_THIS_LEVEL(run_load_series)(Wave *wave, const Step *step)
         beyond[i] = (u32)(series[i].step.access->offset - step->access->offset);
         bytes = beyond[i] + sizeof(u32);
     }
+
+    const Request leading = request_at(first, leader, ~0U, 0);
+    Reach reach;
+    if (!shares_base(wave, step->access) ||
+        !reach_lds(wave, lead_of(wave, step->access, &leading, leader), bytes, &reach))
+        return load_4(wave, step);
     EACH_BIT(index, wave->chunks) {
-        const size_t member = chunk_at(index, wave->spread).member;
-        const u32 mask = wave_slot(wave, step->mask)[index];
-        const Request request = request_at(first, index, mask | 1, 0);
-        Reach reach;
+        const u32 mask = masks[index];
+        const Request request = request_at(first, index, mask, 0);
         Nearby nearby;
-        if (!reach_lds(wave, lead_of(wave, step->access, &request, member), bytes, &reach) ||
-            !find_nearby(&request, reach_of_member(wave, reach, member), sizeof(u32), false, &nearby))
+        if (!find_nearby(&request, reach_of_member(wave, reach, chunk_at(index, spread).member), sizeof(u32), false,
+                         &nearby))
             return load_4(wave, step);
         for (size_t i = 0; i < count; i++)
             load_nearby(&nearby, beyond[i], sizeof(u32), results[i] + index * CHUNK, mask);
