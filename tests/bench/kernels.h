@@ -15,29 +15,29 @@ enum { BENCH_BLOCK = 256, SMALL_BLOCK = 64, MATRIX_SIDE = 256, TABLE_WORDS = 1 <
 
 /* X(name, the logarithm of a large launch's work-items, those of a workgroup, what it is full of) */
 #define KERNELS(X) \
-    X(stir, 16, BENCH_BLOCK, "32-bit integers") \
-    X(longs, 16, BENCH_BLOCK, "64-bit integers") \
-    X(modulo, 16, BENCH_BLOCK, "32-bit division") \
-    X(long_modulo, 16, BENCH_BLOCK, "64-bit division") \
-    X(pixels, 16, BENCH_BLOCK, "bytes") \
-    X(halves, 16, BENCH_BLOCK, "f16") \
-    X(roots, 16, BENCH_BLOCK, "f32 division and roots") \
-    X(orbit, 16, BENCH_BLOCK, "f64 division and roots") \
-    X(convert, 16, BENCH_BLOCK, "conversions") \
-    X(entropy, 16, BENCH_BLOCK, "exp2 and log2") \
+    X(stir, 19, BENCH_BLOCK, "32-bit integers") \
+    X(longs, 19, BENCH_BLOCK, "64-bit integers") \
+    X(modulo, 19, BENCH_BLOCK, "32-bit division") \
+    X(long_modulo, 19, BENCH_BLOCK, "64-bit division") \
+    X(pixels, 19, BENCH_BLOCK, "bytes") \
+    X(halves, 19, BENCH_BLOCK, "f16") \
+    X(roots, 19, BENCH_BLOCK, "f32 division and roots") \
+    X(orbit, 19, BENCH_BLOCK, "f64 division and roots") \
+    X(convert, 19, BENCH_BLOCK, "conversions") \
+    X(entropy, 19, BENCH_BLOCK, "exp2 and log2") \
     X(products, 16, BENCH_BLOCK, "matrix products") \
-    X(julia, 18, BENCH_BLOCK, "a divergent loop") \
-    X(machine, 16, BENCH_BLOCK, "a divergent switch") \
-    X(calls, 16, BENCH_BLOCK, "calls") \
-    X(butterfly, 20, BENCH_BLOCK, "shuffles") \
+    X(julia, 20, BENCH_BLOCK, "a divergent loop") \
+    X(machine, 19, BENCH_BLOCK, "a divergent switch") \
+    X(calls, 19, BENCH_BLOCK, "calls") \
+    X(butterfly, 22, BENCH_BLOCK, "shuffles") \
     X(matmul, 16, BENCH_BLOCK, "loads in line") \
-    X(chase, 16, BENCH_BLOCK, "scattered loads") \
-    X(blur, 18, BENCH_BLOCK, "LDS and barriers") \
-    X(sort, 16, BENCH_BLOCK, "scratch") \
-    X(census, 16, BENCH_BLOCK, "an array in registers") \
+    X(chase, 19, BENCH_BLOCK, "scattered loads") \
+    X(blur, 20, BENCH_BLOCK, "LDS and barriers") \
+    X(sort, 19, BENCH_BLOCK, "scratch") \
+    X(census, 19, BENCH_BLOCK, "an array in registers") \
     X(tally, 22, BENCH_BLOCK, "atomics") \
     X(triad, 22, BENCH_BLOCK, "short waves") \
-    X(quads, 20, SMALL_BLOCK, "small workgroups")
+    X(quads, 22, SMALL_BLOCK, "small workgroups")
 
 #define DECLARE_KERNEL(name, ...) KERNEL(name);
 KERNELS(DECLARE_KERNEL)
