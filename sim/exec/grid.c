@@ -101,6 +101,9 @@ static u32 groups_at_once(const Dispatch *dispatch, u64 groups)
     return (u32)MIN(gang_room(program) / dispatch->waves_per_group, groups);
 }
 
+/* How many runs of `at_once` workgroups a thread takes at a time. */
+static u64 portion(u64 groups, u32 at_once) { return MAX(MAX(GROUPS_AT_A_TIME, groups / MOST_PORTIONS) / at_once, 1); }
+
 static Dispatch plan_dispatch(Arena *arena, const Program *program, const Grid *grid, u64 groups)
 {
     Dispatch dispatch = {program, grid, .memory = mapped_memory};
@@ -122,14 +125,13 @@ GridResult grid_run(Arena *arena, const Program *program, const Grid *grid)
     const u64 end = grid->runs_one_group ? start + 1 : (u64)size[0] * size[1] * size[2];
     Dispatch dispatch = plan_dispatch(arena, program, grid, end - start);
     const u32 at_once = dispatch.groups_at_once;
-    const u64 portion = MAX(GROUPS_AT_A_TIME, (end - start) / MOST_PORTIONS) / at_once + 1;
     Failure failure = {arena, UINT64_MAX};
     u64 instructions = 0;
 
 #pragma omp parallel num_threads(thread_count(program, grid, end)) reduction(+ : instructions)
     {
         Worker *worker = worker_new(&dispatch);
-#pragma omp for schedule(dynamic, portion)
+#pragma omp for schedule(dynamic, portion(end - start, at_once))
         for (u64 first = start; first < end; first += at_once) {
             const bool is_needed = first < __atomic_load_n(&failure.group, __ATOMIC_RELAXED);
             const Wave *failed = is_needed ? worker_run(worker, first, (u32)MIN(at_once, end - first)) : NULL;

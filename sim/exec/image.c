@@ -42,7 +42,8 @@ static void join_parts(WaveImage *image)
 {
     u32 kept = 0;
 
-    qsort(image->at, image->count, sizeof *image->at, by_place_in_file);
+    if (image->count)
+        qsort(image->at, image->count, sizeof *image->at, by_place_in_file);
     EACH(part, *image) {
         struct ImagePart *last = kept ? &image->at[kept - 1] : NULL;
         if (last && part->at <= last->at + last->count)

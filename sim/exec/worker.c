@@ -163,8 +163,7 @@ static void set_group_ids(const Worker *worker, u64 first, u32 count)
     const u32 spread = worker->holders[0]->spread, last_member = worker->room - 1;
 
     for (u32 i = 0; i < count; i++) {
-        const u64 group = first + i, line = group < size[0] ? 0 : group / size[0],
-                  plane = line < size[1] ? 0 : line / size[1];
+        const u64 group = first + i, line = group / size[0], plane = line ? line / size[1] : 0;
         const WaveStart start = {{(u32)(group - line * size[0]), (u32)(line - plane * size[1]), (u32)plane}};
         EACH(binding, worker->group_ids) {
             const Place place = binding->place;
