@@ -52,17 +52,6 @@ LANE_INLINE u32 words_equal_to(const u32 *words, u32 value)
     return found;
 }
 
-LANE_INLINE void copy_octets(u32 *to, const u32 *from)
-{
-    for (size_t at = 0; at < GANG_CHUNKS; at += OCTET) {
-#ifdef __AVX2__
-        _mm256_storeu_si256((void *)(to + at), _mm256_loadu_si256((const void *)(from + at)));
-#else
-        memcpy(to + at, from + at, OCTET * sizeof *to);
-#endif
-    }
-}
-
 /* Whether all these members have the same value. */
 LANE_INLINE bool is_shared(const u32 *words, u32 members)
 {
