@@ -3,6 +3,7 @@
 #include "sim/exec/gang.h"
 #include "sim/exec/mapped.h"
 #include "sim/exec/rows/octets.h"
+#include "sim/exec/rows/request.h"
 
 LANE_INLINE u32 nonzero_members(Wave *wave, u32 low, u32 high)
 {
@@ -179,9 +180,10 @@ static const Step *run_scalar_load(Wave *wave, const Step *step)
     const Access *access = step->access;
     const u32 members = wave->members, first = (u32)__builtin_ctz(members);
 
-    for (u32 word = 0; word < COUNT(access->base); word++)
-        if (!is_shared(wave_slot(wave, access->base[word]), members) ||
-            (access->address[word] && !is_shared(wave_slot(wave, access->address[word]), members)))
+    if (!shares_base(wave, access))
+        return run_mapped_scalar_load(wave, step);
+    for (u32 word = 0; word < COUNT(access->address); word++)
+        if (access->address[word] && !is_shared(wave_slot(wave, access->address[word]), members))
             return run_mapped_scalar_load(wave, step);
 
     const u64 sum = member_value(wave, access->base, first) + member_value(wave, access->address, first);
