@@ -1,5 +1,7 @@
 #include "sim/exec/call_stack.h"
 
+#include "sim/exec/member.h"
+
 void call_stack_push(CallStack *calls, Wave *wave, size_t member, const Step *call)
 {
     const Callee *callee = call->callee;
@@ -11,10 +13,11 @@ void call_stack_push(CallStack *calls, Wave *wave, size_t member, const Step *ca
 
     size_t at = from;
     EACH(slot, callee->saved_scalars)
-        calls->saved.at[at++] = wave_slot(wave, *slot)[member];
-    EACH(slot, callee->saved_rows)
-        for (u32 lane = 0; lane < wave->lanes; lane += CHUNK, at += CHUNK)
-            memcpy(calls->saved.at + at, member_lane(wave, *slot, member, lane), CHUNK * sizeof(u32));
+        member_read(wave, (Place){*slot}, member, calls->saved.at + at++);
+    EACH(slot, callee->saved_rows) {
+        member_read(wave, (Place){*slot, .is_row = true}, member, calls->saved.at + at);
+        at += wave->lanes;
+    }
 }
 
 void call_stack_pop(CallStack *calls, Wave *wave, size_t member)
@@ -24,8 +27,9 @@ void call_stack_pop(CallStack *calls, Wave *wave, size_t member)
     size_t at = calls->saved.count = caller.saved_from;
 
     EACH(slot, callee->saved_scalars)
-        wave_slot(wave, *slot)[member] = calls->saved.at[at++];
-    EACH(slot, callee->saved_rows)
-        for (u32 lane = 0; lane < wave->lanes; lane += CHUNK, at += CHUNK)
-            memcpy(member_lane(wave, *slot, member, lane), calls->saved.at + at, CHUNK * sizeof(u32));
+        member_write(wave, (Place){*slot}, member, calls->saved.at + at++);
+    EACH(slot, callee->saved_rows) {
+        member_write(wave, (Place){*slot, .is_row = true}, member, calls->saved.at + at);
+        at += wave->lanes;
+    }
 }

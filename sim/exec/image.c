@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "sim/exec/member.h"
+
 Places places_of_start(Arena *arena, const Program *program, const Bindings *bindings)
 {
     const Place others[] = {stack_pointer_at_start(program),
@@ -23,12 +25,8 @@ Places places_of_start(Arena *arena, const Program *program, const Bindings *bin
 
 void copy_to_member(Wave *wave, u32 member, const Wave *from, Places places)
 {
-    EACH(place, places) {
-        if (!place->is_row)
-            wave_slot(wave, place->slot)[member] = from->file[place->slot];
-        for (u32 lane = 0; place->is_row && lane < wave->lanes; lane += CHUNK)
-            memcpy(member_lane(wave, place->slot, member, lane), from->file + place->slot + lane, CHUNK * sizeof(u32));
-    }
+    EACH(place, places)
+        member_write(wave, *place, member, from->file + place->slot);
 }
 
 static int by_place_in_file(const void *a, const void *b)

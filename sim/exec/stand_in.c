@@ -1,28 +1,20 @@
 /* Takes a step for members of a gang with the handler for a wave alone, on a copy of the slots that it touches. */
 #include "sim/exec/gang.h"
 #include "sim/exec/handlers.h"
+#include "sim/exec/member.h"
 #include "sim/exec/rows.h"
 
 typedef enum { TO_STAND_IN, TO_GANG } Direction;
 
-static inline void copy_words(u32 *in_gang, u32 *in_stand_in, size_t count, Direction direction)
-{
-    memcpy(direction == TO_GANG ? in_gang : in_stand_in, direction == TO_GANG ? in_stand_in : in_gang,
-           count * sizeof(u32));
-}
-
 static inline void copy_slots(const Gang *gang, size_t member, const u32 *slots, u32 count, Direction direction)
 {
-    Wave *wide = gang->wide;
-
     for (const u32 *slot = slots; slot < slots + count; slot++) {
+        const Place place = {*slot, .is_row = BY_SLOT(gang->is_row, *slot)};
         u32 *own = gang->stand_in->file + *slot;
-        if (!BY_SLOT(gang->is_row, *slot)) {
-            copy_words(wave_slot(wide, *slot) + member, own, 1, direction);
-            continue;
-        }
-        for (u32 lane = 0; lane < wide->lanes; lane += CHUNK)
-            copy_words(member_lane(wide, *slot, member, lane), own + lane, CHUNK, direction);
+        if (direction == TO_GANG)
+            member_write(gang->wide, place, member, own);
+        else
+            member_read(gang->wide, place, member, own);
     }
 }
 
