@@ -48,12 +48,21 @@ static u32 real_unit(const Lower *l, u32 unit)
     return unit == UNIT_SRC_SCC ? UNIT_SCC : unit;
 }
 
+/* Two scalar registers that can hold a lane mask get two slots in a row, which compiled steps need. */
+static u32 new_scalar_unit(Lower *l, u32 unit)
+{
+    const u32 partner = l->program->units[unit ^ 1].slot;
+
+    return (partner ? partner - (unit ^ 1) % 2 : new_slots(l, SCALAR, 2)) + unit % 2;
+}
+
 Place unit_place(Lower *l, u32 unit)
 {
     Place *place = &l->program->units[real_unit(l, unit)];
+    const bool is_row = unit >= UNIT_VGPR;
 
     if (!place->slot)
-        *place = (Place){new_slots(l, unit >= UNIT_VGPR ? ROW : SCALAR, 1), unit >= UNIT_VGPR};
+        *place = (Place){is_row ? new_slots(l, ROW, 1) : new_scalar_unit(l, real_unit(l, unit)), is_row};
     return *place;
 }
 
@@ -136,7 +145,7 @@ void release_registers(Lower *l, const Inst *inst)
         if (!reg || !reg->is_local || !reg->slots ||
             reg->last_use != l->program->sources.count - l->routine->first_serial)
             continue;
-        for (u32 word = 0; word < reg->words; word++)
+        for (u32 word = reg->words; word--;)
             PUSH(&l->scratch, l->free_slots[reg->is_row ? ROW : SCALAR], reg->slots[word]);
         reg->slots = NULL;
     }
