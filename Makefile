@@ -42,10 +42,14 @@ FULL_SPEED := -O3 $(if $(findstring clang,$(CC)),,-fno-thread-jumps)
 VECTORISE := -ftree-vectorize -fno-math-errno -fno-trapping-math $(if $(findstring -O2,$(CFLAGS)),$(FULL_SPEED))
 SIMD_avx2 := -mavx2 -mfma -mf16c -mbmi -mbmi2
 SIMD_avx512 := $(SIMD_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
+# Stencils are copied as they are, so they must have no instrumentation, no call to a twin, and constants in memory.
+STENCIL_FLAGS := $(FULL_SPEED) $(SIMD_avx512) -DSIMD_LEVEL=avx512 -fno-math-errno -fno-trapping-math -mno-red-zone \
+    -fcf-protection=none -fno-stack-protector $(if $(findstring clang,$(CC)),,-fno-ipa-icf -mtune-ctrl=^inter_unit_moves_to_vec)
 SIMD_SOURCES := $(wildcard sim/exec/rows/*.c) sim/inputs/generator_rows.c
 SIMD_OBJECTS := $(SIMD_SOURCES:%.c=$(BUILD)/%.avx2.o) $(SIMD_SOURCES:%.c=$(BUILD)/%.avx512.o)
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 OBJECTS := $(SIMD_OBJECTS) $(OBJECTS)
+$(BUILD)/sim/exec/jit/stencils.o: COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(STENCIL_FLAGS) -MMD -MP
 endif
 PARTS := $(filter-out $(BUILD)/sim/cli/main.o,$(OBJECTS))
 TEST_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/*.c tests/operations/*.c))

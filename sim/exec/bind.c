@@ -3,6 +3,8 @@
 #include "sim/exec/rows.h"
 #include "sim/exec/simplify.h"
 
+#include <sys/mman.h>
+
 static void resolve_labels(Executable *executable)
 {
     u32 kept = 0;
@@ -112,6 +114,8 @@ Executable *bind_program(const Program *program, BindOptions options)
     coalesce_moves(&binder);
     if (options.is_launch)
         drop_unread_carries(&binder);
+    if (options.compiles && executable->rows->stencils)
+        compile_runs(&binder);
     resolve_labels(executable);
     release_pages(executable->steps.at + executable->steps.count, executable->steps.at + executable->steps.capacity);
     EACH(bound, executable->steps)
@@ -129,5 +133,8 @@ Executable *bind_program(const Program *program, BindOptions options)
 void executable_free(Executable *executable)
 {
     Arena arena = executable ? executable->arena : (Arena){0};
+
+    if (executable && executable->code)
+        munmap(executable->code, executable->code_bytes);
     arena_free(&arena);
 }

@@ -29,6 +29,8 @@ typedef struct {
     VEC(BoundStep) steps;
     JumpTarget *targets; /* by label */
     u32 *ranks;          /* by step, for gangs: those who are at the lowest go first */
+    u8 *code;            /* of its compiled steps */
+    size_t code_bytes;
 } Executable;
 
 static inline u32 step_rank(const Executable *executable, const Step *step)
@@ -46,6 +48,7 @@ typedef struct {
     const struct RowHandlers *rows; /* NULL for the best that the host has */
     const void *context;            /* for `keeps` */
     bool is_for_gangs;              /* of a launch that has no observer */
+    bool compiles;                  /* for gangs, where `rows` has stencils */
 } BindOptions;
 
 /* The program must outlive the result. */

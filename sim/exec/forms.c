@@ -193,6 +193,8 @@ const StepForm *form_of(const Binder *binder, const BoundStep *bound)
     return NULL;
 }
 
+u32 form_number(const StepForm *form) { return (u32)(form - forms); }
+
 Handler *form_handler(const Binder *binder, LaneId function, OperandShape first)
 {
     u32 i = 0;

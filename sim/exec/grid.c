@@ -11,6 +11,7 @@ enum {
     GROUPS_AT_A_TIME = 16, /* or more, in a large launch */
     MOST_PORTIONS = 1024,
     SMALL_GROUP_LANES = 128, /* larger workgroups gain less by sharing a gang than a journal costs */
+    MANY_ITEMS = 1 << 15,    /* so that compiling a step that each takes once costs less than it saves */
 };
 
 /* Of the lowest workgroup so far, so that the error is the same for any number of threads. */
@@ -112,8 +113,12 @@ static Dispatch plan_dispatch(Arena *arena, const Program *program, const Grid *
     dispatch.has_gangs = grid->may_interleave && !grid->observers.count && !grid->runner &&
                          gangs_serve(program, groups * dispatch.waves_per_group);
     dispatch.groups_at_once = groups_at_once(&dispatch, groups);
-    dispatch.executable = bind_program(program, (BindOptions){launch_keeps, observers_topics(&grid->observers), true,
-                                                              grid->rows, .is_for_gangs = dispatch.has_gangs});
+
+    const bool compiles =
+        dispatch.has_gangs && (program->has_loops || groups * block_items(&grid->geometry) >= MANY_ITEMS);
+    dispatch.executable =
+        bind_program(program, (BindOptions){launch_keeps, observers_topics(&grid->observers), true, grid->rows,
+                                            .is_for_gangs = dispatch.has_gangs, .compiles = compiles});
     map_memory(arena, &dispatch);
     return dispatch;
 }

@@ -37,6 +37,7 @@ typedef struct RowHandlers {
     Handler *(*gang_handler)(const Step *step);
     /* Takes `series_length` steps, which load words of LDS at rising offsets from one address. */
     Handler *load_series;
+    const struct Stencils *stencils; /* NULL at a level that compiles nothing */
 } RowHandlers;
 
 extern const RowHandlers row_handlers_baseline, row_handlers_avx2, row_handlers_avx512;

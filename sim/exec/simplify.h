@@ -78,6 +78,7 @@ typedef struct {
 void choose_forms(Binder *binder);
 /* NULL if it has none. */
 const StepForm *form_of(const Binder *binder, const BoundStep *bound);
+u32 form_number(const StepForm *form);
 /* forms.def must have a row with this function and this shape of its first operand. */
 Handler *form_handler(const Binder *binder, LaneId function, OperandShape first);
 
@@ -88,6 +89,9 @@ void coalesce_moves(Binder *binder);
 void drop_unread_carries(Binder *binder);
 /* Once each step has its handler. */
 void join_twins(Executable *executable);
+
+/* jit/runs.c: before labels are resolved. */
+void compile_runs(Binder *binder);
 
 /* ranks.c: once labels are resolved. */
 void rank_steps(Binder *binder);

@@ -33,6 +33,7 @@ typedef enum {
     PAYLOAD_none,
     PAYLOAD_lane_function, /* with k, and for a marker perhaps excuse */
     PAYLOAD_input,         /* key and cleared_bits */
+    PAYLOAD_code,
     PAYLOAD_product,
     PAYLOAD_shift,
     PAYLOAD_access,
@@ -76,7 +77,7 @@ typedef struct Step {
     union {
         u32 k;
         u32 key; /* names an input, alike on both sides of a comparison */
-        u32 shift, order, first_turn, target_serial, series_length;
+        u32 shift, order, first_turn, target_serial, series_length, code_offset;
         Label label;
         FaultId fault;
     };
@@ -113,6 +114,8 @@ static inline bool step_applies(const Step *step, LaneId id)
 {
     return step->kind == STEP_LANES && step->lane_function == id;
 }
+
+static inline bool step_computes_scalar(const Step *step) { return step->kind == STEP_LANES && step->is_scalar; }
 
 static inline bool step_reads_row(const Step *step, u32 source)
 {

@@ -1,4 +1,5 @@
 /* The steps that move values between rows, scalars and masks, and the level's table. */
+#include "sim/exec/jit/stencil.h"
 #include "sim/exec/rows/row_handler.h"
 
 LANE_HANDLER(run_broadcast, mov, ROW, SCALAR, NONE, NONE, 0U, 0)
@@ -87,4 +88,7 @@ const RowHandlers FOR_THIS_LEVEL(row_handlers) = {
     .gang_handler = FOR_THIS_LEVEL(gang_handler),
     .load_series = FOR_THIS_LEVEL(run_load_series),
     .mapped_access = FOR_THIS_LEVEL(mapped_access),
+#ifdef __AVX512F__
+    .stencils = &stencils_avx512,
+#endif
 };

@@ -33,9 +33,9 @@ LANE_INLINE bool has_direct_bits(LaneId function, u32 k)
     RELATED_BITS(compare, a, b, k, _MM_CMPINT_LT, _MM_CMPINT_EQ, _MM_CMPINT_LE, _MM_CMPINT_NLE, _MM_CMPINT_NE, \
                  _MM_CMPINT_NLT)
 
-/* `carries` is the mask of the third operand, if it has one. */
+/* `carries` are the strip's bits of the third operand, if that is a mask. */
 LANE_INLINE u32 direct_bits(LaneId function, const Strip *first, const Strip *second, bool has_carries,
-                            const u32 *carries, size_t at, u32 k)
+                            __mmask16 carries, u32 k)
 {
     const Vector a = load_vector(first->narrow), b = load_vector(second->narrow), sum = _mm512_add_epi32(a, b);
 
@@ -51,8 +51,7 @@ LANE_INLINE u32 direct_bits(LaneId function, const Strip *first, const Strip *se
     const __mmask16 anyway = adds ? _mm512_cmplt_epu32_mask(sum, a) : _mm512_cmplt_epu32_mask(a, b);
     if (!has_carries)
         return anyway;
-    return _mm512_kor(anyway,
-                      _mm512_mask_cmpeq_epi32_mask(strip_bits(carries, at), adds ? sum : a, adds ? splat(~0U) : b));
+    return _mm512_kor(anyway, _mm512_mask_cmpeq_epi32_mask(carries, adds ? sum : a, adds ? splat(~0U) : b));
 }
 
 LANE_INLINE u32 joined_bits(const u32 *strips) { return _mm512_kunpackw((__mmask16)strips[1], (__mmask16)strips[0]); }

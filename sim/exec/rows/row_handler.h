@@ -74,7 +74,7 @@ LANE_INLINE void write_strip(u32 *low, u32 *high, const Strip *strip, bool is_in
             } else if (LANE_##name == LANE_add_u64) { \
                 add_by_words(low + at, high + at, &a, &b); \
             } else { \
-                strip_##name(&result, &a, &b, &c, (fixed_k) ?: operands->k); \
+                strip_##name(&result, &a, &b, &c, (Manner){(fixed_k) ?: operands->k}); \
                 write_strip(low + at, high + at, &result, name##_is_wide); \
             } \
         } \
@@ -91,7 +91,8 @@ LANE_INLINE void write_strip(u32 *low, u32 *high, const Strip *strip, bool is_in
         } \
         EACH_STRIP(at) { \
             READ_STRIPS(name, A, B, C); \
-            bits[at / STRIP] = direct_bits(LANE_##name, &a, &b, SHAPE_##C == SHAPE_MASK, THIRD_MASK(C), at, fixed_k); \
+            bits[at / STRIP] = direct_bits(LANE_##name, &a, &b, SHAPE_##C == SHAPE_MASK, \
+                                           SHAPE_##C == SHAPE_MASK ? strip_bits(THIRD_MASK(C), at) : 0, fixed_k); \
         } \
         return joined_bits(bits); \
     }

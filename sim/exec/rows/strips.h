@@ -13,6 +13,13 @@ typedef struct {
     float halves[STRIP];
 } Strip;
 
+/* Where handlers and stencils differ. */
+typedef struct {
+    u32 k;
+    const u32 *k_by_lane; /* where set, stands for k: a stencil has only vectors */
+    bool leaves_nans;     /* as the host gives them, where the function gives floats or doubles */
+} Manner;
+
 LANE_INLINE void take_halves(Strip *strip, bool is_f16)
 {
     if (is_f16)
@@ -27,7 +34,7 @@ LANE_INLINE void take_halves(Strip *strip, bool is_f16)
 #define STRIP_FUNCTION_COLD(...)
 #define STRIP_FUNCTION_OWN(...)
 #define STRIP_FUNCTION_HOT(name, R, A, B, C, flow, ...) \
-    LANE_INLINE void strip_##name(Strip *result, Strip *first, Strip *second, Strip *third, u32 k) \
+    LANE_INLINE void strip_##name(Strip *result, Strip *first, Strip *second, Strip *third, Manner manner) \
     { \
         take_halves(first, IS(A, F16)); \
         take_halves(second, IS(B, F16)); \
@@ -36,10 +43,15 @@ LANE_INLINE void take_halves(Strip *strip, bool is_f16)
             const __auto_type a = STRIP_VALUE(name, A, first); \
             const __auto_type b = STRIP_VALUE(name, B, second); \
             const __auto_type c = STRIP_VALUE(name, C, third); \
+            const u32 k = manner.k_by_lane ? manner.k_by_lane[lane] : manner.k; \
             const __auto_type value = (__VA_ARGS__); \
             (void)a, (void)b, (void)c, (void)k; \
             if (IS(R, F16) && !name##_is_wide) \
                 result->halves[lane] = float_for_f16(CHOOSE(IS(R, F16), value, 0.0F)); \
+            else if (manner.leaves_nans && name##_gives_doubles) \
+                result->wide[lane] = f64_bits((double)CHOOSE(IS(R, F64), value, 0.0)); \
+            else if (manner.leaves_nans && name##_gives_floats) \
+                result->narrow[lane] = f32_bits((float)CHOOSE(IS(R, F32), value, 0.0F)); \
             else if (name##_is_wide) \
                 result->wide[lane] = IS(R, BOOL) ? (u64)value : YIELD_##R(value); \
             else \
@@ -49,14 +61,14 @@ LANE_INLINE void take_halves(Strip *strip, bool is_f16)
             strip_to_halves(result->narrow, result->halves); \
     }
 #define STRIP_FUNCTION_WHOLE(name, R, A, B, C, flow, ...) \
-    LANE_INLINE void strip_##name(Strip *result, Strip *first, Strip *second, Strip *third, u32 k) \
+    LANE_INLINE void strip_##name(Strip *result, Strip *first, Strip *second, Strip *third, Manner manner) \
     { \
         typedef __typeof__(READ_##R((Bits##R)0)) Values \
             __attribute__((vector_size(STRIP * sizeof(u32)), aligned(1), may_alias)); \
         for (size_t at = 0; at < STRIP; at += STRIP / 2) { \
             const Values a = *(Values *)(first->wide + at), b = *(Values *)(second->wide + at), \
                          c = *(Values *)(third->wide + at); \
-            (void)c, (void)k; \
+            (void)c, (void)manner; \
             *(Values *)(result->wide + at) = (__VA_ARGS__); \
         } \
     }
@@ -69,16 +81,18 @@ LANE_INLINE void take_halves(Strip *strip, bool is_f16)
         name##_wide_1 = IS_WIDE(B), \
         name##_wide_2 = IS_WIDE(C), \
         name##_is_wide = name##_wide_result | name##_wide_0 | name##_wide_1 | name##_wide_2, \
-        name##_takes_doubles = IS(A, F64) || IS(A, B64) \
+        name##_takes_doubles = IS(A, F64) || IS(A, B64), \
+        name##_gives_doubles = IS(R, F64), \
+        name##_gives_floats = IS(R, F32) && !name##_is_wide \
     }; \
     STRIP_FUNCTION_##speed(name, R, A, B, C, __VA_ARGS__)
 #include "sim/step/lanes.def"
 #undef LANE
 
 /* The compiler takes several times the instructions that the host needs for a full product. */
-LANE_INLINE void strip_mad_u64(Strip *result, const Strip *a, const Strip *b, const Strip *c, u32 k)
+LANE_INLINE void strip_mad_u64(Strip *result, const Strip *a, const Strip *b, const Strip *c, Manner manner)
 {
-    (void)k;
+    (void)manner;
     strip_multiply(result->wide, a->wide, b->wide);
     EACH_STRIP_LANE(lane)
         result->wide[lane] += c->wide[lane];
@@ -93,14 +107,14 @@ LANE_INLINE void add_by_words(u32 *low, u32 *high, const Strip *a, const Strip *
     }
 }
 
-LANE_INLINE void strip_mul_hi_u32(Strip *result, const Strip *a, const Strip *b, const Strip *c, u32 k)
+LANE_INLINE void strip_mul_hi_u32(Strip *result, const Strip *a, const Strip *b, const Strip *c, Manner manner)
 {
-    (void)c, (void)k;
+    (void)c, (void)manner;
     strip_multiply_high(result->narrow, a->narrow, b->narrow);
 }
 
 /* The host picks bytes in one instruction, from 16 at a time. A sign is picked as its byte, and then spread. */
-LANE_INLINE void strip_perm(Strip *result, const Strip *a, const Strip *b, const Strip *c, u32 k)
+LANE_INLINE void strip_perm(Strip *result, const Strip *a, const Strip *b, const Strip *c, Manner manner)
 {
 #ifdef __AVX2__
     typedef u8 Bytes __attribute__((vector_size(sizeof(Vector))));
@@ -117,11 +131,11 @@ LANE_INLINE void strip_perm(Strip *result, const Strip *a, const Strip *b, const
                          ((Bytes)VECTOR(shuffle_epi8)(load_vector(b->narrow), places) & ~is_of_a);
     const Bytes of_operands = (picked & ~is_sign) | ((Bytes)((SignedBytes)picked < 0) & is_sign);
 
-    (void)k;
     store_vector(result->narrow,
                  (Vector)((of_operands & (Bytes)(selectors < PERM_ZEROS)) | (Bytes)(selectors > PERM_ZEROS)));
 #else
     EACH_STRIP_LANE(lane)
-        result->narrow[lane] = lane_perm(a->narrow[lane], b->narrow[lane], c->narrow[lane], k);
+        result->narrow[lane] = lane_perm(a->narrow[lane], b->narrow[lane], c->narrow[lane], 0);
 #endif
+    (void)manner;
 }
