@@ -1,5 +1,7 @@
 #include "isa/operation.h"
 
+#include <wchar.h>
+
 static const Operation operations[] = {
 #define VALU(id, d, a, b, c, needs, unit, flags, ...) \
     {#id, FAMILY_VALU, HAS_##needs, COST_##unit, T_##d, {T_##a, T_##b, T_##c}, .traits = (flags) | VECTOR_UNIT},
@@ -46,16 +48,25 @@ static const struct {
 
 const Operation *operation(OperationId id) { return &operations[id]; }
 
+/* Few names share one, and the C library searches wide characters many at a time. */
+#define TAG(name, length) \
+    (wchar_t)((u32)(length) << 24 ^ (u32)(name)[(length) / 2] << 16 ^ (u32)(name)[(length)*3 / 4] << 8 ^ \
+              (u32)(name)[(length)-1])
+
+static const wchar_t tags[OP_UNKNOWN] = {
+#define ROW(id, ...) TAG(#id, sizeof #id - 1),
+#include "isa/operations.def"
+};
+
 OperationId operation_find(const char *name)
 {
-    if (strlen(name) < 3)
+    if (!*name)
         return OP_UNKNOWN;
-    for (OperationId id = 0; id < OP_UNKNOWN; id++) {
-        const char *own = operations[id].name;
-        /* Two characters spare nearly every full comparison. */
-        if (own[0] == name[0] && own[2] == name[2] && equals(own, name))
-            return id;
-    }
+
+    const wchar_t tag = TAG(name, strlen(name)), *end = tags + COUNT(tags);
+    for (const wchar_t *at = tags; (at = wmemchr(at, tag, (size_t)(end - at))); at++)
+        if (equals(operations[at - tags].name, name))
+            return (OperationId)(at - tags);
     for (u32 i = 0; i < COUNT(older_names); i++)
         if (equals(older_names[i].name, name))
             return older_names[i].id;

@@ -2,12 +2,32 @@
 #include "sim/exec/rows.h"
 #include "sim/exec/simplify.h"
 
+#include <wchar.h>
+
 static const StepForm forms[] = {
 #define FORM(name, R, A, B, C, order, ...) \
-    {LANE_##name, SHAPE_##R, {SHAPE_##A, SHAPE_##B, SHAPE_##C}, ORDER_##order, FORM_K(__VA_ARGS__)},
+    {SHAPE_##R, {SHAPE_##A, SHAPE_##B, SHAPE_##C}, ORDER_##order, FORM_K(__VA_ARGS__)},
 #include "sim/exec/forms.def"
 #undef FORM
 };
+
+/* The C library searches wide characters many at a time. */
+static const wchar_t functions_of_forms[] = {
+#define FORM(name, ...) LANE_##name,
+#include "sim/exec/forms.def"
+#undef FORM
+};
+
+/* The first from `from` on; NULL if there is none. */
+static const StepForm *next_form(LaneId function, const StepForm *from)
+{
+    const size_t skipped = (size_t)(from - forms);
+    const wchar_t *found = wmemchr(functions_of_forms + skipped, (wchar_t)function, COUNT(forms) - skipped);
+
+    return found ? &forms[found - functions_of_forms] : NULL;
+}
+#define EACH_FORM(form, function) \
+    for (const StepForm *form = next_form(function, forms); form; form = next_form(function, form + 1))
 
 /* What an operand can be read as, other than a row. */
 typedef struct {
@@ -124,8 +144,8 @@ static void choose_form(Binder *binder, u32 at)
 
     for (u32 source = 0; source < STEP_SOURCES; source++)
         readings[source] = reading_of(binder, at, step->src[source]);
-    for (const StepForm *form = forms; form < forms + COUNT(forms); form++) {
-        if (form->function != step->lane_function || (form->result == SHAPE_MASK && !pack))
+    EACH_FORM(form, step->lane_function) {
+        if (form->result == SHAPE_MASK && !pack)
             continue;
         for (u32 is_swapped = 0; is_swapped <= (form->order != ORDER_FIXED); is_swapped++) {
             if (merit(form, step, readings, is_swapped) > most) {
@@ -187,9 +207,9 @@ void choose_forms(Binder *binder)
 
 const StepForm *form_of(const Binder *binder, const BoundStep *bound)
 {
-    for (u32 i = 0; bound->step.kind == STEP_LANES && i < COUNT(forms); i++)
-        if (forms[i].function == bound->step.lane_function && binder->executable->rows->forms[i] == bound->run)
-            return &forms[i];
+    EACH_FORM(form, bound->step.lane_function)
+        if (bound->step.kind == STEP_LANES && binder->executable->rows->forms[form - forms] == bound->run)
+            return form;
     return NULL;
 }
 
@@ -197,9 +217,8 @@ u32 form_number(const StepForm *form) { return (u32)(form - forms); }
 
 Handler *form_handler(const Binder *binder, LaneId function, OperandShape first)
 {
-    u32 i = 0;
-
-    while (forms[i].function != function || forms[i].operands[0] != first)
-        i++;
-    return binder->executable->rows->forms[i];
+    EACH_FORM(form, function)
+        if (form->operands[0] == first)
+            return binder->executable->rows->forms[form - forms];
+    return NULL;
 }

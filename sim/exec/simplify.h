@@ -71,7 +71,6 @@ void simplify_halves(Binder *binder, u32 at);
 typedef enum { ORDER_FIXED, ORDER_ANY, ORDER_MIRRORED } Order;
 
 typedef struct {
-    u16 function;
     u8 result, operands[STEP_SOURCES], order, k;
 } StepForm;
 
