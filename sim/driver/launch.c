@@ -65,12 +65,18 @@ static bool read_float(const char *text, u32 bits, u64 *value)
     return end != text && !*end;
 }
 
+/* The kernel starts a mapping on a huge page only if it is a whole number of them. */
+static size_t mapped_bytes(u64 size)
+{
+    return size < HUGE_PAGE ? size + REGION_PADDING : (size + REGION_PADDING + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+}
+
 /* The new buffer is the launch's last. */
 static bool add_buffer(Launch *launch, const char *subject, u64 size, BufferFiles files)
 {
     if (size > LARGEST_BUFFER)
         return refuse(launch, subject, "a buffer must be under 4 GiB");
-    void *bytes = mmap(NULL, size + REGION_PADDING, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *bytes = mmap(NULL, mapped_bytes(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (bytes == MAP_FAILED)
         return refuse(launch, subject, strerror(errno));
     madvise(bytes, size, MADV_HUGEPAGE);
@@ -337,6 +343,6 @@ const char *launch_grid(Arena *arena, const Launch *launch, const Function *func
 void launch_free(Launch *launch)
 {
     EACH(buffer, launch->grid.buffers)
-        munmap(buffer->bytes, buffer->size + REGION_PADDING);
+        munmap(buffer->bytes, mapped_bytes(buffer->size));
     arena_free(&launch->arena);
 }
