@@ -182,9 +182,9 @@ LANE_INLINE i32 RULE(truncated)(Real x)
 LANE_INLINE u32 RULE(truncated_unsigned)(Real x)
 {
     const Real limit = sizeof x == sizeof(float) ? (Real)0x1.fffffep31 : (Real)UINT32_MAX;
-    const Real above = x > 0 ? x : 0, within = above < limit ? above : limit, top = x >= 0x1p31F ? -0x1p31F : 0;
+    const Real above = x > 0 ? x : 0, within = above < limit ? above : limit;
 
-    return (u32)(i32)(within + top) | (u32)(i32)top | (sizeof x == sizeof(float) && x > limit ? UINT32_MAX : 0);
+    return (u32)within | (sizeof x == sizeof(float) && x > limit ? UINT32_MAX : 0);
 }
 
 /* What V_DIV_SCALE does: the power of two that its value is multiplied by, and whether the quotient needs it undone.
