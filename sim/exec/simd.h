@@ -119,16 +119,12 @@ LANE_INLINE void strip_to_halves(u32 *to, const float *from)
     store_vector(to, VECTOR(cvtepu16_epi32)(VECTOR(cvtps_ph)(VECTOR(loadu_ps)(numbers), _MM_FROUND_CUR_DIRECTION)));
 }
 
-LANE_INLINE bool any_nonzero(const u32 *row)
+LANE_INLINE bool strip_has_nonzero(const u32 *strip)
 {
-    Vector any = load_vector(row);
-
-    EACH_STRIP(at)
-        any |= load_vector(row + at);
 #ifdef __AVX512F__
-    return _mm512_test_epi32_mask(any, any);
+    return _mm512_test_epi32_mask(load_vector(strip), load_vector(strip));
 #else
-    return !_mm256_testz_si256(any, any);
+    return !_mm256_testz_si256(load_vector(strip), load_vector(strip));
 #endif
 }
 
@@ -180,16 +176,26 @@ LANE_INLINE void strip_to_halves(u32 *to, const float *from)
         to[lane] = f16_bits(from[lane]);
 }
 
-LANE_INLINE bool any_nonzero(const u32 *row)
+LANE_INLINE bool strip_has_nonzero(const u32 *strip)
 {
     u32 any = 0;
 
-    EACH_LANE(lane)
-        any |= row[lane];
+    for (size_t lane = 0; lane < STRIP; lane++)
+        any |= strip[lane];
     return any;
 }
 
 #endif
+
+LANE_INLINE bool any_nonzero(const u32 *row)
+{
+    u32 any[STRIP] = {0};
+
+    EACH_STRIP(at)
+        EACH_STRIP_LANE(lane)
+            any[lane] |= row[at + lane];
+    return strip_has_nonzero(any);
+}
 
 LANE_INLINE void strip_multiply_high(u32 *to, const u32 *a, const u32 *b)
 {

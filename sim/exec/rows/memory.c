@@ -96,14 +96,22 @@ LANE_INLINE const Step *run_mapped(Wave *wave, const Step *step, u32 bytes, bool
 
 LANE_INLINE bool are_all_in_line(const Wave *wave, Request first, Reach reach, u32 bytes)
 {
-    u32 astray[CHUNK] = {0}, highest = 0;
+    u32 astray[STRIP] = {0}, highest = 0;
 
     EACH_BIT(index, wave->chunks) {
         const Request request = request_at(first, index, ~0U, 0);
         highest = MAX(highest, request.low[0] - reach.least);
         find_out_of_line(&request, reach, bytes, astray);
     }
-    return (u64)highest + (CHUNK - 1) * bytes <= reach.span && !any_nonzero(astray);
+    return (u64)highest + (CHUNK - 1) * bytes <= reach.span && !strip_has_nonzero(astray);
+}
+
+LANE_INLINE void move_in_line(Request request, Reach reach, u32 bytes, bool stores)
+{
+    if (stores)
+        store_in_line(&request, reach, bytes, NULL);
+    else
+        load_in_line(&request, reach, bytes);
 }
 
 /* The commonest access of a gang, with one test for all its chunks. False if it is not of that kind. */
@@ -120,16 +128,15 @@ LANE_INLINE bool move_all_in_line(Wave *wave, const Step *step, u32 bytes, bool 
         !find_reach(wave, access, lead_of(wave, access, &leading, leader), bytes, stores, &reach) || reach.journal ||
         !are_all_in_line(wave, first, reach, bytes))
         return false;
-    EACH_BIT(member, wave->members) {
-        const Reach own = reach_of_member(wave, reach, member);
-        for (size_t index = member; index < count; index += width) {
-            const Request request = request_at(first, index, ~0U, bytes);
-            if (stores)
-                store_in_line(&request, own, bytes, NULL);
-            else
-                load_in_line(&request, own, bytes);
-        }
+    /* Stores to one place go in the order of the waves, which that of the chunks is only where each wave has one. */
+    if (!reach.pitch && (!stores || wave->lanes == CHUNK)) {
+        EACH_BIT(index, wave->chunks)
+            move_in_line(request_at(first, index, ~0U, bytes), reach, bytes, stores);
+        return true;
     }
+    EACH_BIT(member, wave->members)
+        for (size_t index = member; index < count; index += width)
+            move_in_line(request_at(first, index, ~0U, bytes), reach_of_member(wave, reach, member), bytes, stores);
     return true;
 }
 

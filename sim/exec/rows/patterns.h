@@ -65,23 +65,27 @@ LANE_INLINE bool ends_are_in_line(const Request *request, u32 bytes)
     return request->low[CHUNK - 1] - request->low[0] == (CHUNK - 1) * bytes;
 }
 
+/* Adds to one strip of lanes that are not zero where any is astray. */
 LANE_INLINE void find_out_of_line(const Request *request, Reach reach, u32 bytes, u32 *astray)
 {
     const u32 origin = request->low[0];
 
-    for (u32 lane = 0; lane < CHUNK; lane++)
-        astray[lane] |= (request->low[lane] - lane * bytes) ^ origin;
-    find_other_highs(request, reach.high, astray);
+    EACH_STRIP(at) {
+        EACH_STRIP_LANE(lane) {
+            const u32 start = request->low[at + lane] - ((u32)at + (u32)lane) * bytes;
+            astray[lane] |= (start ^ origin) | (request->high[at + lane] ^ reach.high);
+        }
+    }
 }
 
 LANE_INLINE bool is_in_line(const Request *request, Reach reach, u32 bytes)
 {
-    u32 astray[CHUNK] = {0};
+    u32 astray[STRIP] = {0};
 
     if (!ends_are_in_line(request, bytes) || (u64)(request->low[0] - reach.least) + (CHUNK - 1) * bytes > reach.span)
         return false;
     find_out_of_line(request, reach, bytes, astray);
-    return !any_nonzero(astray);
+    return !strip_has_nonzero(astray);
 }
 
 LANE_INLINE void prefetch_ahead(const u8 *start, u32 bytes)
