@@ -70,9 +70,10 @@ static const Step *run_jump_unless_zero(Wave *wave, const Step *step)
 static void resume_lanes(Wave *wave, u32 mask, u32 members)
 {
     for (u32 word = 0; word < 2; word++) {
-        EACH_OCTET(at, members)
+        EACH_OCTET(at, members) {
             store_octet(wave_slot(wave, SLOT_EXEC + word) + at, wave_slot(wave, mask + word) + at, members >> at);
-        fill_members(wave_slot(wave, mask + word), 0, members);
+            fill_octet(wave_slot(wave, mask + word) + at, 0, members >> at);
+        }
     }
 }
 
@@ -180,18 +181,18 @@ static const Step *run_scalar_load(Wave *wave, const Step *step)
     const Access *access = step->access;
     const u32 members = wave->members, first = (u32)__builtin_ctz(members);
 
-    if (!shares_base(wave, access))
+    if (!shares_value(wave, access->base) || !shares_value(wave, access->address))
         return run_mapped_scalar_load(wave, step);
-    for (u32 word = 0; word < COUNT(access->address); word++)
-        if (access->address[word] && !is_shared(wave_slot(wave, access->address[word]), members))
-            return run_mapped_scalar_load(wave, step);
 
     const u64 sum = member_value(wave, access->base, first) + member_value(wave, access->address, first);
     const u8 *bytes = mapped_scalar_bytes(wave, members, sum + (u64)access->offset, access->bytes);
     if (!bytes)
         return run_by_stand_in(wave, step);
-    for (size_t word = 0, count = access->bytes / sizeof(u32); word < count; word++)
-        fill_members(wave_slot(wave, access->result[word]), word_at(bytes + word * sizeof(u32)), members);
+    const size_t count = access->bytes / sizeof(u32), spread = wave->spread;
+    EACH_OCTET(at, members)
+        for (size_t word = 0; word < count; word++)
+            fill_octet(wave->file + (access->result[word] << spread) + at, word_at(bytes + word * sizeof(u32)),
+                       members >> at);
     return step_after(step);
 }
 

@@ -70,7 +70,7 @@ LANE_INLINE u32 move_in_reach(Wave *wave, const Step *step, u32 chunks, Reach re
 LANE_INLINE const Step *run_mapped(Wave *wave, const Step *step, u32 bytes, bool stores)
 {
     const Access *access = step->access;
-    const bool is_one_base = shares_base(wave, access);
+    const bool is_one_base = shares_value(wave, access->base);
     u32 rest = wave->chunks, left = 0;
 
     while (rest) {
@@ -94,16 +94,28 @@ LANE_INLINE const Step *run_mapped(Wave *wave, const Step *step, u32 bytes, bool
     return left ? FOR_THIS_LEVEL(run_scratch_chunks)(wave, step, left) : step_after(step);
 }
 
+/* For members that come in fours. */
+#define EACH_QUAD_CHUNK(request, wave, first, bytes, ...) \
+    EACH_BIT(start, (wave)->quads) { \
+        const Request of_quad = request_at(first, start, ~0U, bytes); \
+        _Pragma("GCC unroll 4") for (size_t index = 0; index < QUAD; index++) \
+        { \
+            const Request request = request_at(of_quad, index, ~0U, bytes); \
+            __VA_ARGS__; \
+        } \
+    }
+
 LANE_INLINE bool are_all_in_line(const Wave *wave, Request first, Reach reach, u32 bytes)
 {
-    u32 astray[STRIP] = {0}, highest = 0;
+    const u32 extent = (CHUNK - 1) * bytes;
+    u32 astray[STRIP] = {0}, highest[STRIP] = {0};
 
-    EACH_BIT(index, wave->chunks) {
-        const Request request = request_at(first, index, ~0U, 0);
-        highest = MAX(highest, request.low[0] - reach.least);
+    EACH_QUAD_CHUNK(request, wave, first, 0, {
         find_out_of_line(&request, reach, bytes, astray);
-    }
-    return (u64)highest + (CHUNK - 1) * bytes <= reach.span && !strip_has_nonzero(astray);
+        EACH_STRIP_LANE(lane)
+            highest[lane] = MAX(highest[lane], request.low[lane] - reach.least);
+    })
+    return !strip_has_nonzero(astray) && (u64)highest[0] + extent <= reach.span;
 }
 
 LANE_INLINE void move_in_line(Request request, Reach reach, u32 bytes, bool stores)
@@ -123,15 +135,14 @@ LANE_INLINE bool move_all_in_line(Wave *wave, const Step *step, u32 bytes, bool 
     const Request first = request_of(wave, access, bytes, stores), leading = request_at(first, leader, ~0U, 0);
     Reach reach = {0};
 
-    if (!wave->spread || !ends_are_in_line(&leading, bytes) || !fills_chunks(wave, step) ||
-        !shares_base(wave, access) ||
+    if (!wave->quads || !ends_are_in_line(&leading, bytes) || !fills_chunks(wave, step) ||
+        !shares_value(wave, access->base) ||
         !find_reach(wave, access, lead_of(wave, access, &leading, leader), bytes, stores, &reach) || reach.journal ||
         !are_all_in_line(wave, first, reach, bytes))
         return false;
     /* Stores to one place go in the order of the waves, which that of the chunks is only where each wave has one. */
     if (!reach.pitch && (!stores || wave->lanes == CHUNK)) {
-        EACH_BIT(index, wave->chunks)
-            move_in_line(request_at(first, index, ~0U, bytes), reach, bytes, stores);
+        EACH_QUAD_CHUNK(request, wave, first, bytes, move_in_line(request, reach, bytes, stores))
         return true;
     }
     EACH_BIT(member, wave->members)
@@ -169,7 +180,7 @@ const Step *FOR_THIS_LEVEL(run_load_series)(Wave *wave, const Step *step)
 
     const Request leading = request_at(first, leader, ~0U, 0);
     Reach reach;
-    if (!shares_base(wave, step->access) ||
+    if (!shares_value(wave, step->access->base) ||
         !reach_lds(wave, lead_of(wave, step->access, &leading, leader), bytes, &reach))
         return load_4(wave, step);
     EACH_BIT(index, wave->chunks) {

@@ -25,14 +25,13 @@ LANE_INLINE void store_octet(u32 *to, const u32 *from, u32 members)
 #endif
 }
 
-LANE_INLINE void fill_members(u32 *words, u32 value, u32 members)
+LANE_INLINE void fill_octet(u32 *words, u32 value, u32 members)
 {
     u32 values[OCTET];
 
     EACH_OCTET_WORD(word)
         values[word] = value;
-    EACH_OCTET(at, members)
-        store_octet(words + at, values, members >> at);
+    store_octet(words, values, members);
 }
 
 /* A bit for each of two octets' words that has this value. */

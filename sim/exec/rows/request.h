@@ -44,10 +44,11 @@ LANE_INLINE Lead lead_of(Wave *wave, const Access *access, const Request *reques
                   request->high[first]};
 }
 
-LANE_INLINE bool shares_base(Wave *wave, const Access *access)
+/* Whether two scalars are the same for all members that take the step. */
+LANE_INLINE bool shares_value(Wave *wave, const u32 *slots)
 {
-    return !(access->base[0] | access->base[1]) || (is_shared(wave_slot(wave, access->base[0]), wave->members) &&
-                                                    is_shared(wave_slot(wave, access->base[1]), wave->members));
+    return !(slots[0] | slots[1]) ||
+           (is_shared(wave_slot(wave, slots[0]), wave->members) && is_shared(wave_slot(wave, slots[1]), wave->members));
 }
 
 /* A chunk, and any other of its wave that must come after it. */

@@ -116,7 +116,7 @@ const Step *FOR_THIS_LEVEL(run_scratch)(Wave *wave, const Step *step)
     const Access *access = step->access;
     const u32 address = wave_slot(wave, access->base[0])[__builtin_ctz(wave->members)] + (u32)access->offset;
 
-    if (access->address[0] || !shares_base(wave, access) || !fits_scratch(wave, address, access->bytes))
+    if (access->address[0] || !shares_value(wave, access->base) || !fits_scratch(wave, address, access->bytes))
         return FOR_THIS_LEVEL(run_scratch_chunks)(wave, step, wave->chunks);
     move_rows(wave, step, wave->chunks, address);
     return step_after(step);
