@@ -23,6 +23,24 @@ Places places_of_start(Arena *arena, const Program *program, const Bindings *bin
     return places;
 }
 
+static bool is_never_written(const Program *program, Place place)
+{
+    for (u32 unit = 0; unit < UNIT_COUNT; unit++)
+        if (program->units[unit].slot == place.slot)
+            return !bit_test(program->written_units, unit) && !phys_covers(phys_reg(UNIT_EXEC, 64), unit);
+    return false;
+}
+
+Places places_that_change(Arena *arena, const Program *program, Places places)
+{
+    Places changing = {0};
+
+    EACH(place, places)
+        if (!is_never_written(program, *place))
+            PUSH(arena, changing, *place);
+    return changing;
+}
+
 void copy_to_member(Wave *wave, u32 member, const Wave *from, Places places)
 {
     EACH(place, places)

@@ -15,6 +15,8 @@ typedef VEC(struct ImagePart {
 
 /* Those that start_wave sets. */
 Places places_of_start(Arena *arena, const Program *program, const Bindings *bindings);
+/* Less the registers that no instruction writes, which need be set only once. */
+Places places_that_change(Arena *arena, const Program *program, Places places);
 /* Gives a member of a gang, or a wave alone as member 0, what `from` holds at these places. */
 void copy_to_member(Wave *wave, u32 member, const Wave *from, Places places);
 /* Keeps what the first `members` now hold at these places. */

@@ -202,13 +202,8 @@ u64 wave_item_ids(const Geometry *geometry, u32 wave, u32 lanes, u32 ids[3][MAX_
     return low_bits(count);
 }
 
-/* Where Y and Z share a register, no launch has more than 16 bits of either. */
-static u32 group_id(Target target, const WaveStart *start, u32 axis)
-{
-    return axis && target.architected_sgprs ? (u16)start->group[axis] : start->group[axis];
-}
-
-u32 scalar_argument(Target target, const Binding *binding, const WaveStart *start)
+/* What a binding other than a work-item's id gives. */
+static u32 scalar_argument(Target target, const Binding *binding, const WaveStart *start)
 {
     u32 preloaded = 0;
 
@@ -224,8 +219,7 @@ u32 scalar_argument(Target target, const Binding *binding, const WaveStart *star
     case ARG_GROUP_X:
     case ARG_GROUP_Y:
     case ARG_GROUP_Z:
-        return group_id(target, start, binding->argument - (u32)ARG_GROUP_X) |
-               (binding->packs_groups ? group_id(target, start, 2) << 16 : 0);
+        return group_argument(&target, binding, start->group);
     case ARG_WAVE_ID:
         return start->wave_id << binding->shift;
     case ARG_PRELOAD:

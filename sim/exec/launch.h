@@ -57,8 +57,16 @@ typedef struct {
 
 /* Fills rows with the ids of a wave's lanes, and returns the lanes that exist. */
 u64 wave_item_ids(const Geometry *geometry, u32 wave, u32 lanes, u32 ids[3][MAX_LANES]);
-/* What a binding other than a work-item's id gives. */
-u32 scalar_argument(Target target, const Binding *binding, const WaveStart *start);
+
+/* Where Y and Z share a register, no launch has more than 16 bits of either. */
+static inline u32 group_argument(const Target *target, const Binding *binding, const u32 *group)
+{
+    const u32 axis = binding->argument - (u32)ARG_GROUP_X;
+    const u32 id = axis && target->architected_sgprs ? (u16)group[axis] : group[axis];
+
+    return id | (binding->packs_groups ? group[2] << 16 : 0);
+}
+
 /* Slot 0 where the code sets up its own. */
 Place stack_pointer_at_start(const Program *program);
 void start_wave(Wave *wave, const Bindings *bindings, const WaveStart *start);

@@ -3,6 +3,8 @@
 #include "sim/exec/gang.h"
 #include "sim/exec/journal.h"
 
+#include <wchar.h>
+
 enum { CALL_STACK_BYTES = 16 << 10, LARGEST_LDS = 160 << 10, LARGEST_SCRATCH = 1 << 20 };
 
 /* A holder is a wave alone, or the wide one of a gang. The waves of all workgroups fill them in order. */
@@ -110,6 +112,7 @@ static void make_images(Worker *worker)
         start_model(dispatch, model, &bindings, i % dispatch->waves_per_group);
         copy_to_member(worker->holders[i / worker->room], i % worker->room, model, places);
     }
+    places = places_that_change(arena, program, places);
     worker->images = NEW(arena, WaveImage, worker->holder_count);
     for (u32 i = 0; i < worker->holder_count; i++)
         worker->images[i] = image_of(arena, worker->holders[i], MIN(worker->room, waves - i * worker->room), places);
@@ -155,22 +158,30 @@ void worker_free(Worker *worker)
 
 u64 worker_instructions(const Worker *worker) { return worker->instructions; }
 
+/* `first` counts the waves of all holders. */
+static void fill_waves(const Worker *worker, Place place, u32 first, u32 count, u32 value)
+{
+    const u32 spread = worker->holders[0]->spread, last_member = worker->room - 1;
+
+    if (worker->holder_count == 1 && !place.is_row) {
+        wmemset((wchar_t *)wave_slot(worker->holders[0], place.slot) + first, (wchar_t)value, count);
+        return;
+    }
+    for (u32 wave = first; wave < first + count; wave++)
+        member_fill(worker->holders[wave >> spread], place, wave & last_member, value);
+}
+
 static void set_group_ids(const Worker *worker, u64 first, u32 count)
 {
     const Dispatch *dispatch = worker->dispatch;
-    const Target target = dispatch->program->function->target;
+    const Target *target = &dispatch->program->function->target;
     const u32 *size = dispatch->grid->geometry.grid, per_group = dispatch->waves_per_group;
-    const u32 spread = worker->holders[0]->spread, last_member = worker->room - 1;
 
     for (u32 i = 0; i < count; i++) {
-        const u64 group = first + i, line = group / size[0], plane = line ? line / size[1] : 0;
-        const WaveStart start = {{(u32)(group - line * size[0]), (u32)(line - plane * size[1]), (u32)plane}};
-        EACH(binding, worker->group_ids) {
-            const Place place = binding->place;
-            const u32 id = scalar_argument(target, binding, &start);
-            for (u32 wave = i * per_group; wave < (i + 1) * per_group; wave++)
-                member_fill(worker->holders[wave >> spread], place, wave & last_member, id);
-        }
+        const u64 group = first + i, line = group < size[0] ? 0 : group / size[0], plane = line ? line / size[1] : 0;
+        const u32 ids[] = {(u32)(group - line * size[0]), (u32)(line - plane * size[1]), (u32)plane};
+        EACH(binding, worker->group_ids)
+            fill_waves(worker, binding->place, i * per_group, per_group, group_argument(target, binding, ids));
     }
 }
 
