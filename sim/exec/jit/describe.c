@@ -45,7 +45,7 @@ static RunStep of_kind(const Binder *binder, const BoundStep *bound)
     if (step->kind == STEP_PACK && is_whole_mask(binder, step->src[1]))
         return (RunStep){step, plumbing->pack, .result = SHAPE_MASK, .operands = {SHAPE_ROW}, .mask = step->src[1][0]};
     if (step_applies(step, copy_of_mask))
-        return (RunStep){step, plumbing->pass_mask, .result = SHAPE_MASK, .operands = {SHAPE_MASK}, .mask = SLOT_ALL};
+        return (RunStep){step, .result = SHAPE_MASK, .operands = {SHAPE_MASK}, .mask = SLOT_ALL};
     return (RunStep){0};
 }
 

@@ -24,22 +24,34 @@ static void find_uses(Graph *graph, Allocation *allocation)
             node->stencil = NULL;
             continue;
         }
-        allocation->free &= ~node->facts.scratch;
         EACH_BIT(port, node->facts.ports & low_bits(PORT_RESULT))
             allocation->last_uses[node->ports[port]] = allocation->last_uses[node->ports[port]] ?: (u16)(i + 1);
     }
 }
 
-/* A stencil may write a result before it has read all its operands, so they share no register. */
-static bool choose_registers(const Node *node, u32 index, Allocation *allocation, u8 *registers)
+/* The registers that stencils overwrite from one node up to another. */
+static u32 scratch_of(const Node *node, const Node *end)
 {
+    u32 scratch = node->facts.scratch;
+
+    for (; node < end; node++)
+        scratch |= node->stencil ? node->facts.scratch : 0;
+    return scratch;
+}
+
+/* A stencil may write a result before it has read all its operands, so they share no register. */
+static bool choose_registers(const Graph *graph, u32 index, Allocation *allocation, u8 *registers)
+{
+    const Node *node = &graph->nodes[index];
+
     EACH_BIT(port, node->facts.ports) {
         const Value value = node->ports[port];
         if (port >= PORT_RESULT) {
-            if (!allocation->free)
+            const u32 fit = allocation->free & ~scratch_of(node, graph->nodes + allocation->last_uses[value]);
+            if (!fit)
                 return false;
-            allocation->registers[value] = (u8)__builtin_ctz(allocation->free);
-            allocation->free &= allocation->free - 1;
+            allocation->registers[value] = (u8)__builtin_ctz(fit);
+            allocation->free &= ~(fit & -fit);
         }
         registers[port] = allocation->registers[value];
     }
@@ -61,7 +73,7 @@ u32 emit_graph(Arena *arena, const Run *run, Graph *graph, Code *code)
         u8 registers[PORT_COUNT] = {0};
         if (!node->stencil)
             continue;
-        if (!choose_registers(node, i, &allocation, registers)) {
+        if (!choose_registers(graph, i, &allocation, registers)) {
             code->count = start;
             return node->step;
         }

@@ -1,14 +1,14 @@
 /* Turns a run into nodes, each a stencil with the values at its ports.
  *
  * All lanes are computed, and the run's mask applies only where a row is stored. So a row that was written under the
- * mask is partial from then on: its other lanes are right in memory, but not in the value. Masks pass through memory.
+ * mask is partial from then on: its other lanes are right in memory, but not in the value.
  */
 #include "sim/exec/jit/run.h"
 
 #include <limits.h>
 
 /* A step mostly waits for the one before it. The strips take turns, so that the host has other work meanwhile. */
-enum { STEPS_OF_TURN = 3 };
+enum { STEPS_OF_TURN = 2 };
 
 typedef struct {
     u32 slot;
@@ -21,12 +21,13 @@ typedef struct {
 typedef struct {
     const Run *run;
     const Plumbing *plumbing;
+    const StripPlumbing *own;
     Graph *graph;
     Row *rows;
     u32 row_count;
     u32 strip;
     u16 step;
-    u32 mask_in_port; /* its slot, plus one */
+    u32 mask_in_port, held_mask; /* their slots, plus one */
     bool has_lanes;
     bool reads_partial; /* the present step does */
 } Builder;
@@ -69,9 +70,13 @@ static Value shared_value(const Builder *builder, Stencil *stencil, Value first,
     return add_node(builder, (Node){stencil, stencil_inspect(stencil), {first, second}, hole})->ports[PORT_RESULT];
 }
 
+/* For plumbing that writes no vector register. */
 static Node *add_effect(const Builder *builder, Stencil *stencil, Value value, u32 distance)
 {
-    return add_node(builder, (Node){stencil, stencil_inspect(stencil), {value}, distance, .has_effect = true});
+    Node node = {stencil, stencil_inspect(stencil), {value}, distance, .has_effect = true};
+
+    node.facts.scratch = 0;
+    return add_node(builder, node);
 }
 
 static Row *row_of(Builder *builder, u32 slot)
@@ -115,10 +120,25 @@ static void read_joined(Builder *builder, OperandShape shape, const u32 *slots, 
     }
 }
 
+/* The store that it reads is then needed. */
+static void load_mask(Builder *builder, Stencil *stencil, u32 slot)
+{
+    Row *row = row_of(builder, slot);
+
+    if (row->whole_store)
+        row->whole_store->has_effect = true;
+    row->whole_store = NULL;
+    add_effect(builder, stencil, 0, mask_distance(builder, slot));
+}
+
 static void read_mask(Builder *builder, u32 slot)
 {
-    if (builder->mask_in_port != slot + 1)
-        add_effect(builder, builder->plumbing->load_mask, 0, mask_distance(builder, slot));
+    if (builder->mask_in_port == slot + 1)
+        return;
+    if (builder->held_mask == slot + 1)
+        add_effect(builder, builder->own->take_held, 0, 0);
+    else
+        load_mask(builder, builder->plumbing->load_mask, slot);
     builder->mask_in_port = slot + 1;
 }
 
@@ -167,10 +187,9 @@ static void replace_store(Node **last, Node *store)
 
 static void write_row(Builder *builder, const RunStep *taken, u32 word, Value value)
 {
-    const Plumbing *plumbing = builder->plumbing;
     const bool is_masked = taken->mask != SLOT_ALL;
     Row *row = row_of(builder, taken->step->dst[word]);
-    Stencil *stencil = is_masked ? plumbing->in_lanes[builder->strip].store_row : plumbing->store_row;
+    Stencil *stencil = is_masked ? builder->own->store_row_in_lanes : builder->plumbing->store_row;
 
     row->value = value;
     row->is_partial = is_masked ? !taken->step->may_ignore_mask : builder->reads_partial;
@@ -200,31 +219,58 @@ static void write_rows(Builder *builder, const RunStep *taken, const Node *node)
                   shared_value(builder, builder->plumbing->split[word], results[0], results[1], 0));
 }
 
-static void write_mask(Builder *builder, const RunStep *taken)
+static void store_held_mask(Builder *builder, const RunStep *taken)
 {
-    const Plumbing *plumbing = builder->plumbing;
-    const bool is_masked = taken->mask != SLOT_ALL;
-    Stencil *stencil = is_masked ? plumbing->in_lanes[builder->strip].store_mask : plumbing->store_mask;
-    Node *store = add_effect(builder, stencil, 0, mask_distance(builder, taken->step->dst[0]));
+    const u32 slot = taken->step->dst[0];
+    Node *store = add_effect(builder, builder->own->store_held, 0, mask_distance(builder, slot));
 
-    store->spoils_lanes = !is_masked && builder->reads_partial;
-    builder->mask_in_port = taken->step->dst[0] + 1;
+    store->has_effect = MAX(taken->last_reads[0], taken->step->dst[1] ? taken->last_reads[1] : 0) >= builder->run->end;
+    replace_store(&row_of(builder, slot)->whole_store, store);
+    builder->held_mask = slot + 1;
+    if (builder->mask_in_port == slot + 1)
+        builder->mask_in_port = 0;
 }
 
-static void add_step(Builder *builder, const RunStep *taken)
+static void write_mask(Builder *builder, const RunStep *taken)
+{
+    const bool is_masked = taken->mask != SLOT_ALL;
+    Node *hold = add_effect(builder, is_masked ? builder->own->hold_result_in_lanes : builder->own->hold_result, 0, 0);
+
+    hold->spoils_lanes = !is_masked && builder->reads_partial;
+    store_held_mask(builder, taken);
+}
+
+static void add_copy(Builder *builder, const RunStep *taken)
+{
+    const u32 from = taken->step->src[0][0];
+
+    if (taken->result == SHAPE_ROW) {
+        write_row(builder, taken, 0, read_word(builder, taken->operands[0], from));
+        return;
+    }
+    if (builder->held_mask != from + 1)
+        load_mask(builder, builder->own->load_held, from);
+    store_held_mask(builder, taken);
+}
+
+/* `all` are the builders of all strips. */
+static void add_step(Builder *builder, const RunStep *taken, Builder *all)
 {
     Node node = {taken->stencil, taken->facts, .has_effect = taken->result == SHAPE_MASK};
 
     builder->reads_partial = false;
     if (taken->mask != SLOT_ALL && !builder->has_lanes) {
-        add_effect(builder, builder->plumbing->in_lanes[builder->strip].load, 0, mask_distance(builder, taken->mask));
+        load_mask(builder, builder->own->load_lanes, taken->mask);
         builder->has_lanes = true;
     }
     if (!taken->stencil) {
-        write_row(builder, taken, 0, read_word(builder, taken->operands[0], taken->step->src[0][0]));
+        add_copy(builder, taken);
         return;
     }
     read_operands(builder, taken, node.ports);
+    for (u32 strip = 0; strip < STRIPS; strip++)
+        if (taken->facts.scratch >> (FIRST_HOLDING_REGISTER + strip) & 1)
+            all[strip].held_mask = 0;
 
     const Node *added = add_node(builder, node);
     if (taken->result == SHAPE_MASK)
@@ -235,17 +281,18 @@ static void add_step(Builder *builder, const RunStep *taken)
 
 u32 build_graph(const Run *run, Graph *graph)
 {
+    const Plumbing *plumbing = &run->stencils->plumbing;
     Row rows[STRIPS][LONGEST_RUN * (STEP_SOURCES + 1) * 2];
     Builder builders[STRIPS];
 
     graph->count = 0;
     for (u32 strip = 0; strip < STRIPS; strip++)
-        builders[strip] = (Builder){run, &run->stencils->plumbing, graph, rows[strip], .strip = strip};
+        builders[strip] = (Builder){run, plumbing, &plumbing->of_strips[strip], graph, rows[strip], .strip = strip};
     for (u32 first = 0; first < run->count; first += STEPS_OF_TURN) {
         for (Builder *builder = builders; builder < builders + STRIPS; builder++) {
             builder->mask_in_port = 0;
             for (; builder->step < MIN(first + STEPS_OF_TURN, run->count); builder->step++)
-                add_step(builder, &run->steps[builder->step]);
+                add_step(builder, &run->steps[builder->step], builders);
         }
     }
     for (const Node *node = graph->nodes; node < graph->nodes + graph->count; node++)

@@ -6,7 +6,7 @@
 #include "sim/exec/simplify.h"
 
 enum {
-    LONGEST_RUN = 24,
+    LONGEST_RUN = 32,
     MOST_NODES_OF_STEP = 24, /* for one strip */
     MOST_NODES = LONGEST_RUN * MOST_NODES_OF_STEP * STRIPS,
 };
@@ -14,7 +14,7 @@ enum {
 /* A step as a run takes it. */
 typedef struct {
     const Step *step; /* NULL if no run can take it */
-    Stencil *stencil; /* NULL for a copy of a row */
+    Stencil *stencil; /* NULL for a copy */
     Stencil *settle;
     StencilFacts facts;
     bool is_joined;

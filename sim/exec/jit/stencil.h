@@ -24,14 +24,19 @@ typedef struct {
     bool is_joined;  /* all of its rows are, as in a Strip's `wide` */
 } LaneStencils;
 
+/* Each strip has a mask register for the lanes that its run writes, and one that holds its latest mask. */
+enum { FIRST_HOLDING_REGISTER = 4 };
+
 typedef struct {
-    Stencil *load_row, *load_scalar, *load_constant, *load_mask;
-    Stencil *store_row, *store_mask;
-    Stencil *zero, *pass_mask, *pack, *unpack, *settle_f32, *settle_f64;
+    Stencil *load_lanes, *store_row_in_lanes;
+    Stencil *hold_result, *hold_result_in_lanes, *load_held, *store_held, *take_held;
+} StripPlumbing;
+
+typedef struct {
+    Stencil *load_row, *load_scalar, *load_constant, *load_mask, *store_row;
+    Stencil *zero, *pack, *unpack, *settle_f32, *settle_f64;
     Stencil *join[2], *split[2];
-    struct {
-        Stencil *load, *store_row, *store_mask;
-    } in_lanes[STRIPS]; /* under the mask of a run */
+    StripPlumbing of_strips[STRIPS];
 } Plumbing;
 
 /* A copy lies too far from the constants that it loads to find them from its own address. It does so from this one. */
@@ -46,7 +51,7 @@ extern const Stencils stencils_avx512;
 
 typedef struct {
     u32 ports;   /* a bit for each that it names */
-    u32 scratch; /* a bit for each other vector register that it may write */
+    u32 scratch; /* a bit for the number of each other vector or mask register that it may write */
     u32 bytes;   /* 0 if it cannot be copied, as when it has a branch or a call */
 } StencilFacts;
 

@@ -156,20 +156,22 @@ static const LaneStencils of_forms[] = {
     X(load_constant, "movl $0x7fffffff, %eax; vpbroadcastd %eax, %zmm23") \
     X(load_mask, "kmovw 0x7fffffff(%r15), %k1") \
     X(store_row, "vmovdqu32 %zmm16, 0x7fffffff(%r13)") \
-    X(store_mask, "kmovw %k2, %k1; kmovw %k1, 0x7fffffff(%r15)") \
-    X(pass_mask, "kmovw %k1, %k2") \
     X(zero, "vpxord %zmm23, %zmm23, %zmm23")
-#define LANES_PLUMBING(X, lanes) \
+#define STRIP_PLUMBING(X, lanes, held) \
     X(load_##lanes, "kmovw 0x7fffffff(%r15), %" #lanes) \
     X(store_row_##lanes, "vmovdqu32 %zmm16, 0x7fffffff(%r13){%" #lanes "}") \
-    X(store_mask_##lanes, "kandw %k2, %" #lanes ", %k1; kmovw %k1, 0x7fffffff(%r15)")
+    X(hold_##held, "kmovw %k2, %" #held) \
+    X(hold_in_##lanes, "kandw %k2, %" #lanes ", %" #held) \
+    X(load_##held, "kmovw 0x7fffffff(%r15), %" #held) \
+    X(store_##held, "kmovw %" #held ", 0x7fffffff(%r15)") \
+    X(take_##held, "kmovw %" #held ", %k1")
 #define DEFINE_PLUMBING(name, instruction) \
     static void plumb_##name(void) { __asm__(instruction); }
 #define LIST_PLUMBING(name, instruction) .name = plumb_##name,
 #define LIST_IN_ORDER(name, instruction) plumb_##name,
 PLUMBING(DEFINE_PLUMBING)
-LANES_PLUMBING(DEFINE_PLUMBING, k6)
-LANES_PLUMBING(DEFINE_PLUMBING, k7)
+STRIP_PLUMBING(DEFINE_PLUMBING, k6, k4)
+STRIP_PLUMBING(DEFINE_PLUMBING, k7, k5)
 
 STENCIL(plumb_pack, mov, MASK, ROW, NONE, NONE, 0U, false)
 STENCIL(plumb_unpack, mov, ROW, MASK, NONE, NONE, 0U, false)
@@ -226,7 +228,7 @@ const Stencils stencils_avx512 = {
     of_forms,
     {PLUMBING(LIST_PLUMBING).pack = plumb_pack, .unpack = plumb_unpack, .settle_f32 = settle_f32,
      .settle_f64 = settle_f64, .join = {join_0, join_1}, .split = {split_0, split_1},
-     .in_lanes = {{LANES_PLUMBING(LIST_IN_ORDER, k6)}, {LANES_PLUMBING(LIST_IN_ORDER, k7)}}},
+     .of_strips = {{STRIP_PLUMBING(LIST_IN_ORDER, k6, k4)}, {STRIP_PLUMBING(LIST_IN_ORDER, k7, k5)}}},
     run_compiled,
 };
 
