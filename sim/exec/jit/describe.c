@@ -1,26 +1,21 @@
 /* Finds each step's stencil, and how long its result is needed. */
 #include "sim/exec/jit/run.h"
-#include "sim/exec/rows.h"
 
-static RunStep of_lane_function(const Binder *binder, const BoundStep *bound)
+static RunStep of_lane_function(const Binder *binder, Snippets *snippets, const BoundStep *bound)
 {
     static const StepForm plain = {.result = SHAPE_ROW, .operands = {SHAPE_ROW, SHAPE_ROW, SHAPE_ROW}};
-    const Stencils *all = binder->executable->rows->stencils;
+    const Stencils *all = snippets->stencils;
     const Step *step = &bound->step;
     const StepForm *form = form_of(binder, bound) ?: &plain;
     const LaneStencils *own = form == &plain ? &all->lanes[step->lane_function] : &all->forms[form_number(form)];
-    RunStep taken = {step,
-                     step->k ? own->for_any_k : own->for_no_k,
-                     own->settle,
-                     .is_joined = own->is_joined,
-                     .result = form->result,
+    RunStep taken = {step, .settle = own->settle, .is_joined = own->is_joined, .result = form->result,
                      .mask = step->mask};
 
-    memcpy(taken.operands, form->operands, sizeof taken.operands);
-    if (!taken.stencil)
+    if (!own->for_no_k)
         return (RunStep){0};
-    if (step->lane_function == LANE_mov)
-        taken.stencil = NULL;
+    if (step->lane_function != LANE_mov)
+        taken.snippet = snippet_of(snippets, step->k ? own->for_any_k : own->for_no_k);
+    memcpy(taken.operands, form->operands, sizeof taken.operands);
     return taken;
 }
 
@@ -30,41 +25,41 @@ static bool is_whole_mask(const Binder *binder, const u32 *slots)
     return binder->executable->program->lanes == CHUNK || slots[1] == slots[0] + 1;
 }
 
-static RunStep of_kind(const Binder *binder, const BoundStep *bound)
+static RunStep of_kind(const Binder *binder, Snippets *snippets, const BoundStep *bound)
 {
-    const Plumbing *plumbing = &binder->executable->rows->stencils->plumbing;
+    const Plumbing *plumbing = &snippets->stencils->plumbing;
     const LaneId copy_of_mask = binder->executable->program->lanes == CHUNK ? LANE_mov : LANE_mov_b64;
     const Step *step = &bound->step;
 
     if (step->kind == STEP_LANES && !step->is_scalar)
-        return of_lane_function(binder, bound);
+        return of_lane_function(binder, snippets, bound);
     if (step->kind == STEP_BROADCAST)
         return (RunStep){step, .result = SHAPE_ROW, .operands = {SHAPE_SCALAR}, .mask = step->mask};
     if (step->kind == STEP_UNPACK)
-        return (RunStep){step, plumbing->unpack, .result = SHAPE_ROW, .operands = {SHAPE_MASK}, .mask = step->mask};
+        return (RunStep){step, snippet_of(snippets, plumbing->unpack), .result = SHAPE_ROW, .operands = {SHAPE_MASK},
+                         .mask = step->mask};
     if (step->kind == STEP_PACK && is_whole_mask(binder, step->src[1]))
-        return (RunStep){step, plumbing->pack, .result = SHAPE_MASK, .operands = {SHAPE_ROW}, .mask = step->src[1][0]};
+        return (RunStep){step, snippet_of(snippets, plumbing->pack), .result = SHAPE_MASK, .operands = {SHAPE_ROW},
+                         .mask = step->src[1][0]};
     if (step_applies(step, copy_of_mask))
         return (RunStep){step, .result = SHAPE_MASK, .operands = {SHAPE_MASK}, .mask = SLOT_ALL};
     return (RunStep){0};
 }
 
-static RunStep describe(const Binder *binder, const BoundStep *bound)
+static RunStep describe(const Binder *binder, Snippets *snippets, const BoundStep *bound)
 {
-    RunStep taken = of_kind(binder, bound);
+    const RunStep taken = of_kind(binder, snippets, bound);
 
     for (u32 source = 0; source < STEP_SOURCES; source++)
         if (taken.operands[source] == SHAPE_MASK && !is_whole_mask(binder, bound->step.src[source]))
             return (RunStep){0};
     if (taken.result == SHAPE_MASK && !is_whole_mask(binder, bound->step.dst))
         return (RunStep){0};
-    if (taken.stencil)
-        taken.facts = stencil_inspect(taken.stencil);
-    return taken.stencil && !taken.facts.bytes ? (RunStep){0} : taken;
+    return taken.snippet && !taken.snippet->code.count ? (RunStep){0} : taken;
 }
 
 /* No temporary lives across a backward jump. */
-const RunStep *describe_steps(Binder *binder)
+const RunStep *describe_steps(Binder *binder, Snippets *snippets)
 {
     const Executable *executable = binder->executable;
     RunStep *all = NEW(&binder->scratch, RunStep, executable->steps.count);
@@ -72,7 +67,7 @@ const RunStep *describe_steps(Binder *binder)
 
     for (u32 at = executable->steps.count; at--;) {
         const Step *step = step_at(binder, at);
-        all[at] = describe(binder, &executable->steps.at[at]);
+        all[at] = describe(binder, snippets, &executable->steps.at[at]);
         for (u32 word = 0; word < COUNT(step->dst); word++) {
             u32 *last_read = &BY_SLOT(last_reads, step->dst[word]);
             all[at].last_reads[word] = BY_SLOT(binder->slots, step->dst[word]).is_temporary ? *last_read : UINT32_MAX;

@@ -5,37 +5,37 @@
 typedef struct {
     u16 last_uses[MOST_VALUES]; /* the node, plus one */
     u8 registers[MOST_VALUES];
+    u32 scratch[MOST_NODES]; /* none for a node that is left out */
     u32 free;
 } Allocation;
 
 static bool is_needed(const Node *node, const Allocation *allocation)
 {
-    return node->stencil && (node->has_effect || allocation->last_uses[node->ports[PORT_RESULT]] ||
-                             allocation->last_uses[node->ports[PORT_SECOND_RESULT]]);
+    return node->has_effect || allocation->last_uses[node->ports[PORT_RESULT]] ||
+           allocation->last_uses[node->ports[PORT_SECOND_RESULT]];
 }
 
-static void find_uses(Graph *graph, Allocation *allocation)
+static void find_uses(const Graph *graph, Allocation *allocation)
 {
-    memset(allocation->last_uses, 0, value_of(graph->count, PORT_RESULT) * sizeof *allocation->last_uses);
-    allocation->free = UINT32_MAX;
+    u16 *last_uses = allocation->last_uses;
+
+    memset(last_uses, 0, value_of(graph->count, PORT_RESULT) * sizeof *last_uses);
     for (u32 i = graph->count; i--;) {
-        Node *node = &graph->nodes[i];
-        if (!is_needed(node, allocation)) {
-            node->stencil = NULL;
-            continue;
-        }
-        EACH_BIT(port, node->facts.ports & low_bits(PORT_RESULT))
-            allocation->last_uses[node->ports[port]] = allocation->last_uses[node->ports[port]] ?: (u16)(i + 1);
+        const Node *node = &graph->nodes[i];
+        const bool is_used = is_needed(node, allocation);
+        allocation->scratch[i] = is_used ? node->scratch : 0;
+        EACH_BIT(port, is_used ? node->snippet->ports & low_bits(PORT_RESULT) : 0)
+            last_uses[node->ports[port]] = last_uses[node->ports[port]] ?: (u16)(i + 1);
     }
 }
 
-/* The registers that stencils overwrite from one node up to another. */
-static u32 scratch_of(const Node *node, const Node *end)
+/* The registers that are overwritten while a node's value is kept. */
+static u32 scratch_during(const Allocation *allocation, u32 node, Value value)
 {
-    u32 scratch = node->facts.scratch;
+    u32 scratch = allocation->scratch[node];
 
-    for (; node < end; node++)
-        scratch |= node->stencil ? node->facts.scratch : 0;
+    for (u32 later = node + 1; later < allocation->last_uses[value]; later++)
+        scratch |= allocation->scratch[later];
     return scratch;
 }
 
@@ -44,10 +44,10 @@ static bool choose_registers(const Graph *graph, u32 index, Allocation *allocati
 {
     const Node *node = &graph->nodes[index];
 
-    EACH_BIT(port, node->facts.ports) {
+    EACH_BIT(port, node->snippet->ports) {
         const Value value = node->ports[port];
         if (port >= PORT_RESULT) {
-            const u32 fit = allocation->free & ~scratch_of(node, graph->nodes + allocation->last_uses[value]);
+            const u32 fit = allocation->free & ~scratch_during(allocation, index, value);
             if (!fit)
                 return false;
             allocation->registers[value] = (u8)__builtin_ctz(fit);
@@ -55,31 +55,33 @@ static bool choose_registers(const Graph *graph, u32 index, Allocation *allocati
         }
         registers[port] = allocation->registers[value];
     }
-    EACH_BIT(port, node->facts.ports)
+    EACH_BIT(port, node->snippet->ports)
         if (allocation->last_uses[node->ports[port]] <= index + 1)
             allocation->free |= 1U << registers[port];
     return true;
 }
 
-u32 emit_graph(Arena *arena, const Run *run, Graph *graph, Code *code)
+u32 emit_graph(const Run *run, const Graph *graph, Code *code)
 {
     enum { RETURN = 0xc3 };
+    Arena *arena = run->snippets->arena;
     const u32 start = code->count;
     Allocation allocation;
 
+    allocation.free = UINT32_MAX;
     find_uses(graph, &allocation);
     for (u32 i = 0; i < graph->count; i++) {
         const Node *node = &graph->nodes[i];
         u8 registers[PORT_COUNT] = {0};
-        if (!node->stencil)
+        if (!is_needed(node, &allocation))
             continue;
         if (!choose_registers(graph, i, &allocation, registers)) {
             code->count = start;
             return node->step;
         }
-        RESERVE(arena, *code, code->count + node->facts.bytes);
-        stencil_copy(code->at + code->count, node->stencil, (const u8 *)run->stencils, registers, node->hole);
-        code->count += node->facts.bytes;
+        RESERVE(arena, *code, code->count + node->snippet->code.count);
+        snippet_copy(node->snippet, registers, node->hole, code->at + code->count);
+        code->count += node->snippet->code.count;
     }
     PUSH(arena, *code, RETURN);
     return run->count;

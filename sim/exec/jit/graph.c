@@ -62,21 +62,20 @@ static Node *add_node(const Builder *builder, Node node)
 static Value shared_value(const Builder *builder, Stencil *stencil, Value first, Value second, u32 hole)
 {
     const Graph *graph = builder->graph;
+    const Snippet *snippet = snippet_of(builder->run->snippets, stencil);
     const Node *earliest = first ? giver_of(graph, MAX(first, second)) : graph->nodes;
 
     for (const Node *node = earliest; node < graph->nodes + graph->count; node++)
-        if (node->stencil == stencil && node->hole == hole && node->ports[0] == first && node->ports[1] == second)
+        if (node->snippet == snippet && node->hole == hole && node->ports[0] == first && node->ports[1] == second)
             return node->ports[PORT_RESULT];
-    return add_node(builder, (Node){stencil, stencil_inspect(stencil), {first, second}, hole})->ports[PORT_RESULT];
+    return add_node(builder, (Node){snippet, {first, second}, hole, snippet->scratch})->ports[PORT_RESULT];
 }
 
 /* For plumbing that writes no vector register. */
 static Node *add_effect(const Builder *builder, Stencil *stencil, Value value, u32 distance)
 {
-    Node node = {stencil, stencil_inspect(stencil), {value}, distance, .has_effect = true};
-
-    node.facts.scratch = 0;
-    return add_node(builder, node);
+    return add_node(builder,
+                    (Node){snippet_of(builder->run->snippets, stencil), {value}, distance, .has_effect = true});
 }
 
 static Row *row_of(Builder *builder, u32 slot)
@@ -110,8 +109,8 @@ static void read_joined(Builder *builder, OperandShape shape, const u32 *slots, 
     const Plumbing *plumbing = builder->plumbing;
     const Value low = read_word(builder, shape, slots[0]), high = read_word(builder, shape, slots[1]);
     const Node *of_low = giver_of(builder->graph, low), *of_high = giver_of(builder->graph, high);
-    const bool was_joined = of_low->stencil == plumbing->split[0] && of_high->stencil == plumbing->split[1] &&
-                            of_low->ports[0] == of_high->ports[0];
+    const bool was_joined = of_low->snippet->stencil == plumbing->split[0] &&
+                            of_high->snippet->stencil == plumbing->split[1] && of_low->ports[0] == of_high->ports[0];
     const bool is_uniform = shape != SHAPE_ROW || (slots[0] == SLOT_ZERO && slots[1] == SLOT_ZERO);
 
     for (u32 half = 0; half < 2; half++) {
@@ -146,8 +145,8 @@ static void read_mask(Builder *builder, u32 slot)
 static Value unsettled(const Builder *builder, Value value, LaneType type)
 {
     const Node *giver = giver_of(builder->graph, value);
-    const bool is_settling = (type == LANE_F32 && giver->stencil == builder->plumbing->settle_f32) ||
-                             (type == LANE_F64 && giver->stencil == builder->plumbing->settle_f64);
+    const bool is_settling = (type == LANE_F32 && giver->snippet->stencil == builder->plumbing->settle_f32) ||
+                             (type == LANE_F64 && giver->snippet->stencil == builder->plumbing->settle_f64);
 
     return is_settling ? giver->ports[PORT_A] : value;
 }
@@ -171,17 +170,17 @@ static void read_operands(Builder *builder, const RunStep *taken, Value *ports)
         const Port port = PORT_A + source * OPERAND_PORTS;
         if (taken->operands[source] == SHAPE_MASK)
             read_mask(builder, taken->step->src[source][0]);
-        else if (taken->facts.ports >> port & low_bits(OPERAND_PORTS))
+        else if (taken->snippet->ports >> port & low_bits(OPERAND_PORTS))
             read_operand(builder, taken, source, ports + port);
     }
-    if (taken->facts.ports >> PORT_K & 1)
+    if (taken->snippet->ports >> PORT_K & 1)
         ports[PORT_K] = shared_value(builder, builder->plumbing->load_constant, 0, 0, taken->step->k);
 }
 
 static void replace_store(Node **last, Node *store)
 {
     if (*last)
-        (*last)->stencil = NULL;
+        (*last)->has_effect = false;
     *last = store;
 }
 
@@ -256,20 +255,21 @@ static void add_copy(Builder *builder, const RunStep *taken)
 /* `all` are the builders of all strips. */
 static void add_step(Builder *builder, const RunStep *taken, Builder *all)
 {
-    Node node = {taken->stencil, taken->facts, .has_effect = taken->result == SHAPE_MASK};
+    Node node = {taken->snippet, .has_effect = taken->result == SHAPE_MASK};
 
     builder->reads_partial = false;
     if (taken->mask != SLOT_ALL && !builder->has_lanes) {
         load_mask(builder, builder->own->load_lanes, taken->mask);
         builder->has_lanes = true;
     }
-    if (!taken->stencil) {
+    if (!taken->snippet) {
         add_copy(builder, taken);
         return;
     }
+    node.scratch = taken->snippet->scratch;
     read_operands(builder, taken, node.ports);
     for (u32 strip = 0; strip < STRIPS; strip++)
-        if (taken->facts.scratch >> (FIRST_HOLDING_REGISTER + strip) & 1)
+        if (taken->snippet->scratch >> (FIRST_HOLDING_REGISTER + strip) & 1)
             all[strip].held_mask = 0;
 
     const Node *added = add_node(builder, node);
@@ -281,7 +281,7 @@ static void add_step(Builder *builder, const RunStep *taken, Builder *all)
 
 u32 build_graph(const Run *run, Graph *graph)
 {
-    const Plumbing *plumbing = &run->stencils->plumbing;
+    const Plumbing *plumbing = &run->snippets->stencils->plumbing;
     Row rows[STRIPS][LONGEST_RUN * (STEP_SOURCES + 1) * 2];
     Builder builders[STRIPS];
 
@@ -296,7 +296,7 @@ u32 build_graph(const Run *run, Graph *graph)
         }
     }
     for (const Node *node = graph->nodes; node < graph->nodes + graph->count; node++)
-        if (node->stencil && node->spoils_lanes)
+        if (node->has_effect && node->spoils_lanes)
             return node->step;
     return run->count;
 }

@@ -2,7 +2,7 @@
  * registers, and stores only what is read later. */
 #pragma once
 
-#include "sim/exec/jit/stencil.h"
+#include "sim/exec/jit/snippet.h"
 #include "sim/exec/simplify.h"
 
 enum {
@@ -13,10 +13,9 @@ enum {
 
 /* A step as a run takes it. */
 typedef struct {
-    const Step *step; /* NULL if no run can take it */
-    Stencil *stencil; /* NULL for a copy */
+    const Step *step;       /* NULL if no run can take it */
+    const Snippet *snippet; /* NULL for a copy */
     Stencil *settle;
-    StencilFacts facts;
     bool is_joined;
     u8 result, operands[STEP_SOURCES]; /* shapes */
     u32 mask;                          /* the lanes that it writes */
@@ -24,7 +23,7 @@ typedef struct {
 } RunStep;
 
 typedef struct {
-    const Stencils *stencils;
+    Snippets *snippets;
     const RunStep *steps;
     u32 count;
     u32 end;    /* the index of the step after it */
@@ -35,12 +34,12 @@ typedef struct {
 typedef u16 Value;
 
 typedef struct {
-    Stencil *stencil; /* NULL once it is dropped */
-    StencilFacts facts;
+    const Snippet *snippet;
     Value ports[PORT_COUNT];
     u32 hole;
-    u16 step; /* its place in the run */
-    bool has_effect;
+    u32 scratch;       /* the vector registers that it overwrites */
+    u16 step;          /* its place in the run */
+    bool has_effect;   /* else it is left out unless its results are used */
     bool spoils_lanes; /* it stores all lanes of a value that is right in only some */
 } Node;
 
@@ -57,13 +56,11 @@ static inline const Node *giver_of(const Graph *graph, Value value)
     return &graph->nodes[(value - 1) / NODE_RESULTS];
 }
 
-typedef VEC(u8) Code;
-
 /* hoist.c: moves steps on scalars out from among those on rows. */
 void hoist_scalars(Binder *binder);
 /* describe.c: one for each of the executable's steps. */
-const RunStep *describe_steps(Binder *binder);
+const RunStep *describe_steps(Binder *binder, Snippets *snippets);
 
 /* graph.c and emit.c: each returns the run's count, or else a smaller one to try. */
 u32 build_graph(const Run *run, Graph *graph);
-u32 emit_graph(Arena *arena, const Run *run, Graph *graph, Code *code);
+u32 emit_graph(const Run *run, const Graph *graph, Code *code);

@@ -66,12 +66,13 @@ static u32 without_last_copies(const RunStep *steps, u32 count)
 }
 
 /* Returns how many steps it took. */
-static u32 compile_run(Binder *binder, const RunStep *all, u32 first, Graph *graph, Code *code)
+static u32 compile_run(const Binder *binder, Snippets *snippets, const RunStep *all, u32 first, Graph *graph,
+                       Code *code)
 {
     const Executable *executable = binder->executable;
     const Program *program = executable->program;
     const u32 most = MIN(executable->steps.count - first, LONGEST_RUN);
-    Run run = {executable->rows->stencils, all + first, .spread = (u32)__builtin_ctz(gang_room(program))};
+    Run run = {snippets, all + first, .spread = (u32)__builtin_ctz(gang_room(program))};
     u32 count = step_computes_scalar(step_at(binder, first)) ? 0 : longest_run(run.steps, most, program->lanes / CHUNK);
 
     while (count != run.count) {
@@ -81,7 +82,7 @@ static u32 compile_run(Binder *binder, const RunStep *all, u32 first, Graph *gra
             return 0;
         count = build_graph(&run, graph);
         if (count == run.count)
-            count = emit_graph(&binder->scratch, &run, graph, code);
+            count = emit_graph(&run, graph, code);
     }
     return count;
 }
@@ -115,13 +116,14 @@ void compile_runs(Binder *binder)
     Executable *executable = binder->executable;
     Graph *graph = arena_reserve(&binder->scratch, sizeof *graph);
     VEC(CompiledRun) runs = {0};
+    Snippets snippets = {&binder->scratch, executable->rows->stencils};
     Code code = {0};
 
     hoist_scalars(binder);
 
-    const RunStep *all = describe_steps(binder);
+    const RunStep *all = describe_steps(binder, &snippets);
     for (u32 first = 0; first < executable->steps.count;) {
-        const u32 code_offset = code.count, count = compile_run(binder, all, first, graph, &code);
+        const u32 code_offset = code.count, count = compile_run(binder, &snippets, all, first, graph, &code);
         if (count)
             PUSH(&binder->scratch, runs, {first, count, code_offset});
         first += MAX(count, 1);

@@ -48,13 +48,3 @@ typedef struct Stencils {
 } Stencils;
 
 extern const Stencils stencils_avx512;
-
-typedef struct {
-    u32 ports;   /* a bit for each that it names */
-    u32 scratch; /* a bit for the number of each other vector or mask register that it may write */
-    u32 bytes;   /* 0 if it cannot be copied, as when it has a branch or a call */
-} StencilFacts;
-
-StencilFacts stencil_inspect(Stencil *stencil);
-/* Writes its `bytes`, with a register for each port. */
-void stencil_copy(u8 *to, Stencil *stencil, const u8 *anchor, const u8 *registers, u32 hole);

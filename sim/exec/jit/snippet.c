@@ -1,6 +1,6 @@
-/* Reads and copies the x86 code of stencils. It knows only the form that VEX and EVEX instructions share (Intel's
+/* Reads the x86 code of stencils. It knows only the form that VEX and EVEX instructions share (Intel's
  * Software Developer's Manual, volume 2, chapter 2), and nothing of what they compute. */
-#include "sim/exec/jit/stencil.h"
+#include "sim/exec/jit/snippet.h"
 
 enum {
     VEX2 = 0xc5,
@@ -137,23 +137,6 @@ static bool moves_to_operand(const Instruction *made)
     return made->map == MAP_0F && (loads || stores) && port < PORT_RESULT;
 }
 
-StencilFacts stencil_inspect(Stencil *stencil)
-{
-    const u32 all_ports = (u32)low_bits(PORT_COUNT) << FIRST_PORT_REGISTER;
-    const u8 *start = (const u8 *)stencil, *code = start;
-    u32 named = 0;
-
-    while (!is_end(code)) {
-        const Instruction made = decode(code);
-        if (!made.length || moves_to_operand(&made))
-            return (StencilFacts){0};
-        for (Field field = 0; field < FIELD_COUNT; field++)
-            named |= 1U << made.numbers[field];
-        code += made.length;
-    }
-    return (StencilFacts){(named & all_ports) >> FIRST_PORT_REGISTER, named & ~all_ports, (u32)(code - start)};
-}
-
 static void address_from_anchor(u8 *to, const u8 *code, const Instruction *made, const u8 *anchor)
 {
     enum { REG_BITS = 0x38 };
@@ -166,21 +149,59 @@ static void address_from_anchor(u8 *to, const u8 *code, const Instruction *made,
     *modrm = (u8)((*modrm & REG_BITS) | MOD_FAR << 6 | RM_RBX);
 }
 
-void stencil_copy(u8 *to, Stencil *stencil, const u8 *anchor, const u8 *registers, u32 hole)
+static void add_instruction(const Snippets *snippets, Snippet *snippet, const u8 *code, const Instruction *made)
 {
+    const u32 start = snippet->code.count;
+
+    RESERVE(snippets->arena, snippet->code, start + made->length);
+    memcpy(snippet->code.at + start, code, made->length);
+    snippet->code.count += made->length;
+    if (made->relative_at)
+        address_from_anchor(snippet->code.at + start, code, made, (const u8 *)snippets->stencils);
+    if (made->hole_at && !memcmp(code + made->hole_at, &(u32){STENCIL_HOLE}, sizeof(u32)))
+        snippet->hole_at = start + made->hole_at;
+    for (Field field = 0; field < FIELD_COUNT; field++) {
+        const u32 port = made->numbers[field] - (u32)FIRST_PORT_REGISTER;
+        if (port < PORT_COUNT) {
+            PUSH(snippets->arena, snippet->mentions, {start, (u8)field, (u8)port});
+            snippet->ports |= 1U << port;
+        } else {
+            snippet->scratch |= 1U << made->numbers[field];
+        }
+    }
+}
+
+static Snippet read_stencil(const Snippets *snippets, Stencil *stencil)
+{
+    Snippet snippet = {stencil};
+
     for (const u8 *code = (const u8 *)stencil; !is_end(code);) {
         const Instruction made = decode(code);
-        memcpy(to, code, made.length);
-        for (Field field = 0; field < FIELD_COUNT; field++) {
-            const u32 port = made.numbers[field] - (u32)FIRST_PORT_REGISTER;
-            if (port < PORT_COUNT)
-                write_field(to, field, registers[port]);
-        }
-        if (made.relative_at)
-            address_from_anchor(to, code, &made, anchor);
-        if (made.hole_at && !memcmp(code + made.hole_at, &(u32){STENCIL_HOLE}, sizeof hole))
-            memcpy(to + made.hole_at, &hole, sizeof hole);
-        to += made.length;
+        if (!made.length || moves_to_operand(&made))
+            return (Snippet){stencil};
+        add_instruction(snippets, &snippet, code, &made);
         code += made.length;
     }
+    return snippet;
+}
+
+const Snippet *snippet_of(Snippets *snippets, Stencil *stencil)
+{
+    Snippet *snippet = names_find(&snippets->by_stencil, (const char *)&stencil, sizeof stencil);
+
+    if (!snippet) {
+        snippet = NEW(snippets->arena, Snippet, 1);
+        *snippet = read_stencil(snippets, stencil);
+        names_add(snippets->arena, &snippets->by_stencil, (const char *)&snippet->stencil, sizeof stencil, snippet);
+    }
+    return snippet;
+}
+
+void snippet_copy(const Snippet *snippet, const u8 *registers, u32 hole, u8 *to)
+{
+    memcpy(to, snippet->code.at, snippet->code.count);
+    EACH(mention, snippet->mentions)
+        write_field(to + mention->instruction, mention->field, registers[mention->port]);
+    if (snippet->hole_at)
+        memcpy(to + snippet->hole_at, &hole, sizeof hole);
 }
