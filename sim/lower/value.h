@@ -5,10 +5,13 @@
 
 typedef enum { CONSTANT, SCALAR, ROW } Shape;
 
+/* For the low word and the high one. The compiler would pass an array through memory in pieces, and the host is slow to
+ * load what it has just stored so. */
+typedef u32 ByWord __attribute__((vector_size(2 * sizeof(u32))));
+
 /* Up to 64 bits. `at` is a slot, or the value of a constant; all zero is the constant 0. */
 typedef struct {
-    u32 at[2];
-    u8 shape[2];
+    ByWord at, shape;
 } Val;
 
 /* Any number of bits, as 32-bit values. Bits past the end of the last are zero. */

@@ -54,7 +54,7 @@ Val new_temp(Lower *l, Shape shape)
         for (u32 i = 0; i < count; i++)
             PUSH(l->arena, l->program->temporaries, slot + i);
     }
-    return (Val){{l->temps[shape].at[l->temps_used[shape]++]}, {(u8)shape}};
+    return (Val){{l->temps[shape].at[l->temps_used[shape]++]}, {shape}};
 }
 
 Step *emit_step(Lower *l, StepKind kind)
@@ -187,7 +187,7 @@ Val emit(Lower *l, LaneId lane, Val a, Val b, Val c, u32 k)
     const Lane *function = lane_of(lane);
     Val sources[] = {a, b, c}, result;
     u32 slots[3][2];
-    u8 shape = CONSTANT;
+    Shape shape = CONSTANT;
 
     for (u32 i = 0; i < 3; i++) {
         const u32 bits = lane_type_bits(function->operands[i]);
@@ -214,7 +214,7 @@ Val emit(Lower *l, LaneId lane, Val a, Val b, Val c, u32 k)
 
     Step *step = emit_step(l, STEP_LANES);
     memcpy(step->src, slots, sizeof slots);
-    memcpy(step->dst, result.at, sizeof step->dst);
+    memcpy(step->dst, &result.at, sizeof step->dst);
     step->k = k;
     step->lane_function = (u16)lane;
     step->is_scalar = shape != ROW;

@@ -33,7 +33,7 @@ Val mask_of_lanes(Lower *l, Val condition)
 
     const Val mask = new_mask(l);
     Step *step = emit_step(l, STEP_PACK);
-    memcpy(step->dst, mask.at, sizeof step->dst);
+    memcpy(step->dst, &mask.at, sizeof step->dst);
     step->src[0][0] = condition.at[0];
     step->src[1][0] = l->exec;
     step->src[1][1] = l->exec + 1;

@@ -135,7 +135,7 @@ static Val register_word(Lower *l, Register *reg, u32 index)
             PUSH(&l->scratch, l->routine->places, {reg->slots[word], reg->is_row});
         }
     }
-    return (Val){{reg->slots[index]}, {(u8)shape}};
+    return (Val){{reg->slots[index]}, {shape}};
 }
 
 void release_registers(Lower *l, const Inst *inst)
