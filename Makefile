@@ -19,7 +19,9 @@ LIBRARIES := -lsqlite3 -lfyaml -ljansson -lelf -lmsgpackc -lm
 # Loading libraries and relocating tables would be a third of the check of a small file, so mirsim itself is linked
 # with the archives that are found. `make QUICK_START=` turns that off, as the Debian package does.
 archive_of = $(or $(wildcard $(shell $(CC) -print-file-name=lib$(1).a)),-l$(1))
-QUICK_START = -no-pie $(foreach name,sqlite3 fyaml jansson msgpackc gomp,$(call archive_of,$(name))) -Wl,--as-needed
+ARCHIVES = $(foreach name,sqlite3 fyaml jansson msgpackc gomp elf z,$(call archive_of,$(name))) \
+    $(filter %.a,$(call archive_of,zstd))
+QUICK_START = -no-pie $(ARCHIVES) -Wl,--as-needed
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 HAS_OWN_LLVM := $(filter-out undefined,$(origin LLVM_CONFIG))
