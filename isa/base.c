@@ -26,7 +26,7 @@ static struct ArenaChunk *new_chunk(size_t *size)
     return chunk;
 }
 
-static void *reserve(Arena *arena, size_t size, size_t alignment)
+void *arena_reserve_aligned(Arena *arena, size_t size, size_t alignment)
 {
     struct ArenaChunk *chunk = arena->chunk;
 
@@ -49,22 +49,22 @@ static void *reserve(Arena *arena, size_t size, size_t alignment)
 
 void *arena_alloc_aligned(Arena *arena, size_t size, size_t alignment)
 {
-    return memset(reserve(arena, size, alignment), 0, size);
+    return memset(arena_reserve_aligned(arena, size, alignment), 0, size);
 }
 
 void *arena_alloc(Arena *arena, size_t size) { return arena_alloc_aligned(arena, size, sizeof(u64)); }
 
-void *arena_reserve(Arena *arena, size_t size) { return reserve(arena, size, sizeof(u64)); }
+void *arena_reserve(Arena *arena, size_t size) { return arena_reserve_aligned(arena, size, sizeof(u64)); }
 
 void *arena_copy(Arena *arena, const void *from, size_t size)
 {
-    void *copy = reserve(arena, size, sizeof(u64));
+    void *copy = arena_reserve_aligned(arena, size, sizeof(u64));
     return size ? memcpy(copy, from, size) : copy;
 }
 
 char *arena_text(Arena *arena, const char *from, size_t length)
 {
-    char *text = reserve(arena, length + 1, 1);
+    char *text = arena_reserve_aligned(arena, length + 1, 1);
     text[length] = '\0';
     return memcpy(text, from, length);
 }
@@ -76,7 +76,7 @@ char *arena_vprintf(Arena *arena, const char *format, va_list arguments)
     const size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
     va_end(again);
 
-    char *text = reserve(arena, size, 1);
+    char *text = arena_reserve_aligned(arena, size, 1);
     vsnprintf(text, size, format, arguments);
     return text;
 }
@@ -93,7 +93,7 @@ char *arena_printf(Arena *arena, const char *format, ...)
 void *arena_grow(Arena *arena, const void *items, u32 count, u32 *capacity, u32 wanted, size_t item_size)
 {
     *capacity = MAX(MAX(wanted, *capacity * 2), FIRST_CAPACITY);
-    void *grown = reserve(arena, *capacity * item_size, sizeof(u64));
+    void *grown = arena_reserve_aligned(arena, *capacity * item_size, sizeof(u64));
     return count ? memcpy(grown, items, count * item_size) : grown;
 }
 

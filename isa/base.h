@@ -34,6 +34,7 @@ void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_alloc_aligned(Arena *arena, size_t size, size_t alignment) __attribute__((returns_nonnull));
 /* Not zeroed, so that pages which are never used cost nothing. */
 void *arena_reserve(Arena *arena, size_t size) __attribute__((returns_nonnull));
+void *arena_reserve_aligned(Arena *arena, size_t size, size_t alignment) __attribute__((returns_nonnull));
 void *arena_copy(Arena *arena, const void *from, size_t size) __attribute__((returns_nonnull));
 char *arena_text(Arena *arena, const char *from, size_t length) __attribute__((returns_nonnull));
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2) __attribute__((returns_nonnull));

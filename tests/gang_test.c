@@ -289,3 +289,17 @@ Test(gang, atomics_apply_in_the_order_of_the_waves)
 
     cr_assert_eq(expect_same(code, 1, 256).buffer[0], 64 * 256);
 }
+
+Test(gang, stores_to_the_fields_of_structures_land_in_the_order_of_the_workgroups)
+{
+    const char *code = "    $vgpr22 = V_AND_B32_e32 %u, $vgpr20\n"
+                       "    $vgpr22 = V_MUL_LO_U32_e64 %u, $vgpr22\n"
+                       "    GLOBAL_STORE_DWORDX2_SADDR $vgpr22, $vgpr20_vgpr21, $sgpr8_sgpr9, 0, 0\n"
+                       "    GLOBAL_STORE_SHORT_SADDR $vgpr22, $vgpr19, $sgpr8_sgpr9, 8, 0\n"
+                       "    GLOBAL_STORE_DWORD_SADDR $vgpr22, $vgpr21, $sgpr8_sgpr9, 768, 0\n"
+                       "    S_ENDPGM 0\n";
+
+    cr_assert_eq(expect_same(TEXT(code, 0xffff, 12), 17, 64).buffer[700 * 3], 700);
+    cr_assert_eq(expect_same(TEXT(code, 0x7f, 12), 17, 64).buffer[5 * 3], 16 * 64 + 5);
+    cr_assert_not_null(expect_same(TEXT(code, 0xffff, BUFFER_WORDS / 256), 17, 64).outcome.error);
+}

@@ -2,7 +2,7 @@
 
 Journal *journal_new(Arena *arena)
 {
-    Journal *journal = arena_reserve(arena, sizeof *journal);
+    Journal *journal = arena_reserve_aligned(arena, sizeof *journal, _Alignof(Journal));
 
     journal->in_place = 0;
     return journal;
@@ -53,6 +53,37 @@ static void land(const PendingStore *store)
     }
 }
 
+/* The stores to a structure's fields each pass over the same lines, so no pattern tells the host what comes next. They
+ * fetch ahead of them as many bytes as they write. */
+static inline __attribute__((always_inline)) void land_fields(const PendingStore *store, size_t size, const u8 **ahead)
+{
+    enum { LEAST_LEAD = 4 << 10, MOST_LEAD = 64 << 10 };
+    const size_t apart = words_for((u32)size * 8), stride = store->stride;
+    u8 *to = store->bytes + store->offsets[0];
+    const u8 *fetched = (uintptr_t)*ahead - (uintptr_t)to - LEAST_LEAD < MOST_LEAD ? *ahead : to + LEAST_LEAD;
+
+    *ahead = fetched + CHUNK * size;
+#pragma GCC unroll 32
+    for (size_t lane = 0; lane < CHUNK; lane++) {
+        if (lane * size % CACHE_LINE < size)
+            __builtin_prefetch(fetched + lane * size, 1);
+        memcpy(to + lane * stride, store->values + lane * apart, size);
+    }
+}
+
+static void land_spaced(const PendingStore *store, const u8 **ahead)
+{
+    switch (store->size) {
+#define STORE_FIELDS(size) \
+    case size: \
+        land_fields(store, size, ahead); \
+        break;
+        MAPPED_SIZES(STORE_FIELDS)
+    default:
+        break;
+    }
+}
+
 static inline void load_lanes(const PendingStore *store, u32 *values, size_t size)
 {
     EACH_BIT(lane, store->mask)
@@ -98,12 +129,19 @@ static bool keep_apart(const struct Reached *groups, u32 count)
 
 bool journal_commit(const Journal *journal)
 {
+    const u8 *ahead = NULL;
+
     EACH_BIT(region, journal->in_place)
         if (!keep_apart(journal->reached[region], journal->groups))
             return false;
-    for (u32 group = 0; group < journal->groups; group++)
-        for (const PendingStore *store = journal->firsts[group]; store; store = store->next)
-            land(store);
+    for (u32 group = 0; group < journal->groups; group++) {
+        for (const PendingStore *store = journal->firsts[group]; store; store = store->next) {
+            if (store->stride)
+                land_spaced(store, &ahead);
+            else
+                land(store);
+        }
+    }
     return true;
 }
 

@@ -14,7 +14,9 @@ typedef struct PendingStore {
     struct PendingStore *next;
     u8 *bytes;
     u32 mask, size;
-    u32 offsets[CHUNK], values[CHUNK * JOURNAL_WORDS];
+    u32 stride; /* where not 0, all lanes store, each so far past the one before */
+    u32 offsets[CHUNK];
+    _Alignas(CACHE_LINE) u32 values[CHUNK * JOURNAL_WORDS];
 } PendingStore;
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* The fast paths to buffers and LDS. */
-#include "sim/exec/rows/patterns.h"
+#include "sim/exec/rows/gang_patterns.h"
 
 /* The lowest and the highest offset among the lanes of a mask. */
 static Extent extent_of(const u32 *low, u32 mask, u32 shift)
@@ -35,6 +35,7 @@ LANE_INLINE bool move_mapped(const Request *request, Reach reach, u32 group, u32
         return true;
     pending->bytes = reach.bytes;
     pending->mask = request->mask;
+    pending->stride = 0;
     if (is_in_place)
         journal_store_in_place(journal);
     else
@@ -94,66 +95,11 @@ LANE_INLINE const Step *run_mapped(Wave *wave, const Step *step, u32 bytes, bool
     return left ? FOR_THIS_LEVEL(run_scratch_chunks)(wave, step, left) : step_after(step);
 }
 
-/* For members that come in fours. */
-#define EACH_QUAD_CHUNK(request, wave, first, bytes, ...) \
-    EACH_BIT(start, (wave)->quads) { \
-        const Request of_quad = request_at(first, start, ~0U, bytes); \
-        _Pragma("GCC unroll 4") for (size_t index = 0; index < QUAD; index++) \
-        { \
-            const Request request = request_at(of_quad, index, ~0U, bytes); \
-            __VA_ARGS__; \
-        } \
-    }
-
-LANE_INLINE bool are_all_in_line(const Wave *wave, Request first, Reach reach, u32 bytes)
-{
-    const u32 extent = (CHUNK - 1) * bytes;
-    u32 astray[STRIP] = {0}, highest[STRIP] = {0};
-
-    EACH_QUAD_CHUNK(request, wave, first, 0, {
-        find_out_of_line(&request, reach, bytes, astray);
-        EACH_STRIP_LANE(lane)
-            highest[lane] = MAX(highest[lane], request.low[lane] - reach.least);
-    })
-    return !strip_has_nonzero(astray) && (u64)highest[0] + extent <= reach.span;
-}
-
-LANE_INLINE void move_in_line(Request request, Reach reach, u32 bytes, bool stores)
-{
-    if (stores)
-        store_in_line(&request, reach, bytes, NULL);
-    else
-        load_in_line(&request, reach, bytes);
-}
-
-/* The commonest access of a gang, with one test for all its chunks. False if it is not of that kind. */
-LANE_INLINE bool move_all_in_line(Wave *wave, const Step *step, u32 bytes, bool stores)
-{
-    const Access *access = step->access;
-    const size_t leader = (size_t)__builtin_ctz(wave->members), width = 1U << wave->spread;
-    const size_t count = wave->lanes / CHUNK * width;
-    const Request first = request_of(wave, access, bytes, stores), leading = request_at(first, leader, ~0U, 0);
-    Reach reach = {0};
-
-    if (!wave->quads || !ends_are_in_line(&leading, bytes) || !fills_chunks(wave, step) ||
-        !shares_value(wave, access->base) ||
-        !find_reach(wave, access, lead_of(wave, access, &leading, leader), bytes, stores, &reach) || reach.journal ||
-        !are_all_in_line(wave, first, reach, bytes))
-        return false;
-    /* Stores to one place go in the order of the waves, which that of the chunks is only where each wave has one. */
-    if (!reach.pitch && (!stores || wave->lanes == CHUNK)) {
-        EACH_QUAD_CHUNK(request, wave, first, bytes, move_in_line(request, reach, bytes, stores))
-        return true;
-    }
-    EACH_BIT(member, wave->members)
-        for (size_t index = member; index < count; index += width)
-            move_in_line(request_at(first, index, ~0U, bytes), reach_of_member(wave, reach, member), bytes, stores);
-    return true;
-}
-
 #define DEFINE_HANDLER(name, bytes, stores) \
     static __attribute__((noinline)) const Step *name##_by_chunks(Wave *wave, const Step *step) \
     { \
+        if ((stores) && defer_all_spaced(wave, step, bytes)) \
+            return step_after(step); \
         return run_mapped(wave, step, bytes, stores); \
     } \
     static const Step *name(Wave *wave, const Step *step) \

@@ -3,7 +3,7 @@
 
 #include "sim/exec/rows/reach.h"
 
-enum { PREFETCH_DISTANCE = 2048, STRIP_BYTES = STRIP * sizeof(u32) };
+enum { STRIP_BYTES = STRIP * sizeof(u32) };
 
 _Static_assert(QUAD == (u32)JOURNAL_WORDS, "a pending store holds a chunk's");
 
@@ -66,13 +66,13 @@ LANE_INLINE bool ends_are_in_line(const Request *request, u32 bytes)
 }
 
 /* Adds to one strip of lanes that are not zero where any is astray. */
-LANE_INLINE void find_out_of_line(const Request *request, Reach reach, u32 bytes, u32 *astray)
+LANE_INLINE void find_out_of_line(const Request *request, Reach reach, u32 stride, u32 *astray)
 {
     const u32 origin = request->low[0];
 
     EACH_STRIP(at) {
         EACH_STRIP_LANE(lane) {
-            const u32 start = request->low[at + lane] - ((u32)at + (u32)lane) * bytes;
+            const u32 start = request->low[at + lane] - ((u32)at + (u32)lane) * stride;
             astray[lane] |= (start ^ origin) | (request->high[at + lane] ^ reach.high);
         }
     }
@@ -88,10 +88,11 @@ LANE_INLINE bool is_in_line(const Request *request, Reach reach, u32 bytes)
     return !strip_has_nonzero(astray);
 }
 
+/* As far as the next gang will reach. */
 LANE_INLINE void prefetch_ahead(const u8 *start, u32 bytes)
 {
     for (size_t line = 0; line < CHUNK * bytes; line += CACHE_LINE)
-        __builtin_prefetch(start + PREFETCH_DISTANCE + line);
+        __builtin_prefetch(start + GANG_CHUNKS * CHUNK * MAX(bytes, sizeof(u32)) + line);
 }
 
 LANE_INLINE void write_results(const Request *request, u32 values[][CHUNK], u32 bytes)
