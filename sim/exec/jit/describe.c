@@ -58,25 +58,57 @@ static RunStep describe(const Binder *binder, Snippets *snippets, const BoundSte
     return taken.snippet && !taken.snippet->code.count ? (RunStep){0} : taken;
 }
 
-/* No temporary lives across a backward jump. */
+/* What the steps after the present one do with a slot. */
+typedef struct {
+    u32 last_read;      /* before it is next overwritten; 0 for none */
+    u32 overwritten_in; /* the stretch, under `mask` */
+    u32 mask;
+} Fate;
+
+/* A stretch is straight steps among which no mask that they write under changes. */
+typedef struct {
+    Binder *binder;
+    SLOT_TABLE(Fate) fates;
+    u32 stretch;
+} Walk;
+
+static bool ends_stretch(const Step *step)
+{
+    return !step_has(step, STEP_IS_PURE) || step->dst[0] - SLOT_EXEC < 2 || step->dst[1] - SLOT_EXEC < 2;
+}
+
+/* Returns the last step that may read what this one writes there. */
+static u32 note_write(const Walk *walk, const RunStep *taken, const Step *step, u32 slot)
+{
+    Fate *fate = &BY_SLOT(walk->fates, slot);
+    const bool is_temporary = BY_SLOT(walk->binder->slots, slot).is_temporary;
+    const bool is_hidden =
+        fate->overwritten_in == walk->stretch && (fate->mask == SLOT_ALL || fate->mask == step->mask);
+    const u32 last_read = is_temporary || (is_hidden && taken->result == SHAPE_ROW) ? fate->last_read : UINT32_MAX;
+
+    if (is_temporary ? step->mask == SLOT_ALL || step->may_ignore_mask
+                     : step->mask == SLOT_ALL || step->mask == SLOT_EXEC)
+        *fate = (Fate){0, walk->stretch, step->mask};
+    return last_read;
+}
+
+/* No temporary lives across a backward jump, so one pass from the end serves. */
 const RunStep *describe_steps(Binder *binder, Snippets *snippets)
 {
     const Executable *executable = binder->executable;
     RunStep *all = NEW(&binder->scratch, RunStep, executable->steps.count);
-    SLOT_TABLE(u32) last_reads = NEW_SLOT_TABLE(&binder->scratch, u32, executable->program->slot_numbers);
+    Walk walk = {binder, NEW_SLOT_TABLE(&binder->scratch, Fate, executable->program->slot_numbers), 1};
 
     for (u32 at = executable->steps.count; at--;) {
         const Step *step = step_at(binder, at);
         all[at] = describe(binder, snippets, &executable->steps.at[at]);
-        for (u32 word = 0; word < COUNT(step->dst); word++) {
-            u32 *last_read = &BY_SLOT(last_reads, step->dst[word]);
-            all[at].last_reads[word] = BY_SLOT(binder->slots, step->dst[word]).is_temporary ? *last_read : UINT32_MAX;
-            if (step->mask == SLOT_ALL || step->may_ignore_mask)
-                *last_read = 0;
-        }
+        walk.stretch += ends_stretch(step);
+        for (u32 word = 0; word < COUNT(step->dst); word++)
+            all[at].last_reads[word] = note_write(&walk, &all[at], step, step->dst[word]);
+        walk.stretch += ends_stretch(step);
         step_list_reads(&binder->scratch, step, executable->program->lanes, &binder->reads);
         EACH(slot, binder->reads)
-            BY_SLOT(last_reads, *slot) = BY_SLOT(last_reads, *slot) ?: at;
+            BY_SLOT(walk.fates, *slot).last_read = BY_SLOT(walk.fates, *slot).last_read ?: at;
     }
     return all;
 }

@@ -6,7 +6,7 @@ typedef struct {
     u16 last_uses[MOST_VALUES]; /* the node, plus one */
     u8 registers[MOST_VALUES];
     u32 scratch[MOST_NODES]; /* none for a node that is left out */
-    u32 free;
+    u32 free, ever_scratch;
 } Allocation;
 
 static bool is_needed(const Node *node, const Allocation *allocation)
@@ -24,6 +24,7 @@ static void find_uses(const Graph *graph, Allocation *allocation)
         const Node *node = &graph->nodes[i];
         const bool is_used = is_needed(node, allocation);
         allocation->scratch[i] = is_used ? node->scratch : 0;
+        allocation->ever_scratch |= allocation->scratch[i];
         EACH_BIT(port, is_used ? node->snippet->ports & low_bits(PORT_RESULT) : 0)
             last_uses[node->ports[port]] = last_uses[node->ports[port]] ?: (u16)(i + 1);
     }
@@ -47,7 +48,8 @@ static bool choose_registers(const Graph *graph, u32 index, Allocation *allocati
     EACH_BIT(port, node->snippet->ports) {
         const Value value = node->ports[port];
         if (port >= PORT_RESULT) {
-            const u32 fit = allocation->free & ~scratch_during(allocation, index, value);
+            const u32 safe = allocation->free & ~allocation->ever_scratch;
+            const u32 fit = safe ?: allocation->free & ~scratch_during(allocation, index, value);
             if (!fit)
                 return false;
             allocation->registers[value] = (u8)__builtin_ctz(fit);
@@ -69,6 +71,7 @@ u32 emit_graph(const Run *run, const Graph *graph, Code *code)
     Allocation allocation;
 
     allocation.free = UINT32_MAX;
+    allocation.ever_scratch = 0;
     find_uses(graph, &allocation);
     for (u32 i = 0; i < graph->count; i++) {
         const Node *node = &graph->nodes[i];
