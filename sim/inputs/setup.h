@@ -12,6 +12,15 @@ typedef struct {
     u32 name, keep; /* of an input step */
 } InputRow;
 
+/* Loads of the original that find their words changed, as if by another thread. */
+typedef struct {
+    VEC(struct DisturbedLoad {
+        u32 number; /* in the access log */
+        u32 serial;
+    }) loads;
+    u32 flipped_bits; /* 0 where there is none */
+} Disturbance;
+
 typedef struct Setup {
     const Function *original, *changed;
     const Program *reference; /* the original's, whose use of pointers shapes the inputs */
@@ -40,6 +49,7 @@ typedef struct Setup {
     u64 lanes[MOST_WAVES];
     u32 wave_count;
     u32 followed_lane; /* see AccessLog */
+    Disturbance disturbance;
     Arena *arena;
     InputRow **input_rows; /* by unit, and then a cache for input steps */
 } Setup;

@@ -37,6 +37,7 @@ typedef struct {
     Loss loss;            /* of a preserved register */
     const Step *steps[2]; /* to blame, where the spots do not say; either may be NULL */
     const char *deed;     /* what the new code does that the original does not */
+    bool needs_values;    /* it is one only if the loads that may be dropped are needed */
     ExcuseId excuse;      /* where there is no difference: the first freedom that was needed */
 } Difference;
 

@@ -13,10 +13,12 @@ typedef struct {
 
 typedef struct {
     Search *search;
-    const AccessLog *ours, *theirs;
+    AccessLog *ours;
+    const AccessLog *theirs;
     u32 *matches; /* for each of the original's, the last of the new code's that stands for it */
     bool *is_used, marks_any;
     LineTable uses;
+    Difference doubt; /* of the first load that may be dropped */
     Arena arena;
 } Ordering;
 
@@ -88,13 +90,17 @@ static u32 find_pieces(Ordering *ordering, const Touch *ours, u32 from, bool wan
     return pieces[count - 1];
 }
 
-static bool is_out_of_order(Ordering *ordering, const Touch *ours, const Touch *theirs, const char *deed)
+static Difference out_of_order(const Ordering *ordering, const Touch *ours, const Touch *theirs, const char *deed)
 {
     const Step *blamed = theirs ? theirs->step : ours->step;
 
-    return found(ordering->search,
-                 (Difference){DIFFERS_IN_ORDER, blamed->is_scalar ? -1 : (i32)ordering->ours->lane,
-                              .steps = {ours ? ours->step : NULL, theirs ? theirs->step : NULL}, .deed = deed});
+    return (Difference){DIFFERS_IN_ORDER, blamed->is_scalar ? -1 : (i32)ordering->ours->lane,
+                        .steps = {ours ? ours->step : NULL, theirs ? theirs->step : NULL}, .deed = deed};
+}
+
+static bool is_out_of_order(const Ordering *ordering, const Touch *ours, const Touch *theirs, const char *deed)
+{
+    return found(ordering->search, out_of_order(ordering, ours, theirs, deed));
 }
 
 /* The pieces of one instruction have no order among themselves. */
@@ -204,30 +210,58 @@ static const Touch *crossing(const Ordering *ordering, const Touch *touch, u32 b
     return &ordering->theirs->touches.at[(belongs_after ? last : first) - 1];
 }
 
+static bool overlaps(const Touch *a, const Touch *b)
+{
+    return a->space == b->space && a->address < b->address + b->access->bytes &&
+           b->address < a->address + a->access->bytes;
+}
+
+/* Whether the new code's load has another of the original's to stand for, on its own side of the barrier. */
+static bool has_other_claim(const Ordering *ordering, const Touch *load, const Touch *theirs, const Touch *barrier)
+{
+    EACH(other, ordering->ours->touches)
+        if ((other < barrier) != (load < barrier) && other->access && other->access->loads && overlaps(other, theirs))
+            return true;
+    return false;
+}
+
+/* A load that may be dropped is only noted, and under a disturbance passed over, since its value then tells. */
+static bool crosses(Ordering *ordering, Touch *touch, const Touch *barrier, bool is_acquire)
+{
+    if (!ordering->uses.count)
+        list_uses(ordering);
+
+    const Touch *moved = crossing(ordering, touch, ordering->matches[barrier - ordering->ours->touches.at], is_acquire);
+    if (!moved)
+        return false;
+    const Difference difference = out_of_order(
+        ordering, touch, moved, is_acquire ? "moves an access above an acquire" : "moves an access below a release");
+    if (touch->access->stores || !has_other_claim(ordering, touch, moved, barrier))
+        return found(ordering->search, difference);
+    touch->may_be_dropped = true;
+    if (!ordering->doubt.kind && !ordering->search->sides[0]->setup->disturbance.flipped_bits)
+        ordering->doubt = difference;
+    return false;
+}
+
 /* Walks away from the barriers: forwards from each acquire, or backwards from each release. A fence makes one of the
  * nearest atomic on its other side. */
 static bool crosses_a_barrier(Ordering *ordering, u8 order)
 {
     const bool forwards = order == ORDER_ACQUIRE;
     const u32 count = ordering->ours->touches.count;
-    u32 barrier = NOWHERE, atomic = NOWHERE;
+    const Touch *barrier = NULL, *atomic = NULL;
 
     for (u32 step = 0; step < count; step++) {
         const u32 i = forwards ? step : count - 1 - step;
-        const Touch *touch = &ordering->ours->touches.at[i];
+        Touch *touch = &ordering->ours->touches.at[i];
         if (!touch->access) {
-            barrier = touch->step->order & order && atomic != NOWHERE ? atomic : barrier;
+            barrier = touch->step->order & order && atomic ? atomic : barrier;
         } else if (is_atomic(touch->access) && ordering->matches[i] != NOWHERE) {
-            atomic = (forwards ? touch->access->loads : touch->access->stores) ? ordering->matches[i] : atomic;
-            barrier = touch->access->order & order && atomic != NOWHERE ? atomic : barrier;
-        } else if (barrier != NOWHERE && is_shared_plain_access(ordering, touch)) {
-            if (!ordering->uses.count)
-                list_uses(ordering);
-            const Touch *moved = crossing(ordering, touch, barrier, forwards);
-            if (moved)
-                return is_out_of_order(ordering, touch, moved,
-                                       forwards ? "moves an access above an acquire"
-                                                : "moves an access below a release");
+            atomic = (forwards ? touch->access->loads : touch->access->stores) ? touch : atomic;
+            barrier = touch->access->order & order && atomic ? atomic : barrier;
+        } else if (barrier && is_shared_plain_access(ordering, touch) && crosses(ordering, touch, barrier, forwards)) {
+            return true;
         }
     }
     return false;
@@ -235,7 +269,8 @@ static bool crosses_a_barrier(Ordering *ordering, u8 order)
 
 bool order_differs(Search *search)
 {
-    const AccessLog *ours = &search->sides[0]->log, *theirs = &search->sides[1]->log;
+    AccessLog *ours = &search->sides[0]->log;
+    const AccessLog *theirs = &search->sides[1]->log;
 
     if (!ours->touches.count || ours->overflowed || theirs->overflowed)
         return false;
@@ -249,5 +284,6 @@ bool order_differs(Search *search)
                          crosses_a_barrier(&ordering, ORDER_ACQUIRE) || crosses_a_barrier(&ordering, ORDER_RELEASE);
     arena_free(&ordering.uses.arena);
     arena_free(&ordering.arena);
-    return differs;
+    ordering.doubt.needs_values = true;
+    return differs || (ordering.doubt.kind && found(search, ordering.doubt));
 }

@@ -59,9 +59,14 @@ static inline u64 work_budget(const Comparison *c)
 /* The same for a trial that no source waits to hear of. */
 TrialResult run_trial(Comparison *comparison, const Trial *trial);
 
+/* Once the original has ended on the trial. Every load that may be dropped counts as needed. */
+TrialResult judge_sides(Comparison *comparison);
+
 /* draws.c: each judges what the shadow could not, and sets `difference` or `voided`. */
 TrialResult judge_varying_words(Comparison *comparison);
 TrialResult judge_other_paths(Comparison *comparison);
+/* dropped_loads.c */
+TrialResult judge_dropped_loads(Comparison *comparison);
 /* frozen.c */
 TrialResult judge_frozen_words(Comparison *comparison);
 

@@ -154,15 +154,23 @@ static TrialResult judge_difference(Comparison *c, bool values_agree)
     return shadow->is_steered ? judge_other_paths(c) : TRIAL_FAILS;
 }
 
-/* The original has just ended on the setup's trial. */
-static TrialResult judge_changed(Comparison *c)
+TrialResult judge_sides(Comparison *c)
 {
     c->changed->step_limit = patience_after(c->original->steps);
     run_plainly(c, c->changed, c->setup.trial->is_traced);
     if (side_status(c->changed) == WAVE_UNSUPPORTED)
         return TRIAL_UNSUPPORTED;
     const DifferenceKind kind = find_difference(c->original, c->changed, NULL, NULL).kind;
-    const TrialResult result = kind ? judge_difference(c, kind >= DIFFERS_IN_ACCESS) : TRIAL_SAME;
+    return kind ? judge_difference(c, kind >= DIFFERS_IN_ACCESS) : TRIAL_SAME;
+}
+
+/* The original has just ended on the setup's trial. */
+static TrialResult judge_changed(Comparison *c)
+{
+    TrialResult result = judge_sides(c);
+
+    if (result == TRIAL_FAILS && c->difference.needs_values)
+        result = judge_dropped_loads(c);
     return result <= TRIAL_EXCUSED ? judge_new_poison(c, result) : result;
 }
 

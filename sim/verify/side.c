@@ -277,6 +277,7 @@ void side_start(Side *side)
     SparseMemory *memory = &side->memory;
 
     sparse_reset(memory);
+    memory->memory.load = side->is_original && setup->disturbance.flipped_bits ? load_disturbed : sparse_load;
     memory->generator = &setup->trial->generator;
     memory->callees_rewrite = setup->trial->callees == CALLEES_REWRITE;
     memory->frame = (Extent){setup_frame_base(setup), setup_frame_base(setup) + setup->frame_size};

@@ -76,6 +76,8 @@ static inline u32 *side_add_row(Side *side, Indexes *pool)
 }
 /* Appends a register's lanes to the wave's pool of values. */
 void side_record_row(Side *side, const Wave *wave, Place place);
+/* dropped_loads.c: sparse_load, under the setup's disturbance. */
+bool load_disturbed(Wave *wave, const WaveAccess *made, u32 *const *words);
 static inline void side_run(Side *side) { side_start(side), side_finish(side); }
 static inline WaveStatus side_status(const Side *side) { return side->stopped ? side->stopped->status : WAVE_ENDED; }
 static inline const Event *record_event(const Record *record) { return record->step->event; }

@@ -311,7 +311,7 @@ LANE_INLINE Meeting load_stored(u32 bytes, const Wave *wave, const WaveAccess *m
 
 /* Stored bytes serve the lanes that they can, the generator serves untouched ones a row at a time, and the rest go one
  * by one. */
-static bool load(Wave *wave, const WaveAccess *made, u32 *const *words)
+bool sparse_load(Wave *wave, const WaveAccess *made, u32 *const *words)
 {
     SparseMemory *memory = (SparseMemory *)wave->memory;
     const Access *access = made->access;
@@ -333,7 +333,10 @@ static bool load(Wave *wave, const WaveAccess *made, u32 *const *words)
     return true;
 }
 
-void sparse_init(SparseMemory *memory) { *memory = (SparseMemory){{load, store}, .lines.line_size = sizeof(Line)}; }
+void sparse_init(SparseMemory *memory)
+{
+    *memory = (SparseMemory){{sparse_load, store}, .lines.line_size = sizeof(Line)};
+}
 
 void sparse_free(SparseMemory *memory)
 {

@@ -68,6 +68,7 @@ typedef struct {
 void sparse_init(SparseMemory *memory);
 void sparse_free(SparseMemory *memory);
 void sparse_reset(SparseMemory *memory);
+bool sparse_load(Wave *wave, const WaveAccess *made, u32 *const *words);
 /* Applies the waiting stores to the lines. */
 void sparse_settle(SparseMemory *memory);
 /* Whether both were sent the very same stores. False says nothing. */
