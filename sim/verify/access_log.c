@@ -71,13 +71,22 @@ static void add_touch(AccessLog *log, Touch touch)
         PUSH(&log->arena, log->touches, touch);
 }
 
+static bool is_contended(const WaveAccess *made, u64 lane)
+{
+    EACH_BIT(other, made->access->atomic == LANE_compare_swap ? made->lanes : 0)
+        if (other != lane && made->addresses[other] == made->addresses[lane])
+            return true;
+    return false;
+}
+
 static void add_in_order(AccessLog *log, const Wave *wave, const WaveAccess *made, u64 lane)
 {
     const Access *access = made->access;
     u64 address = made->addresses[lane];
     const MemorySpace space = resolve_space(access->space, &address);
 
-    add_touch(log, (Touch){made->step, access, address, log->values.count, (u8)space});
+    add_touch(log, (Touch){made->step, access, address, log->values.count, (u8)space,
+                           .is_contended = is_contended(made, lane)});
     if (!access->stores || access->atomic)
         return;
     for (u32 i = 0; i < words_for(access->bytes * 8); i++)

@@ -16,6 +16,7 @@ typedef struct {
     u32 value_at; /* in the log's `values`, for a store */
     u8 space;
     bool has_open_value; /* it stores something that the new code may change */
+    bool is_contended;   /* a compare-and-swap of a word that another lane tries at once */
     bool may_be_dropped; /* a load that the new code makes only across a barrier, where the original has another */
 } Touch;
 

@@ -109,6 +109,19 @@ static bool continues_instruction(const Touch *touch, const Touch *earlier)
     return earlier && touch->step->serial == earlier->step->serial && touch->step > earlier->step;
 }
 
+/* How often a lane tries a compare-and-swap depends on the order in which contending lanes land, which is free. So only
+ * its last try counts. */
+static bool is_tried_again(const AccessLog *log, const Touch *touch)
+{
+    const Touch *next = touch + 1;
+
+    if (!touch->is_contended)
+        return false;
+    while (next <= &LAST(log->touches) && !next->access)
+        next++;
+    return next <= &LAST(log->touches) && next->step == touch->step && next->address == touch->address;
+}
+
 static bool loses_an_access(Ordering *ordering)
 {
     const Touch *earlier = NULL;
@@ -117,7 +130,7 @@ static bool loses_an_access(Ordering *ordering)
     for (u32 i = 0; i < ordering->ours->touches.count; i++) {
         const Touch *touch = &ordering->ours->touches.at[i];
         ordering->matches[i] = NOWHERE;
-        if (!is_comparable(ordering, touch) || !is_ordered(touch->access))
+        if (!is_comparable(ordering, touch) || !is_ordered(touch->access) || is_tried_again(ordering->ours, touch))
             continue;
         from = continues_instruction(touch, earlier) ? from : next;
         earlier = touch;
