@@ -28,6 +28,8 @@ Val mask_op(Lower *l, LaneId lane, Val a, Val b)
 
 Val mask_of_lanes(Lower *l, Val condition)
 {
+    if (condition.shape[0] == SCALAR && l->target.lanes == MAX_LANES)
+        return OP3(select_first_b64, exec_mask(l), NOTHING, condition);
     if (condition.shape[0] != ROW)
         return choose(l, condition, exec_mask(l), NOTHING);
 
