@@ -27,7 +27,7 @@ static void add(Writer *writer, Step step)
 {
     step.serial = writer->serial;
     step.mask = step.mask ?: SLOT_ALL;
-    PUSH(&writer->program.arena, writer->program.steps, step);
+    PUSH(&writer->program.arena, writer->program.steps.latest, step);
 }
 
 static u32 any_row(Writer *writer) { return ROWS + random_below(writer->random, writer->rows_in_use) * MAX_LANES; }

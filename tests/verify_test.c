@@ -24,3 +24,32 @@ Test(verify, generated_functions_fail_alike_at_every_simd_level)
     }
     cr_expect_gt(failures, 0);
 }
+
+/* Each sum has a carry, so that its steps are several and keep values in temporaries. */
+static const Function *long_sum(u32 count, u32 doubled)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+
+    fputs("bb.0:\n", out);
+    for (u32 i = 0; i < count; i++)
+        fprintf(out, "$vgpr0 = V_ADDC_U32_e32 %u, $vgpr0, implicit-def $vcc, implicit $vcc, implicit $exec\n",
+                i == doubled ? 2 : 1);
+    fputs("S_ENDPGM 0, implicit $vgpr0", out);
+    fclose(out);
+
+    const Function *function = function_of("gfx90a", TEXT("%s", text));
+    free(text);
+    return function;
+}
+
+Test(verify, a_function_of_many_pages_of_steps_is_run_whole)
+{
+    const u32 count = STEPS_OF_PAGE / 2;
+    const VerifyOptions options = {.trials = 4};
+    const Function *original = long_sum(count, count);
+
+    cr_expect_eq(verify(test_arena(), original, long_sum(count, count), options).verdict, VERDICT_MATCH);
+    cr_expect_eq(verify(test_arena(), original, long_sum(count, count / 2), options).verdict, VERDICT_MISMATCH);
+}

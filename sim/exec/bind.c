@@ -90,6 +90,38 @@ static void join_lds_loads(Executable *executable)
     }
 }
 
+/* These passes look no further than an instruction. So a long program goes through them a part at a time, which stays
+ * in the host's caches, and is never held with all its moves. */
+static void simplify_in_parts(Binder *binder)
+{
+    Executable *executable = binder->executable;
+    BoundStep *first = executable->steps.at;
+    StepReader reader = {&executable->program->steps};
+
+    for (const Step *next = read_step(&reader); next;) {
+        next = strip_steps(binder, &reader, next, STEPS_OF_PAGE);
+        find_needs(binder);
+        coalesce_moves(binder);
+        executable->steps.at += executable->steps.count;
+        executable->steps.count = 0;
+    }
+    executable->steps.count = (u32)(executable->steps.at - first);
+    executable->steps.at = first;
+}
+
+static void simplify_for_launch(Binder *binder)
+{
+    StepReader reader = {&binder->executable->program->steps};
+
+    strip_steps(binder, &reader, read_step(&reader), UINT32_MAX);
+    find_needs(binder);
+    choose_forms(binder);
+    drop_dead_steps(binder);
+    find_needs(binder);
+    coalesce_moves(binder);
+    drop_unread_carries(binder);
+}
+
 Executable *bind_program(const Program *program, BindOptions options)
 {
     Arena arena = {0};
@@ -97,23 +129,17 @@ Executable *bind_program(const Program *program, BindOptions options)
     Binder binder = {executable, options};
 
     *executable = (Executable){arena, program, options.rows ? options.rows : row_handlers_best(), options.topics};
-    /* Growing the array would leave its copies behind. */
-    executable->steps.capacity = program->steps.count;
-    executable->steps.at = arena_reserve(&executable->arena, program->steps.count * sizeof(BoundStep));
+    /* Room that is never used costs nothing. A marker that is stripped leaves a move for each word. */
+    executable->steps.capacity = step_count(&program->steps) * COUNT(executable->steps.at->step.dst);
+    executable->steps.at = arena_reserve(&executable->arena, executable->steps.capacity * sizeof(BoundStep));
     binder.slots = (SlotFactsTable)NEW_SLOT_TABLE(&binder.scratch, SlotFacts, program->slot_numbers);
     EACH(slot, program->temporaries)
         BY_SLOT(binder.slots, *slot).is_temporary = true;
 
-    strip_steps(&binder);
-    find_needs(&binder);
-    if (options.is_launch) {
-        choose_forms(&binder);
-        drop_dead_steps(&binder);
-        find_needs(&binder);
-    }
-    coalesce_moves(&binder);
     if (options.is_launch)
-        drop_unread_carries(&binder);
+        simplify_for_launch(&binder);
+    else
+        simplify_in_parts(&binder);
     if (options.compiles && executable->rows->stencils)
         compile_runs(&binder);
     resolve_labels(executable);

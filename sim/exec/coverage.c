@@ -29,7 +29,7 @@ Coverage coverage_new(Arena *arena, const Program *program)
     const u32 count = program->sources.count + 2;
     const Coverage coverage = {program, {NEW(arena, u32, count), NEW(arena, u32, count)}, NEW(arena, u64, count)};
 
-    EACH(step, program->steps)
+    EACH_STEP(step, program->steps)
         coverage.work_before[step->serial + 1] += work_of(step);
     for (u32 serial = 1; serial < count; serial++)
         coverage.work_before[serial] += coverage.work_before[serial - 1] + 1;
@@ -74,7 +74,7 @@ const bool *coverage_acted(Arena *arena, const Coverage *coverage)
     bool *acted = NEW(arena, bool, program->own_sources), *is_masked = NEW(arena, bool, program->sources.count + 1);
     u32 ends[2] = {0};
 
-    EACH(step, program->steps)
+    EACH_STEP(step, program->steps)
         is_masked[step->serial] |= step->mask == SLOT_EXEC || step->kind == STEP_PACK;
     for (u32 serial = 1; serial < program->own_sources; serial++) {
         for (u32 has_lanes = 0; has_lanes < 2; has_lanes++)

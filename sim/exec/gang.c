@@ -10,7 +10,7 @@ enum {
 bool gangs_serve(const Program *program, u64 waves)
 {
     /* The host has one rounding mode for all. */
-    EACH(step, program->steps)
+    EACH_STEP(step, program->steps)
         if (step->kind == STEP_ROUNDING)
             return false;
     return waves >= FEWEST_WAVES && program->slot_count <= MOST_SLOTS;

@@ -9,7 +9,7 @@ enum { HALF_BITS = 16 };
 
 /* What the passes know of one slot. */
 typedef struct {
-    u32 written_at; /* the index of the last step to write it, plus one */
+    u32 written_at; /* `taken`, as it was after the last step to write it */
     u32 copy_of;
     u32 overwritten_in; /* the straight run in which it is next written before it is read */
     bool is_temporary : 1;
@@ -37,6 +37,7 @@ typedef struct {
     SlotFactsTable slots;
     StepFacts *facts;
     Slots reads, writes;
+    u32 taken;     /* the steps that stripping has kept */
     u32 last_call; /* like `written_at`, for every slot */
     u32 runs;      /* the straight runs that have been numbered */
 } Binder;
@@ -56,8 +57,9 @@ bool step_writes(Binder *binder, u32 at, u32 slot);
 /* The step that wrote all lanes of a temporary, if its first operand is still the same at `reader`. */
 const Step *fresh_producer(Binder *binder, u32 reader, u32 slot);
 
-/* strip.c: copies the program's steps that are wanted, and has them read through copies. */
-void strip_steps(Binder *binder);
+/* strip.c: copies the program's steps that are wanted, and has them read through copies. It begins with `step`,
+ * and once it has `enough` returns the first of the next instruction; at the end, NULL. */
+const Step *strip_steps(Binder *binder, StepReader *reader, const Step *step, u32 enough);
 
 /* needs.c */
 void find_needs(Binder *binder);

@@ -55,7 +55,7 @@ static void note_absent(const Binder *binder, const Step *step)
 
 static void note_writes(Binder *binder, const Step *step)
 {
-    const u32 at = binder->executable->steps.count;
+    const u32 at = ++binder->taken;
 
     step_list_writes(&binder->scratch, step, &binder->writes);
     EACH(slot, binder->writes)
@@ -84,7 +84,7 @@ static void append(Binder *binder, Step step)
     read_through_copies(binder, &step);
     if (step_applies(&step, LANE_mov) && step.src[0][0] == step.dst[0])
         return;
-    PUSH(&executable->arena, executable->steps, {step});
+    executable->steps.at[executable->steps.count++] = (BoundStep){step};
     note_writes(binder, &step);
 }
 
@@ -100,9 +100,18 @@ static void append_without_marker(Binder *binder, const Step *marker)
                               .is_scalar = marker->is_scalar});
 }
 
-void strip_steps(Binder *binder)
+/* A label within an instruction has the serial of the next. */
+static bool starts_instruction(const Step *step, u32 last_serial)
 {
-    EACH(step, binder->executable->program->steps) {
+    return step->serial > last_serial && step->kind != STEP_LABEL;
+}
+
+const Step *strip_steps(Binder *binder, StepReader *reader, const Step *step, u32 enough)
+{
+    for (u32 serial = 0; step; step = read_step(reader)) {
+        if (binder->executable->steps.count >= enough && starts_instruction(step, serial))
+            break;
+        serial = step->kind == STEP_LABEL ? serial : step->serial;
         if (is_wanted(binder, step))
             append(binder, *step);
         else if (step_is_marker(step))
@@ -110,4 +119,5 @@ void strip_steps(Binder *binder)
         else if (step_is_input(step))
             note_absent(binder, step);
     }
+    return step;
 }

@@ -46,7 +46,7 @@ bool program_may_synchronise(const Program *program, Duties duties)
 {
     if (program->has_barriers || program->has_ordered_accesses)
         return true;
-    EACH(step, program->steps) {
+    EACH_STEP(step, program->steps) {
         const bool is_bare = step->kind == STEP_MEMORY && !program_source(program, step).inst->memory;
         if (step->kind == STEP_FENCE || (is_bare && duties & OWES_ORDERING))
             return true;
@@ -220,7 +220,7 @@ static void describe_steps(Describer *d)
 {
     const Program *program = d->side->program;
 
-    EACH(step, program->steps) {
+    EACH_STEP(step, program->steps) {
         const Source source = program_source(program, step);
         SyncFacts *facts = &d->side->at[step->serial];
         d->function = source.function;

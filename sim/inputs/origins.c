@@ -128,7 +128,7 @@ static void trace_objects(Program *program, Arena *arena)
     for (u32 unit = 0; unit < UNIT_COUNT; unit++)
         BY_SLOT(is_lasting, program->units[unit].slot) = true;
     for (u32 round = 0; round < 2; round++) {
-        EACH(step, program->steps) {
+        EACH_STEP(step, program->steps) {
             const u32 result = step->dst[0];
             if (step->serial >= program->own_sources)
                 break;
@@ -189,7 +189,7 @@ static void trace_residues(const Program *program, Arena *arena, PointerUse *use
             BY_SLOT(sums, preset->place.slot) = (Sum){SUM_CONSTANT, .constant = preset->value};
     EACH(input, program->inputs)
         BY_SLOT(sums, input->place.slot) = (Sum){SUM_OF_INPUT, input->unit};
-    EACH(step, program->steps) {
+    EACH_STEP(step, program->steps) {
         if (step->serial >= program->own_sources)
             break;
         BY_SLOT(sums, SLOT_ZERO) = (Sum){SUM_CONSTANT};
@@ -217,7 +217,7 @@ static void follow_inputs(const Program *program, SlotOrigins origins, Origins *
     EACH(input, program->inputs)
         BY_SLOT(origins, input->place.slot) =
             is_frame_register(program, input->unit) ? FROM_MEMORY | NEAR_FRAME : input_bit(number++);
-    EACH(step, program->steps) {
+    EACH_STEP(step, program->steps) {
         if (step->kind == STEP_MEMORY) {
             Access *access = (Access *)step->access;
             const bool is_own = step->serial < program->own_sources;
@@ -234,10 +234,38 @@ static void follow_inputs(const Program *program, SlotOrigins origins, Origins *
     }
 }
 
+/* By key, the bits that are cleared. Several steps may give one input. */
+static void note_alignment(Arena *arena, Names *aligned, u32 key, u32 cleared_bits)
+{
+    if (!cleared_bits)
+        return;
+
+    u32 *known = names_find(aligned, (const char *)&key, sizeof key);
+    if (!known) {
+        known = NEW(arena, u32, 1);
+        names_add(arena, aligned, arena_copy(arena, &key, sizeof key), sizeof key, known);
+    }
+    *known |= cleared_bits;
+}
+
+static void align_inputs(Program *program, const Names *aligned)
+{
+    for (u32 i = 0; aligned->entries && i <= program->steps.pages.count; i++) {
+        const Steps held = held_steps(&program->steps, i);
+        EACH(step, held) {
+            const u32 *cleared =
+                step_is_input(step) ? names_find(aligned, (const char *)&step->key, sizeof step->key) : NULL;
+            if (cleared)
+                step->cleared_bits = *cleared;
+        }
+    }
+}
+
 void trace_origins(Program *program, Origins *found)
 {
     Arena arena = {0};
     PointerUse uses[INPUT_BITS] = {{0}};
+    Names aligned = {0};
     u32 number = 0;
 
     follow_inputs(program, (SlotOrigins)NEW_SLOT_TABLE(&arena, u64, program->slot_numbers), found, uses);
@@ -245,14 +273,13 @@ void trace_origins(Program *program, Origins *found)
         if (!is_frame_register(program, input->unit))
             found->pointer_uses[input->unit] = uses[number++ % INPUT_BITS];
     trace_residues(program, &arena, found->pointer_uses);
-    EACH(step, program->steps) {
+    EACH_STEP(step, program->steps) {
         if (step_is_input(step)) {
             const u32 align = uses[number++ % INPUT_BITS].align;
-            step->cleared_bits = align ? align - 1 : 0;
+            note_alignment(&arena, &aligned, step->key, align ? align - 1 : 0);
         }
     }
-    /* Several steps may give one input. */
-    share_input_alignment(program, program);
+    align_inputs(program, &aligned);
     if (program->objects.count > 1 || (program->objects.count && program->has_calls))
         trace_objects(program, &arena);
     arena_free(&arena);
@@ -263,21 +290,12 @@ void share_input_alignment(Program *program, const Program *original)
     Arena arena = {0};
     Names aligned = {0};
 
-    EACH(step, original->steps) {
-        if (!step_is_input(step) || !step->cleared_bits)
-            continue;
-        u32 *cleared = names_find(&aligned, (const char *)&step->key, sizeof step->key);
-        if (!cleared) {
-            cleared = NEW(&arena, u32, 1);
-            names_add(&arena, &aligned, (const char *)&step->key, sizeof step->key, cleared);
-        }
-        *cleared |= step->cleared_bits;
+    for (u32 i = 0; i <= original->steps.pages.count; i++) {
+        const Steps held = held_steps(&original->steps, i);
+        EACH(step, held)
+            if (step_is_input(step))
+                note_alignment(&arena, &aligned, step->key, step->cleared_bits);
     }
-    EACH(step, program->steps) {
-        const u32 *cleared =
-            step_is_input(step) ? names_find(&aligned, (const char *)&step->key, sizeof step->key) : NULL;
-        if (cleared)
-            step->cleared_bits = *cleared;
-    }
+    align_inputs(program, &aligned);
     arena_free(&arena);
 }

@@ -60,7 +60,7 @@ static void note_arguments(Setup *setup)
 
 static bool stores_to_global_memory(const Program *program)
 {
-    EACH(step, program->steps)
+    EACH_STEP(step, program->steps)
         if (step->kind == STEP_MEMORY && step->access->stores && step->access->space <= MEMORY_FLAT)
             return true;
     return false;

@@ -17,7 +17,7 @@
 #include "sim/lower/float/fast_math.h"
 #include "sim/lower/lowerings.h"
 
-enum { SPARE_ROWS = 8, USUAL_STEPS = 6 /* for an instruction */, SAMPLED_INSTRUCTIONS = 1024 };
+enum { SPARE_ROWS = 8, USUAL_STEPS = 6 /* for an instruction */ };
 
 static void retire(Lower *l, const Inst *inst)
 {
@@ -39,37 +39,23 @@ static void retire(Lower *l, const Inst *inst)
 
 static bool writes_exec_since(const Lower *l, u32 first_step)
 {
-    for (u32 i = first_step; i < l->program->steps.count; i++)
-        if (l->program->steps.at[i].dst[0] == SLOT_EXEC || l->program->steps.at[i].dst[0] == SLOT_EXEC + 1)
+    for (u32 i = first_step; i < l->program->steps.latest.count; i++)
+        if (l->program->steps.latest.at[i].dst[0] == SLOT_EXEC ||
+            l->program->steps.latest.at[i].dst[0] == SLOT_EXEC + 1)
             return true;
     return false;
 }
 
-static void reserve_steps(Lower *l, u64 capacity)
-{
-    if (capacity <= UINT32_MAX / 2)
-        RESERVE(l->arena, l->program->steps, (u32)capacity);
-}
-
-/* Growing the array would leave its copies behind, and room that is never used costs nothing. So a long function gets
- * twice what its first instructions suggest. */
-static void foresee_steps(Lower *l)
-{
-    const Program *program = l->program;
-
-    if (program->sources.count == SAMPLED_INSTRUCTIONS)
-        reserve_steps(l, 2ULL * program->steps.count * function_instruction_count(program->function) /
-                             SAMPLED_INSTRUCTIONS);
-}
-
 static void append_instruction(Lower *l, const Inst *inst)
 {
-    const u32 first_step = l->program->steps.count;
+    if (l->program->steps.latest.count > STEPS_OF_PAGE)
+        add_step_page(l->arena, &l->program->steps);
+
+    const u32 first_step = l->program->steps.latest.count;
     /* These may not come back, so they retire before they run. */
     const bool leaves =
         inst->opcode->traits & (TERMINATOR | CALLS) && (inst->opcode->row->cost == COST_BRANCH || !inst->results);
 
-    foresee_steps(l);
     PUSH(l->arena, l->program->sources, {l->function, inst});
     begin_steps(l, inst);
     if (leaves)
@@ -85,7 +71,7 @@ static void append_instruction(Lower *l, const Inst *inst)
 
 static void before_terminators(Lower *l)
 {
-    const u32 first_step = l->program->steps.count;
+    const u32 first_step = l->program->steps.latest.count;
 
     begin_steps(l, l->block->last);
     feed_phis(l, false);
@@ -118,7 +104,7 @@ static void append_block(Lower *l, const Block *block)
     }
     if (!fed)
         before_terminators(l);
-    const u32 first_step = l->program->steps.count;
+    const u32 first_step = l->program->steps.latest.count;
     begin_steps(l, block->last);
     leave_block(l, block);
     end_steps(l, first_step);
@@ -178,7 +164,7 @@ static bool may_loop(Lower *l)
 {
     bool *is_behind = NEW(&l->scratch, bool, l->program->label_count);
 
-    EACH(step, l->program->steps) {
+    EACH_STEP(step, l->program->steps) {
         if (step->kind == STEP_LABEL)
             is_behind[step->label] = true;
         if ((step_has(step, STEP_JUMPS) && is_behind[step->label]) || step->kind == STEP_RECONVERGE ||
@@ -205,7 +191,8 @@ Program *lower_function(const Function *function, const Layout *layout)
     reserve_common_slots(l);
     bit_set(l->seen_units, UNIT_EXEC);
     bit_set(l->seen_units, UNIT_EXEC + 1);
-    reserve_steps(l, (function_instruction_count(function) + 4ULL) * USUAL_STEPS);
+    RESERVE(l->arena, program->steps.latest,
+            MIN(function_instruction_count(function) + 4, STEPS_OF_PAGE) * USUAL_STEPS);
     PUSH(l->arena, program->sources, {function, NULL});
     routine_for(l, function);
     for (u32 i = 0; i < l->routines.count; i++) {

@@ -193,7 +193,7 @@ void program_print(FILE *out, const Program *program)
     Printer printer = printer_for(out, program);
     u32 serial = 0;
 
-    EACH(step, program->steps) {
+    EACH_STEP(step, program->steps) {
         if (step->kind != STEP_LABEL && step->serial > serial) {
             const Source source = program_source(program, step);
             fprintf(out, "%s\n", inst_text(&printer.arena, source.function, source.inst));

@@ -1,7 +1,7 @@
 /* A function and those that it calls, lowered to steps. It is the same for either side and any command. */
 #pragma once
 
-#include "sim/step/step.h"
+#include "sim/step/pages.h"
 
 typedef struct {
     const Function *function;
@@ -29,7 +29,7 @@ typedef struct Program {
     Arena arena;
     const Function *function;
     u32 lanes;
-    VEC(Step) steps;
+    StepList steps;
     u32 label_count;
     VEC(struct FunctionLabels {
         const Function *function;

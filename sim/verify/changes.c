@@ -132,7 +132,7 @@ static bool may_regroup(const Changes *changes)
 {
     const Program *original = changes->programs[0];
 
-    EACH(step, original->steps) {
+    EACH_STEP(step, original->steps) {
         const ExcuseId id = step_is_marker(step) && step->excuse ? step->excuse->id : EXCUSE_none;
         if ((id == EXCUSE_contraction || id == EXCUSE_reassociation) && step->serial >= original->own_sources)
             return true;

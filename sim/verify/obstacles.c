@@ -23,7 +23,7 @@ static const Inst *rewritten_printf(const Program *original, const Function *cha
 {
     if (!ir_find(&changed->module->ir, "__printf_alloc"))
         return NULL;
-    EACH(step, original->steps) {
+    EACH_STEP(step, original->steps) {
         const Source source = program_source(original, step);
         const OutsideCall *call = step->kind == STEP_EVENT ? step->event->call : NULL;
         if (call && call->name && equals(call->name, "printf") && !source.function->selected && source.function->ir)
@@ -94,7 +94,7 @@ static Obstacle unstated_by_object(const Program *original, const Function *chan
         return (Obstacle){ours->obstacle};
     if (!theirs || theirs->obstacle || theirs->source || ours)
         return (Obstacle){theirs ? theirs->obstacle : NULL};
-    EACH(step, original->steps)
+    EACH_STEP(step, original->steps)
         if (shows_frame_address(original, step))
             return (Obstacle){"a stack address that escapes emitted code, without its final MIR,",
                               program_source(original, step).inst};

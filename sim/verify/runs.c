@@ -74,7 +74,7 @@ StepFilter *run_filter(RunKind kind)
 
 bool has_binding_freedoms(const Program *program)
 {
-    EACH(step, program->steps)
+    EACH_STEP(step, program->steps)
         if (binds_new_code(program, step))
             return true;
     return false;

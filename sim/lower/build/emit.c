@@ -61,8 +61,8 @@ Step *emit_step(Lower *l, StepKind kind)
 {
     Program *program = l->program;
 
-    PUSH(l->arena, program->steps, {.mask = SLOT_ALL, .serial = program->sources.count - 1, .kind = (u8)kind});
-    return &LAST(program->steps);
+    PUSH(l->arena, program->steps.latest, {.mask = SLOT_ALL, .serial = program->sources.count - 1, .kind = (u8)kind});
+    return &LAST(program->steps.latest);
 }
 
 static u32 constant_slot(Lower *l, u32 value, Shape shape)
@@ -334,10 +334,10 @@ void begin_steps(Lower *l, const Inst *inst)
 
 void end_steps(Lower *l, u32 first_step)
 {
-    if (l->program->steps.count > MOST_STEPS)
+    if (step_count(&l->program->steps) > MOST_STEPS)
         unsupported(l, "a function of more than %d steps", MOST_STEPS);
     if (l->unsupported) {
-        l->program->steps.count = first_step;
+        l->program->steps.latest.count = first_step;
         l->writes.count = 0;
         stop_wave(l, STEP_UNSUPPORTED)->text = l->unsupported;
         l->unsupported = NULL;

@@ -17,7 +17,7 @@ static Val marked(Lower *l, LaneId marker, Val word, Val condition, u32 bits, Ex
     if (never(condition))
         return low(word);
     const Val result = emit(l, marker, word, condition, NOTHING, bits);
-    LAST(l->program->steps).excuse = excuse_of(excuse);
+    LAST(l->program->steps.latest).excuse = excuse_of(excuse);
     return result;
 }
 

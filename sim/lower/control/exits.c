@@ -112,7 +112,7 @@ static void run_off_the_end(Lower *l)
 
 void leave_block(Lower *l, const Block *block)
 {
-    const StepKind last = LAST(l->program->steps).kind;
+    const StepKind last = LAST(l->program->steps.latest).kind;
 
     if (last == STEP_JUMP || last == STEP_RETURN || last == STEP_END)
         return;

@@ -98,7 +98,7 @@ static Error allowed_error(Lower *l, LaneId lane)
 static Val drawn(Lower *l, LaneId f16, Val value, u32 bits, Val setting, u32 k)
 {
     return emit(l, lane_for_size(f16, bits), value, scalar_at(SLOT_DRAW), setting,
-                k | l->program->steps.count << DRAW_KEY_SHIFT);
+                k | step_count(&l->program->steps) << DRAW_KEY_SHIFT);
 }
 
 static Val perturb(Lower *l, Val value, u32 bits, u32 ulps, u32 absolute_log, ExcuseId excuse)
@@ -106,7 +106,7 @@ static Val perturb(Lower *l, Val value, u32 bits, u32 ulps, u32 absolute_log, Ex
     if (!ulps || !bits)
         return value;
     const Val result = drawn(l, LANE_perturb_f16, value, bits, NOTHING, ulps | absolute_log << ERROR_ABSOLUTE_SHIFT);
-    LAST(l->program->steps).excuse = excuse_of(excuse);
+    LAST(l->program->steps.latest).excuse = excuse_of(excuse);
     return result;
 }
 

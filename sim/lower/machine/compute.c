@@ -112,8 +112,8 @@ static Val only_where(Lower *l, Val condition, LaneId lane, const Val *sources)
     const Val result = emit(l, lane, sources[0], sources[1], sources[2], 0);
 
     if (is_row(result)) {
-        LAST(l->program->steps).mask = lanes;
-        LAST(l->program->steps).may_ignore_mask = true;
+        LAST(l->program->steps.latest).mask = lanes;
+        LAST(l->program->steps.latest).may_ignore_mask = true;
     }
     return result;
 }
