@@ -17,7 +17,7 @@
 #include "sim/lower/float/fast_math.h"
 #include "sim/lower/lowerings.h"
 
-enum { SPARE_ROWS = 8, USUAL_STEPS = 6 /* for an instruction */ };
+enum { SPARE_ROWS = 8, USUAL_STEPS = 256 /* of a function */ };
 
 static void retire(Lower *l, const Inst *inst)
 {
@@ -191,8 +191,7 @@ Program *lower_function(const Function *function, const Layout *layout)
     reserve_common_slots(l);
     bit_set(l->seen_units, UNIT_EXEC);
     bit_set(l->seen_units, UNIT_EXEC + 1);
-    RESERVE(l->arena, program->steps.latest,
-            MIN(function_instruction_count(function) + 4, STEPS_OF_PAGE) * USUAL_STEPS);
+    RESERVE(l->arena, program->steps.latest, USUAL_STEPS);
     PUSH(l->arena, program->sources, {function, NULL});
     routine_for(l, function);
     for (u32 i = 0; i < l->routines.count; i++) {

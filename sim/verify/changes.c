@@ -74,28 +74,52 @@ typedef struct {
     i32 excess;
 } Tally;
 
-static Tally *tally_of(LineTable *table, u64 key) { return line_get(table, key, sizeof(Tally)); }
+/* By side and serial: where the table has the tallies of an instruction, and of it with its neighbours. */
+typedef struct {
+    LineTable table;
+    u32 *own[2], *in_context[2];
+} Tallies;
+
+static u32 count_key(LineTable *table, u64 key, u32 side)
+{
+    Tally *tally = line_get(table, key, sizeof *tally);
+
+    tally->excess += side ? -1 : 1;
+    return (u32)(tally - (const Tally *)line_at(table, 0));
+}
 
 static u64 context_key(const u64 *keys, u32 serial)
 {
     return scramble(scramble(keys[serial - 1] + 1) + keys[serial]) + keys[serial + 1];
 }
 
-static bool has_excess(LineTable *table, u64 key, u32 side)
+static void count_side(Arena *arena, Tallies *tallies, u32 side, const Program *program, bool by_order)
 {
-    const i32 excess = tally_of(table, key)->excess;
-    return side ? excess < 0 : excess > 0;
+    const u64 *keys = instruction_keys(arena, program, by_order);
+
+    tallies->own[side] = NEW(arena, u32, program->own_sources);
+    tallies->in_context[side] = NEW(arena, u32, program->own_sources);
+    for (u32 serial = 1; serial < program->own_sources; serial++) {
+        tallies->own[side][serial] = count_key(&tallies->table, keys[serial], side);
+        tallies->in_context[side][serial] = count_key(&tallies->table, context_key(keys, serial), side);
+    }
+}
+
+static bool has_excess(const Tallies *tallies, u32 place, u32 side)
+{
+    const Tally *tally = line_at(&tallies->table, place);
+    return side ? tally->excess < 0 : tally->excess > 0;
 }
 
 /* Of instructions that read alike, those count whose neighbours differ too. Returns whether there are any. */
-static bool mark_changes(Changes *changes, u64 *const *keys, LineTable *table, bool counts_moves)
+static bool mark_changes(Changes *changes, const Tallies *tallies, bool counts_moves)
 {
     bool any = false;
 
     for (u32 side = 0; side < 2; side++) {
         for (u32 serial = 1; serial < changes->programs[side]->own_sources; serial++) {
-            const bool is_changed = (counts_moves || has_excess(table, keys[side][serial], side)) &&
-                                    has_excess(table, context_key(keys[side], serial), side);
+            const bool is_changed = (counts_moves || has_excess(tallies, tallies->own[side][serial], side)) &&
+                                    has_excess(tallies, tallies->in_context[side][serial], side);
             changes->is_changed[side][serial] = is_changed;
             any |= is_changed;
         }
@@ -104,13 +128,14 @@ static bool mark_changes(Changes *changes, u64 *const *keys, LineTable *table, b
 }
 
 /* Where there are too many, neighbours share a bit. What stands in the place of a deleted instruction gets one too. */
-static void assign_bits(Changes *changes, u64 *const *keys, LineTable *table)
+static void assign_bits(Changes *changes, const Tallies *tallies)
 {
     const u32 end = changes->programs[1]->own_sources;
     u32 count = 0, seen = 0;
 
     for (u32 serial = 1; serial < end; serial++) {
-        changes->bits[serial] = changes->is_changed[1][serial] || has_excess(table, context_key(keys[1], serial), 1);
+        changes->bits[serial] =
+            changes->is_changed[1][serial] || has_excess(tallies, tallies->in_context[1][serial], 1);
         count += changes->bits[serial];
     }
     for (u32 serial = 1; serial < end; serial++)
@@ -152,23 +177,18 @@ Changes find_changes(Arena *arena, const Program *original, const Program *chang
     const bool is_renumbered =
         original->function->module != theirs->module && theirs->vregs.count && theirs->vregs.at[0].declared_at;
     Changes changes = {{original, changed}, .bits = NEW(arena, u8, changed->own_sources)};
-    LineTable table = {sizeof(Tally)};
+    Tallies tallies = {{sizeof(Tally)}};
     Arena scratch = {0};
-    u64 *const keys[] = {instruction_keys(&scratch, original, is_renumbered),
-                         instruction_keys(&scratch, changed, false)};
 
     for (u32 side = 0; side < 2; side++) {
         changes.is_changed[side] = NEW(arena, bool, changes.programs[side]->own_sources);
-        for (u32 serial = 1; serial < changes.programs[side]->own_sources; serial++) {
-            tally_of(&table, keys[side][serial])->excess += side ? -1 : 1;
-            tally_of(&table, context_key(keys[side], serial))->excess += side ? -1 : 1;
-        }
+        count_side(&scratch, &tallies, side, changes.programs[side], is_renumbered && !side);
     }
-    changes.any = mark_changes(&changes, keys, &table, false) || mark_changes(&changes, keys, &table, true);
-    assign_bits(&changes, keys, &table);
+    changes.any = mark_changes(&changes, &tallies, false) || mark_changes(&changes, &tallies, true);
+    assign_bits(&changes, &tallies);
     count_operations(&changes);
     changes.may_regroup = may_regroup(&changes);
-    arena_free(&table.arena);
+    arena_free(&tallies.table.arena);
     arena_free(&scratch);
     return changes;
 }
