@@ -3,13 +3,13 @@
 /* A collision costs a mispredicted branch, so a table has spare buckets while they fit the cache. */
 enum { SPARSEST = 16, MOST_SPARSE_BUCKETS = 1 << 16 };
 
-void lines_grow(LineTable *table)
+void lines_grow(LineTable *table, u32 capacity)
 {
     Arena old = table->arena;
     const u8 *lines = table->lines;
 
     table->arena = (Arena){0};
-    table->capacity = MAX(table->capacity * 2, 64U);
+    table->capacity = round_up_to_power(MAX(capacity, 64U));
     table->lines = arena_reserve(&table->arena, table->capacity * table->line_size);
     table->bucket_mask = MAX(2 * table->capacity, MIN(SPARSEST * table->capacity, MOST_SPARSE_BUCKETS)) - 1;
     table->buckets = NEW(&table->arena, u32, table->bucket_mask + 1);

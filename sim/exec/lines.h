@@ -40,14 +40,14 @@ static inline void *line_find(const LineTable *table, u64 key)
     return found > table->floor ? line_at(table, found - table->floor - 1) : NULL;
 }
 
-void lines_grow(LineTable *table);
+void lines_grow(LineTable *table, u32 capacity);
 void lines_clear(LineTable *table);
 
 /* Finds the line, or adds it with so many bytes zeroed. */
 static inline void *line_get(LineTable *table, u64 key, size_t zeroed)
 {
     if (table->count == table->capacity)
-        lines_grow(table);
+        lines_grow(table, 2 * table->capacity);
     u32 *bucket = line_bucket(table, key);
     if (*bucket > table->floor)
         return line_at(table, *bucket - table->floor - 1);

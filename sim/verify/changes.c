@@ -180,6 +180,8 @@ Changes find_changes(Arena *arena, const Program *original, const Program *chang
     Tallies tallies = {{sizeof(Tally)}};
     Arena scratch = {0};
 
+    /* Most instructions are on both sides. */
+    lines_grow(&tallies.table, original->own_sources + changed->own_sources);
     for (u32 side = 0; side < 2; side++) {
         changes.is_changed[side] = NEW(arena, bool, changes.programs[side]->own_sources);
         count_side(&scratch, &tallies, side, changes.programs[side], is_renumbered && !side);

@@ -6,8 +6,9 @@
 enum {
     MOST_STEPS = 1 << 25,
     MOST_CONSTANT_ROWS = 512,
-    RECENT_WRITES = 4,         /* among which the parts of one word are found */
-    MOST_WRITES_COMPARED = 96, /* past that, the search for overlaps among them would take too long */
+    MOST_SHARED_CONSTANTS = 4096, /* a larger table would outgrow the caches, for constants that seldom recur */
+    RECENT_WRITES = 4,            /* among which the parts of one word are found */
+    MOST_WRITES_COMPARED = 96,    /* past that, the search for overlaps among them would take too long */
 };
 
 /* Takes whole blocks for a row, or for so many scalars. */
@@ -76,7 +77,7 @@ static u32 constant_slot(Lower *l, u32 value, Shape shape)
         return known[COUNT(key)];
     const u32 slot = new_slots(l, shape, 1);
     PUSH(l->arena, l->program->presets, {{slot, shape == ROW}, value});
-    if (l->constant_rows < MOST_CONSTANT_ROWS) {
+    if (l->constant_rows < MOST_CONSTANT_ROWS && (shape == ROW || l->program->presets.count < MOST_SHARED_CONSTANTS)) {
         known = arena_copy(&l->scratch, (const u32[]){value, shape, slot}, 3 * sizeof(u32));
         names_add(&l->scratch, &l->constants, (const char *)known, sizeof key, known);
         l->constant_rows += shape == ROW;
