@@ -178,7 +178,7 @@ static void set_group_ids(const Worker *worker, u64 first, u32 count)
     const u32 *size = dispatch->grid->geometry.grid, per_group = dispatch->waves_per_group;
 
     for (u32 i = 0; i < count; i++) {
-        const u64 group = first + i, line = group < size[0] ? 0 : group / size[0], plane = line ? line / size[1] : 0;
+        const u64 group = first + i, line = group / size[0], plane = line ? line / size[1] : 0;
         const u32 ids[] = {(u32)(group - line * size[0]), (u32)(line - plane * size[1]), (u32)plane};
         EACH(binding, worker->group_ids)
             fill_waves(worker, binding->place, i * per_group, per_group, group_argument(target, binding, ids));

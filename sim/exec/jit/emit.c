@@ -78,7 +78,8 @@ u32 emit_graph(const Run *run, const Graph *graph, Code *code)
         u8 registers[PORT_COUNT] = {0};
         if (!is_needed(node, &allocation))
             continue;
-        if (!choose_registers(graph, i, &allocation, registers)) {
+        /* Another compiler may have made plumbing that cannot be copied. */
+        if (!node->snippet->code.count || !choose_registers(graph, i, &allocation, registers)) {
             code->count = start;
             return node->step;
         }

@@ -63,8 +63,10 @@ static inline void write_field(u8 *code, Field field, u32 number)
 
 static bool has_immediate(u32 map, u32 opcode)
 {
-    const bool shifts_or_shuffles = (opcode >= 0x70 && opcode <= 0x73) || (opcode >= 0xc4 && opcode <= 0xc6);
-    return map == MAP_0F3A || (map == MAP_0F && (shifts_or_shuffles || opcode == 0xc2));
+    enum { PSHUFD = 0x70, LAST_SHIFT = 0x73, CMPPS = 0xc2, SHUFPS = 0xc6 };
+    const bool is_listed = (opcode >= PSHUFD && opcode <= LAST_SHIFT) || (opcode >= CMPPS && opcode <= SHUFPS);
+
+    return map == MAP_0F3A || (map == MAP_0F && is_listed);
 }
 
 /* A VEX prefix has the same fields, less their highest bits. */
@@ -130,8 +132,9 @@ static bool is_end(const u8 *code)
 /* A compiler that had borrowed an operand's register would move the operand back. Two ports may share a register. */
 static bool moves_to_operand(const Instruction *made)
 {
-    const bool loads = made->opcode == 0x10 || made->opcode == 0x28 || made->opcode == 0x6f;
-    const bool stores = made->opcode == 0x11 || made->opcode == 0x29 || made->opcode == 0x7f;
+    enum { MOVUPS = 0x10, MOVUPS_TO_RM, MOVAPS = 0x28, MOVAPS_TO_RM, MOVDQ = 0x6f, MOVDQ_TO_RM = 0x7f };
+    const bool loads = made->opcode == MOVUPS || made->opcode == MOVAPS || made->opcode == MOVDQ;
+    const bool stores = made->opcode == MOVUPS_TO_RM || made->opcode == MOVAPS_TO_RM || made->opcode == MOVDQ_TO_RM;
     const u32 port = made->numbers[loads ? FIELD_REG : FIELD_RM] - (u32)FIRST_PORT_REGISTER;
 
     return made->map == MAP_0F && (loads || stores) && port < PORT_RESULT;

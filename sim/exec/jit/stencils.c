@@ -1,5 +1,4 @@
-/* A stencil for each lane function and each form. None is ever called, and the Makefile gives this file its own flags.
- */
+/* A stencil for each lane function and each form. None is ever called. The Makefile gives this file its own flags. */
 #include "sim/exec/jit/stencil.h"
 #include "sim/exec/rows/predicates.h"
 
@@ -81,19 +80,29 @@ LANE_INLINE void give_strip(const Ports *ports, Strip *result, OperandShape shap
         give_mask(ports, _mm512_test_epi32_mask(load_vector(result->narrow), load_vector(result->narrow)));
 }
 
-/* These take one vector. */
-#define SETTLING(format, values) \
-    static void settle_##format(void) \
-    { \
-        const Ports ports = take_ports(); \
-        Strip a; \
-        store_vector(a.values, ports.operands[0][0]); \
-        _Pragma("omp simd") for (size_t lane = 0; lane < sizeof(Vector) / sizeof *a.values; lane++) a.values[lane] = \
-            lane_canonical_##format(a.values[lane], 0, 0, 0); \
-        give_row(&ports, load_vector(a.values)); \
-    }
-SETTLING(f32, narrow)
-SETTLING(f64, wide)
+static void settle_f32(void)
+{
+    const Ports ports = take_ports();
+    Strip a;
+
+    read_port(&a, &ports, 0, SHAPE_ROW, false);
+    EACH_STRIP_LANE(lane)
+        a.narrow[lane] = lane_canonical_f32(a.narrow[lane], 0, 0, 0);
+    give_row(&ports, load_vector(a.narrow));
+}
+
+/* For one of the two vectors. */
+static void settle_f64(void)
+{
+    const Ports ports = take_ports();
+    Strip a;
+
+    read_port(&a, &ports, 0, SHAPE_ROW, true);
+#pragma omp simd
+    for (size_t lane = 0; lane < STRIP / 2; lane++)
+        a.wide[lane] = lane_canonical_f64(a.wide[lane], 0, 0, 0);
+    give_row(&ports, load_vector(a.wide));
+}
 
 #define STENCIL(stencil, name, R, A, B, C, fixed_k, takes_k) \
     static void stencil(void) \
@@ -149,7 +158,7 @@ static const LaneStencils of_forms[] = {
 #undef FORM
 };
 
-/* Each distance or constant here is a hole, which a copy fills. */
+/* Each distance or constant here is STENCIL_HOLE. The bases are those of run_compiled. */
 #define PLUMBING(X) \
     X(load_row, "vmovdqu32 0x7fffffff(%r13), %zmm23") \
     X(load_scalar, "vpbroadcastd 0x7fffffff(%r14), %zmm23") \

@@ -99,13 +99,13 @@ const Step *FOR_THIS_LEVEL(run_scratch_chunks)(Wave *wave, const Step *step, u32
     EACH_BIT(index, chunks) {
         const Chunk chunk = chunk_at(index, wave->spread);
         const u32 mask = wave_slot(wave, step->mask)[index];
-        if (!mask)
+        if (!mask || left >> index & 1)
             continue;
         const Request request = request_at(request_of(wave, step->access, 0, false), index, mask, 0);
         const Lead lead = lead_of(wave, step->access, &request, chunk.member);
         const bool is_scratch =
             step->access->space == MEMORY_PRIVATE || is_in_aperture(step->access, lead, APERTURE_PRIVATE);
-        if (!(left >> index & 1) && (!is_scratch || !move_scratch(wave, step, &request, lead, index)))
+        if (!is_scratch || !move_scratch(wave, step, &request, lead, index))
             left |= chunks_from(wave, chunk);
     }
     return left ? run_access_chunks(wave, step, left) : step_after(step);
