@@ -175,6 +175,53 @@ Test(rows, twins_give_what_their_two_steps_do)
     }
 }
 
+/* Mostly with exponents up to the ends of the range that a shortcut takes, and in some rounds with one just past them.
+ */
+static void fill_with_divisions(Wave *wave, Format f, Random *random)
+{
+    const u32 bias = (u32)exponent_bias(f), reach = bias * 3 / 8, shift = f.mantissa % 32;
+    const u32 exponents[] = {bias - reach, bias, bias + reach - 1};
+    const u32 unusual[] = {0, bias - reach - 1, bias + reach, 2 * bias + 1};
+    const u32 exponent_bits = (2 * bias + 1) << shift, lanes = GANG_CHUNKS * CHUNK;
+
+    for (u32 source = 0; source < STEP_SOURCES; source++) {
+        u32 *tops = wave_slot(wave, SOURCES + (2 * source + f.bits / 32 - 1) * MAX_LANES);
+        const u32 odd_lane = random_below(random, 4 * lanes);
+        for (u32 lane = 0; lane < lanes; lane++)
+            tops[lane] = (tops[lane] & ~exponent_bits) |
+                         (lane == odd_lane ? PICK(random, unusual) : PICK(random, exponents)) << shift;
+    }
+}
+
+Test(rows, a_shortcut_gives_what_its_form_does)
+{
+    static const Shapes shortcuts[] = {
+#define SHORTCUT(name, R, ...) {LANE_##name, SHAPE_##R, {SHAPE_ROW, SHAPE_ROW, SHAPE_ROW}},
+#include "sim/exec/shortcuts.def"
+    };
+    enum { ROUNDS = 16 };
+    Random random = {1};
+
+    for (u32 i = 0; row_handlers_at(i / ROUNDS / COUNT(shortcuts)); i++) {
+        const RowHandlers *rows = row_handlers_at(i / ROUNDS / COUNT(shortcuts));
+        const Shapes shapes = shortcuts[i / ROUNDS % COUNT(shortcuts)];
+        const Program program = {.lanes = i & 1 ? MAX_LANES : CHUNK, .slot_count = SLOTS};
+        const Executable executable = {.program = &program};
+        const u32 spread = (u32)__builtin_ctz(gang_room(&program));
+        const BoundStep bound = {step_of(shapes, &random), rows->shortcuts[i / ROUNDS % COUNT(shortcuts)].quick};
+        Wave *wave = wave_new_wide(&executable, spread), *before = wave_new_wide(&executable, spread);
+
+        fill_at_random(wave, i & 2, &random);
+        fill_with_divisions(wave, lane_of(shapes.function)->operands[0] == LANE_B64 ? FORMAT_f64 : FORMAT_f32, &random);
+        memcpy(before->file, wave->file, (SLOTS * sizeof(u32)) << spread);
+        step_run(wave, &bound.step);
+        for (size_t member = 0; member < 1U << spread; member++)
+            check_member(wave, before, member, &bound.step, shapes, rows->name);
+        wave_free(wave);
+        wave_free(before);
+    }
+}
+
 static u64 interesting_pair(Random *random)
 {
     const u32 low = interesting_word(random);

@@ -120,6 +120,8 @@ static void simplify_for_launch(Binder *binder)
     find_needs(binder);
     coalesce_moves(binder);
     drop_unread_carries(binder);
+    if (binder->options.is_for_gangs)
+        take_shortcuts(binder->executable);
 }
 
 Executable *bind_program(const Program *program, BindOptions options)

@@ -205,6 +205,14 @@ void choose_forms(Binder *binder)
             choose_form(binder, at);
 }
 
+void take_shortcuts(Executable *executable)
+{
+    EACH(bound, executable->steps)
+        for (const Shortcut *shortcut = executable->rows->shortcuts; bound->run && shortcut->form; shortcut++)
+            if (bound->run == shortcut->form)
+                bound->run = shortcut->quick;
+}
+
 const StepForm *form_of(const Binder *binder, const BoundStep *bound)
 {
     EACH_FORM(form, bound->step.lane_function)

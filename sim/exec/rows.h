@@ -24,12 +24,18 @@ typedef struct {
     Handler *first, *second, *both;
 } Twins;
 
+/* For a row of shortcuts.def. */
+typedef struct {
+    Handler *form, *quick;
+} Shortcut;
+
 typedef struct RowHandlers {
     const char *name;
     SimdLevel level;
     Handler *const *lanes;      /* by lane function */
     Handler *const *forms;      /* in the order of forms.def */
     const Twins *twins;         /* the last is empty */
+    const Shortcut *shortcuts;  /* likewise */
     Handler *steps[STEP_COUNT]; /* NULL where plain_handler serves */
     /* For a load or a store of real memory by a row; NULL where run_access serves. */
     Handler *(*mapped_access)(const Access *access);

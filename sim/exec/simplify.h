@@ -77,6 +77,8 @@ typedef struct {
 } StepForm;
 
 void choose_forms(Binder *binder);
+/* For gangs. Such a step then has no form. */
+void take_shortcuts(Executable *executable);
 /* NULL if it has none. */
 const StepForm *form_of(const Binder *binder, const BoundStep *bound);
 u32 form_number(const StepForm *form);

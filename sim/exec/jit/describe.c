@@ -11,7 +11,8 @@ static RunStep of_lane_function(const Binder *binder, Snippets *snippets, const 
     RunStep taken = {step, .settle = own->settle, .is_joined = own->is_joined, .result = form->result,
                      .mask = step->mask};
 
-    if (!own->for_no_k)
+    /* A shortcut needs a branch. */
+    if (!own->for_no_k || (form == &plain && bound->run))
         return (RunStep){0};
     if (step->lane_function != LANE_mov)
         taken.snippet = snippet_of(snippets, step->k ? own->for_any_k : own->for_no_k);

@@ -1,5 +1,5 @@
-/* A handler for each row of forms.def and of twins.def. */
-#include "sim/exec/rows/row_handler.h"
+/* A handler for each row of forms.def, twins.def and shortcuts.def. */
+#include "sim/exec/rows/shortcuts.h"
 
 #define FORM(name, R, A, B, C, order, ...) \
     _Static_assert(SHAPE_##R != SHAPE_MASK || SHAPE_##C != SHAPE_SCALAR, "coalesce.c would let the mask replace it"); \
@@ -26,4 +26,21 @@ const Twins FOR_THIS_LEVEL(twin_handlers)[] = {
     {first##_MASK_##A##_##B##_##C, second##_ROW_##A##_##B##_##C, first##_and_##second##_##A##_##B##_##C},
 #include "sim/exec/twins.def"
 #undef TWINS
+    {NULL}};
+
+#define SHORTCUT(name, R, format, action) \
+    static const Step *name##_shortcut(Wave *wave, const Step *step) \
+    { \
+        if (!has_ordinary_operands(wave, step, FORMAT_##format)) \
+            return name##_##R##_ROW_ROW_ROW(wave, step); \
+        action(wave, step, FORMAT_##format); \
+        return step_after(step); \
+    }
+#include "sim/exec/shortcuts.def"
+#undef SHORTCUT
+
+const Shortcut FOR_THIS_LEVEL(shortcuts)[] = {
+#define SHORTCUT(name, R, format, action) {name##_##R##_ROW_ROW_ROW, name##_shortcut},
+#include "sim/exec/shortcuts.def"
+#undef SHORTCUT
     {NULL}};

@@ -7,6 +7,7 @@
 
 extern Handler *const FOR_THIS_LEVEL(lane_handlers)[], *const FOR_THIS_LEVEL(form_handlers)[];
 extern const Twins FOR_THIS_LEVEL(twin_handlers)[];
+extern const Shortcut FOR_THIS_LEVEL(shortcuts)[];
 extern Handler *const FOR_THIS_LEVEL(gang_scalars)[LANE_COUNT];
 Handler FOR_THIS_LEVEL(run_matrix), FOR_THIS_LEVEL(run_load_series);
 Handler *FOR_THIS_LEVEL(mapped_access)(const Access *access);

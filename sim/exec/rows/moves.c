@@ -78,6 +78,7 @@ const RowHandlers FOR_THIS_LEVEL(row_handlers) = {
     .lanes = FOR_THIS_LEVEL(lane_handlers),
     .forms = FOR_THIS_LEVEL(form_handlers),
     .twins = FOR_THIS_LEVEL(twin_handlers),
+    .shortcuts = FOR_THIS_LEVEL(shortcuts),
     .steps = {[STEP_BROADCAST] = run_broadcast,
               [STEP_PACK] = run_pack,
               [STEP_UNPACK] = run_unpack,
