@@ -66,7 +66,7 @@ typedef struct {
     u32 mask;
 } Fate;
 
-/* A stretch is straight steps among which no mask that they write under changes. */
+/* A stretch is straight steps among which EXEC stays the same. */
 typedef struct {
     Binder *binder;
     SLOT_TABLE(Fate) fates;
@@ -87,8 +87,7 @@ static u32 note_write(const Walk *walk, const RunStep *taken, const Step *step, 
         fate->overwritten_in == walk->stretch && (fate->mask == SLOT_ALL || fate->mask == step->mask);
     const u32 last_read = is_temporary || (is_hidden && taken->result == SHAPE_ROW) ? fate->last_read : UINT32_MAX;
 
-    if (is_temporary ? step->mask == SLOT_ALL || step->may_ignore_mask
-                     : step->mask == SLOT_ALL || step->mask == SLOT_EXEC)
+    if (step->mask == SLOT_ALL || (is_temporary ? step->may_ignore_mask : step->mask == SLOT_EXEC))
         *fate = (Fate){0, walk->stretch, step->mask};
     return last_read;
 }
@@ -106,7 +105,6 @@ const RunStep *describe_steps(Binder *binder, Snippets *snippets)
         walk.stretch += ends_stretch(step);
         for (u32 word = 0; word < COUNT(step->dst); word++)
             all[at].last_reads[word] = note_write(&walk, &all[at], step, step->dst[word]);
-        walk.stretch += ends_stretch(step);
         step_list_reads(&binder->scratch, step, executable->program->lanes, &binder->reads);
         EACH(slot, binder->reads)
             BY_SLOT(walk.fates, *slot).last_read = BY_SLOT(walk.fates, *slot).last_read ?: at;

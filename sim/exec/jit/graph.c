@@ -9,7 +9,10 @@
 
 /* A step mostly waits for the one before it. The strips take turns, so that the host has other work meanwhile. */
 enum { STEPS_OF_TURN = 2 };
+/* Two words of each operand and result, and the run's mask. */
+enum { MOST_ROWS = LONGEST_RUN * (STEP_SOURCES + 1) * 2 + 1 };
 
+/* Or a mask, which has only `whole_store`. */
 typedef struct {
     u32 slot;
     Value value;
@@ -282,7 +285,7 @@ static void add_step(Builder *builder, const RunStep *taken, Builder *all)
 u32 build_graph(const Run *run, Graph *graph)
 {
     const Plumbing *plumbing = &run->snippets->stencils->plumbing;
-    Row rows[STRIPS][LONGEST_RUN * (STEP_SOURCES + 1) * 2];
+    Row rows[STRIPS][MOST_ROWS];
     Builder builders[STRIPS];
 
     graph->count = 0;

@@ -27,7 +27,7 @@ LANE_INLINE bool are_all_spaced(const Wave *wave, Request first, Reach reach, u3
     return !strip_has_nonzero(astray) && highest[0] + (u64)(CHUNK - 1) * stride <= reach.span;
 }
 
-/* Whether all lanes are on, their members come in fours, and the first is within a reach. */
+/* Whether all lanes are on and have one base, and the first is within a reach. */
 LANE_INLINE bool find_common_reach(Wave *wave, const Step *step, Request first, u32 bytes, bool stores, Reach *reach)
 {
     const Access *access = step->access;
@@ -38,7 +38,7 @@ LANE_INLINE bool find_common_reach(Wave *wave, const Step *step, Request first, 
            find_reach(wave, access, lead_of(wave, access, &leading, leader), bytes, stores, reach);
 }
 
-/* 0 unless the first chunk's ends agree with its first two lanes. */
+/* 0 unless the members come in fours, and the first chunk's ends agree with its first two lanes. */
 LANE_INLINE u32 likely_stride(const Wave *wave, Request first)
 {
     const u32 *low = request_at(first, (size_t)__builtin_ctz(wave->members), ~0U, 0).low, stride = low[1] - low[0];
