@@ -107,6 +107,12 @@ WaveStatus wave_run(Wave *wave);
 Wave *workgroup_run(Wave *const *waves, u32 count);
 const Step *wave_undefined(Wave *wave, const Step *step, ExcuseId excuse, u64 lanes);
 
+/* Tells a step of the program from all others. Within an instruction, later steps have higher numbers. */
+static inline u32 step_number(const Wave *wave, const Step *step)
+{
+    return (u32)((const BoundStep *)step - wave->executable->steps.at);
+}
+
 /* Runs one step that is not in the program, as the host would run any. */
 void wave_run_step(Wave *wave, const BoundStep *bound);
 

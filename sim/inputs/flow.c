@@ -89,7 +89,6 @@ void flow_begin_run(InputFlow *flow, Wave *const *waves, const Bindings *binding
     const Executable *executable = waves[0]->executable;
     const u32 count = flow->setup->wave_count * executable->program->slot_numbers.count;
 
-    flow->executable = executable;
     flow->is_original = is_original;
     if (!flow->site_numbers[is_original])
         flow->site_numbers[is_original] = NEW(&flow->arena, u32, executable->steps.count);
@@ -170,12 +169,12 @@ static u64 distance_from_zero(u64 gap, u32 bits)
     return signed_gap < 0 ? 0 - (u64)signed_gap : (u64)signed_gap;
 }
 
-static ComparisonSite *site_of(InputFlow *flow, const Step *step)
+static ComparisonSite *site_of(InputFlow *flow, const Wave *wave, const Step *step, u32 bits)
 {
-    u32 *number = &flow->site_numbers[flow->is_original][(const BoundStep *)step - flow->executable->steps.at];
+    u32 *number = &flow->site_numbers[flow->is_original][step_number(wave, step)];
 
     if (!*number && flow->sites.count < MOST_SITES) {
-        PUSH(&flow->arena, flow->sites, {step, flow->is_original});
+        PUSH(&flow->arena, flow->sites, {step->serial, bits, flow->is_original});
         *number = flow->sites.count;
     }
     return *number ? &flow->sites.at[*number - 1] : NULL;
@@ -189,7 +188,7 @@ static void note_comparison(InputFlow *flow, const Wave *wave, const Step *step,
 
     /* The bounds of a buffer are no choice of the code's. */
     ComparisonSite *site =
-        inputs && inst && !inst->memory && !opcode_is_memory(inst->opcode) ? site_of(flow, step) : NULL;
+        inputs && inst && !inst->memory && !opcode_is_memory(inst->opcode) ? site_of(flow, wave, step, bits) : NULL;
     if (!site)
         return;
     add_use(flow, inputs, USE_COMPARED);

@@ -30,7 +30,7 @@ typedef struct {
 } Instance;
 
 typedef struct {
-    const Step *step;
+    u32 serial, bits; /* the second of its operands */
     bool is_original;
     u64 inputs; /* a bit for each that it has depended on */
     bool was_equal, was_unequal;
@@ -68,7 +68,6 @@ typedef struct {
     /* For each side. */
     u32 *site_numbers[2]; /* by step: an index plus one */
     VEC(Taint) taints;    /* by wave and slot */
-    const Executable *executable;
     bool is_original;
     Taint stored[2][TAINT_BUCKETS]; /* in LDS and on the stack, by address */
     Slots reads, writes;

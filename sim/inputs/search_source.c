@@ -40,7 +40,7 @@ static const ComparisonSite *site_of(const SearchSource *search) { return &searc
 /* Lower is sooner. */
 static u32 rank_of(const SearchSource *search, const ComparisonSite *site)
 {
-    const u32 serial = site->step->serial, end = search->setup->program->own_sources;
+    const u32 serial = site->serial, end = search->setup->program->own_sources;
     u32 distance = 0;
 
     if (site->is_original)
@@ -171,7 +171,7 @@ static bool solve(SearchSource *search, u32 slope)
 
 static u32 half_of_gap(const SearchSource *search, Instance instance)
 {
-    const u32 bits = lane_type_bits(lane_of(site_of(search)->step->lane_function)->operands[0]);
+    const u32 bits = site_of(search)->bits;
     return (u32)((u64)sign_extend(instance.gap, bits) >> search->half * 32);
 }
 

@@ -10,22 +10,16 @@ typedef enum {
     FAULT_COUNT
 } FaultId;
 
+/* Who did something. */
+typedef struct {
+    u32 serial;
+    i32 lane; /* -1 for the wave as a whole */
+} Doer;
+
 /* Those of one run, each with its first occurrence. */
 typedef struct {
     u32 kinds; /* a bit for each FaultId */
-    struct {
-        const struct Step *at;
-        u32 lane;
-    } first[FAULT_COUNT];
+    Doer first[FAULT_COUNT];
 } Faults;
 
 const char *fault_text(FaultId id);
-
-static inline void faults_add(Faults *faults, FaultId id, const struct Step *at, u64 lanes)
-{
-    if (!lanes || faults->kinds >> id & 1)
-        return;
-    faults->kinds |= 1U << id;
-    faults->first[id].at = at;
-    faults->first[id].lane = (u32)__builtin_ctzll(lanes);
-}

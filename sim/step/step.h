@@ -129,6 +129,19 @@ static inline bool step_is_marker(const Step *step)
     return step->kind == STEP_LANES && (step->excuse || lane_of(step->lane_function)->flow >= FLOW_POISON_IF);
 }
 
+static inline Doer step_doer(const Step *step, u32 lane)
+{
+    return (Doer){step->serial, step->is_scalar ? -1 : (i32)lane};
+}
+
+static inline void faults_add(Faults *faults, FaultId id, const Step *at, u64 lanes)
+{
+    if (!lanes || faults->kinds >> id & 1)
+        return;
+    faults->kinds |= 1U << id;
+    faults->first[id] = step_doer(at, (u32)__builtin_ctzll(lanes));
+}
+
 typedef VEC(u32) Slots;
 
 /* Each replaces the list's contents, and leaves out the zero slot. A row is listed by its first slot. Calls, returns

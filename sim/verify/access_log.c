@@ -6,8 +6,7 @@ void access_log_reset(AccessLog *log, u32 lane)
     log->pages.line_size = sizeof(u64);
     lines_clear(&log->pages);
     log->page_loads.count = log->touches.count = log->values.count = 0;
-    log->wide_access = NULL;
-    log->overflowed = false;
+    log->has_wide_access = log->overflowed = false;
 }
 
 void access_log_free(AccessLog *log)
@@ -35,7 +34,7 @@ static void add_page(AccessLog *log, const WaveAccess *made, u64 page)
     if (log->keeps_pages)
         line_get(&log->pages, page, sizeof page);
     else if (!access->stores && may_fault && !repeats)
-        PUSH(&log->arena, log->page_loads, {made->step, page});
+        PUSH(&log->arena, log->page_loads, {step_doer(made->step, log->lane), page});
 }
 
 static void add_pages(AccessLog *log, const WaveAccess *made, u64 lane)
@@ -85,8 +84,10 @@ static void add_in_order(AccessLog *log, const Wave *wave, const WaveAccess *mad
     u64 address = made->addresses[lane];
     const MemorySpace space = resolve_space(access->space, &address);
 
-    add_touch(log, (Touch){made->step, access, address, log->values.count, (u8)space,
-                           .is_contended = is_contended(made, lane)});
+    add_touch(log, (Touch){step_doer(made->step, log->lane), step_number(wave, made->step), access->bytes, address,
+                           log->values.count, (u8)space, access->order, access->loads, access->stores,
+                           .updates = access->atomic != LANE_none, access->is_volatile, access->is_invariant,
+                           access->is_bounded, access->is_unused, .is_contended = is_contended(made, lane)});
     if (!access->stores || access->atomic)
         return;
     for (u32 i = 0; i < words_for(access->bytes * 8); i++)
@@ -105,8 +106,10 @@ static void on_access(void *context, const Wave *wave, const WaveAccess *made)
         const u64 lanes = log->keeps_all_pages ? made->lanes : followed;
         EACH_BIT(lane, lanes) {
             add_pages(log, made, lane);
-            if (!log->wide_access && !made->round && is_too_wide(wave, made, lane))
-                log->wide_access = made->step;
+            if (!log->has_wide_access && !made->round && is_too_wide(wave, made, lane)) {
+                log->has_wide_access = true;
+                log->wide_access = step_doer(made->step, log->lane);
+            }
         }
     }
     /* One lane may make an atomic for the whole wave. */
@@ -122,7 +125,7 @@ static void on_barrier(void *context, const Wave *wave, const Step *step)
     AccessLog *log = context;
 
     if (step->kind == STEP_FENCE && step->order && !wave->index && wave_exec(wave) >> log->lane & 1)
-        add_touch(log, (Touch){step});
+        add_touch(log, (Touch){step_doer(step, log->lane), step_number(wave, step), .order = (u8)step->order});
 }
 
 /* Only the original's fences say what must stay in order. */

@@ -8,20 +8,23 @@
 
 enum { PAGE_BYTES = 4096, LONGEST_ACCESS_LOG = 1 << 12 };
 
-/* An access, or with no `access` a fence. */
+/* An access, or with no `bytes` a fence. */
 typedef struct {
-    const Step *step;
-    const Access *access;
+    Doer doer;
+    u32 step_number;
+    u32 bytes;
     u64 address;
     u32 value_at; /* in the log's `values`, for a store */
-    u8 space;
+    u8 space, order;
+    bool loads, stores, updates; /* the last as one atomic step */
+    bool is_volatile, is_invariant, is_bounded, is_unused;
     bool has_open_value; /* it stores something that the new code may change */
     bool is_contended;   /* a compare-and-swap of a word that another lane tries at once */
     bool may_be_dropped; /* a load that the new code makes only across a barrier, where the original has another */
 } Touch;
 
 typedef struct {
-    const Step *step;
+    Doer doer;
     u64 page;
 } PageLoad;
 
@@ -35,7 +38,8 @@ typedef struct AccessLog {
 
     LineTable pages;
     VEC(PageLoad) page_loads; /* that could fault, where `keeps_pages` is off */
-    const Step *wide_access;  /* the first whose address has more than ADDRESS_BITS */
+    Doer wide_access;         /* the first whose address has more than ADDRESS_BITS */
+    bool has_wide_access;
     VEC(Touch) touches;
     Indexes values;
     bool overflowed;

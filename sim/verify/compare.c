@@ -27,7 +27,7 @@ static bool traps_differ(Search *search)
         return found(search, (Difference){DIFFERS_IN_TRAP,
                                           -1,
                                           {ours != NULL, theirs != NULL},
-                                          .steps = {ours ? ours->at : NULL, theirs ? theirs->at : NULL}});
+                                          .serials = {ours ? ours->at->serial : 0, theirs ? theirs->at->serial : 0}});
     if (original->setup->wave_count > 1 || wave_exec(ours) != original->setup->lanes[0] || ours->program->has_loops)
         return false;
     return events_differ(search, EVENT_CALL) || order_differs(search);
@@ -51,7 +51,7 @@ static bool differs(Search *search)
     Loss loss;
 
     if (changed->stopped)
-        return found(search, (Difference){DIFFERS_IN_ENDING, -1, .steps = {NULL, changed->stopped->at}});
+        return found(search, (Difference){DIFFERS_IN_ENDING, -1, .serials = {0, changed->stopped->at->serial}});
     if (original->trapped || changed->trapped)
         return traps_differ(search);
     if (outputs_differ(search))

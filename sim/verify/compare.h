@@ -33,12 +33,12 @@ typedef struct {
     u64 values[2]; /* the original's, then the new code's */
     Spot spots[2];
     bool is_in_memory;
-    u32 bits;             /* that differ */
-    Loss loss;            /* of a preserved register */
-    const Step *steps[2]; /* to blame, where the spots do not say; either may be NULL */
-    const char *deed;     /* what the new code does that the original does not */
-    bool needs_values;    /* it is one only if the loads that may be dropped are needed */
-    ExcuseId excuse;      /* where there is no difference: the first freedom that was needed */
+    u32 bits;          /* that differ */
+    Loss loss;         /* of a preserved register */
+    u32 serials[2];    /* to blame, where the spots do not say; either may be 0 */
+    const char *deed;  /* what the new code does that the original does not */
+    bool needs_values; /* it is one only if the loads that may be dropped are needed */
+    ExcuseId excuse;   /* where there is no difference: the first freedom that was needed */
 } Difference;
 
 /* A word that only other draws can judge: one that differs and varies, or one that is frozen. */

@@ -1,10 +1,10 @@
 /* Accesses that the new code makes and the original gives it no right to. */
 #include "sim/verify/search.h"
 
-static bool has_fault(Search *search, FaultId fault, const Step *at, u32 lane)
+static bool has_fault(Search *search, FaultId fault, Doer doer)
 {
-    return found(search, (Difference){DIFFERS_IN_ACCESS, at->is_scalar ? -1 : (i32)lane, .steps = {NULL, at},
-                                      .deed = fault_text(fault)});
+    return found(search,
+                 (Difference){DIFFERS_IN_ACCESS, doer.lane, .serials = {0, doer.serial}, .deed = fault_text(fault)});
 }
 
 /* The module's variables and what the launch provides are always there. */
@@ -29,14 +29,14 @@ bool accesses_differ(Search *search)
 
     if (added) {
         const FaultId fault = (FaultId)__builtin_ctz(added);
-        return has_fault(search, fault, changed->faults.first[fault].at, changed->faults.first[fault].lane);
+        return has_fault(search, fault, changed->faults.first[fault]);
     }
     if (search->added_store.kind)
         return found(search, search->added_store);
-    if (changed->log.wide_access && !original->log.wide_access)
-        return has_fault(search, FAULT_wide_address, changed->log.wide_access, changed->log.lane);
+    if (changed->log.has_wide_access && !original->log.has_wide_access)
+        return has_fault(search, FAULT_wide_address, changed->log.wide_access);
     EACH(load, changed->log.page_loads)
         if (may_be_missing(search, load->page))
-            return has_fault(search, FAULT_added_load, load->step, changed->log.lane);
+            return has_fault(search, FAULT_added_load, load->doer);
     return false;
 }

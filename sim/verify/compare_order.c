@@ -22,18 +22,18 @@ typedef struct {
     Arena arena;
 } Ordering;
 
-static bool is_atomic(const Access *access) { return access->atomic || access->order; }
-static bool is_ordered(const Access *access) { return is_atomic(access) || access->is_volatile; }
+static bool is_fence(const Touch *touch) { return !touch->bytes; }
+static bool is_atomic(const Touch *touch) { return touch->updates || touch->order; }
+static bool is_ordered(const Touch *touch) { return is_atomic(touch) || touch->is_volatile; }
 
 /* No other thread sees the stack, so only volatility counts there, and only while its addresses stay the same. */
 static bool is_comparable(const Ordering *ordering, const Touch *touch)
 {
     const Setup *setup = ordering->search->sides[0]->setup;
 
-    if (!touch->access || touch->space != MEMORY_PRIVATE)
-        return touch->access && !(touch->space == MEMORY_LDS && setup->lds_is_moved);
-    return touch->access->is_volatile && !is_atomic(touch->access) && setup->frames_agree &&
-           !setup->reference->grows_stack;
+    if (is_fence(touch) || touch->space != MEMORY_PRIVATE)
+        return !is_fence(touch) && !(touch->space == MEMORY_LDS && setup->lds_is_moved);
+    return touch->is_volatile && !is_atomic(touch) && setup->frames_agree && !setup->reference->grows_stack;
 }
 
 static u8 stored_byte(const AccessLog *log, const Touch *touch, u64 address)
@@ -43,9 +43,9 @@ static u8 stored_byte(const AccessLog *log, const Touch *touch, u64 address)
 }
 
 /* An atomic that changes nothing may become an atomic load, and one whose result is unused an atomic store. */
-static bool goes_the_same_way(const Access *ours, const Access *theirs)
+static bool goes_the_same_way(const Touch *ours, const Touch *theirs)
 {
-    if (ours->atomic)
+    if (ours->updates)
         return is_atomic(theirs);
     return ours->stores ? theirs->stores : theirs->loads;
 }
@@ -53,14 +53,13 @@ static bool goes_the_same_way(const Access *ours, const Access *theirs)
 /* The bytes of the original's access that the other makes in the same way. */
 static u64 covered_bytes(const Ordering *ordering, const Touch *ours, const Touch *theirs)
 {
-    const bool has_value =
-        ours->access->stores && !ours->access->atomic && !theirs->access->atomic && !ours->has_open_value;
+    const bool has_value = ours->stores && !ours->updates && !theirs->updates && !ours->has_open_value;
     const u64 start = MAX(ours->address, theirs->address);
-    const u64 end = MIN(ours->address + ours->access->bytes, theirs->address + theirs->access->bytes);
+    const u64 end = MIN(ours->address + ours->bytes, theirs->address + theirs->bytes);
 
-    if (ours->space != theirs->space || start >= end || !goes_the_same_way(ours->access, theirs->access))
+    if (ours->space != theirs->space || start >= end || !goes_the_same_way(ours, theirs))
         return 0;
-    if (is_atomic(ours->access) && end - start < ours->access->bytes && !theirs->access->is_bounded)
+    if (is_atomic(ours) && end - start < ours->bytes && !theirs->is_bounded)
         return 0;
     if (has_value)
         for (u64 address = start; address < end; address++)
@@ -73,12 +72,11 @@ static u64 covered_bytes(const Ordering *ordering, const Touch *ours, const Touc
 static u32 find_pieces(Ordering *ordering, const Touch *ours, u32 from, bool wants_marked)
 {
     u32 pieces[MAX_ACCESS_WORDS * 4], count = 0;
-    u64 missing = low_bits(ours->access->bytes);
+    u64 missing = low_bits(ours->bytes);
 
     for (u32 i = from; missing && i < ordering->theirs->touches.count; i++) {
         const Touch *theirs = &ordering->theirs->touches.at[i];
-        const u64 covered =
-            wants_marked && !is_ordered(theirs->access) ? 0 : covered_bytes(ordering, ours, theirs) & missing;
+        const u64 covered = wants_marked && !is_ordered(theirs) ? 0 : covered_bytes(ordering, ours, theirs) & missing;
         if (covered)
             pieces[count++] = i;
         missing &= ~covered;
@@ -90,23 +88,23 @@ static u32 find_pieces(Ordering *ordering, const Touch *ours, u32 from, bool wan
     return pieces[count - 1];
 }
 
-static Difference out_of_order(const Ordering *ordering, const Touch *ours, const Touch *theirs, const char *deed)
+static Difference out_of_order(const Touch *ours, const Touch *theirs, const char *deed)
 {
-    const Step *blamed = theirs ? theirs->step : ours->step;
+    const Touch *blamed = theirs ? theirs : ours;
 
-    return (Difference){DIFFERS_IN_ORDER, blamed->is_scalar ? -1 : (i32)ordering->ours->lane,
-                        .steps = {ours ? ours->step : NULL, theirs ? theirs->step : NULL}, .deed = deed};
+    return (Difference){DIFFERS_IN_ORDER, blamed->doer.lane,
+                        .serials = {ours->doer.serial, theirs ? theirs->doer.serial : 0}, .deed = deed};
 }
 
 static bool is_out_of_order(const Ordering *ordering, const Touch *ours, const Touch *theirs, const char *deed)
 {
-    return found(ordering->search, out_of_order(ordering, ours, theirs, deed));
+    return found(ordering->search, out_of_order(ours, theirs, deed));
 }
 
 /* The pieces of one instruction have no order among themselves. */
 static bool continues_instruction(const Touch *touch, const Touch *earlier)
 {
-    return earlier && touch->step->serial == earlier->step->serial && touch->step > earlier->step;
+    return earlier && touch->doer.serial == earlier->doer.serial && touch->step_number > earlier->step_number;
 }
 
 /* How often a lane tries a compare-and-swap depends on the order in which contending lanes land, which is free. So only
@@ -117,9 +115,9 @@ static bool is_tried_again(const AccessLog *log, const Touch *touch)
 
     if (!touch->is_contended)
         return false;
-    while (next <= &LAST(log->touches) && !next->access)
+    while (next <= &LAST(log->touches) && is_fence(next))
         next++;
-    return next <= &LAST(log->touches) && next->step == touch->step && next->address == touch->address;
+    return next <= &LAST(log->touches) && next->step_number == touch->step_number && next->address == touch->address;
 }
 
 static bool loses_an_access(Ordering *ordering)
@@ -130,7 +128,7 @@ static bool loses_an_access(Ordering *ordering)
     for (u32 i = 0; i < ordering->ours->touches.count; i++) {
         const Touch *touch = &ordering->ours->touches.at[i];
         ordering->matches[i] = NOWHERE;
-        if (!is_comparable(ordering, touch) || !is_ordered(touch->access) || is_tried_again(ordering->ours, touch))
+        if (!is_comparable(ordering, touch) || !is_ordered(touch) || is_tried_again(ordering->ours, touch))
             continue;
         from = continues_instruction(touch, earlier) ? from : next;
         earlier = touch;
@@ -139,8 +137,8 @@ static bool loses_an_access(Ordering *ordering)
             match = find_pieces(ordering, touch, from, false);
         if (match == NOWHERE)
             return is_out_of_order(ordering, touch, NULL,
-                                   is_atomic(touch->access) ? "drops, splits or moves an atomic access"
-                                                            : "drops, changes or moves a volatile access");
+                                   is_atomic(touch) ? "drops, splits or moves an atomic access"
+                                                    : "drops, changes or moves a volatile access");
         ordering->matches[i] = match;
         next = MAX(next, match + 1);
     }
@@ -155,15 +153,14 @@ static bool repeats_an_access(Ordering *ordering)
     if (ordering->search->sides[0]->program->has_block_moves)
         return false;
     EACH(touch, ordering->ours->touches)
-        if (touch->access && touch->access->atomic)
+        if (touch->updates)
             return false;
     for (u32 i = 0; i < theirs->touches.count; i++) {
         const Touch *touch = &theirs->touches.at[i];
-        if (ordering->is_used[i] || !is_ordered(touch->access) || touch->access->atomic ||
-            !is_comparable(ordering, touch))
+        if (ordering->is_used[i] || !is_ordered(touch) || touch->updates || !is_comparable(ordering, touch))
             continue;
         EACH(known, ordering->ours->touches)
-            if (is_comparable(ordering, known) && is_ordered(known->access) && covered_bytes(ordering, known, touch))
+            if (is_comparable(ordering, known) && is_ordered(known) && covered_bytes(ordering, known, touch))
                 return is_out_of_order(ordering, known, touch, "repeats a volatile or atomic access");
     }
     return false;
@@ -172,7 +169,7 @@ static bool repeats_an_access(Ordering *ordering)
 static u64 word_key(const Touch *touch, u64 address) { return address / 4 | (u64)touch->space << LINE_SPACE_SHIFT; }
 
 #define EACH_WORD(address, touch) \
-    for (u64 address = (touch)->address & ~3ULL; address < (touch)->address + (touch)->access->bytes; address += 4)
+    for (u64 address = (touch)->address & ~3ULL; address < (touch)->address + (touch)->bytes; address += 4)
 
 static void list_uses(Ordering *ordering)
 {
@@ -182,8 +179,8 @@ static void list_uses(Ordering *ordering)
             WordUse *use = line_get(&ordering->uses, word_key(touch, address), sizeof *use);
             use->first_access = use->first_access ? use->first_access : i;
             use->last_access = i;
-            use->is_loaded |= touch->access->loads && !touch->access->is_invariant;
-            if (touch->access->stores) {
+            use->is_loaded |= touch->loads && !touch->is_invariant;
+            if (touch->stores) {
                 use->first_store = use->first_store ? use->first_store : i;
                 use->last_store = i;
             }
@@ -194,13 +191,11 @@ static void list_uses(Ordering *ordering)
 /* Whether other threads could tell when it happens. */
 static bool is_shared_plain_access(const Ordering *ordering, const Touch *touch)
 {
-    const Access *access = touch->access;
     const u32 high = (u32)(touch->address >> 32);
 
-    if (!access || is_ordered(access) || access->is_invariant || touch->space == MEMORY_PRIVATE ||
-        !is_comparable(ordering, touch))
+    if (is_ordered(touch) || touch->is_invariant || touch->space == MEMORY_PRIVATE || !is_comparable(ordering, touch))
         return false;
-    if (access->stores ? touch->has_open_value : access->is_unused)
+    if (touch->stores ? touch->has_open_value : touch->is_unused)
         return false;
     return !(high >= NOALIAS_FIRST && high < NOALIAS_END) &&
            !sparse_is_given(&ordering->search->sides[0]->memory, touch->address);
@@ -213,10 +208,10 @@ static const Touch *crossing(const Ordering *ordering, const Touch *touch, u32 b
 
     EACH_WORD(address, touch) {
         const WordUse *use = line_find(&ordering->uses, word_key(touch, address));
-        if (!use || (touch->access->stores ? !use->first_store : !use->is_loaded))
+        if (!use || (touch->stores ? !use->first_store : !use->is_loaded))
             continue;
-        first = MIN(first, touch->access->stores ? use->first_store : use->first_access);
-        last = MAX(last, touch->access->stores ? use->last_store : use->last_access);
+        first = MIN(first, touch->stores ? use->first_store : use->first_access);
+        last = MAX(last, touch->stores ? use->last_store : use->last_access);
     }
     if (!last || (belongs_after ? last > barrier : first <= barrier + 1))
         return NULL;
@@ -225,15 +220,14 @@ static const Touch *crossing(const Ordering *ordering, const Touch *touch, u32 b
 
 static bool overlaps(const Touch *a, const Touch *b)
 {
-    return a->space == b->space && a->address < b->address + b->access->bytes &&
-           b->address < a->address + a->access->bytes;
+    return a->space == b->space && a->address < b->address + b->bytes && b->address < a->address + a->bytes;
 }
 
 /* Whether the new code's load has another of the original's to stand for, on its own side of the barrier. */
 static bool has_other_claim(const Ordering *ordering, const Touch *load, const Touch *theirs, const Touch *barrier)
 {
     EACH(other, ordering->ours->touches)
-        if ((other < barrier) != (load < barrier) && other->access && other->access->loads && overlaps(other, theirs))
+        if ((other < barrier) != (load < barrier) && other->loads && overlaps(other, theirs))
             return true;
     return false;
 }
@@ -247,9 +241,9 @@ static bool crosses(Ordering *ordering, Touch *touch, const Touch *barrier, bool
     const Touch *moved = crossing(ordering, touch, ordering->matches[barrier - ordering->ours->touches.at], is_acquire);
     if (!moved)
         return false;
-    const Difference difference = out_of_order(
-        ordering, touch, moved, is_acquire ? "moves an access above an acquire" : "moves an access below a release");
-    if (touch->access->stores || !has_other_claim(ordering, touch, moved, barrier))
+    const Difference difference =
+        out_of_order(touch, moved, is_acquire ? "moves an access above an acquire" : "moves an access below a release");
+    if (touch->stores || !has_other_claim(ordering, touch, moved, barrier))
         return found(ordering->search, difference);
     touch->may_be_dropped = true;
     if (!ordering->doubt.kind && !ordering->search->sides[0]->setup->disturbance.flipped_bits)
@@ -268,11 +262,11 @@ static bool crosses_a_barrier(Ordering *ordering, u8 order)
     for (u32 step = 0; step < count; step++) {
         const u32 i = forwards ? step : count - 1 - step;
         Touch *touch = &ordering->ours->touches.at[i];
-        if (!touch->access) {
-            barrier = touch->step->order & order && atomic ? atomic : barrier;
-        } else if (is_atomic(touch->access) && ordering->matches[i] != NOWHERE) {
-            atomic = (forwards ? touch->access->loads : touch->access->stores) ? touch : atomic;
-            barrier = touch->access->order & order && atomic ? atomic : barrier;
+        if (is_fence(touch)) {
+            barrier = touch->order & order && atomic ? atomic : barrier;
+        } else if (is_atomic(touch) && ordering->matches[i] != NOWHERE) {
+            atomic = (forwards ? touch->loads : touch->stores) ? touch : atomic;
+            barrier = touch->order & order && atomic ? atomic : barrier;
         } else if (barrier && is_shared_plain_access(ordering, touch) && crosses(ordering, touch, barrier, forwards)) {
             return true;
         }
@@ -291,7 +285,7 @@ bool order_differs(Search *search)
     ordering.matches = NEW(&ordering.arena, u32, ours->touches.count);
     ordering.is_used = NEW(&ordering.arena, bool, theirs->touches.count);
     EACH(touch, theirs->touches)
-        ordering.marks_any |= is_ordered(touch->access);
+        ordering.marks_any |= is_ordered(touch);
 
     const bool differs = loses_an_access(&ordering) || repeats_an_access(&ordering) ||
                          crosses_a_barrier(&ordering, ORDER_ACQUIRE) || crosses_a_barrier(&ordering, ORDER_RELEASE);

@@ -114,8 +114,8 @@ static void search_side(Side *side, Search *search, Witness *witness)
     side_run(side);
     side->follower = before.follower;
     side->memory_override = before.memory_override;
-    if (difference->steps[search->side])
-        search->culprit = difference->steps[search->side]->serial;
+    if (difference->serials[search->side])
+        search->culprit = difference->serials[search->side];
     else if (search->side && difference->kind == DIFFERS_IN_EXEC)
         search->culprit = search->writers[SLOT_EXEC];
     else if (search->side && difference->kind == DIFFERS_IN_PRESERVED)

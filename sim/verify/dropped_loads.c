@@ -5,7 +5,7 @@
 
 static const Touch *disturbed_touch(const Side *side, const Wave *wave, const WaveAccess *made)
 {
-    if (wave->index || !side->log.touches.count || LAST(side->log.touches).step != made->step)
+    if (wave->index || !side->log.touches.count || LAST(side->log.touches).step_number != step_number(wave, made->step))
         return NULL;
     EACH(load, side->setup->disturbance.loads)
         if (load->number == side->log.touches.count - 1 && load->serial == made->step->serial)
@@ -52,7 +52,7 @@ TrialResult judge_dropped_loads(Comparison *c)
     untraced.is_traced = false;
     EACH(touch, log->touches)
         if (touch->may_be_dropped)
-            PUSH(&arena, disturbance.loads, {(u32)(touch - log->touches.at), touch->step->serial});
+            PUSH(&arena, disturbance.loads, {(u32)(touch - log->touches.at), touch->doer.serial});
     for (u32 i = 0; i < COUNT(flips) && !shows; i++) {
         disturbance.flipped_bits = flips[i];
         shows = shows_disturbance(c, &untraced, disturbance);

@@ -74,7 +74,7 @@ static TrialResult judge_new_poison(Comparison *c, TrialResult so_far)
     const Wave *stopped = theirs->side->stopped;
     const Difference difference =
         theirs->voided ? (Difference){DIFFERS_IN_POISON, stopped ? __builtin_ctzll(stopped->faulty_lanes) : -1,
-                                      .steps = {NULL, theirs->voided_at}, .deed = excuse_of(theirs->voided)->text}
+                                      .serials = {0, theirs->voided_at}, .deed = excuse_of(theirs->voided)->text}
                        : find_new_poison(ours, theirs);
     if (!difference.kind)
         return so_far;
@@ -116,7 +116,7 @@ static ExcuseId late_void(const Comparison *c)
 {
     const Side *original = c->shadow->side;
 
-    if (original->log.wide_access &&
+    if (original->log.has_wide_access &&
         (original->program->uses_apertures || has_fault(c->changed, FAULT_rearranging_descriptor)))
         return EXCUSE_wide_address;
     if (original->trapped && c->changed->stopped &&

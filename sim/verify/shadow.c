@@ -221,8 +221,7 @@ static void thaw(const Shadow *shadow, const ShadowStep *shadowed)
     u32 *values = shadowed->wave->file + shadowed->step->dst[0];
 
     EACH_BIT(lane, shadowed->lanes) {
-        const u64 occasion = (u64)((const BoundStep *)shadowed->step - shadowed->wave->executable->steps.at) << 32 |
-                             shadowed->wave->steps;
+        const u64 occasion = (u64)step_number(shadowed->wave, shadowed->step) << 32 | shadowed->wave->steps;
         const u32 drawn =
             shadow->thaw <= 2 ? 1 - shadow->thaw : (u32)scramble(scramble(occasion) + shadow->thaw * MAX_LANES + lane);
         values[lane] ^= (values[lane] ^ drawn) & shadowed->undefined[0][lane];

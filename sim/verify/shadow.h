@@ -75,7 +75,7 @@ typedef struct {
     Openness in_transit[MAX_LANES][2]; /* what an atomic or a block move has just loaded */
 
     ExcuseId voided; /* why the trial says nothing */
-    const Step *voided_at;
+    u32 voided_at;   /* a serial */
     u32 wishes;      /* ways to tame the trial, should it fail */
     bool is_steered; /* by a value that varies: other draws may take other paths */
     bool has_open_memory, has_poison;
@@ -97,7 +97,7 @@ static inline void shadow_void(Shadow *shadow, ExcuseId why, const Step *at)
     if (shadow->voided)
         return;
     shadow->voided = why;
-    shadow->voided_at = at;
+    shadow->voided_at = at->serial;
 }
 
 /* Stops the wave if nothing more is wanted of the run. */
