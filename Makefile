@@ -15,17 +15,16 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DXXH_INLINE_ALL -DMIRSIM_VERSION='"$(VERSION)"' -I. -fopenmp -ffp-contract=off
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
-LIBRARIES := -lsqlite3 -lfyaml -ljansson -lelf -lmsgpackc -lm
+LIBRARIES := -lsqlite3 -lfyaml -ljansson -lelf -lmsgpackc -lzstd -lm
 # Loading libraries and relocating tables would be a third of the check of a small file, so mirsim itself is linked
 # with the archives that are found. `make QUICK_START=` turns that off, as the Debian package does.
 archive_of = $(or $(wildcard $(shell $(CC) -print-file-name=lib$(1).a)),-l$(1))
-ARCHIVES = $(foreach name,sqlite3 fyaml jansson msgpackc gomp elf z,$(call archive_of,$(name))) \
-    $(filter %.a,$(call archive_of,zstd))
+ARCHIVES = $(foreach name,sqlite3 fyaml jansson msgpackc gomp elf z zstd,$(call archive_of,$(name)))
 QUICK_START = -no-pie $(ARCHIVES) -Wl,--as-needed
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 HAS_OWN_LLVM := $(filter-out undefined,$(origin LLVM_CONFIG))
-BUILD_PACKAGES := gcc libc6-dev libsqlite3-dev libfyaml-dev libjansson-dev libxxhash-dev uthash-dev libelf-dev libmsgpack-dev
+BUILD_PACKAGES := gcc libc6-dev libsqlite3-dev libfyaml-dev libjansson-dev libxxhash-dev uthash-dev libelf-dev libmsgpack-dev libzstd-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libcriterion-dev $(if $(HAS_OWN_LLVM),,llvm-22-dev)
 
 # mirsim-ir reads LLVM IR, and is built where LLVM's C API is found. LLVM_CONFIG= leaves it out.

@@ -12,6 +12,12 @@ struct ArenaChunk {
     char bytes[];
 };
 
+void die_for_lack_of_memory(void)
+{
+    fputs("mirsim: out of memory\n", stderr);
+    _Exit(2);
+}
+
 /* Large chunks are whole huge pages, which spares most of the page faults that a long function costs. */
 static struct ArenaChunk *new_chunk(size_t *size)
 {
@@ -35,10 +41,8 @@ void *arena_reserve_aligned(Arena *arena, size_t size, size_t alignment)
         size_t wanted = MAX(usual, size + alignment);
 
         chunk = new_chunk(&wanted);
-        if (!chunk) {
-            fputs("mirsim: out of memory\n", stderr);
-            _Exit(2);
-        }
+        if (!chunk)
+            die_for_lack_of_memory();
         *chunk = (struct ArenaChunk){arena->chunk, wanted};
         *arena = (Arena){chunk, 0};
     }

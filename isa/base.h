@@ -29,7 +29,10 @@ typedef struct {
     size_t used;
 } Arena;
 
-/* Zeroed. Running out of memory ends the process with status 2. */
+/* With status 2, as arenas do. */
+_Noreturn void die_for_lack_of_memory(void);
+
+/* Zeroed. */
 void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_alloc_aligned(Arena *arena, size_t size, size_t alignment) __attribute__((returns_nonnull));
 /* Not zeroed, so that pages which are never used cost nothing. */

@@ -203,25 +203,3 @@ Test(steps, each_scalar_has_a_number_of_its_own_and_a_row_only_one)
     cr_expect_eq(count, program->slot_numbers.count);
     program_free(program);
 }
-
-Test(steps, pages_give_back_the_steps_that_they_took)
-{
-    enum { STEPS = 5000, KINDS_OF_STEP = 40 };
-    Random random = {1}, again = random;
-    StepList list = {0};
-    u32 count = 0;
-
-    for (u32 serial = 1; serial <= STEPS; serial++) {
-        PUSH(test_arena(), list.latest, {.k = random_below(&random, KINDS_OF_STEP), .serial = serial});
-        if (serial % 999 == 0)
-            add_step_page(test_arena(), &list);
-    }
-    EACH(page, list.pages)
-        cr_expect_eq(page->distinct.count, KINDS_OF_STEP);
-    EACH_STEP(step, list) {
-        cr_assert_eq(step->serial, ++count);
-        cr_assert_eq(step->k, random_below(&again, KINDS_OF_STEP));
-    }
-    cr_assert_eq(count, STEPS);
-    cr_assert_eq(step_count(&list), STEPS);
-}

@@ -44,9 +44,9 @@ static const Function *long_sum(u32 count, u32 doubled)
     return function;
 }
 
-Test(verify, a_function_of_many_pages_of_steps_is_run_whole)
+Test(verify, a_function_that_is_bound_in_parts_is_run_whole)
 {
-    const u32 count = STEPS_OF_PAGE / 2;
+    const u32 count = STEPS_OF_PART;
     const VerifyOptions options = {.trials = 4};
     const Function *original = long_sum(count, count);
 

@@ -90,30 +90,59 @@ static void join_lds_loads(Executable *executable)
     }
 }
 
+static void give_handlers(const Binder *binder)
+{
+    EACH(bound, binder->executable->steps) {
+        const Step *step = &bound->step;
+        bound->run = bound->run ?: handler_for(binder, step);
+        binder->executable->can_make_poison |=
+            step->kind == STEP_LANES && lane_of(step->lane_function)->flow == FLOW_POISON_IF;
+    }
+}
+
+/* Room that is never used costs nothing. A marker that is stripped leaves a move for each word. */
+static BoundSteps room_for(Arena *arena, u32 steps)
+{
+    const u32 capacity = steps * COUNT((Step){0}.dst);
+    return (BoundSteps){arena_reserve(arena, capacity * sizeof(BoundStep)), 0, capacity};
+}
+
 /* These passes look no further than an instruction. So a long program goes through them a part at a time, which stays
  * in the host's caches, and is never held with all its moves. */
 static void simplify_in_parts(Binder *binder)
 {
     Executable *executable = binder->executable;
-    BoundStep *first = executable->steps.at;
-    StepReader reader = {&executable->program->steps};
+    const StepList *list = &executable->program->steps;
+    /* Each step that lasts may be followed by a STEP_PAGED, and each part may begin with one. */
+    const u32 most_kept =
+        is_paged(list) ? list->lasting_count + list->pages.count + list->latest.count : step_count(list);
+    BoundSteps kept = room_for(&executable->arena, most_kept);
+    StepReader reader = {list};
 
-    for (const Step *next = read_step(&reader); next;) {
-        next = strip_steps(binder, &reader, next, STEPS_OF_PAGE);
+    while (read_part(&reader)) {
+        executable->steps =
+            is_paged(list) ? room_for(&binder->part, reader.part.count) : (BoundSteps){kept.at + kept.count};
+        strip_steps(binder, reader.part);
         find_needs(binder);
         coalesce_moves(binder);
-        executable->steps.at += executable->steps.count;
-        executable->steps.count = 0;
+        give_handlers(binder);
+        if (is_paged(list))
+            page_bound_steps(binder, &kept);
+        else
+            kept.count += executable->steps.count;
+        arena_free(&binder->part);
     }
-    executable->steps.count = (u32)(executable->steps.at - first);
-    executable->steps.at = first;
+    end_reading(&reader);
+    executable->steps = kept;
 }
 
 static void simplify_for_launch(Binder *binder)
 {
-    StepReader reader = {&binder->executable->program->steps};
+    Executable *executable = binder->executable;
+    const Steps steps = executable->program->steps.latest;
 
-    strip_steps(binder, &reader, read_step(&reader), UINT32_MAX);
+    executable->steps = room_for(&executable->arena, steps.count);
+    strip_steps(binder, steps);
     find_needs(binder);
     choose_forms(binder);
     drop_dead_steps(binder);
@@ -121,7 +150,11 @@ static void simplify_for_launch(Binder *binder)
     coalesce_moves(binder);
     drop_unread_carries(binder);
     if (binder->options.is_for_gangs)
-        take_shortcuts(binder->executable);
+        take_shortcuts(executable);
+    if (binder->options.compiles && executable->rows->stencils)
+        compile_runs(binder);
+    give_handlers(binder);
+    arena_free(&binder->part);
 }
 
 Executable *bind_program(const Program *program, BindOptions options)
@@ -131,23 +164,16 @@ Executable *bind_program(const Program *program, BindOptions options)
     Binder binder = {executable, options};
 
     *executable = (Executable){arena, program, options.rows ? options.rows : row_handlers_best(), options.topics};
-    /* Room that is never used costs nothing. A marker that is stripped leaves a move for each word. */
-    executable->steps.capacity = step_count(&program->steps) * COUNT(executable->steps.at->step.dst);
-    executable->steps.at = arena_reserve(&executable->arena, executable->steps.capacity * sizeof(BoundStep));
     binder.slots = (SlotFactsTable)NEW_SLOT_TABLE(&binder.scratch, SlotFacts, program->slot_numbers);
     EACH(slot, program->temporaries)
         BY_SLOT(binder.slots, *slot).is_temporary = true;
 
-    if (options.is_launch)
+    if (options.is_launch && !is_paged(&program->steps))
         simplify_for_launch(&binder);
     else
         simplify_in_parts(&binder);
-    if (options.compiles && executable->rows->stencils)
-        compile_runs(&binder);
     resolve_labels(executable);
     release_pages(executable->steps.at + executable->steps.count, executable->steps.at + executable->steps.capacity);
-    EACH(bound, executable->steps)
-        bound->run = bound->run ?: handler_for(&binder, &bound->step);
     if (options.is_launch)
         join_twins(executable);
     if (options.is_launch && !(options.topics & TOPIC_ACCESSES))

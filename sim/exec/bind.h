@@ -21,15 +21,25 @@ typedef struct {
     u32 serial;
 } JumpTarget;
 
+typedef VEC(BoundStep) BoundSteps;
+
+typedef struct {
+    Page page;
+    u32 first_number;          /* counts the steps of the pages before */
+    const BoundStep *unpacked; /* for good, as the first few are; else NULL */
+} BoundPage;
+
 typedef struct {
     Arena arena;
     const Program *program;
     const struct RowHandlers *rows;
     u32 topics;
-    VEC(BoundStep) steps;
-    JumpTarget *targets; /* by label */
-    u32 *ranks;          /* by step, for gangs: those who are at the lowest go first */
-    u8 *code;            /* of its compiled steps */
+    bool can_make_poison;
+    BoundSteps steps;
+    VEC(BoundPage) pages; /* where the program has pages: all but the steps that last */
+    JumpTarget *targets;  /* by label */
+    u32 *ranks;           /* by step, for gangs: those who are at the lowest go first */
+    u8 *code;             /* of its compiled steps */
     size_t code_bytes;
 } Executable;
 

@@ -52,9 +52,9 @@ static void redirect(Binder *binder, u32 producer_at, u32 end, const Step *move)
     const u32 from = move->src[0][0], to = move->dst[0];
 
     if (producer->kind == STEP_MEMORY) {
-        Access *access = binder->facts[producer_at].owns_access
-                             ? (Access *)producer->access
-                             : arena_copy(&executable->arena, producer->access, sizeof *access);
+        Arena *arena = is_paged(&executable->program->steps) ? &binder->part : &executable->arena;
+        Access *access = binder->facts[producer_at].owns_access ? (Access *)producer->access
+                                                                : arena_copy(arena, producer->access, sizeof *access);
         replace(access->result, COUNT(access->result), from, to);
         producer->access = access;
         binder->facts[producer_at].owns_access = true;

@@ -3,17 +3,18 @@
 
 enum {
     FEWEST_WAVES = 3,
-    MOST_SLOTS = 1 << 20, /* past that, registers are so far from the host's caches that waves gain nothing */
-    PATIENCE = 1 << 16,   /* in steps */
+    PATIENCE = 1 << 16, /* in steps */
 };
 
 bool gangs_serve(const Program *program, u64 waves)
 {
+    if (is_paged(&program->steps))
+        return false;
     /* The host has one rounding mode for all. */
     EACH_STEP(step, program->steps)
         if (step->kind == STEP_ROUNDING)
             return false;
-    return waves >= FEWEST_WAVES && program->slot_count <= MOST_SLOTS;
+    return waves >= FEWEST_WAVES && program->slot_count <= MANY_SLOTS;
 }
 
 Gang *gang_new(const Executable *executable)

@@ -57,7 +57,7 @@ void find_needs(Binder *binder)
 {
     const Executable *executable = binder->executable;
 
-    binder->facts = NEW(&binder->scratch, StepFacts, executable->steps.count);
+    binder->facts = NEW(&binder->part, StepFacts, executable->steps.count);
     binder->runs++;
     for (u32 i = executable->steps.count; i--;) {
         const Step *step = &executable->steps.at[i].step;

@@ -33,13 +33,14 @@ typedef struct {
 typedef struct {
     Executable *executable;
     BindOptions options;
-    Arena scratch;
+    Arena scratch, part; /* the second lasts while one part of the program is bound */
     SlotFactsTable slots;
     StepFacts *facts;
     Slots reads, writes;
     u32 taken;     /* the steps that stripping has kept */
     u32 last_call; /* like `written_at`, for every slot */
     u32 runs;      /* the straight runs that have been numbered */
+    u64 paged_bytes;
 } Binder;
 
 static inline bool slots_hold(const Slots *slots, u32 slot)
@@ -57,9 +58,8 @@ bool step_writes(Binder *binder, u32 at, u32 slot);
 /* The step that wrote all lanes of a temporary, if its first operand is still the same at `reader`. */
 const Step *fresh_producer(Binder *binder, u32 reader, u32 slot);
 
-/* strip.c: copies the program's steps that are wanted, and has them read through copies. It begins with `step`,
- * and once it has `enough` returns the first of the next instruction; at the end, NULL. */
-const Step *strip_steps(Binder *binder, StepReader *reader, const Step *step, u32 enough);
+/* strip.c: appends those of the steps that are wanted, and has them read through copies. */
+void strip_steps(Binder *binder, Steps steps);
 
 /* needs.c */
 void find_needs(Binder *binder);
@@ -92,6 +92,10 @@ void coalesce_moves(Binder *binder);
 void drop_unread_carries(Binder *binder);
 /* Once each step has its handler. */
 void join_twins(Executable *executable);
+
+/* paging.c: takes the executable's steps, which have their handlers. Those that last go to `kept`, and the others to a
+ * new page. */
+void page_bound_steps(Binder *binder, BoundSteps *kept);
 
 /* jit/runs.c: before labels are resolved. */
 void compile_runs(Binder *binder);

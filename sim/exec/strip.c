@@ -100,18 +100,9 @@ static void append_without_marker(Binder *binder, const Step *marker)
                               .is_scalar = marker->is_scalar});
 }
 
-/* A label within an instruction has the serial of the next. */
-static bool starts_instruction(const Step *step, u32 last_serial)
+void strip_steps(Binder *binder, Steps steps)
 {
-    return step->serial > last_serial && step->kind != STEP_LABEL;
-}
-
-const Step *strip_steps(Binder *binder, StepReader *reader, const Step *step, u32 enough)
-{
-    for (u32 serial = 0; step; step = read_step(reader)) {
-        if (binder->executable->steps.count >= enough && starts_instruction(step, serial))
-            break;
-        serial = step->kind == STEP_LABEL ? serial : step->serial;
+    EACH(step, steps) {
         if (is_wanted(binder, step))
             append(binder, *step);
         else if (step_is_marker(step))
@@ -119,5 +110,4 @@ const Step *strip_steps(Binder *binder, StepReader *reader, const Step *step, u3
         else if (step_is_input(step))
             note_absent(binder, step);
     }
-    return step;
 }

@@ -47,7 +47,7 @@ WaveStatus wave_run(Wave *wave)
     wave->status = WAVE_RUNNING;
     if (wave->host.step)
         while (step)
-            step = wave->host.step(wave->host.context, wave, step);
+            step = step->kind == STEP_PAGED ? step_run(wave, step) : wave->host.step(wave->host.context, wave, step);
             /* Each copy of the call has its own place in the host's branch predictor. */
 #pragma GCC unroll 4
     while (step)

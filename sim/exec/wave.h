@@ -52,6 +52,24 @@ typedef struct {
     Indexes saved;
 } CallStack;
 
+/* One of the executable's pages, unpacked. */
+typedef struct {
+    const BoundPage *page;
+    PageRoom room;
+} PageWindow;
+
+enum { WINDOWS = 4 };
+
+typedef struct {
+    PageWindow windows[WINDOWS];
+    u32 turns; /* of a window to a new page */
+
+    /* Of the page that the wave is in, or was in last. */
+    const BoundStep *steps; /* NULL where there are no pages */
+    u32 first_number;
+    const Step *resume; /* outside it */
+} Paging;
+
 struct Wave {
     const Program *program;
     const Executable *executable;
@@ -82,6 +100,7 @@ struct Wave {
     u64 faulty_lanes, faulty_address;
 
     CallStack calls;
+    Paging paging;
     Arena arena;
 
     /* What most steps touch shares one cache line. */
@@ -107,10 +126,15 @@ WaveStatus wave_run(Wave *wave);
 Wave *workgroup_run(Wave *const *waves, u32 count);
 const Step *wave_undefined(Wave *wave, const Step *step, ExcuseId excuse, u64 lanes);
 
-/* Tells a step of the program from all others. Within an instruction, later steps have higher numbers. */
+/* Tells the step that a wave is at from all others. Of two accesses, the later has the higher number. */
 static inline u32 step_number(const Wave *wave, const Step *step)
 {
-    return (u32)((const BoundStep *)step - wave->executable->steps.at);
+    const Paging *paging = &wave->paging;
+    const BoundSteps *lasting = &wave->executable->steps;
+
+    if (!paging->steps || step_has(step, STEP_LASTS))
+        return (u32)((const BoundStep *)step - lasting->at);
+    return lasting->count + paging->first_number + (u32)((const BoundStep *)step - paging->steps);
 }
 
 /* Runs one step that is not in the program, as the host would run any. */

@@ -2,6 +2,17 @@
 
 enum { MOST_REGISTER_INPUTS = 40, MOST_SITES = 1 << 14, BUCKET_BYTES = 4, LDS_BUCKET_BYTES = 1024 };
 
+typedef struct {
+    u64 key;
+    u32 index;
+} SiteNumber;
+
+void flow_free(InputFlow *flow)
+{
+    arena_free(&flow->site_numbers.arena);
+    arena_free(&flow->arena);
+}
+
 static u32 find_input(const InputFlow *flow, InputKind kind, u32 number)
 {
     u32 index = 0;
@@ -86,12 +97,10 @@ static void taint_registers(InputFlow *flow, const Wave *wave, const Bindings *b
 
 void flow_begin_run(InputFlow *flow, Wave *const *waves, const Bindings *bindings, bool is_original)
 {
-    const Executable *executable = waves[0]->executable;
-    const u32 count = flow->setup->wave_count * executable->program->slot_numbers.count;
+    const u32 count = flow->setup->wave_count * waves[0]->program->slot_numbers.count;
 
     flow->is_original = is_original;
-    if (!flow->site_numbers[is_original])
-        flow->site_numbers[is_original] = NEW(&flow->arena, u32, executable->steps.count);
+    flow->site_numbers.line_size = sizeof(SiteNumber);
     if (count > flow->taints.capacity) {
         flow->taints.capacity = count;
         flow->taints.at = arena_reserve(&flow->arena, count * sizeof(Taint));
@@ -171,13 +180,15 @@ static u64 distance_from_zero(u64 gap, u32 bits)
 
 static ComparisonSite *site_of(InputFlow *flow, const Wave *wave, const Step *step, u32 bits)
 {
-    u32 *number = &flow->site_numbers[flow->is_original][step_number(wave, step)];
+    const u64 key = (u64)flow->is_original << 32 | step_number(wave, step);
+    SiteNumber *number = line_find(&flow->site_numbers, key);
 
-    if (!*number && flow->sites.count < MOST_SITES) {
+    if (!number && flow->sites.count < MOST_SITES) {
+        number = line_get(&flow->site_numbers, key, sizeof *number);
+        number->index = flow->sites.count;
         PUSH(&flow->arena, flow->sites, {step->serial, bits, flow->is_original});
-        *number = flow->sites.count;
     }
-    return *number ? &flow->sites.at[*number - 1] : NULL;
+    return number ? &flow->sites.at[number->index] : NULL;
 }
 
 static void note_comparison(InputFlow *flow, const Wave *wave, const Step *step, u64 inputs)

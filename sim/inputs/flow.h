@@ -2,6 +2,7 @@
  * set of inputs for all its lanes, so the answers err toward more. It is slow, and only a few trials ask for it. */
 #pragma once
 
+#include "sim/exec/lines.h"
 #include "sim/inputs/setup.h"
 
 typedef enum { FROM_REGISTER, FROM_KERNARG, FROM_GROUP_ID, FROM_BUFFER, FROM_OTHER_MEMORY } InputKind;
@@ -65,14 +66,16 @@ typedef struct {
     Instance focused; /* which of its executions is wanted, and what that gave */
     u64 changes_run, changes_observed;
 
+    LineTable site_numbers; /* by side and step */
+
     /* For each side. */
-    u32 *site_numbers[2]; /* by step: an index plus one */
-    VEC(Taint) taints;    /* by wave and slot */
+    VEC(Taint) taints; /* by wave and slot */
     bool is_original;
     Taint stored[2][TAINT_BUCKETS]; /* in LDS and on the stack, by address */
     Slots reads, writes;
 } InputFlow;
 
+void flow_free(InputFlow *flow);
 void flow_begin_trial(InputFlow *flow);
 /* Once the side's waves have their registers. */
 void flow_begin_run(InputFlow *flow, Wave *const *waves, const Bindings *bindings, bool is_original);

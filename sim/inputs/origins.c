@@ -128,10 +128,11 @@ static void trace_objects(Program *program, Arena *arena)
     for (u32 unit = 0; unit < UNIT_COUNT; unit++)
         BY_SLOT(is_lasting, program->units[unit].slot) = true;
     for (u32 round = 0; round < 2; round++) {
-        EACH_STEP(step, program->steps) {
+        EACH_STEP_TO_CHANGE(step, program)
+        {
             const u32 result = step->dst[0];
             if (step->serial >= program->own_sources)
-                break;
+                continue;
             if (step->kind == STEP_MEMORY)
                 note_object_of_access((Access *)step->access, objects);
             else if (step_has(step, STEP_IS_PURE))
@@ -210,14 +211,15 @@ static bool is_frame_register(const Program *program, u32 unit)
 }
 
 /* Registers and then input steps are numbered in their order. */
-static void follow_inputs(const Program *program, SlotOrigins origins, Origins *found, PointerUse *uses)
+static void follow_inputs(Program *program, SlotOrigins origins, Origins *found, PointerUse *uses)
 {
     u32 number = 0;
 
     EACH(input, program->inputs)
         BY_SLOT(origins, input->place.slot) =
             is_frame_register(program, input->unit) ? FROM_MEMORY | NEAR_FRAME : input_bit(number++);
-    EACH_STEP(step, program->steps) {
+    EACH_STEP_TO_CHANGE(step, program)
+    {
         if (step->kind == STEP_MEMORY) {
             Access *access = (Access *)step->access;
             const bool is_own = step->serial < program->own_sources;
@@ -250,14 +252,14 @@ static void note_alignment(Arena *arena, Names *aligned, u32 key, u32 cleared_bi
 
 static void align_inputs(Program *program, const Names *aligned)
 {
-    for (u32 i = 0; aligned->entries && i <= program->steps.pages.count; i++) {
-        const Steps held = held_steps(&program->steps, i);
-        EACH(step, held) {
-            const u32 *cleared =
-                step_is_input(step) ? names_find(aligned, (const char *)&step->key, sizeof step->key) : NULL;
-            if (cleared)
-                step->cleared_bits = *cleared;
-        }
+    if (!aligned->entries)
+        return;
+    EACH_STEP_TO_CHANGE(step, program)
+    {
+        const u32 *cleared =
+            step_is_input(step) ? names_find(aligned, (const char *)&step->key, sizeof step->key) : NULL;
+        if (cleared)
+            step->cleared_bits = *cleared;
     }
 }
 
@@ -290,12 +292,9 @@ void share_input_alignment(Program *program, const Program *original)
     Arena arena = {0};
     Names aligned = {0};
 
-    for (u32 i = 0; i <= original->steps.pages.count; i++) {
-        const Steps held = held_steps(&original->steps, i);
-        EACH(step, held)
-            if (step_is_input(step))
-                note_alignment(&arena, &aligned, step->key, step->cleared_bits);
-    }
+    EACH_STEP(step, original->steps)
+        if (step_is_input(step))
+            note_alignment(&arena, &aligned, step->key, step->cleared_bits);
     align_inputs(program, &aligned);
     arena_free(&arena);
 }

@@ -14,6 +14,7 @@ typedef struct {
     u32 def_count, words;
     u32 home, last_use; /* its stretch of code with one EXEC, and the serial after which its slots are free */
     bool is_row, is_local, is_whole_wave, is_read;
+    bool is_passing;   /* it is set once and used in one block, which runs at most once */
     bool is_mask;      /* a generic s1 kept as one bit for each lane */
     bool is_lane_bool; /* vreg_1 */
     u8 links;          /* of the instruction that defines it */
@@ -55,7 +56,7 @@ typedef struct {
     Val entry_exec, else_lanes, next_exec;
     bool frame_is_lowered, moves_stack_pointer;
 
-    bool has_calls, has_internal_calls, lanes_vary, writes_mode, writes_rounding, enters_whole_wave;
+    bool has_calls, has_internal_calls, lanes_vary, writes_mode, writes_rounding, enters_whole_wave, knows_passing;
     Names promises;       /* of its callees */
     Ordinals ordinals[2]; /* divisions and roots */
     u8 links;             /* that some two of its instructions could have */

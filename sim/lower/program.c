@@ -17,11 +17,11 @@
 #include "sim/lower/float/fast_math.h"
 #include "sim/lower/lowerings.h"
 
-enum { SPARE_ROWS = 8, USUAL_STEPS = 256 /* of a function */ };
+enum { SPARE_ROWS = 8 };
 
 static void retire(Lower *l, const Inst *inst)
 {
-    Event *event = new_event(l, EVENT_KINDS);
+    Event *event = new_event(l, EVENT_RESULTS);
 
     for (u32 i = 0; i < inst->count; i++) {
         Operand result = inst->operands[i];
@@ -46,10 +46,16 @@ static bool writes_exec_since(const Lower *l, u32 first_step)
     return false;
 }
 
+static void spare_slots(Lower *l, const Inst *inst)
+{
+    if (!l->routine->knows_passing)
+        find_passing_registers(l, l->routine);
+    borrow_rows(l, inst);
+}
+
 static void append_instruction(Lower *l, const Inst *inst)
 {
-    if (l->program->steps.latest.count > STEPS_OF_PAGE)
-        add_step_page(l->arena, &l->program->steps);
+    page_steps(l->arena, &l->program->steps);
 
     const u32 first_step = l->program->steps.latest.count;
     /* These may not come back, so they retire before they run. */
@@ -58,8 +64,10 @@ static void append_instruction(Lower *l, const Inst *inst)
 
     PUSH(l->arena, l->program->sources, {l->function, inst});
     begin_steps(l, inst);
+    if (l->program->slot_count > MANY_SLOTS)
+        spare_slots(l, inst);
     if (leaves)
-        emit_step(l, STEP_RETIRE)->event = new_event(l, EVENT_KINDS);
+        emit_step(l, STEP_RETIRE)->event = new_event(l, EVENT_RESULTS);
     lower_instruction(l, inst);
     end_steps(l, first_step);
     if (!leaves)
@@ -174,6 +182,17 @@ static bool may_loop(Lower *l)
     return false;
 }
 
+/* Room that is never used costs nothing, and growing costs a copy. */
+static u32 likely_steps(const Function *function)
+{
+    enum { FOR_ANY = 128, FOR_AN_INSTRUCTION = 8 };
+    u32 steps = FOR_ANY;
+
+    EACH_INST(inst, function)
+        steps += FOR_AN_INSTRUCTION;
+    return MIN(steps, MOST_PLAIN_STEPS + STEPS_OF_PART);
+}
+
 Program *lower_function(const Function *function, const Layout *layout)
 {
     Arena arena = {0};
@@ -191,7 +210,7 @@ Program *lower_function(const Function *function, const Layout *layout)
     reserve_common_slots(l);
     bit_set(l->seen_units, UNIT_EXEC);
     bit_set(l->seen_units, UNIT_EXEC + 1);
-    RESERVE(l->arena, program->steps.latest, USUAL_STEPS);
+    RESERVE(&program->steps.arena, program->steps.latest, likely_steps(function));
     PUSH(l->arena, program->sources, {function, NULL});
     routine_for(l, function);
     for (u32 i = 0; i < l->routines.count; i++) {

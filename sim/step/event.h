@@ -11,6 +11,7 @@ typedef enum {
     EVENT_CALL,
     EVENT_KINDS,       /* those before are compared */
     EVENT_OBJECT_DIES, /* at a LIFETIME_END */
+    EVENT_RESULTS,     /* for STEP_RETIRE */
 } EventKind;
 typedef enum { EXIT_END, EXIT_RETURN, EXIT_TAIL_CALL, EXIT_OFF_THE_END } ExitKind;
 

@@ -1,42 +1,92 @@
 #include "sim/step/pages.h"
 
-#include <xxhash.h>
+#include <zstd.h>
 
-/* Each slot of `table` has a step's index plus one, or 0. Names would add some 7% to the check of a long function. */
-static u32 index_among(Steps *distinct, u32 *table, u32 table_size, Step step)
+/* Of what goes with the step into its page. An event's words follow it. */
+static size_t payload_size(const Step *step)
 {
-    u32 slot = (u32)XXH3_64bits(&step, sizeof step) & (table_size - 1);
-
-    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): bytes that differ for nothing only cost a copy */
-    while (table[slot] && memcmp(&distinct->at[table[slot] - 1], &step, sizeof step) != 0)
-        slot = (slot + 1) & (table_size - 1);
-    if (!table[slot]) {
-        distinct->at[distinct->count++] = step;
-        table[slot] = distinct->count;
-    }
-    return table[slot] - 1;
+    static const u16 sizes[STEP_COUNT] = {
+        [STEP_MEMORY] = sizeof(Access), [STEP_MATRIX] = sizeof(MatrixProduct), [STEP_RETIRE] = sizeof(Event)};
+    return sizes[step->kind];
 }
 
-void add_step_page(Arena *arena, StepList *list)
+static size_t words_size(const Step *step)
 {
-    const u32 count = list->latest.count - 1, table_size = round_up_to_power(2 * count);
-    Arena scratch = {0};
-    u32 *table = NEW(&scratch, u32, table_size);
-    /* They are gathered where they lie, behind the one that is read. */
-    StepPage page = {{list->latest.at}};
+    return step->kind == STEP_RETIRE ? step->event->words.count * sizeof(ObservedWord) : 0;
+}
 
-    RESERVE(arena, page.entries, count);
-    for (u32 i = 0; i < count; i++) {
-        Step step = list->latest.at[i];
-        const u32 serial = step.serial;
-        step.serial = 0;
-        page.entries.at[page.entries.count++] =
-            (struct PageEntry){serial, index_among(&page.distinct, table, table_size, step)};
+static Step *step_in(const void *steps, u32 index, size_t stride)
+{
+    return (Step *)((const u8 *)steps + index * stride);
+}
+
+/* Puts the payloads after the steps, and returns the end. Pointers and serials would make each instruction differ from
+ * the last, so the first are left out and the second become differences. */
+static u8 *gather(u8 *start, u32 count, size_t stride)
+{
+    u8 *end = start + count * stride;
+
+    for (u32 i = 0, serial = 0; i < count; i++) {
+        Step *step = step_in(start, i, stride);
+        const size_t size = payload_size(step), words = words_size(step);
+        step->serial -= serial;
+        serial += step->serial;
+        if (!size)
+            continue;
+        memcpy(end, step->payload, size);
+        if (words) {
+            memcpy(end + size, step->event->words.at, words);
+            ((Event *)end)->words.at = NULL;
+        }
+        end += size + words;
+        step->payload = NULL;
     }
-    page.distinct.at = arena_copy(arena, page.distinct.at, page.distinct.count * sizeof(Step));
-    PUSH(arena, list->pages, page);
-    list->paged_count += count;
-    list->latest.at[0] = LAST(list->latest);
-    list->latest.count = 1;
+    return end;
+}
+
+/* With room enough and its own bytes, zstd has only one way to fail. */
+static u32 size_from(size_t result)
+{
+    if (ZSTD_isError(result))
+        die_for_lack_of_memory();
+    return (u32)result;
+}
+
+void page_pack(Arena *arena, Page *page, const Step *steps, u32 count, size_t stride)
+{
+    Arena scratch = {0};
+    size_t room = count * stride;
+
+    for (u32 i = 0; i < count; i++)
+        room += payload_size(step_in(steps, i, stride)) + words_size(step_in(steps, i, stride));
+
+    u8 *plain = memcpy(arena_reserve(&scratch, room), steps, count * stride);
+    const size_t plain_size = (size_t)(gather(plain, count, stride) - plain), most = ZSTD_compressBound(plain_size);
+    u8 *packed = arena_reserve(&scratch, most);
+    const u32 size = size_from(ZSTD_compress(packed, most, plain, plain_size, ZSTD_CLEVEL_DEFAULT));
+    u8 *bytes = size <= page->size ? page->bytes : arena_reserve(arena, size);
+
+    *page = (Page){memcpy(bytes, packed, size), size, (u32)plain_size, count};
     arena_free(&scratch);
+}
+
+Step *page_unpack(Arena *arena, const Page *page, PageRoom *room, size_t stride)
+{
+    RESERVE(arena, *room, page->unpacked_size);
+    size_from(ZSTD_decompress(room->at, page->unpacked_size, page->bytes, page->size));
+
+    u8 *payload = room->at + page->step_count * stride;
+    for (u32 i = 0, serial = 0; i < page->step_count; i++) {
+        Step *step = step_in(room->at, i, stride);
+        const size_t size = payload_size(step);
+        serial += step->serial;
+        step->serial = serial;
+        if (!size)
+            continue;
+        step->payload = payload;
+        if (words_size(step))
+            ((Event *)payload)->words.at = (ObservedWord *)(payload + size);
+        payload += size + words_size(step);
+    }
+    return (Step *)room->at;
 }

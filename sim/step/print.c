@@ -104,6 +104,7 @@ static void print_payload(const Printer *printer, const Step *step)
     switch ((Payload)step_specs[step->kind].payload) {
     case PAYLOAD_none:
     case PAYLOAD_code:
+    case PAYLOAD_page:
         break;
     case PAYLOAD_lane_function:
         if (step->k)

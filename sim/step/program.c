@@ -2,6 +2,9 @@
 
 void program_free(Program *program)
 {
-    Arena arena = program ? program->arena : (Arena){0};
+    if (!program)
+        return;
+    arena_free(&program->steps.arena);
+    Arena arena = program->arena;
     arena_free(&arena);
 }

@@ -1,7 +1,7 @@
 /* A function and those that it calls, lowered to steps. It is the same for either side and any command. */
 #pragma once
 
-#include "sim/step/pages.h"
+#include "sim/step/step_list.h"
 
 typedef struct {
     const Function *function;

@@ -4,6 +4,7 @@
 #include "isa/base.h"
 
 enum { MAX_LANES = 64 };
+enum { MANY_SLOTS = 1 << 20 }; /* past that, registers lie far from the host's caches */
 
 /* Slots that every program has. The first 64 are zero, so slot 0 stands for an absent operand of either shape. */
 enum {

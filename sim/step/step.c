@@ -6,6 +6,7 @@ enum {
     OPTIONAL = STEP_IS_OPTIONAL,
     JUMPS = STEP_JUMPS,
     TESTS = STEP_TESTS,
+    LASTS = STEP_LASTS,
 };
 
 const StepSpec step_specs[STEP_COUNT] = {

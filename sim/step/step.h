@@ -25,6 +25,7 @@ enum {
     STEP_IS_OPTIONAL = 1 << 2, /* binding may leave it out */
     STEP_JUMPS = 1 << 3,
     STEP_TESTS = 1 << 4, /* what it does depends on whether src0 is zero */
+    STEP_LASTS = 1 << 5, /* once bound, it may be pointed to for good; any other only while a wave is at it */
 };
 
 typedef enum { SHAPE_NONE, SHAPE_VALUE, SHAPE_ROW, SHAPE_SCALAR, SHAPE_MASK } OperandShape;
@@ -34,6 +35,7 @@ typedef enum {
     PAYLOAD_lane_function, /* with k, and for a marker perhaps excuse */
     PAYLOAD_input,         /* key and cleared_bits */
     PAYLOAD_code,
+    PAYLOAD_page, /* with first_in_page */
     PAYLOAD_product,
     PAYLOAD_shift,
     PAYLOAD_access,
@@ -77,11 +79,12 @@ typedef struct Step {
     union {
         u32 k;
         u32 key; /* names an input, alike on both sides of a comparison */
-        u32 shift, order, first_turn, target_serial, series_length, code_offset;
+        u32 shift, order, first_turn, target_serial, series_length, code_offset, first_in_page;
         Label label;
         FaultId fault;
     };
     union {
+        const void *payload;
         const Excuse *excuse;
         const MatrixProduct *product;
         const Access *access;
@@ -92,6 +95,7 @@ typedef struct Step {
         const Event *event;
         const struct Step *target;
         Wait wait;
+        u32 page;
         u32 cleared_bits; /* so that the input can serve as an aligned pointer */
     };
     u32 serial; /* of its instruction */

@@ -338,14 +338,6 @@ static void record_row_shadow(void *context, const Wave *wave, Place place)
     PUSH(&shadow->side->arena, own->rows, {poison, own->marks[place.slot]});
 }
 
-static bool can_make_poison(const Executable *executable)
-{
-    EACH(bound, executable->steps)
-        if (bound->step.kind == STEP_LANES && lane_of(bound->step.lane_function)->flow == FLOW_POISON_IF)
-            return true;
-    return false;
-}
-
 Shadow *shadow_new(Side *side, bool placeholders_are_inputs)
 {
     Shadow *shadow = NEW(&side->arena, Shadow, 1);
@@ -354,7 +346,7 @@ Shadow *shadow_new(Side *side, bool placeholders_are_inputs)
     shadow->placeholders_are_inputs = placeholders_are_inputs;
     shadow_memory_init(shadow);
     /* Without poison, all that new code can be blamed for stops its run. */
-    if (!side->is_original && !can_make_poison(side->executable))
+    if (!side->is_original && !side->executable->can_make_poison)
         return shadow;
     side->follower = (Follower){shadow, step_with_shadow, .row = record_row_shadow};
     side->memory_override = &shadow->memory;

@@ -87,7 +87,7 @@ void comparison_free(Comparison *c)
     side_free(c->watched);
     free_aides(c);
     arena_free(&c->doubts.arena);
-    arena_free(&c->flow.arena);
+    flow_free(&c->flow);
     arena_free(&c->given.lines.arena);
     side_free(c->original);
     program_free(c->programs[1]);

@@ -4,7 +4,7 @@
 #include "sim/lower/build/registers.h"
 
 enum {
-    MOST_STEPS = 1 << 25,
+    MOST_STEPS = 1 << 28,
     MOST_CONSTANT_ROWS = 512,
     MOST_SHARED_CONSTANTS = 4096, /* a larger table would outgrow the caches, for constants that seldom recur */
     RECENT_WRITES = 4,            /* among which the parts of one word are found */
@@ -62,7 +62,8 @@ Step *emit_step(Lower *l, StepKind kind)
 {
     Program *program = l->program;
 
-    PUSH(l->arena, program->steps.latest, {.mask = SLOT_ALL, .serial = program->sources.count - 1, .kind = (u8)kind});
+    PUSH(&program->steps.arena, program->steps.latest,
+         {.mask = SLOT_ALL, .serial = program->sources.count - 1, .kind = (u8)kind});
     return &LAST(program->steps.latest);
 }
 
@@ -114,7 +115,7 @@ u32 scalar_slot(Lower *l, Val word)
     return uniform(l, low(word)).at[0];
 }
 
-static Step *emit_move(Lower *l, Val to, Val from, u32 mask)
+Step *emit_move(Lower *l, Val to, Val from, u32 mask)
 {
     const bool spreads = to.shape[0] == ROW && from.shape[0] != ROW;
     const u32 source = from.shape[0] == CONSTANT ? scalar_slot(l, from) : from.at[0];

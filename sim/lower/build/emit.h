@@ -18,6 +18,8 @@ void reserve_common_slots(Lower *l);
 u32 new_slots(Lower *l, Shape shape, u32 count);
 Val new_temp(Lower *l, Shape shape);
 u32 row_slot(Lower *l, Val word);
+/* At once, unlike a queued write. */
+Step *emit_move(Lower *l, Val to, Val from, u32 mask);
 u32 scalar_slot(Lower *l, Val word);
 Place place_of(Lower *l, Val word);
 Val row_constant(Lower *l, const u32 *values);

@@ -138,6 +138,18 @@ static Val register_word(Lower *l, Register *reg, u32 index)
     return (Val){{reg->slots[index]}, {shape}};
 }
 
+void borrow_rows(Lower *l, const Inst *inst)
+{
+    EACH_OPERAND(operand, inst) {
+        Register *reg = register_of(l, operand);
+        if (!reg || !reg->is_passing || reg->is_local || reg->slots)
+            continue;
+        reg->is_local = true;
+        for (u32 word = 0; word < reg->words; word++)
+            emit_move(l, register_word(l, reg, word), scalar_at(SLOT_UNDEF), SLOT_ALL);
+    }
+}
+
 void release_registers(Lower *l, const Inst *inst)
 {
     EACH_OPERAND(operand, inst) {

@@ -4,7 +4,15 @@
 #include "sim/lower/build/registers.h"
 #include "sim/lower/build/wide.h"
 
-Event *new_event(Lower *l, EventKind kind) { return arena_copy(l->arena, &(Event){.kind = (u8)kind}, sizeof(Event)); }
+static Arena *arena_for(Lower *l, EventKind kind)
+{
+    return kind == EVENT_RESULTS ? &l->program->steps.arena : l->arena;
+}
+
+Event *new_event(Lower *l, EventKind kind)
+{
+    return arena_copy(arena_for(l, kind), &(Event){.kind = (u8)kind}, sizeof(Event));
+}
 
 void observe_operand(Lower *l, Event *event, const Operand *operand, u32 position)
 {
@@ -23,12 +31,12 @@ void observe_operand(Lower *l, Event *event, const Operand *operand, u32 positio
     /* Most events have one word, and there is one for every instruction. */
     if (!event->words.capacity) {
         event->words.capacity = words_for(value.bits);
-        event->words.at = NEW(l->arena, ObservedWord, event->words.capacity);
+        event->words.at = NEW(arena_for(l, event->kind), ObservedWord, event->words.capacity);
     }
     for (u32 i = 0; i < words_for(value.bits); i++) {
         const u32 valid = (u32)low_bits(value.bits - i * 32);
         const Place place = place_of(l, value.words[i]);
-        PUSH(l->arena, event->words,
+        PUSH(arena_for(l, event->kind), event->words,
              {place, valid, (u16)position, (u16)i, reg ? 0 : (u16)(operand->phys.unit + i + 1), is_lane_bit,
               .is_undef = !reg && operand->flags & IS_UNDEF, .operand = operand});
     }

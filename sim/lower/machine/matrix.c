@@ -80,7 +80,7 @@ Wide multiply_matrices(Lower *l, MatrixProduct product, MatrixOperands operands)
         result.words[i] = new_temp(l, ROW);
         product.result[i] = result.words[i].at[0];
     }
-    emit_step(l, STEP_MATRIX)->product = arena_copy(l->arena, &product, sizeof product);
+    emit_step(l, STEP_MATRIX)->product = arena_copy(&l->program->steps.arena, &product, sizeof product);
     return result;
 }
 

@@ -96,7 +96,7 @@ static Access *new_access(Lower *l, Address address, u32 bytes, u32 done)
     const MemoryOperand *memory = memory_operand_of(l);
     const bool is_first_part = done == 0;
     const bool is_null = is_constant(address.address) && !constant_value(address.address);
-    Access *access = NEW(l->arena, Access, 1);
+    Access *access = NEW(&l->program->steps.arena, Access, 1);
 
     /* Whichever of the two is the same in all lanes serves as the base. */
     if (is_row(address.base) || (!is_row(address.address) && is_constant(address.base))) {
