@@ -43,6 +43,8 @@ char *arena_text(Arena *arena, const char *from, size_t length) __attribute__((r
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2) __attribute__((returns_nonnull));
 char *arena_vprintf(Arena *arena, const char *format, va_list arguments) __attribute__((returns_nonnull));
 void arena_free(Arena *arena);
+/* For one whose contents are needed no more: its latest chunk is used again. */
+static inline void arena_reuse(Arena *arena) { arena->used = 0; }
 /* Makes `other`'s memory live and die with `arena`, which must not be empty. */
 void arena_absorb(Arena *arena, Arena other);
 /* Moves a vector's items to room for `wanted`, or for twice the present capacity if that is more. */

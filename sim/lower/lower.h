@@ -75,6 +75,7 @@ typedef struct {
     Program *program;
     const Layout *layout;
     Arena *arena, scratch;
+    Arena values; /* each Wide lasts until the next instruction */
     Target target;
     VEC(Routine *) routines;
     Names routine_by_name, constants, lds_addresses;

@@ -55,6 +55,7 @@ static void spare_slots(Lower *l, const Inst *inst)
 
 static void append_instruction(Lower *l, const Inst *inst)
 {
+    arena_reuse(&l->values);
     page_steps(l->arena, &l->program->steps);
 
     const u32 first_step = l->program->steps.latest.count;
@@ -227,6 +228,7 @@ Program *lower_function(const Function *function, const Layout *layout)
     if (l->routines.at[0]->has_internal_calls)
         EACH(routine, l->routines)
             list_saved_slots(l, *routine);
+    arena_free(&l->values);
     arena_free(&l->scratch);
     return program;
 }

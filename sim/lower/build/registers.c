@@ -334,7 +334,7 @@ Wide read_generic(Lower *l, const Operand *operand)
     const Register *reg = register_of(l, operand);
 
     if (reg && reg->is_mask)
-        return (Wide){arena_copy(&l->scratch, (const Val[]){read_lane_bits(l, operand)}, sizeof(Val)), 1};
+        return (Wide){arena_copy(&l->values, (const Val[]){read_lane_bits(l, operand)}, sizeof(Val)), 1};
     return wide_resize(l, read_bits(l, operand), llt_bits(type_of(l, operand)), EXTEND_ZERO);
 }
 

@@ -6,7 +6,7 @@ enum { MOST_PRODUCT_BITS = 2048 }; /* the steps grow with its square */
 
 #define EACH_WORD(i, value) for (u32 i = 0; i < words_for((value).bits); i++)
 
-Wide wide_zero(Lower *l, u32 bits) { return (Wide){NEW(&l->scratch, Val, words_for(bits)), bits}; }
+Wide wide_zero(Lower *l, u32 bits) { return (Wide){NEW(&l->values, Val, words_for(bits)), bits}; }
 
 static Wide trimmed(Lower *l, Wide value)
 {

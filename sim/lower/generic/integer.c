@@ -11,7 +11,7 @@
 #include "sim/lower/lowerings.h"
 
 static Wide number(Lower *l, u64 value, u32 bits) { return wide(l, constant(value), bits); }
-static Wide truth(Lower *l, Val condition) { return (Wide){arena_copy(&l->scratch, &condition, sizeof condition), 1}; }
+static Wide truth(Lower *l, Val condition) { return (Wide){arena_copy(&l->values, &condition, sizeof condition), 1}; }
 static Wide extended(Lower *l, Wide value, u32 bits, bool is_signed)
 {
     return wide_resize(l, value, bits, is_signed ? EXTEND_SIGN : EXTEND_ZERO);

@@ -30,13 +30,13 @@ static void interpret_fields(Lower *l, MatrixProduct *product, MatrixOperands *o
 
 static const PackedSpot *shared_spots(Lower *l, const MatrixProduct *product)
 {
-    const char *key = arena_printf(&l->scratch, "%s %u %u %u %u %u %u", product->row->name, product->types[0],
+    const char *key = arena_printf(&l->values, "%s %u %u %u %u %u %u", product->row->name, product->types[0],
                                    product->types[1], product->cbsz, product->abid, product->blgp, product->c_mods);
     const PackedSpot *spots = names_get(&l->constants, key);
 
     if (!spots) {
         spots = matrix_spots(l->arena, product, l->target.lanes);
-        names_add(&l->scratch, &l->constants, key, strlen(key), (void *)spots);
+        names_add(&l->scratch, &l->constants, arena_text(&l->scratch, key, strlen(key)), strlen(key), (void *)spots);
     }
     return spots;
 }

@@ -32,7 +32,7 @@ void note_scratch_descriptor(Lower *l)
 
     if (l->target.flat_scratch || given.bits != 128 || !names_a_descriptor(routine->function))
         return;
-    routine->scratch_descriptor = wide_zero(l, 128);
+    routine->scratch_descriptor = (Wide){NEW(&l->scratch, Val, SCRATCH_DESCRIPTOR_SGPRS), given.bits};
     for (u32 i = 0; i < SCRATCH_DESCRIPTOR_SGPRS; i++) {
         Val word = read_unit(l, given.unit + i);
         if (!i && routine->function->is_entry && wave_offset.bits)
