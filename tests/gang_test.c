@@ -303,3 +303,65 @@ Test(gang, stores_to_the_fields_of_structures_land_in_the_order_of_the_workgroup
     cr_assert_eq(expect_same(TEXT(code, 0x7f, 12), 17, 64).buffer[5 * 3], 16 * 64 + 5);
     cr_assert_not_null(expect_same(TEXT(code, 0xffff, BUFFER_WORDS / 256), 17, 64).outcome.error);
 }
+
+/* The buffer has room for 64 workgroups of 256 bytes. A mask on the address makes them overlap. */
+Test(gang, large_workgroups_share_a_gang_and_keep_their_order)
+{
+    const char *in_place = "    $vgpr21 = V_AND_B32_e32 %u, $vgpr20\n"
+                           "    $vgpr22 = GLOBAL_LOAD_UBYTE_SADDR $sgpr8_sgpr9, $vgpr21, 0, 0\n"
+                           "    $vgpr22 = V_MAD_U32_U24_e64 $vgpr22, 3, $sgpr20, 0\n"
+                           "    GLOBAL_STORE_BYTE_SADDR $vgpr21, $vgpr22, $sgpr8_sgpr9, %u, 0\n"
+                           "    S_ENDPGM 0\n";
+    const char *twice = "    $vgpr21 = V_AND_B32_e32 %u, $vgpr20\n"
+                        "    $vgpr22 = V_MOV_B32_e32 $sgpr20\n"
+                        "    GLOBAL_STORE_BYTE_SADDR $vgpr21, $vgpr22, $sgpr8_sgpr9, 0, 0\n"
+                        "    GLOBAL_STORE_BYTE_SADDR $vgpr21, $vgpr19, $sgpr8_sgpr9, %u, 0\n"
+                        "    S_ENDPGM 0\n";
+    static const u32 cases[][2] = {{0x3fff, 0}, {0x1fff, 0}, {0x1fff, 256}, {0x1ff, 512}, {0xff, 0}, {0x3fff, 256}};
+
+    for (u32 i = 0; i < COUNT(cases); i++) {
+        expect_same(TEXT(in_place, cases[i][0], cases[i][1]), 64, 256);
+        expect_same(TEXT(twice, cases[i][0], cases[i][1]), 64, 256);
+    }
+    cr_assert_eq(expect_same(TEXT(twice, 0x1fff, 256), 64, 256).buffer[5 * 64], 37 * 0x01010101);
+}
+
+Test(gang, a_line_that_only_some_workgroups_take_waits_for_their_turns)
+{
+    const char *code = "    $sgpr22 = S_AND_B32 $sgpr20, 7, implicit-def $scc\n"
+                       "    S_CMP_%s_U32 $sgpr22, 4, implicit-def $scc\n"
+                       "    S_CBRANCH_SCC1 %%bb.2, implicit $scc\n"
+                       "  bb.1:\n"
+                       "    GLOBAL_STORE_DWORD_SADDR $vgpr21, $vgpr19, $sgpr8_sgpr9, 512, 0\n"
+                       "  bb.2:\n"
+                       "    GLOBAL_STORE_DWORD_SADDR $vgpr21, $vgpr20, $sgpr8_sgpr9, 0, 0\n"
+                       "    S_ENDPGM 0\n";
+
+    cr_assert_eq(expect_same(TEXT(code, "GE"), 40, 64).buffer[1200], 1200);
+    cr_assert_eq(expect_same(TEXT(code, "LT"), 40, 64).buffer[1200], 1200);
+}
+
+Test(gang, each_member_has_the_ids_of_its_workgroup)
+{
+    const char *body = "name: f\n"
+                       "machineFunctionInfo:\n"
+                       "  isEntryFunction: true\n"
+                       "  argumentInfo:\n"
+                       "    workGroupIDX: { reg: '$sgpr20' }\n"
+                       "    workGroupIDY: { reg: '$sgpr21' }\n"
+                       "    workGroupIDZ: { reg: '$sgpr22' }\n"
+                       "body: |\n"
+                       "  bb.0:\n"
+                       "    $vgpr20 = V_MAD_U32_U24_e64 $sgpr22, 3, 0, 0\n"
+                       "    $vgpr20 = V_ADD_U32_e32 $sgpr21, $vgpr20\n"
+                       "    $vgpr20 = V_MAD_U32_U24_e64 $vgpr20, 21, $sgpr20, 0\n"
+                       "    $vgpr21 = V_LSHLREV_B32_e32 2, $vgpr20\n"
+                       "    $vgpr20 = V_SUB_U32_e32 0, $vgpr20\n"
+                       "    GLOBAL_STORE_DWORD_SADDR $vgpr21, $vgpr20, $sgpr8_sgpr9, 0, 0\n"
+                       "    S_ENDPGM 0\n";
+    Execution execution = {"gfx942", body, .grid = (const u32[]){21, 3, 2}, .may_interleave = true};
+
+    execute(&execution);
+    for (u32 group = 0; group < 21 * 3 * 2; group++)
+        cr_assert_eq(execution.buffer[group], -group);
+}

@@ -10,8 +10,8 @@
 enum {
     GROUPS_AT_A_TIME = 16, /* or more, in a large launch */
     MOST_PORTIONS = 1024,
-    SMALL_GROUP_LANES = 128, /* larger workgroups gain less by sharing a gang than a journal costs */
-    MANY_ITEMS = 1 << 15,    /* so that compiling a step that each takes once costs less than it saves */
+    MANY_GROUPS = 64,     /* so that large ones gain more by sharing a gang than a new journal costs */
+    MANY_ITEMS = 1 << 15, /* so that compiling a step that each takes once costs less than it saves */
 };
 
 /* Of the lowest workgroup so far, so that the error is the same for any number of threads. */
@@ -97,9 +97,9 @@ static u32 groups_at_once(const Dispatch *dispatch, u64 groups)
 
     if (dispatch->grid->runner)
         return dispatch->grid->resident_groups;
-    if (!dispatch->has_gangs || dispatch->waves_per_group * program->lanes > SMALL_GROUP_LANES)
+    if (!dispatch->has_gangs || (has_large_groups(dispatch) && groups < MANY_GROUPS))
         return 1;
-    return (u32)MIN(gang_room(program) / dispatch->waves_per_group, groups);
+    return (u32)MIN(MAX(gang_room(program) / dispatch->waves_per_group, 1U), groups);
 }
 
 /* How many runs of `at_once` workgroups a thread takes at a time. */

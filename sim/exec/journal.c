@@ -5,6 +5,7 @@ Journal *journal_new(Arena *arena)
     Journal *journal = arena_reserve_aligned(arena, sizeof *journal, _Alignof(Journal));
 
     journal->in_place = 0;
+    journal->is_costly = false;
     return journal;
 }
 
@@ -12,7 +13,7 @@ void journal_begin(Journal *journal, u32 groups)
 {
     const Span empty = {UINT64_MAX, 0};
 
-    journal->loaded = journal->stored = journal->count = 0;
+    journal->loaded = journal->stored = journal->count = journal->line_bytes = 0;
     journal->groups = groups;
     journal->undoing = NULL;
     for (u32 group = 0; group < groups; group++) {
@@ -29,7 +30,7 @@ static void widen(Span *span, Span other)
 }
 static bool overlap(Span a, Span b) { return a.first <= b.last && b.first <= a.last; }
 
-void journal_note_reach(Journal *journal, u32 group, u32 region, u32 offset, u64 bytes, bool stores)
+inline void journal_note_reach(Journal *journal, u32 group, u32 region, u32 offset, u64 bytes, bool stores)
 {
     struct Reached *reached = &journal->reached[region % JOURNAL_REGIONS][group];
     const u64 first = (u64)region << 32 | offset;
@@ -48,8 +49,8 @@ static void land(const PendingStore *store)
         store_lanes(store->bytes, store->offsets, store->values, store->mask, size); \
         break;
         MAPPED_SIZES(STORE_LANES)
-    default: /* a whole chunk's, in line, as if of one lane */
-        memcpy(store->bytes + store->offsets[0], store->values, store->size);
+    default:
+        memcpy(store->bytes + store->offsets[0], store->line, store->size);
     }
 }
 
@@ -90,10 +91,17 @@ static inline void load_lanes(const PendingStore *store, u32 *values, size_t siz
         memcpy(values + lane * words_for((u32)size * 8), store->bytes + store->offsets[lane], size);
 }
 
+static void add_undoing(Journal *journal, PendingStore *store)
+{
+    store->next = journal->undoing;
+    journal->undoing = store;
+    journal->count++;
+}
+
 /* The store is left with the values that undo it. */
 void journal_store_in_place(Journal *journal)
 {
-    PendingStore *store = &journal->stores[journal->count++];
+    PendingStore *store = &journal->stores[journal->count];
     u32 before[COUNT(store->values)];
     size_t kept = sizeof(u32) * CHUNK * words_for(store->size * 8);
 
@@ -109,8 +117,47 @@ void journal_store_in_place(Journal *journal)
     }
     land(store);
     memcpy(store->values, before, kept);
-    store->next = journal->undoing;
-    journal->undoing = store;
+    add_undoing(journal, store);
+}
+
+/* Of `size` bytes from `done` on, whose values are the journal's next. */
+static PendingStore *part_of_line(Journal *journal, JournalLine line, u32 done, u32 size)
+{
+    PendingStore *store = &journal->stores[journal->count];
+
+    store->bytes = line.bytes;
+    store->line = journal->lines + journal->line_bytes;
+    store->size = size;
+    store->stride = 0;
+    store->offsets[0] = line.offset + done;
+    journal->line_bytes += size;
+    return store;
+}
+
+u8 *journal_take_line(Journal *journal, const JournalLine *told, bool stores)
+{
+    const JournalLine line = *told;
+    const bool is_in_place = journal_is_in_place(journal, line.region);
+    u8 *values = journal->lines + journal->line_bytes, *home = line.bytes + line.offset;
+
+    if (stores && (!journal_has_room_for_gang(journal) || journal->line_bytes + line.size > JOURNAL_LINE_BYTES))
+        return NULL;
+    for (u32 group = 0, done = 0; done < line.size; group++, done += line.share) {
+        const u32 size = MIN(line.share, line.size - done);
+        if (is_in_place) {
+            journal_note_reach(journal, group, line.region, line.offset + done, size, stores);
+        } else {
+            part_of_line(journal, line, done, size);
+            journal_defer(journal, group);
+        }
+    }
+    if (!is_in_place)
+        return values;
+    if (stores) {
+        memcpy(values, home, line.size);
+        add_undoing(journal, part_of_line(journal, line, 0, line.size));
+    }
+    return home;
 }
 
 /* Each is held against all that those before it have reached. */

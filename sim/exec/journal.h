@@ -7,12 +7,13 @@
 
 #include "sim/exec/wave.h"
 
-enum { JOURNAL_WORDS = 4, JOURNAL_ROOM = 8192, JOURNAL_REGIONS = 64 };
+enum { JOURNAL_WORDS = 4, JOURNAL_ROOM = 8192, JOURNAL_REGIONS = 64, JOURNAL_LINE_BYTES = 1 << 18 };
 
 /* Each lane of the mask stores `size` bytes at its offset. Its value takes whole words. */
 typedef struct PendingStore {
     struct PendingStore *next;
     u8 *bytes;
+    u8 *line; /* where `size` is none of MAPPED_SIZES: the values of many lanes, for the first offset */
     u32 mask, size;
     u32 stride; /* where not 0, all lanes store, each so far past the one before */
     u32 offsets[CHUNK];
@@ -25,12 +26,14 @@ typedef struct {
 
 typedef struct Journal {
     u64 loaded, stored, in_place; /* a bit for each region, which may stand for several */
-    u32 groups, count;
+    u32 groups, count, line_bytes;
+    bool is_costly; /* an access has gone piece by piece, as it might not have for one workgroup alone */
     PendingStore *firsts[GANG_CHUNKS], **ends[GANG_CHUNKS]; /* of each workgroup's list */
     PendingStore *undoing;                                  /* the latest first */
     struct Reached {
         Span touched, stored;
     } reached[JOURNAL_REGIONS][GANG_CHUNKS];
+    _Alignas(CACHE_LINE) u8 lines[JOURNAL_LINE_BYTES];
     PendingStore stores[JOURNAL_ROOM];
 } Journal;
 
@@ -72,6 +75,20 @@ static inline void journal_defer(Journal *journal, u32 group)
 }
 
 void journal_store_in_place(Journal *journal);
+
+static inline bool journal_has_room_for_gang(const Journal *journal)
+{
+    return journal->count + GANG_CHUNKS <= JOURNAL_ROOM;
+}
+
+/* Bytes of a region that the first workgroups share out in their order, `share` to each. */
+typedef struct {
+    u8 *bytes;
+    u32 region, offset, size, share;
+} JournalLine;
+
+/* Where to load them from or store them to; NULL if there is no room. A load must be from a region that is in place. */
+u8 *journal_take_line(Journal *journal, const JournalLine *told, bool stores);
 
 /* A constant `size` makes each lane's store one instruction. */
 static inline __attribute__((always_inline)) void store_lanes(u8 *bytes, const u32 *offsets, const u32 *values,

@@ -112,6 +112,8 @@ const Step *run_mapped_scalar_load(Wave *wave, const Step *step)
     const Access *access = step->access;
     u32 left = 0;
 
+    if (wave->journal)
+        wave->journal->is_costly = true;
     EACH_BIT(member, wave->members) {
         const u64 sum = member_value(wave, access->base, member) + member_value(wave, access->address, member);
         const u8 *bytes = mapped_scalar_bytes(wave, 1U << member, sum + (u64)access->offset, access->bytes);

@@ -92,8 +92,9 @@ struct Wave {
 
     /* Where it holds the registers of a whole gang, as gang.h tells. */
     struct Gang *gang;
-    u8 group_of[GANG_CHUNKS]; /* each member's workgroup, from 0 */
-    u32 lds_pitch;            /* from one workgroup's LDS to the next */
+    u32 group_of[GANG_CHUNKS]; /* each member's workgroup, from 0 */
+    u32 group_lanes;           /* of a workgroup's waves */
+    u32 lds_pitch;             /* from one workgroup's LDS to the next */
 
     const char *why;
     ExcuseId excuse; /* for undefined behaviour */

@@ -3,8 +3,6 @@
 #include "sim/exec/gang.h"
 #include "sim/exec/journal.h"
 
-#include <wchar.h>
-
 enum { CALL_STACK_BYTES = 16 << 10, LARGEST_LDS = 160 << 10, LARGEST_SCRATCH = 1 << 20 };
 
 /* A holder is a wave alone, or the wide one of a gang. The waves of all workgroups fill them in order. */
@@ -16,7 +14,8 @@ struct Worker {
     Gang **gangs;      /* by holder, if they are gangs */
     WaveImage *images; /* likewise */
     Bindings group_ids;
-    Journal *journal; /* NULL where workgroups go one at a time */
+    bool has_ids_in_one_gang; /* and all are scalars */
+    Journal *journal;         /* NULL where workgroups go one at a time */
     u64 instructions;
 };
 
@@ -46,8 +45,9 @@ static void give_memory(Worker *worker)
         holder->region_count = dispatch->region_count;
         holder->lds = (Region){all_lds + (size_t)(i * worker->room / per_group) * lds_pitch, lds};
         holder->lds_pitch = lds_pitch;
+        holder->group_lanes = per_group * program->lanes;
         for (u32 member = 0; member < worker->room; member++)
-            holder->group_of[member] = (u8)(member / per_group);
+            holder->group_of[member] = member / per_group;
         holder->scratch = (Region){new_region(&worker->arena, all_scratch).bytes, scratch};
         holder->step_limit = dispatch->grid->step_limit;
         holder->observers = &dispatch->grid->observers;
@@ -119,6 +119,9 @@ static void make_images(Worker *worker)
     EACH(binding, bindings)
         if (binding->argument - (u32)ARG_GROUP_X < 3 && !is_set_by_hand(dispatch, binding->place))
             PUSH(arena, worker->group_ids, *binding);
+    worker->has_ids_in_one_gang = dispatch->has_gangs && worker->holder_count == 1;
+    EACH(binding, worker->group_ids)
+        worker->has_ids_in_one_gang &= !binding->place.is_row;
     wave_free(model);
 }
 
@@ -163,23 +166,50 @@ static void fill_waves(const Worker *worker, Place place, u32 first, u32 count, 
 {
     const u32 spread = worker->holders[0]->spread, last_member = worker->room - 1;
 
-    if (worker->holder_count == 1 && !place.is_row) {
-        wmemset((wchar_t *)wave_slot(worker->holders[0], place.slot) + first, (wchar_t)value, count);
-        return;
-    }
     for (u32 wave = first; wave < first + count; wave++)
         member_fill(worker->holders[wave >> spread], place, wave & last_member, value);
+}
+
+static void find_ids(const Dispatch *dispatch, u64 group, u32 *ids)
+{
+    const u32 *size = dispatch->grid->geometry.grid;
+    const u64 line = group < size[0] ? 0 : group / size[0], plane = line < size[1] ? 0 : line / size[1];
+
+    ids[0] = (u32)(group - line * size[0]);
+    ids[1] = (u32)(line - plane * size[1]);
+    ids[2] = (u32)plane;
+}
+
+/* For a scalar of a gang whose workgroups differ only in X. */
+static void fill_in_line(Wave *wide, Place place, u32 value, bool rises)
+{
+    enum { MEMBERS_AT_ONCE = GANG_CHUNKS / 2 };
+    const u32 kept = rises ? ~0U : 0;
+
+    for (size_t at = 0; at >> wide->spread == 0; at += MEMBERS_AT_ONCE) {
+        u32 *words = wave_slot(wide, place.slot) + at;
+#pragma omp simd
+        for (size_t member = 0; member < MEMBERS_AT_ONCE; member++)
+            words[member] = value + (wide->group_of[at + member] & kept);
+    }
 }
 
 static void set_group_ids(const Worker *worker, u64 first, u32 count)
 {
     const Dispatch *dispatch = worker->dispatch;
     const Target *target = &dispatch->program->function->target;
-    const u32 *size = dispatch->grid->geometry.grid, per_group = dispatch->waves_per_group;
+    const u32 per_group = dispatch->waves_per_group;
+    u32 ids[3];
 
+    find_ids(dispatch, first, ids);
+    if (worker->has_ids_in_one_gang && ids[0] + (u64)count <= dispatch->grid->geometry.grid[0]) {
+        EACH(binding, worker->group_ids)
+            fill_in_line(worker->holders[0], binding->place, group_argument(target, binding, ids),
+                         binding->argument == ARG_GROUP_X);
+        return;
+    }
     for (u32 i = 0; i < count; i++) {
-        const u64 group = first + i, line = group / size[0], plane = line ? line / size[1] : 0;
-        const u32 ids[] = {(u32)(group - line * size[0]), (u32)(line - plane * size[1]), (u32)plane};
+        find_ids(dispatch, first + i, ids);
         EACH(binding, worker->group_ids)
             fill_waves(worker, binding->place, i * per_group, per_group, group_argument(target, binding, ids));
     }
@@ -234,6 +264,8 @@ static bool run_with_journal(Worker *worker, u64 first, u32 count)
         journal_begin(worker->journal, count);
         if (!run_at_once(worker, first, count, worker->journal, &instructions) && journal_commit(worker->journal)) {
             worker->instructions += instructions;
+            if (worker->journal->is_costly && has_large_groups(worker->dispatch))
+                worker->journal = NULL;
             return true;
         }
     } while (journal_undo(worker->journal));

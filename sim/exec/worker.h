@@ -17,6 +17,13 @@ typedef struct {
     bool has_gangs;
 } Dispatch;
 
+/* They gain little by sharing a gang, and so stop once its journal costs much. */
+static inline bool has_large_groups(const Dispatch *dispatch)
+{
+    enum { SMALL_GROUP_LANES = 128 };
+    return dispatch->waves_per_group * dispatch->program->lanes > SMALL_GROUP_LANES;
+}
+
 typedef struct Worker Worker;
 
 Worker *worker_new(Dispatch *dispatch);

@@ -1,7 +1,7 @@
 /* Loads and stores whose addresses one test serves for all chunks of a gang. */
 #pragma once
 
-#include "sim/exec/rows/patterns.h"
+#include "sim/exec/rows/gang_line.h"
 
 /* For members that come in fours. */
 #define EACH_QUAD_CHUNK(request, wave, first, bytes, ...) \
@@ -20,7 +20,7 @@ LANE_INLINE bool are_all_spaced(const Wave *wave, Request first, Reach reach, u3
     u32 astray[STRIP] = {0}, highest[STRIP] = {0};
 
     EACH_QUAD_CHUNK(request, wave, first, 0, {
-        find_out_of_line(&request, reach, stride, astray);
+        find_out_of_line(&request, reach, request.low[0], stride, astray);
         EACH_STRIP_LANE(lane)
             highest[lane] = MAX(highest[lane], request.low[lane] - reach.least);
     })
@@ -61,8 +61,11 @@ LANE_INLINE bool move_all_in_line(Wave *wave, const Step *step, u32 bytes, bool 
     const Request first = request_of(wave, step->access, bytes, stores);
     Reach reach = {0};
 
-    if (likely_stride(wave, first) != bytes || !find_common_reach(wave, step, first, bytes, stores, &reach) ||
-        reach.journal || !are_all_spaced(wave, first, reach, bytes))
+    if (likely_stride(wave, first) != bytes || !find_common_reach(wave, step, first, bytes, stores, &reach))
+        return false;
+    if (reach.journal)
+        return move_line_by_journal(wave, first, reach, bytes, stores);
+    if (!are_all_spaced(wave, first, reach, bytes))
         return false;
     /* Stores to one place go in the order of the waves, which that of the chunks is only where each wave has one. */
     if (!reach.pitch && (!stores || wave->lanes == CHUNK)) {
@@ -86,7 +89,7 @@ LANE_INLINE bool defer_all_spaced(Wave *wave, const Step *step, u32 bytes)
 
     if (stride <= bytes || stride > WIDEST_STRUCTURE || !find_common_reach(wave, step, first, bytes, true, &reach) ||
         !reach.journal || journal_is_in_place(reach.journal, reach.region) ||
-        reach.journal->count + GANG_CHUNKS > JOURNAL_ROOM || !are_all_spaced(wave, first, reach, stride))
+        !journal_has_room_for_gang(reach.journal) || !are_all_spaced(wave, first, reach, stride))
         return false;
     EACH_BIT(member, wave->members) {
         for (size_t index = member; index < count; index += width) {

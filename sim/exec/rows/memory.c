@@ -21,6 +21,8 @@ LANE_INLINE bool move_mapped(const Request *request, Reach reach, u32 group, u32
     Journal *journal = reach.journal;
     const bool is_in_place = journal && journal_is_in_place(journal, reach.region);
 
+    if (journal)
+        journal->is_costly = true;
     if (is_in_place) {
         const Extent extent = extent_of(request->low, request->mask, reach.shift);
         journal_note_reach(journal, group, reach.region, extent.start, (u64)extent.end - extent.start + bytes, stores);
@@ -74,6 +76,8 @@ LANE_INLINE const Step *run_mapped(Wave *wave, const Step *step, u32 bytes, bool
     const bool is_one_base = shares_value(wave, access->base);
     u32 rest = wave->chunks, left = 0;
 
+    if (wave->journal)
+        wave->journal->is_costly |= !is_one_base;
     while (rest) {
         const u32 member = (u32)__builtin_ctz(members_of(wave, rest));
         const Chunk chunk = chunk_at(rest >> member & 1 ? member : member + (1U << wave->spread), wave->spread);

@@ -66,10 +66,8 @@ LANE_INLINE bool ends_are_in_line(const Request *request, u32 bytes)
 }
 
 /* Adds to one strip of lanes that are not zero where any is astray. */
-LANE_INLINE void find_out_of_line(const Request *request, Reach reach, u32 stride, u32 *astray)
+LANE_INLINE void find_out_of_line(const Request *request, Reach reach, u32 origin, u32 stride, u32 *astray)
 {
-    const u32 origin = request->low[0];
-
     EACH_STRIP(at) {
         EACH_STRIP_LANE(lane) {
             const u32 start = request->low[at + lane] - ((u32)at + (u32)lane) * stride;
@@ -84,7 +82,7 @@ LANE_INLINE bool is_in_line(const Request *request, Reach reach, u32 bytes)
 
     if (!ends_are_in_line(request, bytes) || (u64)(request->low[0] - reach.least) + (CHUNK - 1) * bytes > reach.span)
         return false;
-    find_out_of_line(request, reach, bytes, astray);
+    find_out_of_line(request, reach, request->low[0], bytes, astray);
     return !strip_has_nonzero(astray);
 }
 
@@ -108,9 +106,8 @@ LANE_INLINE u16 half_at(const u8 *bytes)
     return half;
 }
 
-LANE_INLINE void load_in_line(const Request *request, Reach reach, u32 bytes)
+LANE_INLINE void load_line(const Request *request, const u8 *from, u32 bytes)
 {
-    const u8 *from = reach.bytes + (request->low[0] + reach.shift);
     u32 values[QUAD][CHUNK];
 
     if (bytes == 1) {
@@ -126,6 +123,13 @@ LANE_INLINE void load_in_line(const Request *request, Reach reach, u32 bytes)
         rows_from_line(values, from, bytes / sizeof(u32));
     }
     write_results(request, values, bytes);
+}
+
+LANE_INLINE void load_in_line(const Request *request, Reach reach, u32 bytes)
+{
+    const u8 *from = reach.bytes + (request->low[0] + reach.shift);
+
+    load_line(request, from, bytes);
     prefetch_ahead(from, bytes);
 }
 
@@ -135,17 +139,10 @@ LANE_INLINE void collect_data(const Request *request, u32 bytes, void *values)
 }
 
 /* Of all lanes. */
-LANE_INLINE void store_in_line(const Request *request, Reach reach, u32 bytes, PendingStore *pending)
+LANE_INLINE void store_line(const Request *request, u8 *to, u32 bytes)
 {
-    const u32 offset = request->low[0] + reach.shift;
-    u8 *to = pending ? (u8 *)pending->values : reach.bytes + offset;
     u32 values[CHUNK];
 
-    prefetch_ahead(reach.bytes + offset, bytes);
-    if (pending) {
-        pending->offsets[0] = offset;
-        pending->size = CHUNK * bytes;
-    }
     collect_data(request, bytes, bytes < sizeof(u32) ? (u8 *)values : to);
     for (size_t lane = 0; bytes < sizeof(u32) && lane < CHUNK; lane++) {
         const u16 half = (u16)values[lane];
@@ -154,6 +151,19 @@ LANE_INLINE void store_in_line(const Request *request, Reach reach, u32 bytes, P
         else
             memcpy(to + lane * bytes, &half, sizeof half);
     }
+}
+
+LANE_INLINE void store_in_line(const Request *request, Reach reach, u32 bytes, PendingStore *pending)
+{
+    const u32 offset = request->low[0] + reach.shift;
+
+    prefetch_ahead(reach.bytes + offset, bytes);
+    if (pending) {
+        pending->offsets[0] = offset;
+        pending->size = CHUNK * bytes;
+        pending->line = (u8 *)pending->values;
+    }
+    store_line(request, pending ? pending->line : reach.bytes + offset, bytes);
 }
 
 /* An idle lane gets the lowest offset in reach. False if a lane that is on is out of reach. */
