@@ -5,7 +5,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void put(FILE *out, const char *text) { fputs_unlocked(text, out); }
+/* Most pieces are so short that a call would take longer. */
+static void put(FILE *out, const char *text)
+{
+    for (; *text; text++)
+        putc_unlocked(*text, out);
+}
 
 static void print_type(FILE *out, Llt type)
 {

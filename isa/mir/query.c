@@ -3,36 +3,6 @@
 
 #include <stdlib.h>
 
-u32 vreg_bits(const Function *function, const VirtualReg *vreg)
-{
-    if (vreg->class.files)
-        return vreg->class.bits;
-    if (vreg->bank == BANK_VCC)
-        return function->target.lanes;
-    return vreg->type.bits ? llt_bits(vreg->type) : 32;
-}
-
-u8 vreg_files(const VirtualReg *vreg)
-{
-    static const u8 of_bank[] = {
-        [BANK_SGPR] = FILE_SGPR, [BANK_VGPR] = FILE_VGPR, [BANK_AGPR] = FILE_AGPR, [BANK_VCC] = FILE_SGPR};
-    return vreg->class.files ? vreg->class.files : of_bank[vreg->bank];
-}
-
-u32 operand_bits(const Function *function, const Operand *operand)
-{
-    if (operand->kind == OPERAND_VIRTUAL)
-        return operand->sub.bits ? operand->sub.bits : vreg_bits(function, &function->vregs.at[operand->index]);
-    return operand->kind == OPERAND_PHYSICAL ? operand->phys.bits : 0;
-}
-
-u8 operand_files(const Function *function, const Operand *operand)
-{
-    if (operand->kind == OPERAND_VIRTUAL)
-        return vreg_files(&function->vregs.at[operand->index]);
-    return operand->kind == OPERAND_PHYSICAL ? unit_file(operand->phys.unit) : 0;
-}
-
 bool operand_same(const Operand *a, const Operand *b)
 {
     if (a->kind != b->kind)

@@ -3,10 +3,37 @@
 
 #include "isa/mir/mir.h"
 
-u32 vreg_bits(const Function *function, const VirtualReg *vreg);
-u8 vreg_files(const VirtualReg *vreg); /* 0 where no class or bank says */
-u32 operand_bits(const Function *function, const Operand *operand);
-u8 operand_files(const Function *function, const Operand *operand);
+static inline u32 vreg_bits(const Function *function, const VirtualReg *vreg)
+{
+    if (vreg->class.files)
+        return vreg->class.bits;
+    if (vreg->bank == BANK_VCC)
+        return function->target.lanes;
+    return vreg->type.bits ? llt_bits(vreg->type) : 32;
+}
+
+/* 0 where no class or bank says. */
+static inline u8 vreg_files(const VirtualReg *vreg)
+{
+    static const u8 of_bank[] = {
+        [BANK_SGPR] = FILE_SGPR, [BANK_VGPR] = FILE_VGPR, [BANK_AGPR] = FILE_AGPR, [BANK_VCC] = FILE_SGPR};
+    return vreg->class.files ? vreg->class.files : of_bank[vreg->bank];
+}
+
+static inline u32 operand_bits(const Function *function, const Operand *operand)
+{
+    if (operand->kind == OPERAND_VIRTUAL)
+        return operand->sub.bits ? operand->sub.bits : vreg_bits(function, &function->vregs.at[operand->index]);
+    return operand->kind == OPERAND_PHYSICAL ? operand->phys.bits : 0;
+}
+
+static inline u8 operand_files(const Function *function, const Operand *operand)
+{
+    if (operand->kind == OPERAND_VIRTUAL)
+        return vreg_files(&function->vregs.at[operand->index]);
+    return operand->kind == OPERAND_PHYSICAL ? unit_file(operand->phys.unit) : 0;
+}
+
 bool operand_same(const Operand *a, const Operand *b);
 bool operand_is_literal(const OperandSpec *spec, const Operand *operand);
 bool operand_subreg_index(const Operand *operand, SubReg *sub);

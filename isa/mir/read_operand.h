@@ -3,6 +3,8 @@
 
 #include "isa/mir/reader.h"
 
+#include <limits.h>
+
 typedef struct {
     MirReader *reader;
     Function *function;
@@ -21,8 +23,9 @@ typedef struct {
 
 static inline bool is_word_character(char c)
 {
-    return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '-' ||
-           c == '$';
+    static const bool in_words[UCHAR_MAX + 1] = {
+        ['0' ... '9'] = true, ['a' ... 'z'] = true, ['A' ... 'Z'] = true, ['_'] = true, ['-'] = true, ['$'] = true};
+    return in_words[(unsigned char)c];
 }
 
 static inline size_t word_length(const char *at)
