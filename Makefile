@@ -42,7 +42,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 FULL_SPEED := -O3 $(if $(findstring clang,$(CC)),,-fno-thread-jumps)
 VECTORISE := -ftree-vectorize -fno-math-errno -fno-trapping-math $(if $(findstring -O2,$(CFLAGS)),$(FULL_SPEED))
 SIMD_avx2 := -mavx2 -mfma -mf16c -mbmi -mbmi2
-SIMD_avx512 := $(SIMD_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
+SIMD_avx512 := $(SIMD_avx2) -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
 # Stencils are copied as they are, so they must have no instrumentation, no call to a twin, and constants in memory.
 # The handler that runs them calls from inline assembly, which would overwrite a red zone.
 STENCIL_FLAGS := $(FULL_SPEED) $(SIMD_avx512) -DSIMD_LEVEL=avx512 -fno-math-errno -fno-trapping-math -mno-red-zone \

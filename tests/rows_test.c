@@ -60,13 +60,26 @@ static void check_member(Wave *wave, Wave *before, size_t member, const Step *st
     }
 }
 
+/* Or a power of two to scale by, or the high word of a float near the largest integers or the least normal value. */
+static u32 operand_word(Random *random)
+{
+    static const u32 near[] = {0x4f000000, 0x4f800000, 0x41e00000, 0x41f00000, 0x4b000000, 0x43300000, 0x00800000};
+    const u32 sign = (u32)one_in(random, 2) << 31;
+
+    if (!one_in(random, 4))
+        return interesting_word(random);
+    if (one_in(random, 2))
+        return random_below(random, 4400) / PICK(random, ((const u32[]){1, 14})) * (sign ? -1U : 1);
+    return (PICK(random, near) + random_below(random, 5) - 2) | sign;
+}
+
 static void fill_at_random(Wave *wave, bool is_full, Random *random)
 {
     const u32 all = (u32)low_bits(1U << wave->spread), quads[] = {all, all & 0xf0ff, 0xf};
     const u32 members = is_full ? PICK(random, quads) & all : (u32)random_bits(random) & all;
 
     for (u32 *word = wave_slot(wave, SOURCES); word < wave_slot(wave, SLOTS); word++)
-        *word = interesting_word(random);
+        *word = operand_word(random);
     for (u32 *word = wave_slot(wave, SLOT_EXEC); word < wave_slot(wave, SLOT_EXEC + 2); word++)
         *word = is_full || one_in(random, 2) ? ~0U : (u32)random_bits(random);
     wave_select(wave, members ?: 1);
@@ -108,6 +121,22 @@ Test(rows, every_level_gives_the_bits_of_the_lane_function)
             if (rows->lanes[id] != run_lane_by_lane)
                 check_handler(rows->lanes[id], (Shapes){id, SHAPE_ROW, {SHAPE_ROW, SHAPE_ROW, SHAPE_ROW}}, rows->name,
                               &random);
+    }
+}
+
+Test(rows, so_do_the_hosts_own_instructions_at_their_edges)
+{
+    static const LaneId direct[] = {LANE_ldexp_f32,    LANE_ldexp_f64,    LANE_rndne_f32,    LANE_rndne_f64,
+                                    LANE_u32_from_f32, LANE_i32_from_f32, LANE_u32_from_f64, LANE_i32_from_f64,
+                                    LANE_f64_from_u32, LANE_ffbh_u32,     LANE_ffbl_b32};
+    const RowHandlers *rows = row_handlers_best();
+    Random random = {1};
+
+    for (u32 i = 0; i < 40 * COUNT(direct); i++) {
+        const LaneId id = direct[i % COUNT(direct)];
+        const u32 exponent_bits = one_in(&random, 4) ? 16 : 32;
+        check_handler(rows->lanes[id], (Shapes){id, SHAPE_ROW, {SHAPE_ROW, SHAPE_ROW, SHAPE_ROW}, exponent_bits},
+                      rows->name, &random);
     }
 }
 

@@ -11,7 +11,7 @@ const RowHandlers *row_handlers_at(u32 level)
     if (level == SIMD_avx2 && avx2)
         return &row_handlers_avx2;
     if (level == SIMD_avx512 && avx2 && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512vl"))
+        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512cd"))
         return &row_handlers_avx512;
 #endif
     return level ? NULL : &row_handlers_baseline;

@@ -83,25 +83,14 @@ LANE_INLINE void give_strip(const Ports *ports, Strip *result, OperandShape shap
 static void settle_f32(void)
 {
     const Ports ports = take_ports();
-    Strip a;
-
-    read_port(&a, &ports, 0, SHAPE_ROW, false);
-    EACH_STRIP_LANE(lane)
-        a.narrow[lane] = lane_canonical_f32(a.narrow[lane], 0, 0, 0);
-    give_row(&ports, load_vector(a.narrow));
+    give_row(&ports, settled_floats(ports.operands[0][0]));
 }
 
 /* For one of the two vectors. */
 static void settle_f64(void)
 {
     const Ports ports = take_ports();
-    Strip a;
-
-    read_port(&a, &ports, 0, SHAPE_ROW, true);
-#pragma omp simd
-    for (size_t lane = 0; lane < STRIP / 2; lane++)
-        a.wide[lane] = lane_canonical_f64(a.wide[lane], 0, 0, 0);
-    give_row(&ports, load_vector(a.wide));
+    give_row(&ports, settled_doubles(ports.operands[0][0]));
 }
 
 #define STENCIL(stencil, name, R, A, B, C, fixed_k, takes_k) \

@@ -1,7 +1,7 @@
 /* Turns each lane function into strip_<name>, which computes as many lanes as one of the host's vectors holds. */
 #pragma once
 
-#include "sim/exec/rows/level.h"
+#include "sim/exec/rows/direct.h"
 #include "sim/step/lane_functions.h"
 
 /* One vector's lanes of an operand or a result. A function with any 64-bit value has all of its values in `wide`,
@@ -26,6 +26,33 @@ LANE_INLINE void take_halves(Strip *strip, bool is_f16)
         strip_from_halves(strip->halves, strip->narrow);
 }
 
+#ifdef __AVX512F__
+/* `result`, `a` and `b` have `count` vectors each. */
+LANE_INLINE void compute_directly(LaneId function, LaneType type, size_t count, void *result, const void *a,
+                                  const void *b, Manner manner)
+{
+    const Vector k = manner.k_by_lane ? load_vector(manner.k_by_lane) : splat(manner.k);
+
+    for (size_t i = 0; i < count; i++) {
+        Vector value =
+            direct_vector(function, load_vector((const Vector *)a + i), load_vector((const Vector *)b + i), k);
+        if (!manner.leaves_nans && lane_type_is_float(type))
+            value = type == LANE_F32 ? settled_floats(value) : settled_doubles(value);
+        store_vector((Vector *)result + i, value);
+    }
+}
+
+#define WORDS_OF(name, strip) (name##_is_wide ? (void *)(strip)->wide : (void *)(strip)->narrow)
+#define RETURN_IF_DIRECT(name, R) \
+    if (IS_DIRECT(LANE_##name)) { \
+        compute_directly(LANE_##name, LANE_##R, 1 + name##_is_wide, WORDS_OF(name, result), WORDS_OF(name, first), \
+                         WORDS_OF(name, second), manner); \
+        return; \
+    }
+#else
+#define RETURN_IF_DIRECT(name, R)
+#endif
+
 #define IS(type, other) (LANE_##type == LANE_##other)
 #define CHOOSE __builtin_choose_expr
 #define STRIP_VALUE(name, type, strip) \
@@ -36,6 +63,7 @@ LANE_INLINE void take_halves(Strip *strip, bool is_f16)
 #define STRIP_FUNCTION_HOT(name, R, A, B, C, flow, ...) \
     LANE_INLINE void strip_##name(Strip *result, Strip *first, Strip *second, Strip *third, Manner manner) \
     { \
+        RETURN_IF_DIRECT(name, R) \
         take_halves(first, IS(A, F16)); \
         take_halves(second, IS(B, F16)); \
         take_halves(third, IS(C, F16)); \
