@@ -3,8 +3,8 @@
 #include "sim/exec/simplify.h"
 #include "sim/exec/wave.h"
 
-/* As much as the steps of a program without pages may take, so that one a little longer is only a little slower. */
-enum { MOST_UNPACKED_BYTES = MOST_PLAIN_STEPS * sizeof(BoundStep) };
+/* So that a program that only just has pages is only a little slower. To explain a mismatch takes eight executables. */
+enum { MOST_UNPACKED_BYTES = 24 << 20 };
 
 static const BoundStep *unpack(Arena *arena, const BoundPage *page, PageRoom *room)
 {

@@ -5,7 +5,7 @@
 
 typedef VEC(Step) Steps;
 
-enum { MOST_PLAIN_STEPS = 1 << 20, STEPS_OF_PART = 1 << 12 };
+enum { MOST_PLAIN_STEPS = 3 << 18, STEPS_OF_PART = 1 << 12 };
 
 typedef struct {
     VEC(Page) pages;
