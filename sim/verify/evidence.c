@@ -38,11 +38,17 @@ static bool awaits_probes(const Evidence *evidence, const Comparison *c, const T
            next->round < evidence->first_difference + LAST_LOOK && c->work <= work_budget(c) * OVERDRAFT;
 }
 
+/* The sides have differed in the first trials, which were so costly that the budget has no room to repeat them. */
+static bool awaits_taming(const Evidence *evidence, const Trial *next)
+{
+    return evidence->was_wild && next->round == evidence->round && !evidence->counted;
+}
+
 bool evidence_suffices(const Evidence *evidence, const Comparison *c, const Trial *next)
 {
     const u64 wanted = trials_wanted(evidence, c);
 
-    if (awaits_probes(evidence, c, next))
+    if (awaits_probes(evidence, c, next) || awaits_taming(evidence, next))
         return false;
     if (evidence->counted >= wanted || next->round >= wanted * ROUNDS_PER_TRIAL + FIRST_LOOK)
         return true;
@@ -86,6 +92,7 @@ void evidence_add(Evidence *evidence, Comparison *c, const Trial *trial, Outcome
     if (trial->round != evidence->round)
         evidence->round_is_void = false;
     evidence->round = trial->round;
+    evidence->was_wild = outcome->result == TRIAL_WILD;
     if (!evidence->excused && !evidence->has_been_void)
         evidence->first_difference = trial->round;
     if (outcome_counts(outcome)) {

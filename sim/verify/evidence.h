@@ -10,6 +10,7 @@ typedef struct {
     bool round_is_void; /* so far */
     bool has_been_void; /* some round, even if it was mended */
     u32 round;
+    bool was_wild;        /* the last trial */
     u32 first_difference; /* its round, once some trial has been excused or void */
     u32 probes[2];        /* runs of the shadow to find a defined value, with many lanes and with one */
     bool has_shown_something, has_shown_defined;
