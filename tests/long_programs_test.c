@@ -1,8 +1,10 @@
-/* Programs so long that their steps are kept in pages, and their registers share slots. */
+/* Programs so long that their steps are kept in pages, their registers share slots, or they spend a budget at once. */
 #include "sim/fuzz/generate.h"
 #include "sim/lower/program.h"
 #include "sim/step/print.h"
+#include "sim/verify/divergence.h"
 #include "sim/verify/runs.h"
+#include "sim/verify/series.h"
 #include "tests/support.h"
 
 static const char *printed(const Program *program)
@@ -75,7 +77,7 @@ static const char *numbered(const char *line, u32 count)
 /* Each of these loads is hundreds of steps, and finds its buffer empty. A loop goes twice through them. */
 static const char *paged_loop(const char *ending)
 {
-    enum { PADDING = 4500 };
+    enum { PADDING = 2500 };
     const char *padding = numbered("$vgpr20_vgpr21_vgpr22_vgpr23 = BUFFER_LOAD_FORMAT_XYZW_OFFEN $vgpr4, "
                                    "$sgpr20_sgpr21_sgpr22_sgpr23, 0, 0, 0, 0\n"
                                    "$vgpr4 = V_ADD_U32_e32 1, $vgpr4\n",
@@ -99,7 +101,7 @@ Test(long_programs, a_launch_loops_through_pages)
     cr_assert_null(executable->pages.at[executable->pages.count - WINDOWS - 1].unpacked);
     execute(&execution);
     cr_assert_null(execution.outcome.error, "%s", execution.outcome.error);
-    cr_expect_eq(execution.result[0], 1ULL << 32 | 9000);
+    cr_expect_eq(execution.result[0], 1ULL << 32 | 5000);
     executable_free(executable);
     program_free(program);
 }
@@ -156,4 +158,44 @@ Test(long_programs, the_idle_lanes_of_a_register_in_a_loop_keep_their_values)
                        "$exec = S_LSHR_B64 $exec, 1\nS_CBRANCH_SCC1 %bb.1\nbb.2:\n$exec = S_MOV_B64 1";
 
     cr_expect_eq(result_of(after_many_registers(code)), 5);
+}
+
+static const Function *costly(u32 result)
+{
+    const char *products =
+        numbered("$agpr0_agpr1_agpr2_agpr3 = V_MFMA_I32_16X16X32I8_e64 $vgpr0_vgpr1, $vgpr0_vgpr1, 0, 0, 0, 0\n", 8000);
+
+    return function_of("gfx942", TEXT("$vgpr4 = BUFFER_LOAD_DWORD_OFFEN $vgpr0, $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0\n"
+                                      "%s$vgpr8 = V_MOV_B32_e32 %u\nS_ENDPGM 0, implicit $vgpr8",
+                                      products, result));
+}
+
+/* With this seed, the descriptor of the first trial rearranges its buffer. */
+Test(long_programs, a_first_trial_that_spends_the_budget_is_tamed_all_the_same)
+{
+    const VerifyOptions options = {.seed = 1, .trials = 1, .skips_explanation = true};
+
+    cr_expect_eq(verify(test_arena(), costly(0), costly(4), options).verdict, VERDICT_MISMATCH);
+}
+
+static const char *faulty_operation(u32 copies)
+{
+    const char *code =
+        TEXT("%%0:vreg_1024 = IMPLICIT_DEF\n%s$vgpr0 = V_MUL_LO_U32_e64 $vgpr0, 3\nS_ENDPGM 0, implicit $vgpr0",
+             numbered("%%%1$u:vreg_1024 = COPY %%%2$u\n", copies));
+    Comparison *comparison =
+        comparison_new(function_of("gfx942", code), function_of("gfx942", replaced(code, "$vgpr0, 3", "$vgpr0, 5")),
+                       (VerifyOptions){.trials = 1});
+    const Judgement judgement = comparison_judge(comparison, test_arena());
+
+    cr_assert_eq(judgement.verdict, VERDICT_MISMATCH);
+    const Divergence divergence = find_divergence(comparison, test_arena(), judgement.counterexample);
+    comparison_free(comparison);
+    return divergence.operation;
+}
+
+Test(long_programs, the_faulty_operation_is_not_sought_among_too_many_results)
+{
+    cr_expect_str_eq(faulty_operation(10), "V_MUL_LO_U32");
+    cr_expect_null(faulty_operation(MOST_SERIES / (MOST_TUPLE_BITS / 32)));
 }

@@ -272,6 +272,8 @@ static Divergence trace_back(Search *search, Arena *arena, u32 output)
     return (Divergence){carrier ? name_at(search, carrier) : NULL};
 }
 
+static bool has_all_results(const Search *search) { return !search->logs[0].overflowed && !search->logs[1].overflowed; }
+
 static bool is_wrong_value(DifferenceKind kind)
 {
     return kind == DIFFERS_IN_VALUE || kind == DIFFERS_IN_MEMORY || kind == DIFFERS_IN_POISON;
@@ -282,7 +284,8 @@ Divergence find_divergence(Comparison *c, Arena *arena, const Counterexample *co
     const Program *original = c->programs[0];
     Search search = {c};
 
-    if (!is_wrong_value(c->difference.kind) || !original->sources.at[c->culprit].inst)
+    if (!is_wrong_value(c->difference.kind) || !original->sources.at[c->culprit].inst ||
+        original->sources.count > MOST_SERIES)
         return (Divergence){0};
     search.nodes = NEW(&search.arena, Node, original->sources.count);
     search.writers = NEW(&search.arena, u32, original->slot_count);
@@ -293,10 +296,10 @@ Divergence find_divergence(Comparison *c, Arena *arena, const Counterexample *co
         search.sides[i] = new_side(c, i ? RUN_NEW : RUN_ORIGINAL, &observers);
     }
     watch_counterexample(&search, counterexample->lane);
-    if (watch_trials(&search, false) < LEAST_PASSING_TRIALS)
+    if (has_all_results(&search) && watch_trials(&search, false) < LEAST_PASSING_TRIALS)
         watch_trials(&search, true);
 
-    const Divergence divergence = trace_back(&search, arena, c->culprit);
+    const Divergence divergence = has_all_results(&search) ? trace_back(&search, arena, c->culprit) : (Divergence){0};
     for (u32 i = 0; i < COUNT(search.sides); i++)
         side_free(search.sides[i]);
     arena_free(&search.arena);

@@ -34,7 +34,8 @@ static void note_results(void *context, const Wave *wave, const Step *retire)
     const Event *event = retire->event;
     SeriesRange *range = &log->ranges[retire->serial];
 
-    if (wave->index != log->wave)
+    log->overflowed |= !range->count && log->series.count + event->words.count > MOST_SERIES;
+    if (wave->index != log->wave || log->overflowed)
         return;
     if (!range->count) {
         *range = (SeriesRange){log->series.count, event->words.count};

@@ -3,7 +3,7 @@
 
 #include "sim/exec/wave.h"
 
-enum { PROBES = 64, LANES_PER_TRIAL = 2 };
+enum { PROBES = 64, LANES_PER_TRIAL = 2, MOST_SERIES = 1 << 17 };
 
 /* Of one word of an instruction's results. Where the instruction runs again, the last value stands. */
 typedef struct {
@@ -22,6 +22,7 @@ typedef struct {
     Arena *arena;
     SeriesRange *ranges; /* by serial */
     VEC(Series) series;
+    bool overflowed; /* it has left out results, and must not be asked */
 
     /* Of the run in hand. */
     u32 wave, lanes[LANES_PER_TRIAL];
