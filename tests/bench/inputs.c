@@ -35,7 +35,24 @@ static void write_buffer(FILE *out, u32 n)
             n - 1);
 }
 
-static void write_wide(FILE *out, u32 n) { fprintf(out, "    %%%u:vreg_256_align2 = COPY %%%u\n", n, n - 1); }
+static void write_formatted(FILE *out, u32 n)
+{
+    fprintf(
+        out,
+        "    %%%u:vreg_128_align2 = BUFFER_LOAD_FORMAT_XYZW_OFFEN %%%u.sub0, $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0" EXEC
+        "\n",
+        n, n - 1);
+}
+
+static void write_product(FILE *out, u32 n)
+{
+    fprintf(out,
+            "    %%%u:areg_512_align2 = V_MFMA_F32_32X32X8F16_e64 $vgpr0_vgpr1, $vgpr0_vgpr1, %%%u, 0, 0, 0, implicit "
+            "$mode" EXEC "\n",
+            n, n - 1);
+}
+
+static void write_wide(FILE *out, u32 n) { fprintf(out, "    %%%u:vreg_1024_align2 = COPY %%%u\n", n, n - 1); }
 
 static void write_block(FILE *out, u32 n)
 {
@@ -62,7 +79,9 @@ const LongKind *long_kind(u32 index)
         {"floats", FIRST_WORD, write_float, 1},
         {"global memory", "%0:vreg_64_align2 = COPY $vgpr0_vgpr1", write_global, 3},
         {"buffer loads", FIRST_WORD, write_buffer, 1},
-        {"wide registers", "%0:vreg_256_align2 = IMPLICIT_DEF", write_wide, 1},
+        {"formatted loads", "%0:vreg_128_align2 = IMPLICIT_DEF", write_formatted, 1},
+        {"matrix products", "%0:areg_512_align2 = IMPLICIT_DEF", write_product, 1},
+        {"wide registers", "%0:vreg_1024_align2 = IMPLICIT_DEF", write_wide, 1},
         {"blocks", FIRST_WORD, write_block, 3},
         {"generic opcodes", "%0:_(s64) = COPY $vgpr0_vgpr1", write_generic, 1},
         {"spills", FIRST_WORD, write_spill, 2, true},
