@@ -5,8 +5,10 @@
 /* Of what goes with the step into its page. An event's words follow it. */
 static size_t payload_size(const Step *step)
 {
-    static const u16 sizes[STEP_COUNT] = {
-        [STEP_MEMORY] = sizeof(Access), [STEP_MATRIX] = sizeof(MatrixProduct), [STEP_RETIRE] = sizeof(Event)};
+    static const u16 sizes[STEP_COUNT] = {[STEP_MEMORY] = sizeof(Access),
+                                          [STEP_BLOCK_MOVE] = sizeof(BlockMove),
+                                          [STEP_MATRIX] = sizeof(MatrixProduct),
+                                          [STEP_RETIRE] = sizeof(Event)};
     return sizes[step->kind];
 }
 

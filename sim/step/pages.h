@@ -1,5 +1,5 @@
-/* Steps in a page are compressed, with their accesses, products and lists of results. Those of like instructions differ
- * in a few slots, so a page has a few bytes for each. */
+/* Steps in a page are compressed, with their accesses, moves, products and lists of results. Those of like instructions
+ * differ in a few slots, so a page has a few bytes for each. */
 #pragma once
 
 #include "sim/step/step.h"

@@ -244,6 +244,6 @@ void lower_block_move(Lower *l, const Inst *inst)
     Step *step = emit_step(l, STEP_BLOCK_MOVE);
     memcpy(step->src, slots, sizeof slots);
     step->mask = l->exec;
-    step->move = arena_copy(l->arena, &move, sizeof move);
+    step->move = arena_copy(&l->program->steps.arena, &move, sizeof move);
     l->program->has_stores = l->program->has_block_moves = true;
 }
