@@ -57,7 +57,7 @@ typedef struct {
     bool frame_is_lowered, moves_stack_pointer;
 
     bool has_calls, has_internal_calls, lanes_vary, writes_mode, writes_rounding, enters_whole_wave, knows_passing;
-    Names promises;       /* of its callees */
+    Names contracts;      /* of its callees */
     Ordinals ordinals[2]; /* divisions and roots */
     u8 links;             /* that some two of its instructions could have */
     bool diverges;        /* lanes take generic branches apart, and a schedule brings them together */

@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     const char *name; /* NULL for a call through a pointer */
     const IrCall *promises;
-    ArgumentRegisters arguments;
+    const ArgumentRegisters *arguments;
     u32 stack_pointer; /* the slot that has it, in bytes of one lane */
     u32 stack_bytes;   /* of arguments there */
     VEC(Input) results;

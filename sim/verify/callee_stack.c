@@ -110,8 +110,8 @@ static void plan_argument(Callees *callees, const Wave *wave, const Record *reco
     const Side *side = callees->side;
     const Event *event = record_event(record);
     const ObservedWord *word = &event->words.at[row];
-    const i32 index = find_argument_register(&event->call->arguments, word->unit - 1U);
-    const IrArgument *argument = index < 0 ? NULL : event->call->arguments.at[index].argument;
+    const i32 index = find_argument_register(event->call->arguments, word->unit - 1U);
+    const IrArgument *argument = index < 0 ? NULL : event->call->arguments->at[index].argument;
     const u8 effects = event->call->promises->effects & (argument ? argument->effects : UINT8_MAX);
 
     EACH_BIT(lane, record->lanes) {
@@ -247,7 +247,7 @@ void read_stack(Callees *callees, Wave *wave, Record *record, const CallPlan *pl
     const u32 top = wave->file[call->stack_pointer];
 
     /* Only the signature is known to both sides where there is no plan. */
-    record->stack_rows = plan ? plan->stack_words : MIN((call->arguments.stack_bytes + 3) / 4, MOST_STACK_WORDS);
+    record->stack_rows = plan ? plan->stack_words : MIN((call->arguments->stack_bytes + 3) / 4, MOST_STACK_WORDS);
     read_bytes(side, wave, record, record->lanes, top, record->stack_rows * 4);
     if (top - side->memory.frame.start > round_up(side->declared_stack, STACK_ALIGN) && top < side->memory.frame.end &&
         top > side->memory.frame.start)

@@ -51,8 +51,8 @@ static u32 list_zones(const Side *side, const Wave *wave, const Record *record, 
     u32 count = 0;
 
     for (u32 row = 0; row < event->words.count; row++) {
-        const i32 index = find_argument_register(&event->call->arguments, event->words.at[row].unit - 1U);
-        const ArgumentRegister *reg = index < 0 ? NULL : &event->call->arguments.at[index];
+        const i32 index = find_argument_register(event->call->arguments, event->words.at[row].unit - 1U);
+        const ArgumentRegister *reg = index < 0 ? NULL : &event->call->arguments->at[index];
         if (!reg || !reg->argument->is_pointer || reg->word != 1 || !(reg->argument->effects & effects))
             continue;
         EACH_BIT(lane, record->lanes) {

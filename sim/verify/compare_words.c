@@ -135,7 +135,7 @@ static bool is_address(const Search *search, Spot spot, Mark mark)
     if (!word || !record_event(spot.record)->call || original->memory.keeps_to_objects ||
         !original->program->function->is_entry)
         return false;
-    const ArgumentRegisters *arguments = &record_event(spot.record)->call->arguments;
+    const ArgumentRegisters *arguments = record_event(spot.record)->call->arguments;
     const i32 index = find_argument_register(arguments, word->unit - 1U);
     return index >= 0 && arguments->at[index].argument->is_pointer && !arguments->at[index].word;
 }

@@ -66,7 +66,7 @@ static void observe_arguments(Lower *l, Event *event, const IrSymbol *callee, Va
             check_scratch_descriptor(l, operand);
     }
     EACH(word, event->words) {
-        narrow_to_its_type(word, &event->call->arguments);
+        narrow_to_its_type(word, event->call->arguments);
         if (has_launch_registers)
             narrow_to_what_is_asked(word, callee);
     }
@@ -78,7 +78,7 @@ static void observe_arguments(Lower *l, Event *event, const IrSymbol *callee, Va
 /* The most that the signature, the stores before the call or the adjustment after it say. */
 static u32 stack_argument_bytes(const Inst *call, const OutsideCall *outside)
 {
-    u32 bytes = outside->arguments.stack_bytes;
+    u32 bytes = outside->arguments->stack_bytes;
     const Inst *after = call->next, *before = call->prev;
 
     while (after && !(after->opcode->traits & CALLS) && !inst_is(after, OP_ADJCALLSTACKDOWN))
@@ -90,15 +90,23 @@ static u32 stack_argument_bytes(const Inst *call, const OutsideCall *outside)
     return bytes;
 }
 
-static const IrCall *promises_of(Lower *l, const char *name)
+/* What all calls of one outside function share. */
+typedef struct {
+    IrCall promises;
+    ArgumentRegisters arguments;
+} Contract;
+
+static const Contract *contract_of(Lower *l, const char *name)
 {
     const char *key = name ? name : "";
-    IrCall *known = names_get(&l->routine->promises, key);
+    Contract *known = names_get(&l->routine->contracts, key);
 
     if (!known) {
-        known = NEW(l->arena, IrCall, 1);
-        *known = describe_call(l->arena, l->function, name);
-        names_add(&l->scratch, &l->routine->promises, key, strlen(key), known);
+        const IrSymbol *callee = name ? ir_find(&l->function->module->ir, name) : NULL;
+        known = NEW(l->arena, Contract, 1);
+        known->promises = describe_call(l->arena, l->function, name);
+        known->arguments = place_arguments(l->target, ir_convention(callee), known->promises.arguments);
+        names_add(&l->scratch, &l->routine->contracts, key, strlen(key), known);
     }
     return known;
 }
@@ -108,7 +116,8 @@ Val with_promised_result(Lower *l, Val value, u32 bits)
     if (!l->function->ir)
         return value;
     return low(
-        poison_outside_ranges(l, wide(l, value, bits), &promises_of(l, inst_name(l->inst))->result.promise).words[0]);
+        poison_outside_ranges(l, wide(l, value, bits), &contract_of(l, inst_name(l->inst))->promises.result.promise)
+            .words[0]);
 }
 
 static void clobber_registers(Lower *l)
@@ -165,8 +174,9 @@ static void call_outside(Lower *l, const Inst *inst, const char *name, Val addre
     Event *event = new_event(l, EVENT_CALL);
     OutsideCall *call = NEW(l->arena, OutsideCall, 1);
     call->name = name;
-    call->promises = promises_of(l, name);
-    call->arguments = place_arguments(l->target, ir_convention(callee), call->promises->arguments);
+    const Contract *contract = contract_of(l, name);
+    call->promises = &contract->promises;
+    call->arguments = &contract->arguments;
     call->stack_bytes = stack_argument_bytes(inst, call);
     call->is_tail = inst->opcode->traits & TERMINATOR;
     if (call->is_tail)

@@ -4,9 +4,10 @@
 #include "sim/lower/build/registers.h"
 #include "sim/lower/build/wide.h"
 
+/* Those of any other kind are moved when they are whole, so that they take no more room than they need. */
 static Arena *arena_for(Lower *l, EventKind kind)
 {
-    return kind == EVENT_RESULTS ? &l->program->steps.arena : l->arena;
+    return kind == EVENT_RESULTS ? &l->program->steps.arena : &l->values;
 }
 
 Event *new_event(Lower *l, EventKind kind)
@@ -51,7 +52,8 @@ void observe_unit(Lower *l, Event *event, u32 unit)
 void observe_value(Lower *l, Event *event, Val word, u32 number)
 {
     const Place place = place_of(l, word);
-    PUSH(l->arena, event->words, {place, ~0U, (u16)number, .unit = (u16)(number + 1), .is_ambient = true});
+    PUSH(arena_for(l, event->kind), event->words,
+         {place, ~0U, (u16)number, .unit = (u16)(number + 1), .is_ambient = true});
 }
 
 /* The two sides may state different modes to start from, which is no change that the code makes. */
@@ -73,7 +75,14 @@ Event *observe_uses(Lower *l, EventKind kind, u32 first)
     return event;
 }
 
-void emit_event(Lower *l, const Event *event) { emit_step(l, STEP_EVENT)->event = event; }
+void emit_event(Lower *l, const Event *event)
+{
+    Event *kept = arena_copy(l->arena, event, sizeof *event);
+
+    kept->words.at = arena_copy(l->arena, event->words.at, event->words.count * sizeof(ObservedWord));
+    kept->words.capacity = event->words.count;
+    emit_step(l, STEP_EVENT)->event = kept;
+}
 
 void end_lifetime(Lower *l, const Inst *inst)
 {
