@@ -145,7 +145,7 @@ Test(long_programs, registers_that_are_done_with_give_up_their_slots)
     program_free(program);
 }
 
-Test(long_programs, the_idle_lanes_of_a_borrowed_row_show_nothing_of_its_last_owner)
+Test(long_programs, the_idle_lanes_of_a_recycled_row_show_nothing_of_its_last_owner)
 {
     const char *code = "$exec = S_MOV_B64 1\n%9001:vgpr_32 = V_MOV_B32_e32 5\n$sgpr0 = V_READLANE_B32 %9001, 1";
 
@@ -158,6 +158,29 @@ Test(long_programs, the_idle_lanes_of_a_register_in_a_loop_keep_their_values)
                        "$exec = S_LSHR_B64 $exec, 1\nS_CBRANCH_SCC1 %bb.1\nbb.2:\n$exec = S_MOV_B64 1";
 
     cr_expect_eq(result_of(after_many_registers(code)), 5);
+}
+
+Test(long_programs, a_row_is_not_recycled_where_a_jump_may_leave_it_written)
+{
+    const char *code = "%9001:vgpr_32 = V_MOV_B32_e32 9\nS_CMP_EQ_U32 0, 0\nS_CBRANCH_SCC1 %bb.2\n"
+                       "bb.1:\n$sgpr0 = V_READLANE_B32 %9001, 1\nS_NOP 0\n"
+                       "bb.2:\n$exec = S_MOV_B64 1\n%9002:vgpr_32 = V_MOV_B32_e32 5\n$sgpr0 = V_READLANE_B32 %9002, 1";
+
+    cr_expect_eq(result_of(after_many_registers(code)), 0);
+}
+
+Test(long_programs, the_rows_of_phis_are_recycled_too)
+{
+    enum { BLOCKS = MANY_SLOTS / (MOST_TUPLE_BITS / 32 * MAX_LANES) };
+    const char *body =
+        TEXT("bb.0:\n%%9000:vgpr_32 = V_MOV_B32_e32 7\n%%0:vreg_1024 = REG_SEQUENCE %%9000, %%subreg.sub0\n%s"
+             "$sgpr0 = V_READLANE_B32 %%%u.sub0, 1\n$sgpr1 = S_MOV_B32 0\nS_ENDPGM 0, implicit $sgpr0_sgpr1",
+             numbered("bb.%1$u:\n%%%1$u:vreg_1024 = PHI %%%2$u, %%bb.%2$u\n", BLOCKS), BLOCKS);
+    Program *program = lower_alone(function_of("gfx90a", body));
+
+    cr_expect_lt(program->slot_count, MANY_SLOTS + MANY_SLOTS / 8);
+    cr_expect_eq(result_of(body), 7);
+    program_free(program);
 }
 
 static const Function *costly(u32 result)

@@ -18,6 +18,8 @@ static u64 work_of(const Step *step)
     }
     case STEP_EVENT:
         return (u64)EVENT_WORK * step->event->words.count;
+    case STEP_BROADCAST: /* to recycle a row is to do later what a trial's start does for nothing */
+        return step->src[0][0] != SLOT_UNDEF;
     default:
         return !step_has(step, STEP_IS_OPTIONAL) && !step_applies(step, LANE_mov);
     }

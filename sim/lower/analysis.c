@@ -35,13 +35,6 @@ static void classify(Lower *l, Routine *routine)
     }
 }
 
-/* Lowering reads these at another place than the instruction's. A block move looks back through a G_TRUNC. */
-static bool is_read_elsewhere(const Inst *inst, const Operand *operand)
-{
-    return inst_is_phi(inst) || restored_mask(inst) ||
-           (inst_is(inst, OP_G_TRUNC) && operand >= inst->operands + inst->results);
-}
-
 /* A register is local if one full definition and all its uses share a stretch of code in which EXEC stays the same. */
 static void find_locals(Routine *routine)
 {
@@ -65,7 +58,9 @@ static void find_locals(Routine *routine)
                 reg->is_local = is_result && !operand->sub.bits && !reg->is_mask;
             }
             reg->is_local &= reg->home == stretch && !escapes && !(operand->flags & IS_DEF && reg->def_count) &&
-                             !is_read_elsewhere(inst, operand);
+                             !restored_mask(inst);
+            reg->is_read_late |= inst_is(inst, OP_G_TRUNC) && !is_result;
+            reg->is_local &= !reg->is_read_late;
             reg->last_use = serial;
             reg->is_read |= !(operand->flags & IS_DEF);
             if (operand->flags & IS_DEF) {
@@ -77,41 +72,6 @@ static void find_locals(Routine *routine)
             stretch++;
         routine->lanes_vary |= escapes;
     }
-}
-
-/* By index: no later block jumps back to it or above it, and nothing calls the function again. */
-static const bool *blocks_run_once(Lower *l, const Routine *routine)
-{
-    const Function *function = routine->function;
-    bool *runs_once = NEW(&l->scratch, bool, function->blocks.count);
-    u32 earliest_target = UINT32_MAX;
-
-    if (function != l->program->function || routine->has_calls || routine->diverges)
-        return runs_once;
-    for (u32 index = function->blocks.count; index--;) {
-        const Indexes successors = block_successors(&l->scratch, function, function->blocks.at[index]);
-        EACH(successor, successors)
-            earliest_target = MIN(earliest_target, *successor);
-        runs_once[index] = earliest_target > index;
-    }
-    return runs_once;
-}
-
-void find_passing_registers(Lower *l, Routine *routine)
-{
-    const bool *runs_once = blocks_run_once(l, routine);
-
-    for (u32 i = 0; i < routine->function->vregs.count; i++) {
-        Register *reg = &routine->registers[i];
-        reg->is_passing = reg->is_row && reg->def_count == 1 && runs_once[reg->def->block->index];
-    }
-    EACH_INST(inst, routine->function) {
-        EACH_VIRTUAL(operand, inst) {
-            Register *reg = &routine->registers[operand->index];
-            reg->is_passing = reg->is_passing && reg->def->block == inst->block && !is_read_elsewhere(inst, operand);
-        }
-    }
-    routine->knows_passing = true;
 }
 
 static void note_traits(Routine *routine, const Inst *inst)

@@ -4,8 +4,6 @@
 
 #include "sim/lower/lower.h"
 
-/* Only long functions need it. */
-void find_passing_registers(Lower *l, Routine *routine);
 void analyse_routine(Lower *l, Routine *routine);
 bool scc_is_read_later(const Lower *l, const Inst *inst);
 /* The mask that an SI_END_CF, SI_ELSE or their intrinsics bring back, or NULL. */

@@ -14,7 +14,9 @@ typedef struct {
     u32 def_count, words;
     u32 home, last_use; /* its stretch of code with one EXEC, and the serial after which its slots are free */
     bool is_row, is_local, is_whole_wave, is_read;
-    bool is_passing;   /* it is set once and used in one block, which runs at most once */
+    bool is_read_late; /* by a block move, which looks back through a G_TRUNC */
+    bool is_spent;     /* its rows have been given up */
+    u32 first_block;   /* in which it, or its `incoming`, got slots */
     bool is_mask;      /* a generic s1 kept as one bit for each lane */
     bool is_lane_bool; /* vreg_1 */
     u8 links;          /* of the instruction that defines it */
@@ -56,11 +58,12 @@ typedef struct {
     Val entry_exec, else_lanes, next_exec;
     bool frame_is_lowered, moves_stack_pointer;
 
-    bool has_calls, has_internal_calls, lanes_vary, writes_mode, writes_rounding, enters_whole_wave, knows_passing;
-    Names contracts;      /* of its callees */
-    Ordinals ordinals[2]; /* divisions and roots */
-    u8 links;             /* that some two of its instructions could have */
-    bool diverges;        /* lanes take generic branches apart, and a schedule brings them together */
+    bool has_calls, has_internal_calls, lanes_vary, writes_mode, writes_rounding, enters_whole_wave;
+    struct Recycling *recycling; /* NULL until some rows are given up */
+    Names contracts;             /* of its callees */
+    Ordinals ordinals[2];        /* divisions and roots */
+    u8 links;                    /* that some two of its instructions could have */
+    bool diverges;               /* lanes take generic branches apart, and a schedule brings them together */
     Schedule schedule;
     u32 *block_turn, *latch_turn; /* places in the schedule */
 } Routine;

@@ -6,6 +6,7 @@
 #include "sim/lower/analysis.h"
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/masks.h"
+#include "sim/lower/build/recycling.h"
 #include "sim/lower/build/registers.h"
 #include "sim/lower/control/calls.h"
 #include "sim/lower/control/events.h"
@@ -46,13 +47,6 @@ static bool writes_exec_since(const Lower *l, u32 first_step)
     return false;
 }
 
-static void spare_slots(Lower *l, const Inst *inst)
-{
-    if (!l->routine->knows_passing)
-        find_passing_registers(l, l->routine);
-    borrow_rows(l, inst);
-}
-
 static void append_instruction(Lower *l, const Inst *inst)
 {
     arena_reuse(&l->values);
@@ -65,8 +59,6 @@ static void append_instruction(Lower *l, const Inst *inst)
 
     PUSH(l->arena, l->program->sources, {l->function, inst});
     begin_steps(l, inst);
-    if (l->program->slot_count > MANY_SLOTS)
-        spare_slots(l, inst);
     if (leaves)
         emit_step(l, STEP_RETIRE)->event = new_event(l, EVENT_RESULTS);
     lower_instruction(l, inst);
@@ -102,6 +94,8 @@ static void append_block(Lower *l, const Block *block)
     begin_steps(l, block->first);
     restore_exec_early(l, block);
     for (const Inst *inst = block->first; inst; inst = inst->next) {
+        if (!fed)
+            recycle_rows(l);
         if (inst->opcode->traits & TERMINATOR && !fed) {
             before_terminators(l);
             fed = true;

@@ -5,6 +5,7 @@
 #include "sim/lower/build/emit.h"
 #include "sim/lower/build/freedoms.h"
 #include "sim/lower/build/masks.h"
+#include "sim/lower/build/recycling.h"
 #include "sim/lower/build/symbols.h"
 #include "sim/lower/build/wide.h"
 
@@ -120,43 +121,49 @@ void write_unit(Lower *l, u32 unit, Val word)
     queue_write(l, mention_unit(l, unit, true), word);
 }
 
+static u32 local_slot(Lower *l, Shape shape)
+{
+    Indexes *unused = &l->free_slots[shape];
+    return unused->count ? unused->at[--unused->count] : new_slots(l, shape, 1);
+}
+
 static Val register_word(Lower *l, Register *reg, u32 index)
 {
     const Shape shape = reg->is_row ? ROW : SCALAR;
-    Indexes *unused = &l->free_slots[shape];
 
     if (!reg->slots) {
+        reg->first_block = reg->incoming ? reg->first_block : l->block->index;
         reg->slots = NEW(&l->scratch, u32, reg->words);
         for (u32 word = 0; word < reg->words; word++) {
-            reg->slots[word] = reg->is_local && unused->count ? unused->at[--unused->count] : new_slots(l, shape, 1);
-            if (reg->is_local)
-                continue;
-            PUSH(l->arena, l->program->undefined_places, {reg->slots[word], reg->is_row});
-            PUSH(&l->scratch, l->routine->places, {reg->slots[word], reg->is_row});
+            reg->slots[word] = reg->is_local ? local_slot(l, shape) : new_lasting_slot(l, shape);
+            if (!reg->is_local)
+                PUSH(&l->scratch, l->routine->places, {reg->slots[word], reg->is_row});
         }
     }
     return (Val){{reg->slots[index]}, {shape}};
 }
 
-void borrow_rows(Lower *l, const Inst *inst)
+/* It keeps their numbers, since the PHIs of a loop's header are fed at its end. */
+static void release_lasting(Lower *l, Register *reg)
 {
-    EACH_OPERAND(operand, inst) {
-        Register *reg = register_of(l, operand);
-        if (!reg || !reg->is_passing || reg->is_local || reg->slots)
-            continue;
-        reg->is_local = true;
-        for (u32 word = 0; word < reg->words; word++)
-            emit_move(l, register_word(l, reg, word), scalar_at(SLOT_UNDEF), SLOT_ALL);
-    }
+    if (!reg->is_row || reg->is_spent || reg->is_read_late)
+        return;
+    reg->is_spent = true;
+    give_up_rows(l, reg->slots, reg->words, reg->first_block);
+    if (reg->incoming)
+        give_up_rows(l, reg->incoming, reg->is_lane_bool ? 1 : reg->words, reg->first_block);
 }
 
 void release_registers(Lower *l, const Inst *inst)
 {
     EACH_OPERAND(operand, inst) {
         Register *reg = register_of(l, operand);
-        if (!reg || !reg->is_local || !reg->slots ||
-            reg->last_use != l->program->sources.count - l->routine->first_serial)
+        if (!reg || !reg->slots || reg->last_use != l->program->sources.count - l->routine->first_serial)
             continue;
+        if (!reg->is_local) {
+            release_lasting(l, reg);
+            continue;
+        }
         for (u32 word = reg->words; word--;)
             PUSH(&l->scratch, l->free_slots[reg->is_row ? ROW : SCALAR], reg->slots[word]);
         reg->slots = NULL;

@@ -25,9 +25,6 @@ Operand vcc_operand(const Lower *l);
 Llt type_of(const Lower *l, const Operand *operand);
 Wide read_generic(Lower *l, const Operand *operand);
 void write_generic(Lower *l, const Operand *operand, Wide value);
-/* Lets the instruction's passing registers share slots as local ones do. Their idle lanes may be looked at, so they
- * start undefined, as rows of their own would. */
-void borrow_rows(Lower *l, const Inst *inst);
 void release_registers(Lower *l, const Inst *inst);
 static inline Wide source_at(Lower *l, u32 index) { return read_generic(l, operand_at(l, index)); }
 static inline Val value_of(Lower *l, u32 index) { return narrow(read_bits(l, operand_at(l, index))); }

@@ -3,6 +3,7 @@
 #include "isa/mir/query.h"
 #include "sim/lower/analysis.h"
 #include "sim/lower/build/emit.h"
+#include "sim/lower/build/recycling.h"
 #include "sim/lower/build/registers.h"
 #include "sim/lower/build/wide.h"
 
@@ -21,11 +22,10 @@ static Wide incoming_register(Lower *l, const Inst *phi)
     const Wide value = wide_zero(l, is_bit ? 32 : reg->words * 32);
 
     if (!reg->incoming) {
+        reg->first_block = reg->slots ? reg->first_block : l->block->index;
         reg->incoming = NEW(&l->scratch, u32, reg->words);
-        for (u32 i = 0; i < words_for(value.bits); i++) {
-            reg->incoming[i] = new_slots(l, is_row ? ROW : SCALAR, 1);
-            PUSH(l->arena, l->program->undefined_places, {reg->incoming[i], is_row});
-        }
+        for (u32 i = 0; i < words_for(value.bits); i++)
+            reg->incoming[i] = new_lasting_slot(l, is_row ? ROW : SCALAR);
     }
     for (u32 i = 0; i < words_for(value.bits); i++)
         value.words[i] = value_at((Place){reg->incoming[i], is_row});
