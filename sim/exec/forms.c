@@ -183,7 +183,7 @@ static void drop_empty_shift(Step *step)
 static bool works_on_rows(const Binder *binder, u32 at)
 {
     const Step *step = step_at(binder, at);
-    return step->kind == STEP_LANES && !step->is_scalar && !binder->facts[at].is_dead;
+    return step_computes_row(step) && !binder->facts[at].is_dead;
 }
 
 void choose_forms(Binder *binder)

@@ -40,7 +40,7 @@ static bool is_only_read_in_low_half(const Step *step, StepFacts facts, u32 slot
 
 static void note_reads(Binder *binder, const Step *step, StepFacts facts)
 {
-    const bool follows_halves = binder->options.is_launch && step->kind == STEP_LANES && !step->is_scalar;
+    const bool follows_halves = binder->options.is_launch && step_computes_row(step);
 
     step_list_reads(&binder->scratch, step, binder->executable->program->lanes, &binder->reads);
     EACH(slot, binder->reads) {

@@ -120,6 +120,7 @@ static inline bool step_applies(const Step *step, LaneId id)
 }
 
 static inline bool step_computes_scalar(const Step *step) { return step->kind == STEP_LANES && step->is_scalar; }
+static inline bool step_computes_row(const Step *step) { return step->kind == STEP_LANES && !step->is_scalar; }
 
 static inline bool step_reads_row(const Step *step, u32 source)
 {

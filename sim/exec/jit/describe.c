@@ -32,7 +32,7 @@ static RunStep of_kind(const Binder *binder, Snippets *snippets, const BoundStep
     const LaneId copy_of_mask = binder->executable->program->lanes == CHUNK ? LANE_mov : LANE_mov_b64;
     const Step *step = &bound->step;
 
-    if (step->kind == STEP_LANES && !step->is_scalar)
+    if (step_computes_row(step))
         return of_lane_function(binder, snippets, bound);
     if (step->kind == STEP_BROADCAST)
         return (RunStep){step, .result = SHAPE_ROW, .operands = {SHAPE_SCALAR}, .mask = step->mask};
