@@ -52,9 +52,8 @@ void page_bound_steps(Binder *binder, BoundSteps *kept)
     const BoundStep *bound = executable->steps.at, *end = bound + executable->steps.count;
     const BoundPage *last = executable->pages.count ? &LAST(executable->pages) : NULL;
     BoundPage made = {.first_number = last ? last->first_number + last->page.step_count : 0};
-    BoundSteps paged = {0};
+    BoundSteps paged = {arena_reserve(&binder->part, (executable->steps.count + 1) * sizeof(BoundStep))};
 
-    RESERVE(&binder->part, paged, executable->steps.count + 1);
     while (bound < end) {
         if (step_has(&bound->step, STEP_LASTS)) {
             kept->at[kept->count++] = *bound++;

@@ -173,7 +173,7 @@ static void fill_waves(const Worker *worker, Place place, u32 first, u32 count, 
 static void find_ids(const Dispatch *dispatch, u64 group, u32 *ids)
 {
     const u32 *size = dispatch->grid->geometry.grid;
-    const u64 line = group < size[0] ? 0 : group / size[0], plane = line < size[1] ? 0 : line / size[1];
+    const u64 line = group / size[0], plane = line ? line / size[1] : 0;
 
     ids[0] = (u32)(group - line * size[0]);
     ids[1] = (u32)(line - plane * size[1]);
