@@ -282,6 +282,25 @@ Test(rows, a_floor_keeps_its_sign_where_the_host_rounds_down)
     cr_assert_eq(of_double, 0);
 }
 
+Test(rows, an_unsigned_zero_has_no_sign_where_the_host_rounds_down)
+{
+    static const LaneId conversions[] = {LANE_f32_from_u32, LANE_f64_from_u32};
+    const Program program = {.lanes = CHUNK, .slot_count = SLOTS};
+    Wave *wave = wave_new(&(const Executable){.program = &program});
+
+    fesetround(FE_DOWNWARD);
+    for (u32 level = 0; row_handlers_at(level); level++) {
+        for (u32 i = 0; i < COUNT(conversions); i++) {
+            const BoundStep bound = {{.dst = {RESULTS, RESULTS + MAX_LANES}, .mask = SLOT_ALL},
+                                     row_handlers_at(level)->lanes[conversions[i]]};
+            step_run(wave, &bound.step);
+            cr_expect_eq(wave_value(wave, bound.step.dst, 0), 0, "at level %u", level);
+        }
+    }
+    fesetround(FE_TONEAREST);
+    wave_free(wave);
+}
+
 Test(rows, the_series_round_as_the_c_library_does)
 {
     enum { SAMPLES = 20000 };

@@ -18,6 +18,19 @@ LANE_INLINE u32 sat_u16(i32 value) { return (u32)MIN(MAX(value, 0), UINT16_MAX);
 LANE_INLINE u32 sat_i16(i32 value) { return (u32)MIN(MAX(value, INT16_MIN), INT16_MAX) & UINT16_MAX; }
 LANE_INLINE u32 sat_u32(i64 value) { return (u32)saturated(value, 0, UINT32_MAX); }
 LANE_INLINE u32 sat_i32(i64 value) { return (u32)saturated(value, INT32_MIN, INT32_MAX); }
+
+/* For a conversion to a float. Short of AVX-512, clang makes an unsigned one by a subtraction, which gives -0 for 0
+ * where the host rounds down. So it must not learn that this is unsigned. */
+#if defined(__clang__) && !defined(__AVX512F__)
+LANE_INLINE i64 to_convert(i64 value)
+{
+    __asm__("" : "+r"(value));
+    return value;
+}
+#else
+#define to_convert(value) (value)
+#endif
+
 LANE_INLINE i64 signed24(u32 value) { return (i32)(value << 8) >> 8; }
 LANE_INLINE u32 sext32(u32 value, u32 bits) { return (u32)((i32)(value << (-bits & 31)) >> (-bits & 31)); }
 LANE_INLINE u32 mask32(u32 bits) { return (1U << (bits & 31)) - 1; }
